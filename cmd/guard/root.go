@@ -1,0 +1,70 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+// group is a heading in guard --help.
+type group string
+
+const (
+	groupRun          group = "Run an agent"
+	groupRules        group = "Rules"
+	groupInstructions group = "Instructions"
+	groupRecord       group = "The record"
+	groupContinuity   group = "Continuity"
+	groupSetup        group = "Set-up"
+)
+
+type subcommand struct {
+	group  group
+	parent string
+	build  func() *cobra.Command
+}
+
+// subcommands holds constructors, not commands, so that the hook client does
+// not pay for building a command tree that it never uses.
+var subcommands []subcommand
+
+// register adds a top-level command. Each command's file calls it from init.
+func register(g group, build func() *cobra.Command) {
+	subcommands = append(subcommands, subcommand{group: g, build: build})
+}
+
+// registerUnder adds a command below a top-level one that has another file.
+func registerUnder(parent string, build func() *cobra.Command) {
+	subcommands = append(subcommands, subcommand{parent: parent, build: build})
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "guard",
+		Short:         "Run a coding agent under your project's rules",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, g := range []group{groupRun, groupRules, groupInstructions, groupRecord, groupContinuity, groupSetup} {
+		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g) + ":"})
+	}
+	byName := map[string]*cobra.Command{}
+	for _, sub := range subcommands {
+		if sub.parent == "" {
+			cmd := sub.build()
+			cmd.GroupID = string(sub.group)
+			byName[cmd.Name()] = cmd
+			root.AddCommand(cmd)
+		}
+	}
+	for _, sub := range subcommands {
+		if parent := byName[sub.parent]; parent != nil {
+			parent.AddCommand(sub.build())
+		}
+	}
+	return root
+}
+
+func execute(args []string) error {
+	root := newRoot()
+	root.SetArgs(args)
+	return root.Execute()
+}

@@ -1,0 +1,70 @@
+// Package interceptors judges what an agent is about to do. Each interceptor
+// turns what it sees into an [Action], and one engine turns that into a
+// [Verdict]. It knows nothing of terminals or databases.
+package interceptors
+
+// Interceptor names a way of seeing what an agent does.
+type Interceptor string
+
+// The interceptors.
+const (
+	Hook   Interceptor = "hook"
+	Kernel Interceptor = "kernel"
+	Shell  Interceptor = "shell"
+	Audit  Interceptor = "audit"
+)
+
+// Op is the kind of an action.
+type Op string
+
+// The kinds of action.
+const (
+	Run    Op = "run"
+	Create Op = "create"
+	Modify Op = "modify"
+	Delete Op = "delete"
+)
+
+// Action is one thing that an agent is about to do.
+type Action struct {
+	Op          Op
+	Interceptor Interceptor
+
+	// A Run has either Line, shell text that is judged whole, or Argv, one
+	// exec whose scripts and -c text are not read.
+	Line string
+	Argv []string
+	// Dir is a Run's working directory.
+	Dir string
+	// Env returns a Run's environment. It is a function because reading it
+	// from another process is costly and few verdicts need it. Nil stands for
+	// the environment that guard started with.
+	Env func() []string
+
+	// Path is absolute: the file that changes, or the program of an exec.
+	Path string
+	// From is set on a move: the path that goes away.
+	From string
+	// Recursive is set where all that lies below Path goes too.
+	Recursive bool
+	// Content is the file's whole new text, where that is known. Before is
+	// its old text, and is set only where the write has already happened.
+	Content *string
+	Before  *string
+
+	// Caller is the program that acts; only the kernel interceptor knows it.
+	// For an exec it is the program that is being replaced.
+	Caller *Process
+}
+
+// Process is one program as it was started. A forked child is the same Process
+// as its parent until it execs, so pointers to it can be compared and kept.
+type Process struct {
+	// Path is the file that was executed.
+	Path string
+	// Argv is what exec was given. Programs such as npm rewrite their own later.
+	Argv []string
+	Dir  string
+	// Parent is the program that started this one; nil for the launched command.
+	Parent *Process
+}

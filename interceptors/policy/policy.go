@@ -1,0 +1,148 @@
+// Package policy reads rule files, holds the built-in packs, and keeps track of
+// which of a project's settings the user has trusted.
+package policy
+
+import (
+	"regexp"
+	"time"
+
+	"guard/interceptors/shell"
+)
+
+// Policy is everything in force for a project: the built-in packs, the user's
+// file and the project's file, merged. It does not change once it is loaded.
+type Policy struct {
+	Rules      []Rule
+	Exceptions []Exception
+	Commit     Commit
+	Scripts    []Script
+	Roles      map[string]Role
+	Agents     map[string]Agent
+	Lint       Lint
+	Settings   Settings
+	// Version is a short digest of the user's and the project's files.
+	Version string
+}
+
+// Origin tells where a rule was written.
+type Origin struct {
+	Layer Layer
+	File  string
+	Line  int
+}
+
+// Layer is one of the three places that policy comes from.
+type Layer string
+
+// The layers, in the order that they are read.
+const (
+	Builtin Layer = "built-in"
+	User    Layer = "user"
+	Project Layer = "project"
+)
+
+// Rule is one [[rule]] table, checked and compiled.
+type Rule struct {
+	ID     string
+	Action Decision
+
+	Command []shell.Pattern
+	// Input narrows Command to runs that are given matching text, as an
+	// argument or on standard input: SQL, for one.
+	Input *regexp.Regexp
+
+	// Path, Except and In hold globs from the project root, from ~/ or from /.
+	Path   []string
+	Except []string
+	// On is never empty for a rule with a Path.
+	On      []shell.Op
+	Adds    *regexp.Regexp
+	Removes *regexp.Regexp
+
+	// When narrows the rule by a fact that no pattern can state.
+	When        Condition
+	In          []string
+	UnlessEnv   string
+	UnlessUnder []shell.Pattern
+
+	Why     string
+	Instead string
+	Source  string
+	Stops   []string
+	Passes  []string
+
+	Origin Origin
+}
+
+// Exception is one [[allow]] table: it lifts Rule for these commands or paths.
+type Exception struct {
+	Rule    string
+	Command []shell.Pattern
+	Path    []string
+	Origin  Origin
+}
+
+// Commit is the [commit] table.
+type Commit struct {
+	Checks  []string
+	Message *regexp.Regexp
+	When    []CommitWhen
+	// Timeout limits each check.
+	Timeout time.Duration
+}
+
+// CommitWhen adds checks and companion files to commits that change some paths.
+type CommitWhen struct {
+	Changed []string
+	Also    []string
+	Checks  []string
+}
+
+// Script is a trusted executable from .guard/hooks, as it was at load time.
+type Script struct {
+	Name    string
+	Content []byte
+}
+
+// Role is one [role.NAME] table.
+type Role struct {
+	Paths []string
+	// Instructions is text that the agent is told when it takes the role.
+	Instructions string
+}
+
+// Agent is one [agent.NAME] table of the user's file: an agent that guard does
+// not know by itself.
+type Agent struct {
+	// Dialect names the known agent whose hooks and flags this one shares.
+	Dialect string
+	// InstructionsFlag takes extra instructions as text, InstructionsFileFlag
+	// as the path of a file.
+	InstructionsFlag     string
+	InstructionsFileFlag string
+}
+
+// Lint is the [lint] table.
+type Lint struct {
+	MaxLines int
+	MaxBytes int
+	// Off lists checks that are silenced, and Ignore globs of files not linted.
+	Off    []string
+	Ignore []string
+}
+
+// Settings is the [settings] table of the user's file, with defaults filled in.
+type Settings struct {
+	Kernel     bool
+	Unattended bool
+	// AskTimeout is how long a question waits for the user.
+	AskTimeout time.Duration
+	// ScriptTimeout limits each hook script.
+	ScriptTimeout time.Duration
+	RecordOutput  bool
+	RecordPrompts bool
+	// KeepDays is how long recordings and snapshots are kept.
+	KeepDays int
+	// Person names the user in exports; "" stands for git's user.name.
+	Person string
+}

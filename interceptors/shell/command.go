@@ -1,0 +1,68 @@
+// Package shell works out, without running anything, what a command line would
+// run and which files it would touch.
+package shell
+
+// Op is what is done to a file.
+type Op string
+
+// The operations on a file.
+const (
+	Create Op = "create"
+	Modify Op = "modify"
+	Delete Op = "delete"
+)
+
+// Command is one program that a line would run. A launcher and the program
+// that it starts are a Command each.
+type Command struct {
+	// Program is the bare name: "git" for /usr/bin/git, "supabase" for
+	// supabase@latest. It is "" for redirections that stand alone.
+	Program string
+	Args    []Word
+	// Dir is where it runs; "" if that cannot be known.
+	Dir string
+	// Env holds the NAME=value pairs that the line itself sets for it.
+	Env []string
+	// Stdin is what it would read, where that is known.
+	Stdin string
+	// Text is the part of the line that it came from.
+	Text string
+	// Via is the launcher, shell or interpreter that starts it, if any.
+	Via *Command
+
+	// DryRun is set where it only shows what it would do, or its help.
+	DryRun bool
+	// Remote is set where it runs in a container or on another machine, so
+	// that its paths are not this machine's.
+	Remote bool
+	// RunsDownload is set where it executes text that was just downloaded.
+	RunsDownload bool
+
+	// Effects include those of its redirections.
+	Effects []Effect
+}
+
+// Word is one expanded argument.
+type Word struct {
+	Text string
+	// Unknown is set where the value depends on something that has to run;
+	// Text then holds the word as it was written.
+	Unknown bool
+}
+
+// Effect is one change to a file or folder.
+type Effect struct {
+	Op Op
+	// Path is absolute and clean. Where Unknown is set, it is the folder that
+	// the target is known to lie below, or "".
+	Path    string
+	Unknown bool
+	// Recursive is set where all that lies below Path is affected too, and
+	// on each file that a sweep such as find -delete or rm src/* picks.
+	Recursive bool
+	// From is set on the arrival of a move. A move is this one effect: it
+	// also takes From away.
+	From string
+	// Content is the file's whole new text, where that is known.
+	Content *string
+}

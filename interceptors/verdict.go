@@ -1,0 +1,69 @@
+package interceptors
+
+import (
+	"slices"
+
+	"guard/interceptors/policy"
+)
+
+// Verdict is the engine's answer to an action.
+type Verdict struct {
+	// Decision is that of the strictest match, and Allow where there is none.
+	Decision policy.Decision
+	// Matches holds every rule that the action met, the strictest first.
+	Matches []Match
+	// Writes lists what the action itself would change in the project's
+	// worktrees: for a line, the files that it names.
+	Writes []Write
+	// Commits lists the git commits that the action would make in the project.
+	Commits []Commit
+}
+
+// Match is one rule met by one part of an action.
+type Match struct {
+	Rule     string          `json:"rule"`
+	Decision policy.Decision `json:"verdict"`
+	// Subject is the offending part: a command, or a path from the project root.
+	Subject string `json:"subject"`
+	Why     string `json:"why"`
+	Instead string `json:"instead,omitempty"`
+	Source  string `json:"source,omitempty"`
+	// Targets holds the absolute paths that the rule protects here.
+	Targets []string `json:"targets,omitempty"`
+	// Loses names what could not be had back: dirty files, commits, stashes.
+	Loses []string `json:"loses,omitempty"`
+	// Detail is further text for the agent, such as a failed check's output.
+	Detail string `json:"detail,omitempty"`
+}
+
+// Write is one change in a worktree of the project.
+type Write struct {
+	Op   Op
+	Path string
+	// Output is set for ignored build output, which is only counted.
+	Output bool
+}
+
+// NewVerdict returns the verdict that these matches add up to.
+func NewVerdict(matches ...Match) Verdict {
+	return Verdict{}.With(matches...)
+}
+
+// With returns v with further matches.
+func (v Verdict) With(matches ...Match) Verdict {
+	v.Matches = slices.Concat(v.Matches, matches)
+	slices.SortStableFunc(v.Matches, func(a, b Match) int {
+		switch {
+		case a.Decision.Stricter(b.Decision):
+			return -1
+		case b.Decision.Stricter(a.Decision):
+			return 1
+		}
+		return 0
+	})
+	v.Decision = policy.Allow
+	if len(v.Matches) > 0 {
+		v.Decision = v.Matches[0].Decision
+	}
+	return v
+}
