@@ -7,15 +7,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
 	"sync"
 	"testing"
 )
 
 // Repository returns the root of guard's checkout.
 func Repository() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
+	// A test runs in its package's folder.
+	dir, _ := os.Getwd()
+	return dir[:strings.LastIndex(dir, "/cmd/guard")]
 }
 
 // scratch holds all that one test package makes. It is not under TMPDIR, where
