@@ -52,6 +52,10 @@ type Action struct {
 	Content *string
 	Before  *string
 
+	// Role is that of the subagent or inner session that acts, if it has one.
+	// It narrows the session's own.
+	Role string
+
 	// Caller is the program that acts; only the kernel interceptor knows it.
 	// For an exec it is the program that is being replaced.
 	Caller *Process

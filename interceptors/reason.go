@@ -1,0 +1,80 @@
+package interceptors
+
+import (
+	"fmt"
+	"strings"
+
+	"guard/interceptors/policy"
+)
+
+// How much of a verdict its reason spells out. A model reads it, so a sweep
+// over thousands of files must not fill its context.
+const (
+	matchesShown = 5
+	lossesShown  = 8
+	subjectShown = 300
+)
+
+// Reason is the text that the agent is given: for each rule, the offending
+// part, why, and what to do instead. It is "" where nothing matched.
+func (v Verdict) Reason() string {
+	if len(v.Matches) == 0 {
+		return ""
+	}
+	var out strings.Builder
+	for i, m := range v.Matches {
+		if i == matchesShown {
+			fmt.Fprintf(&out, "guard: and %d more\n", len(v.Matches)-i)
+			break
+		}
+		m.explain(&out)
+	}
+	switch v.Decision {
+	case policy.Deny:
+		out.WriteString("Do not try another spelling, tool or script to the same effect. If it has to be done, tell the user.")
+	case policy.Ask:
+		out.WriteString("This needs the user's approval, which was not given. " +
+			"Do not try another spelling, tool or script to the same effect. If it has to be done, ask the user.")
+	default:
+		out.WriteString("This is only a warning: the work goes on.")
+	}
+	return out.String()
+}
+
+func (m Match) explain(out *strings.Builder) {
+	verb := "refused"
+	if !m.Decision.Stops() {
+		verb = "warning"
+	}
+	rule := m.Rule
+	if m.Source != "" {
+		rule += ", from " + m.Source
+	}
+	fmt.Fprintf(out, "guard: %s: %s (rule %s)\n", verb, Printable(shorten(m.Subject)), Printable(rule))
+	field := func(name, text string) {
+		if text != "" {
+			fmt.Fprintf(out, "  %s: %s\n", name, Printable(text))
+		}
+	}
+	field("why", m.Why)
+	field("would lose", m.Losses())
+	field("instead", m.Instead)
+	for line := range strings.Lines(m.Detail) {
+		fmt.Fprintf(out, "  %s\n", Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+	}
+}
+
+// Losses lists the first few things in Loses on one line, and counts the rest.
+func (m Match) Losses() string {
+	if len(m.Loses) <= lossesShown {
+		return strings.Join(m.Loses, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(m.Loses[:lossesShown], ", "), len(m.Loses)-lossesShown)
+}
+
+func shorten(text string) string {
+	if len(text) <= subjectShown {
+		return text
+	}
+	return strings.ToValidUTF8(text[:subjectShown], "") + "…"
+}
