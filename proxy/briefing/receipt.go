@@ -1,0 +1,60 @@
+package briefing
+
+// Receipt says what reached the model and what did not. The record keeps it as
+// JSON, so its fields are a stored format.
+type Receipt struct {
+	Agent string `json:"agent"`
+	// Budget is how many bytes of the chain the agent loads by itself, and is
+	// set only for agents that have such a limit.
+	Budget *int   `json:"budget,omitempty"`
+	Items  []Item `json:"items"`
+}
+
+// Item is one file, a part of one, or a passage that guard writes.
+type Item struct {
+	// Path is from the project root, from ~/ or absolute. A passage that guard
+	// writes has the path of its source.
+	Path   string `json:"path"`
+	Kind   Kind   `json:"kind"`
+	Status Status `json:"status"`
+	Bytes  int    `json:"bytes"`
+	Lines  int    `json:"lines"`
+	Why    string `json:"why,omitempty"`
+}
+
+// Kind is what an item holds.
+type Kind string
+
+// The kinds of item.
+const (
+	KindChain        Kind = "chain"
+	KindAgentFile    Kind = "agent-file"
+	KindContext      Kind = "context"
+	KindInstructions Kind = "instructions"
+	KindSkill        Kind = "skill"
+	KindRules        Kind = "rules"
+	KindRole         Kind = "role"
+	KindMemory       Kind = "memory"
+	KindPlan         Kind = "plan"
+)
+
+// Status is what became of an item.
+type Status string
+
+// The statuses. The first four reach the model.
+const (
+	// Loaded is read by the agent itself.
+	Loaded Status = "loaded"
+	// Added is given by guard at the start.
+	Added Status = "added"
+	// Cut is past the agent's budget, and so given by guard.
+	Cut Status = "cut"
+	// OnDemand is given by guard when the agent works on matching files.
+	OnDemand Status = "on-demand"
+	// Hidden lost to another file in its folder.
+	Hidden Status = "hidden"
+	// Misnamed has a name that is nearly right.
+	Misnamed Status = "misnamed"
+	// Skipped is blank, unreadable or not trusted.
+	Skipped Status = "skipped"
+)
