@@ -1,0 +1,150 @@
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// HookTimeout is how long every agent is told to wait for guard's hook. Most of
+// them run the tool once it has passed, so an answer must come well before.
+const HookTimeout = time.Hour
+
+// Invocation is an agent's command as the user gave it.
+type Invocation struct {
+	// Path is the real program, never a shim of guard's.
+	Path string
+	// Args does not include the program's name.
+	Args []string
+	Env  []string
+	// Dir is the absolute folder that the program is started in.
+	Dir string
+}
+
+// Launch is what an invocation's arguments mean.
+type Launch struct {
+	// PassThrough is set where no agent starts, as with login or --version.
+	PassThrough bool
+	// Dir is the folder that the agent works in, which a flag may have moved.
+	Dir string
+	// Leaves is a sentence for the user where the work happens outside guard's
+	// process tree, and "" where it stays inside.
+	Leaves string
+}
+
+// Setup is what a session gives to one launch.
+type Setup struct {
+	// StateDir is a private folder that lasts as long as the session. Launches
+	// that join the session may share it.
+	StateDir string
+	// Guard is the absolute path that hooks run, as `GUARD hook NAME`.
+	Guard string
+	// Briefing is the text that guard must add for this agent; it may be "".
+	Briefing string
+	// PipedStdin is set where standard input is not a terminal.
+	PipedStdin bool
+}
+
+// Prepared is an invocation with guard's hooks and briefing added.
+type Prepared struct {
+	// Args and Env replace the invocation's.
+	Args []string
+	Env  []string
+	// Hooks is set where the agent should call guard's hook.
+	Hooks bool
+	// Briefed is set where the briefing reaches the model, by any means.
+	Briefed bool
+	// BriefByHook is set where the session must add [Agent.Owed] to the context
+	// of each reply.
+	BriefByHook bool
+	// UsesShell is set where the agent finds its shell through $SHELL or PATH,
+	// so that the shell interceptor can see its commands.
+	UsesShell bool
+	// Notices say what is switched off or missing, and how to mend it. They do
+	// not say which other interceptors remain, which only the session knows.
+	Notices []string
+}
+
+// HookStatus says whether an agent would call guard's hook.
+type HookStatus struct {
+	Live bool
+	// Why and Fix are set where it would not.
+	Why string
+	Fix string
+}
+
+func (s HookStatus) notice(agent string) string {
+	return agent + " will not call guard's hooks: " + s.Why + "; " + s.Fix
+}
+
+// Inspect reads an invocation's arguments. It starts no program.
+func (a *Agent) Inspect(in Invocation) Launch { return a.adapter.inspect(in) }
+
+// Hooks says whether this invocation would call guard's hook. Of setup it needs
+// only Guard. It may run the agent's program, but never a model.
+func (a *Agent) Hooks(in Invocation, setup Setup) HookStatus { return a.adapter.hooks(in, setup) }
+
+// Prepare adds guard's hooks and briefing for this one launch, and leaves the
+// agent's own configuration as it is. Hooks that cannot be added are a notice;
+// an error means that the files for the launch could not be written.
+func (a *Agent) Prepare(in Invocation, setup Setup) (Prepared, error) {
+	in.Args, in.Env = slices.Clone(in.Args), slices.Clone(in.Env)
+	return a.adapter.prepare(in, setup)
+}
+
+func (in Invocation) getenv(name string) string {
+	for _, pair := range slices.Backward(in.Env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// folder returns the folder that a variable names, or else one below HOME.
+func (in Invocation) folder(variable, belowHome string) string {
+	if dir := in.getenv(variable); dir != "" {
+		return absolute(in.Dir, dir)
+	}
+	return filepath.Join("/", in.getenv("HOME"), belowHome)
+}
+
+func setenv(env []string, name, value string) []string {
+	env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+	return append(env, name+"="+value)
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// hookCommand returns the shell line that calls guard's hook.
+func (s Setup) hookCommand(dialect string) string { return quote(s.Guard) + " hook " + dialect }
+
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// file is one file that a launch needs.
+type file struct{ name, text string }
+
+// write puts files in a new folder below StateDir, and returns the folder.
+func (s Setup) write(files ...file) (string, error) {
+	dir, err := os.MkdirTemp(s.StateDir, "agent-")
+	if err != nil {
+		return "", err
+	}
+	for _, f := range files {
+		path := filepath.Join(dir, f.name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(path, []byte(f.text), 0o600); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}
