@@ -16,7 +16,8 @@ const (
 // that it starts are a Command each.
 type Command struct {
 	// Program is the bare name: "git" for /usr/bin/git, "supabase" for
-	// supabase@latest. It is "" for redirections that stand alone.
+	// supabase@latest, "python" for python3.12. It is "" for redirections that
+	// stand alone, and where the name cannot be known.
 	Program string
 	Args    []Word
 	// Dir is where it runs; "" if that cannot be known.
@@ -40,6 +41,11 @@ type Command struct {
 
 	// Effects include those of its redirections.
 	Effects []Effect
+
+	// arguments is Args as the program would read them; see parsed.
+	arguments arguments
+	// statements is what a database client is told to run.
+	statements []string
 }
 
 // Word is one expanded argument.
@@ -48,6 +54,11 @@ type Word struct {
 	// Unknown is set where the value depends on something that has to run;
 	// Text then holds the word as it was written.
 	Unknown bool
+
+	// partial is an unknown word's value, with a mark for each unknown part.
+	partial string
+	// swept is set on a word that a glob or a listing of files produced.
+	swept bool
 }
 
 // Effect is one change to a file or folder.
@@ -65,4 +76,24 @@ type Effect struct {
 	From string
 	// Content is the file's whole new text, where that is known.
 	Content *string
+}
+
+// Context is the world that a line is analysed in. Files are read with os.
+type Context struct {
+	// Dir is the absolute working directory.
+	Dir string
+	// Env holds NAME=value pairs. A variable that is not among them is unset.
+	Env []string
+	// Tree may be nil, and what only git knows is then unknown.
+	Tree Tree
+}
+
+// Tree is what git knows.
+type Tree interface {
+	// TopLevel returns the root of the worktree that holds dir, or "".
+	TopLevel(dir string) string
+	// Git returns the output of a git command that only reads: ls-files, a diff
+	// of names, or a list of branches. It is asked only where the answer decides
+	// which files or branches a line would change.
+	Git(dir string, args ...string) (output string, ok bool)
 }
