@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"guard/interceptors/policy"
+	"guard/proxy/briefing"
 )
 
 // Agent is a program that guard knows how to hook and brief. It holds no state
@@ -28,6 +29,7 @@ type Agent struct {
 // adapter is what differs from one agent to the next.
 type adapter interface {
 	inspect(in Invocation) Launch
+	native(in Invocation) briefing.Native
 	hooks(in Invocation, setup Setup) HookStatus
 	prepare(in Invocation, setup Setup) (Prepared, error)
 	decode(payload []byte) (Event, error)

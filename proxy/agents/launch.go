@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"guard/proxy/briefing"
 )
 
 // HookTimeout is how long every agent is told to wait for guard's hook. Most of
@@ -81,6 +83,13 @@ func (s HookStatus) notice(agent string) string {
 
 // Inspect reads an invocation's arguments. It starts no program.
 func (a *Agent) Inspect(in Invocation) Launch { return a.adapter.inspect(in) }
+
+// Native says what the agent loads by itself. It needs no Path.
+func (a *Agent) Native(in Invocation) briefing.Native {
+	native := a.adapter.native(in)
+	native.Agent = a.Name
+	return native
+}
 
 // Hooks says whether this invocation would call guard's hook. Of setup it needs
 // only Guard. It may run the agent's program, but never a model.
