@@ -1,0 +1,285 @@
+package scripted
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// format is one provider's API.
+type format interface {
+	read(body []byte) (conversation, error)
+	write(w io.Writer, a answer)
+}
+
+func formatOf(path string) format {
+	switch {
+	case strings.HasSuffix(path, "/responses"):
+		return responses{}
+	case strings.HasSuffix(path, "/messages"):
+		return messages{}
+	case strings.HasSuffix(path, "/chat/completions"):
+		return chat{}
+	case strings.HasSuffix(path, ":streamGenerateContent"):
+		return generate{}
+	}
+	return nil
+}
+
+type conversation struct {
+	tools []string
+	turns []turn
+}
+
+type turn struct {
+	role role
+	text string
+}
+
+type role string
+
+const (
+	system    role = "system"
+	user      role = "user"
+	assistant role = "assistant"
+	result    role = "tool"
+)
+
+func (c *conversation) add(r role, t text) { c.turns = append(c.turns, turn{r, string(t)}) }
+
+// answer holds a call, or else text.
+type answer struct {
+	id   string
+	text string
+	call call
+}
+
+// text is content that may be a string, or a list of parts with text in them.
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	for _, part := range parts {
+		*t += text(part.Text + "\n")
+	}
+	return nil
+}
+
+// send writes one server-sent event, named after its type if it has one.
+func send(w io.Writer, event object) {
+	if name, ok := event["type"]; ok {
+		fmt.Fprintf(w, "event: %s\n", name)
+	}
+	fmt.Fprintf(w, "data: %s\n\n", encode(event))
+}
+
+// responses is OpenAI's Responses API, which Codex speaks.
+type responses struct{}
+
+func (responses) read(body []byte) (conversation, error) {
+	type tool struct {
+		Name  string
+		Tools []struct{ Name string }
+	}
+	var request struct {
+		Instructions text
+		Tools        []tool
+		Input        []struct {
+			Type            string
+			Role            role
+			Content, Output text
+		}
+	}
+	var c conversation
+	err := json.Unmarshal(body, &request)
+	for _, t := range request.Tools {
+		c.tools = append(c.tools, t.Name)
+		for _, inner := range t.Tools {
+			c.tools = append(c.tools, t.Name+"."+inner.Name)
+		}
+	}
+	c.add(system, request.Instructions)
+	for _, item := range request.Input {
+		switch {
+		case strings.HasSuffix(item.Type, "_output"):
+			c.add(result, item.Output)
+		case strings.HasSuffix(item.Type, "_call"):
+			c.add(assistant, "")
+		default:
+			c.add(item.Role, item.Content)
+		}
+	}
+	return c, err
+}
+
+func (responses) write(w io.Writer, a answer) {
+	item := object{"type": "message", "role": assistant, "id": "msg_" + a.id, "content": []object{{"type": "output_text", "text": a.text}}}
+	switch {
+	case a.call.freeform:
+		item = object{"type": "custom_tool_call", "call_id": a.id, "name": a.call.tool, "input": a.call.input}
+	case a.call.tool != "":
+		item = object{"type": "function_call", "call_id": a.id, "name": a.call.tool, "arguments": a.call.input}
+	}
+	if a.call.namespace != "" {
+		item["namespace"] = a.call.namespace
+	}
+	send(w, object{"type": "response.created", "response": object{"id": "resp_" + a.id}})
+	send(w, object{"type": "response.output_item.done", "item": item})
+	send(w, object{"type": "response.completed", "response": object{"id": "resp_" + a.id, "usage": object{
+		"input_tokens": InputTokens, "input_tokens_details": object{"cached_tokens": CachedTokens},
+		"output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
+	}}})
+}
+
+// messages is Anthropic's Messages API.
+type messages struct{}
+
+func (messages) read(body []byte) (conversation, error) {
+	var request struct {
+		System   text
+		Tools    []struct{ Name string }
+		Messages []struct {
+			Role    role
+			Content json.RawMessage
+		}
+	}
+	var c conversation
+	err := json.Unmarshal(body, &request)
+	for _, t := range request.Tools {
+		c.tools = append(c.tools, t.Name)
+	}
+	c.add(system, request.System)
+	for _, message := range request.Messages {
+		var blocks []struct {
+			Type          string
+			Text, Content text
+		}
+		var plain text
+		if json.Unmarshal(message.Content, &blocks) != nil && json.Unmarshal(message.Content, &plain) == nil {
+			c.add(message.Role, plain)
+		}
+		for _, block := range blocks {
+			if block.Type == "tool_result" {
+				c.add(result, block.Content)
+			} else {
+				c.add(message.Role, block.Text)
+			}
+		}
+	}
+	return c, err
+}
+
+func (messages) write(w io.Writer, a answer) {
+	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": a.text}, "end_turn"
+	if a.call.tool != "" {
+		block = object{"type": "tool_use", "id": "toolu_" + a.id, "name": a.call.tool, "input": object{}}
+		delta, stop = object{"type": "input_json_delta", "partial_json": a.call.input}, "tool_use"
+	}
+	send(w, object{"type": "message_start", "message": object{
+		"id": "msg_" + a.id, "type": "message", "role": assistant, "model": "scripted", "content": []object{},
+		"usage": object{"input_tokens": InputTokens - CachedTokens, "cache_read_input_tokens": CachedTokens, "output_tokens": 1},
+	}})
+	send(w, object{"type": "content_block_start", "index": 0, "content_block": block})
+	send(w, object{"type": "content_block_delta", "index": 0, "delta": delta})
+	send(w, object{"type": "content_block_stop", "index": 0})
+	send(w, object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": OutputTokens}})
+	send(w, object{"type": "message_stop"})
+}
+
+// chat is OpenAI's Chat Completions API, which opencode and Copilot speak.
+type chat struct{}
+
+func (chat) read(body []byte) (conversation, error) {
+	var request struct {
+		Tools    []struct{ Function struct{ Name string } }
+		Messages []struct {
+			Role    role
+			Content text
+		}
+	}
+	var c conversation
+	err := json.Unmarshal(body, &request)
+	for _, t := range request.Tools {
+		c.tools = append(c.tools, t.Function.Name)
+	}
+	for _, message := range request.Messages {
+		c.add(message.Role, message.Content)
+	}
+	return c, err
+}
+
+func (chat) write(w io.Writer, a answer) {
+	delta, stop := object{"role": assistant, "content": a.text}, "stop"
+	if a.call.tool != "" {
+		delta, stop = object{"role": assistant, "tool_calls": []object{{
+			"index": 0, "id": a.id, "type": "function", "function": object{"name": a.call.tool, "arguments": a.call.input},
+		}}}, "tool_calls"
+	}
+	chunk := func(choice object) object {
+		return object{"id": "chat_" + a.id, "object": "chat.completion.chunk", "created": 1, "model": "scripted", "choices": []object{choice}}
+	}
+	send(w, chunk(object{"index": 0, "delta": delta}))
+	last := chunk(object{"index": 0, "delta": object{}, "finish_reason": stop})
+	last["usage"] = object{
+		"prompt_tokens": InputTokens, "prompt_tokens_details": object{"cached_tokens": CachedTokens},
+		"completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
+	}
+	send(w, last)
+	fmt.Fprint(w, "data: [DONE]\n\n")
+}
+
+// generate is Google's Gemini API.
+type generate struct{}
+
+func (generate) read(body []byte) (conversation, error) {
+	var request struct {
+		SystemInstruction struct{ Parts text }
+		Tools             []struct{ FunctionDeclarations []struct{ Name string } }
+		Contents          []struct {
+			Role  role
+			Parts []struct {
+				Text             text
+				FunctionResponse *struct{ Response struct{ Output, Error text } }
+			}
+		}
+	}
+	var c conversation
+	err := json.Unmarshal(body, &request)
+	for _, t := range request.Tools {
+		for _, declared := range t.FunctionDeclarations {
+			c.tools = append(c.tools, declared.Name)
+		}
+	}
+	c.add(system, request.SystemInstruction.Parts)
+	for _, content := range request.Contents {
+		for _, part := range content.Parts {
+			switch {
+			case part.FunctionResponse != nil:
+				c.add(result, part.FunctionResponse.Response.Output+part.FunctionResponse.Response.Error)
+			case content.Role == "model":
+				c.add(assistant, "")
+			default:
+				c.add(user, part.Text)
+			}
+		}
+	}
+	return c, err
+}
+
+func (generate) write(w io.Writer, a answer) {
+	part := object{"text": a.text}
+	if a.call.tool != "" {
+		part = object{"functionCall": object{"name": a.call.tool, "args": json.RawMessage(a.call.input)}}
+	}
+	send(w, object{
+		"candidates": []object{{"index": 0, "finishReason": "STOP", "content": object{"role": "model", "parts": []object{part}}}},
+		"usageMetadata": object{
+			"promptTokenCount": InputTokens, "cachedContentTokenCount": CachedTokens,
+			"candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens,
+		},
+	})
+}
