@@ -4,6 +4,7 @@ package policy
 
 import (
 	"regexp"
+	"strconv"
 	"time"
 
 	"guard/interceptors/shell"
@@ -20,8 +21,18 @@ type Policy struct {
 	Agents     map[string]Agent
 	Lint       Lint
 	Settings   Settings
-	// Version is a short digest of the user's and the project's files.
+	// Version is a short digest of the user's and the project's files, and of
+	// what trust lets apply.
 	Version string
+
+	// Off holds the built-in rules that [builtin] turned off.
+	Off []Rule
+	// Untrusted names, a line each, what the project asks for and does not get
+	// until it is trusted.
+	Untrusted []string
+	// Warnings tells of faults in .guard that do not stop a start, such as a
+	// hook script with no run bit. Whoever loads a policy should show them.
+	Warnings []string
 }
 
 // Origin tells where a rule was written.
@@ -30,6 +41,9 @@ type Origin struct {
 	File  string
 	Line  int
 }
+
+// String returns FILE:LINE.
+func (o Origin) String() string { return o.File + ":" + strconv.Itoa(o.Line) }
 
 // Layer is one of the three places that policy comes from.
 type Layer string
@@ -72,6 +86,8 @@ type Rule struct {
 	Passes  []string
 
 	Origin Origin
+	// SetBy is the [builtin] entry that changed Action, if any.
+	SetBy *Origin
 }
 
 // Exception is one [[allow]] table: it lifts Rule for these commands or paths.
@@ -84,9 +100,10 @@ type Exception struct {
 
 // Commit is the [commit] table.
 type Commit struct {
-	Checks  []string
-	Message *regexp.Regexp
-	When    []CommitWhen
+	Checks []string
+	// Messages must all match: the user's pattern and the project's.
+	Messages []*regexp.Regexp
+	When     []CommitWhen
 	// Timeout limits each check.
 	Timeout time.Duration
 }
@@ -98,8 +115,10 @@ type CommitWhen struct {
 	Checks  []string
 }
 
-// Script is a trusted executable from .guard/hooks, as it was at load time.
+// Script is a trusted file from .guard/hooks, as it was at load time: a hook
+// script, or a file beside one that it uses.
 type Script struct {
+	// Name is the path below .guard/hooks.
 	Name    string
 	Content []byte
 }
@@ -122,7 +141,7 @@ type Agent struct {
 	InstructionsFileFlag string
 }
 
-// Lint is the [lint] table.
+// Lint is the [lint] table. A limit of 0 was not set.
 type Lint struct {
 	MaxLines int
 	MaxBytes int

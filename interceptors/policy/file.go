@@ -1,0 +1,237 @@
+package policy
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"guard/interceptors/shell"
+)
+
+// formatVersion is the newest `version` that this guard reads.
+const formatVersion = 1
+
+// off is the value in [builtin] that removes a rule. It ranks with Allow.
+const off Decision = "off"
+
+// file is one policy file, checked by itself. The nodes that it keeps are for
+// faults that only show beside other files.
+type file struct {
+	*document
+	rules      []Rule
+	ruleIDs    []*node
+	exceptions []Exception
+	exceptIDs  []*node
+	overrides  []override
+	commit     Commit
+	roles      map[string]Role
+	agents     map[string]Agent
+	lint       Lint
+	settings   Settings
+}
+
+// override is one line of [builtin].
+type override struct {
+	rule   string
+	action Decision
+	origin Origin
+	at     int
+}
+
+func parseFile(layer Layer, name string, text []byte) (*file, error) {
+	text = normalize(text)
+	// The tests check the packs' syntax, so no launch needs to.
+	if layer != Builtin {
+		if err := checkSyntax(name, text); err != nil {
+			return nil, err
+		}
+	}
+	doc, err := parseDocument(name, text)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{document: doc, layer: layer}
+	f := r.file()
+	return f, r.err
+}
+
+func (r *reader) file() *file {
+	// The version comes first: it is the reason for any key that is unknown.
+	if n := r.root.member("version"); r.number(n, formatVersion) > formatVersion {
+		r.fail(n.at, fmt.Sprintf("the file has version %s, and this guard reads up to %d", n.text, formatVersion), "upgrade guard")
+	}
+	top := r.table(r.root, "the file", "version", "rule", "allow", "builtin", "commit", "role", "lint", "agent", "settings")
+	f := &file{document: r.document}
+	for _, n := range r.tables(top.member("rule"), "rule") {
+		f.rules, f.ruleIDs = append(f.rules, r.rule(n)), append(f.ruleIDs, n.member("id"))
+	}
+	for _, n := range r.tables(top.member("allow"), "allow") {
+		f.exceptions, f.exceptIDs = append(f.exceptions, r.exception(n)), append(f.exceptIDs, n.member("rule"))
+	}
+	for _, n := range r.members(top.member("builtin"), "[builtin]") {
+		f.overrides = append(f.overrides, override{n.key, choice(r, n, "action", Deny, Ask, Warn, off), r.origin(n), n.keyAt})
+	}
+	f.commit = r.commit(top.member("commit"))
+	f.roles = named(r, top.member("role"), "[role.NAME]", r.role)
+	f.lint = r.lint(top.member("lint"))
+	f.agents = named(r, r.userOnly(top.member("agent")), "[agent.NAME]", r.agent)
+	f.settings = r.settings(r.userOnly(top.member("settings")))
+	return f
+}
+
+// userOnly keeps a repository from choosing how guard itself runs.
+func (r *reader) userOnly(n *node) *node {
+	if n != nil && r.layer != User {
+		r.fail(n.keyAt, fmt.Sprintf("[%s] cannot be set by a project", n.key), "move it to your own policy, "+UserFile())
+	}
+	return n
+}
+
+func named[T any](r *reader, n *node, title string, read func(*node) T) map[string]T {
+	values := map[string]T{}
+	for _, member := range r.members(n, title) {
+		values[member.key] = read(member)
+	}
+	return values
+}
+
+func (r *reader) rule(n *node) Rule {
+	title := "[[rule]]"
+	if id := n.member("id"); id != nil {
+		title = fmt.Sprintf("rule %q", id.text)
+	}
+	t := r.table(n, title, "id", "action", "command", "input", "path", "except", "on", "adds", "removes",
+		"when", "in", "unless_env", "unless_under", "why", "instead", "source", "stops", "passes")
+	rule := Rule{
+		ID:          r.text(t.member("id")),
+		Action:      choice(r, t.member("action"), "action", Deny, Ask, Warn),
+		Command:     each(t.member("command"), r.pattern),
+		Input:       r.regexp(t.member("input")),
+		Path:        each(t.member("path"), r.glob),
+		Except:      each(t.member("except"), r.glob),
+		On:          each(t.member("on"), r.op),
+		Adds:        r.regexp(t.member("adds")),
+		Removes:     r.regexp(t.member("removes")),
+		When:        choice(r, t.member("when"), "condition", Conditions()...),
+		In:          each(t.member("in"), r.glob),
+		UnlessEnv:   r.filled(t.member("unless_env")),
+		UnlessUnder: each(t.member("unless_under"), r.pattern),
+		Why:         r.text(t.member("why")),
+		Instead:     r.text(t.member("instead")),
+		Source:      r.text(t.member("source")),
+		Stops:       each(t.member("stops"), r.filled),
+		Passes:      each(t.member("passes"), r.filled),
+		Origin:      r.origin(n),
+	}
+	if rule.Action == "" {
+		rule.Action = Deny
+	}
+	if rule.Path == nil && (rule.Adds != nil || rule.Removes != nil) {
+		rule.Path = []string{"**"}
+	}
+	if rule.Path != nil && rule.On == nil {
+		rule.On = []shell.Op{shell.Create, shell.Modify, shell.Delete}
+	}
+	if rule.Why == "" {
+		rule.Why = "it breaks the rule at " + rule.Origin.String()
+	}
+	r.checkRule(n, title, rule)
+	return rule
+}
+
+func (r *reader) op(n *node) shell.Op {
+	return choice(r, n, "operation", shell.Create, shell.Modify, shell.Delete)
+}
+
+// checkRule refuses keys that would silently do nothing.
+func (r *reader) checkRule(n *node, title string, rule Rule) {
+	needs := func(key, other string, has bool) {
+		if member := n.member(key); member != nil && !has {
+			r.fail(member.keyAt, fmt.Sprintf("%s has %q but no %q", title, key, other), fmt.Sprintf("%q only narrows %q", key, other))
+		}
+	}
+	switch {
+	case rule.ID == "":
+		r.fail(n.at, "[[rule]] has no id", `name it: id = "pnpm-only"`)
+	case strings.ContainsAny(rule.ID, " \t\n:"):
+		r.fail(n.member("id").at, fmt.Sprintf("bad id %q", rule.ID), `an id has no spaces or colons: "pnpm-only"`)
+	case rule.Command == nil && rule.Path == nil && rule.When == "":
+		r.fail(n.at, title+" matches nothing", "give it a command or a path")
+	}
+	if r.layer != Builtin {
+		needs("input", "command", rule.Command != nil)
+		needs("on", "path", rule.Path != nil || rule.When != "")
+		needs("except", "path", rule.Path != nil || rule.When != "")
+	}
+}
+
+func (r *reader) exception(n *node) Exception {
+	t := r.table(n, "[[allow]]", "rule", "command", "path", "why")
+	r.text(t.member("why"))
+	e := Exception{r.text(t.member("rule")), each(t.member("command"), r.pattern), each(t.member("path"), r.glob), r.origin(n)}
+	switch {
+	case e.Rule == "":
+		r.fail(n.at, "[[allow]] names no rule", `add rule = "ID"; guard rules list shows the ids`)
+	case e.Command == nil && e.Path == nil:
+		r.fail(n.at, fmt.Sprintf("[[allow]] for %q has no command or path", e.Rule),
+			`say what it allows; to drop a built-in rule altogether, set it to "off" under [builtin]`)
+	}
+	return e
+}
+
+func (r *reader) commit(n *node) Commit {
+	t := r.table(n, "[commit]", "checks", "message", "timeout", "when")
+	commit := Commit{Checks: each(t.member("checks"), r.filled), Timeout: r.duration(t.member("timeout"), 0)}
+	if message := r.regexp(t.member("message")); message != nil {
+		commit.Messages = []*regexp.Regexp{message}
+	}
+	for _, n := range r.tables(t.member("when"), "commit.when") {
+		t := r.table(n, "[[commit.when]]", "changed", "also", "checks")
+		when := CommitWhen{each(t.member("changed"), r.glob), each(t.member("also"), r.glob), each(t.member("checks"), r.filled)}
+		if when.Changed == nil || when.Also == nil && when.Checks == nil {
+			r.fail(n.at, "[[commit.when]] is incomplete", "it needs changed, and also or checks")
+		}
+		commit.When = append(commit.When, when)
+	}
+	return commit
+}
+
+func (r *reader) role(n *node) Role {
+	t := r.table(n, "[role."+n.key+"]", "paths", "instructions")
+	return Role{each(t.member("paths"), r.glob), r.text(t.member("instructions"))}
+}
+
+func (r *reader) agent(n *node) Agent {
+	t := r.table(n, "[agent."+n.key+"]", "dialect", "instructions_flag", "instructions_file_flag")
+	return Agent{
+		Dialect:              choice(r, t.member("dialect"), "dialect", "codex", "claude", "gemini", "opencode", "copilot"),
+		InstructionsFlag:     r.filled(t.member("instructions_flag")),
+		InstructionsFileFlag: r.filled(t.member("instructions_file_flag")),
+	}
+}
+
+func (r *reader) lint(n *node) Lint {
+	t := r.table(n, "[lint]", "max_lines", "max_bytes", "off", "ignore")
+	return Lint{
+		MaxLines: r.number(t.member("max_lines"), 0),
+		MaxBytes: r.number(t.member("max_bytes"), 0),
+		Off:      each(t.member("off"), r.filled),
+		Ignore:   each(t.member("ignore"), r.glob),
+	}
+}
+
+func (r *reader) settings(n *node) Settings {
+	t := r.table(n, "[settings]", "kernel", "unattended", "ask_timeout", "script_timeout",
+		"record_output", "record_prompts", "keep_days", "person")
+	return Settings{
+		Kernel:        r.flag(t.member("kernel"), true),
+		Unattended:    r.flag(t.member("unattended"), false),
+		AskTimeout:    r.duration(t.member("ask_timeout"), 2*time.Minute),
+		ScriptTimeout: r.duration(t.member("script_timeout"), 10*time.Second),
+		RecordOutput:  r.flag(t.member("record_output"), true),
+		RecordPrompts: r.flag(t.member("record_prompts"), true),
+		KeepDays:      r.number(t.member("keep_days"), 30),
+		Person:        r.text(t.member("person")),
+	}
+}

@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guard/interceptors/shell"
+)
+
+type grantKind string
+
+const (
+	grantScript  grantKind = "script"
+	grantCheck   grantKind = "check"
+	grantBuiltin grantKind = "builtin"
+	grantAllow   grantKind = "allow"
+)
+
+// grant is one thing that a project may do only with trust. Its exported fields
+// are the content that trust is tied to, and the format that it is stored in.
+type grant struct {
+	Kind grantKind `json:"kind"`
+	// Name is a script's path, a check's command line, or a rule's id.
+	Name     string   `json:"name"`
+	SHA256   string   `json:"sha256,omitempty"`
+	Action   Decision `json:"action,omitempty"`
+	Commands []string `json:"commands,omitempty"`
+	Paths    []string `json:"paths,omitempty"`
+
+	content []byte
+}
+
+// grants is one version of all that a project needs trust for.
+type grants []grant
+
+// grants lists what the project asks for.
+func (s *sources) grants() grants {
+	var all grants
+	for _, script := range s.scripts {
+		all = append(all, grant{Kind: grantScript, Name: script.Name, SHA256: digest(script.Content), content: script.Content})
+	}
+	for _, when := range append([]CommitWhen{{Checks: s.project.commit.Checks}}, s.project.commit.When...) {
+		for _, check := range when.Checks {
+			all = append(all, grant{Kind: grantCheck, Name: check, Paths: when.Changed})
+		}
+	}
+	for _, o := range s.project.overrides {
+		if s.loosens(o) {
+			all = append(all, grant{Kind: grantBuiltin, Name: o.rule, Action: o.action})
+		}
+	}
+	for _, e := range s.project.exceptions {
+		all = append(all, allowGrant(e))
+	}
+	return all
+}
+
+func (s *sources) loosens(o override) bool {
+	// Where the user has set the rule, a project can only tighten it.
+	if _, userSet := s.user.override(o.rule); userSet || o.action == Deny {
+		return false
+	}
+	return slices.ContainsFunc(builtins().rules, func(rule Rule) bool {
+		return rule.ID == o.rule && rule.Action.Stricter(o.action)
+	})
+}
+
+func allowGrant(e Exception) grant {
+	g := grant{Kind: grantAllow, Name: e.Rule, Paths: e.Path}
+	for _, pattern := range e.Command {
+		g.Commands = append(g.Commands, pattern.String())
+	}
+	return g
+}
+
+func (g grant) equal(other grant) bool {
+	return g.Kind == other.Kind && g.Name == other.Name && g.SHA256 == other.SHA256 && g.Action == other.Action &&
+		slices.Equal(g.Commands, other.Commands) && slices.Equal(g.Paths, other.Paths)
+}
+
+func (g grant) String() string {
+	switch g.Kind {
+	case grantScript:
+		return "hook script " + HooksDir + "/" + g.Name
+	case grantBuiltin:
+		return fmt.Sprintf("built-in rule %s loosened to %q", g.Name, g.Action)
+	case grantAllow:
+		return fmt.Sprintf("exception to rule %s for %s", g.Name, strings.Join(slices.Concat(g.Commands, g.Paths), ", "))
+	}
+	if g.Paths != nil {
+		return fmt.Sprintf("commit check for %s: %s", strings.Join(g.Paths, ", "), g.Name)
+	}
+	return "commit check: " + g.Name
+}
+
+// beyond returns the grants that trusted does not hold.
+func (gs grants) beyond(trusted grants) grants {
+	return slices.DeleteFunc(slices.Clone(gs), func(g grant) bool { return slices.ContainsFunc(trusted, g.equal) })
+}
+
+func (gs grants) digest() string {
+	text, _ := json.Marshal(gs)
+	return digest(text)
+}
+
+func (gs grants) scripts() []Script {
+	var scripts []Script
+	for _, g := range gs {
+		if g.Kind == grantScript {
+			scripts = append(scripts, Script{g.Name, g.content})
+		}
+	}
+	return scripts
+}
+
+// floor returns how far a built-in rule may be loosened.
+func (gs grants) floor(rule string) (Decision, bool) {
+	for _, g := range gs {
+		if g.Kind == grantBuiltin && g.Name == rule {
+			return g.Action, true
+		}
+	}
+	return "", false
+}
+
+// exceptions returns the granted ones. An older version's exception holds only
+// while the file still has one for that rule, since removing it tightens.
+func (gs grants) exceptions(f *file) []Exception {
+	var exceptions []Exception
+	for _, g := range gs {
+		if g.Kind != grantAllow {
+			continue
+		}
+		// Each index is one too high, so that 0 stands for none.
+		same := 1 + slices.IndexFunc(f.exceptions, func(e Exception) bool { return allowGrant(e).equal(g) })
+		edited := 1 + slices.IndexFunc(f.exceptions, func(e Exception) bool { return e.Rule == g.Name })
+		if edited == 0 {
+			continue
+		}
+		e := Exception{Rule: g.Name, Path: g.Paths, Origin: f.exceptions[cmp.Or(same, edited)-1].Origin}
+		for _, text := range g.Commands {
+			if pattern, err := shell.ParsePattern(text); err == nil {
+				e.Command = append(e.Command, pattern)
+			}
+		}
+		if len(e.Command) == len(g.Commands) {
+			exceptions = append(exceptions, e)
+		}
+	}
+	return exceptions
+}

@@ -1,0 +1,175 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"guard/interceptors/paths"
+	"guard/interceptors/worktree"
+)
+
+// Where a project keeps its policy and its hook scripts, from its root.
+const (
+	ProjectFile = ".guard/policy.toml"
+	HooksDir    = ".guard/hooks"
+)
+
+const maxFileSize = 1 << 20
+
+// UserFile returns the path of the user's own policy.
+func UserFile() string { return filepath.Join(paths.Config(), "policy.toml") }
+
+// Load returns the policy in force for a project. What needs trust applies only
+// in its last trusted version; [Policy.Untrusted] says what is held back.
+// A fault in a file is an [*Error].
+func Load(project worktree.Project) (*Policy, error) {
+	s, err := readSources(project, filepath.Join(project.Root, ProjectFile))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	review := s.review(project)
+	p := s.merge(review.inForce)
+	for _, item := range review.New {
+		p.Untrusted = append(p.Untrusted, item.Summary)
+	}
+	return p, nil
+}
+
+// LoadFile is [Load] with the file at path standing for the project's, and
+// taken as trusted. It leaves out hook scripts, which nobody has reviewed; for
+// the same reason, do not run its commit checks.
+func LoadFile(project worktree.Project, path string) (*Policy, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, fileError(path, err)
+	}
+	s, err := readSources(project, path)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	s.scripts = nil
+	return s.merge(s.grants()), nil
+}
+
+// Default returns the built-in rules and default settings, and reads no file.
+func Default() *Policy {
+	user, _ := parseFile(User, "", nil)
+	project, _ := parseFile(Project, "", nil)
+	return (&sources{user: user, project: project}).merge(grants{})
+}
+
+// LoadUser reads only the [settings] and [agent.NAME] tables of the user's file,
+// for commands that need no rules.
+func LoadUser() (Settings, map[string]Agent, error) {
+	user, err := readFile(User, UserFile(), UserFile())
+	if err != nil {
+		return Settings{}, nil, err
+	}
+	return user.settings, user.agents, nil
+}
+
+// sources is all that is on disk, before trust has a say.
+type sources struct {
+	user, project *file
+	scripts       []Script
+	warnings      []string
+}
+
+func readSources(project worktree.Project, path string) (*sources, error) {
+	name := path
+	if rest, ok := paths.Within(project.Root, path); ok {
+		name = rest
+	}
+	var s sources
+	var err error
+	if s.user, err = readFile(User, UserFile(), UserFile()); err != nil {
+		return nil, err
+	}
+	if s.project, err = readFile(Project, name, path); err != nil {
+		return nil, err
+	}
+	if s.scripts, s.warnings, err = readScripts(project.Root); err != nil {
+		return nil, err
+	}
+	return &s, nil
+}
+
+// readFile takes a missing file as an empty one, but not a link to a missing
+// file: rules that were meant to hold would vanish.
+func readFile(layer Layer, name, path string) (*file, error) {
+	if _, err := os.Lstat(path); absent(err) {
+		return parseFile(layer, name, nil)
+	}
+	text, err := readRegular(path, maxFileSize)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	return parseFile(layer, name, text)
+}
+
+func absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// readRegular does not hang on a repository's link to a device or a pipe.
+func readRegular(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("larger than %d MiB", limit>>20)
+	}
+	return os.ReadFile(path)
+}
+
+func fileError(name string, err error) *Error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &Error{File: name, Message: "cannot be read: " + err.Error()}
+}
+
+func digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+//go:embed packs
+var packFiles embed.FS
+
+// builtins returns the packs as one file. They are part of the program, so a
+// fault in one is a bug, and panics.
+var builtins = sync.OnceValue(func() *file {
+	all := &file{}
+	entries, _ := packFiles.ReadDir("packs")
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".toml") {
+			continue
+		}
+		text, _ := packFiles.ReadFile("packs/" + entry.Name())
+		pack, err := parseFile(Builtin, entry.Name(), text)
+		if err != nil {
+			panic("built-in pack " + err.Error())
+		}
+		all.rules = append(all.rules, pack.rules...)
+		all.exceptions = append(all.exceptions, pack.exceptions...)
+	}
+	return all
+})

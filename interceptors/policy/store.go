@@ -1,0 +1,123 @@
+package policy
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"guard/interceptors/paths"
+	"guard/interceptors/worktree"
+)
+
+// store is the folder that holds one project's trust. Every file in it is named
+// by its content and written whole, so writers need no lock:
+//
+//	versions/DIGEST.json   a trusted version
+//	scripts/SHA256         a script of one
+//	links/DIGEST           a file outside the project that instructions may link to
+//
+// What cannot be read counts as not trusted.
+type store struct {
+	dir     string
+	project string
+}
+
+type version struct {
+	Project   string    `json:"project"`
+	TrustedAt time.Time `json:"trusted_at"`
+	Grants    grants    `json:"grants"`
+}
+
+func storeOf(project worktree.Project) store {
+	id := project.ID()
+	return store{filepath.Join(paths.Data(), "trust", digest([]byte(id))[:32]), id}
+}
+
+func (s store) exists(folder, name string) bool {
+	_, err := os.Stat(filepath.Join(s.dir, folder, name))
+	return err == nil
+}
+
+func (s store) write(folder, name string, content []byte) error {
+	dir := filepath.Join(s.dir, folder)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(dir, name), content, 0o600, renameio.WithTempDir(dir))
+}
+
+func (s store) has(gs grants) bool { return s.exists("versions", gs.digest()+".json") }
+
+func (s store) add(gs grants) error {
+	for _, g := range gs {
+		if g.Kind == grantScript {
+			if err := s.write("scripts", g.SHA256, g.content); err != nil {
+				return err
+			}
+		}
+	}
+	text, err := json.MarshalIndent(version{s.project, time.Now().UTC(), gs}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return s.write("versions", gs.digest()+".json", append(text, '\n'))
+}
+
+// versions returns the latest first.
+func (s store) versions() []version {
+	var versions []version
+	entries, _ := os.ReadDir(filepath.Join(s.dir, "versions"))
+	for _, entry := range entries {
+		var v version
+		text, err := os.ReadFile(filepath.Join(s.dir, "versions", entry.Name()))
+		if err == nil && strings.HasSuffix(entry.Name(), ".json") && json.Unmarshal(text, &v) == nil {
+			versions = append(versions, v)
+		}
+	}
+	slices.SortFunc(versions, func(a, b version) int { return b.TrustedAt.Compare(a.TrustedAt) })
+	return versions
+}
+
+// lastUsable returns the first of versions whose scripts are all intact.
+func (s store) lastUsable(versions []version) (grants, bool) {
+	for _, v := range versions {
+		if s.readScripts(v.Grants) {
+			return v.Grants, true
+		}
+	}
+	return nil, false
+}
+
+func (s store) readScripts(gs grants) bool {
+	for i, g := range gs {
+		if g.Kind == grantScript {
+			content, err := os.ReadFile(filepath.Join(s.dir, "scripts", g.SHA256))
+			if err != nil || digest(content) != g.SHA256 {
+				return false
+			}
+			gs[i].content = content
+		}
+	}
+	return true
+}
+
+// LinkTrusted reports whether the project's instruction files may be links to
+// target, a resolved path outside it. The file there is the user's and not the
+// repository's, so this trust is tied to its path and survives edits.
+func LinkTrusted(project worktree.Project, target string) bool {
+	return storeOf(project).exists("links", digest([]byte(target)))
+}
+
+// TrustLink makes [LinkTrusted] true for target.
+func TrustLink(project worktree.Project, target string) error {
+	if err := storeOf(project).write("links", digest([]byte(target)), []byte(target+"\n")); err != nil {
+		return fmt.Errorf("store trust: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package policy
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"guard/interceptors/shell"
+)
+
+// reader turns a document's nodes into typed values. It keeps the first fault
+// and reads on, so that its callers need not check each step. A nil node is a
+// key that was left out, and gives the zero value.
+type reader struct {
+	*document
+	layer Layer
+	err   error
+}
+
+func (r *reader) fail(offset int, message, hint string) {
+	if r.err == nil {
+		r.err = r.errorAt(offset, message, hint)
+	}
+}
+
+func (r *reader) origin(n *node) Origin { return Origin{r.layer, r.name, r.line(n.at)} }
+
+// is reports whether n is there and of this kind, and fails on any other kind.
+func (r *reader) is(n *node, kind unstable.Kind, want string) bool {
+	if n != nil && n.kind != kind {
+		subject := "each item"
+		if n.key != "" {
+			subject = strconv.Quote(n.key)
+		}
+		r.fail(n.at, subject+" must be "+want, "")
+	}
+	return n != nil && n.kind == kind
+}
+
+// table returns n as a table that has only these keys; an empty one if it is not.
+func (r *reader) table(n *node, title string, keys ...string) *node {
+	for _, member := range r.members(n, title) {
+		if !slices.Contains(keys, member.key) {
+			r.fail(member.keyAt, fmt.Sprintf("%s has an unknown key %q", title, member.key),
+				suggest(member.key, keys, "its keys are "+strings.Join(keys, ", ")))
+		}
+	}
+	if n == nil || n.kind != unstable.Table {
+		return &node{}
+	}
+	return n
+}
+
+func (r *reader) members(n *node, title string) []*node {
+	if !r.is(n, unstable.Table, "a table, written "+title) {
+		return nil
+	}
+	return n.children
+}
+
+// tables returns the entries of [[name]].
+func (r *reader) tables(n *node, name string) []*node {
+	if n != nil && n.kind != unstable.Array {
+		r.fail(n.at, fmt.Sprintf("%q must be a list of tables", n.key), "write [["+name+"]], with double brackets")
+		return nil
+	}
+	return items(n)
+}
+
+// items lets a bare value stand for a list of one.
+func items(n *node) []*node {
+	switch {
+	case n == nil:
+		return nil
+	case n.kind == unstable.Array:
+		return n.children
+	}
+	return []*node{n}
+}
+
+func each[T any](n *node, read func(*node) T) []T {
+	var values []T
+	for _, item := range items(n) {
+		values = append(values, read(item))
+	}
+	return values
+}
+
+func (r *reader) text(n *node) string {
+	if !r.is(n, unstable.String, "text in quotes") {
+		return ""
+	}
+	return n.text
+}
+
+// filled is text that may be left out, but not left empty.
+func (r *reader) filled(n *node) string {
+	text := r.text(n)
+	if n != nil && strings.TrimSpace(text) == "" {
+		r.fail(n.at, "this text is empty", "fill it in or remove it")
+	}
+	return text
+}
+
+func choice[T ~string](r *reader, n *node, what string, choices ...T) T {
+	value := T(r.text(n))
+	if n != nil && !slices.Contains(choices, value) {
+		var names []string
+		for _, c := range choices {
+			names = append(names, string(c))
+		}
+		r.fail(n.at, fmt.Sprintf("unknown %s %q", what, value),
+			suggest(string(value), names, "use one of "+strings.Join(names, ", ")))
+	}
+	return value
+}
+
+func (r *reader) flag(n *node, fallback bool) bool {
+	if !r.is(n, unstable.Bool, "true or false, without quotes") {
+		return fallback
+	}
+	return n.text == "true"
+}
+
+func (r *reader) number(n *node, fallback int) int {
+	if !r.is(n, unstable.Integer, "a whole number, without quotes") {
+		return fallback
+	}
+	value, err := strconv.ParseInt(n.text, 0, 32)
+	if err != nil || value < 1 {
+		r.fail(n.at, fmt.Sprintf("%q is out of range: %s", n.key, n.text), "use a number of 1 or more")
+	}
+	return int(value)
+}
+
+// duration takes a bare number as seconds.
+func (r *reader) duration(n *node, fallback time.Duration) time.Duration {
+	switch {
+	case n == nil:
+		return fallback
+	case n.kind == unstable.Integer:
+		return time.Duration(r.number(n, 0)) * time.Second
+	}
+	value, err := time.ParseDuration(n.text)
+	if err != nil || value <= 0 {
+		r.fail(n.at, fmt.Sprintf("bad duration %q", n.text), `write a length of time such as "90s" or "10m"`)
+	}
+	return value
+}
+
+func (r *reader) glob(n *node) string {
+	glob := strings.TrimPrefix(r.filled(n), "./")
+	if glob == "" || glob == "." {
+		return "**"
+	}
+	if strings.HasSuffix(glob, "/") {
+		glob += "**"
+	}
+	bad := func(hint string) { r.fail(n.at, fmt.Sprintf("bad glob %q", n.text), hint) }
+	switch {
+	case !doublestar.ValidatePattern(glob):
+		bad(`close each [ and {, or put \ before it to mean the character itself`)
+	case slices.Contains(strings.Split(glob, "/"), ".."):
+		bad("globs start at the project root, at ~/ or at /, and cannot hold ..")
+	case strings.HasPrefix(glob, "!"):
+		bad("a glob cannot be negated: list what to leave out under except")
+	case strings.HasPrefix(glob, "$HOME"):
+		bad("variables are not expanded: write ~/ for the home folder")
+	}
+	return glob
+}
+
+func (r *reader) regexp(n *node) *regexp.Regexp {
+	if n == nil {
+		return nil
+	}
+	compiled, err := regexp.Compile(r.filled(n))
+	if err != nil {
+		r.fail(n.at, "bad regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "),
+			`the syntax is RE2, with no look-around; put \ before ( [ . * + ? to mean the character itself`)
+	}
+	return compiled
+}
+
+func (r *reader) pattern(n *node) shell.Pattern {
+	pattern, err := shell.ParsePattern(r.filled(n))
+	if err != nil {
+		r.fail(n.at, fmt.Sprintf("bad command pattern %q: %v", n.text, err),
+			`a pattern is one program with its subcommands and flags, such as "git push --force"`)
+	}
+	return pattern
+}
