@@ -158,6 +158,10 @@ func (r *reader) checkRule(n *node, title string, rule Rule) {
 		r.fail(n.member("id").at, fmt.Sprintf("bad id %q", rule.ID), `an id has no spaces or colons: "pnpm-only"`)
 	case rule.Command == nil && rule.Path == nil && rule.When == "":
 		r.fail(n.at, title+" matches nothing", "give it a command or a path")
+	case rule.When != "" && rule.When.OnCommand() && rule.Path != nil:
+		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on a command, and %s has a path", rule.When, title), "")
+	case rule.When != "" && !rule.When.OnCommand() && rule.Command != nil:
+		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on a file, and %s has a command", rule.When, title), "")
 	}
 	if r.layer != Builtin {
 		needs("input", "command", rule.Command != nil)

@@ -114,10 +114,12 @@ func LinkTrusted(project worktree.Project, target string) bool {
 	return storeOf(project).exists("links", digest([]byte(target)))
 }
 
-// TrustLink makes [LinkTrusted] true for target.
-func TrustLink(project worktree.Project, target string) error {
-	if err := storeOf(project).write("links", digest([]byte(target)), []byte(target+"\n")); err != nil {
-		return fmt.Errorf("store trust: %w", err)
+// TrustLinks makes [LinkTrusted] true for these targets.
+func TrustLinks(project worktree.Project, targets []string) error {
+	for _, target := range targets {
+		if err := storeOf(project).write("links", digest([]byte(target)), []byte(target+"\n")); err != nil {
+			return fmt.Errorf("store trust: %w", err)
+		}
 	}
 	return nil
 }
