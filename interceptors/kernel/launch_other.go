@@ -1,0 +1,34 @@
+//go:build !linux
+
+package kernel
+
+import (
+	"errors"
+	"os/exec"
+)
+
+var errNeedsLinux = errors.New("it needs Linux")
+
+// Main does nothing: only Linux has a launcher.
+func Main() {}
+
+// Launch exists so that callers compile. There is never one on this system.
+type Launch struct{}
+
+// NewLaunch always fails on this system.
+func NewLaunch() (*Launch, error) { return nil, errNeedsLinux }
+
+// Command returns nil.
+func (*Launch) Command() *exec.Cmd { return nil }
+
+// Ready always fails.
+func (*Launch) Ready() error { return errNeedsLinux }
+
+// Exec always fails.
+func (*Launch) Exec(string, []string, []string) error { return errNeedsLinux }
+
+// Serve always fails.
+func (*Launch) Serve(Judge) error { return errNeedsLinux }
+
+// Close does nothing.
+func (*Launch) Close() {}
