@@ -1,0 +1,104 @@
+// Package gate runs a project's own code in judgement of an action: its hook
+// scripts, and the checks that a commit must pass. Unlike the engine it starts
+// programs and may take minutes, so keep it off the notification loop.
+package gate
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+)
+
+// The ids of the rules that the gate reports.
+const (
+	// RuleCheck is a commit check that failed or ran out of time.
+	RuleCheck = "commit-check"
+	// RuleMessage is a commit message that does not match.
+	RuleMessage = "commit-message"
+	// RuleCompanion is a commit that lacks a file which must change with it.
+	RuleCompanion = "commit-companion"
+	// RuleAlone is a commit in a line that may first change the tree, where no
+	// kernel interceptor will see the moment of the commit.
+	RuleAlone = "commit-alone"
+	// RuleUnstaged is a commit whose files are not the ones that were checked.
+	RuleUnstaged = "commit-unstaged"
+	// ScriptRulePrefix and a hook script's file name make the id of its refusals.
+	ScriptRulePrefix = "hook:"
+)
+
+// Config is what a gate works by.
+type Config struct {
+	Policy  *policy.Policy
+	Project worktree.Project
+	// Dir is a private folder for the copy of the hook scripts. Where it is "",
+	// the gate makes a temporary one, which Close removes.
+	Dir string
+	// Env is the environment of scripts and checks; nil stands for guard's own.
+	Env []string
+	// Start starts a commit check or a pre-commit script, and returns what the
+	// gate is to wait for: cmd itself, or a launcher that took over its streams,
+	// Dir and SysProcAttr. Nil stands for cmd.Start.
+	Start func(cmd *exec.Cmd) (*exec.Cmd, error)
+	// Lifted reports whether a person has lifted a rule. It may be nil.
+	Lifted func(rule string) bool
+}
+
+// Gate is safe for concurrent use.
+type Gate struct {
+	config Config
+	// scriptDir holds the private copy.
+	scriptDir string
+
+	mu      sync.Mutex
+	passed  map[pass]bool
+	failed  map[digest]bool
+	turns   map[string]chan struct{}
+	watched []watch
+}
+
+// New returns a gate, and takes the private copy of the hook scripts.
+func New(config Config) (*Gate, error) {
+	if config.Env == nil {
+		config.Env = os.Environ()
+	}
+	g := &Gate{config: config, passed: map[pass]bool{}, failed: map[digest]bool{}, turns: map[string]chan struct{}{}}
+	if err := g.copyScripts(); err != nil {
+		g.Close()
+		return nil, fmt.Errorf("copy the hook scripts: %w", err)
+	}
+	return g, nil
+}
+
+// Close removes the private copy.
+func (g *Gate) Close() {
+	if g.scriptDir != "" {
+		_ = os.RemoveAll(g.scriptDir)
+	}
+}
+
+// Rules returns the ids that a gate under this policy can report.
+func Rules(p *policy.Policy) []string {
+	var ids []string
+	for _, script := range p.Scripts {
+		if script.Event() != "" {
+			ids = append(ids, ScriptRulePrefix+script.Name)
+		}
+	}
+	return append(ids, RuleCheck, RuleMessage, RuleCompanion, RuleAlone, RuleUnstaged)
+}
+
+func (g *Gate) lifted(rule string) bool { return g.config.Lifted != nil && g.config.Lifted(rule) }
+
+func (g *Gate) unlifted(matches []interceptors.Match) []interceptors.Match {
+	return slices.DeleteFunc(matches, func(m interceptors.Match) bool { return g.lifted(m.Rule) })
+}
+
+func stops(matches []interceptors.Match) bool {
+	return slices.ContainsFunc(matches, func(m interceptors.Match) bool { return m.Decision.Stops() })
+}
