@@ -3,6 +3,7 @@ package terminal
 import (
 	"os"
 	"syscall"
+	"time"
 )
 
 // Exit is how the agent ended.
@@ -22,7 +23,15 @@ func (e Exit) Status() int {
 	return e.Code
 }
 
-// Die ends this process as the agent ended, and does not return.
+// Die ends this process as the agent ended, and does not return. A shell loop
+// stops for a command that died of SIGINT, but not for one that exited 130.
 func (e Exit) Die() {
+	if e.Signal != 0 {
+		forbidCore()
+		restoreDefault(e.Signal)
+		_ = syscall.Kill(os.Getpid(), e.Signal)
+		// Another thread may be the one to take it.
+		time.Sleep(time.Second)
+	}
 	os.Exit(e.Status())
 }

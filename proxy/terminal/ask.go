@@ -1,0 +1,97 @@
+package terminal
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	defaultTimeout = 2 * time.Minute
+	// noticeLimit bounds the wait for a front that is stopped.
+	noticeLimit = time.Second
+	maxText     = 32 << 10
+	maxLosses   = 200
+)
+
+// Interactive reports whether there is a terminal on which Ask can reach a person.
+func (m *Monitor) Interactive() bool { return m.interactive.Load() }
+
+// Ask puts a question to the user. Questions queue, and each gets an answer by
+// its time-out, even while the job is suspended.
+func (m *Monitor) Ask(ctx context.Context, q Question) Answer {
+	if !m.Interactive() {
+		return Nobody
+	}
+	timeout := cmp.Or(q.Timeout, defaultTimeout)
+	id, answers := m.request(message{Kind: ask, Question: q.clipped(), Deadline: time.Now().Add(timeout)})
+	defer m.forget(id)
+	why := TimedOut
+	select {
+	case answer := <-answers:
+		return answer
+	case <-m.unheard:
+		return Nobody
+	case <-ctx.Done():
+		why = Cancelled
+	case <-time.After(timeout):
+	}
+	m.link.send(message{Kind: withdraw, ID: id, Answer: why})
+	return why
+}
+
+// Notice has the front print text: at once while the agent has shown nothing,
+// and otherwise after it ends. After Release it is dropped.
+func (m *Monitor) Notice(text string) {
+	id, printed := m.request(message{Kind: notice, Text: text})
+	defer m.forget(id)
+	// The wait keeps the notice ahead of what the agent prints next.
+	select {
+	case <-printed:
+	case <-m.unheard:
+	case <-time.After(noticeLimit):
+	}
+}
+
+func (m *Monitor) request(request message) (id int, answers <-chan Answer) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lastID++
+	request.ID = m.lastID
+	m.replies[request.ID] = make(chan Answer, 1)
+	m.link.send(request)
+	return request.ID, m.replies[request.ID]
+}
+
+func (m *Monitor) deliver(id int, answer Answer) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if answers, waiting := m.replies[id]; waiting {
+		answers <- answer
+		delete(m.replies, id)
+	}
+}
+
+func (m *Monitor) forget(id int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.replies, id)
+}
+
+// clipped bounds a question, and says what it leaves out.
+func (q Question) clipped() *Question {
+	q.Subject, q.Why = clip(q.Subject), clip(q.Why)
+	if more := len(q.Loses) - maxLosses; more > 0 {
+		q.Loses = append(slices.Clone(q.Loses[:maxLosses]), fmt.Sprintf("and %d more", more))
+	}
+	return &q
+}
+
+func clip(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return fmt.Sprintf("%s\n[%d bytes not shown]\n%s", text[:maxText/2], len(text)-maxText, text[len(text)-maxText/2:])
+}

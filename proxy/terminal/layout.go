@@ -1,0 +1,175 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"guard/interceptors"
+)
+
+const (
+	labelWidth = 8
+	// Below these sizes the panel uses short words and leaves out blank lines.
+	roomyCols = 60
+	roomyRows = 14
+	// maxCols keeps lines readable in a wide window.
+	maxCols = 120
+)
+
+// palette holds SGR parameters. The zero value writes plain text.
+type palette struct{ title, strong, faint, loss string }
+
+func paint(style, text string) string {
+	if style == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+// layout sets a dialog for one window.
+type layout struct {
+	palette
+	cols, rows int
+}
+
+// panel returns at most rows lines, each narrower than cols. The last is the
+// line being typed on.
+func (l layout) panel(d *dialog) []string {
+	head := []string{l.heading(d)}
+	foot := []string{l.choices(), l.answerLine(d)}
+	switch {
+	case l.rows >= roomyRows:
+		head = append(head, "")
+		foot = []string{"", l.choices(), l.deadline(d), "", l.answerLine(d)}
+	case l.rows < 6:
+		head = nil
+	}
+	lines := slices.Concat(head, l.window(d, max(1, l.rows-len(head)-len(foot))), foot)
+	lines = lines[max(0, len(lines)-l.rows):]
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, max(1, l.cols-1), "")
+	}
+	return lines
+}
+
+func (l layout) heading(d *dialog) string {
+	agent := interceptors.Printable(cmp.Or(d.Agent, "the agent"))
+	text := " guard: " + agent + " needs your approval"
+	if ansi.StringWidth(text) >= l.cols {
+		text = " guard: approve?"
+	}
+	if l.title != "" {
+		text += strings.Repeat(" ", max(0, l.cols-1-ansi.StringWidth(text)))
+	}
+	return paint(l.title, text)
+}
+
+// window returns the part of the body that fits, and keeps d.scroll in range.
+func (l layout) window(d *dialog, room int) []string {
+	subject, reasons := l.subject(d), l.reasons(d)
+	body := slices.Concat(subject, reasons)
+	if len(body) <= room {
+		d.scroll = 0
+		return body
+	}
+	// A long script must not push what is at stake out of sight.
+	if len(subject) > room/2 && len(reasons) < room-2 {
+		body = slices.Concat(reasons, subject)
+	}
+	shown := max(1, room-1)
+	d.scroll = min(max(d.scroll, 0), len(body)-shown)
+	lines := slices.Clone(body[d.scroll : d.scroll+shown])
+	if room > 1 {
+		more := fmt.Sprintf(" lines %d-%d of %d; arrow keys scroll", d.scroll+1, d.scroll+shown, len(body))
+		if len(more) >= l.cols {
+			more = fmt.Sprintf(" %d more: up, down", len(body)-shown)
+		}
+		lines = append(lines, paint(l.loss, more))
+	}
+	return lines
+}
+
+func (l layout) subject(d *dialog) []string {
+	verb := interceptors.Printable(cmp.Or(d.Verb, "run"))
+	return l.field(strings.ToUpper(verb[:1])+verb[1:], d.Subject, l.strong)
+}
+
+func (l layout) reasons(d *dialog) []string {
+	loses := make([]string, len(d.Loses))
+	for i, loss := range d.Loses {
+		loses[i] = interceptors.Printable(loss)
+	}
+	return slices.Concat(
+		l.field("Rule", d.Rule, ""),
+		l.field("Why", d.Why, ""),
+		l.field("Loses", strings.Join(loses, ", "), l.loss))
+}
+
+// field sets text beside its label. Every line of it is indented, so that none
+// can pass for another field.
+func (l layout) field(label, text, style string) []string {
+	indent := max(labelWidth, len(label)+3)
+	if l.cols < roomyCols {
+		indent = max(labelWidth-1, len(label)+2)
+	}
+	var lines []string
+	for line := range strings.Lines(text) {
+		line = interceptors.Printable(strings.TrimSuffix(line, "\n"))
+		for _, part := range wrap(line, max(4, min(l.cols, maxCols)-indent-1)) {
+			lines = append(lines, paint(l.faint, fmt.Sprintf(" %-*s", indent-1, label))+paint(style, part))
+			label = ""
+		}
+	}
+	return lines
+}
+
+// wrap breaks at spaces where it can. Unlike ansi.Wrap it never breaks a word at
+// a hyphen, which would part a flag from its dashes.
+func wrap(text string, width int) []string {
+	var lines []string
+	line := ""
+	for word := range strings.SplitAfterSeq(text, " ") {
+		if line != "" && ansi.StringWidth(line+strings.TrimSuffix(word, " ")) > width {
+			lines, line = append(lines, strings.TrimSuffix(line, " ")), ""
+		}
+		if line += word; ansi.StringWidth(strings.TrimSuffix(line, " ")) > width {
+			parts := strings.Split(ansi.Hardwrap(line, width, true), "\n")
+			lines, line = append(lines, parts[:len(parts)-1]...), parts[len(parts)-1]
+		}
+	}
+	return append(lines, line)
+}
+
+func (l layout) choices() string {
+	y, a, n := paint(l.strong, "y"), paint(l.strong, "a"), paint(l.strong, "n")
+	if l.cols < roomyCols {
+		return fmt.Sprintf(" %s once  %s session  %s no", y, a, n)
+	}
+	return fmt.Sprintf(" %s allow once    %s allow for this session    %s refuse", y, a, n)
+}
+
+func (l layout) deadline(d *dialog) string {
+	clock := d.deadline.Local().Format("15:04:05")
+	if l.cols < roomyCols {
+		return paint(l.faint, " Refused at "+clock)
+	}
+	return paint(l.faint, " With no answer by "+clock+", guard refuses.")
+}
+
+func (l layout) answerLine(d *dialog) string {
+	switch {
+	case !d.listening && l.cols < roomyCols:
+		return paint(l.faint, " One moment... ")
+	case !d.listening:
+		return paint(l.faint, " Waiting for the keyboard to be quiet... ")
+	case l.cols < roomyCols:
+		return " Answer, Enter: " + d.typed
+	case d.puzzled:
+		return " Answer y, a or n, then Enter: " + d.typed
+	}
+	return " Answer, then Enter: " + d.typed
+}
