@@ -1,10 +1,196 @@
 package kernel
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
 
-type server struct{ listener *listener }
+	"golang.org/x/sys/unix"
 
-func newServer(fd int, _ string, _ bool) (*server, error) { return &server{newListener(fd)}, nil }
-func (s *server) answerProbe() error                      { return errors.New("it is not built yet") }
-func (s *server) serve(Judge) error                       { return nil }
-func (s *server) close()                                  { s.listener.close() }
+	"guard/interceptors"
+	"guard/interceptors/paths"
+	"guard/interceptors/worktree"
+)
+
+// server answers the notifications of one filter.
+type server struct {
+	listener *listener
+	judge    Judge
+	// unprivileged is set where the filter cost the tree its setuid programs.
+	unprivileged bool
+
+	// mu guards the rest, and all that images hold. It is never held while
+	// anything is waited for, nor while the judge runs.
+	mu     sync.Mutex
+	family *family
+	names  *namer
+	// refusedExecs and messages keep one deed from being reported twice.
+	refusedExecs, messages recent
+	unseen                 map[int]bool
+}
+
+func newServer(fd int, dir string, unprivileged bool) (*server, error) {
+	home, _ := filepath.EvalSymlinks(paths.Home())
+	names, err := newNamer(worktree.Find(dir).Root, home)
+	if err != nil {
+		return nil, err
+	}
+	return &server{
+		listener: newListener(fd), unprivileged: unprivileged,
+		family: newFamily(), names: names, unseen: map[int]bool{},
+	}, nil
+}
+
+func (s *server) close() {
+	s.listener.close()
+	unix.Close(s.names.descriptors)
+}
+
+// answerProbe does for the launcher's trial call all that a real one needs.
+func (s *server) answerProbe() error {
+	var n notification
+	if await(s.listener.fd, unix.POLLIN, launcherPatience)&unix.POLLIN == 0 {
+		return errors.New("a trial system call was not reported")
+	}
+	if ok, err := s.listener.next(&n); !ok {
+		return errors.Join(errors.New("a trial system call was lost"), err)
+	}
+	defer s.listener.answer(n.id, false)
+	c, r, err := s.callerOf(&n)
+	if err == nil {
+		_, err = c.text(r.target.address, unix.PathMax)
+	}
+	if err != nil {
+		return fmt.Errorf("this system does not let guard read its own child's memory (see kernel.yama.ptrace_scope): %w", err)
+	}
+	root, err := lookup{tid: c.tid}.find("/proc/.", false)
+	if err != nil {
+		return fmt.Errorf("paths cannot be resolved as another process sees them: %w", err)
+	}
+	root.close()
+	return nil
+}
+
+func (s *server) serve(judge Judge) error {
+	s.judge = judge
+	var n notification
+	for {
+		if ok, err := s.listener.next(&n); !ok {
+			return err
+		}
+		s.handle(&n)
+	}
+}
+
+// caller is a thread that waits in a system call.
+type caller struct {
+	memory
+	id    uint64
+	image *image
+}
+
+func (s *server) callerOf(n *notification) (caller, request, error) {
+	abi, r := decode(n)
+	c := caller{memory: memory{int(n.tid), abi.wordSize}, id: n.id}
+	var err error
+	c.image, err = s.family.imageOf(c.memory)
+	return c, r, err
+}
+
+// deed is what one system call amounts to. The zero deed goes ahead unjudged.
+type deed struct {
+	// actions are judged in turn, up to the first that is refused.
+	actions []interceptors.Action
+	// refused is set where the call repeats one that was refused and reported.
+	refused bool
+	// after is a verdict that the call has to wait for, and shares if it is a refusal.
+	after *sweep
+	// settle is told of the outcome before the caller goes on, under the server's lock.
+	settle func(refused bool)
+	// note is for the caller's stderr if the call goes ahead.
+	note string
+}
+
+func (s *server) handle(n *notification) {
+	s.mu.Lock()
+	c, r, err := s.callerOf(n)
+	var d deed
+	if err == nil {
+		d, err = s.translate(c, r)
+	}
+	s.mu.Unlock()
+	if err != nil {
+		s.noteUnseen(c, err)
+	}
+	if d.after != nil {
+		go s.finish(c, d, Answer{}, d.after.wait)
+		return
+	}
+	// A goroutine for each call would double the cost, so the usual one is
+	// answered here.
+	answer := Answer{Refuse: d.refused}
+	var slow func() Answer
+	for len(d.actions) > 0 && slow == nil && answer == (Answer{}) {
+		answer, slow = s.judge.Judge(d.actions[0])
+		d.actions = d.actions[1:]
+	}
+	if slow != nil || answer.Message != "" || d.note != "" {
+		go s.finish(c, d, answer, slow)
+		return
+	}
+	s.settle(d, answer.Refuse)
+	s.listener.answer(c.id, answer.Refuse)
+}
+
+// finish does whatever may take time, while only the caller waits.
+func (s *server) finish(c caller, d deed, answer Answer, slow func() Answer) {
+	for {
+		if slow != nil {
+			answer = slow()
+		}
+		s.tell(c, answer.Message)
+		if answer.Refuse || len(d.actions) == 0 {
+			break
+		}
+		answer, slow = s.judge.Judge(d.actions[0])
+		d.actions = d.actions[1:]
+	}
+	if !answer.Refuse {
+		s.tell(c, d.note)
+	}
+	s.settle(d, answer.Refuse)
+	s.listener.answer(c.id, answer.Refuse)
+}
+
+func (s *server) settle(d deed, refused bool) {
+	if d.settle != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		d.settle(refused)
+	}
+}
+
+// noteUnseen reports a caller that cannot be read. Most other errors are the
+// ones that the call itself is about to get.
+func (s *server) noteUnseen(c caller, err error) {
+	var why string
+	switch {
+	case c.image == nil || errors.Is(err, unix.EPERM):
+		why = "its memory is closed to guard"
+	case errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM):
+		why = "guard ran out of resources: " + err.Error()
+	default:
+		return
+	}
+	pid := processOf(c.tid)
+	if s.unseen[pid] || !s.listener.waiting(c.id) {
+		return
+	}
+	const remembered = 1024
+	if len(s.unseen) > remembered {
+		clear(s.unseen)
+	}
+	s.unseen[pid] = true
+	s.judge.Unseen(pid, procField(pid, "status", "Name")+": "+why)
+}

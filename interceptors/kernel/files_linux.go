@@ -1,0 +1,182 @@
+package kernel
+
+import (
+	"encoding/binary"
+
+	"golang.org/x/sys/unix"
+
+	"guard/interceptors"
+)
+
+// translate works out what a call would do. One that changes no file, or is
+// bound to fail, amounts to nothing: a rule that fired on it would be wrong.
+func (s *server) translate(c caller, r request) (deed, error) {
+	switch r.kind {
+	case kindExec:
+		return s.exec(c, r)
+	case kindOpen, kindOpenHow:
+		return s.open(c, r)
+	case kindRemove:
+		return s.remove(c, r)
+	case kindRename:
+		return s.rename(c, r)
+	case kindLink, kindSymlink:
+		return s.link(c, r)
+	case kindTruncate, kindChmod:
+		return s.alter(c, r)
+	}
+	return deed{}, nil
+}
+
+// find resolves a path argument. An empty one names the descriptor if the flags
+// hold AT_EMPTY_PATH.
+func (c caller) find(arg pathArgument, follow bool, flags uint64) (entry, error) {
+	path, err := c.text(arg.address, unix.PathMax)
+	if err != nil {
+		return entry{}, err
+	}
+	if path == "" && flags&unix.AT_EMPTY_PATH == 0 {
+		return entry{}, unix.ENOENT
+	}
+	return lookup{tid: c.tid, dirfd: arg.dirfd}.find(path, follow)
+}
+
+func (c caller) action(op interceptors.Op, path string) interceptors.Action {
+	return interceptors.Action{Op: op, Interceptor: interceptors.Kernel, Path: path, Caller: c.image.process}
+}
+
+// change is the deed of doing op to one entry.
+func (s *server) change(c caller, op interceptors.Op, e entry) deed {
+	path, ok := s.names.pathToChange(c.tid, e)
+	if !ok {
+		return deed{}
+	}
+	return deed{actions: []interceptors.Action{c.action(op, path)}}
+}
+
+func (s *server) open(c caller, r request) (deed, error) {
+	from := lookup{tid: c.tid, dirfd: r.target.dirfd}
+	if r.kind == kindOpenHow {
+		// struct open_how: flags, mode and resolve.
+		var how [24]byte
+		if _, err := c.read(r.value, how[:]); err != nil {
+			return deed{}, err
+		}
+		r.flags = binary.NativeEndian.Uint64(how[:])
+		from.confined = binary.NativeEndian.Uint64(how[16:])&unix.RESOLVE_IN_ROOT != 0
+	}
+	// O_DIRECTORY is also part of O_TMPFILE, whose file is judged when it is linked.
+	if r.flags&writeFlags == 0 || r.flags&(unix.O_PATH|unix.O_DIRECTORY) != 0 {
+		return deed{}, nil
+	}
+	path, err := c.text(r.target.address, unix.PathMax)
+	if err != nil || path == "" || path == "/dev/null" || path[len(path)-1] == '/' {
+		return deed{}, err
+	}
+	creates := r.flags&unix.O_CREAT != 0
+	exclusive := creates && r.flags&unix.O_EXCL != 0
+	e, err := from.find(path, !exclusive && r.flags&unix.O_NOFOLLOW == 0)
+	if err != nil {
+		return deed{}, err
+	}
+	defer e.close()
+	switch {
+	case !e.exists() && creates:
+		return s.change(c, interceptors.Create, e), nil
+	case e.holdsData() && !exclusive && r.flags&(writeFlags&^unix.O_CREAT) != 0:
+		return s.change(c, interceptors.Modify, e), nil
+	}
+	return deed{}, nil
+}
+
+func (s *server) link(c caller, r request) (deed, error) {
+	if r.kind == kindLink {
+		source, err := c.find(r.source, r.flags&unix.AT_SYMLINK_FOLLOW != 0, r.flags)
+		if err != nil {
+			return deed{}, err
+		}
+		source.close()
+		if !source.exists() || source.isDirectory() {
+			return deed{}, nil
+		}
+	}
+	e, err := c.find(r.target, false, 0)
+	if err != nil {
+		return deed{}, err
+	}
+	defer e.close()
+	if e.exists() {
+		return deed{}, nil
+	}
+	return s.change(c, interceptors.Create, e), nil
+}
+
+// alter covers truncate and chmod.
+func (s *server) alter(c caller, r request) (deed, error) {
+	e, err := c.find(r.target, r.flags&unix.AT_SYMLINK_NOFOLLOW == 0, r.flags)
+	if err != nil {
+		return deed{}, err
+	}
+	defer e.close()
+	const permissions = 0o7777
+	if !e.is(unix.S_IFREG) || r.kind == kindChmod && uint64(e.mode&permissions) == r.value&permissions {
+		return deed{}, nil
+	}
+	d := s.change(c, interceptors.Modify, e)
+	if r.kind == kindTruncate && r.value == 0 && len(d.actions) > 0 {
+		d.actions[0].Content = new(string)
+	}
+	return d, nil
+}
+
+func (s *server) rename(c caller, r request) (deed, error) {
+	from, err := c.find(r.source, false, 0)
+	if err != nil {
+		return deed{}, err
+	}
+	defer from.close()
+	to, err := c.find(r.target, false, 0)
+	if err != nil {
+		return deed{}, err
+	}
+	defer to.close()
+	if !renames(from, to, r.flags) {
+		return deed{}, nil
+	}
+	source, ok := s.names.pathToChange(c.tid, from)
+	target, ok2 := s.names.pathToChange(c.tid, to)
+	if !ok || !ok2 {
+		return deed{}, nil
+	}
+	d := deed{actions: []interceptors.Action{c.move(source, from, target, to)}}
+	if r.flags&unix.RENAME_EXCHANGE != 0 {
+		d.actions = append(d.actions, c.move(target, to, source, from))
+	}
+	return d, nil
+}
+
+func (c caller) move(source string, from entry, target string, to entry) interceptors.Action {
+	a := c.action(interceptors.Create, target)
+	if to.exists() {
+		a.Op = interceptors.Modify
+	}
+	a.From, a.Recursive = source, from.isDirectory()
+	return a
+}
+
+// renames reports whether a rename can succeed and change something.
+func renames(from, to entry, flags uint64) bool {
+	// Between mounts it fails, and the copy that follows is judged instead.
+	if folder, err := examine(to.fd, ""); err != nil || !from.exists() || folder.mount != from.mount {
+		return false
+	}
+	switch {
+	case flags&unix.RENAME_EXCHANGE != 0:
+		return to.exists() && !to.same(from.node)
+	case !to.exists():
+		return true
+	case flags&unix.RENAME_NOREPLACE != 0 || to.same(from.node) || to.isDirectory() != from.isDirectory():
+		return false
+	}
+	return !to.isDirectory() || firstName(to.fd, to.name) == ""
+}

@@ -1,0 +1,125 @@
+package kernel
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// The kernel refuses an exec past these sizes, so reading further is pointless.
+const (
+	maxArgument  = 32 * 64 << 10
+	maxArguments = 6 << 20
+)
+
+// page is the smallest unit in which memory can be missing.
+const page = 4096
+
+// memory reads a stopped thread's address space.
+type memory struct {
+	tid      int
+	wordSize int
+}
+
+// read fills as much of buffer as is mapped.
+func (m memory) read(address uint64, buffer []byte) (int, error) {
+	local := unix.Iovec{Base: &buffer[0], Len: uint64(len(buffer))}
+	remote := unix.RemoteIovec{Base: uintptr(address), Len: len(buffer)}
+	n, _, errno := unix.Syscall6(unix.SYS_PROCESS_VM_READV, uintptr(m.tid),
+		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), 1, 0)
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
+}
+
+// text reads a C string of at most limit bytes.
+func (m memory) text(address uint64, limit int) (string, error) {
+	var buffer [512]byte
+	var long []byte
+	for len(long) < limit {
+		n, err := m.read(address, buffer[:min(len(buffer), int(page-address%page))])
+		if err != nil {
+			return "", err
+		}
+		if end := bytes.IndexByte(buffer[:n], 0); end >= 0 {
+			return string(long) + string(buffer[:end]), nil
+		}
+		long = append(long, buffer[:n]...)
+		address += uint64(n)
+	}
+	return "", unix.ENAMETOOLONG
+}
+
+func (m memory) word(data []byte) uint64 {
+	if m.wordSize == 4 {
+		return uint64(binary.NativeEndian.Uint32(data))
+	}
+	return binary.NativeEndian.Uint64(data)
+}
+
+// texts reads an array of C strings, such as argv.
+func (m memory) texts(address uint64) ([]string, error) {
+	var texts []string
+	var pointers [256]byte
+	for size := 0; address != 0; {
+		n, err := m.read(address, pointers[:])
+		if err != nil || n < m.wordSize {
+			return nil, unix.EFAULT
+		}
+		for i := 0; i+m.wordSize <= n; i += m.wordSize {
+			pointer := m.word(pointers[i:])
+			if pointer == 0 {
+				return texts, nil
+			}
+			text, err := m.text(pointer, maxArgument)
+			if err != nil {
+				return nil, err
+			}
+			if size += len(text) + 1 + m.wordSize; size > maxArguments {
+				return nil, unix.E2BIG
+			}
+			texts = append(texts, text)
+			address += uint64(m.wordSize)
+		}
+	}
+	return nil, nil
+}
+
+// stamp tells one exec from every other: the random bytes that the kernel puts
+// on a new program's stack. A fork inherits them and nothing else does, so they
+// hold where pids mislead: for orphans, after a failed exec, after pid reuse.
+type stamp struct {
+	address uint64
+	random  [16]byte
+}
+
+// bears reports whether the thread runs the program with this stamp.
+func (m memory) bears(s *stamp) bool {
+	var found [16]byte
+	_, err := m.read(s.address, found[:])
+	return err == nil && found == s.random
+}
+
+// origin returns the thread's stamp, and the address of the file name that its
+// exec was given.
+func (m memory) origin() (s stamp, filename uint64, err error) {
+	const atRandom, atExecFn = 25, 31
+	vector, err := os.ReadFile(procPath(m.tid, "auxv"))
+	if err != nil {
+		return stamp{}, 0, err
+	}
+	for ; len(vector) >= 2*m.wordSize; vector = vector[2*m.wordSize:] {
+		switch value := m.word(vector[m.wordSize:]); m.word(vector) {
+		case atRandom:
+			s.address = value
+		case atExecFn:
+			filename = value
+		}
+	}
+	_, err = m.read(s.address, s.random[:])
+	return s, filename, err
+}

@@ -1,0 +1,176 @@
+package kernel
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"guard/interceptors"
+	"guard/interceptors/paths"
+)
+
+// deletion is what a program's removals so far say about its next.
+type deletion struct {
+	manner manner
+	// sweep is the recursive delete that it is in the middle of.
+	sweep *sweep
+	// tried is a folder that it failed to remove because it was full.
+	tried   string
+	triedAt time.Time
+	// pruning is set where that followed a removal from the same folder, as it
+	// does in a program that only tidies empty folders away.
+	pruning bool
+	// last is what it last removed.
+	last string
+}
+
+// manner is how a program goes about deleting a tree.
+type manner uint8
+
+const (
+	// byDescriptor lists a folder and unlinks through its descriptor: Go, Rust, C++.
+	byDescriptor manner = iota + 1
+	// likePython does too, but rewinds the descriptor after listing.
+	likePython
+	// likeNode tries rmdir first, and then goes by whole paths.
+	likeNode
+	// likeFind deletes what it picks, and not a whole tree.
+	likeFind
+	// likeRm has all its targets on its command line, which was judged.
+	likeRm
+)
+
+func mannerOf(tid int) manner {
+	exe, _ := os.Readlink(procPath(tid, "exe"))
+	name := filepath.Base(exe)
+	switch {
+	case name == "rm":
+		return likeRm
+	case name == "find" || name == "bfs":
+		return likeFind
+	case name == "node" || name == "nodejs":
+		return likeNode
+	case strings.HasPrefix(name, "python"):
+		return likePython
+	}
+	return byDescriptor
+}
+
+// sweep is one recursive delete. Once it is refused, so is all that its program
+// removes below root, because such programs carry on after an error and would
+// take all but the protected files.
+type sweep struct {
+	root string
+	// active is when it last removed something, or tried to.
+	active time.Time
+	// decided is closed once refused is final.
+	decided chan struct{}
+	refused bool
+}
+
+// sweepPause ends a sweep, so that a long-lived program is not refused for ever.
+const sweepPause = 10 * time.Second
+
+func (w *sweep) pending() bool {
+	select {
+	case <-w.decided:
+		return false
+	default:
+		return true
+	}
+}
+
+func (w *sweep) covers(path string) bool {
+	if w == nil {
+		return false
+	}
+	_, below := paths.Within(w.root, path)
+	return below && (w.pending() || time.Since(w.active) < sweepPause)
+}
+
+func (w *sweep) wait() Answer {
+	<-w.decided
+	return Answer{Refuse: w.refused}
+}
+
+func (w *sweep) decide(refused bool) {
+	w.refused, w.active = refused, time.Now()
+	close(w.decided)
+}
+
+func (d *deletion) begin(root string) *sweep {
+	d.sweep = &sweep{root: root, decided: make(chan struct{})}
+	return d.sweep
+}
+
+func (s *server) remove(c caller, r request) (deed, error) {
+	state := &c.image.deletion
+	if state.manner == 0 {
+		state.manner = mannerOf(c.tid)
+	}
+	e, err := c.find(r.target, false, 0)
+	if err != nil {
+		return deed{}, err
+	}
+	defer e.close()
+	if !e.exists() || e.isDirectory() != (r.flags&unix.AT_REMOVEDIR != 0) {
+		return deed{}, nil
+	}
+	path, ok := s.names.pathToChange(c.tid, e)
+	if !ok {
+		return deed{}, nil
+	}
+	// Like mkdir, the removal of an empty folder is not an action: nothing is lost.
+	var d deed
+	if !e.isDirectory() {
+		d.actions = []interceptors.Action{c.action(interceptors.Delete, path)}
+		d.actions[0].Recursive = state.manner == likeFind
+	}
+	switch {
+	case state.sweep.covers(path):
+		return state.continued(d, path), nil
+	case state.manner == likeRm || state.manner == likeFind:
+		d.settle = state.stopAfterRefusal
+		return d, nil
+	case e.isDirectory() && firstName(e.fd, e.name) != "":
+		state.triedFull(path)
+		return deed{}, nil
+	}
+	if root := s.sweepRoot(c, r.target.dirfd, e, path); root != "" {
+		whole := c.action(interceptors.Delete, root)
+		whole.Recursive = true
+		d.actions = append([]interceptors.Action{whole}, d.actions...)
+		d.settle = state.begin(root).decide
+	}
+	state.last = path
+	return d, nil
+}
+
+// continued gives a removal the verdict of the sweep that it is part of. Where
+// that was allowed, each file is still an action, for the record.
+func (d *deletion) continued(own deed, path string) deed {
+	w := d.sweep
+	if w.pending() {
+		own.after = w
+		return own
+	}
+	w.active = time.Now()
+	if path == w.root {
+		// Its last step. A later sweep of the same folder is judged anew.
+		d.sweep = nil
+	}
+	if w.refused {
+		return deed{refused: true}
+	}
+	return own
+}
+
+// stopAfterRefusal serves the programs whose whole run is one sweep.
+func (d *deletion) stopAfterRefusal(refused bool) {
+	if refused {
+		d.begin("/").decide(true)
+	}
+}

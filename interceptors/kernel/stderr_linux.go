@@ -1,0 +1,83 @@
+package kernel
+
+import (
+	"maps"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// stderrPatience is how long a reason may wait for room in a full pipe. The
+// reader may be the very process that waits for the answer.
+const stderrPatience = time.Second
+
+// tell writes a message to the caller's stderr, unless it has just had the same.
+func (s *server) tell(c caller, message string) {
+	if message == "" {
+		return
+	}
+	pid := processOf(c.tid)
+	s.mu.Lock()
+	repeated := s.messages.has(pid, message)
+	s.messages.add(pid, message)
+	s.mu.Unlock()
+	if repeated {
+		return
+	}
+	fd, err := borrow(pid, unix.Stderr, unix.O_WRONLY|unix.O_APPEND)
+	if err != nil {
+		return
+	}
+	if !s.listener.waiting(c.id) {
+		unix.Close(fd)
+		return
+	}
+	// The descriptor's flags are the caller's too, so it has to stay blocking.
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		defer unix.Close(fd)
+		writePatiently(fd, []byte(strings.TrimSuffix(message, "\n")+"\n"))
+	}()
+	select {
+	case <-written:
+	case <-time.After(2 * stderrPatience):
+	}
+}
+
+func writePatiently(fd int, text []byte) {
+	// A pipe that polls as writable has room for a page.
+	for len(text) > 0 && await(fd, unix.POLLOUT, stderrPatience) == unix.POLLOUT {
+		n, err := unix.Write(fd, text[:min(len(text), page)])
+		if err != nil {
+			return
+		}
+		text = text[n:]
+	}
+}
+
+// recent remembers one text for each process, for as long as a retry takes.
+type recent struct {
+	byProcess map[int]occurrence
+}
+
+type occurrence struct {
+	text string
+	at   time.Time
+}
+
+func (o occurrence) expired() bool { return time.Since(o.at) > 3*time.Second }
+
+func (r *recent) has(pid int, text string) bool {
+	last, ok := r.byProcess[pid]
+	return ok && last.text == text && !last.expired()
+}
+
+func (r *recent) add(pid int, text string) {
+	if r.byProcess == nil {
+		r.byProcess = map[int]occurrence{}
+	}
+	maps.DeleteFunc(r.byProcess, func(_ int, o occurrence) bool { return o.expired() })
+	r.byProcess[pid] = occurrence{text, time.Now()}
+}
