@@ -141,8 +141,13 @@ func (s *scene) shell(script string) (output string, status int) {
 	return s.run(need(s.t, "bash"), "bash", "-c", script)
 }
 
-// run returns once the whole tree has ended.
 func (s *scene) run(path string, argv ...string) (output string, status int) {
+	s.t.Helper()
+	return s.runBefore(s, path, argv...)
+}
+
+// runBefore returns once the whole tree has ended.
+func (s *scene) runBefore(judge kernel.Judge, path string, argv ...string) (output string, status int) {
 	s.t.Helper()
 	launch, err := kernel.NewLaunch()
 	check(s.t, err)
@@ -154,7 +159,7 @@ func (s *scene) run(path string, argv ...string) (output string, status int) {
 	check(s.t, launch.Ready())
 	check(s.t, launch.Exec(path, argv, s.env()))
 	served := make(chan error)
-	go func() { served <- launch.Serve(s) }()
+	go func() { served <- launch.Serve(judge) }()
 	_ = cmd.Wait()
 	for err := error(nil); err == nil; {
 		_, err = unix.Wait4(-cmd.Process.Pid, nil, 0, nil)
@@ -167,6 +172,10 @@ func (s *scene) run(path string, argv ...string) (output string, status int) {
 func runHelper(name string) {
 	var err error
 	switch name {
+	case "launch":
+		if err = launchFromHelper(os.Args[1:]); err == nil {
+			os.Exit(0)
+		}
 	case "remove-all":
 		err = os.RemoveAll("src")
 	case "remove-in-root":
