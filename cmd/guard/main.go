@@ -2,8 +2,31 @@
 // project's instructions, and records what it did.
 package main
 
-import "os"
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"guard/interceptors/kernel"
+	"guard/proxy"
+)
 
 func main() {
-	os.Exit(report(execute(os.Args[1:])))
+	kernel.Main()
+	os.Exit(report(dispatch(os.Args)))
+}
+
+// dispatch takes guard's inner roles first, and without building the command
+// tree: they run before every tool call of an agent.
+func dispatch(argv []string) error {
+	switch {
+	case proxy.IsShell(argv[0]):
+		status, err := proxy.Shell(argv, func(message string) { fmt.Fprintln(os.Stderr, message) })
+		return exitError{status, err}
+	case len(argv) > 1 && argv[1] == proxy.SupervisorCommand:
+		return proxy.Supervise(argv[2:])
+	case len(argv) == 3 && argv[1] == "hook" && !strings.HasPrefix(argv[2], "-"):
+		return runHook(argv[2])
+	}
+	return execute(argv[1:])
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/worktree"
+	"guard/proxy"
 )
 
 // here returns the working directory and the project around it.
@@ -20,7 +21,7 @@ func here() (string, worktree.Project, error) {
 
 // personOnly is the PreRunE of commands that an agent must not run for itself.
 func personOnly(cmd *cobra.Command, _ []string) error {
-	if os.Getenv("GUARD_SESSION") == "" {
+	if !proxy.InSession() {
 		return nil
 	}
 	return withHint(

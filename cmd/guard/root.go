@@ -38,11 +38,24 @@ func registerUnder(parent string, build func() *cobra.Command) {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "guard",
-		Short:         "Run a coding agent under your project's rules",
+		Use:   "guard [flags] AGENT [ARG…]",
+		Short: "Run a coding agent under your project's rules",
+		Long: `guard runs a coding agent as usual, except that your project's rules hold, the
+agent starts with the right instructions, and the week can be reviewed.
+
+  guard codex                 run an agent guarded: claude, gemini, any program
+  guard shim install          make the plain agent names run guarded
+  guard report --week         see what happened, and what to change
+
+Flags before the agent's name are guard's; all after it are the agent's.`,
+		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate(versionLine())
+	root.SetHelpCommandGroupID(string(groupSetup))
+	root.SetCompletionCommandGroupID(string(groupSetup))
+	launches(root)
 	for _, g := range []group{groupRun, groupRules, groupInstructions, groupRecord, groupContinuity, groupSetup} {
 		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g) + ":"})
 	}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/proxy"
+	"guard/recorder"
+)
+
+func init() { register(groupRules, newAllowCommand) }
+
+func newAllowCommand() *cobra.Command {
+	var id string
+	cmd := &cobra.Command{
+		Use:   "allow RULE",
+		Short: "Lift one rule for a running session",
+		Long: `Lifts a rule, even one that denies, until the session ends. Run it from another
+terminal, then tell the agent to try again. Where several sessions are running in
+the project, name one with --session.`,
+		Example: "  guard allow git-force-push",
+		Args:    cobra.ExactArgs(1),
+		PreRunE: personOnly,
+		RunE:    func(_ *cobra.Command, args []string) error { return allow(args[0], id) },
+	}
+	cmd.Flags().StringVar(&id, "session", "", "the session's `ID`, or the start of it")
+	return cmd
+}
+
+func allow(rule, id string) error {
+	session, err := pickLive(id)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(session.Rules(), rule) {
+		hint := policy.Suggest(rule, session.Rules(), "guard rules list shows the ids")
+		return withHint(fmt.Errorf("that session has no rule %q", rule), hint)
+	}
+	if err := session.Allow(rule); err != nil {
+		return err
+	}
+	fmt.Printf("%s is lifted for %s until it ends\n", rule, liveName(session))
+	return nil
+}
+
+func pickLive(id string) (proxy.LiveSession, error) {
+	sessions, err := liveSessions(id != "")
+	if err != nil {
+		return proxy.LiveSession{}, err
+	}
+	sessions = slices.DeleteFunc(sessions, func(s proxy.LiveSession) bool { return !strings.HasPrefix(s.ID, id) })
+	switch len(sessions) {
+	case 1:
+		return sessions[0], nil
+	case 0:
+		return proxy.LiveSession{}, withHint(errors.New("no such session is running here"), "guard sessions --live --all lists them")
+	}
+	var names []string
+	for _, s := range sessions {
+		names = append(names, liveName(s))
+	}
+	return proxy.LiveSession{}, withHint(errors.New("several sessions are running: "+strings.Join(names, ", ")), "name one with --session")
+}
+
+// liveSessions returns this project's running sessions; with all, or outside a
+// repository, every project's.
+func liveSessions(all bool) ([]proxy.LiveSession, error) {
+	_, project, err := here()
+	return slices.DeleteFunc(proxy.LiveSessions(), func(s proxy.LiveSession) bool {
+		return !all && project.IsRepository() && s.Project != project.ID()
+	}), err
+}
+
+func liveName(s proxy.LiveSession) string {
+	return fmt.Sprintf("%s session %s", interceptors.Printable(s.Agent), recorder.ShortID(s.ID))
+}

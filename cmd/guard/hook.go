@@ -1,0 +1,32 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"guard/proxy"
+)
+
+func init() { register(groupSetup, newHookCommand) }
+
+func newHookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook AGENT",
+		Short: "Answer an agent's hook (agents run this, not people)",
+		Long: `Reads one hook payload of AGENT from standard input, puts it to the session
+around it, and prints the answer in that agent's JSON. A call that passes prints
+nothing. Outside a session every call passes; where the session's supervisor has
+died, every tool call is refused.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return runHook(args[0]) },
+	}
+}
+
+func runHook(agent string) error {
+	output, err := proxy.Hook(agent, os.Stdin)
+	if err == nil && len(output) > 0 {
+		_, err = os.Stdout.Write(output)
+	}
+	return err
+}

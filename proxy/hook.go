@@ -1,0 +1,38 @@
+package proxy
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"guard/proxy/agents"
+	"guard/proxy/internal/live"
+	"guard/proxy/internal/wire"
+)
+
+const supervisorGone = "guard: refused: guard's supervisor has died, so nothing can be checked against the project's rules. " +
+	"Stop, and tell the user to start the session again."
+
+// Hook puts one call of an agent's hook to the session around this process, and
+// returns what the hook must print. It opens no database and reads no policy.
+func Hook(agentName string, input io.Reader) ([]byte, error) {
+	agent := agents.Find(agentName, nil)
+	if agent == nil {
+		return nil, fmt.Errorf("no hook dialect is called %q", agentName)
+	}
+	// The supervisor refuses a payload that is cut short or too long. The rest
+	// is drained, since an agent takes a broken pipe for a failed hook.
+	payload, _ := io.ReadAll(io.LimitReader(input, agents.MaxPayload+1))
+	_, _ = io.Copy(io.Discard, input)
+	socket := os.Getenv(live.SocketVariable)
+	if socket == "" {
+		return nil, nil
+	}
+	call := wire.Hook{Agent: agentName, Payload: payload}
+	reply, err := wire.Call(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Hook: &call})
+	if err == nil || live.Ended(socket) {
+		return reply.Output, nil
+	}
+	event, _ := agent.Decode(payload)
+	return agent.Encode(event, agents.Reply{Deny: true, Reason: supervisorGone}), nil
+}

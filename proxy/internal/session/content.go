@@ -1,0 +1,137 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/proxy/agents"
+)
+
+// largestText is the size above which a file's content is not judged.
+const largestText = 1 << 20
+
+// readText returns a file's text, and nil for a file that is not there. It
+// reports false for what cannot be judged as text.
+func readText(path string) (*string, bool) {
+	info, err := os.Lstat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, true
+	}
+	if err != nil || !info.Mode().IsRegular() || info.Size() > largestText {
+		return nil, false
+	}
+	content, err := os.ReadFile(path)
+	return new(string(content)), err == nil
+}
+
+// afterTool judges what could not be known before the call: the text that it
+// wrote, and the messages of its commits. It returns what the agent must put right.
+func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) string {
+	s.approvals.endCall(callID(m, event))
+	var line string
+	if len(event.Actions) > 0 {
+		line = event.Actions[0].Line
+	}
+	began, written := s.task.returned(line)
+	if line != "" && !s.has.Kernel {
+		s.addUnnamed(written, began)
+	}
+
+	var faults []interceptors.Match
+	for _, path := range slices.Sorted(maps.Keys(written)) {
+		after, ok := readText(path)
+		if !ok || after == nil || written[path] != nil && *after == *written[path] {
+			continue
+		}
+		action := happened(path, written[path], after)
+		action.Interceptor = interceptors.Hook
+		if matches := s.audit.untold(path, s.contentMatches(action)); len(matches) > 0 {
+			s.noteAfter(action, matches, m.actor(event))
+			faults = append(faults, matches...)
+		}
+	}
+	if s.gate.Pending() {
+		if matches := s.gate.AfterCommit(ctx); len(matches) > 0 {
+			s.noteAfter(interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: line}, matches, m.actor(event))
+			faults = append(faults, matches...)
+		}
+	}
+	return paragraphs(complaint(faults), m.briefing.OnDemand(event.Subagent.ID, slices.Collect(maps.Keys(written))...))
+}
+
+// addUnnamed adds what a command wrote without naming it, which only the kernel
+// interceptor would have seen. A file that changed before the call may hold a
+// person's edit, and the agent must not be told to undo that.
+func (s *Session) addUnnamed(written map[string]*string, began time.Time) {
+	// File times come from a clock that ticks more coarsely than ours.
+	const tick = 20 * time.Millisecond
+	for _, change := range s.record.Changes() {
+		info, err := os.Lstat(change.Path)
+		if _, known := written[change.Path]; known || err != nil || info.ModTime().Before(began.Add(-tick)) {
+			continue
+		}
+		if before, after := change.Text(); after != nil && !s.explainedByGit(change.Path) {
+			written[change.Path] = before
+		}
+	}
+}
+
+// happened returns the action of a write that is already done.
+func happened(path string, before, after *string) interceptors.Action {
+	action := interceptors.Action{Op: interceptors.Modify, Path: path, Before: before, Content: after}
+	if before == nil {
+		action.Op, action.Before = interceptors.Create, new("")
+	}
+	return action
+}
+
+// contentMatches returns the rules that the new text meets, as opposed to those
+// that any write to the file would.
+func (s *Session) contentMatches(action interceptors.Action) []interceptors.Match {
+	matches := s.engine.Judge(action).Matches
+	if len(matches) == 0 {
+		return nil
+	}
+	action.Content = nil
+	regardless := s.engine.Judge(action).Matches
+	return slices.DeleteFunc(matches, func(match interceptors.Match) bool {
+		return s.lifted(match.Rule) ||
+			slices.ContainsFunc(regardless, func(m interceptors.Match) bool { return m.Rule == match.Rule })
+	})
+}
+
+// noteAfter records faults that were found too late to refuse, as the warnings
+// that they became.
+func (s *Session) noteAfter(action interceptors.Action, matches []interceptors.Match, subagent string) {
+	matches = slices.Clone(matches)
+	for i := range matches {
+		matches[i].Decision = policy.Warn
+	}
+	s.note(deed{action: action, subagent: subagent}, interceptors.NewVerdict(matches...), "")
+}
+
+func complaint(faults []interceptors.Match) string {
+	if len(faults) == 0 {
+		return ""
+	}
+	lines := []string{"guard: this has already happened, and it goes against the project's rules."}
+	for _, match := range faults {
+		lines = append(lines, "- "+match.Subject+" (rule "+match.Rule+"): "+match.Why)
+		for _, more := range []string{match.Detail, match.Instead} {
+			if more != "" {
+				lines = append(lines, "  "+more)
+			}
+		}
+	}
+	if interceptors.NewVerdict(faults...).Decision.Stops() {
+		lines = append(lines, "Put it right now, before you go on.")
+	}
+	return strings.Join(lines, "\n")
+}

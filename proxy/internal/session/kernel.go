@@ -1,0 +1,152 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"guard/interceptors"
+	"guard/interceptors/kernel"
+	"guard/interceptors/policy"
+	"guard/recorder"
+)
+
+// Judge answers the kernel interceptor. It runs on the notification loop, so
+// whatever could wait is left to the function that it returns.
+func (s *Session) Judge(action interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+	return s.judgeCall(action, !s.has.Hooks)
+}
+
+// Unseen notes a process whose calls cannot be read.
+func (s *Session) Unseen(pid int, why string) {
+	s.audit.suspect()
+	s.record.Event(recorder.Event{Interceptor: interceptors.Kernel, Note: fmt.Sprintf("process %d went unseen: %s", pid, why)})
+}
+
+// Checks returns the judge of commit checks. They face the rules like any
+// other program, but nothing in them was proposed by the agent.
+func (s *Session) Checks() kernel.Judge { return checks{s} }
+
+type checks struct{ *Session }
+
+func (c checks) Judge(action interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+	return c.judgeCall(action, false)
+}
+
+func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.Answer, func() kernel.Answer) {
+	s.approvals.observe(action)
+	action.Role = s.members.roleOf(action)
+	if action.Op == interceptors.Run {
+		s.sawExec(action)
+	}
+	verdict, quick := s.engine.Quick(action)
+	if quick && s.routine(action, verdict, scripted) {
+		s.passRoutine(action, verdict)
+		return kernel.Answer{}, nil
+	}
+	return kernel.Answer{}, func() kernel.Answer {
+		if !quick {
+			verdict = s.engine.Judge(action)
+		}
+		r := s.settleCall(deed{action: action, verdict: verdict}, scripted)
+		// The stderr of an agent's own process is its screen, not its model.
+		if r.message != "" && s.Agent != nil && s.OnScreen && action.Caller != nil && s.isAgent(action.Caller) {
+			s.members.get("").hold("", r.message)
+			r.message = ""
+		}
+		return kernel.Answer{Refuse: r.refused, Message: r.message}
+	}
+}
+
+// outsiders hand their work to a daemon, which the kernel interceptor never sees.
+var outsiders = []string{"docker", "docker-compose", "podman", "nerdctl", "tmux", "screen", "systemd-run", "at", "ssh"}
+
+func (s *Session) sawExec(action interceptors.Action) {
+	if slices.Contains(outsiders, programName(action.Argv)) {
+		s.audit.suspect()
+	}
+	s.task.started(action.Argv, s.record.Waited)
+}
+
+// routine reports whether the action needs nothing but counting: nearly every
+// exec, and every write of build output or outside the project.
+func (s *Session) routine(action interceptors.Action, v interceptors.Verdict, scripted bool) bool {
+	if len(v.Matches) > 0 || slices.ContainsFunc(v.Writes, func(w interceptors.Write) bool { return !w.Output }) {
+		return false
+	}
+	if action.Op != interceptors.Run {
+		return true
+	}
+	if scripted && s.gate.HasScripts(action, v) {
+		if _, proposed := s.outermost(action); proposed {
+			return false
+		}
+	}
+	return !s.gate.HasCommit(v)
+}
+
+func (s *Session) passRoutine(action interceptors.Action, v interceptors.Verdict) {
+	if action.Op == interceptors.Run {
+		s.note(deed{action: action}, v, "")
+	} else {
+		for _, w := range v.Writes {
+			s.record.Wrote(w)
+		}
+	}
+	s.engine.Changed(action)
+}
+
+func (s *Session) settleCall(d deed, scripted bool) ruling {
+	ctx := context.Background()
+	if s.routine(d.action, d.verdict, scripted) {
+		s.passRoutine(d.action, d.verdict)
+		return ruling{}
+	}
+	// With hooks, a direct edit has been judged there, where its author is known.
+	d.verdict = d.verdict.With(s.conflicts(d, !s.hookFired.Load() && s.direct(d.action))...)
+	if scripted {
+		d.verdict = d.verdict.With(s.scriptsOnCall(ctx, d)...)
+	}
+	r := s.gated(ctx, d)
+	if r.refused {
+		return r
+	}
+	// An exec's writes will each arrive by themselves.
+	if d.action.Op != interceptors.Run {
+		s.attribute(ctx, d.verdict)
+		s.claim(d.verdict, "")
+	}
+	s.engine.Changed(d.action)
+	return r
+}
+
+// scriptsOnCall shows hook scripts what an agent without hooks proposed: its
+// outermost commands, and each file outside ignored folders once in a task.
+func (s *Session) scriptsOnCall(ctx context.Context, d deed) []interceptors.Match {
+	if !s.gate.HasScripts(d.action, d.verdict) || inherited(d.verdict) {
+		return nil
+	}
+	if d.action.Op != interceptors.Run {
+		if len(sources(d.verdict)) == 0 || s.ledger.knows(d.action.Path) {
+			return nil
+		}
+		return s.gate.Scripts(ctx, d.action, d.verdict)
+	}
+	line, proposed := s.outermost(d.action)
+	if !proposed {
+		return nil
+	}
+	d.action.Line, d.action.Argv, d.verdict.Writes = line, nil, nil
+	return s.gate.Scripts(ctx, d.action, d.verdict)
+}
+
+// gated is decide with the commit gate. Checks are slow, so they do not run for
+// a commit that is refused anyway.
+func (s *Session) gated(ctx context.Context, d deed) ruling {
+	if s.gate.HasCommit(d.verdict) {
+		if open, _ := s.unsettled(d); open.Decision != policy.Deny {
+			d.verdict = d.verdict.With(s.gate.Commit(ctx, d.action, d.verdict, s.has.Kernel)...)
+		}
+	}
+	return s.decide(ctx, d)
+}

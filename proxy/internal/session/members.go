@@ -1,0 +1,187 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/proxy/agents"
+	"guard/proxy/briefing"
+	"guard/proxy/internal/wire"
+)
+
+// member is an agent in the session: the launched one, whose id is "", or one
+// that was started inside it.
+type member struct {
+	id       string
+	agent    *agents.Agent
+	briefing *briefing.Briefing
+	// role narrows the session's own.
+	role        string
+	briefByHook bool
+
+	// argv is what it will be started with, and tree its processes once the
+	// kernel interceptor has seen that. Both belong to members.mu.
+	argv []string
+	tree *subtree
+
+	mu sync.Mutex
+	// held is context that waits for an event which can carry it, by reader.
+	held map[string]string
+	met  map[string]bool
+}
+
+type members struct {
+	mu   sync.Mutex
+	list []*member
+	// confined is set once any member has a role of its own.
+	confined atomic.Bool
+}
+
+func (ms *members) add(m *member) *member {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	if len(ms.list) > 0 {
+		m.id = strconv.Itoa(len(ms.list))
+	}
+	m.held, m.met = map[string]string{}, map[string]bool{}
+	ms.list = append(ms.list, m)
+	if m.role != "" {
+		ms.confined.Store(true)
+	}
+	return m
+}
+
+func (ms *members) find(fits func(*member) bool) *member {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	if i := slices.IndexFunc(ms.list, fits); i >= 0 {
+		return ms.list[i]
+	}
+	return nil
+}
+
+// get falls back to the launched agent, whose rules bind every caller.
+func (ms *members) get(id string) *member {
+	return cmp.Or(ms.find(func(m *member) bool { return m.id == id }), ms.find(func(*member) bool { return true }))
+}
+
+// roleOf returns the role of the innermost member that a kernel action belongs to.
+func (ms *members) roleOf(action interceptors.Action) string {
+	if !ms.confined.Load() {
+		return ""
+	}
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	for _, m := range slices.Backward(ms.list) {
+		if m.tree == nil && m.argv != nil && slices.Equal(m.argv, action.Argv) {
+			m.tree = newSubtree(action)
+		}
+		if m.tree != nil && (m.tree.is(action) || m.tree.holds(action.Caller)) {
+			return m.role
+		}
+	}
+	return ""
+}
+
+// actor names who is behind an event, for claims and the record.
+func (m *member) actor(event agents.Event) string {
+	if event.Subagent.ID == "" && m.id != "" {
+		return m.agent.Name + "-" + m.id
+	}
+	return event.Subagent.ID
+}
+
+func (m *member) hold(reader, text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.held[reader] = paragraphs(m.held[reader], text)
+}
+
+func (m *member) takeHeld(reader string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	defer delete(m.held, reader)
+	return m.held[reader]
+}
+
+// meets reports whether this is the first that was heard of a subagent.
+func (m *member) meets(subagent string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	first := !m.met[subagent]
+	m.met[subagent] = true
+	return first
+}
+
+// speaker returns the member whose hook is calling. An agent with lasting
+// hooks, as Gemini has, calls them even where no guard launched it.
+func (s *Session) speaker(m *member, agent *agents.Agent, dir string) *member {
+	speaks := func(other *member) bool { return other.agent != nil && other.agent.Dialect == agent.Dialect }
+	if speaks(m) {
+		return m
+	}
+	if known := s.members.find(func(other *member) bool { return speaks(other) && other.role == m.role }); known != nil {
+		return known
+	}
+	in := agents.Invocation{Env: s.Env, Dir: cmp.Or(dir, s.Dir)}
+	return s.members.add(&member{agent: agent, briefing: s.brief(agent, in, m.role), role: m.role, briefByHook: true})
+}
+
+func (s *Session) brief(agent *agents.Agent, in agents.Invocation, role string) *briefing.Briefing {
+	request := briefing.Request{
+		Dir: in.Dir, Project: worktree.Find(in.Dir), Policy: s.Policy, Role: cmp.Or(role, s.Live.Role), Env: in.Env,
+	}
+	if agent != nil {
+		request.Native = agent.Native(in)
+	}
+	return briefing.Build(request)
+}
+
+// join takes in a guard that was launched below caller.
+func (s *Session) join(caller *member, call wire.Join) wire.Reply {
+	if call.Ready != nil {
+		s.members.mu.Lock()
+		defer s.members.mu.Unlock()
+		if caller.id != "" {
+			caller.argv, caller.briefByHook = call.Ready.Argv, call.Ready.BriefByHook
+		}
+		return wire.Reply{}
+	}
+	if err := CheckRole(s.Policy, call.Role); err != nil {
+		return wire.Reply{Refuse: true, Message: err.Error()}
+	}
+	if call.Role != "" && caller.role != "" && call.Role != caller.role {
+		return wire.Reply{Refuse: true, Message: fmt.Sprintf("cannot take the role %q inside the role %q", call.Role, caller.role)}
+	}
+	agent := agents.Find(call.Name, s.Policy.Agents)
+	role := cmp.Or(call.Role, caller.role)
+	in := agents.Invocation{Args: call.Args, Env: call.Env, Dir: call.Dir}
+	m := s.members.add(&member{agent: agent, briefing: s.brief(agent, in, role), role: role})
+	file := filepath.Join(s.Live.Dir, "context-"+m.id+".md")
+	if err := os.WriteFile(file, []byte(m.briefing.Full), 0o600); err != nil {
+		file = ""
+	}
+	return wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file}
+}
+
+// CheckRole returns an error that lists the known roles, unless role is one or "".
+func CheckRole(p *policy.Policy, role string) error {
+	if _, known := p.Roles[role]; known || role == "" {
+		return nil
+	}
+	if len(p.Roles) == 0 {
+		return fmt.Errorf("unknown role %q: the policy has no [role.NAME] table", role)
+	}
+	return fmt.Errorf("unknown role %q: the roles are %s", role, strings.Join(slices.Sorted(maps.Keys(p.Roles)), ", "))
+}

@@ -1,0 +1,196 @@
+// Package session is the supervisor's mind. It takes actions from every
+// interceptor, has the engine judge them, asks the user where a rule says so,
+// and keeps the record. It starts no agent and owns no terminal.
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"guard/interceptors"
+	"guard/interceptors/gate"
+	"guard/interceptors/paths"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/proxy/agents"
+	"guard/proxy/briefing"
+	"guard/proxy/internal/claims"
+	"guard/proxy/internal/live"
+	"guard/proxy/internal/wire"
+	"guard/proxy/terminal"
+	"guard/recorder"
+)
+
+// User is the person at the terminal.
+type User interface {
+	Ask(context.Context, terminal.Question) terminal.Answer
+	// Notice shows text when that cannot spoil the agent's screen.
+	Notice(text string)
+}
+
+// Config describes a launch.
+type Config struct {
+	Live *live.Session
+	// Argv is the command as the user gave it, and Env guard's environment.
+	Argv []string
+	Env  []string
+	// Dir is where the agent works.
+	Dir     string
+	Project worktree.Project
+	Policy  *policy.Policy
+	// Agent is nil for a program that guard does not know.
+	Agent      *agents.Agent
+	Briefing   *briefing.Briefing
+	Unattended bool
+	// OnScreen is set where the agent's stderr is the user's terminal.
+	OnScreen bool
+	User       User
+}
+
+// Protection is what a launch has turned out to have.
+type Protection struct {
+	Kernel      bool
+	Hooks       bool
+	Shell       bool
+	Briefed     bool
+	BriefByHook bool
+	// StartCheck starts a commit check, as [gate.Config] describes.
+	StartCheck func(*exec.Cmd) (*exec.Cmd, error)
+}
+
+// Session is one launch. It is safe for concurrent use once Protect has returned.
+type Session struct {
+	Config
+	has Protection
+
+	engine  *interceptors.Engine
+	gate    *gate.Gate
+	record  *recorder.Recorder
+	claims  *claims.Table
+	tracker agents.Tracker
+
+	members   members
+	approvals approvals
+	refusals  refusals
+	ledger    ledger
+	audit     audit
+	task      task
+
+	// asking is held for the length of a question, so that what waits behind
+	// it can be settled by its answer.
+	asking sync.Mutex
+	// always holds the rules that the user answered with "a".
+	always sync.Map
+	// unknown holds what hooks have sent that guard does not know, each noted once.
+	unknown sync.Map
+
+	// shells counts the calls of the shell interceptor.
+	shells atomic.Int64
+
+	hookFired atomic.Bool
+	// worked is set once the agent has changed a file or run a command line.
+	worked atomic.Bool
+}
+
+// Start begins the record. It comes before Protect so that the first snapshot
+// runs beside the rest of the launch.
+func Start(config Config) *Session {
+	s := &Session{Config: config, claims: claims.New(filepath.Dir(filepath.Dir(config.Live.Dir)))}
+	receipt, _ := json.Marshal(config.Briefing.Receipt)
+	s.record = recorder.Start(recorder.Session{
+		ID: config.Live.ID, Agent: config.Live.Agent, Command: config.Argv,
+		Project: config.Project, Dir: config.Dir, Role: config.Live.Role, Plan: config.Briefing.Plan,
+		Receipt: receipt, InstructionsVersion: config.Briefing.Version, PolicyVersion: config.Policy.Version,
+	}, config.Policy.Settings, func(err error) { s.warn(err.Error()) })
+	return s
+}
+
+// Protect makes the session ready to judge.
+func (s *Session) Protect(has Protection) error {
+	s.has = has
+	s.members.add(&member{agent: s.Agent, briefing: s.Briefing, briefByHook: has.BriefByHook})
+	s.engine = interceptors.New(interceptors.Config{
+		Policy: s.Policy, Project: s.Project, Env: s.Env, World: &s.ledger,
+		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
+	})
+	s.record.SetInterceptors(has.interceptors()...)
+	s.record.SetBriefed(has.Briefed)
+	var err error
+	s.gate, err = gate.New(gate.Config{
+		Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Start: has.StartCheck, Lifted: s.lifted,
+	})
+	return err
+}
+
+func (p Protection) interceptors() []interceptors.Interceptor {
+	var list []interceptors.Interceptor
+	if p.Hooks {
+		list = append(list, interceptors.Hook)
+	}
+	if p.Kernel {
+		list = append(list, interceptors.Kernel)
+	}
+	if p.Shell {
+		list = append(list, interceptors.Shell)
+	}
+	return append(list, interceptors.Audit)
+}
+
+// SnapshotReady is closed once the tree's state at the start is safe.
+func (s *Session) SnapshotReady() <-chan struct{} { return s.record.SnapshotReady() }
+
+// Answer serves a call on the session's socket.
+func (s *Session) Answer(ctx context.Context, request wire.Request) wire.Reply {
+	switch {
+	case request.Hook != nil:
+		return wire.Reply{Output: s.hook(ctx, request.Member, *request.Hook)}
+	case request.Shell != nil:
+		return s.shell(ctx, s.members.get(request.Member), *request.Shell)
+	case request.Join != nil:
+		return s.join(s.members.get(request.Member), *request.Join)
+	}
+	return wire.Reply{Refuse: true, Message: "this session was started by an older guard, which does not know this call"}
+}
+
+// Finish stores the agent's end, and tells the user what went unguarded.
+func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
+	s.endTask("")
+	s.checkCommits()
+	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
+	s.review(summary.Changes)
+	s.claims.ReleaseAll()
+	s.reportAudit()
+	if s.has.Hooks && !s.hookFired.Load() && s.worked.Load() {
+		s.warn(fmt.Sprintf("%s did some work, but its hooks never called guard; guard doctor may say why", s.Live.Agent))
+	}
+	return summary
+}
+
+// Close ends the session, once nothing that it guards is running.
+func (s *Session) Close() {
+	s.claims.ReleaseAll()
+	s.claims.Sweep()
+	s.record.Close()
+}
+
+func (s *Session) warn(text string) { s.User.Notice("warning: " + text) }
+
+// lifted reports whether a person has set the rule aside for this session.
+func (s *Session) lifted(rule string) bool {
+	_, always := s.always.Load(rule)
+	return always || slices.Contains(s.Live.Allowed(), rule)
+}
+
+// fromRoot names a path as a person in the project would.
+func (s *Session) fromRoot(path string) string {
+	if rest, ok := paths.Within(s.Project.Root, path); ok {
+		return rest
+	}
+	return path
+}

@@ -1,0 +1,51 @@
+package proxy
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"guard/interceptors/worktree"
+	"guard/proxy/internal/live"
+	"guard/proxy/internal/wire"
+)
+
+// join becomes the command inside the session that is running already, whose
+// policy and record go on. It returns only on failure.
+func join(outer *live.Session, t *target, options Options, console Console) error {
+	if project := worktree.Find(t.launch.Dir); project.ID() != outer.Project {
+		console.Notice(fmt.Sprintf("%s joins the session in %s: the rules and the record are that project's, not those of %s",
+			t.agentName(), outer.Root, project.Root))
+	}
+	call := wire.Join{Name: t.name, Args: t.Args, Dir: t.launch.Dir, Env: t.Env, Role: options.Role}
+	reply, err := wire.Call(outer.Socket(), wire.Request{Member: os.Getenv(wire.MemberVariable), Join: &call})
+	switch {
+	case reply.Refuse:
+		return errors.New(reply.Message)
+	case err != nil && options.Role != "" && options.Role != outer.Role:
+		return fmt.Errorf("cannot take the role %q: the session is out of reach: %w", options.Role, err)
+	case err != nil:
+		// An agent's sandbox may forbid sockets. Hooks would then refuse every call.
+		if t.agent != nil {
+			console.Notice("warning: the session is out of reach from here, so " + t.agentName() + " gets no hooks or briefing")
+		}
+		return t.become(t.Args, t.Env)
+	}
+
+	t.Env = setEnv(t.Env, wire.MemberVariable, reply.Member)
+	t.Env = setEnv(t.Env, live.ContextVariable, reply.ContextFile)
+	// Its commands are its own proposals, not the inside of the one that started it.
+	t.Env = setEnv(t.Env, wire.DeedVariable, "")
+	prepared, err := t.prepare(outer.Dir, reply.Briefing)
+	if err != nil {
+		return err
+	}
+	for _, notice := range prepared.Notices {
+		console.Notice("warning: " + notice)
+	}
+	ready := wire.Ready{Argv: t.argv(prepared.Args), BriefByHook: prepared.BriefByHook}
+	if _, err := wire.Call(outer.Socket(), wire.Request{Member: reply.Member, Join: &wire.Join{Ready: &ready}}); err != nil {
+		return err
+	}
+	return t.become(prepared.Args, prepared.Env)
+}

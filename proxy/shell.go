@@ -1,0 +1,131 @@
+package proxy
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"guard/proxy/internal/live"
+	"guard/proxy/internal/wire"
+)
+
+// The shell interceptor is a folder of links to guard that bear the names of
+// shells. They are links and not scripts because /bin/sh would drop exported
+// functions from the environment on the way.
+
+const (
+	// loginFolder holds the link that $SHELL is pointed at.
+	loginFolder = "login"
+	// shellVariable keeps the user's real $SHELL.
+	shellVariable = "GUARD_SHELL"
+)
+
+var (
+	pathShells = []string{"bash", "sh", "zsh"}
+	// loginShells are those whose language guard reads.
+	loginShells = []string{"bash", "sh", "zsh", "dash", "ksh"}
+)
+
+// interceptShells returns env with $SHELL and PATH leading to guard. The links
+// outlast the session, since a process that survives it keeps that environment.
+func interceptShells(env []string, root string) ([]string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256([]byte(self))
+	dir := filepath.Join(root, "shells-"+hex.EncodeToString(sum[:4]))
+	if err := os.MkdirAll(filepath.Join(dir, loginFolder), 0o700); err != nil {
+		return nil, err
+	}
+	var links []string
+	for _, name := range pathShells {
+		// A link for a shell that is missing would make it seem installed.
+		if _, err := realShell(name); err == nil {
+			links = append(links, filepath.Join(dir, name))
+		}
+	}
+	if login := os.Getenv("SHELL"); slices.Contains(loginShells, filepath.Base(login)) && !isSelf(login) {
+		link := filepath.Join(dir, loginFolder, filepath.Base(login))
+		links = append(links, link)
+		env = setEnv(setEnv(env, shellVariable, login), "SHELL", link)
+	}
+	for _, link := range links {
+		if err := os.Symlink(self, link); err != nil && !errors.Is(err, os.ErrExist) {
+			return nil, err
+		}
+	}
+	return setEnv(env, "PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")), nil
+}
+
+// IsShell reports whether guard was started under the name of a shell, and so
+// must call [Shell].
+func IsShell(argv0 string) bool { return slices.Contains(loginShells, shellName(argv0)) }
+
+// shellName drops the dash that marks a login shell.
+func shellName(argv0 string) string { return strings.TrimPrefix(filepath.Base(argv0), "-") }
+
+// Shell puts a shell's command to the session, and then becomes the real shell.
+// tell shows the caller a refusal or a warning. It returns a nil error, and the
+// status of a command that could not be run, where the command is refused.
+func Shell(argv []string, tell func(message string)) (status int, err error) {
+	name := shellName(argv[0])
+	path, err := realShell(name)
+	if login := os.Getenv(shellVariable); login != "" && filepath.Base(filepath.Dir(argv[0])) == loginFolder {
+		path, err = login, nil
+	}
+	if err != nil {
+		return statusNotFound, &StartError{Name: name, Err: err}
+	}
+	env := os.Environ()
+	if socket := os.Getenv(live.SocketVariable); socket != "" {
+		reply := judgeShell(socket, argv, env)
+		if reply.Message != "" {
+			tell(reply.Message)
+		}
+		if reply.Refuse {
+			return statusNotRunnable, nil
+		}
+		env = setEnv(env, wire.DeedVariable, reply.Deed)
+	}
+	if strings.Contains(argv[0], "/") {
+		argv = slices.Concat([]string{path}, argv[1:])
+	}
+	return statusNotRunnable, &StartError{Name: name, Err: syscall.Exec(path, argv, env)}
+}
+
+func judgeShell(socket string, argv, env []string) wire.Reply {
+	dir, _ := os.Getwd()
+	call := wire.Shell{Argv: argv, Dir: dir, Env: env, Deed: os.Getenv(wire.DeedVariable)}
+	reply, err := wire.Call(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Shell: &call})
+	// An agent's sandbox forbids sockets with EPERM. Its hooks have judged the
+	// command, and refusing here would break every script that it runs.
+	if err == nil || live.Ended(socket) || errors.Is(err, os.ErrPermission) {
+		return reply
+	}
+	return wire.Reply{Refuse: true, Message: supervisorGone}
+}
+
+// realShell searches PATH, passing over the links of this and any other guard.
+func realShell(name string) (string, error) {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		path := filepath.Join(dir, name)
+		if _, err := exec.LookPath(path); err == nil && !strings.HasPrefix(filepath.Base(dir), "shells-") && !isSelf(path) {
+			return path, nil
+		}
+	}
+	return "", exec.ErrNotFound
+}
+
+func isSelf(path string) bool {
+	self, _ := os.Executable()
+	a, errA := os.Stat(self)
+	b, errB := os.Stat(path)
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}

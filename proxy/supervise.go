@@ -1,0 +1,202 @@
+package proxy
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"guard/interceptors/gate"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/proxy/briefing"
+	"guard/proxy/internal/live"
+	"guard/proxy/internal/session"
+	"guard/proxy/internal/wire"
+	"guard/proxy/terminal"
+)
+
+// SupervisorCommand is the first argument of a guard that must call [Supervise].
+const SupervisorCommand = "--supervise"
+
+func supervisorArgs(id string, o Options) []string {
+	return slices.Concat([]string{
+		SupervisorCommand, "-id=" + id, "-role=" + o.Role,
+		"-unattended=" + strconv.FormatBool(o.Unattended), "-no-kernel=" + strconv.FormatBool(o.NoKernel), "--",
+	}, o.Argv)
+}
+
+// Supervise is the life of the supervisor. Call it from the main goroutine,
+// with the arguments after [SupervisorCommand].
+func Supervise(args []string) error {
+	var s supervisor
+	flags := flag.NewFlagSet("supervisor", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&s.id, "id", "", "")
+	flags.StringVar(&s.Role, "role", "", "")
+	flags.BoolVar(&s.Unattended, "unattended", false, "")
+	flags.BoolVar(&s.NoKernel, "no-kernel", false, "")
+	if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
+		return errors.New(SupervisorCommand + " is for guard's own use")
+	}
+	s.Argv = flags.Args()
+	return terminal.Supervise(func(m *terminal.Monitor) {
+		s.monitor = m
+		s.run()
+	})
+}
+
+type supervisor struct {
+	Options
+	id      string
+	monitor *terminal.Monitor
+
+	target   *target
+	folder   *live.Session
+	listener net.Listener
+	session  *session.Session
+}
+
+func (s *supervisor) run() {
+	exit := terminal.Exit{Code: StatusFailure}
+	if err := s.start(); err != nil {
+		if start, ok := errors.AsType[*StartError](err); ok {
+			exit.Code = start.Status()
+		}
+		s.fail(err)
+		if s.session != nil {
+			s.session.Finish(exit)
+		}
+	} else {
+		exit = s.monitor.Wait()
+		s.summarise(s.session.Finish(exit))
+	}
+	// With nothing left to guard, all is tidied before the front returns.
+	if !s.monitor.HasDescendants() {
+		s.close()
+		s.monitor.Release(exit)
+		return
+	}
+	s.monitor.Release(exit)
+	s.monitor.WaitDescendants()
+	s.close()
+}
+
+func (s *supervisor) start() error {
+	// The launcher starts up while the policy is read.
+	starter := newStarter(s.monitor, s.NoKernel)
+	defer starter.abandon()
+	if err := s.open(); err != nil {
+		return err
+	}
+	t := s.target
+	prepared, err := t.prepare(s.folder.Dir, s.session.Briefing.Text)
+	if err != nil {
+		return fmt.Errorf("prepare %s: %w", t.agentName(), err)
+	}
+	has := session.Protection{Hooks: prepared.Hooks, Briefed: prepared.Briefed, BriefByHook: prepared.BriefByHook}
+	kernelFault := starter.ready()
+	if has.Kernel = kernelFault == nil; has.Kernel {
+		has.StartCheck = checkStarter(s.session.Checks())
+	} else if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err == nil {
+		prepared.Env, has.Shell = env, prepared.UsesShell
+	}
+	if err := s.session.Protect(has); err != nil {
+		return err
+	}
+	s.announce(has, kernelFault, prepared.Notices)
+	go wire.Serve(s.listener, s.session.Answer)
+
+	if !has.Kernel && !has.Hooks {
+		// Nothing will hold the first write back, so give the snapshot a head start.
+		select {
+		case <-s.session.SnapshotReady():
+		case <-time.After(snapshotLead):
+		}
+	}
+	return starter.start(t, prepared.Args, t.program.Environ(prepared.Args, prepared.Env), s.session)
+}
+
+const snapshotLead = 300 * time.Millisecond
+
+// open reads the policy and the instructions, and makes the session's folder,
+// socket and record.
+func (s *supervisor) open() (err error) {
+	if s.target, err = findTarget(s.Argv); err != nil {
+		return err
+	}
+	t := s.target
+	_, described, err := policy.LoadUser()
+	if err != nil {
+		return err
+	}
+	t.recognise(described)
+	project := worktree.Find(t.launch.Dir)
+	rules, err := policy.Load(project)
+	if err != nil {
+		return err
+	}
+	if err := session.CheckRole(rules, s.Role); err != nil {
+		return err
+	}
+	s.folder, err = live.Create(live.Info{
+		ID: s.id, Agent: t.agentName(), Project: project.ID(), Root: project.Root, Role: s.Role,
+		Start: time.Now(), PID: os.Getpid(), Rules: ruleIDs(rules),
+	})
+	if err != nil {
+		return err
+	}
+	if s.listener, err = wire.Listen(s.folder.Socket()); err != nil {
+		return fmt.Errorf("open the session's socket: %w", err)
+	}
+
+	request := briefing.Request{Dir: t.launch.Dir, Project: project, Policy: rules, Role: s.Role, Env: t.Env}
+	if t.agent != nil {
+		request.Native = t.agent.Native(t.Invocation)
+	}
+	brief := briefing.Build(request)
+	contextFile := filepath.Join(s.folder.Dir, "context.md")
+	if err := os.WriteFile(contextFile, []byte(brief.Full), 0o600); err != nil {
+		s.warn(err.Error())
+	}
+	s.session = session.Start(session.Config{
+		Live: s.folder, Argv: s.Argv, Env: t.Env, Dir: t.launch.Dir, Project: project, Policy: rules,
+		Agent: t.agent, Briefing: brief, Unattended: s.Unattended, OnScreen: isTerminal(os.Stderr), User: s.monitor,
+	})
+	t.Env = setEnv(t.Env, live.SessionVariable, s.id)
+	t.Env = setEnv(t.Env, live.SocketVariable, s.folder.Socket())
+	t.Env = setEnv(t.Env, live.ContextVariable, contextFile)
+	// A shell that outlived an earlier session may still have these.
+	t.Env = setEnv(setEnv(t.Env, wire.MemberVariable, ""), wire.DeedVariable, "")
+	return nil
+}
+
+// ruleIDs lists what guard allow may lift.
+func ruleIDs(p *policy.Policy) []string {
+	ids := append(gate.Rules(p), session.RuleClaimed, "role", "unparsable", "too-large")
+	for _, rule := range p.Rules {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+func (s *supervisor) close() {
+	if s.session != nil {
+		s.session.Close()
+	}
+	// The folder goes before the socket closes: a hook that finds the socket
+	// dead and the folder there takes the supervisor for killed.
+	if s.folder != nil {
+		s.folder.Remove()
+	}
+	if s.listener != nil {
+		s.listener.Close()
+	}
+	live.Sweep()
+}

@@ -1,0 +1,131 @@
+package proxy
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"guard/interceptors/policy"
+	"guard/proxy/agents"
+	"guard/proxy/shim"
+)
+
+// target is the command that a launch is about.
+type target struct {
+	agents.Invocation
+	// name is the program as the user wrote it.
+	name    string
+	program shim.Program
+	// agent is nil for a program that guard does not know.
+	agent  *agents.Agent
+	launch agents.Launch
+}
+
+func findTarget(argv []string) (*target, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("find the working directory: %w", err)
+	}
+	t := &target{name: argv[0], Invocation: agents.Invocation{Args: argv[1:], Env: os.Environ(), Dir: dir}}
+	if t.program, err = shim.Find(t.name, t.Args, t.Env); err != nil {
+		return nil, &StartError{Name: t.name, Err: err}
+	}
+	t.Path, t.launch.Dir = t.program.Path, dir
+	return t, nil
+}
+
+func (t *target) recognise(described map[string]policy.Agent) {
+	if t.agent = agents.Find(t.name, described); t.agent != nil {
+		t.launch = t.agent.Inspect(t.Invocation)
+	}
+}
+
+// agentName is the program's name in the record.
+func (t *target) agentName() string {
+	if t.agent != nil {
+		return t.agent.Name
+	}
+	return filepath.Base(t.name)
+}
+
+// prepare adds the hooks and the briefing, where guard knows how.
+func (t *target) prepare(stateDir, briefing string) (agents.Prepared, error) {
+	if t.agent == nil {
+		return agents.Prepared{Args: t.Args, Env: t.Env, UsesShell: true}, nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return agents.Prepared{}, err
+	}
+	return t.agent.Prepare(t.Invocation, agents.Setup{
+		StateDir: stateDir, Guard: self, Briefing: briefing, PipedStdin: !isTerminal(os.Stdin),
+	})
+}
+
+func (t *target) argv(args []string) []string { return slices.Concat([]string{t.name}, args) }
+
+// become replaces this process with the program, and returns only on failure.
+func (t *target) become(args, env []string) error {
+	env = t.program.Environ(args, env)
+	err := syscall.Exec(t.Path, t.argv(args), env)
+	if errors.Is(err, syscall.ENOEXEC) {
+		err = syscall.Exec(plainShell, asScript(t.Path, args), env)
+	}
+	return &StartError{Name: t.name, Err: err}
+}
+
+// plainShell runs a script that has no #! line, as it would for a shell.
+const plainShell = "/bin/sh"
+
+func asScript(path string, args []string) []string {
+	return slices.Concat([]string{plainShell, path}, args)
+}
+
+// setEnv returns env with name set to value, or without it where value is "".
+func setEnv(env []string, name, value string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+	if value == "" {
+		return env
+	}
+	return append(env, name+"="+value)
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// StartError says that the program could not be found or started.
+type StartError struct {
+	Name string
+	Err  error
+}
+
+func (e *StartError) Error() string {
+	if e.Status() == statusNotFound {
+		return e.Name + ": command not found"
+	}
+	if errno, ok := errors.AsType[syscall.Errno](e.Err); ok {
+		return e.Name + ": " + errno.Error()
+	}
+	return e.Err.Error()
+}
+
+func (e *StartError) Unwrap() error { return e.Err }
+
+const (
+	statusNotRunnable = 126
+	statusNotFound    = 127
+)
+
+// Status returns what a shell would exit with.
+func (e *StartError) Status() int {
+	if errors.Is(e.Err, exec.ErrNotFound) || errors.Is(e.Err, os.ErrNotExist) {
+		return statusNotFound
+	}
+	return statusNotRunnable
+}
