@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,10 +21,31 @@ func printStoredReceipt(w io.Writer, stored []byte) error {
 }
 
 func printReceipt(w io.Writer, receipt briefing.Receipt) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, item := range receipt.Items {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", interceptors.Printable(string(item.Status)), interceptors.Printable(item.Path),
-			count(item.Bytes, "byte"), count(item.Lines, "line"), interceptors.Printable(item.Why))
+	if len(receipt.Items) == 0 {
+		_, err := fmt.Fprintln(w, "No instructions: no AGENTS.md applies here, and guard adds nothing.")
+		return err
 	}
+	agent := interceptors.Printable(cmp.Or(receipt.Agent, "the program"))
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	var loaded, added int
+	fmt.Fprintln(table, "STATUS\tFILE\t  BYTES\tLINES  NOTE")
+	for _, item := range receipt.Items {
+		why := item.Why
+		switch item.Status {
+		case briefing.Loaded:
+			loaded += item.Bytes
+		case briefing.Added:
+			added += item.Bytes
+		case briefing.Cut:
+			added += item.Bytes
+			why += "; guard adds it"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%7d\t%5d", interceptors.Printable(string(item.Status)), interceptors.Printable(item.Path), item.Bytes, item.Lines)
+		if why != "" {
+			fmt.Fprint(table, "  "+interceptors.Printable(why))
+		}
+		fmt.Fprintln(table)
+	}
+	fmt.Fprintf(table, "\n%s loads %s by itself, and guard adds %s.\n", agent, count(loaded, "byte"), count(added, "byte"))
 	return table.Flush()
 }

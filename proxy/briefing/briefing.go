@@ -4,8 +4,18 @@
 package briefing
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
 	"guard/interceptors/policy"
 	"guard/interceptors/worktree"
+	"guard/proxy/briefing/internal/chain"
+	"guard/proxy/briefing/internal/document"
 )
 
 // Request describes one launch.
@@ -37,26 +47,151 @@ type Briefing struct {
 	Version string
 	// Plan is the name of the active plan, or "".
 	Plan string
+
+	sources *sources
+	demand  demand
+}
+
+// sources is what a briefing is drawn from. It is fixed once Build returns.
+type sources struct {
+	Request
+	reader   document.Reader
+	settings chain.Settings
+	// own holds what the agent loads by itself, and told what guard has read
+	// for the start; together they are all that the model begins with.
+	own, told loads
+	scoped    []scoped
+}
+
+// builder gathers a briefing's passages.
+type builder struct {
+	*sources
+	result      *Briefing
+	now         time.Time
+	added, full []string
 }
 
 // Build reads the instructions for a launch. It never fails: what cannot be
-// read is left out, with a warning.
+// read is left out, with a warning. It starts no program, and reads no folder
+// of the tree but those on the way to Dir and those that it knows by name.
 func Build(request Request) *Briefing {
-	return &Briefing{Receipt: Receipt{Agent: request.Native.Agent, Items: []Item{}}}
+	if dir, err := filepath.EvalSymlinks(request.Dir); err == nil {
+		request.Dir = dir
+	}
+	s := &sources{Request: request, reader: document.Reader{Project: request.Project}}
+	s.settings = chain.Configure(s.Dir, s.Project, chain.Launch{
+		Home:    s.absolute(s.Dir, cmp.Or(s.getenv("CODEX_HOME"), "~/.codex")),
+		Profile: s.Native.CodexProfile, Overrides: s.Native.CodexOverrides,
+	})
+	if !s.Native.CodexChain {
+		// These two switch the project's instructions off for Codex alone.
+		s.settings.Untrusted, s.settings.Budget = false, chain.Defaults().Budget
+	}
+	s.own = s.ownFiles(s.Native.Files)
+
+	b := builder{sources: s, now: time.Now()}
+	b.result = &Briefing{sources: s, Receipt: Receipt{Agent: s.Native.Agent, Items: []Item{}}}
+	b.chain()
+	b.agentFiles()
+	if !s.settings.Untrusted {
+		b.copilotInstructions()
+		b.contexts()
+		b.scopedInstructions()
+		b.skills()
+		b.rules()
+		b.memory()
+		b.plans()
+	}
+	b.passage(Item{Path: "[role." + s.Role + "]", Kind: KindRole}, roleText(s.Policy, s.Role))
+	b.result.Text, b.result.Full, b.result.Version = join(b.added...), join(b.full...), s.told.version()
+	return b.result
 }
-
-// OnDemand returns the instructions about these absolute paths, files or
-// folders, that the reader has not had yet. The reader is "" for the agent
-// itself, or a subagent's id.
-func (b *Briefing) OnDemand(reader string, paths ...string) string { return "" }
-
-// Forget makes OnDemand hand everything to the reader anew, after compaction.
-func (b *Briefing) Forget(reader string) {}
 
 // Subagent returns what a subagent of this type is told at its start: Text,
 // and the paths and instructions of the role with that name, if there is one.
-func (b *Briefing) Subagent(kind string) string { return b.Text }
+func (b *Briefing) Subagent(kind string) string { return join(b.Text, b.RoleText(kind)) }
 
 // RoleText returns a role's paths and instructions alone, for a subagent that
-// gets Text another way. It is "" where no role has that name.
-func (b *Briefing) RoleText(name string) string { return "" }
+// gets Text another way. It is "" where no role has that name, and for the
+// session's own role, which Text holds already.
+func (b *Briefing) RoleText(name string) string {
+	if name == b.sources.Role {
+		return ""
+	}
+	return roleText(b.sources.Policy, name)
+}
+
+// join puts a blank line between passages, and a newline after the last.
+func join(passages ...string) string {
+	var out strings.Builder
+	for _, passage := range passages {
+		if passage == "" {
+			continue
+		}
+		if out.Len() > 0 {
+			out.WriteByte('\n')
+		}
+		out.WriteString(strings.TrimSuffix(passage, "\n") + "\n")
+	}
+	return out.String()
+}
+
+// titled returns a passage under a heading that says where it comes from.
+func titled(title, body string) string { return "# " + title + "\n\n" + body }
+
+func (l loads) version() string {
+	if len(l) == 0 {
+		return ""
+	}
+	sum := sha256.New()
+	for _, file := range l {
+		sum.Write([]byte(file.Name + "\x00" + file.Body() + "\x00"))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:6])
+}
+
+// passage adds text that guard has written, if there is any.
+func (b *builder) passage(item Item, text string) {
+	if text == "" {
+		return
+	}
+	b.added, b.full = append(b.added, text), append(b.full, text)
+	item.Status, item.Bytes, item.Lines = Added, len(text), document.CountLines(text)
+	b.note(item)
+}
+
+// give adds a whole file, unless the agent loads it by itself.
+func (b *builder) give(file document.File, kind Kind, title string, loaded bool) {
+	if file.Body() == "" {
+		b.note(itemFor(file, kind, Skipped, "blank"))
+		return
+	}
+	text := titled(title, file.Body())
+	b.told, b.full = append(b.told, file), append(b.full, text)
+	switch holder, held := b.own.holder(file); {
+	case held && holder.Path != file.Path:
+		b.note(itemFor(file, kind, Loaded, "as "+holder.Name))
+	case held || loaded:
+		b.note(itemFor(file, kind, Loaded, ""))
+	default:
+		b.added = append(b.added, text)
+		b.note(itemFor(file, kind, Added, ""))
+	}
+}
+
+// read returns a file that can be used, and accounts for one that cannot.
+func (b *builder) read(path string, kind Kind, limit int) (document.File, bool) {
+	file, err := b.reader.Read(path, limit)
+	if fault, ok := errors.AsType[*document.Fault](err); ok {
+		b.skip(file, kind, fault)
+	}
+	return file, err == nil
+}
+
+func (b *builder) skip(file document.File, kind Kind, fault *document.Fault) {
+	b.note(faultItem(file, kind, fault))
+	b.warn("left out of the briefing: " + fault.Error())
+}
+
+func (b *builder) note(item Item)   { b.result.Receipt.Items = append(b.result.Receipt.Items, item) }
+func (b *builder) warn(text string) { b.result.Warnings = append(b.result.Warnings, text) }

@@ -1,5 +1,11 @@
 package briefing
 
+import (
+	"strings"
+
+	"guard/proxy/briefing/internal/document"
+)
+
 // Receipt says what reached the model and what did not. The record keeps it as
 // JSON, so its fields are a stored format.
 type Receipt struct {
@@ -20,6 +26,8 @@ type Item struct {
 	Bytes  int    `json:"bytes"`
 	Lines  int    `json:"lines"`
 	Why    string `json:"why,omitempty"`
+	// Target is set for a link out of the project that is not trusted.
+	Target string `json:"target,omitempty"`
 }
 
 // Kind is what an item holds.
@@ -58,3 +66,13 @@ const (
 	// Skipped is blank, unreadable or not trusted.
 	Skipped Status = "skipped"
 )
+
+func itemFor(file document.File, kind Kind, status Status, why string) Item {
+	return Item{Path: file.Name, Kind: kind, Status: status, Bytes: file.Size, Lines: document.CountLines(file.Text), Why: why}
+}
+
+func faultItem(file document.File, kind Kind, fault *document.Fault) Item {
+	item := itemFor(file, kind, Skipped, strings.TrimPrefix(fault.Cause, "is "))
+	item.Target = fault.Outside
+	return item
+}

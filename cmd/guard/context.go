@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/proxy/agents"
+	"guard/proxy/briefing"
+)
+
+func init() { register(groupInstructions, newContextCommand) }
+
+type contextOptions struct {
+	agent, role        string
+	print, added, json bool
+}
+
+// contextResult is the output of guard context --json.
+type contextResult struct {
+	briefing.Receipt
+	Warnings []string `json:"warnings"`
+	Text     string   `json:"text,omitempty"`
+}
+
+func newContextCommand() *cobra.Command {
+	var options contextOptions
+	cmd := &cobra.Command{
+		Use:   "context",
+		Short: "Show what an agent is told here, and what is lost on the way",
+		Long: `Show what an agent that starts in this folder is told: each file that it loads by
+itself, what guard adds, what arrives on demand, and what is hidden, misnamed,
+skipped or cut, with the reason and the size in bytes and lines.`,
+		Example: `  guard context
+  guard context --agent claude
+  guard context --print | less`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runContext(cmd, options) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.agent, "agent", "codex", "the agent to account for")
+	flags.StringVar(&options.role, "role", "", "include this role's paths and instructions")
+	flags.BoolVar(&options.print, "print", false, "print the text: the whole chain and all that guard adds")
+	flags.BoolVar(&options.added, "added", false, "print only the text that guard adds for this agent")
+	flags.BoolVar(&options.json, "json", false, "print JSON")
+	return cmd
+}
+
+func runContext(cmd *cobra.Command, options contextOptions) error {
+	brief, err := briefHere(options)
+	if err != nil {
+		return err
+	}
+	var text string
+	if options.added {
+		text = brief.Text
+	} else if options.print {
+		text = brief.Full
+	}
+	if options.json {
+		return printJSON(contextResult{brief.Survey(cmd.Context()), list(brief.Warnings), text})
+	}
+	if options.print || options.added {
+		printDocument(text)
+	} else {
+		err = printReceipt(os.Stdout, brief.Survey(cmd.Context()))
+	}
+	for _, warning := range brief.Warnings {
+		warn(warning)
+	}
+	return err
+}
+
+func briefHere(options contextOptions) (*briefing.Briefing, error) {
+	dir, project, err := here()
+	if err != nil {
+		return nil, err
+	}
+	rules, err := policy.Load(project)
+	if err != nil {
+		return nil, err
+	}
+	agent := agents.Find(options.agent, rules.Agents)
+	if agent == nil {
+		names := slices.Sorted(maps.Keys(rules.Agents))
+		for _, known := range agents.Known() {
+			names = append(names, known.Name)
+		}
+		return nil, withHint(fmt.Errorf("unknown agent %q", options.agent), "the agents are: "+strings.Join(names, ", "))
+	}
+	if _, ok := rules.Roles[options.role]; options.role != "" && !ok {
+		hint := "the policy has no [role.NAME] table"
+		if len(rules.Roles) > 0 {
+			hint = "the roles are: " + strings.Join(slices.Sorted(maps.Keys(rules.Roles)), ", ")
+		}
+		return nil, withHint(fmt.Errorf("unknown role %q", options.role), hint)
+	}
+	native := agent.Native(agents.Invocation{Env: os.Environ(), Dir: dir})
+	return briefing.Build(briefing.Request{Dir: dir, Project: project, Policy: rules, Role: options.role, Native: native}), nil
+}
+
+// printDocument gives a pipe the exact text, and a terminal no escape sequence.
+func printDocument(text string) {
+	if !isTerminal(os.Stdout) {
+		fmt.Print(text)
+		return
+	}
+	for line := range strings.Lines(text) {
+		fmt.Println(interceptors.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/proxy/briefing/memory"
+)
+
+func init() { register(groupContinuity, newMemoryCommand) }
+
+func newMemoryCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "memory",
+		Short: "Keep the project's decisions in MEMORY.md",
+		Long: `Keep the project's decisions in MEMORY.md, in its root. Each session starts with
+the entries that still hold, and is asked to add its own.`,
+		Example: `  guard memory add "Use pnpm" --why "workspaces" --affects "every install"
+  guard memory list`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newMemoryAddCommand(), newMemoryListCommand())
+	return cmd
+}
+
+func newMemoryAddCommand() *cobra.Command {
+	var addition memory.Addition
+	cmd := &cobra.Command{
+		Use:   "add DECISION --why REASON --affects SCOPE",
+		Short: "Append a dated decision to MEMORY.md",
+		Long: `Append a dated decision to MEMORY.md, which is created if need be. Nothing else
+in the file changes, and sessions that add at the same time lose nothing.`,
+		Example: `  guard memory add "Pin React to 18" --why "the charts break on 19" \
+    --affects "web" --files web/package.json --until 2027-06-30`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			_, project, err := here()
+			if err != nil {
+				return err
+			}
+			addition.Decision = args[0]
+			now := time.Now()
+			entry, err := memory.Add(project, addition, now)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("added at %s:%d\n", memory.FileName, entry.Line)
+			if entry.Expired(now) {
+				warn(entry.Until + " is past, so no agent will be given this entry")
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&addition.Why, "why", "", "the reason (required)")
+	flags.StringVar(&addition.Affects, "affects", "", "what the decision applies to (required)")
+	flags.StringSliceVar(&addition.Files, "files", nil, "related files, with commas between them")
+	flags.StringVar(&addition.Until, "until", "", "the last day on which it holds, as YYYY-MM-DD")
+	return cmd
+}
+
+// listedEntry is an entry as guard memory list --json gives it.
+type listedEntry struct {
+	memory.Entry
+	Live bool `json:"live"`
+}
+
+func newMemoryListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the entries of MEMORY.md, newest first",
+		Long:    "List the entries of MEMORY.md, newest first. Those that no longer hold are marked.",
+		Example: "  guard memory list --json",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return listMemory(asJSON) },
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func listMemory(asJSON bool) error {
+	_, project, err := here()
+	if err != nil {
+		return err
+	}
+	entries, err := memory.Load(project)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	now := time.Now()
+	if asJSON {
+		listed := []listedEntry{}
+		for _, entry := range entries {
+			listed = append(listed, listedEntry{entry, entry.Live(now)})
+		}
+		return printJSON(listed)
+	}
+	if len(entries) == 0 {
+		remark("no entries; guard memory add writes the first")
+	}
+	for _, entry := range entries {
+		printEntry(entry, now)
+	}
+	return nil
+}
+
+func printEntry(entry memory.Entry, now time.Time) {
+	date, state := cmp.Or(entry.Date, "undated"), ""
+	switch {
+	case entry.Retired:
+		state = " (retired)"
+	case entry.Expired(now):
+		state = " (expired)"
+	case entry.Note:
+		date = "note"
+	}
+	fmt.Printf("%-10s  %s%s  %s\n", date, bold.paint(interceptors.Printable(entry.Decision)), yellow.paint(state),
+		dim.paint(fmt.Sprintf("%s:%d", memory.FileName, entry.Line)))
+	for _, field := range [][2]string{{"why", entry.Why}, {"affects", entry.Affects}, {"files", strings.Join(entry.Files, ", ")}, {"until", entry.Until}} {
+		if field[1] != "" {
+			fmt.Printf("%12s%s: %s\n", "", field[0], interceptors.Printable(field[1]))
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/interceptors/worktree"
+	"guard/proxy/briefing/plan"
+)
+
+func init() { register(groupContinuity, newPlanCommand) }
+
+func newPlanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan",
+		Short: "Keep plans that outlive a session, and verify them",
+		Long: `Keep plans in docs/plans/active/. Each session starts with the active plan's goal,
+constraints, open steps, decisions and last verification.`,
+		Example: `  guard plan new session-api
+  guard plan verify session-api
+  guard plan done session-api`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newPlanNewCommand(), newPlanListCommand(), newPlanVerifyCommand(), newPlanDoneCommand())
+	return cmd
+}
+
+func newPlanNewCommand() *cobra.Command {
+	var long bool
+	cmd := &cobra.Command{
+		Use:     "new NAME",
+		Short:   "Write an empty, dated plan",
+		Long:    "Write a dated plan with Goal, Constraints, Steps, Decisions and Verification, and print its path.",
+		Example: "  guard plan new session-api --long",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			_, project, err := here()
+			if err != nil {
+				return err
+			}
+			path, err := plan.New(project, args[0], long, time.Now())
+			if err == nil {
+				fmt.Println(path)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&long, "long", false, "add Context, Non-goals, Progress, Risks, Rollback and Handoff")
+	return cmd
+}
+
+func newPlanListCommand() *cobra.Command {
+	var completed, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "Show each active plan's progress",
+		Long: `Show each active plan's steps and the state of its verification. A star marks the
+plan that a session would start with.`,
+		Example: "  guard plan list --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, project, err := here()
+			if err != nil {
+				return err
+			}
+			statuses, faults, err := plan.Statuses(cmd.Context(), project, completed)
+			for _, fault := range faults {
+				warn(fault.Error())
+			}
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(list(statuses))
+			}
+			return printPlans(statuses)
+		},
+	}
+	cmd.Flags().BoolVar(&completed, "completed", false, "list the completed plans instead")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printPlans(statuses []plan.Status) error {
+	if len(statuses) == 0 {
+		remark("no plans; guard plan new NAME writes one")
+		return nil
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "  PLAN\tSTEPS\tVERIFICATION\tFILE")
+	for _, status := range statuses {
+		mark := " "
+		if status.Current {
+			mark = "*"
+		}
+		fmt.Fprintf(table, "%s %s\t%d/%d\t%s\t%s\n", mark, interceptors.Printable(status.Name),
+			status.Ticked, len(status.Steps), status.State, interceptors.Printable(status.Path))
+	}
+	return table.Flush()
+}
+
+func newPlanDoneCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "done NAME",
+		Short: "Move a finished plan to docs/plans/completed/",
+		Long: `Move a plan to docs/plans/completed/, but only if every step is ticked, every
+command under Verification passed on the files as they are now, and every other
+line there is a pass. Otherwise say what is open, and exit 1.`,
+		Example: "  guard plan verify session-api && guard plan done session-api",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			project, found, err := findPlan(args[0])
+			if err != nil {
+				return err
+			}
+			moved, obstacles, err := plan.Finish(cmd.Context(), project, found)
+			if len(obstacles) > 0 {
+				return exitError{1, errors.New("the plan " + found.Name + " is not done\n" + strings.Join(obstacles, "\n"))}
+			}
+			if err == nil {
+				fmt.Println(interceptors.Printable(moved))
+			}
+			return err
+		},
+	}
+}
+
+func findPlan(name string) (worktree.Project, plan.Plan, error) {
+	_, project, err := here()
+	if err != nil {
+		return project, plan.Plan{}, err
+	}
+	found, err := plan.Find(project, name)
+	return project, found, err
+}

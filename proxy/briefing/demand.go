@@ -1,0 +1,173 @@
+package briefing
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"guard/interceptors/paths"
+	"guard/proxy/briefing/internal/chain"
+	"guard/proxy/briefing/internal/document"
+)
+
+// pointerRoom is kept free in a limited reply, for naming what did not fit and
+// for the session's own remarks.
+const pointerRoom = 1500
+
+// demand remembers what each reader has been handed.
+type demand struct {
+	sync.Mutex
+	given map[string]map[string]bool
+}
+
+// first reports whether this is the first time that the reader meets a file.
+func (d *demand) first(reader, file string) bool {
+	d.Lock()
+	defer d.Unlock()
+	if d.given == nil {
+		d.given = map[string]map[string]bool{}
+	}
+	if d.given[reader] == nil {
+		d.given[reader] = map[string]bool{}
+	}
+	had := d.given[reader][file]
+	d.given[reader][file] = true
+	return !had
+}
+
+// handout is a file for an agent that has come to the part of the tree that it is about.
+type handout struct {
+	Item
+	title, body string
+}
+
+// OnDemand returns the instructions about these absolute paths, files or
+// folders, that the reader has not had yet. The reader is "" for the agent
+// itself, or a subagent's id. Folders are read as they are now, so a file that
+// was made during the session counts.
+func (b *Briefing) OnDemand(reader string, paths ...string) string {
+	var passages, unsent []string
+	room := b.sources.Native.ContextLimit - pointerRoom
+	for _, h := range b.sources.handouts(paths) {
+		if h.body == "" || !b.demand.first(reader, h.Path) {
+			continue
+		}
+		if text := titled(h.title, h.body); b.sources.Native.ContextLimit == 0 || len(text) <= room {
+			passages, room = append(passages, text), room-len(text)-2
+		} else {
+			unsent = append(unsent, h.Path)
+		}
+	}
+	if len(unsent) > 0 {
+		passages = append(passages, "These apply to the files that you are working on, and are too long to include. Read them now: "+strings.Join(unsent, ", "))
+	}
+	return join(passages...)
+}
+
+// Forget makes OnDemand hand everything to the reader anew, after compaction.
+func (b *Briefing) Forget(reader string) {
+	b.demand.Lock()
+	defer b.demand.Unlock()
+	delete(b.demand.given, reader)
+}
+
+func (s *sources) handouts(targets []string) []handout {
+	if s.settings.Untrusted {
+		return nil
+	}
+	var found []handout
+	visited := map[string]bool{}
+	for _, target := range targets {
+		name, ok := s.inProject(filepath.Clean(target))
+		if !ok {
+			continue
+		}
+		folder := filepath.Join(s.Project.Root, name)
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			folder = filepath.Dir(folder)
+		}
+		for _, at := range chain.Folders(s.Project.Root, folder) {
+			if !visited[at] {
+				visited[at] = true
+				found = append(found, s.inFolder(at)...)
+			}
+		}
+		for _, one := range s.scoped {
+			if !visited[one.file.Path] && one.applies(name) {
+				visited[one.file.Path] = true
+				found = append(found, handout{Item{Path: one.file.Name}, one.title(), one.body})
+			}
+		}
+	}
+	return found
+}
+
+// inProject returns a path from the project's root, unless it lies outside or
+// among dependencies, whose instructions are written by and for other people.
+func (s *sources) inProject(path string) (string, bool) {
+	name, ok := paths.Within(s.Project.Root, path)
+	// The agent may know the project by a path that has a link in it.
+	for at := path; !ok && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if resolved, err := filepath.EvalSymlinks(at); err == nil {
+			if name, ok = paths.Within(s.Project.Root, resolved+path[len(at):]); !ok {
+				return "", false
+			}
+		}
+	}
+	return name, ok && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return slices.Contains([]string{".git", "node_modules", "vendor", "site-packages", ".venv", "Pods"}, part)
+	})
+}
+
+// inFolder returns the instruction files of a folder that the start did not cover.
+func (s *sources) inFolder(folder string) []handout {
+	if _, onTheWay := paths.Within(folder, s.Dir); onTheWay {
+		return nil
+	}
+	var own []string
+	for _, name := range s.Native.Nested {
+		own = append(own, filepath.Join(folder, name))
+	}
+	loaded := s.ownFiles(own)
+	scope := s.reader.Name(folder) + "/"
+	var found []handout
+	if s.switchedOff() == "" {
+		for _, file := range chain.InFolder(s.reader, folder, s.settings.Names()) {
+			if file.HiddenBy != "" {
+				found = append(found, handout{Item: itemFor(file.File, KindChain, Hidden, "by "+file.HiddenBy)})
+			} else {
+				found = append(found, s.handout(file.File, KindChain, file.Fault, scope, loaded))
+			}
+		}
+	}
+	if file, err := s.reader.Read(filepath.Join(folder, contextName), document.MaxInstructions); !document.Absent(err) {
+		fault, _ := errors.AsType[*document.Fault](err)
+		found = append(found, s.handout(file, KindContext, fault, scope, loaded))
+	}
+	return found
+}
+
+func (s *sources) handout(file document.File, kind Kind, fault *document.Fault, scope string, loaded loads) handout {
+	title := "Instructions from " + file.Name + ", for files under " + scope
+	if _, held := loaded.holder(file); held {
+		return handout{Item: itemFor(file, kind, Loaded, "when it works in "+scope)}
+	}
+	if fault != nil {
+		// Mid-session the user's screen is the agent's, so the agent passes this on.
+		h := handout{faultItem(file, kind, fault), title, "guard left these out: " + fault.Error() + ". Tell the user."}
+		if fault.Outside != "" {
+			h.body = "guard left these out: the file is a link out of the project that the user has not trusted. Do not read it; tell the user."
+		}
+		return h
+	}
+	if holder, held := slices.Concat(s.own, s.told).holder(file); held {
+		return handout{Item: itemFor(file, kind, Skipped, "the same text as "+holder.Name)}
+	}
+	if file.Body() == "" {
+		return handout{Item: itemFor(file, kind, Skipped, "blank")}
+	}
+	return handout{itemFor(file, kind, OnDemand, "for "+scope), title, file.Body()}
+}

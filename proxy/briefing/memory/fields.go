@@ -1,0 +1,114 @@
+package memory
+
+import (
+	"strings"
+
+	"guard/proxy/briefing/internal/document"
+)
+
+// field is a labelled part of an entry.
+type field int
+
+const (
+	noField field = iota
+	decisionField
+	whyField
+	affectsField
+	filesField
+	dateField
+	untilField
+	statusField
+	// contextField stands for the reason where an entry gives no other.
+	contextField
+	fieldCount
+)
+
+func fieldNamed(label string) field {
+	switch document.Key(label) {
+	case "decision", "decided", "决策", "决定", "决策内容", "决议", "決策", "決定":
+		return decisionField
+	case "why", "reason", "reasons", "rationale", "reasoning", "because", "motivation", "原因", "理由", "为什么", "决策原因", "决策理由":
+		return whyField
+	case "affects", "affected", "impact", "impacts", "scope", "applies to", "how to apply", "consequences", "implications",
+		"影响", "影响范围", "范围", "适用范围", "影響":
+		return affectsField
+	case "files", "file", "related files", "affected files", "files affected", "paths", "相关文件", "涉及文件", "文件", "相關文件":
+		return filesField
+	case "date", "日期", "时间":
+		return dateField
+	case "until", "expires", "expiry", "valid until", "有效期", "有效期至", "过期时间", "失效日期":
+		return untilField
+	case "status", "状态":
+		return statusField
+	case "context", "background", "背景":
+		return contextField
+	}
+	return noField
+}
+
+// retired reports whether a status says that a decision no longer holds.
+func retired(status string) bool {
+	status = document.Key(status)
+	for _, word := range []string{
+		"superseded", "deprecated", "obsolete", "rejected", "reverted", "expired", "revoked",
+		"已废弃", "废弃", "已过期", "已失效", "已撤销", "已作废", "作废", "已被取代", "已取代",
+	} {
+		if strings.HasPrefix(status, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func splitFiles(text string) []string {
+	files := []string{}
+	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;，、；`\n", r) }) {
+		if name = strings.Trim(name, " 。"); name != "" && name != "." && name != "and" {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+// cutDate takes the date off a heading or a list item, and says whether the
+// text began with it. A date in mid-sentence is part of the sentence.
+func cutDate(text string) (date, rest string, leads bool) {
+	date, before, after := document.FindDate(text)
+	switch {
+	case date == "":
+		return "", text, false
+	case document.Key(before) == "":
+		if clock, rest, _ := strings.Cut(strings.TrimLeft(after, " T"), " "); isClock(strings.TrimRight(clock, "*]):")) {
+			after = rest
+		}
+		// Closing marks only: the decision itself may open with a bracket or a star.
+		after = strings.TrimLeft(strings.TrimLeft(after, "*_])）】"), " :：—–|·,，")
+		after = strings.TrimPrefix(strings.TrimPrefix(after, "** "), "- ")
+		return date, strings.TrimSpace(after), true
+	case document.Key(after) == "" && strings.TrimRight(before, " ") != strings.TrimRight(before, " ([（【:：—–|·-"):
+		return date, strings.TrimRight(before, " ([（【:：—–|·-"), false
+	}
+	return "", text, false
+}
+
+func isClock(word string) bool {
+	return len(word) >= 4 && strings.Contains(word, ":") && strings.Trim(word, "0123456789:Z") == ""
+}
+
+// sentence parts an entry that is written on one line, such as
+// "决策：用 pnpm；原因：更快", before each label that guard knows.
+func sentence(text string) []string {
+	var parts []string
+	start, clause := 0, 0
+	for at, r := range text {
+		switch r {
+		case ';', '；', '。', '.', '|', '—', '，', ',':
+			clause = at + len(string(r))
+		case ':', '：':
+			if clause > start && fieldNamed(text[clause:at]) != noField {
+				parts, start = append(parts, strings.TrimRight(text[start:clause], " ;；|—，,")), clause
+			}
+		}
+	}
+	return append(parts, strings.TrimSpace(text[start:]))
+}

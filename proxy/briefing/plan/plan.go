@@ -1,0 +1,166 @@
+// Package plan keeps the plans under docs/plans: Markdown files that say what a
+// long piece of work is for, how far it has come, and what proves that.
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"guard/proxy/briefing/internal/document"
+)
+
+// Plan is one plan file. Its passages are as they were written.
+type Plan struct {
+	// Name is the file's name without its date and extension.
+	Name string `json:"name"`
+	// Path is from the project's root.
+	Path        string  `json:"path"`
+	Goal        string  `json:"goal"`
+	Constraints string  `json:"constraints"`
+	Steps       []Step  `json:"steps"`
+	Decisions   string  `json:"decisions"`
+	Handoff     string  `json:"handoff,omitempty"`
+	Checks      []Check `json:"verification"`
+
+	modified int64
+	// headings holds the line of each section's first heading, or 0.
+	headings [sectionCount]int
+}
+
+// Step is one item of the work.
+type Step struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+	Done bool   `json:"done"`
+
+	boxed bool
+}
+
+// Open returns the steps that are not ticked.
+func (p Plan) Open() []Step {
+	return slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return s.Done })
+}
+
+type section int
+
+const (
+	other section = iota
+	goal
+	constraints
+	steps
+	progress
+	decisions
+	verification
+	handoff
+	// aside is a section of the long form that guard does not read.
+	aside
+	sectionCount
+)
+
+func sectionNamed(heading string) section {
+	if at := strings.IndexAny(heading, ":：(（/&"); at > 0 {
+		heading = heading[:at]
+	}
+	// A Chinese heading may be numbered "一、目标".
+	if number, rest, ok := strings.Cut(heading, "、"); ok && strings.Trim(number, "一二三四五六七八九十") == "" {
+		heading = rest
+	}
+	switch document.Key(heading) {
+	case "goal", "goals", "objective", "objectives", "purpose", "目标", "目的":
+		return goal
+	case "constraints", "constraint", "约束", "约束条件", "限制":
+		return constraints
+	case "steps", "tasks", "todo", "checklist", "implementation steps", "步骤", "任务", "实施步骤":
+		return steps
+	case "progress", "进度", "进展":
+		return progress
+	case "decisions", "decision", "decision log", "key decisions", "决策", "决定", "决策记录", "关键决策":
+		return decisions
+	case "verification", "validation", "validation and acceptance", "验证", "验收", "验证结果":
+		return verification
+	case "handoff", "hand-off", "handover", "交接":
+		return handoff
+	case "context", "non-goals", "risks", "rollback", "背景", "非目标", "风险", "回滚":
+		return aside
+	}
+	return other
+}
+
+// Parse reads a plan's text. Its sections may have English or Chinese headings
+// of any level, and a heading of another name belongs to the section above it.
+func Parse(text string) Plan {
+	var plan Plan
+	var bodies [sectionCount][]document.Line
+	// within holds the section that is open at each level of heading.
+	var within [7]section
+	current := other
+	for _, line := range document.Lines(text) {
+		if line.Kind != document.Heading {
+			bodies[current] = append(bodies[current], line)
+			continue
+		}
+		if current = sectionNamed(line.Text); current == other {
+			current = within[line.Level-1]
+			bodies[current] = append(bodies[current], line)
+		} else {
+			if plan.headings[current] == 0 {
+				plan.headings[current] = line.Number
+			}
+			if _, value, _ := document.Label(line.Text); value != "" {
+				bodies[current] = append(bodies[current], document.Line{Raw: value, Kind: document.Heading})
+			}
+		}
+		for level := line.Level; level < len(within); level++ {
+			within[level] = current
+		}
+	}
+	plan.Goal, plan.Constraints = document.Join(bodies[goal]), document.Join(bodies[constraints])
+	plan.Decisions, plan.Handoff = document.Join(bodies[decisions]), document.Join(bodies[handoff])
+	plan.Steps = append(readSteps(bodies[steps], true), readSteps(bodies[progress], false)...)
+	plan.Checks = readChecks(bodies[verification])
+	return plan
+}
+
+// readSteps takes each item with a box for a step. With bare set it also takes
+// top-level items that lack one, which are open: a forgotten box must not let
+// a plan be closed.
+func readSteps(lines []document.Line, bare bool) []Step {
+	found := []Step{}
+	margin := -1
+	for i, line := range lines {
+		if line.Kind != document.Item || line.Text == "" {
+			continue
+		}
+		if margin < 0 {
+			margin = line.Indent
+		}
+		step := Step{Line: line.Number, Text: wrapped(lines[i:]), Done: line.Box == document.Ticked, boxed: line.Box != document.NoBox}
+		groups := slices.ContainsFunc(children(lines[i:]), func(l document.Line) bool { return l.Box != document.NoBox })
+		if step.boxed || bare && line.Indent < margin+2 && !groups {
+			found = append(found, step)
+		}
+	}
+	return found
+}
+
+// children returns the lines that are indented under the first.
+func children(lines []document.Line) []document.Line {
+	for i, line := range lines[1:] {
+		if line.Kind != document.Blank && line.Indent < lines[0].Indent+2 {
+			return lines[1 : i+1]
+		}
+	}
+	return lines[1:]
+}
+
+// wrapped returns an item's text with the lines that it runs on to.
+func wrapped(lines []document.Line) string {
+	text := lines[0].Text
+	for _, line := range children(lines) {
+		if line.Kind != document.Prose {
+			break
+		}
+		text += " " + line.Text
+	}
+	return text
+}

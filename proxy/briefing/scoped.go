@@ -1,0 +1,111 @@
+package briefing
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"guard/proxy/briefing/internal/chain"
+	"guard/proxy/briefing/internal/document"
+)
+
+const (
+	contextName  = "context.md"
+	copilotFile  = ".github/copilot-instructions.md"
+	scopedDir    = ".github/instructions"
+	scopedSuffix = ".instructions.md"
+)
+
+// scoped is an instructions file for the files that its applyTo globs match.
+type scoped struct {
+	file  document.File
+	globs []string
+	body  string
+}
+
+func (s scoped) applies(name string) bool {
+	return slices.ContainsFunc(s.globs, func(glob string) bool { return matches(glob, name) })
+}
+
+func (s scoped) title() string {
+	return "Instructions from " + s.file.Name + ", for " + strings.Join(s.globs, ", ")
+}
+
+// matches takes a glob with no slash to mean a name in any folder, and a glob
+// that names a folder to mean all that is in it, which is what people intend.
+func matches(glob, name string) bool {
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/")
+	return doublestar.MatchUnvalidated(glob, name) || !strings.HasSuffix(glob, "*") && doublestar.MatchUnvalidated(glob+"/**", name)
+}
+
+func (b *builder) copilotInstructions() {
+	if file, ok := b.read(filepath.Join(b.Project.Root, copilotFile), KindInstructions, document.MaxInstructions); ok {
+		b.giveOnce(file, KindInstructions, "Instructions from "+file.Name, b.Native.CopilotInstructions)
+	}
+}
+
+// contexts gives the context.md of each folder that the agent starts within.
+func (b *builder) contexts() {
+	for _, folder := range chain.Folders(b.Project.Root, b.Dir) {
+		if file, ok := b.read(filepath.Join(folder, contextName), KindContext, document.MaxInstructions); ok {
+			b.giveOnce(file, KindContext, "Context from "+file.Name, false)
+		}
+		b.misnamed(folder, KindContext, contextName, "CONTEXT.md", "Context.md")
+	}
+}
+
+// giveOnce is give for a file that may be a link to one of the chain, or a copy.
+func (b *builder) giveOnce(file document.File, kind Kind, title string, loaded bool) {
+	// agentFiles has listed it, but this is its proper place.
+	b.result.Receipt.Items = slices.DeleteFunc(b.result.Receipt.Items, func(i Item) bool { return i.Kind == KindAgentFile && i.Path == file.Name })
+	if holder, held := b.told.holder(file); held && !loaded {
+		b.note(itemFor(file, kind, Skipped, "the same text as "+holder.Name))
+		return
+	}
+	b.give(file, kind, title, loaded)
+}
+
+func (b *builder) scopedInstructions() {
+	dir := filepath.Join(b.Project.Root, scopedDir)
+	// A folder that is missing or unreadable has nothing to give.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.IsDir() || !strings.HasSuffix(name, ".md") || strings.EqualFold(entry.Name(), "README.md"):
+		case !strings.HasSuffix(name, scopedSuffix):
+			file, _ := b.reader.Read(filepath.Join(dir, name), document.MaxInstructions)
+			b.note(itemFor(file, KindInstructions, Misnamed, "only *"+scopedSuffix+" is read"))
+		default:
+			if file, ok := b.read(filepath.Join(dir, name), KindInstructions, document.MaxInstructions); ok {
+				b.scope(file)
+			}
+		}
+		return nil
+	})
+}
+
+func (b *builder) scope(file document.File) {
+	front, body := document.SplitFrontMatter(file.Text)
+	s := scoped{file, front.List("applyTo"), document.Clean(body)}
+	when := "for " + strings.Join(s.globs, ", ")
+	bad := slices.IndexFunc(s.globs, func(glob string) bool { return !doublestar.ValidatePattern(glob) })
+	switch {
+	case s.body == "":
+		b.note(itemFor(file, KindInstructions, Skipped, "blank"))
+	case len(s.globs) == 0:
+		b.note(itemFor(file, KindInstructions, Skipped, "no applyTo in its front matter"))
+	case b.Native.CopilotInstructions:
+		b.note(itemFor(file, KindInstructions, Loaded, when))
+	case bad >= 0:
+		b.skip(file, KindInstructions, &document.Fault{Name: file.Name, Cause: "has a broken glob in applyTo: " + s.globs[bad]})
+	default:
+		b.scoped = append(b.scoped, s)
+		b.note(itemFor(file, KindInstructions, OnDemand, when))
+	}
+}
