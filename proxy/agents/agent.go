@@ -40,6 +40,10 @@ type adapter interface {
 func Known() []*Agent {
 	return []*Agent{
 		{"codex", "codex", codex{}},
+		{"claude", "claude", claude{}},
+		{"gemini", "gemini", gemini{}},
+		{"opencode", "opencode", opencode{}},
+		{"copilot", "copilot", copilot{}},
 	}
 }
 
@@ -47,6 +51,9 @@ func Known() []*Agent {
 // the user has described comes before what guard knows.
 func Find(name string, custom map[string]policy.Agent) *Agent {
 	name = filepath.Base(name)
+	if description, ok := custom[name]; ok {
+		return describe(name, description)
+	}
 	for _, agent := range Known() {
 		if agent.Name == name {
 			return agent

@@ -1,14 +1,245 @@
 package agents
 
-import "guard/proxy/briefing"
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
 
+	"guard/proxy/agents/internal/argv"
+	"guard/proxy/agents/internal/codexconf"
+	"guard/proxy/briefing"
+)
+
+// codex is OpenAI's Codex CLI. It takes hooks through a -c flag, and its
+// briefing from the SessionStart and SubagentStart hooks.
 type codex struct{}
 
-func (codex) inspect(in Invocation) Launch       { return Launch{Dir: in.Dir} }
-func (codex) hooks(Invocation, Setup) HookStatus { return HookStatus{} }
-func (codex) prepare(in Invocation, _ Setup) (Prepared, error) {
-	return Prepared{Args: in.Args, Env: in.Env}, nil
+const (
+	codexNoAgent = "login logout mcp plugin completion update doctor sandbox debug apply a archive unarchive delete " +
+		"migrate-rollouts migrate-nfs-db features execpolicy help"
+	codexElsewhere = "agents queue remote-control cloud cloud-tasks app exec-server"
+	codexHeadless  = "exec e review app-server mcp-server"
+)
+
+func (codex) parse(in Invocation) argv.Args {
+	return argv.Grammar{
+		Valued: "-c --config --enable --disable --remote --remote-auth-token-env --env -m --model --local-provider " +
+			"-p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval --thread-source --output-schema " +
+			"--color -o --output-last-message --base --commit --title --listen",
+		Variadic: "-i --image",
+	}.Parse(in.Args)
 }
-func (codex) decode([]byte) (Event, error)      { return Event{Kind: Other}, nil }
-func (codex) encode(Event, Reply) []byte        { return nil }
-func (codex) native(Invocation) briefing.Native { return briefing.Native{CodexChain: true} }
+
+func (c codex) inspect(in Invocation) Launch {
+	args := c.parse(in)
+	launch := Launch{Dir: absolute(in.Dir, args.Last("-C --cd").Value)}
+	command, inner := args.Operand(0).Value, args.Operand(1).Value
+	switch {
+	case args.Has("-h --help -V --version"), args.Runs(codexNoAgent),
+		args.Runs("exec e") && inner == "help", args.Runs("app-server") && strings.HasPrefix(inner, "generate-"):
+		launch.PassThrough = true
+	case args.Has("--cloud --remote"):
+		launch.Leaves = elsewhere("codex " + args.Last("--cloud --remote").Flag)
+	case argv.Listed(codexElsewhere, command), command == "app-server" && inner != "":
+		launch.Leaves = elsewhere("codex " + command)
+	}
+	return launch
+}
+
+func (c codex) sources(in Invocation) codexconf.Sources {
+	args := c.parse(in)
+	sources := codexconf.Sources{
+		Home: in.folder("CODEX_HOME", ".codex"), Dir: c.inspect(in).Dir,
+		Profile: args.Last("-p --profile").Value, IgnoreUser: args.Has("--ignore-user-config"),
+	}
+	// Codex applies --enable and --disable after every -c, wherever they stand.
+	for _, arg := range args.All("-c --config") {
+		sources.Overrides = append(sources.Overrides, arg.Value)
+	}
+	for _, arg := range args.All("--enable") {
+		sources.Overrides = append(sources.Overrides, "features."+arg.Value+"=true")
+	}
+	for _, arg := range args.All("--disable") {
+		sources.Overrides = append(sources.Overrides, "features."+arg.Value+"=false")
+	}
+	return sources
+}
+
+func (c codex) native(in Invocation) briefing.Native {
+	sources := c.sources(in)
+	return briefing.Native{
+		CodexChain: true, CodexOverrides: sources.Overrides, CodexProfile: sources.Profile,
+		SkillDirs: []string{".agents/skills", ".codex/skills"},
+	}
+}
+
+// codexLaunch is what one launch's configuration and program allow.
+type codexLaunch struct {
+	config   codexconf.Config
+	hooks    codexconf.Hooks
+	noDaemon bool
+	status   HookStatus
+}
+
+func (c codex) survey(in Invocation, setup Setup) codexLaunch {
+	sources, command := c.sources(in), setup.hookCommand("codex")
+	launch := codexLaunch{config: sources.Load(), hooks: codexconf.NewHooks(sources.Overrides, command, HookTimeout)}
+	found, err := codexconf.Program{Path: in.Path, Env: in.Env, Dir: in.Dir}.Probe(launch.hooks, command)
+	launch.hooks.Trust(found.Hashes)
+	launch.noDaemon, launch.status.Live = found.NoDaemon, true
+	for key := range found.Hashes {
+		if isOff(launch.config.Hooks.State[key].Enabled) {
+			launch.status = HookStatus{Why: "one of them is disabled under hooks.state in its configuration", Fix: "remove the entry for " + key}
+		}
+	}
+	if isOff(launch.config.Features.Hooks) {
+		launch.status = HookStatus{Why: "features.hooks is false in its configuration or flags", Fix: "remove that setting to have them"}
+	} else if err != nil {
+		launch.status = HookStatus{Why: err.Error(), Fix: "update Codex, or check that it starts without guard"}
+	}
+	return launch
+}
+
+func (c codex) hooks(in Invocation, setup Setup) HookStatus { return c.survey(in, setup).status }
+
+func (c codex) prepare(in Invocation, setup Setup) (Prepared, error) {
+	if c.inspect(in).Leaves != "" {
+		return Prepared{Args: in.Args, Env: in.Env}, nil
+	}
+	if setup.PipedStdin {
+		in.Args = c.readingStdin(in)
+	}
+	launch := c.survey(in, setup)
+	p := newPrepared("codex", in, launch.status)
+	p.BriefByHook = p.Hooks
+	var override string
+	var err error
+	if p.Hooks {
+		override, err = launch.hooks.Override()
+	} else if setup.Briefing != "" {
+		// This key replaces the user's own text, so that goes in front.
+		override, err = codexconf.Override("developer_instructions", paragraphs(launch.config.DeveloperInstructions, setup.Briefing))
+	}
+	var flags []string
+	if override != "" && p.fitsArgument(override) {
+		flags = []string{"-c", override}
+	}
+	args := c.parse(in)
+	p.Args = slices.Insert(p.Args, c.placeForFlags(args), flags...)
+	// A TUI would otherwise hand its work to a shared daemon, outside guard.
+	if launch.noDaemon && !argv.Listed(codexHeadless+" "+codexNoAgent, args.Operand(0).Value) && !args.Has("--no-daemon") {
+		p.Args = slices.Insert(p.Args, c.placeForFlags(args), "--no-daemon")
+	}
+	return p, err
+}
+
+// placeForFlags puts guard's -c beside the user's last one. Some versions keep
+// only the -c flags of the innermost subcommand that has any.
+func (codex) placeForFlags(args argv.Args) int {
+	if last := args.Last("-c --config"); last.Flag != "" {
+		return last.End
+	}
+	if command := args.Operand(0); argv.Listed(codexHeadless+" resume fork", command.Value) {
+		return command.End
+	}
+	return 0
+}
+
+// readingStdin turns a launch of the TUI, which rejects a pipe, into codex exec.
+func (c codex) readingStdin(in Invocation) []string {
+	args := c.parse(in)
+	if argv.Listed(codexHeadless+" "+codexNoAgent+" resume fork", args.Operand(0).Value) {
+		return in.Args
+	}
+	const beforeExec, screenOnly = "-a --ask-for-approval --search", "--no-alt-screen --no-daemon"
+	return slices.Concat(args.All(beforeExec).Without(in.Args, ""), []string{"exec"}, args.Without(in.Args, beforeExec+" "+screenOnly))
+}
+
+func (c codex) decode(raw []byte) (Event, error) {
+	p, e, err := readPayload(raw, "")
+	e.log = codexRecord
+	if err != nil {
+		return e, err
+	}
+	if e.Tool == "Bash" && e.Kind == BeforeTool {
+		e.Dir = c.workdir(e)
+	}
+	return e, e.readTool(p.ToolInput)
+}
+
+func (codex) encode(e Event, r Reply) []byte { return encodeReply(e, r) }
+
+// codexLine is one line of a transcript.
+type codexLine struct {
+	Type    string
+	Payload struct {
+		Type, Cwd, Arguments string
+		CallID               string `json:"call_id"`
+		Content              []struct{ Text string }
+		Info                 struct {
+			Total json.RawMessage `json:"total_token_usage"`
+			Last  struct {
+				Input  int64 `json:"input_tokens"`
+				Cached int64 `json:"cached_input_tokens"`
+				Output int64 `json:"output_tokens"`
+			} `json:"last_token_usage"`
+		}
+		Item struct {
+			Command []string
+			Status  *int `json:"exit_code"`
+		}
+		Error *struct{}
+	}
+}
+
+func codexRecord(text []byte) (r record) {
+	line := lenient[codexLine](text).Payload
+	switch item := line.Item; {
+	case line.Type == "token_count":
+		// The same count is repeated whenever the rate limits change.
+		r.id, r.Tokens = string(line.Info.Total), Tokens(line.Info.Last)
+	case line.Type == "item_completed" && item.Status != nil && len(item.Command) > 0:
+		r.Commands = []Command{{item.Command[len(item.Command)-1], *item.Status}}
+	case line.Type == "turn_aborted":
+		r.Interrupted = true
+	case line.Type == "task_complete":
+		r.Failed = line.Error != nil
+	}
+	return r
+}
+
+// workdir returns the folder that a command runs in. Older versions report the
+// session's instead, and only the transcript has what the model asked for.
+func (codex) workdir(e Event) string {
+	var asked string
+	for _, text := range lastLines(e.Transcript, e.Call) {
+		if line := lenient[codexLine](text).Payload; line.Type == "function_call" && line.CallID == e.Call {
+			asked = lenient[toolInput]([]byte(line.Arguments)).Workdir
+		}
+	}
+	if asked == "" || asked[0] == '/' {
+		return cmp.Or(asked, e.Dir)
+	}
+	for text := range linesFrom(e.Transcript, 0) {
+		if lenient[codexLine](text).Payload.Cwd == e.Dir {
+			return absolute(e.Dir, asked)
+		}
+		break
+	}
+	return e.Dir
+}
+
+// codexRemembers reports whether a conversation has held text since it was last
+// compacted, as one that is resumed or forked may.
+func codexRemembers(transcript, text string) bool {
+	held := false
+	for raw := range linesFrom(transcript, 0) {
+		line := lenient[codexLine](raw)
+		held = held && line.Type != "compacted"
+		for _, part := range line.Payload.Content {
+			held = held || strings.Contains(part.Text, strings.TrimSpace(text))
+		}
+	}
+	return held
+}

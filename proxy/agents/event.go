@@ -66,10 +66,15 @@ type Event struct {
 	// "tool X" or "field X".
 	Unknown []string
 
-	// source is why a conversation starts: startup, resume, clear or compact.
-	source string
 	// outcome is what this event adds to its task's Outcome.
 	outcome Outcome
+	// log reads a line of Transcript, which holds the main agent's lines too
+	// where sharedLog is set. subagentLogs is a glob of further transcripts.
+	log          func(line []byte) record
+	sharedLog    bool
+	subagentLogs string
+	// logLags is set where Transcript may not yet hold the turn's last message.
+	logLags bool
 }
 
 // Subagent identifies an agent that another has started as one of its tools.
@@ -92,7 +97,7 @@ type Reply struct {
 // tell of the event, so that Encode can refuse in the right shape.
 func (a *Agent) Decode(payload []byte) (Event, error) {
 	if len(payload) > MaxPayload {
-		return Event{}, fmt.Errorf("the hook's payload is larger than %d MiB", MaxPayload>>20)
+		return sniff(payload), fmt.Errorf("the hook's payload is larger than %d MiB", MaxPayload>>20)
 	}
 	return a.adapter.decode(payload)
 }
@@ -104,8 +109,11 @@ func (a *Agent) Encode(e Event, r Reply) []byte { return a.adapter.encode(e, r) 
 // Owed returns the part of the briefing that belongs in the reply to e: all of
 // it where a conversation starts without it, and otherwise "".
 func (a *Agent) Owed(e Event, briefing string) string {
-	if e.Kind == SessionStart || e.Kind == SubagentStart {
-		return briefing
+	if briefing == "" || e.Kind != SessionStart && e.Kind != SubagentStart {
+		return ""
 	}
-	return ""
+	if a.Dialect == "codex" && !e.Forgot && codexRemembers(e.Transcript, briefing) {
+		return ""
+	}
+	return briefing
 }

@@ -1,8 +1,6 @@
 package agents
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +43,7 @@ type Setup struct {
 	Guard string
 	// Briefing is the text that guard must add for this agent; it may be "".
 	Briefing string
-	// PipedStdin is set where standard input is not a terminal.
+	// PipedStdin is set where standard input is a pipe or a file.
 	PipedStdin bool
 }
 
@@ -77,8 +75,30 @@ type HookStatus struct {
 	Fix string
 }
 
-func (s HookStatus) notice(agent string) string {
-	return agent + " will not call guard's hooks: " + s.Why + "; " + s.Fix
+func newPrepared(agent string, in Invocation, status HookStatus) Prepared {
+	p := Prepared{Args: in.Args, Env: in.Env, Hooks: status.Live, Briefed: true}
+	if !status.Live {
+		p.Notices = []string{agent + " will not call guard's hooks: " + status.Why + "; " + status.Fix}
+	}
+	return p
+}
+
+// maxArgument is the longest argument that Linux lets a program be given.
+const maxArgument = 128<<10 - 1
+
+// fitsArgument reports whether a briefing can be passed as an argument, and
+// where it cannot, notes that the agent goes without.
+func (p *Prepared) fitsArgument(text string) bool {
+	if len(text) <= maxArgument && !strings.Contains(text, "\x00") {
+		return true
+	}
+	p.Briefed = false
+	p.Notices = append(p.Notices, "the briefing cannot be passed as an argument, which holds at most 128 KiB of text; guard context shows what is in it")
+	return false
+}
+
+func elsewhere(what string) string {
+	return what + " works in a process that guard did not start, so guard cannot stop, brief or record that work"
 }
 
 // Inspect reads an invocation's arguments. It starts no program.
@@ -101,59 +121,4 @@ func (a *Agent) Hooks(in Invocation, setup Setup) HookStatus { return a.adapter.
 func (a *Agent) Prepare(in Invocation, setup Setup) (Prepared, error) {
 	in.Args, in.Env = slices.Clone(in.Args), slices.Clone(in.Env)
 	return a.adapter.prepare(in, setup)
-}
-
-func (in Invocation) getenv(name string) string {
-	for _, pair := range slices.Backward(in.Env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-// folder returns the folder that a variable names, or else one below HOME.
-func (in Invocation) folder(variable, belowHome string) string {
-	if dir := in.getenv(variable); dir != "" {
-		return absolute(in.Dir, dir)
-	}
-	return filepath.Join("/", in.getenv("HOME"), belowHome)
-}
-
-func setenv(env []string, name, value string) []string {
-	env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
-	return append(env, name+"="+value)
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-// hookCommand returns the shell line that calls guard's hook.
-func (s Setup) hookCommand(dialect string) string { return quote(s.Guard) + " hook " + dialect }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-
-// file is one file that a launch needs.
-type file struct{ name, text string }
-
-// write puts files in a new folder below StateDir, and returns the folder.
-func (s Setup) write(files ...file) (string, error) {
-	dir, err := os.MkdirTemp(s.StateDir, "agent-")
-	if err != nil {
-		return "", err
-	}
-	for _, f := range files {
-		path := filepath.Join(dir, f.name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return "", err
-		}
-		if err := os.WriteFile(path, []byte(f.text), 0o600); err != nil {
-			return "", err
-		}
-	}
-	return dir, nil
 }

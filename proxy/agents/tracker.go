@@ -1,5 +1,12 @@
 package agents
 
+import (
+	"cmp"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
 // Outcome is what an agent's events and transcript say of one task.
 type Outcome struct {
 	Tokens Tokens
@@ -27,17 +34,125 @@ type Command struct {
 	Status int
 }
 
+func (o *Outcome) add(more Outcome) {
+	o.Tokens.Input += more.Tokens.Input
+	o.Tokens.Cached += more.Tokens.Cached
+	o.Tokens.Output += more.Tokens.Output
+	o.Commands = append(o.Commands, more.Commands...)
+	o.Interrupted = o.Interrupted || more.Interrupted
+	o.Failed = o.Failed || more.Failed
+	o.Summary = cmp.Or(more.Summary, o.Summary)
+}
+
+// record is what one line of a transcript adds to its task.
+type record struct {
+	Outcome
+	// id is the same on lines that repeat one call of the model. The last of
+	// them has the right count of tokens.
+	id string
+	// final is set on the model's last message of a turn.
+	final bool
+}
+
+// transcript is a log that a Tracker follows.
+type transcript struct {
+	path     string
+	read     func(line []byte) record
+	subagent bool
+	offset   int64
+	counted  map[string]Tokens
+}
+
+// flushWait limits the wait for an agent that writes its log a moment late.
+const flushWait = time.Second
+
 // Tracker follows the events of a session's agents, to say how each task went.
 // Its zero value is ready, and it is safe for concurrent use.
 type Tracker struct {
-	outcome Outcome
+	mu          sync.Mutex
+	began       time.Time
+	outcome     Outcome
+	transcripts []*transcript
+	// awaited is the transcript in which the turn's last message is still due.
+	awaited string
 }
 
 // Observe takes each decoded event, in order.
-func (t *Tracker) Observe(e Event) { t.outcome = e.outcome }
+func (t *Tracker) Observe(e Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.began.IsZero() {
+		t.began = time.Now().Truncate(time.Millisecond)
+	}
+	t.outcome.add(e.outcome)
+	if e.log == nil || e.Transcript == "" {
+		return
+	}
+	// What a resumed or forked conversation already holds is not this session's.
+	var offset int64
+	if e.Kind == SessionStart || e.Kind == SubagentStart {
+		offset = sizeOf(e.Transcript)
+	}
+	t.follow(transcript{path: e.Transcript, read: e.log, subagent: e.Subagent.ID != "" && !e.sharedLog, offset: offset})
+	if e.subagentLogs != "" {
+		found, _ := filepath.Glob(e.subagentLogs)
+		for _, path := range found {
+			t.follow(transcript{path: path, read: e.log, subagent: true})
+		}
+	}
+	if e.logLags {
+		t.awaited = e.Transcript
+	}
+}
+
+func (t *Tracker) follow(log transcript) {
+	for _, known := range t.transcripts {
+		if known.path == log.path {
+			return
+		}
+	}
+	log.counted = map[string]Tokens{}
+	t.transcripts = append(t.transcripts, &log)
+}
 
 // EndTask returns what has happened since its last call. Call it after
 // observing a Stop or Interrupt. An agent may be interrupted without any event,
 // so where a task is still open, call it before observing the next Prompt and
 // when the agent exits.
-func (t *Tracker) EndTask() Outcome { return t.outcome }
+func (t *Tracker) EndTask() Outcome {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for deadline := time.Now().Add(flushWait); ; time.Sleep(10 * time.Millisecond) {
+		for _, log := range t.transcripts {
+			t.catchUp(log)
+		}
+		if t.awaited == "" || time.Now().After(deadline) {
+			break
+		}
+	}
+	outcome := t.outcome
+	t.outcome, t.awaited = Outcome{}, ""
+	return outcome
+}
+
+func (t *Tracker) catchUp(log *transcript) {
+	for line := range linesFrom(log.path, log.offset) {
+		log.offset += int64(len(line))
+		if at := lenient[struct{ Timestamp time.Time }](line).Timestamp; at.Before(t.began) {
+			continue
+		}
+		r := log.read(line)
+		if r.id != "" {
+			earlier := log.counted[r.id]
+			log.counted[r.id] = r.Tokens
+			r.Tokens = Tokens{r.Tokens.Input - earlier.Input, r.Tokens.Cached - earlier.Cached, r.Tokens.Output - earlier.Output}
+		}
+		if log.subagent {
+			r.Outcome = Outcome{Tokens: r.Tokens, Commands: r.Commands}
+		}
+		if r.final && log.path == t.awaited {
+			t.awaited = ""
+		}
+		t.outcome.add(r.Outcome)
+	}
+}

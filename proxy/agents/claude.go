@@ -1,0 +1,237 @@
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/worktree"
+	"guard/proxy/agents/internal/argv"
+	"guard/proxy/agents/internal/jsonc"
+	"guard/proxy/briefing"
+)
+
+// claude is Claude Code. It takes hooks as a plugin, and its briefing as an
+// addition to the system prompt, since it cuts a hook's context at 10,000
+// characters.
+type claude struct{}
+
+const (
+	claudeNoAgent = "accept-program auth auto-mode config doctor gateway import install logs mcp plugin plugins purge " +
+		"rm setup-token stop kill update upgrade"
+	claudeElsewhere      = "agents attach respawn ultrareview remote-control"
+	claudeElsewhereFlags = "--cloud --remote --environment --desktop"
+)
+
+func (claude) parse(in Invocation) argv.Args {
+	return argv.Grammar{
+		Valued: "--agent --agents --append-system-prompt --append-system-prompt-file --append-subagent-system-prompt " +
+			"--append-subagent-system-prompt-file --autocompact --debug-file --effort --environment --fallback-model " +
+			"--input-format --json-schema --max-budget-usd --max-turns --model -n --name --output-format --permission-mode " +
+			"--permission-prompts --plugin-dir --plugin-url --session-id --setting-sources --settings --system-prompt " +
+			"--system-prompt-file --system-prompt-snapshot",
+		Optional: "--cloud --remote -d --debug --from-pr --remote-control -r --resume --teleport -w --worktree",
+		Variadic: "--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools",
+	}.Parse(in.Args)
+}
+
+func (c claude) inspect(in Invocation) Launch {
+	args := c.parse(in)
+	launch := Launch{Dir: in.Dir}
+	switch {
+	case args.Has("-h --help -v --version"), args.Runs(claudeNoAgent):
+		launch.PassThrough = true
+	case c.remote(args) != "":
+		launch.Leaves = elsewhere("claude " + c.remote(args))
+	case args.Has("--bg --background --tmux"):
+		launch.Leaves = "claude " + args.Last("--bg --background --tmux").Flag +
+			" may hand its work to a process that guard did not start, where the rules may not hold and nothing is recorded"
+	}
+	return launch
+}
+
+// remote returns the subcommand or flag that sends all the work elsewhere.
+func (claude) remote(args argv.Args) string {
+	if args.Runs(claudeElsewhere) {
+		return args.Operand(0).Value
+	}
+	return args.Last(claudeElsewhereFlags).Flag
+}
+
+// stripped returns the flag or variable that makes it ignore hooks and CLAUDE.md.
+func (c claude) stripped(in Invocation) string {
+	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		if isTruthy(in.getenv(name)) {
+			return name
+		}
+	}
+	return c.parse(in).Last("--bare --safe-mode").Flag
+}
+
+// reads reports whether it loads the user, project or local layer.
+func (c claude) reads(in Invocation, layer string) bool {
+	args := c.parse(in)
+	sources := args.Last("--setting-sources")
+	return !args.Has("--restricted") && (sources.Flag == "" || strings.Contains(sources.Value, layer))
+}
+
+func (c claude) native(in Invocation) briefing.Native {
+	if c.stripped(in) != "" || !c.reads(in, "project") {
+		return briefing.Native{}
+	}
+	own := filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "CLAUDE.md")
+	names := []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}
+	if !slices.ContainsFunc(upTo("/", in.Dir, names...), func(path string) bool { return path != own && isFile(path) }) {
+		names = append(names, "AGENTS.md", ".claude/AGENTS.md")
+	}
+	return briefing.Native{
+		Files: append([]string{own}, upTo("/", in.Dir, names...)...), Imports: true,
+		Nested: names, SkillDirs: []string{".claude/skills"},
+	}
+}
+
+func (c claude) hooks(in Invocation, _ Setup) HookStatus {
+	if cause := c.stripped(in); cause != "" {
+		return HookStatus{Why: cause + " switches them off", Fix: "leave it out to have them"}
+	}
+	var settings struct{ DisableAllHooks, AllowManagedHooksOnly bool }
+	if c.reads(in, "user") {
+		jsonc.Layer(&settings, filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"))
+	}
+	if c.reads(in, "project") {
+		jsonc.Layer(&settings, filepath.Join(in.Dir, ".claude/settings.json"))
+	}
+	if c.reads(in, "local") {
+		jsonc.Layer(&settings, upTo(worktree.Find(in.Dir).Root, in.Dir, ".claude/settings.local.json")...)
+	}
+	if given := c.parse(in).Last("--settings").Value; given != "" && jsonc.Unmarshal([]byte(given), &settings) != nil {
+		jsonc.Layer(&settings, absolute(in.Dir, given))
+	}
+	settings.AllowManagedHooksOnly = false
+	jsonc.Layer(&settings, "/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
+	switch {
+	case settings.AllowManagedHooksOnly:
+		return HookStatus{Why: "its managed settings allow only managed hooks", Fix: "ask whoever manages them"}
+	case settings.DisableAllHooks:
+		return HookStatus{Why: "disableAllHooks is set in its settings", Fix: "remove that setting to have them"}
+	}
+	return HookStatus{Live: true}
+}
+
+func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
+	if c.remote(c.parse(in)) != "" {
+		return Prepared{Args: in.Args, Env: in.Env}, nil
+	}
+	p := newPrepared("claude", in, c.hooks(in, setup))
+	p.UsesShell = true
+	if p.Hooks {
+		dir, err := setup.write(pluginFiles(setup.hookCommand("claude"), "SessionStart", "UserPromptSubmit", "PreToolUse",
+			"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure")...)
+		if err != nil {
+			return p, err
+		}
+		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir+"/plugin")
+	}
+	if setup.Briefing == "" {
+		return p, nil
+	}
+	for _, flag := range []string{"--append-system-prompt", "--append-subagent-system-prompt"} {
+		in.Args = p.Args
+		var err error
+		if p.Args, err = c.appendPrompt(in, setup, flag); err != nil {
+			return p, err
+		}
+	}
+	// A resumed conversation would keep the prompt that it began with, which may
+	// hold an old briefing or none.
+	if args := c.parse(in); args.Has("-c --continue -r --resume --from-pr --teleport") && !args.Has("--system-prompt-snapshot") {
+		p.Args = slices.Insert(p.Args, 0, "--system-prompt-snapshot", "off")
+	}
+	return p, nil
+}
+
+// appendPrompt replaces a flag, or its -file twin, with a file that holds the
+// user's own text and then the briefing, since Claude takes only one of them.
+func (c claude) appendPrompt(in Invocation, setup Setup, flag string) ([]string, error) {
+	args := c.parse(in)
+	text := args.Last(flag).Value
+	if path := args.Last(flag + "-file").Value; path != "" {
+		own, err := os.ReadFile(absolute(in.Dir, path))
+		if err != nil {
+			return nil, fmt.Errorf("read the file of %s-file: %w", flag, err)
+		}
+		text = paragraphs(text, string(own))
+	}
+	dir, err := setup.write(file{briefingFile, paragraphs(text, setup.Briefing)})
+	// One word, lest a variadic flag before it take in the words after it.
+	ours := flag + "-file=" + dir + "/" + briefingFile
+	words := slices.Clone(in.Args)
+	given := args.All(flag + " " + flag + "-file")
+	for _, arg := range slices.Backward(given) {
+		words = slices.Replace(words, arg.Start, arg.End, ours)
+	}
+	if len(given) == 0 {
+		words = slices.Insert(words, 0, ours)
+	}
+	return words, err
+}
+
+func (claude) decode(raw []byte) (Event, error) {
+	p, e, err := readPayload(raw, "")
+	if err == nil {
+		err = e.readTool(p.ToolInput)
+	}
+	e.log, e.sharedLog = claudeRecord, p.AgentTranscript == ""
+	e.logLags = e.Name == "Stop" && sizeOf(e.Transcript) > 0
+	if e.Kind == Prompt && strings.HasPrefix(e.Prompt, "<task-notification>") {
+		e.Prompt = "(a background task ended)"
+	}
+	switch e.Name {
+	case "PostToolUseFailure":
+		failure := lenient[struct {
+			Error       string
+			Interrupted bool `json:"is_interrupt"`
+		}](raw)
+		var status int
+		if _, err := fmt.Sscanf(failure.Error, "Exit code %d", &status); err == nil {
+			e.exited(status)
+		}
+		e.outcome.Interrupted = failure.Interrupted && e.Subagent.ID == ""
+	case "PostToolUse":
+		// A command that goes on in the background has no status yet.
+		if r := lenient[struct{ BackgroundTaskID, TaskID string }](p.ToolResponse); cmp.Or(r.BackgroundTaskID, r.TaskID) == "" {
+			e.exited(0)
+		}
+	}
+	return e, err
+}
+
+func (claude) encode(e Event, r Reply) []byte { return encodeReply(e, r) }
+
+func claudeRecord(text []byte) record {
+	line := lenient[struct {
+		Type    string
+		Message struct {
+			ID         string
+			StopReason string `json:"stop_reason"`
+			Content    json.RawMessage
+			Usage      struct {
+				Input   int64 `json:"input_tokens"`
+				Written int64 `json:"cache_creation_input_tokens"`
+				Read    int64 `json:"cache_read_input_tokens"`
+				Output  int64 `json:"output_tokens"`
+			}
+		}
+	}](text)
+	message, usage := line.Message, line.Message.Usage
+	r := record{id: message.ID, final: message.StopReason != "" && message.StopReason != "tool_use"}
+	r.Tokens = Tokens{Input: usage.Input + usage.Written + usage.Read, Cached: usage.Read, Output: usage.Output}
+	// No hook fires when the user presses Escape.
+	r.Interrupted = line.Type == "user" && bytes.Contains(message.Content, []byte(`"text":"[Request interrupted by user`))
+	return r
+}

@@ -1,0 +1,149 @@
+package agents
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/worktree"
+	"guard/proxy/agents/internal/argv"
+	"guard/proxy/agents/internal/jsonc"
+	"guard/proxy/briefing"
+)
+
+// copilot is GitHub Copilot CLI. It takes Claude Code's plugin, and its briefing
+// from a further folder of instructions.
+type copilot struct{}
+
+const (
+	copilotNoAgent = "login logout help config update version sessions memories plugin mcp skill instruction lsp sandbox completion"
+	copilotFolders = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
+)
+
+func (copilot) parse(in Invocation) argv.Args {
+	return argv.Grammar{
+		Valued: "-i --interactive -p --prompt --model --reasoning-effort --context --agent -n --name --session-id -C " +
+			"--log-dir --log-level --stream --output-format --add-dir --attachment --plugin-dir --additional-mcp-config " +
+			"--disable-mcp-server --enable-mcp-server --mode --config-dir",
+		Optional: "-r --resume --connect --share --bash-env --mouse",
+		Variadic: "--allow-tool --deny-tool --available-tools --excluded-tools --secret-env-vars --allow-url --deny-url",
+	}.Parse(in.Args)
+}
+
+func (c copilot) inspect(in Invocation) Launch {
+	args := c.parse(in)
+	launch := Launch{Dir: absolute(in.Dir, args.Last("-C").Value)}
+	switch {
+	case args.Has("-h --help -v --version"), args.Runs(copilotNoAgent):
+		launch.PassThrough = true
+	case args.Runs("app"):
+		launch.Leaves = elsewhere("copilot app")
+	case args.Has("--connect --cloud"):
+		launch.Leaves = elsewhere("copilot " + args.Last("--connect --cloud").Flag)
+	}
+	return launch
+}
+
+func (c copilot) native(in Invocation) briefing.Native {
+	native := briefing.Native{SkillDirs: []string{".github/skills", ".agents/skills", ".claude/skills"}}
+	if c.parse(in).Has("--no-custom-instructions") {
+		return native
+	}
+	dir := c.inspect(in).Dir
+	native.Nested = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"}
+	native.Files = upTo(worktree.Find(dir).Root, dir, native.Nested...)
+	native.Files = append(native.Files, filepath.Join(in.folder("COPILOT_HOME", ".copilot"), "copilot-instructions.md"))
+	native.Imports, native.CopilotInstructions = true, true
+	return native
+}
+
+func (c copilot) hooks(in Invocation, _ Setup) HookStatus {
+	var settings struct{ DisableAllHooks bool }
+	home, repository := in.folder("COPILOT_HOME", ".copilot"), worktree.Find(c.inspect(in).Dir).Root+"/.github/copilot"
+	jsonc.Layer(&settings, home+"/config.json", home+"/settings.json", repository+"/settings.json", repository+"/settings.local.json")
+	if settings.DisableAllHooks {
+		return HookStatus{Why: "disableAllHooks is set in its settings", Fix: "remove that setting to have them"}
+	}
+	return HookStatus{Live: true}
+}
+
+func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
+	if c.inspect(in).Leaves != "" {
+		return Prepared{Args: in.Args, Env: in.Env}, nil
+	}
+	p := newPrepared("copilot", in, c.hooks(in, setup))
+	files := pluginFiles(setup.hookCommand("copilot"), "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+		"PostToolUseFailure", "PreCompact", "SubagentStart", "SubagentStop", "Stop")
+	dir, err := setup.write(append(files, file{"briefing/guard.instructions.md", setup.Briefing})...)
+	if p.Hooks {
+		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir+"/plugin")
+	}
+	if c.parse(in).Has("--no-custom-instructions") {
+		p.Briefed, p.BriefByHook = p.Hooks, p.Hooks
+	} else if setup.Briefing != "" {
+		folders := slices.DeleteFunc(strings.Split(in.getenv(copilotFolders), ","), func(dir string) bool { return dir == "" || setup.owns(dir) })
+		p.Env = setenv(p.Env, copilotFolders, strings.Join(append(folders, dir+"/briefing"), ","))
+	}
+	return p, err
+}
+
+func (copilot) decode(raw []byte) (Event, error) {
+	more := lenient[struct {
+		AgentName, SessionID string
+		Result               struct {
+			Text string `json:"text_result_for_llm"`
+		} `json:"tool_result"`
+	}](raw)
+	// This one event comes in Copilot's own spelling, and without its name.
+	var unnamed string
+	if more.AgentName != "" {
+		unnamed = "SubagentStart"
+	}
+	p, e, err := readPayload(raw, unnamed)
+	if err == nil {
+		err = e.readTool(p.ToolInput)
+	}
+	e.log, e.sharedLog, e.logLags = copilotRecord, true, e.Kind == Stop && sizeOf(e.Transcript) > 0
+	const ending = "completed with exit code "
+	if at := strings.LastIndex(more.Result.Text, ending); at >= 0 {
+		var status int
+		if _, err := fmt.Sscanf(more.Result.Text[at:], ending+"%d>", &status); err == nil {
+			e.exited(status)
+		}
+	}
+	return e, err
+}
+
+func (copilot) encode(e Event, r Reply) []byte {
+	if refusal, context := r.texts(e); refusal == "" && context != "" && e.Kind != BeforeTool {
+		return marshal(reply{Context: context})
+	}
+	return encodeReply(e, r)
+}
+
+func copilotRecord(text []byte) (r record) {
+	// Most of the log is a copy of each hook's input and output.
+	if bytes.HasPrefix(text, []byte(`{"type":"hook.`)) {
+		return r
+	}
+	line := lenient[struct {
+		Type, AgentID string
+		Data          struct {
+			Content      string
+			ToolRequests []skipped
+			Usage        struct{ InputTokens, CacheReadTokens, OutputTokens int64 }
+		}
+	}](text)
+	switch usage := line.Data.Usage; {
+	case line.Type == "session.usage_record":
+		r.Tokens = Tokens{Input: usage.InputTokens, Cached: usage.CacheReadTokens, Output: usage.OutputTokens}
+	case line.AgentID != "":
+	case line.Type == "assistant.message":
+		r.Summary, r.final = line.Data.Content, len(line.Data.ToolRequests) == 0
+	case line.Type == "abort":
+		r.Interrupted = true
+	}
+	return r
+}

@@ -1,0 +1,223 @@
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"guard/proxy/agents/internal/argv"
+)
+
+// payload is a hook's input in the dialect that Claude Code began. The others
+// vary it a little, and guard's plugin for opencode speaks it too.
+type payload struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Cwd        string `json:"cwd"`
+	Source     string `json:"source"`
+	Prompt     string `json:"prompt"`
+	Summary    string `json:"last_assistant_message"`
+
+	AgentID         string `json:"agent_id"`
+	AgentType       string `json:"agent_type"`
+	AgentTranscript string `json:"agent_transcript_path"`
+
+	Tool         string          `json:"tool_name"`
+	Call         string          `json:"tool_use_id"`
+	ToolInput    json.RawMessage `json:"tool_input"`
+	ToolResponse json.RawMessage `json:"tool_response"`
+}
+
+// knownFields are those that some agent is known to send, used or not.
+const knownFields = "hook_event_name session_id transcript_path cwd source prompt last_assistant_message agent_id " +
+	"agent_type agent_transcript_path tool_name tool_use_id tool_input tool_response tool_result tool_target_is_remote " +
+	"turn_id prompt_id model permission_mode effort context_window timestamp duration_ms error error_details is_interrupt " +
+	"reason trigger stop_hook_active stop_reason background_tasks session_crons session_title custom_instructions " +
+	"seconds_since_last_response context_tokens prompt_cache_likely_expired estimated_cache_write_usd scratchpad_dir " +
+	"prompt_response mcp_context initial_prompt parent_agent_id agent_name sessionId transcriptPath agentName tokens exit_code"
+
+func kindOf(name string) Kind {
+	switch name {
+	case "SessionStart":
+		return SessionStart
+	case "UserPromptSubmit", "BeforeAgent":
+		return Prompt
+	case "PreToolUse", "BeforeTool":
+		return BeforeTool
+	case "PostToolUse", "PostToolUseFailure", "AfterTool":
+		return AfterTool
+	case "SubagentStart":
+		return SubagentStart
+	case "SubagentStop":
+		return SubagentStop
+	case "Stop", "StopFailure", "AfterAgent":
+		return Stop
+	case "Interrupt":
+		return Interrupt
+	case "SessionEnd":
+		return SessionEnd
+	}
+	return Other
+}
+
+// readPayload reads all of an event but its tool's input. An event that does not
+// name itself is an error, unless unnamed gives its name.
+func readPayload(raw []byte, unnamed string) (payload, Event, error) {
+	var fields map[string]skipped
+	if err := json.Unmarshal(raw, &fields); err != nil {
+		return payload{}, sniff(raw), fmt.Errorf("the hook's payload is not a JSON object: %w", err)
+	}
+	p := lenient[payload](raw)
+	if p.Event = cmp.Or(p.Event, unnamed); p.Event == "" {
+		return p, Event{}, errors.New("the hook's payload names no event")
+	}
+	e := p.event()
+	for name := range fields {
+		if !argv.Listed(knownFields, name) {
+			e.Unknown = append(e.Unknown, "field "+name)
+		}
+	}
+	slices.Sort(e.Unknown)
+	if e.Kind == BeforeTool && (e.Tool == "" || !filepath.IsAbs(e.Dir)) {
+		return p, e, errors.New("the hook's payload names no tool, or no working directory")
+	}
+	return p, e, nil
+}
+
+func (p payload) event() Event {
+	e := Event{
+		Kind: kindOf(p.Event), Name: p.Event, Conversation: p.Session, Dir: p.Cwd,
+		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Tool: p.Tool, Call: p.Call, Summary: p.Summary,
+	}
+	if p.AgentID != "" {
+		e.Subagent = Subagent{p.AgentID, p.AgentType}
+	}
+	switch e.Kind {
+	case SessionStart:
+		e.TakesContext, e.Forgot = true, p.Source == "compact" || p.Source == "clear"
+	case Prompt:
+		e.TakesContext, e.Prompt = true, p.Prompt
+	case BeforeTool, AfterTool, SubagentStart:
+		e.TakesContext = true
+	case Other:
+		if e.Forgot = p.Event == "PreCompact" || p.Event == "PostCompact"; !e.Forgot {
+			e.Unknown = []string{"event " + p.Event}
+		}
+	}
+	if p.AgentID != "" && (e.Kind == Prompt || e.Kind == Stop || e.Kind == Interrupt) {
+		e.Kind, e.Prompt, e.Summary = Other, "", ""
+	}
+	if e.Kind == Stop || e.Kind == Interrupt {
+		e.outcome = Outcome{Summary: e.Summary, Interrupted: e.Kind == Interrupt, Failed: p.Event == "StopFailure"}
+	}
+	return e
+}
+
+// skipped is a JSON value that is not kept.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+// lenient reads what it can of JSON whose shape may change with any release.
+func lenient[T any](text []byte) (value T) {
+	_ = json.Unmarshal(text, &value)
+	return value
+}
+
+// sniff finds the event's name in a payload that is cut short or too large, so
+// that a tool's huge output is not answered as a tool about to run.
+func sniff(raw []byte) Event {
+	stream := json.NewDecoder(bytes.NewReader(raw))
+	if start, _ := stream.Token(); start != json.Delim('{') {
+		return Event{}
+	}
+	for {
+		var value json.RawMessage
+		key, err := stream.Token()
+		if err != nil || stream.Decode(&value) != nil {
+			return Event{}
+		}
+		if name := lenient[string](value); key == "hook_event_name" && name != "" {
+			return payload{Event: name}.event()
+		}
+	}
+}
+
+// reply is a hook's output. Each agent reads some of these fields.
+type reply struct {
+	Decision string         `json:"decision,omitempty"`
+	Reason   string         `json:"reason,omitempty"`
+	Context  string         `json:"additionalContext,omitempty"`
+	Specific *specificReply `json:"hookSpecificOutput,omitempty"`
+}
+
+type specificReply struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+	Context  string `json:"additionalContext,omitempty"`
+}
+
+// texts returns what an event can carry of a reply: a refusal, or else context.
+func (r Reply) texts(e Event) (refusal, context string) {
+	switch {
+	case r.Deny && (e.Kind == BeforeTool || e.Kind == ""):
+		// Codex runs the tool if a refusal has no reason.
+		return paragraphs(cmp.Or(r.Reason, "guard refused this."), r.Context), ""
+	case !e.TakesContext:
+		return "", ""
+	case e.Kind == AfterTool:
+		return "", paragraphs(r.Reason, r.Context)
+	}
+	return "", r.Context
+}
+
+func encodeReply(e Event, r Reply) []byte {
+	switch refusal, context := r.texts(e); {
+	case refusal != "":
+		return marshal(reply{Specific: &specificReply{Event: "PreToolUse", Decision: "deny", Reason: refusal}})
+	case context != "":
+		return marshal(reply{Specific: &specificReply{Event: e.Name, Context: context}})
+	}
+	return nil
+}
+
+// marshal encodes a value that holds nothing which JSON cannot express.
+func marshal[T any](value T) []byte {
+	text, _ := json.Marshal(value)
+	return text
+}
+
+// hookGroup is one element of an event's list in a settings or plugin file.
+type hookGroup struct {
+	Hooks []hookHandler `json:"hooks"`
+}
+
+type hookHandler struct {
+	Name      string `json:"name,omitempty"`
+	Type      string `json:"type"`
+	Command   string `json:"command"`
+	Timeout   int64  `json:"timeout"`
+	OnFailure string `json:"onFailure,omitempty"`
+}
+
+// pluginFiles returns a Claude Code plugin that calls guard on these events.
+func pluginFiles(command string, events ...string) []file {
+	hooks := map[string][]hookGroup{}
+	for _, event := range events {
+		handler := hookHandler{Type: "command", Command: command, Timeout: int64(HookTimeout.Seconds())}
+		if event == "PreToolUse" {
+			handler.OnFailure = "block"
+		}
+		hooks[event] = []hookGroup{{Hooks: []hookHandler{handler}}}
+	}
+	return []file{
+		{"plugin/.claude-plugin/plugin.json", `{"name":"guard","description":"Holds this session to the project's rules"}`},
+		{"plugin/hooks/hooks.json", `{"hooks":` + string(marshal(hooks)) + `}`},
+	}
+}

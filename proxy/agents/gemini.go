@@ -1,0 +1,223 @@
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/paths"
+	"guard/interceptors/worktree"
+	"guard/proxy/agents/internal/argv"
+	"guard/proxy/agents/internal/jsonc"
+	"guard/proxy/briefing"
+)
+
+// gemini is Gemini CLI. It takes hooks only from its settings, where
+// [SetUpGemini] puts them, and its briefing from a further workspace folder.
+type gemini struct{}
+
+const (
+	geminiNoAgent   = "mcp extensions extension skills skill hooks hook gemma models"
+	geminiTrustFile = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
+)
+
+type geminiSettings struct {
+	Hooks       struct{ BeforeTool []hookGroup }
+	HooksConfig struct {
+		Enabled  *bool
+		Disabled []string
+	}
+	// FileName is a name or a list of names, and Sandbox a switch or a program.
+	Context  struct{ FileName json.RawMessage }
+	Tools    struct{ Sandbox json.RawMessage }
+	Security struct{ FolderTrust struct{ Enabled *bool } }
+}
+
+func (gemini) parse(in Invocation) argv.Args {
+	return argv.Grammar{
+		Valued:   "-m --model -p --prompt -i --prompt-interactive --approval-mode --session-file --session-id --delete-session -o --output-format",
+		Optional: "-w --worktree -r --resume --policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories",
+	}.Parse(in.Args)
+}
+
+func (gemini) home(in Invocation) string {
+	return filepath.Join(in.folder("GEMINI_CLI_HOME", ""), ".gemini")
+}
+
+func (g gemini) settings(in Invocation) (s geminiSettings) {
+	jsonc.Layer(&s, g.home(in)+"/settings.json")
+	// Its lists of hooks add to the user's, where decoding would replace them.
+	own := s.Hooks
+	s.Hooks.BeforeTool = nil
+	jsonc.Layer(&s, in.Dir+"/.gemini/settings.json", "/etc/gemini-cli/settings.json")
+	s.Hooks = own
+	return s
+}
+
+func (s geminiSettings) fileNames() []string {
+	names := lenient[[]string](s.Context.FileName)
+	if name := lenient[string](s.Context.FileName); name != "" {
+		names = []string{name}
+	}
+	if !slices.Contains(names, "GEMINI.md") {
+		names = append(names, "GEMINI.md")
+	}
+	return names
+}
+
+func (g gemini) inspect(in Invocation) Launch {
+	args := g.parse(in)
+	launch := Launch{Dir: in.Dir}
+	sandbox := args.Last("-s --sandbox")
+	switch {
+	case args.Has("-h --help -v --version -l --list-extensions --list-models --list-sessions --delete-session"), args.Runs(geminiNoAgent):
+		launch.PassThrough = true
+	case sandbox.Flag != "" && sandbox.Value != "false", isTruthy(in.getenv("GEMINI_SANDBOX")), isTruthy(string(g.settings(in).Tools.Sandbox)):
+		launch.Leaves = "gemini's sandbox may be a container, in which guard cannot stop, brief or record its work"
+	}
+	return launch
+}
+
+func (g gemini) native(in Invocation) briefing.Native {
+	names := g.settings(in).fileNames()
+	return briefing.Native{
+		Files:   append(upTo(g.home(in), g.home(in), names...), upTo(worktree.Find(in.Dir).Root, in.Dir, names...)...),
+		Imports: true, Nested: names, SkillDirs: []string{".gemini/skills", ".agents/skills"},
+	}
+}
+
+// trustedFolders returns Gemini's list, and what it says of the working
+// directory: "" where the user has not yet been asked.
+func (g gemini) trustedFolders(in Invocation) (folders map[string]string, level string) {
+	file := in.getenv(geminiTrustFile)
+	if file == "" {
+		file = g.home(in) + "/trustedFolders.json"
+	}
+	folders = map[string]string{}
+	jsonc.Layer(&folders, file)
+	// In this order a folder comes after those that hold it.
+	for _, rule := range slices.Sorted(maps.Keys(folders)) {
+		dir := filepath.Clean(rule)
+		if folders[rule] == "TRUST_PARENT" {
+			dir = filepath.Dir(dir)
+		}
+		if _, ok := paths.Within(dir, in.Dir); ok {
+			level = folders[rule]
+		}
+	}
+	return folders, level
+}
+
+// skipsTrust reports whether it trusts the working directory without its list.
+func (g gemini) skipsTrust(in Invocation) bool {
+	return g.parse(in).Has("--skip-trust") || in.getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" || isOff(g.settings(in).Security.FolderTrust.Enabled)
+}
+
+func (g gemini) distrusts(in Invocation) bool {
+	_, level := g.trustedFolders(in)
+	return level == "DO_NOT_TRUST" && !g.skipsTrust(in)
+}
+
+func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
+	settings := g.settings(in)
+	at := slices.IndexFunc(settings.Hooks.BeforeTool, isGeminiEntry)
+	switch {
+	case isOff(settings.HooksConfig.Enabled), slices.Contains(settings.HooksConfig.Disabled, geminiEntry):
+		return HookStatus{Why: "hooksConfig in its settings switches them off", Fix: "remove that setting to have them"}
+	case at < 0:
+		return HookStatus{Why: "it takes hooks only from its settings", Fix: "guard setup gemini adds them"}
+	case !isFile(geminiGuard(settings.Hooks.BeforeTool[at])):
+		return HookStatus{Why: "its settings name a guard that is no longer there", Fix: "run guard setup gemini again"}
+	case g.distrusts(in):
+		return HookStatus{Why: "it runs no hooks in a folder that it does not trust", Fix: "trust this one with its /permissions command"}
+	}
+	return HookStatus{Live: true}
+}
+
+func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
+	p := newPrepared("gemini", in, g.hooks(in, setup))
+	p.UsesShell, p.Briefed = true, !g.distrusts(in)
+	if setup.Briefing == "" {
+		return p, nil
+	}
+	dir, err := setup.write(file{"GEMINI.md", withoutImports(setup.Briefing)})
+	if err != nil {
+		return p, err
+	}
+	p.Args = slices.Insert(p.Args, 0, "--include-directories="+dir)
+	// Its screen would open with a question about the briefing's folder, so it
+	// gets a copy of its list with that folder in it. Where it has yet to ask
+	// about the project, the answer must reach the real list.
+	if folders, level := g.trustedFolders(in); level != "" || g.skipsTrust(in) {
+		folders[dir] = "TRUST_FOLDER"
+		dir, err = setup.write(file{"trustedFolders.json", string(marshal(folders))})
+		p.Env = setenv(p.Env, geminiTrustFile, dir+"/trustedFolders.json")
+	}
+	return p, err
+}
+
+// withoutImports escapes each @WORD outside code, which Gemini would replace
+// with a file's text or with an error.
+func withoutImports(text string) string {
+	escape := strings.NewReplacer(" @", ` \@`, "\t@", "\t\\@", "\n@", "\n\\@")
+	parts := strings.Split(text, "`")
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = escape.Replace(parts[i])
+	}
+	return strings.Join(parts, "`")
+}
+
+func (gemini) decode(raw []byte) (Event, error) {
+	p, e, err := readPayload(raw, "")
+	if err == nil {
+		err = e.readTool(p.ToolInput)
+	}
+	e.log, e.TakesContext = geminiRecord, e.TakesContext && e.Kind != BeforeTool
+	switch e.Kind {
+	case Prompt:
+		// With no screen, the context from SessionStart hooks comes in front.
+		if _, typed, ok := strings.Cut(e.Prompt, "</hook_context>\n\n"); ok && strings.HasPrefix(e.Prompt, "<hook_context>") {
+			e.Prompt = typed
+		}
+	case AfterTool:
+		if status, ended := geminiStatus(lenient[struct{ LLMContent string }](p.ToolResponse).LLMContent); ended {
+			e.exited(status)
+		}
+	case Stop:
+		e.Summary = strings.TrimSpace(lenient[struct {
+			Text string `json:"prompt_response"`
+		}](raw).Text)
+		e.outcome.Summary = e.Summary
+		e.subagentLogs = filepath.Join(filepath.Dir(e.Transcript), e.Conversation, "*.jsonl")
+	}
+	return e, err
+}
+
+// geminiStatus reads the lines that close a command's output. Status 0 has none.
+func geminiStatus(output string) (status int, ended bool) {
+	output, _, ended = strings.Cut(output, "\nProcess Group PGID: ")
+	last := output[strings.LastIndexByte(output, '\n')+1:]
+	_, _ = fmt.Sscanf(last, "Exit Code: %d", &status)
+	return status, ended && !strings.HasPrefix(last, "Signal: ") && !strings.HasPrefix(last, "Background PIDs: ")
+}
+
+func (gemini) encode(e Event, r Reply) []byte {
+	if refusal, _ := r.texts(e); refusal != "" {
+		return marshal(reply{Decision: "deny", Reason: refusal})
+	}
+	return encodeReply(e, r)
+}
+
+func geminiRecord(text []byte) record {
+	line := lenient[struct {
+		ID, Type, Content string
+		Tokens            struct{ Input, Cached, Output, Thoughts int64 }
+	}](text)
+	r := record{id: line.ID}
+	r.Tokens = Tokens{Input: line.Tokens.Input, Cached: line.Tokens.Cached, Output: line.Tokens.Output + line.Tokens.Thoughts}
+	r.Interrupted = line.Type == "info" && line.Content == "Request cancelled."
+	return r
+}

@@ -1,0 +1,123 @@
+package agents
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/worktree"
+	"guard/proxy/agents/internal/argv"
+	"guard/proxy/agents/internal/jsonc"
+	"guard/proxy/briefing"
+)
+
+// opencode has no command hooks. It takes a JavaScript plugin, which calls
+// guard's hook, and a file of instructions, both through one variable.
+type opencode struct{}
+
+//go:embed opencode.js
+var opencodePlugin string
+
+const (
+	opencodeNoAgent = "completion mcp debug providers auth agent upgrade uninstall models stats export import session plugin plug db"
+	opencodeConfig  = "OPENCODE_CONFIG_CONTENT"
+)
+
+func (opencode) parse(in Invocation) argv.Args {
+	return argv.Grammar{
+		Valued: "--log-level --port --hostname --mdns-domain -m --model -s --session --prompt --agent --replay-limit " +
+			"--command --format --title --attach -p --password -u --username --dir --variant",
+		Variadic: "--cors -f --file",
+	}.Parse(in.Args)
+}
+
+func (o opencode) inspect(in Invocation) Launch {
+	args := o.parse(in)
+	launch := Launch{Dir: in.Dir}
+	switch command := args.Operand(0).Value; {
+	case args.Has("-h --help -v --version"), args.Runs(opencodeNoAgent):
+		launch.PassThrough = true
+	case command == "attach" || args.Has("--attach"):
+		launch.Leaves = elsewhere("opencode, attached to a server,")
+	case argv.Listed("run serve web acp github pr", command):
+		launch.Dir = absolute(in.Dir, args.Last("--dir").Value)
+	case isFolder(absolute(in.Dir, command)):
+		launch.Dir = absolute(in.Dir, command)
+	}
+	return launch
+}
+
+func (o opencode) native(in Invocation) briefing.Native {
+	dir := o.inspect(in).Dir
+	native := briefing.Native{Nested: []string{"AGENTS.md"}, SkillDirs: []string{".opencode/skills", ".agents/skills", ".claude/skills"}}
+	top := "/"
+	if project := worktree.Find(dir); project.IsRepository() {
+		top = project.Root
+	}
+	// It loads every file of the first name that it finds.
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		if files := upTo(top, dir, name); slices.ContainsFunc(files, isFile) && !isTruthy(in.getenv("OPENCODE_DISABLE_PROJECT_CONFIG")) {
+			native.Files = files
+			break
+		}
+	}
+	native.Files = append(native.Files, filepath.Join(in.folder("XDG_CONFIG_HOME", ".config"), "opencode/AGENTS.md"))
+	return native
+}
+
+func (o opencode) hooks(in Invocation, _ Setup) HookStatus {
+	if o.parse(in).Has("--pure") || isTruthy(in.getenv("OPENCODE_PURE")) {
+		return HookStatus{Why: "--pure or OPENCODE_PURE switches plugins off", Fix: "leave it out to have them"}
+	}
+	return HookStatus{Live: true}
+}
+
+func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
+	if o.inspect(in).Leaves != "" {
+		return Prepared{Args: in.Args, Env: in.Env}, nil
+	}
+	p := newPrepared("opencode", in, o.hooks(in, setup))
+	p.UsesShell = true
+	var config map[string]json.RawMessage
+	if err := jsonc.Unmarshal([]byte(cmp.Or(in.getenv(opencodeConfig), "{}")), &config); err != nil || config == nil {
+		return p, fmt.Errorf("%s does not hold a JSON object", opencodeConfig)
+	}
+	plugin := strings.Replace(opencodePlugin, `"GUARD"`, string(marshal(setup.Guard)), 1)
+	dir, err := setup.write(file{"guard.js", plugin}, file{briefingFile, setup.Briefing})
+	add := func(key, entry string) {
+		// A plugin's entry may be a pair of its name and its options.
+		list := slices.DeleteFunc(lenient[[]json.RawMessage](config[key]), func(item json.RawMessage) bool { return setup.owns(string(item)) })
+		config[key] = marshal(append(list, marshal(entry)))
+	}
+	if p.Hooks {
+		add("plugin", (&url.URL{Scheme: "file", Path: dir + "/guard.js"}).String())
+	}
+	if setup.Briefing != "" {
+		add("instructions", dir+"/"+briefingFile)
+	}
+	p.Env = setenv(p.Env, opencodeConfig, string(marshal(config)))
+	return p, err
+}
+
+func (opencode) decode(raw []byte) (Event, error) {
+	p, e, err := readPayload(raw, "")
+	if err == nil {
+		err = e.readTool(p.ToolInput)
+	}
+	more := lenient[struct {
+		Tokens Tokens
+		Status *int `json:"exit_code"`
+	}](raw)
+	if e.outcome.Tokens = more.Tokens; more.Status != nil {
+		e.exited(*more.Status)
+	}
+	e.TakesContext = e.Kind == Prompt || e.Kind == AfterTool || e.Kind == SubagentStart
+	return e, err
+}
+
+func (opencode) encode(e Event, r Reply) []byte { return encodeReply(e, r) }

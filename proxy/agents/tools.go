@@ -1,0 +1,183 @@
+package agents
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/paths"
+	"guard/interceptors/shell"
+	"guard/proxy/agents/internal/argv"
+)
+
+// The agents' tools, by what they do. No two agents give one name two meanings.
+const (
+	runTools  = "Bash bash Monitor run_shell_command"
+	editTools = "Write write write_file Edit edit replace MultiEdit multiedit NotebookEdit apply_patch patch"
+	readTools = "Read read read_file Grep grep grep_search rg Glob glob list list_directory view_image lsp LSP"
+	// quietTools change no file and run no command.
+	quietTools = "Agent Task task spawn_agent invoke_agent complete_task list_agent_models ListAgents read_agent list_agents " +
+		"write_agent multi_agent_v1wait_agent multi_agent_v1send_input multi_agent_v1close_agent multi_agent_v1resume_agent " +
+		"Skill skill activate_skill ToolSearch tool_search TodoWrite todowrite write_todos update_plan update_topic " +
+		"TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop SendMessage ReportFindings ScheduleWakeup " +
+		"WebFetch webfetch web_fetch WebSearch websearch web_search google_web_search read_many_files " +
+		"AskUserQuestion ask_user question request_user_input EnterPlanMode ExitPlanMode enter_plan_mode exit_plan_mode " +
+		"read_bash stop_bash list_bash list_background_processes read_background_output report_intent task_complete"
+)
+
+// toolInput holds every agent's spelling of a tool's arguments.
+type toolInput struct {
+	Command string `json:"command"`
+	Workdir string `json:"workdir"`
+	DirPath string `json:"dir_path"`
+
+	Path          string `json:"path"`
+	FilePath      string `json:"file_path"`
+	FilePathCamel string `json:"filePath"`
+	NotebookPath  string `json:"notebook_path"`
+
+	Content   *string `json:"content"`
+	FileText  *string `json:"file_text"`
+	PatchText string  `json:"patchText"`
+	replacement
+	Edits []replacement `json:"edits"`
+}
+
+type replacement struct {
+	OldString     string `json:"old_string"`
+	OldStr        string `json:"old_str"`
+	OldCamel      string `json:"oldString"`
+	NewString     string `json:"new_string"`
+	NewStr        string `json:"new_str"`
+	NewCamel      string `json:"newString"`
+	All           bool   `json:"replace_all"`
+	AllCamel      bool   `json:"replaceAll"`
+	AllowMultiple bool   `json:"allow_multiple"`
+}
+
+// readTool fills in the event's actions and paths.
+func (e *Event) readTool(raw json.RawMessage) error {
+	if e.Kind != BeforeTool && e.Kind != AfterTool {
+		return nil
+	}
+	in := lenient[toolInput](raw)
+	path := cmp.Or(in.FilePath, in.FilePathCamel, in.NotebookPath, in.Path, in.DirPath)
+	// Copilot sends a patch as the whole input.
+	patch := cmp.Or(in.PatchText, in.Command, lenient[string](raw))
+	switch {
+	case argv.Listed(runTools, e.Tool) && in.Command != "":
+		dir := e.resolve(cmp.Or(in.Workdir, in.DirPath))
+		e.Actions = []interceptors.Action{{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: in.Command, Dir: dir}}
+		e.Paths = []string{dir}
+	case argv.Listed(editTools, e.Tool) && path != "":
+		e.Paths = []string{e.resolve(path)}
+		if e.Kind == BeforeTool {
+			e.Actions = []interceptors.Action{in.write(e.Paths[0])}
+		}
+	case argv.Listed(editTools, e.Tool) && patch != "":
+		return e.readPatch(patch)
+	case argv.Listed("Bash bash run_shell_command "+editTools, e.Tool) && e.Kind == BeforeTool:
+		return fmt.Errorf("the input of the tool %s names no command or file", e.Tool)
+	case argv.Listed(readTools, e.Tool):
+		e.Paths = []string{e.resolve(path)}
+	case !argv.Listed(quietTools, e.Tool):
+		e.Unknown = append(e.Unknown, "tool "+e.Tool)
+	}
+	return nil
+}
+
+func (e *Event) resolve(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = paths.Home() + "/" + rest
+	}
+	return absolute(e.Dir, path)
+}
+
+func (e *Event) readPatch(patch string) error {
+	effects, err := shell.ParsePatch(patch, e.Dir)
+	if err != nil && e.Kind == BeforeTool {
+		return fmt.Errorf("read the patch: %w", err)
+	}
+	for _, effect := range effects {
+		e.Paths = append(e.Paths, effect.Path)
+		if effect.From != "" {
+			e.Paths = append(e.Paths, effect.From)
+		}
+		if e.Kind == BeforeTool {
+			e.Actions = append(e.Actions, interceptors.Action{
+				Op: interceptors.Op(effect.Op), Interceptor: interceptors.Hook,
+				Path: effect.Path, From: effect.From, Content: effect.Content,
+			})
+		}
+	}
+	return nil
+}
+
+// exited notes the status of the command that an AfterTool event reports.
+func (e *Event) exited(status int) {
+	if e.Kind == AfterTool && len(e.Actions) == 1 {
+		e.outcome.Commands = []Command{{e.Actions[0].Line, status}}
+	}
+}
+
+func (in toolInput) write(path string) interceptors.Action {
+	action := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Hook, Path: path, Content: cmp.Or(in.Content, in.FileText)}
+	info, err := os.Stat(path)
+	if err != nil {
+		action.Op = interceptors.Create
+	}
+	// Reading a pipe or a device could block for ever.
+	if action.Content != nil || in.NotebookPath != "" || err == nil && (!info.Mode().IsRegular() || info.Size() > MaxPayload) {
+		return action
+	}
+	old, _ := os.ReadFile(path)
+	text, edits := string(old), in.Edits
+	if len(edits) == 0 {
+		edits = []replacement{in.replacement}
+	}
+	for _, edit := range edits {
+		var applies bool
+		if text, applies = edit.apply(text); !applies {
+			return action
+		}
+	}
+	action.Content = &text
+	return action
+}
+
+func (r replacement) apply(text string) (string, bool) {
+	before, after := cmp.Or(r.OldString, r.OldStr, r.OldCamel), cmp.Or(r.NewString, r.NewStr, r.NewCamel)
+	if before == "" {
+		return after, text == ""
+	}
+	if strings.Contains(text, "\r\n") && !strings.Contains(before+after, "\r") {
+		before, after = strings.ReplaceAll(before, "\n", "\r\n"), strings.ReplaceAll(after, "\n", "\r\n")
+	}
+	if !strings.Contains(text, before) {
+		return replaceLoosely(text, before, after)
+	}
+	if r.All || r.AllCamel || r.AllowMultiple {
+		return strings.ReplaceAll(text, before, after), true
+	}
+	return strings.Replace(text, before, after, 1), true
+}
+
+// replaceLoosely matches whole lines whatever their indentation, as Gemini and
+// opencode do when the exact text is not there.
+func replaceLoosely(text, before, after string) (string, bool) {
+	lines, wanted := strings.Split(text, "\n"), strings.Split(strings.TrimSuffix(before, "\n"), "\n")
+	for start := 0; start+len(wanted) <= len(lines); start++ {
+		same := 0
+		for same < len(wanted) && strings.TrimSpace(lines[start+same]) == strings.TrimSpace(wanted[same]) {
+			same++
+		}
+		if same == len(wanted) {
+			changed := append(lines[:start:start], strings.TrimSuffix(after, "\n"))
+			return strings.Join(append(changed, lines[start+same:]...), "\n"), true
+		}
+	}
+	return "", false
+}
