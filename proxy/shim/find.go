@@ -3,7 +3,6 @@
 package shim
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -39,7 +38,7 @@ type Program struct {
 // fs.ErrPermission where it would exit 126.
 func Find(name string, args, env []string) (Program, error) {
 	if strings.Contains(name, "/") {
-		if !isShim(name) {
+		if !paths.IsShim(name) {
 			return Program{Path: name}, runnable(name)
 		}
 		name = filepath.Base(name)
@@ -48,26 +47,39 @@ func Find(name string, args, env []string) (Program, error) {
 	if next.Depth > maxDepth {
 		return Program{}, loopError{name}
 	}
-	program, shimmed := Program{Bounced: bounced}, false
-	failure := fmt.Errorf("%s: %w", name, exec.ErrNotFound)
-	for _, path := range candidates(name, lookup(env, "PATH")) {
-		switch err := runnable(path); {
-		case err != nil:
-			failure = err
-		case isShim(path):
-			shimmed = true
-		case program.Path == "" && !next.tried(path) && !isAliasOfGuard(path):
-			program.Path = path
-		}
+	found, shimmed, err := search(name, lookup(env, "PATH"))
+	if len(found) == 0 {
+		return Program{}, err
 	}
-	if program.Path == "" {
-		return Program{}, failure
+	at := slices.IndexFunc(found, func(path string) bool { return !next.tried(path) })
+	if at < 0 {
+		// Either there is no real program, and the depth limit will say so, or
+		// this is the real one starting itself with the same arguments.
+		at, next.Tried = 0, nil
 	}
+	program := Program{Path: found[at], Bounced: bounced}
 	if shimmed {
 		next.Tried = append(next.Tried, program.Path)
 		program.trail = &next
 	}
 	return program, nil
+}
+
+// search returns the programs of this name that are not guard's, whether one of
+// guard's shims is among them, and the error to give if there are none.
+func search(name, searchPath string) (found []string, shimmed bool, failure error) {
+	failure = fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+	for _, path := range candidates(name, searchPath) {
+		switch err := runnable(path); {
+		case err != nil:
+			failure = err
+		case paths.IsShim(path):
+			shimmed = true
+		case !isAliasOfGuard(path):
+			found = append(found, path)
+		}
+	}
+	return found, shimmed, failure
 }
 
 // Environ returns env as the program must get it. args are its final arguments
@@ -108,21 +120,6 @@ func runnable(path string) error {
 		return fmt.Errorf("%s: %w", path, fs.ErrPermission)
 	}
 	return nil
-}
-
-// isShim goes by the marker, since links and second shim folders defeat any
-// test of the path.
-func isShim(path string) bool {
-	// O_NONBLOCK, in case the path names a FIFO.
-	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head := make([]byte, 128)
-	n, _ := file.ReadAt(head, 0)
-	first, rest, _ := bytes.Cut(head[:n], []byte("\n"))
-	return bytes.HasPrefix(first, []byte("#!")) && bytes.HasPrefix(rest, []byte(paths.ShimMarker))
 }
 
 // isAliasOfGuard reports whether path is guard itself under another name.

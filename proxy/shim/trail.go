@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"os"
+	"os/exec"
 	"slices"
 )
 
@@ -79,9 +80,11 @@ func digest(args []string) uint64 {
 type loopError struct{ name string }
 
 func (e loopError) Error() string {
-	return fmt.Sprintf("%s came back to guard's shim %d times", e.name, maxDepth)
+	return fmt.Sprintf("%s: no real program found: it came back to guard's shim %d times", e.name, maxDepth)
 }
 
+func (e loopError) Unwrap() error { return exec.ErrNotFound }
+
 func (e loopError) Hint() string {
-	return "a wrapper on PATH calls " + e.name + " by name again; guard shim list shows which"
+	return "a wrapper or version manager on PATH calls " + e.name + " by name again; guard shim list shows which"
 }

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/proxy/shim"
+)
+
+func init() { register(groupSetup, newShimCommand) }
+
+func newShimCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "shim",
+		Short: "Make a plain agent name, such as codex, run guarded",
+		Long: `A shim is a small script that has an agent's name and comes first on PATH. It
+runs the real program under guard, and finds that program afresh on each run, so
+version managers and the agent's own updates keep working.
+
+GUARD_DISABLE=1 makes a shim run the agent unguarded, except inside a session.`,
+		Example: `  guard shim install
+  eval "$(guard shim env)"
+  guard shim list`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newShimInstallCommand(), newShimRemoveCommand(), newShimListCommand(), newShimEnvCommand(), newShimBypassCommand())
+	return cmd
+}
+
+func newShimListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "Show what each agent's name really runs",
+		Long: `List each name that has a shim, and each known agent on PATH that has none:
+whether typing the name starts guard, and which real program it leads to.`,
+		Example: "  guard shim list\n  guard shim list --json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			var statuses []shim.Status
+			for _, name := range shimsAndAgents() {
+				statuses = append(statuses, shim.Inspect(name))
+			}
+			if asJSON {
+				return printJSON(list(statuses))
+			}
+			return printShims(statuses)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printShims(statuses []shim.Status) error {
+	if len(statuses) == 0 {
+		remark("no shims, and no known agent on PATH")
+		return nil
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tSTATE\tREAL PROGRAM")
+	for _, s := range statuses {
+		state, program := "no shim", "none"
+		if s.Guarded {
+			state = "guarded"
+		} else if s.Problem != "" {
+			state = "bypassed"
+		}
+		if s.Real != "" {
+			program = interceptors.Printable(s.Real)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", s.Name, state, program)
+	}
+	err := table.Flush()
+	for _, s := range statuses {
+		if s.Problem != "" {
+			warn(s.Name + ": " + s.Problem)
+			remark("hint: " + s.Fix)
+		}
+	}
+	return err
+}
+
+func newShimEnvCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "env",
+		Short: "Print shell code that puts the shims first on PATH",
+		Long: `Print shell code that puts the shims first on PATH, and puts them back there
+whenever a version manager has moved ahead of them.`,
+		Example: `  eval "$(guard shim env)"
+  guard shim env --shell fish | source`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			shell, err := shim.ParseShell(name)
+			if err == nil {
+				fmt.Print(shell.Env())
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&name, "shell", string(shim.Sh), "the `shell` that will run the code: sh, bash, zsh or fish")
+	return cmd
+}
+
+// newShimBypassCommand is what a shim runs under GUARD_DISABLE=1.
+func newShimBypassCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "bypass NAME [ARG...]",
+		Hidden:             true,
+		DisableFlagParsing: true,
+		Args:               cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			err := bypassShim(cmd, args)
+			if errors.Is(err, exec.ErrNotFound) || errors.Is(err, syscall.ENOENT) {
+				return exitError{127, err}
+			}
+			return exitError{126, err}
+		},
+	}
+}
+
+// bypassShim returns only if it fails.
+func bypassShim(cmd *cobra.Command, argv []string) error {
+	env := os.Environ()
+	if personOnly(cmd, nil) != nil {
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		return syscall.Exec(self, append([]string{self, "run", "--"}, argv...), env)
+	}
+	program, err := shim.Find(argv[0], argv[1:], env)
+	if err != nil {
+		return err
+	}
+	env = program.Environ(argv[1:], env)
+	if err = syscall.Exec(program.Path, argv, env); errors.Is(err, syscall.ENOEXEC) {
+		// As in a shell, a file with no #! line is a script for sh.
+		err = syscall.Exec("/bin/sh", append([]string{"sh", program.Path}, argv[1:]...), env)
+	}
+	return &os.PathError{Op: "run", Path: program.Path, Err: err}
+}

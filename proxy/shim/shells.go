@@ -1,0 +1,114 @@
+package shim
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"guard/interceptors/paths"
+)
+
+// Shell is a kind of shell whose PATH guard can set.
+type Shell string
+
+// The shells. Sh stands for any POSIX shell, and has no start-up file.
+const (
+	Sh   Shell = "sh"
+	Bash Shell = "bash"
+	Zsh  Shell = "zsh"
+	Fish Shell = "fish"
+)
+
+// ParseShell takes a shell's name or path.
+func ParseShell(name string) (Shell, error) {
+	switch shell := Shell(filepath.Base(name)); shell {
+	case Sh, Bash, Zsh, Fish:
+		return shell, nil
+	}
+	return Sh, fmt.Errorf("unknown shell %q: guard knows bash, zsh, fish and sh", name)
+}
+
+// UserShell returns the shell that SHELL names, or Sh for one that guard does not know.
+func UserShell() Shell {
+	shell, _ := ParseShell(os.Getenv("SHELL"))
+	return shell
+}
+
+// Version managers put their own folders first again at each prompt or change of
+// folder, so setting PATH once is not enough. Neither text runs guard: a shell
+// starts no slower, and still starts once guard is gone.
+const (
+	posixEnv = `_guard_shims=%s
+_guard_shims_first() {
+  set -- "$?" ":$PATH:"
+  case $2 in ":$_guard_shims:"*) return "$1" ;; esac
+  case $2 in *":$_guard_shims:"*) set -- "$1" "${2%%%%":$_guard_shims:"*}:${2#*":$_guard_shims:"}" ;; esac
+  export PATH="$_guard_shims${2%%:}"
+  return "$1"
+}
+_guard_shims_first
+if [ -n "${ZSH_VERSION-}" ]; then
+  eval 'precmd_functions=(${precmd_functions:#_guard_shims_first} _guard_shims_first)'
+  eval 'chpwd_functions=(${chpwd_functions:#_guard_shims_first} _guard_shims_first)'
+  eval 'preexec_functions=(${preexec_functions:#_guard_shims_first} _guard_shims_first)'
+elif [ -n "${BASH_VERSION-}" ]; then
+  case ${PROMPT_COMMAND-} in *_guard_shims_first*) ;; *) PROMPT_COMMAND="${PROMPT_COMMAND-}
+_guard_shims_first" ;; esac
+fi
+`
+	fishEnv = `function _guard_shims_first --on-variable PATH
+    set -l shims %s
+    test "$PATH[1]" = $shims; and return
+    set -l rest $PATH
+    set -l at (contains -i -- $shims $rest); and set -e rest[$at]
+    set -gx PATH $shims $rest
+end
+_guard_shims_first
+`
+)
+
+// Env returns code that puts the shims first on PATH, and keeps them there. The
+// text is the same for every shell but fish.
+func (s Shell) Env() string {
+	if s == Fish {
+		return fmt.Sprintf(fishEnv, "'"+strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(Dir())+"'")
+	}
+	return fmt.Sprintf(posixEnv, quote(Dir()))
+}
+
+// Activation returns the line that a user types to run Env.
+func (s Shell) Activation() string {
+	if s == Fish {
+		return "guard shim env --shell fish | source"
+	}
+	return `eval "$(guard shim env)"`
+}
+
+// StartupFile returns what an interactive shell of this kind reads, or "" for Sh.
+func (s Shell) StartupFile() string {
+	home := paths.Home()
+	switch {
+	case home == "" || s == Sh:
+		return ""
+	case s == Zsh:
+		return filepath.Join(cmp.Or(os.Getenv("ZDOTDIR"), home), ".zshrc")
+	case s == Fish:
+		return filepath.Join(filepath.Dir(paths.Config()), "fish", "config.fish")
+	case runtime.GOOS != "darwin":
+		return filepath.Join(home, ".bashrc")
+	}
+	// Terminals on macOS start login shells, which read the first of these.
+	for _, name := range []string{".bash_profile", ".bash_login", ".profile"} {
+		if _, err := os.Stat(filepath.Join(home, name)); err == nil {
+			return filepath.Join(home, name)
+		}
+	}
+	return filepath.Join(home, ".bash_profile")
+}
+
+func startupFiles() []string {
+	return []string{Bash.StartupFile(), Zsh.StartupFile(), Fish.StartupFile()}
+}
