@@ -1,14 +1,51 @@
 package recorder
 
 import (
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/paths"
 	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/recorder/internal/snapshot"
+	"guard/recorder/redact"
 )
 
 // Recorder writes one session. It is safe for concurrent use.
-type Recorder struct{ ready chan struct{} }
+type Recorder struct {
+	id       string
+	dir      dataDir
+	settings policy.Settings
+	project  worktree.Project
+	launched []string
+	secrets  redact.Redactor
+	tree     *snapshot.Tree
+	writer   *writer
+	warn     func(error)
+	warned   sync.Once
+
+	// steps orders the slow work on files: ending a task, and what follows a
+	// write. It is taken before mu, and nothing on the hot path takes it.
+	steps   sync.Mutex
+	changed map[string]bool
+
+	mu      sync.Mutex
+	session Session
+	// task is the latest task. What comes between two tasks, or after the
+	// agent's exit, belongs to the one before.
+	task     *running
+	span     *snapshot.Span
+	settling bool
+	refusals int
+}
 
 // Summary is what a session came to.
 type Summary struct {
@@ -23,51 +60,138 @@ type Summary struct {
 
 // Start begins a session's record, and its first snapshot, in the background.
 // It never fails: warn is called at most once, from any goroutine.
-func Start(_ Session, _ policy.Settings, _ func(error)) *Recorder {
-	r := &Recorder{ready: make(chan struct{})}
-	close(r.ready)
+func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
+	r := &Recorder{
+		id: s.ID, dir: dataDir(paths.Data()), settings: settings, project: s.Project, launched: s.Command,
+		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{},
+	}
+	r.tree = snapshot.NewTree(s.Project, r.dir.shelf(s.ID))
+	r.tree.SetExact(slices.Contains(s.Interceptors, interceptors.Kernel))
+	r.span = r.tree.Begin()
+	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail("this session is not being recorded", err) })
+
+	kind := classify(strings.Join(s.Command, " "))
+	s.Command = r.hidePrompts(s.Command)
+	s.ProjectID, s.Root, s.Branch, s.Start = s.Project.ID(), s.Project.Root, branchOf(s.Project), time.Now()
+	r.session = s
+	r.task = r.newTask(1)
+	r.task.Text, r.task.Kind = clip(CommandLine(s.Command), maxText), kind
+	r.saveSession()
+	if !r.expectsHooks() {
+		r.saveTask(r.task)
+		r.noticeEdits(r.span)
+	}
+	r.writer.kick()
 	return r
 }
 
+// hidePrompts returns the launched command as it may be stored. Where prompts are
+// not recorded, any argument may be one, and it would come back in each exec.
+func (r *Recorder) hidePrompts(command []string) []string {
+	if r.settings.RecordPrompts || len(command) == 0 {
+		return clipArgs(r.secrets.Args(command), maxText)
+	}
+	for _, arg := range command[1:] {
+		if !strings.HasPrefix(arg, "-") || strings.Contains(arg, " ") {
+			r.secrets = r.secrets.With(arg)
+		}
+	}
+	return command[:1]
+}
+
+func (r *Recorder) fail(what string, err error) {
+	r.warned.Do(func() { r.warn(fmt.Errorf("%s: %w", what, err)) })
+}
+
+func (r *Recorder) expectsHooks() bool {
+	return slices.Contains(r.session.Interceptors, interceptors.Hook)
+}
+
+func (r *Recorder) saveSession() {
+	s := r.session
+	r.writer.add(func(tx *sql.Tx) error { return putSession(tx, s) })
+}
+
 // SetInterceptors corrects the list of live interceptors, so that Start can be
-// called before the kernel interceptor is known to work.
-func (r *Recorder) SetInterceptors(_ ...interceptors.Interceptor) {}
+// called before the kernel interceptor is known to work. Start must already be
+// told of the hook interceptor.
+func (r *Recorder) SetInterceptors(live ...interceptors.Interceptor) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session.Interceptors = slices.Clone(live)
+	r.tree.SetExact(slices.Contains(live, interceptors.Kernel))
+	r.saveSession()
+}
 
 // SetBriefed corrects whether the briefing reached the agent.
-func (r *Recorder) SetBriefed(_ bool) {}
+func (r *Recorder) SetBriefed(briefed bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session.Briefed = briefed
+	r.saveSession()
+}
 
 // HookFired notes that the agent called one of its hooks.
-func (r *Recorder) HookFired() {}
-
-// StartTask begins a task and, in the background, its snapshot.
-func (r *Recorder) StartTask(_ string) {}
-
-// EndTask stores the open task and returns what changed in the tree during it.
-// It asks git. With no task open it returns nil.
-func (r *Recorder) EndTask(_ Ending) []Change { return nil }
-
-// Changes returns what has changed so far in the open task. It asks git.
-func (r *Recorder) Changes() []Change { return nil }
-
-// Waited adds time that the task spent waiting for a person.
-func (r *Recorder) Waited(_ time.Duration) {}
-
-// Event records a judged action, allowed ones too. It returns at once, except
-// that a refusal is on disk first.
-func (r *Recorder) Event(_ Event) {}
-
-// Wrote attributes a write to the task. Call it for every write that is
-// allowed, before it goes ahead: the first call for a path copies the file as
-// it stands. Output is only counted.
-func (r *Recorder) Wrote(_ interceptors.Write) {}
-
-// SnapshotReady returns a channel that is closed once the current task's first
-// snapshot is taken. Writes other than Output should wait for it.
-func (r *Recorder) SnapshotReady() <-chan struct{} { return r.ready }
+func (r *Recorder) HookFired() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.session.HooksFired {
+		r.session.HooksFired = true
+		r.saveSession()
+	}
+}
 
 // Finish stores the agent's exit, and the open task with its files. Events of
 // processes that survive it may still follow.
-func (r *Recorder) Finish(_ Exit) Summary { return Summary{} }
+func (r *Recorder) Finish(exit Exit) Summary {
+	exit.CutOff = exit.CutOff || exit.Signal == int(syscall.SIGKILL)
+	changes := r.EndTask(Ending{})
+	r.steps.Lock()
+	defer r.steps.Unlock()
+	r.storeLateWrites()
+
+	r.mu.Lock()
+	r.session.End, r.session.Exit = time.Now(), &exit
+	r.saveSession()
+	if t := r.task; t.how == "" && t.stored {
+		r.note(t, exitEvidence(exit, t.prompted))
+	}
+	summary := Summary{Files: len(r.changed), Refusals: r.refusals, Changes: changes}
+	r.mu.Unlock()
+	summary.Recorded = r.writer.flush(false)
+	return summary
+}
 
 // Close stores what is left, and lets old recordings and snapshots expire.
-func (r *Recorder) Close() {}
+func (r *Recorder) Close() {
+	r.steps.Lock()
+	defer r.steps.Unlock()
+	r.storeLateWrites()
+	r.mu.Lock()
+	span := r.span
+	if r.task.stored && r.task.Outputs != r.task.savedOutputs {
+		r.saveTask(r.task)
+	}
+	r.mu.Unlock()
+	<-span.Ready()
+	r.tree.Close()
+	// A store that cannot be written may be a newer guard's, and is left alone.
+	if r.writer.flush(false) {
+		r.dir.expireDaily(r.settings.KeepDays)
+	}
+	r.writer.close()
+}
+
+// branchOf reads HEAD itself, which spares a launch the cost of starting git.
+func branchOf(project worktree.Project) string {
+	if !project.IsRepository() {
+		return ""
+	}
+	head, _ := os.ReadFile(filepath.Join(project.GitDir, "HEAD"))
+	branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
+	// A repository that keeps its refs in a reftable has this placeholder.
+	if !ok || branch == ".invalid" {
+		return ""
+	}
+	return branch
+}

@@ -1,0 +1,142 @@
+package recorder
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"iter"
+	"strings"
+	"time"
+)
+
+// moment is a column of Unix milliseconds.
+type moment struct{ time *time.Time }
+
+func millis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+func fromMillis(ms int64) time.Time {
+	if ms == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(ms).UTC()
+}
+
+func (m moment) Scan(column any) error {
+	ms, _ := column.(int64)
+	*m.time = fromMillis(ms)
+	return nil
+}
+
+// jsonColumn is a column of JSON text, which is "" for nil.
+type jsonColumn[T any] struct{ value *T }
+
+func asJSON[T any](value *T) jsonColumn[T] { return jsonColumn[T]{value} }
+
+func (c jsonColumn[T]) Value() (driver.Value, error) {
+	var text strings.Builder
+	out := json.NewEncoder(&text)
+	// Searches match against this text.
+	out.SetEscapeHTML(false)
+	if err := out.Encode(c.value); err != nil || text.String() == "null\n" {
+		return "", err
+	}
+	return strings.TrimSuffix(text.String(), "\n"), nil
+}
+
+func (c jsonColumn[T]) Scan(column any) error {
+	if text, _ := column.(string); text != "" {
+		return json.Unmarshal([]byte(text), c.value)
+	}
+	return nil
+}
+
+// querier is a database or a transaction.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+}
+
+// stream runs a query and yields its rows; an error is the last thing yielded.
+func stream[T any](q querier, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		rows, err := q.Query(query, args...)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if value, err := scan(rows); !yield(value, err) || err != nil {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(none, err)
+		}
+	}
+}
+
+// read is stream with errors that name the store.
+func read[T any](s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for value, err := range stream(s.db, scan, query, args...) {
+			if !yield(value, s.dir.fault(err)) {
+				return
+			}
+		}
+	}
+}
+
+// Collect gathers what a query yields. The list is never nil.
+func Collect[T any](rows iter.Seq2[T, error]) ([]T, error) {
+	all := []T{}
+	for value, err := range rows {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, value)
+	}
+	return all, nil
+}
+
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// execer is a transaction, or a cache of its prepared statements.
+type execer interface {
+	Exec(query string, args ...any) (sql.Result, error)
+}
+
+func exec(tx execer, query string, args ...any) error {
+	_, err := tx.Exec(query, args...)
+	return err
+}
+
+// marks returns the placeholders for a list of columns.
+func marks(columns string) string { return "?" + strings.Repeat(", ?", strings.Count(columns, ",")) }
+
+// statements prepares each query once, for a transaction that writes many rows.
+type statements struct {
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+}
+
+func newStatements(tx *sql.Tx) statements { return statements{tx, map[string]*sql.Stmt{}} }
+
+func (s statements) Exec(query string, args ...any) (sql.Result, error) {
+	if s.prepared[query] == nil {
+		statement, err := s.tx.Prepare(query)
+		if err != nil {
+			return nil, err
+		}
+		s.prepared[query] = statement
+	}
+	return s.prepared[query].Exec(args...)
+}

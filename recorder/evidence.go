@@ -1,0 +1,148 @@
+package recorder
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+	"syscall"
+	"time"
+
+	"guard/recorder/internal/snapshot"
+)
+
+// Evidence is one reason for a task's result or intervention.
+type Evidence struct {
+	Fact Fact      `json:"fact"`
+	Text string    `json:"text"`
+	Time time.Time `json:"time"`
+}
+
+// Fact is a kind of evidence. A task has each at most once.
+type Fact string
+
+// The facts.
+const (
+	TurnFinished    Fact = "finished"
+	TurnInterrupted Fact = "interrupted"
+	TurnFailed      Fact = "failed"
+	TurnCutOff      Fact = "cut-off"
+	ExitedWell      Fact = "exited-0"
+	CheckPassed     Fact = "check-passed"
+	CheckFailed     Fact = "check-failed"
+	Committed       Fact = "committed"
+	// Undone is by guard undo, and Reverted by any other means.
+	Undone   Fact = "undone"
+	Reverted Fact = "reverted"
+	Edited   Fact = "edited"
+	Declined Fact = "declined"
+	Marked   Fact = "marked"
+)
+
+// conclude returns what the facts add up to.
+func conclude(facts []Fact, changedFiles bool) (result Result, intervention bool) {
+	has := func(some ...Fact) bool {
+		return slices.ContainsFunc(some, func(f Fact) bool { return slices.Contains(facts, f) })
+	}
+	switch {
+	case has(Undone), has(Reverted) && !has(Committed):
+		result = Failed
+	case has(Committed) && has(CheckFailed, TurnFailed, TurnInterrupted, Edited):
+		result = Partial
+	case has(Committed):
+		result = Success
+	case has(TurnInterrupted) && changedFiles:
+		result = Partial
+	case has(CheckFailed, TurnFailed, TurnInterrupted):
+		result = Failed
+	case has(Edited):
+		result = Partial
+	case has(CheckPassed, ExitedWell) && !has(TurnCutOff):
+		result = Success
+	default:
+		result = Unknown
+	}
+	// A file also goes back when its commit is left behind on another branch.
+	return result, has(TurnInterrupted, Declined, Undone, Edited) || has(Reverted) && !has(Committed)
+}
+
+// addEvidence stores evidence, and draws the task's conclusions again.
+func addEvidence(tx *sql.Tx, task string, evidence ...Evidence) error {
+	if len(evidence) == 0 {
+		return nil
+	}
+	for _, e := range evidence {
+		if err := exec(tx, `INSERT OR REPLACE INTO evidence (task, fact, time, text) VALUES (?, ?, ?, ?)`,
+			task, e.Fact, millis(cmp.Or(e.Time, time.Now())), e.Text); err != nil {
+			return err
+		}
+	}
+	return reconclude(tx, task)
+}
+
+func reconclude(tx *sql.Tx, task string) error {
+	var facts []Fact
+	var changedFiles bool
+	if err := tx.QueryRow(`SELECT json_group_array(fact), EXISTS (SELECT 1 FROM files WHERE task = ?1 AND attributed)
+		FROM evidence WHERE task = ?1`, task).Scan(asJSON(&facts), &changedFiles); err != nil {
+		return err
+	}
+	result, intervention := conclude(facts, changedFiles)
+	return exec(tx, `UPDATE tasks SET result = coalesce(marked_result, iif(imported = '', ?, result)),
+		intervention = coalesce(marked_intervention, iif(imported = '', ?, intervention)) WHERE id = ?`, result, intervention, task)
+}
+
+// Evidence returns the reasons for a task's result and intervention, oldest first.
+func (s *Store) Evidence(task string) ([]Evidence, error) {
+	return Collect(read(s, func(rows *sql.Rows) (e Evidence, err error) {
+		err = rows.Scan(&e.Fact, moment{&e.Time}, &e.Text)
+		return e, err
+	}, `SELECT fact, time, text FROM evidence WHERE task = ? ORDER BY time`, task))
+}
+
+func endingEvidence(how How) []Evidence {
+	switch how {
+	case Finished:
+		return []Evidence{{Fact: TurnFinished, Text: "the agent finished its turn"}}
+	case Interrupted:
+		return []Evidence{{Fact: TurnInterrupted, Text: "a person interrupted it"}}
+	case Errored:
+		return []Evidence{{Fact: TurnFailed, Text: "the agent stopped on an error"}}
+	}
+	return nil
+}
+
+// exitEvidence is for a task that was still open when the agent exited.
+func exitEvidence(exit Exit, prompted bool) Evidence {
+	switch {
+	case exit.CutOff:
+		return Evidence{Fact: TurnCutOff, Text: "the session was cut off"}
+	case exit.Signal == int(syscall.SIGINT), exit.Status == 128+int(syscall.SIGINT):
+		return Evidence{Fact: TurnInterrupted, Text: "a person interrupted it"}
+	case exit.Signal != 0:
+		return Evidence{Fact: TurnCutOff, Text: "a signal ended it: " + syscall.Signal(exit.Signal).String()}
+	case exit.Status != 0:
+		return Evidence{Fact: TurnFailed, Text: fmt.Sprintf("it exited with status %d", exit.Status)}
+	case prompted:
+		return Evidence{Fact: TurnCutOff, Text: "the agent exited before the turn ended"}
+	}
+	return Evidence{Fact: ExitedWell, Text: "it exited with status 0"}
+}
+
+func commitEvidence(changes []snapshot.Change) []Evidence {
+	own, committed := 0, 0
+	for _, c := range changes {
+		if c.Attributed && !c.Ignored {
+			if own++; c.Committed {
+				committed++
+			}
+		}
+	}
+	if !mostOf(committed, own) {
+		return nil
+	}
+	return []Evidence{{Fact: Committed, Text: fmt.Sprintf("%d of its %d changed files were committed during the task", committed, own)}}
+}
+
+// mostOf leaves room for a scratch file that nobody would commit.
+func mostOf(part, whole int) bool { return part > 0 && 2*part >= whole }

@@ -1,0 +1,54 @@
+package recorder
+
+import (
+	"cmp"
+
+	"guard/interceptors"
+	"guard/recorder/internal/snapshot"
+)
+
+// File is what one task changed in one file.
+type File struct {
+	Task string `json:"task"`
+	// Path is from the project root.
+	Path string `json:"path"`
+	// Op is "" on an imported task.
+	Op      interceptors.Op `json:"op,omitempty"`
+	Added   int             `json:"lines_added"`
+	Removed int             `json:"lines_removed"`
+	// Attributed is set where an interceptor saw the task write the file. The
+	// others changed while it ran, by any hand.
+	Attributed bool `json:"attributed"`
+	// Skipped says why the content was not copied.
+	Skipped string `json:"skipped,omitempty"`
+
+	before, after snapshot.Version
+	// shared is set where somebody else's edit lies between before and after.
+	shared bool
+}
+
+// described fills in what follows from the two versions.
+func (f File) described() File {
+	f.Op, f.Skipped = opBetween(f.before, f.after), cmp.Or(f.before.Skipped, f.after.Skipped)
+	return f
+}
+
+func opBetween(before, after snapshot.Version) interceptors.Op {
+	switch {
+	case before.Exists() && after.Exists():
+		return interceptors.Modify
+	case before.Exists():
+		return interceptors.Delete
+	case after.Exists():
+		return interceptors.Create
+	}
+	return ""
+}
+
+// then returns the sum of f and a later change to the same file. Where another
+// hand changed the file between the two, the sum is marked as shared.
+func (f File) then(later File) File {
+	later.shared = later.shared || f.shared || !f.after.Same(later.before) && f.after.Skipped == ""
+	later.before = f.before
+	return later.described()
+}

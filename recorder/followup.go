@@ -1,0 +1,129 @@
+package recorder
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"guard/interceptors/worktree"
+	"guard/recorder/internal/snapshot"
+	"guard/recorder/internal/textdiff"
+)
+
+const (
+	// editWindow is how long after a task an edit still counts as mending it.
+	editWindow = 12 * time.Hour
+	// maxFollowed bounds the files of one task that are looked at again.
+	maxFollowed = 200
+)
+
+// noticeEdits looks, at a prompt, for what a person has done to the files of the
+// tasks before it.
+func (r *Recorder) noticeEdits(span *snapshot.Span) {
+	project, dir := r.project, r.dir
+	look := func(name string) (snapshot.Version, []byte) {
+		v := span.AtStart(name)
+		content, _ := r.tree.Content(v)
+		return v, content
+	}
+	session := r.id
+	r.writer.add(func(tx *sql.Tx) error {
+		tasks, err := watchedTasks(tx, project.ID())
+		if err != nil {
+			return err
+		}
+		for _, t := range tasks {
+			// Another live session's next prompt is still to come.
+			if t.Root != project.Root || t.Session != session && dir.running(t.Session) {
+				continue
+			}
+			if err := errors.Join(dir.findEdits(tx, t, look), unwatch(tx, t.ID)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// watchedTasks returns the tasks that have had no next prompt yet; all, for no project.
+func watchedTasks(q querier, project string) ([]Task, error) {
+	return Collect(stream(q, func(rows *sql.Rows) (t Task, err error) {
+		err = rows.Scan(&t.ID, &t.Session, &t.Root, &t.Branch, moment{&t.Start}, moment{&t.End})
+		return t, err
+	}, `SELECT id, session, root, branch, started, ended FROM tasks INDEXED BY tasks_watched
+		WHERE watched AND ended > 0 AND ?1 IN ('', project)`, project))
+}
+
+func unwatch(tx *sql.Tx, task string) error {
+	return exec(tx, `UPDATE tasks SET watched = 0 WHERE id = ?`, task)
+}
+
+// findEdits compares a task's files with how look finds them now.
+func (d dataDir) findEdits(tx *sql.Tx, t Task, look func(name string) (snapshot.Version, []byte)) error {
+	// On another branch, or with the folder gone, every file may differ.
+	if now := worktree.Find(t.Root); now.Root != t.Root || branchOf(now) != t.Branch {
+		return nil
+	}
+	files, err := Collect(stream(tx, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? AND attributed LIMIT ?`, t.ID, maxFollowed))
+	if err != nil {
+		return err
+	}
+	var edited []string
+	reverted := 0
+	for _, f := range files {
+		now, changed := d.changedByHand(t, f, look)
+		if !changed {
+			continue
+		}
+		var byAgent bool
+		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM files INDEXED BY files_by_time WHERE time > 0 AND time >= ?
+			AND path = ? AND new = ? AND attributed AND task <> ?)`, millis(t.Start), f.Path, asJSON(&now), t.ID).Scan(&byAgent); err != nil {
+			return err
+		}
+		if byAgent {
+			continue
+		}
+		if edited = append(edited, f.Path); now.Same(f.before) {
+			reverted++
+		}
+	}
+	// What was found at an earlier look may have been put back, as by git stash pop.
+	if err := exec(tx, `DELETE FROM evidence WHERE task = ? AND fact IN (?, ?)`, t.ID, Edited, Reverted); err != nil {
+		return err
+	}
+	switch {
+	case len(edited) == 0:
+		return reconclude(tx, t.ID)
+	case reverted == len(files):
+		return addEvidence(tx, t.ID, Evidence{Fact: Reverted, Text: "its changes were taken back by hand"})
+	}
+	text := "a person changed " + edited[0]
+	if len(edited) > 1 {
+		text += fmt.Sprintf(" and %d more of its files", len(edited)-1)
+	}
+	return addEvidence(tx, t.ID, Evidence{Fact: Edited, Text: text + " before the next prompt"})
+}
+
+// changedByHand reports whether a file has changed since the task, in more than
+// white space, and not under a process that still writes it.
+func (d dataDir) changedByHand(t Task, f File, look func(string) (snapshot.Version, []byte)) (snapshot.Version, bool) {
+	if f.Skipped != "" {
+		return snapshot.Version{}, false
+	}
+	path := filepath.Join(t.Root, f.Path)
+	now, content := look(f.Path)
+	changedAt := now.ChangedAt()
+	if !now.Exists() {
+		changedAt = time.Now()
+	}
+	if now.Same(f.after) || changedAt.After(t.End.Add(editWindow)) {
+		return now, false
+	}
+	if open, _ := snapshot.OpenForWriting(path); open && now.Same(snapshot.Stat(path)) {
+		return now, false
+	}
+	left, err := d.shelf(t.ID).Get(f.after)
+	return now, err == nil && (now.Exists() != f.after.Exists() || !textdiff.SameButForSpace(left, content))
+}

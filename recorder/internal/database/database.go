@@ -1,0 +1,193 @@
+// Package database opens guard's SQLite file and brings its schema up to date.
+package database
+
+import (
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+// Migrations are added, and never edited. The nth leads to user_version n.
+//
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrNewer is the fault of a store that a later guard has migrated.
+var ErrNewer = errors.New("it was written by a newer guard")
+
+func steps() []fs.DirEntry {
+	entries, _ := migrations.ReadDir("migrations")
+	return entries
+}
+
+// connect opens the file. Transactions take the write lock at once, since one
+// that began as a reader would fail where it should have waited.
+func connect(path, options string) (*sql.DB, int, error) {
+	name := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=busy_timeout(120000)&" + options}
+	db, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		return nil, 0, err
+	}
+	version, err := versionOf(db)
+	if err != nil {
+		db.Close()
+		return nil, 0, err
+	}
+	return db, version, nil
+}
+
+func versionOf(db *sql.DB) (version int, err error) {
+	if err = db.QueryRow("PRAGMA user_version").Scan(&version); err == nil && version > len(steps()) {
+		err = ErrNewer
+	}
+	return version, err
+}
+
+// Open opens the store for writing, and makes or migrates it where needed. A
+// commit survives the death of any process; see [Durably] for more.
+func Open(path string) (*sql.DB, error) {
+	if err := makePrivate(path); err != nil {
+		return nil, err
+	}
+	db, version, err := connect(path, "mode=rw&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(8388608)&_pragma=secure_delete(FAST)")
+	if err != nil || version == len(steps()) {
+		return db, err
+	}
+	if err := migrateAlone(db, path); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// makePrivate closes the folder to others and makes the file, whose mode SQLite
+// gives to its journals.
+func makePrivate(path string) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir); err == nil && info.Mode().Perm()&0o077 != 0 {
+		// On a read-only disk this fails, and what follows says so better.
+		_ = os.Chmod(dir, info.Mode().Perm()&0o700)
+	}
+	// Never open a file that is there: closing it would drop SQLite's locks.
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// migrateAlone holds a lock of its own, because the switch to WAL does not
+// honour the busy timeout.
+func migrateAlone(db *sql.DB, path string) error {
+	lock, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	version, err := versionOf(db)
+	if err != nil {
+		return err
+	}
+	if _, err := db.Exec("PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return migrate(db, version)
+}
+
+func migrate(db *sql.DB, from int) error {
+	for i, step := range steps()[from:] {
+		script, err := migrations.ReadFile("migrations/" + step.Name())
+		if err != nil {
+			return err
+		}
+		if err := Update(db, func(tx *sql.Tx) error {
+			_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, from+i+1))
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OpenReadOnly opens the store for reading. One that is not there yet reads as empty.
+func OpenReadOnly(path string) (*sql.DB, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return openEmpty()
+	}
+	db, version, err := connect(path, "mode=ro")
+	if is(err, codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY) {
+		// Even a reader must make WAL's index file. Where it cannot, no writer
+		// has the store open, so the main file is the whole of it.
+		db, version, err = connect(path, "mode=ro&immutable=1")
+	}
+	if err != nil || version == len(steps()) {
+		return db, err
+	}
+	if db.Close(); version == 0 {
+		return openEmpty()
+	}
+	return Open(path)
+}
+
+func openEmpty() (*sql.DB, error) {
+	db, err := sql.Open("sqlite", ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	// Each connection would have a database of its own.
+	db.SetMaxOpenConns(1)
+	return db, migrate(db, 0)
+}
+
+// Update runs change in a transaction.
+func Update(db *sql.DB, change func(*sql.Tx) error) error {
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	if err := change(tx); err != nil {
+		// SQLite has already rolled back after most faults.
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}
+
+// Durably is Update with a commit that also survives a loss of power. It needs a
+// db that is limited to one connection.
+func Durably(db *sql.DB, change func(*sql.Tx) error) error {
+	if _, err := db.Exec("PRAGMA synchronous = FULL"); err != nil {
+		return err
+	}
+	if err := Update(db, change); err != nil {
+		return err
+	}
+	_, err := db.Exec("PRAGMA synchronous = NORMAL")
+	return err
+}
+
+// IsDamage reports whether err means that the file is no sound database.
+func IsDamage(err error) bool { return is(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB) }
+
+func is(err error, one, other int) bool {
+	fault, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (fault.Code()&0xff == one || fault.Code()&0xff == other)
+}

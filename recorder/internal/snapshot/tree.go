@@ -1,0 +1,123 @@
+package snapshot
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"guard/interceptors/paths"
+	"guard/interceptors/worktree"
+)
+
+// Tree watches one worktree for one session. It is safe for concurrent use.
+type Tree struct {
+	project worktree.Project
+	shelf   Shelf
+	scratch scratch
+	// vast is set where the root is no project's folder, and is never walked.
+	vast bool
+	data string
+	// exact is set while every write of the agent's is announced.
+	exact atomic.Bool
+
+	mu     sync.Mutex
+	copied map[string]Version
+}
+
+// NewTree returns a Tree that keeps the content of changed files on shelf.
+func NewTree(project worktree.Project, shelf Shelf) *Tree {
+	_, holdsHome := paths.Within(project.Root, resolved(paths.Home()))
+	shared := project.Root == resolved(os.TempDir()) || project.Root == resolved("/tmp") || project.Root == resolved("/var/tmp")
+	return &Tree{
+		project: project, shelf: shelf, scratch: scratch{dir: filepath.Dir(string(shelf))},
+		vast: holdsHome || shared || project.Root == "/", data: resolved(paths.Data()), copied: map[string]Version{},
+	}
+}
+
+// resolved follows the links in as much of path as exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return join(resolved(dir), filepath.Base(path))
+	}
+	return path
+}
+
+// SetExact says whether every write of the agent's is announced, so that any
+// other change must be somebody else's.
+func (t *Tree) SetExact(exact bool) { t.exact.Store(exact) }
+
+// Close lets go of the copies that were not kept.
+func (t *Tree) Close() { t.scratch.close() }
+
+// Name returns an absolute path as it is recorded: from the root. It reports
+// false for the files of git, of guard and of programs' own housekeeping.
+func (t *Tree) Name(path string) (string, bool) {
+	name, err := filepath.Rel(t.project.Root, path)
+	_, isOwn := paths.Within(t.data, path)
+	hidden := t.vast && strings.HasPrefix(name, ".") && strings.Contains(name, "/")
+	return name, err == nil && name != "." && !isOwn && !hidden && !strings.Contains("/"+name+"/", "/.git/")
+}
+
+// copy returns the version at name, and holds on to its content.
+func (t *Tree) copy(name string) Version {
+	if v, ok := t.known(name, Stat(join(t.project.Root, name))); ok {
+		return v
+	}
+	v, content := Read(t.project.Root, name)
+	v = t.hold(v, content)
+	// File times are coarse: a file changed just now may change again unseen.
+	grain := 20 * time.Millisecond
+	if v.stamp.changed%int64(time.Second) == 0 {
+		grain = 2 * time.Second
+	}
+	if v.Exists() && time.Since(v.ChangedAt()) > grain {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if len(t.copied) < maxFiles {
+			t.copied[name] = v
+		}
+	}
+	return v
+}
+
+// known returns the whole version behind a bare stat, where that takes no reading.
+func (t *Tree) known(name string, now Version) (Version, bool) {
+	if !now.Exists() {
+		return now, true
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	v, ok := t.copied[name]
+	return v, ok && v.stamp == now.stamp
+}
+
+func (t *Tree) hold(v Version, content []byte) Version {
+	if v.Hash != "" && !t.scratch.put(v.Hash, content) {
+		v.Hash, v.Skipped = "", overBudget
+	}
+	return v
+}
+
+// Content returns the content of a version that this Tree has seen.
+func (t *Tree) Content(v Version) ([]byte, bool) { return t.scratch.get(v.Hash) }
+
+// Keep moves the content of versions to the shelf, to outlive the session.
+func (t *Tree) Keep(versions ...Version) error {
+	for _, v := range versions {
+		if v.Hash == "" || t.shelf.Has(v.Hash) {
+			continue
+		}
+		if content, ok := t.Content(v); ok {
+			if err := t.shelf.Put(content, false); err != nil {
+				return err
+			}
+		}
+	}
+	return t.scratch.fault()
+}

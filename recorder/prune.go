@@ -1,0 +1,110 @@
+package recorder
+
+import (
+	"cmp"
+	"database/sql"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// Pruned counts what [Store.Prune] removed.
+type Pruned struct {
+	Sessions int `json:"sessions"`
+	Tasks    int `json:"tasks"`
+	// Bytes is the size of the recordings and snapshots.
+	Bytes int64 `json:"bytes"`
+}
+
+// Prune removes all that was over before a time, in one project or in all for
+// "": rows, recordings and snapshots. A session goes whole or not at all, and a
+// live one stays. With dryRun set it only counts.
+func (s *Store) Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
+	old := func(query string) ([]string, error) {
+		return Collect(read(s, scanOne[string], query+` AND ?2 IN ('', project)`, millis(before), project))
+	}
+	sessions, err1 := old(`SELECT id FROM sessions s WHERE started < ?1 AND ended < ?1
+		AND NOT EXISTS (SELECT 1 FROM tasks WHERE session = s.id AND started >= ?1)`)
+	imported, err2 := old(`SELECT id FROM tasks WHERE started < ?1 AND ended < ?1 AND imported <> ''`)
+	undos, err3 := old(`SELECT id FROM undos WHERE time < ?1`)
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return Pruned{}, err
+	}
+	sessions = slices.DeleteFunc(sessions, s.dir.running)
+	pruned := Pruned{Sessions: len(sessions), Tasks: len(imported)}
+	for _, id := range sessions {
+		n, err := s.CountTasks(Filter{Session: id})
+		if pruned.Tasks += n; err != nil {
+			return pruned, err
+		}
+	}
+	// Files go first: with their rows gone, nothing would say whose they were.
+	for _, id := range slices.Concat(sessions, undos) {
+		for _, path := range []string{s.dir.recording(id), string(s.dir.shelf(id)), s.dir.lock(id)} {
+			if pruned.Bytes += sizeOf(path); dryRun {
+				continue
+			}
+			if err := os.RemoveAll(path); err != nil {
+				return pruned, err
+			}
+		}
+	}
+	if dryRun {
+		return pruned, nil
+	}
+	return pruned, cmp.Or(s.deleteEach(sessions, deleteSession), s.deleteEach(slices.Concat(imported, undos), deleteTask))
+}
+
+// deleteEach works in short transactions, so that no live session waits long.
+func (s *Store) deleteEach(ids []string, remove func(execer, string) error) error {
+	for some := range slices.Chunk(ids, 100) {
+		if err := s.update(func(tx *sql.Tx) error {
+			statements := newStatements(tx)
+			for _, id := range some {
+				if err := remove(statements, id); err != nil {
+					return err
+				}
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func deleteSession(tx execer, id string) error {
+	// The ids of a session's tasks sort between these two.
+	const ofItsTasks = ` WHERE task > ?1 || '.' AND task < ?1 || '/'`
+	return execEach(tx, id, `DELETE FROM events`+ofItsTasks, `DELETE FROM files`+ofItsTasks, `DELETE FROM evidence`+ofItsTasks,
+		`DELETE FROM tasks WHERE session = ? AND imported = ''`, `DELETE FROM sessions WHERE id = ?`)
+}
+
+// deleteTask removes an imported task or an undo.
+func deleteTask(tx execer, id string) error {
+	return execEach(tx, id, `DELETE FROM events WHERE task = ?`, `DELETE FROM files WHERE task = ?`, `DELETE FROM evidence WHERE task = ?`,
+		`DELETE FROM tasks WHERE id = ?`, `DELETE FROM undos WHERE id = ?`)
+}
+
+func execEach(tx execer, id string, queries ...string) error {
+	for _, query := range queries {
+		if err := exec(tx, query, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sizeOf(path string) (size int64) {
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return size
+}

@@ -1,0 +1,196 @@
+package recorder
+
+import (
+	"database/sql"
+	"hash/maphash"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/recorder/redact"
+)
+
+// Limits on the allowed actions that one task keeps. Hits have none.
+const (
+	maxShown       = 10_000
+	maxInnerRuns   = 500
+	maxInnerWrites = 1000
+	// maxInnerText bounds the argv of an inner event, and of each program above one.
+	maxInnerText = 1 << 10
+)
+
+// eventLog numbers a task's events, and folds repeats of what the kernel sees.
+type eventLog struct {
+	seq                           int
+	shown, innerRuns, innerWrites int
+	seed                          maphash.Seed
+	folded                        map[uint64]*repeats
+}
+
+type repeats struct {
+	seq    int
+	count  atomic.Int64
+	queued atomic.Bool
+}
+
+// Event records a judged action, allowed ones too. It returns at once, except
+// that a refusal is on disk first.
+func (r *Recorder) Event(e Event) {
+	if e.Decision == "" {
+		e.Decision = policy.Allow
+	}
+	r.queueEvent(e)
+	if e.Refused() {
+		r.writer.flush(true)
+	}
+}
+
+func (r *Recorder) queueEvent(e Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := r.task
+	if e.Time.IsZero() {
+		e.Time = time.Now()
+	}
+	e.Task, e.Count = t.ID, 1
+	if e.Decision == policy.Allow {
+		e.Inner = e.Interceptor == interceptors.Kernel && e.Note == "" &&
+			(r.session.HooksFired || r.expectsHooks() || !isOutermost(e))
+		if !r.admit(t, e) {
+			return
+		}
+	} else if r.writer.full() && !e.Refused() {
+		return
+	}
+	if !t.stored && (e.Decision != policy.Allow || e.Interceptor == interceptors.Hook && e.Op != "") {
+		r.saveTask(t)
+	}
+	t.events.seq++
+	seq, secrets := t.events.seq, r.secrets
+	if e.Inner {
+		// A linker's arguments can run to megabytes, and would wait in the queue.
+		e.Argv = clipArgs(e.Argv, 2*maxInnerText)
+	}
+	r.writer.add(func(tx *sql.Tx) error { return putEvent(tx, e.forStoring(secrets), seq) })
+	if e.Refused() {
+		r.refusals++
+	}
+	if e.Answer == No && len(e.Matches) > 0 {
+		r.note(t, Evidence{Fact: Declined, Text: "a person said no to " + clip(secrets.Text(e.Matches[0].Subject), 200)})
+	}
+}
+
+// admit reports whether an allowed action gets a row of its own.
+func (r *Recorder) admit(t *running, e Event) bool {
+	log := &t.events
+	folds := e.Interceptor == interceptors.Kernel || e.Note != ""
+	var key uint64
+	if folds {
+		key = log.key(e)
+		if seen := log.folded[key]; seen != nil {
+			r.countRepeat(t.ID, seen)
+			return false
+		}
+	}
+	kept, limit := &log.shown, maxShown
+	if e.Inner && e.Op == interceptors.Run {
+		kept, limit = &log.innerRuns, maxInnerRuns
+	} else if e.Inner {
+		kept, limit = &log.innerWrites, maxInnerWrites
+	}
+	if *kept >= limit || r.writer.full() {
+		return false
+	}
+	if *kept++; folds {
+		log.folded[key] = &repeats{seq: log.seq + 1}
+	}
+	return true
+}
+
+func (log *eventLog) key(e Event) uint64 {
+	if log.folded == nil {
+		log.seed, log.folded = maphash.MakeSeed(), map[uint64]*repeats{}
+	}
+	key := maphash.Comparable(log.seed, [...]string{string(e.Op), e.Dir, e.Path, e.From, e.Note})
+	for _, arg := range e.Argv {
+		key = key*31 + maphash.String(log.seed, arg)
+	}
+	if e.Inner {
+		key++
+	}
+	return key
+}
+
+// countRepeat costs one update for each batch, however many repeats it holds.
+func (r *Recorder) countRepeat(task string, seen *repeats) {
+	seen.count.Add(1)
+	if seen.queued.Swap(true) {
+		return
+	}
+	r.writer.add(func(tx *sql.Tx) error {
+		seen.queued.Store(false)
+		return exec(tx, `UPDATE events SET count = ? WHERE task = ? AND seq = ?`, 1+seen.count.Load(), task, seen.seq)
+	})
+}
+
+// isOutermost reports whether a kernel event is a command that the launched
+// program ran, by itself or through shells, rather than a step inside one.
+func isOutermost(e Event) bool {
+	if e.Op != interceptors.Run || isHousekeeping(e) {
+		return false
+	}
+	for p := e.caller; p != nil && p.Parent != nil; p = p.Parent {
+		if !isLauncher(p) {
+			return false
+		}
+	}
+	return true
+}
+
+func isLauncher(p *interceptors.Process) bool {
+	switch filepath.Base(p.Path) {
+	case "sh", "bash", "dash", "zsh", "fish", "env", "timeout", "nohup":
+		return true
+	}
+	// Agents from npm are a script that starts the real program.
+	return p.Parent.Parent == nil && filepath.Base(p.Path) == filepath.Base(p.Parent.Path)
+}
+
+// isHousekeeping reports whether a command is one that agents run for
+// themselves: guard's hook, and git to look at the repository.
+func isHousekeeping(e Event) bool {
+	if len(e.Argv) < 2 {
+		return false
+	}
+	switch filepath.Base(e.Argv[0]) {
+	case "guard":
+		return e.Argv[1] == "hook"
+	case "git":
+		return e.Argv[1] == "rev-parse" || e.Argv[1] == "--no-optional-locks" || slices.Contains(e.Argv, "core.hooksPath=/dev/null")
+	}
+	return false
+}
+
+// forStoring returns the event without secrets, and cut to size.
+func (e Event) forStoring(secrets redact.Redactor) Event {
+	text := func(s string) string { return clip(secrets.Text(s), maxText) }
+	limit := maxText
+	if e.Inner {
+		limit = maxInnerText
+	}
+	e.Line, e.Note, e.Argv = text(e.Line), text(e.Note), clipArgs(secrets.Args(e.Argv), limit)
+	e.Matches = slices.Clone(e.Matches)
+	for i := range e.Matches {
+		m := &e.Matches[i]
+		m.Subject, m.Why, m.Instead, m.Detail = text(m.Subject), text(m.Why), text(m.Instead), text(m.Detail)
+		m.Targets, m.Loses = clipArgs(m.Targets, maxText), clipArgs(secrets.Args(m.Loses), maxText)
+	}
+	for p := e.caller; p != nil && len(e.Under) < 8; p = p.Parent {
+		e.Under = append(e.Under, clipArgs(secrets.Args(clipArgs(p.Argv, 2*maxInnerText)), maxInnerText/4))
+	}
+	e.Subagent = clip(e.Subagent, 200)
+	return e
+}

@@ -1,0 +1,133 @@
+package recorder
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// maxText bounds a stored prompt, summary or command.
+	maxText = 16 << 10
+	// unnamed stands for a prompt where the settings say to keep none.
+	unnamed = "(prompt not recorded)"
+)
+
+// running is a task as its session holds it.
+type running struct {
+	Task
+	number int
+	// prompted is false for the task that stands for a whole session. The first
+	// prompt takes that task over, so that no empty one is left before it.
+	prompted bool
+	stored   bool
+	how      How
+
+	savedOutputs int
+	events       eventLog
+	// files is guarded by Recorder.steps.
+	files map[string]File
+}
+
+func (r *Recorder) newTask(number int) *running {
+	s := r.session
+	return &running{number: number, files: map[string]File{}, Task: Task{
+		ID: fmt.Sprintf("%s.%d", s.ID, number), Session: s.ID, Agent: s.Agent, Project: s.ProjectID, Root: s.Root,
+		Start: s.Start, Branch: s.Branch, Role: s.Role, Plan: s.Plan, Result: Unknown,
+		InstructionsVersion: s.InstructionsVersion, PolicyVersion: s.PolicyVersion,
+	}}
+}
+
+func (r *Recorder) saveTask(t *running) {
+	t.stored, t.savedOutputs = true, t.Outputs
+	row := t.Task
+	r.writer.add(func(tx *sql.Tx) error { return putTask(tx, row, "") })
+}
+
+func (r *Recorder) note(t *running, evidence ...Evidence) {
+	id := t.ID
+	r.writer.add(func(tx *sql.Tx) error { return addEvidence(tx, id, evidence...) })
+}
+
+// prose returns a prompt or a summary as it may be stored.
+func (r *Recorder) prose(text, otherwise string) string {
+	if !r.settings.RecordPrompts {
+		return otherwise
+	}
+	return clip(r.secrets.Text(strings.TrimSpace(text)), maxText)
+}
+
+// StartTask begins a task and, in the background, its snapshot. A prompt's task
+// that is still open is ended first.
+func (r *Recorder) StartTask(prompt string) {
+	r.mu.Lock()
+	unfinished := r.task.prompted && r.task.End.IsZero()
+	r.mu.Unlock()
+	if unfinished {
+		r.EndTask(Ending{})
+	}
+	r.steps.Lock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	previous, gap := r.task, r.span
+	if previous.prompted || previous.stored && !previous.End.IsZero() {
+		if previous.Outputs != previous.savedOutputs {
+			r.saveTask(previous)
+		}
+		r.task = r.newTask(previous.number + 1)
+	}
+	t, span := r.task, r.tree.Begin()
+	r.span = span
+	t.prompted, t.how, t.Start, t.End = true, "", time.Now(), time.Time{}
+	t.Text, t.Kind, t.Branch = r.prose(prompt, unnamed), classify(prompt), branchOf(r.project)
+	r.saveTask(t)
+	go func() {
+		defer r.steps.Unlock()
+		r.storeWrites(previous, gap, span)
+		r.noticeEdits(span)
+	}()
+}
+
+// EndTask stores the open task and returns what changed in the tree during it.
+// It asks git. With no task open it returns nil.
+func (r *Recorder) EndTask(ending Ending) []Change {
+	r.steps.Lock()
+	defer r.steps.Unlock()
+	r.mu.Lock()
+	t, span := r.task, r.span
+	if !t.End.IsZero() {
+		r.mu.Unlock()
+		return nil
+	}
+	next := r.tree.Begin()
+	r.span = next
+	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, ending.Tokens, r.prose(ending.Summary, "")
+	worthKeeping := t.stored || ending.How != "" || r.ranWithoutHooks()
+	r.mu.Unlock()
+
+	changes := span.Until(next)
+	if worthKeeping || span.HasWrites() {
+		r.storeFiles(t, changes)
+		r.note(t, slices.Concat(endingEvidence(ending.How), checkEvidence(ending.Commands, r.secrets), commitEvidence(changes))...)
+		r.writer.kick()
+	}
+	return r.forAudit(changes)
+}
+
+// ranWithoutHooks tells an agent whose hooks stayed silent from one that was
+// opened and closed again.
+func (r *Recorder) ranWithoutHooks() bool {
+	isOperand := func(arg string) bool { return !strings.HasPrefix(arg, "-") }
+	return !r.expectsHooks() || !r.session.HooksFired && len(r.launched) > 1 && slices.ContainsFunc(r.launched[1:], isOperand)
+}
+
+// Waited adds time that the task spent waiting for a person.
+func (r *Recorder) Waited(d time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.task.End.IsZero() {
+		r.task.WaitedMS += d.Milliseconds()
+	}
+}

@@ -1,0 +1,88 @@
+package recorder
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"guard/interceptors/paths"
+	"guard/recorder/internal/database"
+	"guard/recorder/internal/snapshot"
+)
+
+// Store is the record of past and live sessions.
+type Store struct {
+	db  *sql.DB
+	dir dataDir
+}
+
+// dataDir is the folder that holds the record.
+type dataDir string
+
+func (d dataDir) in(names ...string) string       { return filepath.Join(string(d), filepath.Join(names...)) }
+func (d dataDir) database() string                { return d.in("guard.db") }
+func (d dataDir) lock(session string) string      { return d.in("running", session) }
+func (d dataDir) recording(session string) string { return d.in("recordings", session+".cast.gz") }
+
+// shelf returns where the file contents of a session, task or undo are kept.
+func (d dataDir) shelf(id string) snapshot.Shelf {
+	session, _, _ := strings.Cut(id, ".")
+	return snapshot.Shelf(d.in("snapshots", session))
+}
+
+// OpenReadOnly opens the record for reading. It works on a read-only disk, and
+// where nothing has been recorded yet.
+func OpenReadOnly() (*Store, error) { return open(database.OpenReadOnly) }
+
+// Open opens the record for reading and changing.
+func Open() (*Store, error) { return open(database.Open) }
+
+func open(connect func(string) (*sql.DB, error)) (*Store, error) {
+	dir := dataDir(paths.Data())
+	db, err := connect(dir.database())
+	if err != nil {
+		return nil, dir.fault(err)
+	}
+	return &Store{db, dir}, nil
+}
+
+// Close lets go of the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// update runs change in a transaction.
+func (s *Store) update(change func(*sql.Tx) error) error {
+	return s.dir.fault(database.Update(s.db, change))
+}
+
+// storeError is a fault of the database, with the name of its file.
+type storeError struct {
+	path  string
+	cause error
+}
+
+func (d dataDir) fault(err error) error {
+	if _, named := errors.AsType[storeError](err); err == nil || named {
+		return err
+	}
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok && onPath.Path == d.database() {
+		err = onPath.Err
+	}
+	return storeError{d.database(), err}
+}
+
+func (e storeError) Error() string { return fmt.Sprintf("%s: %v", e.path, e.cause) }
+func (e storeError) Unwrap() error { return e.cause }
+
+// Hint says what the user could do about it.
+func (e storeError) Hint() string {
+	switch {
+	case errors.Is(e.cause, database.ErrNewer):
+		return "upgrade guard; the file is left as it is"
+	case database.IsDamage(e.cause):
+		return "the file is left as it is; move it aside to start a new record, or try sqlite3's .recover"
+	}
+	return ""
+}
