@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"guard/cmd/guard/internal/demo"
 	"guard/interceptors/kernel"
 	"guard/proxy"
 )
@@ -25,6 +26,8 @@ func dispatch(argv []string) error {
 		return exitError{status, err}
 	case len(argv) > 1 && argv[1] == proxy.SupervisorCommand:
 		return proxy.Supervise(argv[2:])
+	case len(argv) == 2 && argv[1] == demo.AgentCommand:
+		return demo.Act(demoScreen{})
 	case len(argv) == 3 && argv[1] == "hook" && !strings.HasPrefix(argv[2], "-"):
 		return runHook(argv[2])
 	}
