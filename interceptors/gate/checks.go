@@ -71,17 +71,15 @@ func (g *Gate) takeTurn(ctx context.Context, root string) (release func(), err e
 }
 
 func (g *Gate) checksFor(t *tree) []string {
-	commit := g.config.Policy.Commit
-	all := slices.Clone(commit.Checks)
-	for _, when := range commit.When {
-		if firstMatch(t.changed, when.Changed...) != "" {
-			all = append(all, when.Checks...)
-		}
-	}
 	var checks []string
-	for _, check := range all {
-		if !slices.Contains(checks, check) {
-			checks = append(checks, check)
+	for _, part := range g.config.Policy.Commit.Parts {
+		if part.Changed != nil && firstMatch(t.changed, part.Changed...) == "" {
+			continue
+		}
+		for _, check := range part.Checks {
+			if !slices.Contains(checks, check) {
+				checks = append(checks, check)
+			}
 		}
 	}
 	return checks

@@ -36,12 +36,12 @@ type attempt struct {
 
 // HasCommit reports, at little cost, whether [Gate.Commit] has anything to do.
 func (g *Gate) HasCommit(v interceptors.Verdict) bool {
-	return len(v.Commits) > 0 && (len(g.config.Policy.Commit.Messages) > 0 || g.readsTree())
+	return len(v.Commits) > 0 && (len(g.config.Policy.Commit.Parts) > 0 || g.has(policy.PreCommit))
 }
 
 func (g *Gate) readsTree() bool {
-	commit := g.config.Policy.Commit
-	return len(commit.Checks) > 0 || len(commit.When) > 0 || g.has(policy.PreCommit)
+	return g.has(policy.PreCommit) ||
+		slices.ContainsFunc(g.config.Policy.Commit.Parts, func(part policy.CommitPart) bool { return part.Checks != nil || part.Also != nil })
 }
 
 // Commit judges the commits in the engine's verdict on an action. Where the
@@ -147,12 +147,12 @@ func firstMatch(files []string, globs ...string) string {
 
 func (g *Gate) companions(c attempt, t *tree) []interceptors.Match {
 	var matches []interceptors.Match
-	for _, when := range g.config.Policy.Commit.When {
-		cause := firstMatch(t.changed, when.Changed...)
-		for _, companion := range when.Also {
+	for _, part := range g.config.Policy.Commit.Parts {
+		cause := firstMatch(t.changed, part.Changed...)
+		for _, companion := range part.Also {
 			if cause != "" && firstMatch(t.changed, companion) == "" {
 				m := c.refusal(RuleCompanion, fmt.Sprintf("the commit changes %s, so it must change %s too", cause, companion))
-				m.Instead = fmt.Sprintf("update %s, git add it, and commit again", companion)
+				m.Instead, m.Source = fmt.Sprintf("update %s, git add it, and commit again", companion), part.Origin.String()
 				matches = append(matches, m)
 			}
 		}

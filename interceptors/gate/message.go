@@ -70,7 +70,7 @@ func (c attempt) merging() bool {
 
 // judgeMessage reports whether the matter is settled before the commit.
 func (g *Gate) judgeMessage(c attempt) (settled bool, wrong []interceptors.Match) {
-	if len(g.config.Policy.Commit.Messages) == 0 || g.lifted(RuleMessage) || c.has("--fixup", "--squash") || c.merging() {
+	if len(g.patterns()) == 0 || g.lifted(RuleMessage) || c.has("--fixup", "--squash") || c.merging() {
 		return true, nil
 	}
 	message, known := c.message()
@@ -91,13 +91,23 @@ func (g *Gate) judgeMessage(c attempt) (settled bool, wrong []interceptors.Match
 	return true, []interceptors.Match{m}
 }
 
+func (g *Gate) patterns() []*regexp.Regexp {
+	var patterns []*regexp.Regexp
+	for _, part := range g.config.Policy.Commit.Parts {
+		if part.Message != nil {
+			patterns = append(patterns, part.Message)
+		}
+	}
+	return patterns
+}
+
 // unmet returns a pattern that neither the message nor its first line matches.
 func (g *Gate) unmet(message string) *regexp.Regexp {
 	// Git writes these itself, and a rebase takes them away.
 	if word, _, _ := strings.Cut(message, " "); slices.Contains([]string{"fixup!", "squash!", "amend!"}, word) {
 		return nil
 	}
-	for _, pattern := range g.config.Policy.Commit.Messages {
+	for _, pattern := range g.patterns() {
 		if !pattern.MatchString(strings.TrimSpace(message)) && !pattern.MatchString(subjectOf(message)) {
 			return pattern
 		}

@@ -13,11 +13,10 @@ import (
 	"strings"
 	"syscall"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"guard/interceptors"
 	"guard/interceptors/paths"
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
 	"guard/interceptors/worktree"
 )
 
@@ -145,29 +144,11 @@ func (g *Gate) locate(path string) (root, rest string) {
 	return project.Root, path
 }
 
-// commandLine gives an exec as the agent would have typed it.
 func commandLine(a interceptors.Action) string {
 	if len(a.Argv) == 0 {
 		return a.Line
 	}
-	program := filepath.Base(a.Argv[0])
-	if slices.Contains([]string{"sh", "bash", "zsh", "dash"}, program) {
-		for i := 1; i+1 < len(a.Argv) && strings.HasPrefix(a.Argv[i], "-"); i++ {
-			if flags := a.Argv[i]; !strings.HasPrefix(flags, "--") && strings.Contains(flags, "c") && !strings.HasPrefix(a.Argv[i+1], "-") {
-				return a.Argv[i+1]
-			}
-		}
-	}
-	words := slices.Clone(a.Argv)
-	for i, word := range words {
-		// Quote would also wrap --flag=value and -D{x}, which scripts match as substrings.
-		if word == "" || strings.ContainsAny(word, " \t\n'\"\\$`;&|<>()") {
-			if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
-				words[i] = quoted
-			}
-		}
-	}
-	return strings.Join(words, " ")
+	return shell.Join(a.Argv)
 }
 
 // consult runs each script for the proposal's event.

@@ -24,11 +24,12 @@ func (e *Error) Error() string {
 // Hint says what to try.
 func (e *Error) Hint() string { return e.hint }
 
-// suggest returns a hint for a word that is none of the known ones.
-func suggest(word string, known []string, otherwise string) string {
-	best, least := "", len(word)/3+1
+// Suggest returns a hint that names the known word nearest to a mistyped one,
+// and otherwise where none is near.
+func Suggest(word string, known []string, otherwise string) string {
+	best, least := "", max(len(word)/3, 1)+1
 	for _, candidate := range known {
-		if d := distance(strings.ToLower(word), candidate); d < least || d == least && best == "" {
+		if d := distance(strings.ToLower(word), candidate); d < least {
 			best, least = candidate, d
 		}
 	}
@@ -38,21 +39,23 @@ func suggest(word string, known []string, otherwise string) string {
 	return fmt.Sprintf("did you mean %q?", best)
 }
 
-// distance is the Levenshtein distance between two words.
+// distance counts the edits from a to b; a swap of two neighbours is one.
 func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			if i == 0 || j == 0 {
+				d[i][j] = i + j
+				continue
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
+			if a[i-1] == b[j-1] {
+				d[i][j] = d[i-1][j-1]
+			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
+			}
 		}
 	}
-	return row[len(b)]
+	return d[len(a)][len(b)]
 }

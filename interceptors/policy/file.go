@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -158,6 +157,8 @@ func (r *reader) checkRule(n *node, title string, rule Rule) {
 		r.fail(n.member("id").at, fmt.Sprintf("bad id %q", rule.ID), `an id has no spaces or colons: "pnpm-only"`)
 	case rule.Command == nil && rule.Path == nil && rule.When == "":
 		r.fail(n.at, title+" matches nothing", "give it a command or a path")
+	case n.member("on") != nil && len(items(n.member("on"))) == 0:
+		r.fail(n.member("on").at, title+` has an empty "on"`, "list some of create, modify and delete, or leave it out for all three")
 	case rule.When != "" && rule.When.OnCommand() && rule.Path != nil:
 		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on a command, and %s has a path", rule.When, title), "")
 	case rule.When != "" && !rule.When.OnCommand() && rule.Command != nil:
@@ -186,17 +187,23 @@ func (r *reader) exception(n *node) Exception {
 
 func (r *reader) commit(n *node) Commit {
 	t := r.table(n, "[commit]", "checks", "message", "timeout", "when")
-	commit := Commit{Checks: each(t.member("checks"), r.filled), Timeout: r.duration(t.member("timeout"), 0)}
-	if message := r.regexp(t.member("message")); message != nil {
-		commit.Messages = []*regexp.Regexp{message}
+	commit := Commit{Timeout: r.duration(t.member("timeout"), 0)}
+	always := CommitPart{Checks: each(t.member("checks"), r.filled), Message: r.regexp(t.member("message")), Origin: r.origin(t)}
+	if always.Checks != nil || always.Message != nil {
+		commit.Parts = []CommitPart{always}
 	}
 	for _, n := range r.tables(t.member("when"), "commit.when") {
 		t := r.table(n, "[[commit.when]]", "changed", "also", "checks")
-		when := CommitWhen{each(t.member("changed"), r.glob), each(t.member("also"), r.glob), each(t.member("checks"), r.filled)}
-		if when.Changed == nil || when.Also == nil && when.Checks == nil {
+		part := CommitPart{
+			Changed: each(t.member("changed"), r.glob),
+			Also:    each(t.member("also"), r.glob),
+			Checks:  each(t.member("checks"), r.filled),
+			Origin:  r.origin(n),
+		}
+		if part.Changed == nil || part.Also == nil && part.Checks == nil {
 			r.fail(n.at, "[[commit.when]] is incomplete", "it needs changed, and also or checks")
 		}
-		commit.When = append(commit.When, when)
+		commit.Parts = append(commit.Parts, part)
 	}
 	return commit
 }

@@ -42,9 +42,9 @@ func (s *sources) grants() grants {
 	for _, script := range s.scripts {
 		all = append(all, grant{Kind: grantScript, Name: script.Name, SHA256: digest(script.Content), content: script.Content})
 	}
-	for _, when := range append([]CommitWhen{{Checks: s.project.commit.Checks}}, s.project.commit.When...) {
-		for _, check := range when.Checks {
-			all = append(all, grant{Kind: grantCheck, Name: check, Paths: when.Changed})
+	for _, part := range s.project.commit.Parts {
+		for _, check := range part.Checks {
+			all = append(all, grant{Kind: grantCheck, Name: check, Paths: part.Changed})
 		}
 	}
 	for _, o := range s.project.overrides {
@@ -76,8 +76,9 @@ func allowGrant(e Exception) grant {
 	return g
 }
 
-func (g grant) equal(other grant) bool {
-	return g.Kind == other.Kind && g.Name == other.Name && g.SHA256 == other.SHA256 && g.Action == other.Action &&
+// within reports whether g is other, or loosens the same rule less.
+func (g grant) within(other grant) bool {
+	return g.Kind == other.Kind && g.Name == other.Name && g.SHA256 == other.SHA256 && !other.Action.Stricter(g.Action) &&
 		slices.Equal(g.Commands, other.Commands) && slices.Equal(g.Paths, other.Paths)
 }
 
@@ -98,7 +99,7 @@ func (g grant) String() string {
 
 // beyond returns the grants that trusted does not hold.
 func (gs grants) beyond(trusted grants) grants {
-	return slices.DeleteFunc(slices.Clone(gs), func(g grant) bool { return slices.ContainsFunc(trusted, g.equal) })
+	return slices.DeleteFunc(slices.Clone(gs), func(g grant) bool { return slices.ContainsFunc(trusted, g.within) })
 }
 
 func (gs grants) digest() string {
@@ -135,7 +136,7 @@ func (gs grants) exceptions(f *file) []Exception {
 			continue
 		}
 		// Each index is one too high, so that 0 stands for none.
-		same := 1 + slices.IndexFunc(f.exceptions, func(e Exception) bool { return allowGrant(e).equal(g) })
+		same := 1 + slices.IndexFunc(f.exceptions, func(e Exception) bool { return allowGrant(e).within(g) })
 		edited := 1 + slices.IndexFunc(f.exceptions, func(e Exception) bool { return e.Rule == g.Name })
 		if edited == 0 {
 			continue

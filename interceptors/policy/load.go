@@ -154,9 +154,11 @@ func digest(content []byte) string {
 //go:embed packs
 var packFiles embed.FS
 
-// builtins returns the packs as one file. They are part of the program, so a
+var builtins = sync.OnceValue(parsePacks)
+
+// parsePacks returns the packs as one file. They are part of the program, so a
 // fault in one is a bug, and panics.
-var builtins = sync.OnceValue(func() *file {
+func parsePacks() *file {
 	all := &file{}
 	entries, _ := packFiles.ReadDir("packs")
 	for _, entry := range entries {
@@ -172,4 +174,4 @@ var builtins = sync.OnceValue(func() *file {
 		all.exceptions = append(all.exceptions, pack.exceptions...)
 	}
 	return all
-})
+}

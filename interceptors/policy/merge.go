@@ -47,14 +47,14 @@ func (f *file) checkIDs() error {
 	for _, o := range f.overrides {
 		if !slices.Contains(builtin, o.rule) {
 			return f.errorAt(o.at, fmt.Sprintf("[builtin] names an unknown rule %q", o.rule),
-				suggest(o.rule, builtin, "guard rules list --builtin shows the ids"))
+				Suggest(o.rule, builtin, "guard rules list --builtin shows the ids"))
 		}
 	}
 	known := slices.Concat(builtin, own)
 	for i, e := range f.exceptions {
 		if !slices.Contains(known, e.Rule) {
 			return f.errorAt(f.exceptIDs[i].at, fmt.Sprintf("[[allow]] names an unknown rule %q", e.Rule),
-				suggest(e.Rule, known, "it can name a built-in rule (guard rules list --builtin) or one in the same file"))
+				Suggest(e.Rule, known, "it can name a built-in rule (guard rules list --builtin) or one in the same file"))
 		}
 	}
 	return nil
@@ -142,24 +142,24 @@ func (s *sources) overridden(rule Rule, granted grants) Rule {
 }
 
 func mergeCommit(user, project Commit, granted grants) Commit {
-	commit := Commit{
-		Checks:   slices.Clone(user.Checks),
-		Messages: slices.Concat(user.Messages, project.Messages),
-		When:     slices.Clone(user.When),
-		Timeout:  cmp.Or(project.Timeout, user.Timeout, defaultCheckTimeout),
-	}
-	for _, when := range project.When {
-		if when.Also != nil {
-			commit.When = append(commit.When, CommitWhen{Changed: when.Changed, Also: when.Also})
+	commit := Commit{slices.Clone(user.Parts), cmp.Or(project.Timeout, user.Timeout, defaultCheckTimeout)}
+	for _, part := range project.Parts {
+		if part.Checks = nil; part.Also != nil || part.Message != nil {
+			commit.Parts = append(commit.Parts, part)
 		}
 	}
 	for _, g := range granted {
-		switch {
-		case g.Kind == grantCheck && g.Paths == nil:
-			commit.Checks = append(commit.Checks, g.Name)
-		case g.Kind == grantCheck:
-			commit.When = append(commit.When, CommitWhen{Changed: g.Paths, Checks: []string{g.Name}})
+		if g.Kind != grantCheck {
+			continue
 		}
+		// A check of an older version has no line in today's file.
+		origin := Origin{Layer: Project, File: ProjectFile}
+		for _, part := range project.Parts {
+			if slices.Contains(part.Checks, g.Name) && slices.Equal(part.Changed, g.Paths) {
+				origin = part.Origin
+			}
+		}
+		commit.Parts = append(commit.Parts, CommitPart{Changed: g.Paths, Checks: []string{g.Name}, Origin: origin})
 	}
 	return commit
 }

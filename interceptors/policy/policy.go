@@ -42,8 +42,13 @@ type Origin struct {
 	Line  int
 }
 
-// String returns FILE:LINE.
-func (o Origin) String() string { return o.File + ":" + strconv.Itoa(o.Line) }
+// String returns FILE:LINE, or FILE where the line is not known.
+func (o Origin) String() string {
+	if o.Line == 0 {
+		return o.File
+	}
+	return o.File + ":" + strconv.Itoa(o.Line)
+}
 
 // Layer is one of the three places that policy comes from.
 type Layer string
@@ -98,21 +103,22 @@ type Exception struct {
 	Origin  Origin
 }
 
-// Commit is the [commit] table.
+// Commit is the commit gate: all its parts hold, the user's and the project's.
 type Commit struct {
-	Checks []string
-	// Messages must all match: the user's pattern and the project's.
-	Messages []*regexp.Regexp
-	When     []CommitWhen
+	Parts []CommitPart
 	// Timeout limits each check.
 	Timeout time.Duration
 }
 
-// CommitWhen adds checks and companion files to commits that change some paths.
-type CommitWhen struct {
+// CommitPart is a [commit] table, or one [[commit.when]].
+type CommitPart struct {
+	// Changed is nil for a part that covers every commit.
 	Changed []string
+	// Also holds globs, each of which must match a file of the same commit.
 	Also    []string
 	Checks  []string
+	Message *regexp.Regexp
+	Origin  Origin
 }
 
 // Script is a trusted file from .guard/hooks, as it was at load time: a hook

@@ -44,7 +44,7 @@ func (s Script) Fault() string {
 	line, ok := strings.CutPrefix(string(first), "#!")
 	words := strings.Fields(line)
 	switch {
-	case strings.HasPrefix(line, "\ufeff#!"):
+	case strings.HasPrefix(string(first), "\ufeff#!"):
 		return "has a bad shebang: a byte-order mark stands before #!; save it as UTF-8 without one"
 	case !ok && bytes.IndexByte(s.Content, 0) >= 0:
 		return "" // a compiled program

@@ -123,3 +123,11 @@ func TrustLinks(project worktree.Project, targets []string) error {
 	}
 	return nil
 }
+
+// Revoke forgets all that was ever trusted for the project.
+func Revoke(project worktree.Project) error {
+	if err := os.RemoveAll(storeOf(project).dir); err != nil {
+		return fmt.Errorf("revoke trust: %w", err)
+	}
+	return nil
+}

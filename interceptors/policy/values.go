@@ -48,7 +48,7 @@ func (r *reader) table(n *node, title string, keys ...string) *node {
 	for _, member := range r.members(n, title) {
 		if !slices.Contains(keys, member.key) {
 			r.fail(member.keyAt, fmt.Sprintf("%s has an unknown key %q", title, member.key),
-				suggest(member.key, keys, "its keys are "+strings.Join(keys, ", ")))
+				Suggest(member.key, keys, "its keys are "+strings.Join(keys, ", ")))
 		}
 	}
 	if n == nil || n.kind != unstable.Table {
@@ -116,7 +116,7 @@ func choice[T ~string](r *reader, n *node, what string, choices ...T) T {
 			names = append(names, string(c))
 		}
 		r.fail(n.at, fmt.Sprintf("unknown %s %q", what, value),
-			suggest(string(value), names, "use one of "+strings.Join(names, ", ")))
+			Suggest(string(value), names, "use one of "+strings.Join(names, ", ")))
 	}
 	return value
 }

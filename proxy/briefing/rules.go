@@ -99,21 +99,22 @@ func writes(rule policy.Rule) string {
 
 func describeCommit(commit policy.Commit) []string {
 	var lines []string
-	if len(commit.Checks) > 0 {
-		lines = append(lines, "A commit goes through only if these pass: "+quoted(commit.Checks)+".")
-	}
-	for _, message := range commit.Messages {
-		lines = append(lines, "A commit's message must match `"+message.String()+"`.")
-	}
-	for _, when := range commit.When[:min(len(commit.When), rulesShown)] {
+	for _, part := range commit.Parts[:min(len(commit.Parts), rulesShown)] {
 		var needs []string
-		if len(when.Also) > 0 {
-			needs = append(needs, "also change "+quoted(when.Also))
+		if len(part.Also) > 0 {
+			needs = append(needs, "also change "+quoted(part.Also))
 		}
-		if len(when.Checks) > 0 {
-			needs = append(needs, "pass "+quoted(when.Checks))
+		if len(part.Checks) > 0 {
+			needs = append(needs, "pass "+quoted(part.Checks))
 		}
-		lines = append(lines, "A commit that changes "+quoted(when.Changed)+" must "+strings.Join(needs, " and ")+".")
+		if part.Message != nil {
+			needs = append(needs, "have a message that matches `"+part.Message.String()+"`")
+		}
+		which := "A commit"
+		if part.Changed != nil {
+			which += " that changes " + quoted(part.Changed)
+		}
+		lines = append(lines, which+" must "+strings.Join(needs, " and ")+".")
 	}
 	return lines
 }

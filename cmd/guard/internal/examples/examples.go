@@ -1,0 +1,133 @@
+// Package examples judges the stops and passes that rules bring with them. It
+// never runs one.
+package examples
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+	"guard/interceptors/worktree"
+)
+
+// Expectation is what an example says that its rule does.
+type Expectation string
+
+// The expectations, named after their keys in a rule.
+const (
+	Stops  Expectation = "stops"
+	Passes Expectation = "passes"
+)
+
+// Result is the outcome of one example.
+type Result struct {
+	Rule    string       `json:"rule"`
+	Layer   policy.Layer `json:"layer"`
+	File    string       `json:"file"`
+	Line    int          `json:"line"`
+	Example string       `json:"example"`
+	Expect  Expectation  `json:"expect"`
+	OK      bool         `json:"ok"`
+	// Problem says what happened instead.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Place is where examples are judged.
+type Place struct {
+	Policy  *policy.Policy
+	Project worktree.Project
+	Env     []string
+}
+
+// Run judges the examples of rules, which must be in the place's policy. An
+// example speaks of its own rule alone: another may stop what it passes.
+func (p Place) Run(rules []policy.Rule) []Result {
+	env := slices.DeleteFunc(slices.Clone(p.Env), func(pair string) bool {
+		// A rule that rests in CI is still tested there.
+		return slices.ContainsFunc(rules, func(r policy.Rule) bool { return strings.HasPrefix(pair, r.UnlessEnv+"=") })
+	})
+	engine := interceptors.New(interceptors.Config{Policy: p.Policy, Project: p.Project, Env: env, InSession: true})
+	var results []Result
+	for _, rule := range rules {
+		for i, example := range slices.Concat(rule.Stops, rule.Passes) {
+			r := Result{Rule: rule.ID, Layer: rule.Origin.Layer, File: rule.Origin.File, Line: rule.Origin.Line, Example: example, Expect: Stops}
+			if i >= len(rule.Stops) {
+				r.Expect = Passes
+			}
+			r.Problem = problem(r, engine.Judge(p.action(rule, example)))
+			r.OK = r.Problem == ""
+			results = append(results, r)
+		}
+	}
+	return results
+}
+
+func problem(r Result, v interceptors.Verdict) string {
+	for _, m := range v.Matches {
+		switch {
+		case m.Rule == "unparsable" || m.Rule == "too-large":
+			return "it cannot be judged: " + m.Why
+		case m.Rule == r.Rule && r.Expect == Passes:
+			return "the rule matches " + m.Subject
+		case m.Rule == r.Rule:
+			return ""
+		}
+	}
+	if r.Expect == Stops {
+		return "the rule does not match it"
+	}
+	return ""
+}
+
+// action reads an example. One of a rule with paths may describe an edit:
+//
+//	PATH
+//	create PATH, modify PATH, delete PATH
+//	add to PATH: TEXT, remove from PATH: TEXT
+//
+// Anything else is a command line.
+func (p Place) action(rule policy.Rule, example string) interceptors.Action {
+	edit := func(op interceptors.Op, path string) interceptors.Action {
+		return interceptors.Action{Op: op, Interceptor: interceptors.Hook, Path: p.absolute(path)}
+	}
+	verb, rest, several := strings.Cut(example, " ")
+	place, text, hasText := strings.Cut(rest, ": ")
+	_, file, _ := strings.Cut(place, " ")
+	text, nothing := text+"\n", ""
+	switch {
+	case rule.Path == nil:
+	case !several && rule.Command == nil && !strings.ContainsAny(example, "<>"):
+		if slices.Contains(rule.On, shell.Modify) {
+			return edit(interceptors.Modify, example)
+		}
+		return edit(interceptors.Op(rule.On[0]), example)
+	case verb == "create" || verb == "modify" || verb == "delete":
+		return edit(interceptors.Op(verb), rest)
+	case hasText && strings.HasPrefix(example, "add to "):
+		a := edit(interceptors.Modify, file)
+		if !slices.Contains(rule.On, shell.Modify) {
+			a.Op = interceptors.Create
+		}
+		a.Before, a.Content = &nothing, &text
+		return a
+	case hasText && strings.HasPrefix(example, "remove from "):
+		a := edit(interceptors.Modify, file)
+		a.Before, a.Content = &text, &nothing
+		return a
+	}
+	return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: example, Dir: p.Project.Root}
+}
+
+func (p Place) absolute(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Project.Root, path)
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"guard/interceptors/policy"
+)
+
+func init() { register(groupRules, rulesCommand) }
+
+func rulesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rules",
+		Short: "List and test the rules in force",
+		Long: `Rules come from three places: the packs built into guard, your own
+$XDG_CONFIG_HOME/guard/policy.toml, and the project's .guard/policy.toml.
+Where several match an action, the strictest wins.`,
+		Example: "  guard rules list\n  guard rules test",
+		// Without these, cobra answers a mistyped subcommand with help and status 0.
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+}
+
+// layerFlags lets a command be narrowed to the rules of some layers.
+type layerFlags struct{ builtin, user, project bool }
+
+func (l *layerFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&l.builtin, "builtin", false, "only built-in rules")
+	cmd.Flags().BoolVar(&l.user, "user", false, "only rules from your own policy")
+	cmd.Flags().BoolVar(&l.project, "project", false, "only the project's rules")
+}
+
+func (l layerFlags) cover(layer policy.Layer) bool {
+	return l == layerFlags{} ||
+		l.builtin && layer == policy.Builtin || l.user && layer == policy.User || l.project && layer == policy.Project
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"guard/cmd/guard/internal/examples"
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+)
+
+func init() { registerUnder("rules", rulesTestCommand) }
+
+func rulesTestCommand() *cobra.Command {
+	var asJSON bool
+	var layers layerFlags
+	cmd := &cobra.Command{
+		Use:   "test [RULE...]",
+		Short: "Check that rules stop and pass their own examples",
+		Long: `Judge the stops and passes of every rule, or of those named. No example is run.
+
+An example is a command line, judged from the project's root. For a rule with a
+path it may also be an edit: PATH, create PATH, modify PATH, delete PATH,
+"add to PATH: TEXT" or "remove from PATH: TEXT". Built-in rules are judged in a
+scratch project. The project's file is read as written, trusted or not, so this
+works in CI.
+
+The status is 0 if all examples hold, 1 if any does not, and 2 on an error.`,
+		Example: "  guard rules test\n  guard rules test --project\n  guard rules test pnpm-only --json",
+		RunE: func(_ *cobra.Command, names []string) error {
+			results, err := testRules(names, layers)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(list(results))
+			} else {
+				printExamples(results)
+			}
+			if err == nil && slices.ContainsFunc(results, func(r examples.Result) bool { return !r.OK }) {
+				return exitError{status: 1}
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	layers.addTo(cmd)
+	return cmd
+}
+
+func testRules(names []string, layers layerFlags) ([]examples.Result, error) {
+	_, project, err := here()
+	if err != nil {
+		return nil, err
+	}
+	p, err := policyAsWritten(project)
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range p.Warnings {
+		warn(text)
+	}
+	defaults := policy.Default()
+	own := slices.DeleteFunc(slices.Clone(p.Rules), func(r policy.Rule) bool { return r.Origin.Layer == policy.Builtin })
+	var known []string
+	for _, rule := range slices.Concat(own, defaults.Rules) {
+		known = append(known, rule.ID)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, withHint(fmt.Errorf("no rule has the id %q", name), policy.Suggest(name, known, "guard rules list shows the ids"))
+		}
+	}
+	unwanted := func(r policy.Rule) bool {
+		return !layers.cover(r.Origin.Layer) || len(names) > 0 && !slices.Contains(names, r.ID)
+	}
+	results := examples.Place{Policy: p, Project: project, Env: os.Environ()}.Run(slices.DeleteFunc(own, unwanted))
+	builtin, err := examples.RunBuiltin(defaults, slices.DeleteFunc(slices.Clone(defaults.Rules), unwanted))
+	return append(builtin, results...), err
+}
+
+func policyAsWritten(project worktree.Project) (*policy.Policy, error) {
+	path := filepath.Join(project.Root, policy.ProjectFile)
+	if _, err := os.Lstat(path); err != nil {
+		return policy.Load(project)
+	}
+	return policy.LoadFile(project, path)
+}
+
+func printExamples(results []examples.Result) {
+	for _, r := range results {
+		if !r.OK {
+			fmt.Println(red.paint("FAIL"), interceptors.Printable(fmt.Sprintf("%s:%d: rule %s", r.File, r.Line, r.Rule)))
+			fmt.Println("    ", interceptors.Printable(fmt.Sprintf("%s %q, but %s", r.Expect, r.Example, r.Problem)))
+		}
+	}
+	for _, layer := range []policy.Layer{policy.Builtin, policy.User, policy.Project} {
+		rules, total, held := map[string]bool{}, 0, 0
+		for _, r := range results {
+			if r.Layer == layer {
+				rules[r.Rule] = true
+				if total++; r.OK {
+					held++
+				}
+			}
+		}
+		if total > 0 {
+			fmt.Printf("%s: %d of %s hold, for %s\n", layer, held, count(total, "example"), count(len(rules), "rule"))
+		}
+	}
+	if len(results) == 0 {
+		remark("no examples to test: give a rule stops and passes")
+	}
+}

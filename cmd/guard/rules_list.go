@@ -1,0 +1,220 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/interceptors/gate"
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+)
+
+func init() { registerUnder("rules", rulesListCommand) }
+
+func rulesListCommand() *cobra.Command {
+	var asJSON bool
+	var layers layerFlags
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "Show what is in force, and from where",
+		Long: `List every rule with its action and the file that it comes from, with the
+exceptions to it, the hook scripts and the commit gate. What the project asks for
+and has not been trusted with is named on stderr. --json gives each rule whole.`,
+		Example: "  guard rules list --project\n  guard rules list --json | jq -r '.[].id'",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, project, err := here()
+			if err != nil {
+				return err
+			}
+			p, err := policy.Load(project)
+			if err != nil {
+				return err
+			}
+			warnOfPolicy(p)
+			rules := slices.DeleteFunc(listRules(p), func(r listedRule) bool { return !layers.cover(r.Layer) })
+			if asJSON {
+				return printJSON(list(rules))
+			}
+			return printRules(rules)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	layers.addTo(cmd)
+	return cmd
+}
+
+// warnOfPolicy tells of what in .guard is not in force.
+func warnOfPolicy(p *policy.Policy) {
+	for _, text := range p.Warnings {
+		warn(text)
+	}
+	for _, text := range p.Untrusted {
+		warn("not trusted, so not in force: " + text)
+	}
+	if len(p.Untrusted) > 0 {
+		remark("hint: read .guard/, then run guard trust")
+	}
+}
+
+type listedRule struct {
+	ID     string          `json:"id"`
+	Action policy.Decision `json:"action"`
+	Layer  policy.Layer    `json:"layer"`
+	File   string          `json:"file"`
+	Line   int             `json:"line,omitempty"`
+	// SetBy is the [builtin] line that changed the action.
+	SetBy       string            `json:"set_by,omitempty"`
+	Command     []string          `json:"command"`
+	Input       string            `json:"input,omitempty"`
+	Path        []string          `json:"path"`
+	Except      []string          `json:"except"`
+	On          []shell.Op        `json:"on"`
+	Adds        string            `json:"adds,omitempty"`
+	Removes     string            `json:"removes,omitempty"`
+	When        policy.Condition  `json:"when,omitempty"`
+	In          []string          `json:"in"`
+	UnlessEnv   string            `json:"unless_env,omitempty"`
+	UnlessUnder []string          `json:"unless_under"`
+	Why         string            `json:"why"`
+	Instead     string            `json:"instead,omitempty"`
+	Source      string            `json:"source,omitempty"`
+	Stops       []string          `json:"stops"`
+	Passes      []string          `json:"passes"`
+	Allow       []listedException `json:"allow"`
+}
+
+type listedException struct {
+	Command []string `json:"command"`
+	Path    []string `json:"path"`
+	From    string   `json:"from"`
+}
+
+func listRules(p *policy.Policy) []listedRule {
+	var rules []listedRule
+	for _, rule := range slices.Concat(p.Rules, p.Off, gateRules(p)) {
+		rules = append(rules, listRule(rule, p.Exceptions))
+	}
+	order := []policy.Layer{policy.Builtin, policy.User, policy.Project}
+	slices.SortStableFunc(rules, func(a, b listedRule) int { return slices.Index(order, a.Layer) - slices.Index(order, b.Layer) })
+	return rules
+}
+
+func listRule(r policy.Rule, exceptions []policy.Exception) listedRule {
+	listed := listedRule{
+		ID: r.ID, Action: r.Action, Layer: r.Origin.Layer, File: r.Origin.File, Line: r.Origin.Line,
+		Command: patternTexts(r.Command), Input: regexpText(r.Input),
+		Path: list(r.Path), Except: list(r.Except), On: list(r.On), Adds: regexpText(r.Adds), Removes: regexpText(r.Removes),
+		When: r.When, In: list(r.In), UnlessEnv: r.UnlessEnv, UnlessUnder: patternTexts(r.UnlessUnder),
+		Why: r.Why, Instead: r.Instead, Source: r.Source, Stops: list(r.Stops), Passes: list(r.Passes),
+		Allow: []listedException{},
+	}
+	if r.SetBy != nil {
+		listed.SetBy = r.SetBy.String()
+	}
+	for _, e := range exceptions {
+		if e.Rule == r.ID {
+			listed.Allow = append(listed.Allow, listedException{patternTexts(e.Command), list(e.Path), e.Origin.String()})
+		}
+	}
+	return listed
+}
+
+func patternTexts(patterns []shell.Pattern) []string {
+	texts := []string{}
+	for _, pattern := range patterns {
+		texts = append(texts, pattern.String())
+	}
+	return texts
+}
+
+func regexpText(re *regexp.Regexp) string {
+	if re == nil {
+		return ""
+	}
+	return re.String()
+}
+
+// gateRules describes the commit gate and the hook scripts as rules, under the
+// ids that their refusals have.
+func gateRules(p *policy.Policy) []policy.Rule {
+	var rules []policy.Rule
+	add := func(id string, origin policy.Origin, why string) {
+		rules = append(rules, policy.Rule{ID: id, Action: policy.Deny, Origin: origin, Why: why})
+	}
+	for _, part := range p.Commit.Parts {
+		for _, check := range part.Checks {
+			add(gate.RuleCheck, part.Origin, commitsOf(part.Changed)+" must pass: "+check)
+		}
+		for _, companion := range part.Also {
+			add(gate.RuleCompanion, part.Origin, commitsOf(part.Changed)+" must also change "+companion)
+		}
+		if part.Message != nil {
+			add(gate.RuleMessage, part.Origin, "a commit message must match "+part.Message.String())
+		}
+	}
+	for _, script := range p.Scripts {
+		if script.Event() != "" {
+			origin := policy.Origin{Layer: policy.Project, File: policy.HooksDir + "/" + script.Name}
+			add(gate.ScriptRulePrefix+script.Name, origin, "a "+string(script.Event())+" hook script")
+		}
+	}
+	return rules
+}
+
+func commitsOf(changed []string) string {
+	if changed == nil {
+		return "a commit"
+	}
+	return "a commit to " + strings.Join(changed, ", ")
+}
+
+func printRules(rules []listedRule) error {
+	if len(rules) == 0 {
+		remark("no rules there; guard init drafts a policy for this project")
+	}
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for i, r := range rules {
+		if heading := r.heading(); i == 0 {
+			fmt.Fprintln(out, bold.paint(heading))
+		} else if heading != rules[i-1].heading() {
+			fmt.Fprintln(out, "\n"+bold.paint(heading))
+		}
+		fmt.Fprintf(out, "  %s\t%s\t%s\n", interceptors.Printable(r.ID), r.Action, interceptors.Printable(r.Why))
+		for _, note := range r.notes() {
+			fmt.Fprintf(out, "  \t\t%s\n", dim.paint(interceptors.Printable(note)))
+		}
+	}
+	return out.Flush()
+}
+
+func (r listedRule) heading() string {
+	file := r.File
+	if strings.HasPrefix(r.ID, gate.ScriptRulePrefix) {
+		file = policy.HooksDir
+	}
+	return interceptors.Printable(fmt.Sprintf("%s: %s", r.Layer, file))
+}
+
+// notes says what a person's own rule covers, and what changes any rule. The
+// patterns of the built-in ones would fill pages, and are in the JSON.
+func (r listedRule) notes() []string {
+	var notes []string
+	if covers := slices.Concat(r.Command, r.Path); r.Layer != policy.Builtin && len(covers) > 0 {
+		notes = append(notes, fmt.Sprintf("line %d: %s", r.Line, strings.Join(covers, ", ")))
+	}
+	if r.SetBy != "" {
+		notes = append(notes, "action set by "+r.SetBy)
+	}
+	for _, e := range r.Allow {
+		notes = append(notes, fmt.Sprintf("allowed by %s: %s", e.From, strings.Join(slices.Concat(e.Command, e.Path), ", ")))
+	}
+	return notes
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/proxy/briefing"
+)
+
+func init() { register(groupRules, trustCommand) }
+
+func trustCommand() *cobra.Command {
+	var dryRun, revoke bool
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Let this project run its scripts and checks, and loosen rules",
+		Long: `A project's rules that only tighten apply at once. Its hook scripts, commit
+checks, [builtin] loosening and [[allow]] exceptions apply only once you trust them,
+as do instruction files that are links to somewhere outside it.
+
+guard trust prints all of these and trusts them, without asking. Trust is tied to
+their content, and is shared by the repository's worktrees. It is refused inside a
+guarded session.`,
+		Example: "  guard trust --dry-run   # read it first\n  guard trust\n  guard trust --revoke",
+		Args:    cobra.NoArgs,
+		PreRunE: personOnly,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, project, err := here()
+			if err != nil {
+				return err
+			}
+			if !revoke {
+				return trustProject(cmd.Context(), project, dryRun)
+			}
+			if err := policy.Revoke(project); err != nil {
+				return err
+			}
+			fmt.Println("Nothing is trusted now for", interceptors.Printable(project.ID()))
+			return nil
+		},
+	}
+	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "print what would be trusted, and trust nothing")
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "forget every version that was trusted for this project")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "revoke")
+	return cmd
+}
+
+func trustProject(ctx context.Context, project worktree.Project, dryRun bool) error {
+	// A policy that could not start a session is not worth trusting.
+	p, err := policy.Load(project)
+	if err != nil {
+		return err
+	}
+	review, err := policy.NewReview(project)
+	if err != nil {
+		return err
+	}
+	for _, text := range p.Warnings {
+		warn(text)
+	}
+	items := review.All
+	var targets []string
+	for _, link := range briefing.OutsideLinks(ctx, project) {
+		targets = append(targets, link.Target)
+		items = append(items, policy.Item{Summary: fmt.Sprintf("instructions from outside the project: %s -> %s", link.Path, link.Target)})
+	}
+	heading := "Trusted for"
+	switch {
+	case len(items) == 0:
+		fmt.Println("Nothing in", interceptors.Printable(project.Root), "needs trust.")
+		return nil
+	case dryRun:
+		heading = "guard trust would trust, for"
+	default:
+		if err := review.Trust(); err != nil {
+			return err
+		}
+		if err := policy.TrustLinks(project, targets); err != nil {
+			return err
+		}
+	}
+	fmt.Println(bold.paint(heading + " " + interceptors.Printable(project.ID()) + ":"))
+	for line := range strings.Lines(policy.Describe(items)) {
+		fmt.Println(interceptors.Printable(strings.TrimSuffix(line, "\n")))
+	}
+	return nil
+}
