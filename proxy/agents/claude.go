@@ -25,6 +25,7 @@ const (
 	claudeNoAgent = "accept-program auth auto-mode config doctor gateway import install logs mcp plugin plugins purge " +
 		"rm setup-token stop kill update upgrade"
 	claudeElsewhere      = "agents attach respawn ultrareview remote-control"
+	claudeContextLimit   = 10000
 	claudeElsewhereFlags = "--cloud --remote --environment --desktop"
 )
 
@@ -82,7 +83,7 @@ func (c claude) reads(in Invocation, layer string) bool {
 
 func (c claude) native(in Invocation) briefing.Native {
 	if c.stripped(in) != "" || !c.reads(in, "project") {
-		return briefing.Native{}
+		return briefing.Native{ContextLimit: claudeContextLimit}
 	}
 	own := filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "CLAUDE.md")
 	names := []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}
@@ -91,7 +92,7 @@ func (c claude) native(in Invocation) briefing.Native {
 	}
 	return briefing.Native{
 		Files: append([]string{own}, upTo("/", in.Dir, names...)...), Imports: true,
-		Nested: names, SkillDirs: []string{".claude/skills"},
+		Nested: names, SkillDirs: []string{".claude/skills"}, ContextLimit: claudeContextLimit,
 	}
 }
 
@@ -131,7 +132,7 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 	p.UsesShell = true
 	if p.Hooks {
 		dir, err := setup.write(pluginFiles(setup.hookCommand("claude"), "SessionStart", "UserPromptSubmit", "PreToolUse",
-			"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure")...)
+			"PermissionRequest", "PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure")...)
 		if err != nil {
 			return p, err
 		}

@@ -39,7 +39,8 @@ const knownFields = "hook_event_name session_id transcript_path cwd source promp
 	"turn_id prompt_id model permission_mode effort context_window timestamp duration_ms error error_details is_interrupt " +
 	"reason trigger stop_hook_active stop_reason background_tasks session_crons session_title custom_instructions " +
 	"seconds_since_last_response context_tokens prompt_cache_likely_expired estimated_cache_write_usd scratchpad_dir " +
-	"prompt_response mcp_context initial_prompt parent_agent_id agent_name sessionId transcriptPath agentName tokens exit_code"
+	"prompt_response mcp_context initial_prompt parent_agent_id agent_name sessionId transcriptPath agentName tokens exit_code " +
+	"permission_suggestions notification_type message details"
 
 func kindOf(name string) Kind {
 	switch name {
@@ -51,6 +52,8 @@ func kindOf(name string) Kind {
 		return BeforeTool
 	case "PostToolUse", "PostToolUseFailure", "AfterTool":
 		return AfterTool
+	case "PermissionRequest", "Notification":
+		return Waiting
 	case "SubagentStart":
 		return SubagentStart
 	case "SubagentStop":

@@ -13,12 +13,14 @@ const MaxPayload = 16 << 20
 // Kind is the moment at which a hook is called.
 type Kind string
 
-// The kinds of event. The zero Kind is a payload that could not be read.
+// The kinds of event. At Waiting the agent puts a question of its own to the
+// user. The zero Kind is a payload that could not be read.
 const (
 	SessionStart  Kind = "session-start"
 	Prompt        Kind = "prompt"
 	BeforeTool    Kind = "before-tool"
 	AfterTool     Kind = "after-tool"
+	Waiting       Kind = "waiting"
 	SubagentStart Kind = "subagent-start"
 	SubagentStop  Kind = "subagent-stop"
 	Stop          Kind = "stop"

@@ -43,7 +43,7 @@ type Setup struct {
 	Guard string
 	// Briefing is the text that guard must add for this agent; it may be "".
 	Briefing string
-	// PipedStdin is set where standard input is a pipe or a file.
+	// PipedStdin is set where standard input is not a terminal.
 	PipedStdin bool
 }
 

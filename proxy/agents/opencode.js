@@ -102,6 +102,7 @@ export const Guard = async ({ directory }) => {
         if (turn) turn.error = undefined
         later("PostCompact", properties.sessionID)
       }
+      if (type === "permission.asked") later("PermissionRequest", properties.sessionID)
       if (type === "session.idle") end(properties.sessionID)
     },
 

@@ -40,7 +40,7 @@ func SetUpGemini(env []string, guard string) (Change, error) {
 	}
 	return editGemini(env, func(text []byte) ([]byte, error) {
 		text, err := withoutGeminiEntry(text)
-		for _, event := range []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"} {
+		for _, event := range []string{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"} {
 			if err == nil {
 				text, err = jsonc.Append(text, "hooks", event, marshal(hookGroup{Hooks: []hookHandler{handler}}))
 			}

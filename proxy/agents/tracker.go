@@ -75,6 +75,8 @@ type Tracker struct {
 	transcripts []*transcript
 	// awaited is the transcript in which the turn's last message is still due.
 	awaited string
+	// between is set from the end of a task to the next prompt.
+	between bool
 }
 
 // Observe takes each decoded event, in order.
@@ -83,6 +85,12 @@ func (t *Tracker) Observe(e Event) {
 	defer t.mu.Unlock()
 	if t.began.IsZero() {
 		t.began = time.Now().Truncate(time.Millisecond)
+	}
+	if e.Kind == Prompt && t.between {
+		// What was logged after the last task's end says nothing of this one,
+		// but its tokens should be counted somewhere.
+		t.catchUpAll()
+		t.outcome, t.between = Outcome{Tokens: t.outcome.Tokens}, false
 	}
 	t.outcome.add(e.outcome)
 	if e.log == nil || e.Transcript == "" {
@@ -123,16 +131,20 @@ func (t *Tracker) EndTask() Outcome {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for deadline := time.Now().Add(flushWait); ; time.Sleep(10 * time.Millisecond) {
-		for _, log := range t.transcripts {
-			t.catchUp(log)
-		}
+		t.catchUpAll()
 		if t.awaited == "" || time.Now().After(deadline) {
 			break
 		}
 	}
 	outcome := t.outcome
-	t.outcome, t.awaited = Outcome{}, ""
+	t.outcome, t.awaited, t.between = Outcome{}, "", true
 	return outcome
+}
+
+func (t *Tracker) catchUpAll() {
+	for _, log := range t.transcripts {
+		t.catchUp(log)
+	}
 }
 
 func (t *Tracker) catchUp(log *transcript) {

@@ -10,13 +10,15 @@ type Hooks struct{ events table }
 // each event after theirs, so that the keys which they have trusted stay.
 func NewHooks(overrides []string, command string, timeout time.Duration) Hooks {
 	events := subtable(overridden(overrides), "hooks")
-	for _, event := range []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "Interrupt"} {
+	for _, event := range []string{
+		"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "Interrupt",
+	} {
 		handler := table{"type": "command", "command": command, "timeout": int(timeout.Seconds())}
 		switch event {
 		case "Interrupt":
 			// Codex warns of anything longer.
 			handler["timeout"] = 3
-		case "SubagentStop", "Stop":
+		case "PermissionRequest", "SubagentStop", "Stop":
 		case "PreToolUse":
 			handler["onFailure"] = "block"
 			fallthrough
