@@ -37,9 +37,9 @@ func newStarter(m *terminal.Monitor, noKernel bool) *starter {
 }
 
 // ready returns why the kernel interceptor is not live, or nil.
-func (s *starter) ready() error {
+func (s *starter) ready(project string) error {
 	if s.launch != nil {
-		s.fault = s.launch.Ready()
+		s.fault = s.launch.Ready(project)
 	}
 	return s.fault
 }
@@ -90,7 +90,7 @@ func checkStarter(judge kernel.Judge) func(*exec.Cmd) (*exec.Cmd, error) {
 			launch.Close()
 			return nil, err
 		}
-		if err = launch.Ready(); err == nil {
+		if err = launch.Ready(check.Dir); err == nil {
 			err = launch.Exec(check.Path, check.Args, check.Environ())
 		}
 		if err != nil {

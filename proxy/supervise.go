@@ -101,7 +101,7 @@ func (s *supervisor) start() error {
 		return fmt.Errorf("prepare %s: %w", t.agentName(), err)
 	}
 	has := session.Protection{Hooks: prepared.Hooks, Briefed: prepared.Briefed, BriefByHook: prepared.BriefByHook}
-	kernelFault := starter.ready()
+	kernelFault := starter.ready(s.session.Project.Root)
 	if has.Kernel = kernelFault == nil; has.Kernel {
 		has.StartCheck = checkStarter(s.session.Checks())
 	} else if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err == nil {

@@ -156,7 +156,7 @@ func (s *scene) runBefore(judge kernel.Judge, path string, argv ...string) (outp
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &out, &out
 	cmd.SysProcAttr = &unix.SysProcAttr{Setpgid: true}
 	check(s.t, cmd.Start())
-	check(s.t, launch.Ready())
+	check(s.t, launch.Ready(s.dir))
 	check(s.t, launch.Exec(path, argv, s.env()))
 	served := make(chan error)
 	go func() { served <- launch.Serve(judge) }()

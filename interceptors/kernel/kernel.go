@@ -7,7 +7,7 @@
 //
 //	launch, err := kernel.NewLaunch()
 //	err = launch.Command().Start()
-//	live := launch.Ready() == nil
+//	live := launch.Ready(projectRoot) == nil
 //	err = launch.Exec(path, argv, env)
 //	go launch.Serve(judge)
 //

@@ -76,7 +76,8 @@ func (l *Launch) Command() *exec.Cmd { return l.cmd }
 
 // Ready waits for the started launcher, and returns nil once a system call has
 // made the whole round trip. An error completes "the kernel interceptor is off:".
-func (l *Launch) Ready() error {
+// A file that is mounted in several places will go by its path in project.
+func (l *Launch) Ready(project string) error {
 	l.closePassed()
 	hello, listener, err := l.receive()
 	if err != nil {
@@ -85,7 +86,7 @@ func (l *Launch) Ready() error {
 	if listener < 0 {
 		return installError(unix.Errno(hello))
 	}
-	s, err := newServer(listener, l.cmd.Dir, hello == gaveUpPrivileges)
+	s, err := newServer(listener, project, hello == gaveUpPrivileges)
 	if err != nil {
 		unix.Close(listener)
 		return err

@@ -54,7 +54,7 @@ func launchFromHelper(argv []string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if err := launch.Ready(); err != nil {
+	if err := launch.Ready(""); err != nil {
 		os.Stdout.WriteString("off: " + err.Error() + "\n")
 	}
 	if err := launch.Exec(argv[0], argv[1:], os.Environ()); err != nil {
@@ -113,7 +113,7 @@ func TestAbandonedLauncherExits(t *testing.T) {
 	launch, err := kernel.NewLaunch()
 	check(t, err)
 	check(t, launch.Command().Start())
-	check(t, launch.Ready())
+	check(t, launch.Ready(""))
 	launch.Close()
 	_ = launch.Command().Wait()
 	if status := launch.Command().ProcessState.ExitCode(); status != 125 {

@@ -22,7 +22,7 @@ func NewLaunch() (*Launch, error) { return nil, errNeedsLinux }
 func (*Launch) Command() *exec.Cmd { return nil }
 
 // Ready always fails.
-func (*Launch) Ready() error { return errNeedsLinux }
+func (*Launch) Ready(string) error { return errNeedsLinux }
 
 // Exec always fails.
 func (*Launch) Exec(string, []string, []string) error { return errNeedsLinux }

@@ -10,7 +10,6 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/paths"
-	"guard/interceptors/worktree"
 )
 
 // server answers the notifications of one filter.
@@ -30,9 +29,9 @@ type server struct {
 	unseen                 map[int]bool
 }
 
-func newServer(fd int, dir string, unprivileged bool) (*server, error) {
+func newServer(fd int, project string, unprivileged bool) (*server, error) {
 	home, _ := filepath.EvalSymlinks(paths.Home())
-	names, err := newNamer(worktree.Find(dir).Root, home)
+	names, err := newNamer(project, home)
 	if err != nil {
 		return nil, err
 	}
