@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/document"
@@ -81,10 +82,12 @@ func cutDate(text string) (date, rest string, leads bool) {
 		if clock, rest, _ := strings.Cut(strings.TrimLeft(after, " T"), " "); isClock(strings.TrimRight(clock, "*]):")) {
 			after = rest
 		}
+		if strings.Contains(before, "**") {
+			after = strings.Replace(after, "**", "", 1)
+		}
 		// Closing marks only: the decision itself may open with a bracket or a star.
 		after = strings.TrimLeft(strings.TrimLeft(after, "*_])）】"), " :：—–|·,，")
-		after = strings.TrimPrefix(strings.TrimPrefix(after, "** "), "- ")
-		return date, strings.TrimSpace(after), true
+		return date, strings.TrimSpace(strings.TrimPrefix(after, "- ")), true
 	case document.Key(after) == "" && strings.TrimRight(before, " ") != strings.TrimRight(before, " ([（【:：—–|·-"):
 		return date, strings.TrimRight(before, " ([（【:：—–|·-"), false
 	}
@@ -96,8 +99,12 @@ func isClock(word string) bool {
 }
 
 // sentence parts an entry that is written on one line, such as
-// "决策：用 pnpm；原因：更快", before each label that guard knows.
+// "决策：用 pnpm；原因：更快", before each label that guard knows. A line
+// that starts with any other field is all that field's.
 func sentence(text string) []string {
+	if label, _, ok := document.Label(text); !ok || !slices.Contains([]field{noField, decisionField, dateField}, fieldNamed(label)) {
+		return []string{text}
+	}
 	var parts []string
 	start, clause := 0, 0
 	for at, r := range text {

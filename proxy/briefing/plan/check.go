@@ -62,7 +62,7 @@ func readChecks(lines []document.Line) []Check {
 		}
 		_, value, labelled := document.Label(line.Text)
 		switch {
-		case line.Kind == document.Prose && !isStatus(value) && !isTableRow(lines[i:]):
+		case line.Kind == document.Prose && !isBareWord(line) && !isTableRow(lines[i:]):
 		case commandIndent >= 0 && line.Indent >= commandIndent+2 && !labelled && line.Box == document.NoBox:
 		case value == "" && line.Box == document.NoBox && slices.ContainsFunc(children(lines[i:]), isItem):
 			commandIndent = -1
@@ -77,6 +77,13 @@ func readChecks(lines []document.Line) []Check {
 }
 
 func isItem(line document.Line) bool { return line.Kind == document.Item }
+
+// isBareWord is true of "mobile: pending" with no bullet, but not of a remark.
+func isBareWord(line document.Line) bool {
+	label, value, _ := document.Label(line.Text)
+	remark := slices.Contains([]string{"note", "notes", "注", "注意", "备注", "说明"}, document.Key(label)) || len(strings.Fields(label)) > 3
+	return line.Indent < 2 && value != "" && (isStatus(value) || !remark)
+}
 
 // isTableRow is true of a table's rows below its head.
 func isTableRow(lines []document.Line) bool {
@@ -162,7 +169,7 @@ func passes(text string, box document.Box) bool {
 	case !labelled:
 		return box == document.Ticked
 	}
-	return (box == document.Ticked || startsWith(value, passWords)) && !mentions(value, openWords)
+	return startsWith(value, passWords) && !mentions(strings.ReplaceAll(value, " 0 fail", " "), openWords)
 }
 
 func isStatus(text string) bool { return startsWith(text, passWords) || startsWith(text, openWords) }

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const sample = `# Plan: sessions
+
+## Goal: move to the new API
+
+## 二、约束
+- keep the schema
+
+## Steps
+<!-- - [ ] not this -->
+### Web
+1. [x] add the layer
+2. [ ] move the
+   mobile client
+- grouped
+  - [X] one
+  - a note
+- forgot its box
+
+## Risks
+- [ ] not a step
+
+## Verification
+- unit: ` + "`pnpm test`" + `
+- mobile regression: pending
+`
+
+func TestParse(t *testing.T) {
+	for _, text := range []string{sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "\n## ", "\n# ")} {
+		p := Parse(text)
+		got := fmt.Sprint(p.Goal, "|", p.Constraints, "|", p.Steps, "|", len(p.Checks))
+		want := "move to the new API|- keep the schema|[{11 add the layer true true} {12 move the mobile client false true} {15 one true true} {17 forgot its box false false}]|2"
+		if got != want {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestCommandsAndWords(t *testing.T) {
+	for line, want := range map[string]string{
+		"- unit: `pnpm test`": "pnpm test", "- `make`": "make", "- [ ] **单元**：`go test ./...`。": "go test ./...", "- Run `make a:b`": "make a:b",
+		"unit: `make`": "make", "- x: ``echo `a` ``": "echo `a`", "- unit: `make` (slow)": "make", "- unit: `make` — pass": "make", "- test:e2e: `make`": "make",
+
+		"- unit: pass": "pass", "- web: **Passed** on 2026-01-02": "pass", "- 移动端：已通过": "pass", "- [x] looked at it": "pass", "- web: `pass`": "pass",
+		"- checked `rm -rf x` by eye: pass": "pass", "| a | b |\n|---|---|\n| web | pass |": "pass", "- web:\n  - chrome: pass": "pass", "- web: pass, 0 failed": "pass",
+
+		"- mobile regression: pending": "pending", "mobile: pending": "pending", "- mobile": "pending", "- web: passable": "pending", "- 移动端：未通过": "pending",
+		"- web: pass on iOS, pending on Android": "pending", "- [ ] web: pass": "pending", "- [x] web: failed": "pending", "- web: did not pass": "pending",
+		"- review: `src/a.ts` reads well": "pending", "- never run `make clean`": "pending", "- both: `a` and `b`": "pending", "- [x] web: waiting for QA": "pending",
+		"mobile: waiting for QA": "pending",
+
+		"Run these before merging.": "", "```\n- unit: `make`\n```": "", "Checks:": "", "Note: these need Docker.": "",
+	} {
+		var got string
+		for _, check := range Parse("## Verification\n" + line).Checks {
+			if got += check.Command; check.Command == "" {
+				got += string(check.Outcome)
+			} else if check.Outcome != Pending {
+				t.Errorf("%q counts as run", line)
+			}
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestRecordKeepsEveryOtherByte(t *testing.T) {
+	const before = "\uFEFF## 验证\r\n* a:  `one` (slow)  \r\n- 人工：待定\r\n- `two`"
+	first := record(before, map[string][]Outcome{"one": {Fail}, "two": {Pass}}, "2026-01-01", "aaa")
+	second := record(first, map[string][]Outcome{"one": {Pass}}, "2026-01-02", "bbb")
+	want := "\uFEFF## 验证\r\n* a:  `one` (slow) — pass (2026-01-02, tree bbb, cmd 7692)  \r\n- 人工：待定\r\n- `two` — pass (2026-01-01, tree aaa, cmd 3fc4)"
+	if second != want {
+		t.Fatalf("got %q", second)
+	}
+	checks := Parse(strings.Replace(second, "`two`", "`three`", 1)).Checks
+	if checks[0].Outcome != Pass || checks[0].Tree != "bbb" || checks[2].Outcome != Pending {
+		t.Errorf("a pass must hold for its own command only: %+v", checks)
+	}
+}
+
+func TestLint(t *testing.T) {
+	for text, want := range map[string][]string{
+		"# Idea\n": {"1 plan-no-goal", "1 plan-no-steps", "1 plan-no-evidence", "1 plan-no-decisions"},
+		sample:     {"17 plan-no-progress", "1 plan-no-decisions"},
+		"# Goal\ng\n# Steps\n- [x] a\n# Decisions\nNone.\n# Verification\n- `make`\n": {"8 plan-no-evidence"},
+		"# 目标\n甲\n# 步骤\n- [ ] 乙\n# 决策\n# 验证\n- 单元：`make`\n":                           nil,
+	} {
+		var got []string
+		for _, f := range Lint(text) {
+			got = append(got, fmt.Sprint(f.Line, " ", f.Check))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
+// Whatever the text, a result that is written must be read back.
+func FuzzRecord(f *testing.F) {
+	f.Add(sample)
+	f.Fuzz(func(t *testing.T, text string) {
+		outcomes := map[string][]Outcome{}
+		before := Parse(text).Checks
+		for _, check := range before {
+			if check.Command != "" {
+				outcomes[check.Command] = append(outcomes[check.Command], Pass)
+			}
+		}
+		after := Parse(record(text, outcomes, "2026-01-01", "abc")).Checks
+		if !slices.EqualFunc(before, after, func(a, b Check) bool { return a.Command == b.Command && (b.Command == "" || b.Outcome == Pass) }) {
+			t.Errorf("before %+v, after %+v", before, after)
+		}
+	})
+}
