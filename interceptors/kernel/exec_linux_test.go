@@ -121,3 +121,20 @@ func TestThirtyTwoBitProgramsAreJudged(t *testing.T) {
 		t.Errorf("judged %q, by %s", got, s.lineOf("out"))
 	}
 }
+
+func TestPanicInTheJudgeRefusesOneCall(t *testing.T) {
+	s := newScene(t, "")
+	s.answer = func(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+		switch s.describe(a) {
+		case "create quick":
+			panic("in the loop")
+		case "create slow":
+			return kernel.Answer{}, func() kernel.Answer { panic("off the loop") }
+		}
+		return kernel.Answer{}, nil
+	}
+	out, _ := s.shell("echo >quick; echo >slow; echo >other")
+	if left := s.bare("ls"); left != "other\n" || !strings.Contains(out, "in the loop") || !strings.Contains(out, "off the loop") {
+		t.Errorf("made %q\n%s", left, out)
+	}
+}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,17 +16,15 @@ import (
 // deletion is what a program's removals so far say about its next.
 type deletion struct {
 	manner manner
-	// sweep is the recursive delete that it is in the middle of.
-	sweep *sweep
-	// tried is a folder that it failed to remove because it was full.
-	tried   string
-	triedAt time.Time
-	// pruning is set where that followed a removal from the same folder, as it
-	// does in a program that only tidies empty folders away.
-	pruning bool
-	// last is what it last removed.
+	// sweeps are the recursive deletes that it is in the middle of.
+	sweeps []*sweep
+	trials []trial
+	// last is what it last removed outside a sweep.
 	last string
 }
+
+// maxAtOnce bounds the sweeps and the trials that are followed in one program.
+const maxAtOnce = 64
 
 // manner is how a program goes about deleting a tree.
 type manner uint8
@@ -83,13 +82,7 @@ func (w *sweep) pending() bool {
 	}
 }
 
-func (w *sweep) covers(path string) bool {
-	if w == nil {
-		return false
-	}
-	_, below := paths.Within(w.root, path)
-	return below && (w.pending() || time.Since(w.active) < sweepPause)
-}
+func (w *sweep) over() bool { return !w.pending() && time.Since(w.active) > sweepPause }
 
 func (w *sweep) wait() Answer {
 	<-w.decided
@@ -102,8 +95,25 @@ func (w *sweep) decide(refused bool) {
 }
 
 func (d *deletion) begin(root string) *sweep {
-	d.sweep = &sweep{root: root, decided: make(chan struct{})}
-	return d.sweep
+	if len(d.sweeps) >= maxAtOnce {
+		// Forgetting one that was allowed costs only a second verdict.
+		d.sweeps = slices.DeleteFunc(d.sweeps, func(w *sweep) bool { return w.over() || !w.pending() && !w.refused })
+	}
+	w := &sweep{root: root, decided: make(chan struct{})}
+	d.sweeps = append(d.sweeps, w)
+	return w
+}
+
+// sweepOver returns the sweep that the removal of path is part of, if any.
+func (d *deletion) sweepOver(path string) *sweep {
+	// Removing the root is a sweep's last step, or the first of another try.
+	d.sweeps = slices.DeleteFunc(d.sweeps, func(w *sweep) bool { return w.over() || w.root == path && !w.pending() })
+	for _, w := range d.sweeps {
+		if _, below := paths.Within(w.root, path); below {
+			return w
+		}
+	}
+	return nil
 }
 
 func (s *server) remove(c caller, r request) (deed, error) {
@@ -129,9 +139,9 @@ func (s *server) remove(c caller, r request) (deed, error) {
 		d.actions = []interceptors.Action{c.action(interceptors.Delete, path)}
 		d.actions[0].Recursive = state.manner == likeFind
 	}
-	switch {
-	case state.sweep.covers(path):
-		return state.continued(d, path), nil
+	switch w := state.sweepOver(path); {
+	case w != nil:
+		return w.include(d), nil
 	case state.manner == likeRm || state.manner == likeFind:
 		d.settle = state.stopAfterRefusal
 		return d, nil
@@ -144,28 +154,24 @@ func (s *server) remove(c caller, r request) (deed, error) {
 		whole.Recursive = true
 		d.actions = append([]interceptors.Action{whole}, d.actions...)
 		d.settle = state.begin(root).decide
+		path = ""
 	}
 	state.last = path
 	return d, nil
 }
 
-// continued gives a removal the verdict of the sweep that it is part of. Where
-// that was allowed, each file is still an action, for the record.
-func (d *deletion) continued(own deed, path string) deed {
-	w := d.sweep
+// include gives a removal the verdict of its sweep. Where that was allowed,
+// each file is still an action, for the record.
+func (w *sweep) include(removal deed) deed {
 	if w.pending() {
-		own.after = w
-		return own
+		removal.after = w
+		return removal
 	}
 	w.active = time.Now()
-	if path == w.root {
-		// Its last step. A later sweep of the same folder is judged anew.
-		d.sweep = nil
-	}
 	if w.refused {
 		return deed{refused: true}
 	}
-	return own
+	return removal
 }
 
 // stopAfterRefusal serves the programs whose whole run is one sweep.

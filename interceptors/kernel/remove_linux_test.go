@@ -80,3 +80,24 @@ func TestSingleRemovalsAreNotSweeps(t *testing.T) {
 		})
 	}
 }
+
+func TestSweepsSideBySideHaveTheirOwnVerdicts(t *testing.T) {
+	need(t, "node")
+	s := newScene(t, sources+"; cp -r src dist")
+	before := s.bare("find src")
+	s.refuse("delete src recursively")
+	s.shell(node(`Promise.allSettled(["src", "dist"].map(d => fs.promises.rm(d, {recursive: true})))`))
+	if after := s.bare("find src; test ! -e dist"); after != before {
+		t.Errorf("what is left:\n%s", after)
+	}
+}
+
+func TestSecondTryAtASweepIsJudgedAgain(t *testing.T) {
+	need(t, "node")
+	s := newScene(t, sources)
+	s.refuse("delete src recursively")
+	s.shell(node(`for (const _ of [1, 2]) try { fs.rmSync("src", {recursive: true}) } catch {}`))
+	if got := s.changes(); !slices.Equal(got, []string{"delete src recursively", "delete src recursively"}) {
+		t.Errorf("judged %q", got)
+	}
+}

@@ -131,7 +131,7 @@ func (s *server) handle(n *notification) {
 	answer := Answer{Refuse: d.refused}
 	var slow func() Answer
 	for len(d.actions) > 0 && slow == nil && answer == (Answer{}) {
-		answer, slow = s.judge.Judge(d.actions[0])
+		answer, slow = s.ask(d.actions[0])
 		d.actions = d.actions[1:]
 	}
 	if slow != nil || answer.Message != "" || d.note != "" {
@@ -146,13 +146,13 @@ func (s *server) handle(n *notification) {
 func (s *server) finish(c caller, d deed, answer Answer, slow func() Answer) {
 	for {
 		if slow != nil {
-			answer = slow()
+			answer = conclude(slow)
 		}
 		s.tell(c, answer.Message)
 		if answer.Refuse || len(d.actions) == 0 {
 			break
 		}
-		answer, slow = s.judge.Judge(d.actions[0])
+		answer, slow = s.ask(d.actions[0])
 		d.actions = d.actions[1:]
 	}
 	if !answer.Refuse {
@@ -160,6 +160,24 @@ func (s *server) finish(c caller, d deed, answer Answer, slow func() Answer) {
 	}
 	s.settle(d, answer.Refuse)
 	s.listener.answer(c.id, answer.Refuse)
+}
+
+func (s *server) ask(a interceptors.Action) (answer Answer, slow func() Answer) {
+	defer refuseOnPanic(&answer)
+	return s.judge.Judge(a)
+}
+
+func conclude(slow func() Answer) (answer Answer) {
+	defer refuseOnPanic(&answer)
+	return slow()
+}
+
+// refuseOnPanic makes a fault in judging cost one call. Were this process to
+// die, nothing in the tree could exec or write again.
+func refuseOnPanic(answer *Answer) {
+	if fault := recover(); fault != nil {
+		*answer = Answer{Refuse: true, Message: fmt.Sprintf("guard: refused, because a fault in guard kept this from being judged: %v", fault)}
+	}
 }
 
 func (s *server) settle(d deed, refused bool) {

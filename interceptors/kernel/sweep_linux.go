@@ -36,30 +36,43 @@ func (s *server) sweepRoot(c caller, dirfd int, e entry, path string) string {
 	return root
 }
 
-// triedFull notes an rmdir that will fail. That is how Node begins a recursive
+// trial is an rmdir of a full folder. That is how Node begins a recursive
 // delete, but also how anyone asks whether a folder is empty, so only the next
-// removal can tell.
+// removal in the folder can tell.
+type trial struct {
+	folder string
+	at     time.Time
+	// pruning is set where it followed a removal from the same folder, as it
+	// does in a program that only tidies empty folders away.
+	pruning bool
+}
+
+func (t trial) holds(path string) bool {
+	rest, below := paths.Within(t.folder, path)
+	return below && rest != "." && time.Since(t.at) < sweepPause
+}
+
 func (d *deletion) triedFull(path string) {
 	if d.manner != likeNode {
 		return
 	}
-	if rest, below := paths.Within(d.tried, path); below && rest != "." && time.Since(d.triedAt) < sweepPause {
-		return
-	}
-	_, d.pruning = paths.Within(path, d.last)
-	d.tried, d.triedAt = path, time.Now()
+	d.trials = slices.DeleteFunc(d.trials, func(t trial) bool { return t.folder == path })
+	_, pruning := paths.Within(path, d.last)
+	d.trials = append(d.trials[max(0, len(d.trials)+1-maxAtOnce):], trial{path, time.Now(), pruning})
 }
 
-// afterTrying returns the full folder that the program has now begun to empty.
+// afterTrying returns the outermost full folder that the program has now begun to empty.
 func (d *deletion) afterTrying(path string) string {
-	root := d.tried
-	if _, below := paths.Within(root, path); !below || root == path {
-		return ""
-	}
-	d.tried = ""
-	if time.Since(d.triedAt) > sweepPause || d.pruning && !sortsFirst(root, path) {
-		return ""
-	}
+	root := ""
+	d.trials = slices.DeleteFunc(d.trials, func(t trial) bool {
+		if !t.holds(path) {
+			return false
+		}
+		if (root == "" || len(t.folder) < len(root)) && (!t.pruning || sortsFirst(t.folder, path)) {
+			root = t.folder
+		}
+		return true
+	})
 	return root
 }
 
