@@ -53,7 +53,7 @@ func (s *supervisor) announce(has session.Protection, kernelFault error, agentNo
 	if !has.Kernel && worthSaying {
 		limits = append(limits, withoutKernel(name, has))
 	}
-	if !has.Briefed && s.session.Briefing.Text != "" && worthSaying {
+	if !has.Briefed && s.session.Briefing.Text != "" && s.target.launch.Leaves == "" && worthSaying {
 		limits = append(limits, name+" is not briefed: it can read the project's instructions from $GUARD_CONTEXT_FILE, "+
 			"or an [agent."+name+"] table in your policy can name its flag for them")
 	}

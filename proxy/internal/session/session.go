@@ -50,7 +50,7 @@ type Config struct {
 	Unattended bool
 	// OnScreen is set where the agent's stderr is the user's terminal.
 	OnScreen bool
-	User       User
+	User     User
 }
 
 // Protection is what a launch has turned out to have.

@@ -36,7 +36,7 @@ type task struct {
 // follow keeps the record's tasks in step with the agent's events.
 func (s *Session) follow(m *member, event agents.Event) {
 	s.task.answered(s.record.Waited)
-	if event.Kind == waitingKind {
+	if event.Kind == agents.Waiting {
 		now := time.Now()
 		s.task.waiting.Store(&now)
 	}

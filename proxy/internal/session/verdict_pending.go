@@ -6,5 +6,3 @@ func inherited(interceptors.Verdict) bool { return false }
 func ignored(interceptors.Write) bool     { return false }
 
 func (l *ledger) Lifted(string) bool { return false }
-
-const waitingKind = "waiting"
