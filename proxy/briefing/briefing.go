@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"path/filepath"
 	"strings"
 	"time"
@@ -63,14 +62,6 @@ type sources struct {
 	scoped    []scoped
 }
 
-// builder gathers a briefing's passages.
-type builder struct {
-	*sources
-	result      *Briefing
-	now         time.Time
-	added, full []string
-}
-
 // Build reads the instructions for a launch. It never fails: what cannot be
 // read is left out, with a warning. It starts no program, and reads no folder
 // of the tree but those on the way to Dir and those that it knows by name.
@@ -91,16 +82,20 @@ func Build(request Request) *Briefing {
 
 	b := builder{sources: s, now: time.Now()}
 	b.result = &Briefing{sources: s, Receipt: Receipt{Agent: s.Native.Agent, Items: []Item{}}}
-	b.chain()
-	b.agentFiles()
-	if !s.settings.Untrusted {
+	if s.settings.Untrusted {
+		b.chain()
+	} else {
+		// These two cost more than all the rest, and the agent is waiting.
+		addMemory, addPlans := b.meanwhile((*builder).memory), b.meanwhile((*builder).plans)
+		b.chain()
+		b.agentFiles()
 		b.copilotInstructions()
 		b.contexts()
 		b.scopedInstructions()
 		b.skills()
 		b.rules()
-		b.memory()
-		b.plans()
+		addMemory()
+		addPlans()
 	}
 	b.passage(Item{Path: "[role." + s.Role + "]", Kind: KindRole}, roleText(s.Policy, s.Role))
 	b.result.Text, b.result.Full, b.result.Version = join(b.added...), join(b.full...), s.told.version()
@@ -149,49 +144,3 @@ func (l loads) version() string {
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:6])
 }
-
-// passage adds text that guard has written, if there is any.
-func (b *builder) passage(item Item, text string) {
-	if text == "" {
-		return
-	}
-	b.added, b.full = append(b.added, text), append(b.full, text)
-	item.Status, item.Bytes, item.Lines = Added, len(text), document.CountLines(text)
-	b.note(item)
-}
-
-// give adds a whole file, unless the agent loads it by itself.
-func (b *builder) give(file document.File, kind Kind, title string, loaded bool) {
-	if file.Body() == "" {
-		b.note(itemFor(file, kind, Skipped, "blank"))
-		return
-	}
-	text := titled(title, file.Body())
-	b.told, b.full = append(b.told, file), append(b.full, text)
-	switch holder, held := b.own.holder(file); {
-	case held && holder.Path != file.Path:
-		b.note(itemFor(file, kind, Loaded, "as "+holder.Name))
-	case held || loaded:
-		b.note(itemFor(file, kind, Loaded, ""))
-	default:
-		b.added = append(b.added, text)
-		b.note(itemFor(file, kind, Added, ""))
-	}
-}
-
-// read returns a file that can be used, and accounts for one that cannot.
-func (b *builder) read(path string, kind Kind, limit int) (document.File, bool) {
-	file, err := b.reader.Read(path, limit)
-	if fault, ok := errors.AsType[*document.Fault](err); ok {
-		b.skip(file, kind, fault)
-	}
-	return file, err == nil
-}
-
-func (b *builder) skip(file document.File, kind Kind, fault *document.Fault) {
-	b.note(faultItem(file, kind, fault))
-	b.warn("left out of the briefing: " + fault.Error())
-}
-
-func (b *builder) note(item Item)   { b.result.Receipt.Items = append(b.result.Receipt.Items, item) }
-func (b *builder) warn(text string) { b.result.Warnings = append(b.result.Warnings, text) }

@@ -11,7 +11,7 @@ import (
 // Label splits "**Why:** it is faster" or "原因：更快" at its colon. The label
 // comes back as written, less its emphasis.
 func Label(text string) (label, value string, ok bool) {
-	at := strings.IndexAny(text, ":：`")
+	at := strings.IndexFunc(text, func(r rune) bool { return r == ':' || r == '：' || r == '`' })
 	if at < 0 || text[at] == '`' {
 		return "", "", false
 	}
@@ -32,7 +32,13 @@ func Key(text string) string {
 }
 
 // OneLine joins a text's words with single spaces.
-func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func OneLine(text string) string {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "  ") && !strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		return text
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
 
 // Shorten cuts a text to about limit bytes, at the end of a line where it can.
 func Shorten(text string, limit int) string {

@@ -1,0 +1,77 @@
+package briefing_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"guard/cmd/guard/internal/agenttest"
+	"guard/cmd/guard/internal/guardtest"
+	"guard/cmd/guard/internal/scripted"
+)
+
+func once(t *testing.T, text string, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if n := strings.Count(text, word); n != 1 {
+			t.Errorf("the model got %q %d times", word, n)
+		}
+	}
+}
+
+func TestCodexIsBriefed(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	codex := agenttest.New(p, "codex")
+	lay(p, "AGENTS.md", "HEAD-RULE\n"+filler(50000)+"TAIL-RULE\n", "context.md", "-> context.md", "api/context.md", "API-CONTEXT", "api/a.ts", "",
+		".github/instructions/ts.instructions.md", "---\napplyTo: '**/*.ts'\n---\nTYPED-RULE\n", ".agents/skills/x/SKILL.md", "---\nname: x\ndescription: OWN-SKILL\n---\n",
+		".claude/skills/y/SKILL.md", "---\nname: y\ndescription: OTHER-SKILL\n---\n")
+	codex.Model.On("work", scripted.Run("cat api/a.ts"), scripted.Write(p.Path("api/b.ts"), "b\n"))
+	codex.Guard(codex.Headless("work")...).Expect(0).Says("AGENTS.md is cut at line", "context.md is a link loop")
+	if start := codex.After("work", 0).Text; strings.Contains(start, "API-CONTEXT") {
+		t.Error("a folder's context came before the agent worked there")
+	}
+	once(t, codex.After("work", 2).Text, "HEAD-RULE", "TAIL-RULE", "API-CONTEXT", "TYPED-RULE", "OWN-SKILL", "OTHER-SKILL")
+	p.Guard("show").Expect(0).Says("32768", "link loop")
+}
+
+func TestTheNextAgentPicksUp(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	codex, claude := agenttest.New(p, "codex"), agenttest.New(p, "claude")
+	lay(p, "MEMORY.md", "# Memory\n", planFile, planWith("- unit: `test -f cookie.go`\n"))
+	p.Commit("start")
+	codex.Model.On("begin", scripted.Write(p.Path("cookie.go"), "package x\n"),
+		scripted.Run("guard memory add KEEP-COOKIES --why w --affects a && guard plan verify auth"), scripted.Say("LEFT-OFF-HERE"))
+	codex.Guard(codex.Headless("begin", "--sandbox", "workspace-write")...).Expect(0)
+	if state(p) != "pass" {
+		t.Fatalf("verify in Codex's sandbox leaves the plan %s: %s", state(p), codex.After("begin", 2).News)
+	}
+	claude.Model.On("go on")
+	claude.Guard(claude.Headless("go on")...).Expect(0)
+	once(t, claude.After("go on", 0).Text, "Move to sessions.", "KEEP-COOKIES", "— pass (", "cookie.go, ", "LEFT-OFF-HERE", "(codex, ")
+}
+
+// BenchmarkLaunch sets a launch with a 500-line MEMORY.md and ten plans beside
+// one without.
+func BenchmarkLaunch(b *testing.B) {
+	for _, name := range []string{"bare", "briefed"} {
+		b.Run(name, func(b *testing.B) {
+			p := guardtest.New(b)
+			// The same files either way, so that only the briefing differs.
+			memory, plans := "MEMORY.md", "docs/plans/active"
+			if name == "bare" {
+				memory, plans = "NOTES.md", "docs/plans/other"
+			}
+			p.Write(memory, strings.Repeat("## 2026-01-15: a decision of a usual length\n- Why: the other way was slower\n- Affects: the API\n- Files: `api.ts`\n\n", 100))
+			for i := range 10 {
+				p.Write(fmt.Sprintf("%s/plan-%d.md", plans, i), planWith("- unit: `make`\n# Steps\n"+strings.Repeat("- [ ] a step of a usual length\n", 30)))
+			}
+			p.Commit("start")
+			p.Guard("run", "--", "true").Expect(0)
+			for b.Loop() {
+				p.Guard("run", "--", "true").Expect(0)
+			}
+		})
+	}
+}
