@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,8 +23,8 @@ func (s Shelf) Has(hash string) bool {
 	return err == nil
 }
 
-// Put stores content. With durable set, it is on the disk when Put returns.
-func (s Shelf) Put(content []byte, durable bool) error {
+// Put stores content.
+func (s Shelf) Put(content []byte) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
 	}
@@ -32,11 +33,7 @@ func (s Shelf) Put(content []byte, durable bool) error {
 		return err
 	}
 	defer os.Remove(f.Name())
-	err = compress(f, content)
-	if err == nil && durable {
-		err = f.Sync()
-	}
-	if err = errors.Join(err, f.Close()); err != nil {
+	if err := cmp.Or(compress(f, content), f.Close()); err != nil {
 		return err
 	}
 	return os.Rename(f.Name(), join(string(s), hash(content)))

@@ -114,7 +114,7 @@ func (t *Tree) Keep(versions ...Version) error {
 			continue
 		}
 		if content, ok := t.Content(v); ok {
-			if err := t.shelf.Put(content, false); err != nil {
+			if err := t.shelf.Put(content); err != nil {
 				return err
 			}
 		}

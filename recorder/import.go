@@ -1,0 +1,182 @@
+package recorder
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"database/sql"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"guard/interceptors"
+	"guard/recorder/redact"
+)
+
+const (
+	maxImportLine = 16 << 20
+	// importBatch keeps each transaction short, since live sessions wait for it.
+	importBatch = 500
+)
+
+// Import brings in tasks from exports. Every line is checked before any is
+// stored, and meanwhile waits in a temporary file, so memory stays constant.
+type Import struct {
+	// Person and Project stand in where a line names none.
+	Person, Project string
+	// Progress, if set, is told the number of tasks read and stored so far.
+	Progress func(read, stored int)
+
+	store *Store
+	file  *os.File
+	spool *bufio.Writer
+	tasks *gob.Encoder
+	read  int
+}
+
+// Imported counts what an import did.
+type Imported struct {
+	Added int `json:"added"`
+	// Updated counts tasks that were imported before and have changed since.
+	Updated int `json:"updated"`
+	Known   int `json:"known"`
+}
+
+// spooled is a checked task, with the digest of its line.
+type spooled struct {
+	Task   Task
+	Digest string
+}
+
+// NewImport begins an import. Call Read for each file, then Commit, and Close.
+func (s *Store) NewImport() (*Import, error) {
+	file, err := os.CreateTemp(string(s.dir), ".import")
+	if err != nil {
+		return nil, err
+	}
+	spool := bufio.NewWriter(file)
+	return &Import{store: s, file: file, spool: spool, tasks: gob.NewEncoder(spool)}, os.Remove(file.Name())
+}
+
+// Close lets go of the temporary file.
+func (im *Import) Close() error { return im.file.Close() }
+
+// Read checks one export. Its errors begin with name and the line's number.
+func (im *Import) Read(name string, from io.Reader) error {
+	lines, number := bufio.NewScanner(from), 1
+	lines.Buffer(nil, maxImportLine)
+	for ; lines.Scan(); number++ {
+		// A mark may stand on any line, where several files were joined with cat.
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
+		if len(line) == 0 {
+			continue
+		}
+		t, err := parseTask(line)
+		if err != nil {
+			return badLine(name, number, err)
+		}
+		t = t.redacted(redact.Redactor{})
+		t.Person = cmp.Or(t.Person, im.Person)
+		// The digest leaves out a project that only the importer's place gave.
+		digest := t.digest()
+		t.ID, t.Project = cmp.Or(t.ID, digest), cmp.Or(t.Project, im.Project)
+		if err := im.tasks.Encode(spooled{t, digest}); err != nil {
+			return err
+		}
+		if im.read++; im.Progress != nil {
+			im.Progress(im.read, 0)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return badLine(name, number, errors.New("it is longer than 16 MiB"))
+	}
+	return lines.Err()
+}
+
+func badLine(name string, number int, cause error) error {
+	return hinted{fmt.Errorf("%s:%d: %w", name, number, cause), fmt.Sprintf("nothing was imported; mend line %d and import again", number)}
+}
+
+// Commit stores what was read. Doing so twice changes nothing, so an import that
+// is interrupted can be run again.
+func (im *Import) Commit() (Imported, error) {
+	var done Imported
+	if err := im.spool.Flush(); err != nil {
+		return done, err
+	}
+	tasks := gob.NewDecoder(bufio.NewReader(io.NewSectionReader(im.file, 0, 1<<62)))
+	for stored := 0; stored < im.read; {
+		// Decoding outside the transaction gives waiting sessions their turn.
+		batch := make([]spooled, min(importBatch, im.read-stored))
+		for i := range batch {
+			if err := tasks.Decode(&batch[i]); err != nil {
+				return done, err
+			}
+		}
+		if err := im.store.update(func(tx *sql.Tx) error { return mergeTasks(tx, batch, &done) }); err != nil {
+			return done, err
+		}
+		if stored += len(batch); im.Progress != nil {
+			im.Progress(im.read, stored)
+		}
+	}
+	return done, nil
+}
+
+func mergeTasks(tx *sql.Tx, batch []spooled, done *Imported) error {
+	lookUp, err := tx.Prepare(`SELECT imported, started FROM tasks WHERE id = ?`)
+	if err != nil {
+		return err
+	}
+	statements := newStatements(tx)
+	for _, in := range batch {
+		t := in.Task
+		var digest string
+		var started int64
+		err := lookUp.QueryRow(t.ID).Scan(&digest, &started)
+		if err == nil && started != millis(t.Start) {
+			// Two people have each numbered their tasks from 1.
+			t.ID += "-" + in.Digest[:8]
+			err = lookUp.QueryRow(t.ID).Scan(&digest, &started)
+		}
+		switch {
+		case errors.Is(err, sql.ErrNoRows):
+			done.Added, err = done.Added+1, nil
+		case err != nil:
+		case digest == "" || digest == in.Digest:
+			done.Known++
+			continue
+		default:
+			done.Updated, err = done.Updated+1, deleteTask(statements, t.ID)
+		}
+		if err == nil {
+			err = putImported(statements, t, in.Digest)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func putImported(tx execer, t Task, digest string) error {
+	for _, path := range t.Files {
+		if err := putFile(tx, File{Task: t.ID, Path: path, Attributed: true}, time.Time{}); err != nil {
+			return err
+		}
+	}
+	for i, hit := range t.Hits {
+		match := interceptors.Match{Rule: hit.Rule, Decision: hit.Decision, Subject: hit.Subject, Why: hit.Why, Instead: hit.Instead, Source: hit.Source}
+		e := Event{
+			Task: t.ID, Time: hit.Time, Interceptor: hit.Interceptor, Decision: hit.Decision, Answer: hit.Answer,
+			Matches: []interceptors.Match{match}, Count: 1,
+		}
+		if err := putEvent(tx, e, i+1); err != nil {
+			return err
+		}
+	}
+	return putTask(tx, t, digest)
+}

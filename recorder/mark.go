@@ -1,0 +1,54 @@
+package recorder
+
+import (
+	"database/sql"
+	"fmt"
+	"strings"
+)
+
+// Mark is a person's word on a task. A field left at zero changes nothing.
+type Mark struct {
+	Result       Result
+	Kind         Kind
+	Intervention *bool
+}
+
+// Check says what is wrong with a mark, if anything.
+func (m Mark) Check() error {
+	switch {
+	case m.Result != "" && !m.Result.Valid():
+		return fmt.Errorf("the result %q is none of success, partial, failed and unknown", m.Result)
+	case m.Kind != "" && !m.Kind.Valid():
+		return fmt.Errorf("the kind %q is none of fix, feature, refactor, test, docs, review and other", m.Kind)
+	}
+	return nil
+}
+
+// Mark corrects a task. No later evidence changes what was marked.
+func (s *Store) Mark(task string, m Mark) error {
+	if err := m.Check(); err != nil {
+		return err
+	}
+	return s.update(func(tx *sql.Tx) error {
+		var result sql.Null[string]
+		var intervention sql.Null[bool]
+		if err := tx.QueryRow(`UPDATE tasks SET marked_result = coalesce(nullif(?, ''), marked_result), kind = coalesce(nullif(?, ''), kind),
+			marked_intervention = coalesce(?, marked_intervention) WHERE id = ? RETURNING marked_result, marked_intervention`,
+			m.Result, m.Kind, m.Intervention, task).Scan(&result, &intervention); err != nil {
+			return err
+		}
+		var said []string
+		if result.Valid {
+			said = append(said, "as "+result.V)
+		}
+		if intervention.Valid && intervention.V {
+			said = append(said, "with an intervention")
+		} else if intervention.Valid {
+			said = append(said, "with no intervention")
+		}
+		if len(said) == 0 {
+			return nil
+		}
+		return addEvidence(tx, task, Evidence{Fact: Marked, Text: "a person marked it " + strings.Join(said, ", ")})
+	})
+}
