@@ -22,6 +22,9 @@ type Agent struct {
 	// Dialect is the NAME in the `guard hook NAME` that its hooks run. It is ""
 	// for a described agent that has no hooks.
 	Dialect string
+	// UsesShell is set where it finds its shell through $SHELL or PATH, so that
+	// the shell interceptor can see its commands.
+	UsesShell bool
 
 	adapter adapter
 }
@@ -39,11 +42,11 @@ type adapter interface {
 // Known returns the agents that guard supports by itself.
 func Known() []*Agent {
 	return []*Agent{
-		{"codex", "codex", codex{}},
-		{"claude", "claude", claude{}},
-		{"gemini", "gemini", gemini{}},
-		{"opencode", "opencode", opencode{}},
-		{"copilot", "copilot", copilot{}},
+		{Name: "codex", Dialect: "codex", adapter: codex{}},
+		{Name: "claude", Dialect: "claude", UsesShell: true, adapter: claude{}},
+		{Name: "gemini", Dialect: "gemini", UsesShell: true, adapter: gemini{}},
+		{Name: "opencode", Dialect: "opencode", UsesShell: true, adapter: opencode{}},
+		{Name: "copilot", Dialect: "copilot", adapter: copilot{}},
 	}
 }
 

@@ -129,7 +129,6 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
 	p := newPrepared("claude", in, c.hooks(in, setup))
-	p.UsesShell = true
 	if p.Hooks {
 		dir, err := setup.write(pluginFiles(setup.hookCommand("claude"), "SessionStart", "UserPromptSubmit", "PreToolUse",
 			"PermissionRequest", "PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure")...)

@@ -19,9 +19,10 @@ type described struct {
 func describe(name string, description policy.Agent) *Agent {
 	agent := Find(cmp.Or(description.Dialect, name), nil)
 	if agent == nil {
-		agent = &Agent{adapter: hookless{}}
+		agent = &Agent{UsesShell: true, adapter: hookless{}}
 	}
-	return &Agent{Name: name, Dialect: agent.Dialect, adapter: described{agent.adapter, description}}
+	agent.Name, agent.adapter = name, described{agent.adapter, description}
+	return agent
 }
 
 func (d described) prepare(in Invocation, setup Setup) (Prepared, error) {
@@ -62,7 +63,7 @@ func (hookless) hooks(Invocation, Setup) HookStatus {
 }
 
 func (hookless) prepare(in Invocation, _ Setup) (Prepared, error) {
-	return Prepared{Args: in.Args, Env: in.Env, UsesShell: true}, nil
+	return Prepared{Args: in.Args, Env: in.Env}, nil
 }
 
 func (hookless) decode(raw []byte) (Event, error) { return claude{}.decode(raw) }

@@ -139,7 +139,7 @@ func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 
 func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
 	p := newPrepared("gemini", in, g.hooks(in, setup))
-	p.UsesShell, p.Briefed = true, !g.distrusts(in)
+	p.Briefed = !g.distrusts(in)
 	if setup.Briefing == "" {
 		return p, nil
 	}

@@ -59,8 +59,7 @@ type Prepared struct {
 	// BriefByHook is set where the session must add [Agent.Owed] to the context
 	// of each reply.
 	BriefByHook bool
-	// UsesShell is set where the agent finds its shell through $SHELL or PATH,
-	// so that the shell interceptor can see its commands.
+	// UsesShell is the agent's.
 	UsesShell bool
 	// Notices say what is switched off or missing, and how to mend it. They do
 	// not say which other interceptors remain, which only the session knows.
@@ -120,5 +119,7 @@ func (a *Agent) Hooks(in Invocation, setup Setup) HookStatus { return a.adapter.
 // an error means that the files for the launch could not be written.
 func (a *Agent) Prepare(in Invocation, setup Setup) (Prepared, error) {
 	in.Args, in.Env = slices.Clone(in.Args), slices.Clone(in.Env)
-	return a.adapter.prepare(in, setup)
+	p, err := a.adapter.prepare(in, setup)
+	p.UsesShell = a.UsesShell
+	return p, err
 }

@@ -82,7 +82,6 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
 	p := newPrepared("opencode", in, o.hooks(in, setup))
-	p.UsesShell = true
 	var config map[string]json.RawMessage
 	if err := jsonc.Unmarshal([]byte(cmp.Or(in.getenv(opencodeConfig), "{}")), &config); err != nil || config == nil {
 		return p, fmt.Errorf("%s does not hold a JSON object", opencodeConfig)

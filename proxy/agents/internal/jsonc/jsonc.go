@@ -13,12 +13,17 @@ import (
 
 // Unmarshal is json.Unmarshal for text that may have comments.
 func Unmarshal[T any](text []byte, into *T) error {
-	plain, err := hujson.Standardize(bytes.Clone(text))
+	plain, err := hujson.Standardize(terminated(text))
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal(plain, into)
 }
+
+// terminated adds a newline, without which hujson rejects a last // comment.
+func terminated(text []byte) []byte { return slices.Concat(text, []byte("\n")) }
+
+func pack(root hujson.Value) []byte { return bytes.TrimSuffix(root.Pack(), []byte("\n")) }
 
 // Layer reads files over one another, so that a later one wins. One that is
 // missing or broken is left for its own program to complain of.
@@ -33,7 +38,7 @@ func Layer[T any](into *T, files ...string) {
 // Append adds an element to the list at outer.inner, and makes both if need be.
 // All the bytes that were in text stay, in their order.
 func Append(text []byte, outer, inner string, element []byte) ([]byte, error) {
-	root, err := hujson.Parse(text)
+	root, err := hujson.Parse(terminated(text))
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +56,7 @@ func Append(text []byte, outer, inner string, element []byte) ([]byte, error) {
 	}
 	value, err := hujson.Parse(element)
 	list.Elements = append(list.Elements, value)
-	return root.Pack(), err
+	return pack(root), err
 }
 
 // member returns an object's member, after adding it with this value if absent.
@@ -75,7 +80,7 @@ func index(object *hujson.Object, name string) int {
 // Remove undoes Append: it takes the elements that match out of every list in
 // outer, along with the lists and the object that this leaves empty.
 func Remove(text []byte, outer string, matches func(element []byte) bool) ([]byte, error) {
-	root, err := hujson.Parse(text)
+	root, err := hujson.Parse(terminated(text))
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +101,7 @@ func Remove(text []byte, outer string, matches func(element []byte) bool) ([]byt
 	if len(table.Members) == 0 && blank(table.AfterExtra) {
 		removeMember(top, at)
 	}
-	return root.Pack(), nil
+	return pack(root), nil
 }
 
 func removeElements(list *hujson.Array, matches func([]byte) bool) (removed bool) {
