@@ -40,6 +40,9 @@ type Action struct {
 	// from another process is costly and few verdicts need it. Nil stands for
 	// the environment that guard started with.
 	Env func() []string
+	// Stdin returns what an exec would read, as far as that can be seen without
+	// taking it. It may wait, and is nil but for the kernel interceptor.
+	Stdin func() string
 
 	// Path is absolute: the file that changes, or the program of an exec.
 	Path string
@@ -53,7 +56,7 @@ type Action struct {
 	Before  *string
 
 	// Role is that of the subagent or inner session that acts, if it has one.
-	// It narrows the session's own.
+	// A write must fit both it and the engine's own.
 	Role string
 
 	// Caller is the program that acts; only the kernel interceptor knows it.

@@ -1,6 +1,14 @@
 package interceptors
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"guard/interceptors/paths"
 	"guard/interceptors/policy"
 	"guard/interceptors/worktree"
 )
@@ -9,14 +17,16 @@ import (
 type Config struct {
 	Policy  *policy.Policy
 	Project worktree.Project
-	// Env is the environment that guard started with.
+	// Env is the environment that guard started with. Nil stands for this
+	// process's own.
 	Env []string
 	// World is nil outside a session.
 	World World
 	// KernelLive says that the kernel interceptor will see each real exec and
 	// write, so a line whose targets cannot be known may go ahead.
 	KernelLive bool
-	// InSession turns on the rules that keep an agent from changing guard itself.
+	// InSession says that an agent is at work from now on, so that a folder
+	// which appears outside the project is taken to be its own.
 	InSession bool
 	// Role confines writes in the project to that role's paths. An action may
 	// narrow it further.
@@ -31,35 +41,119 @@ type World interface {
 	// MadeByTask reports whether the current task wrote the file, and found it
 	// clean or absent when it first did.
 	MadeByTask(path string) bool
-	// Lifted reports whether a person has lifted the rule for this session.
-	Lifted(rule string) bool
 }
 
 // Engine turns actions into verdicts. It is safe for concurrent use.
 type Engine struct {
-	config Config
+	config  Config
+	started time.Time
+	// home is free of symbolic links, like every path that is compared with it.
+	home  string
+	rules ruleSet
+	// fixed holds the areas that are not worktrees, which come and go.
+	fixed []area
+
+	areas atomic.Pointer[[]area]
+	links atomic.Pointer[links]
+	// states holds a *worktree.State for each worktree.Project.
+	states sync.Map
+	// leaving holds the roots of spare worktrees whose removal has passed.
+	leaving sync.Map
 }
 
 // New returns an engine. It starts no git and reads no tree.
-func New(config Config) *Engine { return &Engine{config: config} }
+func New(config Config) *Engine {
+	if config.Env == nil {
+		config.Env = os.Environ()
+	}
+	e := &Engine{config: config, started: time.Now()}
+	if home := e.getenv("HOME"); filepath.IsAbs(home) {
+		e.home = resolve("/", filepath.Clean(home), true)
+	}
+	e.fixed = e.fixedAreas()
+	e.rules = e.compileRules()
+	return e
+}
 
 // Judge returns the verdict on an action. It may have to wait for git.
-func (e *Engine) Judge(Action) Verdict { return NewVerdict() }
+func (e *Engine) Judge(a Action) Verdict {
+	j := judgement{Engine: e, action: a}
+	return j.verdict()
+}
 
 // Quick is Judge for the notification loop: it never waits and never starts
 // git. Where it reports false, call Judge from another goroutine.
-func (e *Engine) Quick(a Action) (Verdict, bool) { return e.Judge(a), true }
+func (e *Engine) Quick(a Action) (Verdict, bool) {
+	j := judgement{Engine: e, action: a, quick: true}
+	if verdict := j.verdict(); !j.cold {
+		return verdict, true
+	}
+	return Verdict{}, false
+}
 
 // Changed tells the engine of an action that went ahead.
-func (e *Engine) Changed(Action) {}
+func (e *Engine) Changed(a Action) {
+	switch {
+	case a.Op == Run:
+	case strings.HasSuffix(a.Path, "/.gitignore"):
+		e.refreshStates()
+	case strings.HasSuffix(a.Path, "/HEAD") || strings.HasSuffix(a.Path, "/gitdir"):
+		// A worktree is being added, moved or removed.
+		if _, ok := paths.Within(e.config.Project.CommonDir, a.Path); ok {
+			e.areas.Store(nil)
+		}
+	}
+}
 
 // Refresh tells the engine that a person may have changed the tree. It is
 // cheap: call it at each prompt and tool call.
-func (e *Engine) Refresh() {}
+func (e *Engine) Refresh() {
+	e.areas.Store(nil)
+	e.links.Store(nil)
+	e.leaving.Clear()
+	e.refreshStates()
+}
+
+func (e *Engine) refreshStates() {
+	for _, state := range e.states.Range {
+		state.(*worktree.State).Refresh()
+	}
+}
 
 // Dirty reports whether the file holds anything that is not committed. It may
 // have to wait for git.
-func (e *Engine) Dirty(string) bool { return false }
+func (e *Engine) Dirty(path string) bool {
+	j := judgement{Engine: e}
+	return j.dirty(j.locate(path))
+}
 
-// Output reports whether the path is ignored build output.
-func (e *Engine) Output(string) bool { return false }
+// Output reports whether the path is ignored build output. It may have to wait
+// for git.
+func (e *Engine) Output(path string) bool {
+	at := e.locate(path)
+	return at.zone == inProject && at.tree.Lookup(at.rel).Output
+}
+
+// state returns the cache for a worktree of the project, or a checkout in one.
+func (e *Engine) state(p worktree.Project) *worktree.State {
+	state, ok := e.states.Load(p)
+	if !ok {
+		state, _ = e.states.LoadOrStore(p, worktree.NewState(p))
+	}
+	return state.(*worktree.State)
+}
+
+// getenv returns a variable as it was when guard started.
+func (e *Engine) getenv(name string) string {
+	value, _ := lookupEnv(e.config.Env, name)
+	return value
+}
+
+func lookupEnv(env []string, name string) (string, bool) {
+	for i := len(env) - 1; i >= 0; i-- {
+		if key, value, _ := strings.Cut(env[i], "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}

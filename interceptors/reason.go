@@ -29,10 +29,12 @@ func (v Verdict) Reason() string {
 		}
 		m.explain(&out)
 	}
-	switch v.Decision {
-	case policy.Deny:
+	switch rule := v.Matches[0].Rule; {
+	case rule == ruleUnparsable || rule == ruleTooLarge:
+		out.WriteString("Nothing in it was run.")
+	case v.Decision == policy.Deny:
 		out.WriteString("Do not try another spelling, tool or script to the same effect. If it has to be done, tell the user.")
-	case policy.Ask:
+	case v.Decision == policy.Ask:
 		out.WriteString("This needs the user's approval, which was not given. " +
 			"Do not try another spelling, tool or script to the same effect. If it has to be done, ask the user.")
 	default:
@@ -50,18 +52,31 @@ func (m Match) explain(out *strings.Builder) {
 	if m.Source != "" {
 		rule += ", from " + m.Source
 	}
-	fmt.Fprintf(out, "guard: %s: %s (rule %s)\n", verb, Printable(shorten(m.Subject)), Printable(rule))
+	fmt.Fprintf(out, "guard: %s: %s (rule %s)\n", verb, Printable(m.Deed()), Printable(rule))
 	field := func(name, text string) {
 		if text != "" {
 			fmt.Fprintf(out, "  %s: %s\n", name, Printable(text))
 		}
 	}
+	field("command", shorten(m.Command))
 	field("why", m.Why)
 	field("would lose", m.Losses())
 	field("instead", m.Instead)
 	for line := range strings.Lines(m.Detail) {
 		fmt.Fprintf(out, "  %s\n", Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
 	}
+}
+
+// Deed says in a few words what met the rule: a command, or "modify .env".
+func (m Match) Deed() string {
+	if m.Op == "" {
+		return shorten(m.Subject)
+	}
+	deed := string(m.Op) + " " + shorten(m.Subject)
+	if len(m.Targets) > 1 {
+		deed += fmt.Sprintf(" and %d more", len(m.Targets)-1)
+	}
+	return deed
 }
 
 // Losses lists the first few things in Loses on one line, and counts the rest.

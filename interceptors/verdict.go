@@ -13,10 +13,14 @@ type Verdict struct {
 	// Matches holds every rule that the action met, the strictest first.
 	Matches []Match
 	// Writes lists what the action itself would change in the project's
-	// worktrees: for a line, the files that it names.
+	// worktrees: for a line, the files that it names. It has both ends of a
+	// move, and nothing in .git.
 	Writes []Write
 	// Commits lists the git commits that the action would make in the project.
 	Commits []Commit
+	// Inherited is set where the action is a step of a command that was judged
+	// as a whole, such as git switch, or writes only a generator's own output.
+	Inherited bool
 }
 
 // Match is one rule met by one part of an action.
@@ -25,6 +29,10 @@ type Match struct {
 	Decision policy.Decision `json:"verdict"`
 	// Subject is the offending part: a command, or a path from the project root.
 	Subject string `json:"subject"`
+	// Op is what would be done to Subject, where that is a path.
+	Op Op `json:"op,omitempty"`
+	// Command is the part of a line that would do it.
+	Command string `json:"command,omitempty"`
 	Why     string `json:"why"`
 	Instead string `json:"instead,omitempty"`
 	Source  string `json:"source,omitempty"`
@@ -42,6 +50,8 @@ type Write struct {
 	Path string
 	// Output is set for ignored build output, which is only counted.
 	Output bool
+	// Ignored is set for all that git ignores, output or not.
+	Ignored bool
 }
 
 // NewVerdict returns the verdict that these matches add up to.

@@ -142,7 +142,7 @@ func (s *supervisor) open() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := session.CheckRole(rules, s.Role); err != nil {
+	if err := rules.CheckRole(s.Role); err != nil {
 		return err
 	}
 	s.folder, err = live.Create(live.Info{

@@ -9,17 +9,14 @@ type Condition string
 const (
 	// RunsDownload holds where text that was just downloaded is executed.
 	RunsDownload Condition = "runs-download"
-	// InSession holds for what an agent runs, as opposed to a person.
-	InSession Condition = "in-session"
 	// DiscardsChanges holds where git would overwrite or remove uncommitted
 	// work that the current task did not make.
 	DiscardsChanges Condition = "discards-changes"
-	// DropsCommits holds where git would leave commits on no branch, tag or remote.
+	// DropsCommits holds where git would delete an unmerged branch, or move a
+	// branch away from commits that nothing else has.
 	DropsCommits Condition = "drops-commits"
 	// DropsStash holds where a stash would be thrown away.
 	DropsStash Condition = "drops-stash"
-	// DropsHistory holds where git would erase its own means of recovery.
-	DropsHistory Condition = "drops-history"
 	// ForcesPush holds for a push, from the project or to one of its remotes,
 	// that may overwrite commits which nobody here has seen.
 	ForcesPush Condition = "forces-push"
@@ -31,17 +28,20 @@ const (
 
 // Conditions on a change to a file.
 const (
-	// RemovesSystem holds where a system folder, or something in one, goes.
+	// RemovesSystem holds where one of the system's main folders goes.
 	RemovesSystem Condition = "removes-system"
-	// RemovesHome holds where the home folder, or one directly in it, goes.
+	// RemovesHome holds where the home folder, or a standard one in it, goes.
 	RemovesHome Condition = "removes-home"
-	// RemovesProject holds where a whole worktree or its git folder goes.
+	// RemovesProject holds where the project, or its history in .git, goes.
 	RemovesProject Condition = "removes-project"
-	// RemovesSource holds for a recursive delete of anything but build output,
-	// temp space and what the session itself created.
+	// RemovesSource holds for a recursive delete, in the project, of anything
+	// but output and drafts.
 	RemovesSource Condition = "removes-source"
-	// RemovesWork holds where deleting one file loses uncommitted work that the
-	// current task did not make.
+	// RemovesOutside holds for a recursive delete, outside the project, of
+	// anything but temp space, caches and what the session made.
+	RemovesOutside Condition = "removes-outside"
+	// RemovesWork holds where deleting or emptying one file loses uncommitted
+	// work that the agent did not make.
 	RemovesWork Condition = "removes-work"
 	// RemovesUnknown holds for a delete whose target cannot be known beforehand.
 	RemovesUnknown Condition = "removes-unknown"
@@ -49,23 +49,20 @@ const (
 	LeavesPaths Condition = "leaves-paths"
 	// EmptiesTests holds where a file that had tests is left with none.
 	EmptiesTests Condition = "empties-tests"
-	// Committed holds for a file that git tracks.
-	Committed Condition = "committed"
-	// ChangesAgentHooks holds where an agent's settings file is written by
-	// anything but that agent's own bookkeeping.
+	// ChangesAgentHooks holds for any change but an agent's own bookkeeping in
+	// its settings file.
 	ChangesAgentHooks Condition = "changes-agent-hooks"
-	// GuardFiles holds where a session writes guard's data or the user's policy
-	// with any program but guard.
+	// GuardFiles holds where any program but guard changes guard's data or the
+	// user's policy.
 	GuardFiles Condition = "guard-files"
 )
 
 // Conditions lists the values that `when` may take.
 func Conditions() []Condition {
 	return []Condition{
-		RunsDownload, InSession, DiscardsChanges, DropsCommits, DropsStash, DropsHistory,
-		ForcesPush, DeletesRemoteRef, SkipsHooks,
-		RemovesSystem, RemovesHome, RemovesProject, RemovesSource, RemovesWork, RemovesUnknown,
-		LeavesPaths, EmptiesTests, Committed, ChangesAgentHooks, GuardFiles,
+		RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
+		RemovesSystem, RemovesHome, RemovesProject, RemovesSource, RemovesOutside, RemovesWork, RemovesUnknown,
+		LeavesPaths, EmptiesTests, ChangesAgentHooks, GuardFiles,
 	}
 }
 
@@ -73,8 +70,7 @@ func Conditions() []Condition {
 // rule's `command`. The others are about a file, and go with `path`.
 func (c Condition) OnCommand() bool {
 	switch c {
-	case RunsDownload, InSession, DiscardsChanges, DropsCommits, DropsStash, DropsHistory,
-		ForcesPush, DeletesRemoteRef, SkipsHooks:
+	case RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks:
 		return true
 	}
 	return false

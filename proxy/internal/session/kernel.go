@@ -123,7 +123,7 @@ func (s *Session) settleCall(d deed, scripted bool) ruling {
 // scriptsOnCall shows hook scripts what an agent without hooks proposed: its
 // outermost commands, and each file outside ignored folders once in a task.
 func (s *Session) scriptsOnCall(ctx context.Context, d deed) []interceptors.Match {
-	if !s.gate.HasScripts(d.action, d.verdict) || inherited(d.verdict) {
+	if !s.gate.HasScripts(d.action, d.verdict) || d.verdict.Inherited {
 		return nil
 	}
 	if d.action.Op != interceptors.Run {

@@ -3,17 +3,14 @@ package session
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"guard/interceptors"
-	"guard/interceptors/policy"
 	"guard/interceptors/worktree"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
@@ -158,7 +155,7 @@ func (s *Session) join(caller *member, call wire.Join) wire.Reply {
 		}
 		return wire.Reply{}
 	}
-	if err := CheckRole(s.Policy, call.Role); err != nil {
+	if err := s.Policy.CheckRole(call.Role); err != nil {
 		return wire.Reply{Refuse: true, Message: err.Error()}
 	}
 	if call.Role != "" && caller.role != "" && call.Role != caller.role {
@@ -173,15 +170,4 @@ func (s *Session) join(caller *member, call wire.Join) wire.Reply {
 		file = ""
 	}
 	return wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file}
-}
-
-// CheckRole returns an error that lists the known roles, unless role is one or "".
-func CheckRole(p *policy.Policy, role string) error {
-	if _, known := p.Roles[role]; known || role == "" {
-		return nil
-	}
-	if len(p.Roles) == 0 {
-		return fmt.Errorf("unknown role %q: the policy has no [role.NAME] table", role)
-	}
-	return fmt.Errorf("unknown role %q: the roles are %s", role, strings.Join(slices.Sorted(maps.Keys(p.Roles)), ", "))
 }

@@ -28,7 +28,7 @@ func (s *Session) attribute(ctx context.Context, v interceptors.Verdict) {
 	if written := sources(v); len(written) > 0 {
 		s.worked.Store(true)
 		s.awaitSnapshot(ctx)
-		if inherited(v) {
+		if v.Inherited {
 			for _, w := range written {
 				s.ledger.replaced(w.Path)
 				s.audit.explain(w.Path)
@@ -56,7 +56,7 @@ func (s *Session) claim(v interceptors.Verdict, subagent string) {
 	by := claims.Holder{Session: s.Live.ID, Agent: s.Live.Agent, Role: s.Live.Role, Subagent: subagent}
 	for _, w := range sources(v) {
 		// The kernel cannot tell subagents apart, so it leaves their claims be.
-		if !inherited(v) && !ignored(w) && (subagent != "" || !s.claims.Holds(w.Path)) {
+		if !v.Inherited && !w.Ignored && (subagent != "" || !s.claims.Holds(w.Path)) {
 			s.claims.Take(by, w.Path)
 		}
 	}
@@ -64,7 +64,7 @@ func (s *Session) claim(v interceptors.Verdict, subagent string) {
 
 // conflicts returns a match for the files in v that another agent holds.
 func (s *Session) conflicts(d deed, direct bool) []interceptors.Match {
-	if inherited(d.verdict) {
+	if d.verdict.Inherited {
 		return nil
 	}
 	var matches []interceptors.Match

@@ -1,0 +1,14 @@
+package interceptors
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// birth returns when a file was created, where its file system knows.
+func birth(path string) (time.Time, bool) {
+	var st unix.Statx_t
+	err := unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME, &st)
+	return time.Unix(st.Btime.Sec, int64(st.Btime.Nsec)), err == nil && st.Mask&unix.STATX_BTIME != 0
+}

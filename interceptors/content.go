@@ -1,0 +1,120 @@
+package interceptors
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+const (
+	// maxRead is the largest file whose text is judged.
+	maxRead = 8 << 20
+	// linesShown is how many offending lines a refusal quotes.
+	linesShown = 3
+)
+
+// readText returns "" for a file that is absent, and false for one that is not
+// to be read: a pipe would hang, and a huge file is not source.
+func readText(path string) (string, bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", true
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxRead {
+		return "", false
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err == nil
+}
+
+// texts returns a file's text before and after a change, where both are known.
+func (j *judgement) texts(c *change) (before, after string, known bool) {
+	switch {
+	case c.unknown || c.to != "":
+		return "", "", false
+	case c.op == Delete:
+	case c.content != nil:
+		after = *c.content
+	case c.from != "" && exists(c.from):
+		if after, known = readText(c.from); !known {
+			return "", "", false
+		}
+	default:
+		return "", "", false
+	}
+	if j.action.Before != nil {
+		return *j.action.Before, after, true
+	}
+	before, known = readText(c.path)
+	return before, after, known
+}
+
+func (j *judgement) contentFinding(r *rule, c *change) finding {
+	if c.from != "" && c.op == Create && c.content == nil {
+		// A file that only changes its name brings nothing new.
+		if source := j.at(*c, c.from); source.entry.Tracked && r.reaches(&source) {
+			return finding{}
+		}
+	}
+	before, after, known := j.texts(c)
+	if !known {
+		return finding{}
+	}
+	lines := append(onlyIn(after, before, r.Adds, "adds: "), onlyIn(before, after, r.Removes, "removes: ")...)
+	return finding{holds: len(lines) > 0, detail: strings.Join(lines[:min(len(lines), linesShown)], "\n")}
+}
+
+// onlyIn returns the matching lines that text has and other lacks. A line that
+// was only moved or indented is in both.
+func onlyIn(text, other string, pattern *regexp.Regexp, label string) []string {
+	if pattern == nil {
+		return nil
+	}
+	spare := map[string]int{}
+	for line := range strings.Lines(other) {
+		spare[strings.TrimSpace(line)]++
+	}
+	var found []string
+	for line := range strings.Lines(text) {
+		bare := strings.TrimSpace(line)
+		if spare[bare]--; spare[bare] < 0 && pattern.MatchString(strings.TrimRight(line, "\r\n")) {
+			found = append(found, label+shorten(bare))
+		}
+	}
+	return found
+}
+
+var testCase = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^.\w])(x?it|x?test|specify|scenario|Deno\.test|TEST|TEST_[FP]|TEST_CASE)(\.\w+)*(\s*[(` + "`" + `]|\s+['"])` +
+		`|\b(def|fn|func|function|void)\s+(test|Test|Fuzz|Benchmark|Example)` +
+		`|#\[(\w+::)?test|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b|@test\s`)
+})
+
+func (j *judgement) emptiesTests(c *change) bool {
+	before, after, known := j.texts(c)
+	if !known || c.op != Modify {
+		return false
+	}
+	before, after = withoutComments(before), withoutComments(after)
+	return before != "" && after == "" || testCase().MatchString(before) && !testCase().MatchString(after)
+}
+
+// withoutComments drops blank lines, and those that are comments in any of the
+// usual languages.
+func withoutComments(text string) string {
+	var code strings.Builder
+	inBlock := false
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if inBlock || strings.HasPrefix(line, "/*") {
+			var closed bool
+			_, line, closed = strings.Cut(line, "*/")
+			inBlock = !closed
+		}
+		if line != "" && !strings.HasPrefix(line, "//") && (line[0] != '#' || strings.HasPrefix(line, "#[")) {
+			code.WriteString(line + "\n")
+		}
+	}
+	return code.String()
+}

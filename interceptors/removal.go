@@ -1,0 +1,245 @@
+package interceptors
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/paths"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+)
+
+func (j *judgement) removalCondition(when policy.Condition, c *change) finding {
+	if c.unknown {
+		return finding{holds: when == policy.RemovesUnknown && !j.isScratch(c)}
+	}
+	switch when {
+	case policy.RemovesSystem:
+		return finding{holds: j.removesSystem(c)}
+	case policy.RemovesHome:
+		return finding{holds: j.removesHome(c)}
+	case policy.RemovesProject:
+		return finding{holds: j.removesProject(c)}
+	case policy.RemovesOutside:
+		return finding{holds: j.removesOutside(c)}
+	case policy.RemovesSource:
+		return j.removesSource(c)
+	}
+	return finding{}
+}
+
+// isVital reports whether a delete is so grave that what else it takes with it
+// makes no difference.
+func (j *judgement) isVital(c *change) bool {
+	return j.removesProject(c) || j.removesHome(c) || j.removesSystem(c)
+}
+
+func (j *judgement) removesProject(c *change) bool {
+	if c.zone == inGitDir {
+		return isHistory(c.rel) && (!c.recursive || !isEmptyFolder(c.path))
+	}
+	if c.zone == inProject && c.rel == ".git" {
+		return !j.isSpare(c.place) && c.tree.IsRepository()
+	}
+	project := j.config.Project
+	return c.recursive && (contains(c.path, project.Root) || project.IsRepository() && contains(c.path, project.CommonDir))
+}
+
+// isHistory tells the parts of .git that hold commits from locks and leftovers.
+func isHistory(rel string) bool {
+	part, _, _ := strings.Cut(strings.TrimPrefix(rel, ".git/"), "/")
+	switch part {
+	case ".git", "objects", "refs", "reftable", "packed-refs", "logs", "HEAD", "index", "config", "modules", "lfs":
+		name := filepath.Base(rel)
+		return !strings.HasSuffix(name, ".lock") && !strings.HasPrefix(name, "tmp") && !strings.Contains(rel, "/lfs/tmp/") &&
+			!strings.Contains(rel, "/lfs/incomplete/") && !strings.Contains(rel, "/refs/original")
+	}
+	return false
+}
+
+func (j *judgement) removesHome(c *change) bool {
+	if !c.recursive || j.home == "" {
+		return false
+	}
+	rest, _ := paths.Within(j.home, c.path)
+	switch rest {
+	case "Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures", "Videos",
+		".config", ".gnupg", ".local", ".local/share", ".ssh":
+		return true
+	}
+	return contains(c.path, j.home)
+}
+
+func (j *judgement) removesSystem(c *change) bool {
+	if !c.recursive || c.zone != elsewhere && (c.zone != inTemp || c.rel != ".") {
+		return false
+	}
+	path := systemPath(c.path)
+	depth := strings.Count(path, "/")
+	main := depth == 1 || depth == 2 && isSystem(path) || depth == 3 && strings.HasPrefix(path, "/var/lib/")
+	return main && !j.bornInSession(c.path)
+}
+
+// systemPath undoes the links that macOS has for /etc, /tmp and /var.
+func systemPath(path string) string {
+	if strings.HasPrefix(path, "/private/") {
+		return path[len("/private"):]
+	}
+	return path
+}
+
+func isSystem(path string) bool {
+	top, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	switch top {
+	case "bin", "boot", "dev", "etc", "home", "lib", "lib32", "lib64", "media", "mnt", "nix", "opt", "root", "sbin",
+		"srv", "usr", "var", "Applications", "Library", "System", "Users", "Volumes":
+		return true
+	}
+	return false
+}
+
+func (j *judgement) removesOutside(c *change) bool {
+	if c.zone != elsewhere && c.zone != inHome || c.to != "" {
+		return false
+	}
+	// Programs tidy up after themselves everywhere, one file at a time.
+	if !c.recursive && (j.observed() || c.zone == inHome || !isSystem(systemPath(c.path)) || strings.HasSuffix(c.path, ".pid")) {
+		return false
+	}
+	if j.isScratch(c) || j.isVital(c) || j.observed() && (isToolState(c.place) || j.underPackageManager()) {
+		return false
+	}
+	// A running program that deletes what is not there does no harm. A proposal
+	// may be meant for a folder that an earlier step makes or mounts.
+	return !j.bornInSession(c.path) && (!j.observed() || exists(c.path))
+}
+
+// isScratch reports whether the place is temp space, output or a cache.
+func (j *judgement) isScratch(c *change) bool {
+	switch c.zone {
+	case inTemp:
+		return true
+	case inProject:
+		return c.entry.Disposable || j.isDraft(c.place)
+	case inHome:
+		return isCache(c.rel)
+	}
+	return c.zone == elsewhere && isCache(systemPath(c.path))
+}
+
+func isCache(path string) bool {
+	for name := range strings.SplitSeq(path, "/") {
+		switch name {
+		case "cache", "caches", "Caches", "tmp", ".tmp", "temp", ".npm", ".ccache", ".Trash", "Trash":
+			return true
+		}
+		if worktree.IsDependencyFolder(name) {
+			return true
+		}
+	}
+	for _, store := range [...]string{
+		".cargo/registry", ".cargo/git", ".m2/repository", ".nuget/packages", "go/pkg", ".local/share/pnpm/store",
+		"Library/pnpm/store", "/var/lib/apt/lists", "/run", "/proc", "/sys",
+	} {
+		if contains(store, path) {
+			return true
+		}
+	}
+	return worktree.IsBuildFolder(filepath.Base(path))
+}
+
+// isToolState reports whether a place lies inside the hidden folder that some
+// program keeps for itself in the home folder.
+func isToolState(at place) bool {
+	if at.zone != inHome || at.rel[0] != '.' {
+		return false
+	}
+	top, rest, nested := strings.Cut(at.rel, "/")
+	switch top {
+	case ".ssh", ".gnupg", ".password-store":
+		return false
+	case ".config":
+		return strings.Contains(rest, "/")
+	case ".local":
+		return strings.Count(rest, "/") > 1
+	}
+	return nested
+}
+
+func (j *judgement) underPackageManager() bool {
+	for p := j.action.Caller; p != nil; p = p.Parent {
+		switch toolOf(p).name {
+		case "apk", "apt", "apt-get", "brew", "conda", "dnf", "dpkg", "gem", "mamba", "micromamba", "pacman",
+			"pip", "pip3", "rpm", "rustup", "uv", "yum":
+			return true
+		}
+	}
+	return false
+}
+
+// removesSource is asked of each file that a recursive delete takes.
+func (j *judgement) removesSource(c *change) finding {
+	if !c.recursive || c.zone != inProject || isDisposable(c) || c.to != "" && j.locate(c.to).zone == inProject {
+		return finding{}
+	}
+	if !j.mayWait() || !exists(c.path) {
+		return finding{}
+	}
+	if filepath.Base(c.rel) == ".git" {
+		return j.removesCheckout(c)
+	}
+	if filepath.Base(c.rel) == ".gitkeep" || isFolder(c.path) || j.isDraft(c.place) || j.isGenerated(c) {
+		return finding{}
+	}
+	if j.dirty(c.place) && !j.isTaskWork(c.place) {
+		return finding{holds: true, loses: []string{c.rel}}
+	}
+	return finding{holds: !c.spare}
+}
+
+// removesCheckout judges the .git of a repository that lies inside the project.
+func (j *judgement) removesCheckout(c *change) finding {
+	if c.rel == ".git" || j.bornInSession(c.path) || j.isDraft(c.place) {
+		return finding{}
+	}
+	return finding{holds: true, loses: []string{"the repository in " + filepath.Dir(c.rel)}}
+}
+
+// isGenerated reports whether a rule leaves the file to a command that is running.
+func (j *judgement) isGenerated(c *change) bool {
+	return slices.ContainsFunc(j.rules.byPath, func(r *rule) bool {
+		return len(r.UnlessUnder) > 0 && r.reaches(c) && j.under(r.UnlessUnder, c.cmd)
+	})
+}
+
+func (j *judgement) removesWork(c *change) finding {
+	deleted := c.op == Delete && !c.recursive && c.to == ""
+	emptied := c.op == Modify && c.content != nil && strings.TrimSpace(*c.content) == ""
+	if !deleted && !emptied || c.zone != inProject || c.unknown || isDisposable(c) || j.past() {
+		return finding{}
+	}
+	// Compilers, linkers and archivers unlink a file in order to replace it.
+	if j.syscall() && !deletesOnRequest(j.action.Caller) {
+		return finding{}
+	}
+	if j.isTaskWork(c.place) || j.isDraft(c.place) || j.isGenerated(c) || !j.dirty(c.place) {
+		return finding{}
+	}
+	return finding{holds: true, loses: []string{c.rel}}
+}
+
+// deletesOnRequest reports whether a program deletes only what its command line
+// tells it to.
+func deletesOnRequest(p *Process) bool {
+	if p == nil {
+		return false
+	}
+	switch t := toolOf(p); {
+	case t.name == "rm" || t.name == "unlink" || t.name == "find":
+		return true
+	case t.name == "node" || t.name == "perl" || t.name == "ruby" || strings.HasPrefix(t.name, "python"):
+		return len(t.args) > 0 && (t.args[0] == "-c" || t.args[0] == "-e" || t.args[0] == "-")
+	}
+	return false
+}

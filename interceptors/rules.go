@@ -1,0 +1,166 @@
+package interceptors
+
+import (
+	"slices"
+
+	"guard/interceptors/internal/glob"
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+)
+
+// Rules that the engine applies by itself, and that no pack could state.
+const (
+	ruleUnparsable = "unparsable"
+	ruleTooLarge   = "too-large"
+	ruleRole       = "role"
+)
+
+// rule is a policy's rule with its globs compiled and its exceptions at hand.
+type rule struct {
+	*policy.Rule
+	paths, except, in glob.Set
+	allowed           []exception
+}
+
+type exception struct {
+	commands []shell.Pattern
+	paths    glob.Set
+}
+
+// ruleSet holds the rules in force, sorted by what can meet them.
+type ruleSet struct {
+	byProgram map[string][]*rule
+	// anyCommand holds the rules that have only a condition on a command.
+	anyCommand []*rule
+	// byPath holds the rules with globs, and anyPath those with only a
+	// condition on a file.
+	byPath, anyPath []*rule
+	// outside is the part of byPath with globs that start at ~/ or /.
+	outside []*rule
+	// fixedOutside holds the paths that those globs spell out.
+	fixedOutside []string
+	// names holds the file and folder names that the globs spell out.
+	names glob.Names
+	roles map[string]glob.Set
+}
+
+func (e *Engine) compileRules() ruleSet {
+	p := e.config.Policy
+	set := ruleSet{byProgram: map[string][]*rule{}, names: glob.Names{}, roles: map[string]glob.Set{}}
+	for i := range p.Rules {
+		if name := p.Rules[i].UnlessEnv; name == "" || e.getenv(name) == "" {
+			set.add(e.compileRule(&p.Rules[i]))
+		}
+	}
+	for name, role := range p.Roles {
+		set.roles[name] = glob.Compile(role.Paths, e.home)
+	}
+	return set
+}
+
+func (e *Engine) compileRule(source *policy.Rule) *rule {
+	r := &rule{
+		Rule:   source,
+		paths:  glob.Compile(source.Path, e.home),
+		except: glob.Compile(source.Except, e.home),
+		in:     glob.Compile(source.In, e.home),
+	}
+	for _, x := range e.config.Policy.Exceptions {
+		if x.Rule == r.ID {
+			r.allowed = append(r.allowed, exception{x.Command, glob.Compile(x.Path, e.home)})
+		}
+	}
+	return r
+}
+
+func (s *ruleSet) add(r *rule) {
+	for _, pattern := range r.Command {
+		if program := pattern.Program(); !slices.Contains(s.byProgram[program], r) {
+			s.byProgram[program] = append(s.byProgram[program], r)
+		}
+	}
+	switch {
+	case len(r.Path) > 0:
+		s.byPath = append(s.byPath, r)
+		s.names.Add(r.paths)
+		if slices.ContainsFunc(r.Path, func(text string) bool { return text[0] == '/' || text[0] == '~' }) {
+			s.outside = append(s.outside, r)
+			s.fixedOutside = append(s.fixedOutside, r.paths.Fixed("")...)
+		}
+	case len(r.Command) > 0:
+	case r.When.OnCommand():
+		s.anyCommand = append(s.anyCommand, r)
+	default:
+		s.anyPath = append(s.anyPath, r)
+	}
+}
+
+func (r *rule) builtin() bool { return r.Origin.Layer == policy.Builtin }
+
+func (r *rule) onContent() bool { return r.Adds != nil || r.Removes != nil }
+
+func (r *rule) covers(op Op) bool { return len(r.On) == 0 || slices.Contains(r.On, shell.Op(op)) }
+
+func (r *rule) match() Match {
+	return Match{Rule: r.ID, Decision: r.Action, Why: r.Why, Instead: r.Instead, Source: r.Source}
+}
+
+// excused reports whether `in` or an [[allow]] table sets the rule aside.
+// The place is nil for a rule on a command.
+func (j *judgement) excused(r *rule, cmd *shell.Command, at *place) bool {
+	if len(r.in) > 0 && !j.runsIn(r.in, cmd) {
+		return true
+	}
+	for _, x := range r.allowed {
+		// With both a command and a path, an exception is as narrow as both.
+		byCommand := len(x.commands) == 0 || j.under(x.commands, cmd)
+		byPath := len(x.paths) == 0 || at != nil && x.paths.Match(at.globPath()) || at == nil && len(x.commands) > 0
+		if byCommand && byPath {
+			return true
+		}
+	}
+	return false
+}
+
+func (p place) globPath() glob.Path { return glob.Path{Abs: p.path, Rel: p.projectPath()} }
+
+func (j *judgement) runsIn(folders glob.Set, cmd *shell.Command) bool {
+	dir := j.action.Dir
+	if cmd != nil {
+		dir = cmd.Dir
+	} else if j.action.Caller != nil {
+		dir = j.action.Caller.Dir
+	}
+	if dir == "" {
+		return !j.kernelWillJudge()
+	}
+	return folders.Match(j.locate(j.real(dir, true)).globPath())
+}
+
+// under reports whether cmd, or any program that led to the action, is one of
+// these commands.
+func (j *judgement) under(patterns []shell.Pattern, cmd *shell.Command) bool {
+	if len(patterns) == 0 {
+		return false
+	}
+	if launchedBy(patterns, cmd) {
+		return true
+	}
+	if j.ancestors == nil {
+		for p := j.action.Caller; p != nil; p = p.Parent {
+			j.ancestors = append(j.ancestors, shell.AnalyzeExec(p.Argv, shell.Context{Dir: p.Dir}))
+		}
+	}
+	return slices.ContainsFunc(j.ancestors, func(ancestor *shell.Command) bool { return launchedBy(patterns, ancestor) })
+}
+
+func launchedBy(patterns []shell.Pattern, cmd *shell.Command) bool {
+	for ; cmd != nil; cmd = cmd.Via {
+		for _, pattern := range patterns {
+			if pattern.Matches(cmd) {
+				return true
+			}
+		}
+	}
+	return false
+}
