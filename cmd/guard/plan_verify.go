@@ -107,8 +107,12 @@ func newCheckRunner(project worktree.Project) (checkRunner, error) {
 	for _, held := range rules.Untrusted {
 		warn("not in force until guard trust: " + held)
 	}
+	role := os.Getenv("GUARD_ROLE")
+	if err := checkRole(rules, role); err != nil {
+		return checkRunner{}, err
+	}
 	// A plan is text that an agent writes, so it gets a session's limits everywhere.
-	engine := interceptors.New(interceptors.Config{Policy: rules, Project: project, Env: os.Environ(), InSession: true, Role: os.Getenv("GUARD_ROLE")})
+	engine := interceptors.New(interceptors.Config{Policy: rules, Project: project, Env: os.Environ(), InSession: true, Role: role})
 	scripts, err := gate.New(gate.Config{Policy: rules, Project: project})
 	return checkRunner{project, engine, scripts}, err
 }

@@ -68,7 +68,7 @@ func (b *builder) plans() {
 		}
 	}
 	b.result.Plan = active.Name
-	text := join(describePlan(active), otherPlans(plans, active))
+	text := join(describePlan(active), b.previousSession(active), otherPlans(plans, active))
 	b.passage(Item{Path: active.Path, Kind: KindPlan, Why: progress(active)}, text)
 }
 

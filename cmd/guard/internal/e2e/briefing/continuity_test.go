@@ -146,9 +146,9 @@ func TestVerifyOutsideGit(t *testing.T) {
 
 func TestVerifyIsUnderThePolicy(t *testing.T) {
 	p := guardtest.New(t)
-	lay(p, ".guard/policy.toml", "version = 1\n[[rule]]\nid = \"no-yarn\"\ncommand = [\"yarn\"]\nwhy = \"we use pnpm\"\n",
+	lay(p, ".guard/policy.toml", "version = 1\n[[rule]]\nid = \"no-frob\"\ncommand = [\"frob\"]\nwhy = \"we use pnpm\"\n",
 		".guard/hooks/pre-command", "#!/bin/sh\ncase $1 in *scripted*) echo the script says no; exit 1;; esac\n",
-		planFile, planWith("- `touch first && yarn test`\n- `echo A=1 > .env`\n- `touch scripted`\n- `touch last`\n"))
+		planFile, planWith("- `touch first && frob test`\n- `echo A=1 > .env`\n- `touch scripted`\n- `touch last`\n"))
 	p.Guard("trust").Expect(0)
 	p.Guard("plan", "verify", "auth").Expect(1).Says("we use pnpm", "the script says no")
 	if p.Exists("first") || p.Exists(".env") || p.Exists("scripted") || !p.Exists("last") || strings.Count(p.Read(planFile), "— fail") != 3 {

@@ -52,6 +52,15 @@ func TestTheNextAgentPicksUp(t *testing.T) {
 	once(t, claude.After("go on", 0).Text, "Move to sessions.", "KEEP-COOKIES", "— pass (", "cookie.go, ", "LEFT-OFF-HERE", "(codex, ")
 }
 
+func TestTheSessionThatWroteThePlanCounts(t *testing.T) {
+	p := guardtest.New(t)
+	codex := agenttest.New(p, "codex")
+	p.Commit("start")
+	codex.Model.On("begin", scripted.Write(p.Path(planFile), planWith("")), scripted.Write(p.Path("first.go"), "package x\n"))
+	codex.Guard(codex.Headless("begin", "--sandbox", "workspace-write")...).Expect(0)
+	p.Guard("run", "--", "sh", "-c", `cat "$GUARD_CONTEXT_FILE"`).Expect(0).Says("The previous session on this plan (codex", "first.go")
+}
+
 // BenchmarkLaunch sets a launch with a 500-line MEMORY.md and ten plans beside
 // one without.
 func BenchmarkLaunch(b *testing.B) {

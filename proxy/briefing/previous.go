@@ -1,0 +1,68 @@
+package briefing
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"guard/interceptors/paths"
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/plan"
+	"guard/recorder"
+)
+
+const (
+	filesShown     = 20
+	longestSummary = 800
+	// tasksSearched bounds the search for the session that wrote a plan.
+	tasksSearched = 20
+)
+
+// previousSession says what the last session on a plan changed, whichever agent
+// it ran. A record that cannot be read is the recorder's to warn of.
+func (b *builder) previousSession(p plan.Plan) string {
+	// Where nothing was ever recorded, opening would build an empty store.
+	if _, err := os.Stat(paths.Data()); err != nil {
+		return ""
+	}
+	store, err := recorder.OpenReadOnly()
+	if err != nil {
+		return ""
+	}
+	defer store.Close()
+	last, found, _ := store.LastOnPlan(b.Project.ID(), p.Name)
+	if !found {
+		if last, found = author(store, b.Project.ID(), p.Path); !found {
+			return ""
+		}
+	}
+	text := "It changed " + strings.Join(firstOf(last.Files, filesShown), ", ") + "."
+	if last.Summary != "" {
+		text += "\nIts own summary: " + document.Shorten(document.OneLine(last.Summary), longestSummary)
+	}
+	return fmt.Sprintf("## The previous session on this plan (%s, %s)\n\n%s", last.Agent, last.Start.Local().Format("2006-01-02 15:04"), text)
+}
+
+// author finds the session that wrote a plan. It began before there was one, so
+// the record does not have it under the plan's name.
+func author(store *recorder.Store, project, file string) (recorder.PlanSession, bool) {
+	tasks, _ := recorder.Collect(store.Tasks(recorder.Filter{Project: project, Newest: true, Limit: tasksSearched}))
+	at := slices.IndexFunc(tasks, func(t recorder.Task) bool { return slices.Contains(t.Files, file) })
+	if at < 0 {
+		return recorder.PlanSession{}, false
+	}
+	session := recorder.PlanSession{ID: tasks[at].Session, Agent: tasks[at].Agent}
+	for _, task := range tasks {
+		if task.Session != session.ID {
+			continue
+		}
+		session.Start, session.Files = task.Start, append(session.Files, task.Files...)
+		if session.Summary == "" {
+			session.Summary = task.Summary
+		}
+	}
+	slices.Sort(session.Files)
+	session.Files = slices.Compact(session.Files)
+	return session, true
+}
