@@ -3,7 +3,9 @@ package policy
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
@@ -48,7 +50,11 @@ func checkSyntax(name string, text []byte) error {
 	if positioned, ok := errors.AsType[*toml.DecodeError](err); ok {
 		fault.Line, fault.Column = positioned.Position()
 	}
-	switch {
+	switch odd := characterAt(text, fault.Line, fault.Column); {
+	case odd > unicode.MaxASCII:
+		// The parser names only its first byte, and a no-break space cannot be seen.
+		fault.Message = fmt.Sprintf("unexpected character %#U", odd)
+		fault.hint = "retype it as a plain space or quote; it may have been copied from a web page"
 	case strings.Contains(fault.Message, "escape"):
 		fault.hint = `text with a backslash goes in single quotes: adds = 'console\.log'`
 	case strings.Contains(fault.Message, "already"):
@@ -57,6 +63,16 @@ func checkSyntax(name string, text []byte) error {
 		fault.hint = `the file is TOML: text goes in plain quotes, lists in brackets, as in command = ["npm", "yarn"]`
 	}
 	return fault
+}
+
+// characterAt counts columns in bytes, as the parser does.
+func characterAt(text []byte, line, column int) rune {
+	lines := bytes.Split(text, []byte("\n"))
+	if line < 1 || line > len(lines) || column < 1 || column > len(lines[line-1]) {
+		return 0
+	}
+	character, _ := utf8.DecodeRune(lines[line-1][column-1:])
+	return character
 }
 
 // parseDocument expects text that passes checkSyntax.

@@ -114,7 +114,7 @@ func (r *reader) rule(n *node) Rule {
 		Removes:     r.regexp(t.member("removes")),
 		When:        choice(r, t.member("when"), "condition", Conditions()...),
 		In:          each(t.member("in"), r.glob),
-		UnlessEnv:   r.filled(t.member("unless_env")),
+		UnlessEnv:   r.variable(t.member("unless_env")),
 		UnlessUnder: each(t.member("unless_under"), r.pattern),
 		Why:         r.text(t.member("why")),
 		Instead:     r.text(t.member("instead")),

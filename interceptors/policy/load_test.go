@@ -185,6 +185,11 @@ func TestFaults(t *testing.T) {
 		{"future = 1\nversion = 2", "2:11", "version 2", "upgrade guard"},
 		{"[settings]\nkernel = false", "1:2", "cannot be set by a project", "policy.toml"},
 		{"[agent.x]\ndialect = \"codex\"", "1:2", "cannot be set by a project", "policy.toml"},
+		{"version =\u00a01", "1:10", "U+00A0", "plain space"},
+		{rule + "why = “x”", "3:7", "U+201C", "plain space or quote"},
+		{rule + "command = \"npm, yarn\"", "3:11", "bad command pattern", "its own quotes"},
+		{rule + "path = \"a/**, b/**\"", "3:8", "bad glob", "its own quotes"},
+		{rule + "path = \"x\"\nunless_env = \"CI=true\"", "4:14", "not the name of a variable", ""},
 		{"version = 1\nid = pnpm", "2:", "", "TOML"},
 		{"\xff\xfev\x00", "", "not UTF-8", "save it"},
 	} {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"mvdan.cc/sh/v3/syntax"
 
 	"guard/interceptors/shell"
 )
@@ -154,6 +155,14 @@ func (r *reader) duration(n *node, fallback time.Duration) time.Duration {
 	return value
 }
 
+func (r *reader) variable(n *node) string {
+	name := r.filled(n)
+	if n != nil && !syntax.ValidName(name) {
+		r.fail(n.at, fmt.Sprintf("%q is not the name of a variable", name), `give the name alone: unless_env = "CI"`)
+	}
+	return name
+}
+
 func (r *reader) glob(n *node) string {
 	glob := strings.TrimPrefix(r.filled(n), "./")
 	if glob == "" || glob == "." {
@@ -168,6 +177,8 @@ func (r *reader) glob(n *node) string {
 		bad(`close each [ and {, or put \ before it to mean the character itself`)
 	case slices.Contains(strings.Split(glob, "/"), ".."):
 		bad("globs start at the project root, at ~/ or at /, and cannot hold ..")
+	case glob != strings.TrimSpace(glob) || strings.Contains(glob, ", "):
+		bad(`each glob goes in its own quotes, with no space around it: ["a/**", "b/**"]`)
 	case strings.HasPrefix(glob, "!"):
 		bad("a glob cannot be negated: list what to leave out under except")
 	case strings.HasPrefix(glob, "$HOME"):
@@ -189,7 +200,12 @@ func (r *reader) regexp(n *node) *regexp.Regexp {
 }
 
 func (r *reader) pattern(n *node) shell.Pattern {
-	pattern, err := shell.ParsePattern(r.filled(n))
+	// A no-break space, as copied from a web page, would never match.
+	text := strings.ReplaceAll(r.filled(n), "\u00a0", " ")
+	if program, _, _ := strings.Cut(text, " "); strings.HasSuffix(program, ",") {
+		r.fail(n.at, fmt.Sprintf("bad command pattern %q", text), `each pattern goes in its own quotes: ["npm", "yarn"]`)
+	}
+	pattern, err := shell.ParsePattern(text)
 	if err != nil {
 		r.fail(n.at, fmt.Sprintf("bad command pattern %q: %v", n.text, err),
 			`a pattern is one program with its subcommands and flags, such as "git push --force"`)
