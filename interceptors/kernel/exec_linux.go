@@ -55,6 +55,7 @@ func (s *server) exec(c caller, r request) (deed, error) {
 		env, _ := c.texts(r.envp)
 		return env
 	})
+	a.Stdin = sync.OnceValue(func() string { return peekInput(c.tid) })
 	d := deed{actions: []interceptors.Action{a}}
 	if s.unprivileged {
 		d.note = lostPrivileges(program, a.Path)

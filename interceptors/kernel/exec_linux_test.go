@@ -138,3 +138,22 @@ func TestPanicInTheJudgeRefusesOneCall(t *testing.T) {
 		t.Errorf("made %q\n%s", left, out)
 	}
 }
+
+func TestStdinIsReadAndLeftForTheProgram(t *testing.T) {
+	for _, script := range []string{"cat <input", "seq 50000 | cat", "{ read first; cat; } <longer", `cat <<<"$(<input)"`} {
+		s := newScene(t, "seq 50000 >input; seq 0 50000 >longer")
+		var seen string
+		s.answer = func(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+			if s.describe(a) != "run cat" {
+				return kernel.Answer{}, nil
+			}
+			return kernel.Answer{}, func() kernel.Answer {
+				seen = a.Stdin()
+				return kernel.Answer{}
+			}
+		}
+		if out, _ := s.shell(script); out != s.bare("cat input") || seen != out {
+			t.Errorf("%s: the judge saw %d bytes and the program %d", script, len(seen), len(out))
+		}
+	}
+}

@@ -23,8 +23,8 @@ import "guard/interceptors"
 type Judge interface {
 	// Judge must not block: every process in the tree waits behind it. Where
 	// the answer takes time it returns a function instead, which runs on a
-	// goroutine of its own while only the caller waits. The action's Env works
-	// until the answer is given.
+	// goroutine of its own while only the caller waits. The action's Env and Stdin
+	// work until the answer is given.
 	Judge(interceptors.Action) (Answer, func() Answer)
 	// Unseen reports that calls of a process go ahead unjudged, once for each
 	// process. It must not block either.
