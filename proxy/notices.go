@@ -65,20 +65,14 @@ func (s *supervisor) announce(has session.Protection, kernelFault error, agentNo
 }
 
 func remaining(has session.Protection) string {
-	var live []string
-	if has.Hooks {
-		live = append(live, "hook")
+	var names []string
+	for _, live := range has.Interceptors() {
+		names = append(names, string(live))
 	}
-	if has.Kernel {
-		live = append(live, "kernel")
-	}
-	if has.Shell {
-		live = append(live, "shell")
-	}
-	if len(live) == 0 {
+	if len(names) == 1 {
 		return "only the audit remains, which reports afterwards and stops nothing"
 	}
-	return "the " + strings.Join(live, ", ") + " and audit interceptors remain"
+	return "the " + strings.Join(names[:len(names)-1], ", ") + " and audit interceptors remain"
 }
 
 func withoutKernel(name string, has session.Protection) string {

@@ -74,32 +74,3 @@ func (s *starter) abandon() {
 		s.monitor.Wait()
 	}
 }
-
-// checkStarter starts commit checks under a filter of their own. They are the
-// supervisor's children, and so outside the agent's.
-func checkStarter(judge kernel.Judge) func(*exec.Cmd) (*exec.Cmd, error) {
-	return func(check *exec.Cmd) (*exec.Cmd, error) {
-		launch, err := kernel.NewLaunch()
-		if err != nil {
-			return nil, err
-		}
-		cmd := launch.Command()
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = check.Stdin, check.Stdout, check.Stderr
-		cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = check.Dir, check.SysProcAttr, check.WaitDelay
-		if err := cmd.Start(); err != nil {
-			launch.Close()
-			return nil, err
-		}
-		if err = launch.Ready(check.Dir); err == nil {
-			err = launch.Exec(check.Path, check.Args, check.Environ())
-		}
-		if err != nil {
-			launch.Close()
-			_ = cmd.Wait()
-			return nil, err
-		}
-		// A failed loop closes the filter, and the check then fails by itself.
-		go func() { _ = launch.Serve(judge) }()
-		return cmd, nil
-	}
-}

@@ -15,7 +15,6 @@ import (
 	"guard/interceptors/gate"
 	"guard/interceptors/policy"
 	"guard/interceptors/worktree"
-	"guard/proxy/briefing"
 	"guard/proxy/internal/live"
 	"guard/proxy/internal/session"
 	"guard/proxy/internal/wire"
@@ -92,22 +91,26 @@ func (s *supervisor) start() error {
 	// The launcher starts up while the policy is read.
 	starter := newStarter(s.monitor, s.NoKernel)
 	defer starter.abandon()
-	if err := s.open(); err != nil {
+	config, err := s.read()
+	if err != nil {
+		return err
+	}
+	if config.Live, err = s.open(config); err != nil {
 		return err
 	}
 	t := s.target
-	prepared, err := t.prepare(s.folder.Dir, s.session.Briefing.Text)
+	prepared, err := t.prepare(s.folder.Dir, config.Briefing.Text)
 	if err != nil {
 		return fmt.Errorf("prepare %s: %w", t.agentName(), err)
 	}
-	has := session.Protection{Hooks: prepared.Hooks, Briefed: prepared.Briefed, BriefByHook: prepared.BriefByHook}
-	kernelFault := starter.ready(s.session.Project.Root)
-	if has.Kernel = kernelFault == nil; has.Kernel {
-		has.StartCheck = checkStarter(s.session.Checks())
-	} else if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err == nil {
-		prepared.Env, has.Shell = env, prepared.UsesShell
+	kernelFault := starter.ready(config.Project.Root)
+	has := session.Protection{Kernel: kernelFault == nil, Hooks: prepared.Hooks, Briefed: prepared.Briefed, BriefByHook: prepared.BriefByHook}
+	if !has.Kernel {
+		if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err == nil {
+			prepared.Env, has.Shell = env, prepared.UsesShell
+		}
 	}
-	if err := s.session.Protect(has); err != nil {
+	if s.session, err = session.Start(config, has); err != nil {
 		return err
 	}
 	s.announce(has, kernelFault, prepared.Notices)
@@ -125,56 +128,54 @@ func (s *supervisor) start() error {
 
 const snapshotLead = 300 * time.Millisecond
 
-// open reads the policy and the instructions, and makes the session's folder,
-// socket and record.
-func (s *supervisor) open() (err error) {
+// read finds the program, and reads the policy and the instructions.
+func (s *supervisor) read() (config session.Config, err error) {
 	if s.target, err = findTarget(s.Argv); err != nil {
-		return err
+		return config, err
 	}
 	t := s.target
 	_, described, err := policy.LoadUser()
 	if err != nil {
-		return err
+		return config, err
 	}
 	t.recognise(described)
-	project := worktree.Find(t.launch.Dir)
-	rules, err := policy.Load(project)
-	if err != nil {
-		return err
+	config = session.Config{
+		Argv: s.Argv, Env: t.Env, Dir: t.launch.Dir, Project: worktree.Find(t.launch.Dir), Agent: t.agent,
+		Unattended: s.Unattended, OnScreen: isTerminal(os.Stderr), User: s.monitor,
 	}
-	if err := rules.CheckRole(s.Role); err != nil {
-		return err
+	if config.Policy, err = policy.Load(config.Project); err != nil {
+		return config, err
 	}
+	if err := config.Policy.CheckRole(s.Role); err != nil {
+		return config, err
+	}
+	config.Briefing = session.Brief(t.agent, t.Invocation, config.Dir, config.Policy, s.Role)
+	return config, nil
+}
+
+// open makes the session's folder and socket, and points the agent at them.
+func (s *supervisor) open(config session.Config) (_ *live.Session, err error) {
+	t := s.target
 	s.folder, err = live.Create(live.Info{
-		ID: s.id, Agent: t.agentName(), Project: project.ID(), Root: project.Root, Role: s.Role,
-		Start: time.Now(), PID: os.Getpid(), Rules: ruleIDs(rules),
+		ID: s.id, Agent: t.agentName(), Project: config.Project.ID(), Root: config.Project.Root, Role: s.Role,
+		Start: time.Now(), PID: os.Getpid(), Rules: ruleIDs(config.Policy),
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if s.listener, err = wire.Listen(s.folder.Socket()); err != nil {
-		return fmt.Errorf("open the session's socket: %w", err)
+		return nil, fmt.Errorf("open the session's socket: %w", err)
 	}
-
-	request := briefing.Request{Dir: t.launch.Dir, Project: project, Policy: rules, Role: s.Role, Env: t.Env}
-	if t.agent != nil {
-		request.Native = t.agent.Native(t.Invocation)
-	}
-	brief := briefing.Build(request)
 	contextFile := filepath.Join(s.folder.Dir, "context.md")
-	if err := os.WriteFile(contextFile, []byte(brief.Full), 0o600); err != nil {
+	if err := os.WriteFile(contextFile, []byte(config.Briefing.Full), 0o600); err != nil {
 		s.warn(err.Error())
 	}
-	s.session = session.Start(session.Config{
-		Live: s.folder, Argv: s.Argv, Env: t.Env, Dir: t.launch.Dir, Project: project, Policy: rules,
-		Agent: t.agent, Briefing: brief, Unattended: s.Unattended, OnScreen: isTerminal(os.Stderr), User: s.monitor,
-	})
 	t.Env = setEnv(t.Env, live.SessionVariable, s.id)
 	t.Env = setEnv(t.Env, live.SocketVariable, s.folder.Socket())
 	t.Env = setEnv(t.Env, live.ContextVariable, contextFile)
 	// A shell that outlived an earlier session may still have these.
 	t.Env = setEnv(setEnv(t.Env, wire.MemberVariable, ""), wire.DeedVariable, "")
-	return nil
+	return s.folder, nil
 }
 
 // ruleIDs lists what guard allow may lift.

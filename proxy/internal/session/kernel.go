@@ -23,16 +23,6 @@ func (s *Session) Unseen(pid int, why string) {
 	s.record.Event(recorder.Event{Interceptor: interceptors.Kernel, Note: fmt.Sprintf("process %d went unseen: %s", pid, why)})
 }
 
-// Checks returns the judge of commit checks. They face the rules like any
-// other program, but nothing in them was proposed by the agent.
-func (s *Session) Checks() kernel.Judge { return checks{s} }
-
-type checks struct{ *Session }
-
-func (c checks) Judge(action interceptors.Action) (kernel.Answer, func() kernel.Answer) {
-	return c.judgeCall(action, false)
-}
-
 func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.Answer, func() kernel.Answer) {
 	s.approvals.observe(action)
 	action.Role = s.members.roleOf(action)

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"guard/interceptors"
+	"guard/interceptors/policy"
 	"guard/interceptors/worktree"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
@@ -136,9 +137,13 @@ func (s *Session) speaker(m *member, agent *agents.Agent, dir string) *member {
 }
 
 func (s *Session) brief(agent *agents.Agent, in agents.Invocation, role string) *briefing.Briefing {
-	request := briefing.Request{
-		Dir: in.Dir, Project: worktree.Find(in.Dir), Policy: s.Policy, Role: cmp.Or(role, s.Live.Role), Env: in.Env,
-	}
+	return Brief(agent, in, in.Dir, s.Policy, cmp.Or(role, s.Live.Role))
+}
+
+// Brief builds the briefing of an agent that works in dir. A nil agent is a
+// program that loads nothing by itself.
+func Brief(agent *agents.Agent, in agents.Invocation, dir string, rules *policy.Policy, role string) *briefing.Briefing {
+	request := briefing.Request{Dir: dir, Project: worktree.Find(dir), Policy: rules, Role: role, Env: in.Env}
 	if agent != nil {
 		request.Native = agent.Native(in)
 	}

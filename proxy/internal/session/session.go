@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -60,11 +59,9 @@ type Protection struct {
 	Shell       bool
 	Briefed     bool
 	BriefByHook bool
-	// StartCheck starts a commit check, as [gate.Config] describes.
-	StartCheck func(*exec.Cmd) (*exec.Cmd, error)
 }
 
-// Session is one launch. It is safe for concurrent use once Protect has returned.
+// Session is one launch. It is safe for concurrent use.
 type Session struct {
 	Config
 	has Protection
@@ -98,37 +95,33 @@ type Session struct {
 	worked atomic.Bool
 }
 
-// Start begins the record. It comes before Protect so that the first snapshot
-// runs beside the rest of the launch.
-func Start(config Config) *Session {
-	s := &Session{Config: config, claims: claims.New(filepath.Dir(filepath.Dir(config.Live.Dir)))}
-	receipt, _ := json.Marshal(config.Briefing.Receipt)
-	s.record = recorder.Start(recorder.Session{
-		ID: config.Live.ID, Agent: config.Live.Agent, Command: config.Argv,
-		Project: config.Project, Dir: config.Dir, Role: config.Live.Role, Plan: config.Briefing.Plan,
-		Receipt: receipt, InstructionsVersion: config.Briefing.Version, PolicyVersion: config.Policy.Version,
-	}, config.Policy.Settings, func(err error) { s.warn(err.Error()) })
-	return s
-}
-
-// Protect makes the session ready to judge.
-func (s *Session) Protect(has Protection) error {
-	s.has = has
+// Start begins the record, whose first snapshot runs beside the agent's start.
+func Start(config Config, has Protection) (*Session, error) {
+	s := &Session{Config: config, has: has, claims: claims.New(filepath.Dir(filepath.Dir(config.Live.Dir)))}
+	checks := gate.Config{Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Lifted: s.lifted}
+	if has.Kernel {
+		checks.Start = s.startCheck
+	}
+	var err error
+	if s.gate, err = gate.New(checks); err != nil {
+		return nil, err
+	}
 	s.members.add(&member{agent: s.Agent, briefing: s.Briefing, briefByHook: has.BriefByHook})
 	s.engine = interceptors.New(interceptors.Config{
 		Policy: s.Policy, Project: s.Project, Env: s.Env, World: &s.ledger,
 		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
 	})
-	s.record.SetInterceptors(has.interceptors()...)
-	s.record.SetBriefed(has.Briefed)
-	var err error
-	s.gate, err = gate.New(gate.Config{
-		Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Start: has.StartCheck, Lifted: s.lifted,
-	})
-	return err
+	receipt, _ := json.Marshal(s.Briefing.Receipt)
+	s.record = recorder.Start(recorder.Session{
+		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
+		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: receipt, Plan: s.Briefing.Plan,
+		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version,
+	}, s.Policy.Settings, func(err error) { s.warn(err.Error()) })
+	return s, nil
 }
 
-func (p Protection) interceptors() []interceptors.Interceptor {
+// Interceptors lists those that are live. The audit always is, and comes last.
+func (p Protection) Interceptors() []interceptors.Interceptor {
 	var list []interceptors.Interceptor
 	if p.Hooks {
 		list = append(list, interceptors.Hook)
