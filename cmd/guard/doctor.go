@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"guard/cmd/guard/internal/doctor"
+	"guard/interceptors"
+)
+
+func init() { register(groupSetup, newDoctorCommand) }
+
+func newDoctorCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Prove that guard is on, and say how to mend what is not",
+		Long: `Tries a harmless forbidden write through each interceptor, in a scratch project.
+Then says, for each installed agent, which interceptors would be live and what its
+name on PATH really runs, and checks the policy, its hook scripts and the record.
+
+The exit status is 1 if there is a fault.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return runDoctor(asJSON) },
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the checks as JSON")
+	return cmd
+}
+
+func runDoctor(asJSON bool) error {
+	dir, project, err := here()
+	if err != nil {
+		return err
+	}
+	checks := doctor.Examine(dir, project)
+	if asJSON {
+		err = printJSON(checks)
+	} else {
+		printExamination(checks)
+	}
+	if err == nil && slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Status == doctor.Fault }) {
+		return exitError{status: 1}
+	}
+	return err
+}
+
+func printExamination(checks []doctor.Check) {
+	colours := map[doctor.Status]style{doctor.OK: green, doctor.Note: yellow, doctor.Fault: red}
+	for i, check := range checks {
+		if i == 0 || check.Area != checks[i-1].Area {
+			fmt.Println(bold.paint(check.Area))
+		}
+		status := colours[check.Status].paint(fmt.Sprintf("%-5s", check.Status))
+		fmt.Printf("  %s  %-8s  %s\n", status, interceptors.Printable(check.Name), interceptors.Printable(check.Detail))
+		if check.Fix != "" {
+			fmt.Printf("%19s%s\n", "", dim.paint("fix: "+interceptors.Printable(check.Fix)))
+		}
+	}
+}

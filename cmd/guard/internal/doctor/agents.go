@@ -1,0 +1,81 @@
+package doctor
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/proxy/agents"
+	"guard/proxy/shim"
+)
+
+const areaAgents = "Agents"
+
+func examineAgents(dir string, rules *policy.Policy, probes []Check) []Check {
+	names := slices.Concat(slices.Collect(maps.Keys(rules.Agents)), shim.Installed())
+	for _, agent := range agents.Known() {
+		names = append(names, agent.Name)
+	}
+	slices.Sort(names)
+	kernel := slices.ContainsFunc(probes, func(c Check) bool { return c.Name == string(interceptors.Kernel) && c.Status == OK })
+
+	var checks []Check
+	for _, name := range slices.Compact(names) {
+		status := shim.Inspect(name)
+		if status.Real != "" {
+			checks = append(checks, examineAgent(name, agents.Find(name, rules.Agents), status.Real, dir, kernel))
+		}
+		if status.Real != "" || status.Shim != "" {
+			checks = append(checks, examineName(status))
+		}
+	}
+	if len(checks) == 0 {
+		return []Check{{Area: areaAgents, Name: "agents", Status: Note, Detail: "none that guard knows is on PATH; guard PROGRAM guards any other"}}
+	}
+	return checks
+}
+
+func examineAgent(name string, agent *agents.Agent, path, dir string, kernel bool) Check {
+	check := Check{Area: areaAgents, Name: name, Status: OK}
+	var live []string
+	hooks := agents.HookStatus{Why: "it has no hooks that guard knows"}
+	if agent != nil && agent.Dialect != "" {
+		self, _ := os.Executable()
+		hooks = agent.Hooks(agents.Invocation{Path: path, Env: os.Environ(), Dir: dir}, agents.Setup{Guard: self})
+	}
+	if hooks.Live {
+		live = append(live, string(interceptors.Hook))
+	}
+	if kernel {
+		live = append(live, string(interceptors.Kernel))
+	} else if agent == nil || agent.UsesShell {
+		live = append(live, string(interceptors.Shell))
+	}
+	check.Detail = "live: " + strings.Join(append(live, string(interceptors.Audit)), ", ")
+	if !hooks.Live {
+		check.Status, check.Fix = Note, hooks.Fix
+		check.Detail += "; " + hooks.Why
+		if hooks.Fix != "" {
+			check.Status = Fault
+		}
+	}
+	return check
+}
+
+// examineName says what typing an agent's name really runs.
+func examineName(status shim.Status) Check {
+	check := Check{Area: areaAgents, Name: status.Name}
+	switch {
+	case status.Problem != "":
+		check.Status, check.Detail, check.Fix = Fault, status.Problem, status.Fix
+	case status.Guarded:
+		check.Status, check.Detail = OK, "the name runs guard's shim, then "+status.Real
+	default:
+		check.Status, check.Detail = Note, "the name runs "+status.Runs+", unguarded"
+		check.Fix = "type guard " + status.Name + ", or run guard shim install " + status.Name
+	}
+	return check
+}

@@ -1,0 +1,73 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"guard/interceptors/paths"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/recorder"
+)
+
+const (
+	areaPolicy = "Policy"
+	areaRecord = "Record"
+)
+
+// examinePolicy returns the default policy where the real one is broken, so
+// that the other checks can still run.
+func examinePolicy(project worktree.Project) (*policy.Policy, []Check) {
+	rules, err := policy.Load(project)
+	if err != nil {
+		return policy.Default(), []Check{fault(areaPolicy, "rules", err, "no agent starts until the file is mended")}
+	}
+	checks := []Check{{Area: areaPolicy, Name: "rules", Status: OK, Detail: fmt.Sprintf("%d in force", len(rules.Rules))}}
+	for _, held := range rules.Untrusted {
+		checks = append(checks, Check{Area: areaPolicy, Name: "trust", Status: Fault, Detail: "not in force: " + held, Fix: "read it, then run guard trust"})
+	}
+	for _, warning := range rules.Warnings {
+		checks = append(checks, Check{Area: areaPolicy, Name: "scripts", Status: Fault, Detail: warning})
+	}
+	for _, script := range rules.Scripts {
+		if script.Event() != "" && script.Fault() == "" {
+			checks = append(checks, Check{Area: areaPolicy, Name: "scripts", Status: OK, Detail: script.Name + " is trusted and can run"})
+		}
+	}
+	return rules, checks
+}
+
+func examineRecord() []Check {
+	const fix = "rules hold without the record; to start a new one, move guard.db out of "
+	if err := writable(paths.Data()); err != nil {
+		return []Check{fault(areaRecord, "store", err, "make room there, or set XDG_DATA_HOME")}
+	}
+	store, err := recorder.OpenReadOnly()
+	if err != nil {
+		return []Check{fault(areaRecord, "store", err, fix+paths.Data())}
+	}
+	defer store.Close()
+	return []Check{{Area: areaRecord, Name: "store", Status: OK, Detail: "in " + paths.Data()}}
+}
+
+func writable(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, "doctor-")
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString("probe")
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
+}
+
+// fault prefers the error's own hint to the general fix.
+func fault(area, name string, err error, fix string) Check {
+	var hinted interface{ Hint() string }
+	if errors.As(err, &hinted) && hinted.Hint() != "" {
+		fix = hinted.Hint()
+	}
+	return Check{Area: area, Name: name, Status: Fault, Detail: err.Error(), Fix: fix}
+}
