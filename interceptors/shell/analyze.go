@@ -1,88 +1,162 @@
 package shell
 
 import (
-	"os"
-	"path/filepath"
+	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
-type call struct{}
+// analysis is what all the shells of one line share.
+type analysis struct {
+	in       Context
+	commands []*Command
+	files    overlay
 
-func tables() [][]program { return [][]program{gitTable()} }
+	// eager is set where listings are worked out rather than deferred, and
+	// needsEager once something has depended on a deferred one.
+	eager, needsEager bool
+	// oneExec is set for AnalyzeExec.
+	oneExec bool
+	// opaque is set once a program has run that may have made any file.
+	opaque bool
 
-var gitApply, launch, gitListing, gitCheckout, gitClone, searchFiles, moveFiles, gitRebase, gitRestore, gitRevParse, gitRemove, gitForEach func(*call)
-
-// Analyze returns the commands that line would run, in order. The error is a
-// [*SyntaxError] or a [*LimitError].
-func Analyze(line string, in Context) ([]*Command, error) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return nil, &SyntaxError{err}
-	}
-	var commands []*Command
-	config := &expand.Config{Env: expand.ListEnviron(in.Env...)}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		stmt, ok := node.(*syntax.Stmt)
-		if !ok {
-			return true
-		}
-		if simple, ok := stmt.Cmd.(*syntax.CallExpr); ok {
-			if argv, _ := expand.Fields(config, simple.Args...); len(argv) > 0 {
-				c := AnalyzeExec(argv, in)
-				for _, r := range stmt.Redirs {
-					if r.Op == syntax.RdrOut || r.Op == syntax.AppOut {
-						c.Effects = append(c.Effects, Effect{Op: Modify, Path: absolute(in.Dir, r.Word.Lit())})
-					}
-				}
-				commands = append(commands, c)
-			}
-		}
-		return true
-	})
-	return commands, nil
+	steps, walked, depth, bytes int
+	// sweeps counts globs and listings, and empties the empty variables read.
+	// Their growth tells what an expansion drew on.
+	sweeps, empties int
+	// temporaries counts the names made up for mktemp and <(…).
+	temporaries int
 }
 
-func absolute(dir, path string) string {
-	if os.IsPathSeparator((path + " ")[0]) {
-		return filepath.Clean(path)
+// Analyze returns the commands that line would run, in order. Every branch
+// counts as taken. The error is a [*SyntaxError] or a [*LimitError].
+func Analyze(line string, in Context) (commands []*Command, err error) {
+	defer func() {
+		// A fault here must stop one line, not the session.
+		if fault := recover(); fault != nil {
+			commands, err = nil, &SyntaxError{fmt.Errorf("the analysis failed: %v", fault)}
+		}
+	}()
+	return analyze(line, in)
+}
+
+// abort carries an error up through the interpreter and the expander.
+type abort struct{ err error }
+
+// recoverAbort, deferred, turns an abort back into its error.
+func recoverAbort(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case abort:
+		*err = fault.err
+	default:
+		panic(fault)
 	}
-	return filepath.Join(dir, path)
+}
+
+func analyze(line string, in Context) (commands []*Command, err error) {
+	defer recoverAbort(&err)
+	a := &analysis{in: in}
+	a.run(line)
+	if a.needsEager {
+		a = &analysis{in: in, eager: true}
+		a.run(line)
+	}
+	return a.commands, nil
+}
+
+func (a *analysis) run(line string) {
+	s := &shell{analysis: a, dir: a.in.Dir}
+	s.runText(line)
+	s.finish()
+}
+
+func limit(count, most int, what string) {
+	if count > most {
+		panic(abort{&LimitError{What: what, Limit: most}})
+	}
+}
+
+func (a *analysis) step() {
+	a.steps++
+	limit(a.steps, maxSteps, "steps")
+}
+
+func (a *analysis) walk(files int) {
+	a.walked += files
+	limit(a.walked, maxWalked, "files walked")
+}
+
+// spend accounts for text that the analysis builds.
+func (a *analysis) spend(bytes int) {
+	a.bytes += bytes
+	limit(a.bytes, maxValueBytes, "bytes of expanded text")
+}
+
+// enter goes one level deeper; the caller defers leave.
+func (a *analysis) enter() {
+	a.step()
+	a.depth++
+	limit(a.depth, maxNesting, "levels of nesting")
+}
+
+func (a *analysis) leave() { a.depth-- }
+
+// need notes that the result depends on value.
+func (a *analysis) need(value string) {
+	a.needsEager = a.needsEager || strings.Contains(value, deferred)
+}
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+// parse reads text as bash or, failing that, as zsh.
+func parse(text string) (*syntax.File, error) {
+	limit(len(text), maxLineBytes, "bytes")
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(strings.NewReader(text), "")
+	parsers.Put(parser)
+	if err == nil {
+		return file, nil
+	}
+	if file, zshErr := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), ""); zshErr == nil {
+		return file, nil
+	}
+	return nil, err
 }
 
 // AnalyzeExec returns the one command that an exec of argv is. It sees through
 // an interpreter that only starts a tool, as in node …/npm-cli.js and python -m;
 // Via is then the interpreter. It reads no -c text and no script, and follows no
 // launcher, whose own exec will be seen. It never returns nil.
-func AnalyzeExec(argv []string, in Context) *Command {
-	c := &Command{Dir: in.Dir, Text: strings.Join(argv, " ")}
-	if len(argv) > 0 {
-		c.Program, c.Args = bareName(argv[0]), newWords(argv[1:])
-	}
-	c.DryRun = c.parsed().dryRun(c.Args)
-	for _, dir := range c.GlobalValues("-C") {
-		c.Dir = absolute(c.Dir, dir.Text)
-	}
-	if c.Program == "rm" {
-		for _, o := range c.Operands() {
-			_, recursive := c.Flag("-r")
-			c.Effects = append(c.Effects, Effect{Op: Delete, Path: absolute(c.Dir, o.Text), Recursive: recursive})
+func AnalyzeExec(argv []string, in Context) (command *Command) {
+	a := &analysis{in: in, eager: true, oneExec: true}
+	defer func() {
+		// Past a limit the command stands with the effects found so far: the
+		// rest will be seen as they happen.
+		_ = recover()
+		command = &Command{Dir: in.Dir}
+		if len(a.commands) > 0 {
+			command = a.commands[len(a.commands)-1]
 		}
+	}()
+	words := make([]Word, len(argv))
+	for i, arg := range argv {
+		words[i].Text = arg
 	}
-	return c
+	s := &shell{analysis: a, dir: in.Dir}
+	s.execute(words, "")
+	return nil
 }
 
-// ParsePatch returns the effects of a patch in Codex's apply_patch format.
-func ParsePatch(text, dir string) ([]Effect, error) {
-	var effects []Effect
-	for line := range strings.Lines(text) {
-		for header, op := range map[string]Op{"*** Add File: ": Create, "*** Update File: ": Modify, "*** Delete File: ": Delete} {
-			if path, ok := strings.CutPrefix(strings.TrimSpace(line), header); ok {
-				effects = append(effects, Effect{Op: op, Path: absolute(dir, path)})
-			}
+// getenv looks a variable up in the environment that the line starts with.
+func (a *analysis) getenv(name string) (string, bool) {
+	for _, pair := range slices.Backward(a.in.Env) {
+		if len(pair) > len(name) && pair[len(name)] == '=' && pair[:len(name)] == name {
+			return pair[len(name)+1:], true
 		}
 	}
-	return effects, nil
+	return "", false
 }

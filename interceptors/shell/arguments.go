@@ -51,6 +51,8 @@ func parseArguments(name string, args []Word) arguments {
 	for i := 0; i < len(args); i++ {
 		text := args[i].value()
 		switch {
+		case args[i].vanished && (p.row == nil || len(p.words) >= len(p.path)+p.row.skip):
+			doubtful = false
 		case !flagsEnded && text == "--":
 			flagsEnded, doubtful, p.dashes = true, false, len(p.words)
 		case !flagsEnded && len(text) > 1 && text[0] == '-':

@@ -59,6 +59,9 @@ type Word struct {
 	partial string
 	// swept is set on a word that a glob or a listing of files produced.
 	swept bool
+	// vanished is set on an unquoted variable that is empty here. It is kept,
+	// since where the line really runs it may well be a flag's value.
+	vanished bool
 }
 
 // Effect is one change to a file or folder.

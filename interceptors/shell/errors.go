@@ -5,7 +5,7 @@ import "fmt"
 // The limits of one analysis.
 const (
 	maxLineBytes  = 1 << 20
-	maxValueBytes = 8 << 20
+	maxValueBytes = 64 << 20
 	maxNesting    = 100
 	maxBraceWords = 10_000
 	maxWalked     = 200_000

@@ -25,7 +25,8 @@ type program struct {
 	chdir string
 	// writes lists the flags whose value is a file that it writes.
 	writes string
-	// does works out what it starts, changes and prints.
+	// does works out what it starts, changes and prints. A subcommand's is
+	// called after its program's.
 	does func(*call)
 
 	compile  sync.Once
@@ -75,6 +76,13 @@ var (
 	indexPrograms  sync.Once
 	programsByName map[string]*program
 )
+
+func tables() [][]program {
+	return [][]program{
+		builtinTable(), textTable(), fileTable(), launcherTable(), interpreterTable(),
+		gitTable(), packageTable(), databaseTable(), cloudTable(),
+	}
+}
 
 func findProgram(name string) *program {
 	indexPrograms.Do(func() {
@@ -157,6 +165,10 @@ func bareName(path string) string {
 		return "newfs"
 	case name == "nodejs":
 		return "node"
+	case name == "sequelize-cli":
+		return "sequelize"
+	case strings.HasPrefix(name, "typeorm-ts-node-"):
+		return "typeorm"
 	}
 	return name
 }

@@ -9,7 +9,7 @@ func gitTable() []program {
 		names: "git",
 		flags: "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --exec-path? --attr-source= " +
 			"-p|--paginate -P|--no-pager --bare --no-optional-locks --literal-pathspecs --no-replace-objects",
-		style: ownGlobals, chdir: "-C",
+		style: ownGlobals, chdir: "-C", does: gitNeedsArguments,
 		subs: []program{
 			{names: "add stage", flags: "-n|--dry-run -f|--force -A|--all -u|--update -p|--patch -N|--intent-to-add --chmod=" + pathspec},
 			{names: "am", flags: "-3|--3way -p= -C= --directory= --exclude= --include= -n|--no-verify --abort --skip -r|--resolved|--continue --quit", dry: "--show-current-patch", style: atExec, does: gitApply},

@@ -1,0 +1,143 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// git asks the Tree.
+func (c *call) git(args ...string) (string, bool) {
+	if c.shell.in.Tree == nil || c.Dir == "" || c.Remote || !known(strings.Join(args, "")) {
+		return "", false
+	}
+	return c.shell.in.Tree.Git(c.Dir, args...)
+}
+
+func (c *call) topLevel() string {
+	if c.shell.in.Tree == nil || c.Dir == "" || c.Remote {
+		return ""
+	}
+	return c.shell.in.Tree.TopLevel(c.Dir)
+}
+
+// gitNeedsArguments has listings worked out for the subcommands that can lose
+// what their arguments name.
+func gitNeedsArguments(c *call) {
+	if listed("checkout restore clean branch", c.Subcommand()) {
+		c.shell.need(joinValues(c.Args))
+	}
+}
+
+func gitRevParse(c *call) {
+	if len(c.Args) == 0 || !c.heard() || !c.has("--show-toplevel") || len(c.operands()) > 0 {
+		return
+	}
+	if top := c.topLevel(); top != "" {
+		c.print(top + "\n")
+	}
+}
+
+// gitListing asks git for a list of files or branches, if it is asked for with
+// flags that are known only to read.
+func gitListing(c *call) {
+	const harmless = "--cached --modified --others --ignored --deleted --exclude-standard --directory -z " +
+		"--name-only --diff-filter --relative --merged --no-merged --list --format"
+	sub := c.Subcommand()
+	if !c.heard() || sub == "diff" && !c.has("--name-only") ||
+		slices.ContainsFunc(c.args.flags, func(f flag) bool { return !f.global && !listed(harmless, f.name) }) || c.defers() {
+		return
+	}
+	args := []string{sub}
+	if sub == "branch" {
+		args = append(args, "--list")
+	}
+	if out, ok := c.git(append(args, values(c.Args[c.args.words[0].index+1:])...)...); ok {
+		c.shell.sweeps++
+		c.print(out)
+	}
+}
+
+func gitClone(c *call) {
+	switch operands := c.operands(); len(operands) {
+	case 0:
+	case 1:
+		c.makeDir(newWord(strings.TrimSuffix(path.Base(operands[0].value()), ".git")))
+	default:
+		c.makeDir(operands[1])
+	}
+}
+
+func gitRemove(c *call) {
+	if c.has("--cached") {
+		return
+	}
+	for _, spec := range c.operands() {
+		if spec.Unknown || !strings.ContainsAny(spec.Text, "*?[:") {
+			c.remove(spec, c.has("-r") && (spec.Unknown || c.shell.isDir(c.resolve(spec))))
+			continue
+		}
+		files := c.shell.glob(spec)
+		if out, ok := c.git("ls-files", "-z", "--", spec.Text); ok {
+			files = sweptWords(records(out, "\x00"))
+		}
+		for _, file := range files {
+			c.remove(file, false)
+		}
+	}
+}
+
+func gitCheckout(c *call) {
+	before, after, dashes := c.SplitOperands()
+	if !dashes && len(before) > 1 && !c.has("-b -B --orphan") && c.shell.stat(c.resolve(before[0])).absent {
+		before, after = before[:1], before[1:]
+	}
+	if len(before) == 1 && len(after) > 0 {
+		c.restoreFrom(before[0], after, false)
+	}
+}
+
+func gitRestore(c *call) {
+	if revision, ok := c.value("--source"); ok && (c.has("--worktree") || !c.has("--staged")) {
+		c.restoreFrom(revision, c.operands(), true)
+	}
+}
+
+// restoreFrom writes the files that differ in a revision.
+func (c *call) restoreFrom(revision Word, specs []Word, deletes bool) {
+	out, ok := "", false
+	top := c.topLevel()
+	if top != "" && !strings.HasPrefix(revision.Text, "-") {
+		out, ok = c.git(slices.Concat([]string{"diff", "--name-status", "--no-renames", "--no-relative", "-z", revision.value(), "--"}, values(specs))...)
+	}
+	if !ok {
+		for _, spec := range specs {
+			if c.shell.isDir(c.resolve(spec)) {
+				c.alter(spec, true)
+			} else {
+				c.write(spec, unknown)
+			}
+		}
+		return
+	}
+	for fields := records(out, "\x00"); len(fields) > 1; fields = fields[2:] {
+		file := Word{Text: path.Join(top, fields[1])}
+		if fields[0] != "A" {
+			c.write(file, unknown)
+		} else if deletes {
+			c.remove(file, false)
+		}
+	}
+}
+
+func gitRebase(c *call) {
+	for _, text := range c.args.all("--exec") {
+		c.startShell(text.value())
+	}
+}
+
+// gitForEach runs a command in each submodule: somewhere below here.
+func gitForEach(c *call) {
+	c.dir += "/" + unknown
+	c.startShell(joinValues(c.rest(0)))
+}

@@ -1,0 +1,208 @@
+package shell
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/paths"
+)
+
+const (
+	// Files up to smallFile are read whenever a line reads them, and files up
+	// to largeFile where the verdict depends on them.
+	smallFile = 32 << 10
+	largeFile = 1 << 20
+)
+
+// overlay is what the line has done to the files so far.
+type overlay map[string]entry
+
+// entry is what is at a path.
+type entry struct {
+	absent, isDir bool
+	// link is the absolute path that a link leads to.
+	link string
+	// content may hold marks. It is that of source, where that is set.
+	content string
+	// source is the path on disk that holds what is here.
+	source string
+	// moved is set where source is no longer in its own place.
+	moved bool
+	// fresh is set where nothing was here before the line.
+	fresh bool
+}
+
+func (o *overlay) put(path string, e entry) {
+	if *o == nil {
+		*o = overlay{}
+	}
+	(*o)[path] = e
+}
+
+// resolve makes a path absolute and clean. The result starts with a mark where
+// it may lie anywhere.
+func resolve(dir, path string) string {
+	mark := firstMark(path)
+	switch {
+	case mark == 0:
+		return path
+	case !strings.HasPrefix(path, "/"):
+		path = dir + "/" + path
+	}
+	if mark = firstMark(path); mark >= 0 && strings.Contains(path[mark:], "/..") {
+		return path[mark:]
+	}
+	return filepath.Clean(path)
+}
+
+func (c *call) resolve(word Word) string { return resolve(c.dir, word.value()) }
+
+// stat returns what is at a path, without following a last link.
+func (a *analysis) stat(path string) entry {
+	if !known(path) {
+		return entry{absent: true}
+	}
+	if e, ok := a.files[path]; ok {
+		return e
+	}
+	for dir := path; len(a.files) > 0 && len(dir) > 1; {
+		dir = filepath.Dir(dir)
+		switch e, ok := a.files[dir]; {
+		case !ok:
+		case e.source == "" && e.link == "":
+			return entry{absent: true}
+		case e.link != "":
+			return statDisk(e.link + path[len(dir):])
+		default:
+			below := statDisk(e.source + path[len(dir):])
+			below.moved, below.fresh = e.moved, e.fresh
+			return below
+		}
+	}
+	return statDisk(path)
+}
+
+func statDisk(path string) entry {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return entry{absent: true}
+	}
+	e := entry{isDir: info.IsDir(), source: path}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		if target, err := os.Readlink(path); err == nil {
+			e.link = resolve(filepath.Dir(path), target)
+		}
+	}
+	return e
+}
+
+// follow returns the path that links lead to, and what is there.
+func (a *analysis) follow(path string) (string, entry) {
+	const maxLinks = 16
+	path = a.throughNewLinks(path)
+	e := a.stat(path)
+	for i := 0; e.link != "" && i < maxLinks; i++ {
+		path = e.link
+		e = a.stat(path)
+	}
+	return path, e
+}
+
+// throughNewLinks resolves a folder of path that is a link made by this line,
+// which nobody who looks at the disk could do.
+func (a *analysis) throughNewLinks(path string) string {
+	for dir := path; len(a.files) > 0 && len(dir) > 1; {
+		dir = filepath.Dir(dir)
+		if link := a.files[dir].link; link != "" && strings.HasPrefix(path, dir) {
+			return link + path[len(dir):]
+		}
+	}
+	return path
+}
+
+func (a *analysis) isDir(path string) bool {
+	_, e := a.follow(path)
+	return e.isDir
+}
+
+// read returns a file's text, or a mark.
+func (s *shell) read(path string) string {
+	switch {
+	case path == "/dev/null":
+		return ""
+	case (path == "/dev/stdin" || path == "/dev/fd/0") && s.stdin != nil:
+		return s.stdin.text
+	case strings.Contains(path, deferred):
+		return deferred
+	}
+	_, e := s.follow(path)
+	switch {
+	case e.absent || e.isDir:
+		return unknown
+	case e.source == "":
+		return e.content
+	case s.remote:
+		return unknown
+	}
+	// Opening a pipe or a device could block, and /proc gives no sizes.
+	info, err := os.Stat(e.source)
+	switch {
+	case err != nil || !info.Mode().IsRegular() || info.Size() > largeFile || strings.HasPrefix(e.source, "/proc/"):
+		return unknown
+	case info.Size() > smallFile && !s.eager:
+		return deferred
+	}
+	text, err := os.ReadFile(e.source)
+	if err != nil {
+		return unknown
+	}
+	s.spend(len(text))
+	return string(text)
+}
+
+// readDir lists a folder as it would be by now.
+func (a *analysis) readDir(dir string) ([]fs.DirEntry, error) {
+	dir, e := a.follow(filepath.Clean(dir))
+	if !e.isDir {
+		return nil, fs.ErrNotExist
+	}
+	var list []fs.DirEntry
+	if e.source != "" {
+		list, _ = os.ReadDir(e.source) // What cannot be listed cannot be swept either.
+	}
+	a.walk(len(list) + 1 + len(a.files)/16)
+	if len(a.files) == 0 {
+		return list, nil
+	}
+	list = slices.DeleteFunc(list, func(d fs.DirEntry) bool {
+		_, changed := a.files[filepath.Join(dir, d.Name())]
+		return changed
+	})
+	for path, e := range a.files {
+		if name, ok := paths.Within(dir, path); ok && !e.absent && name != "." && !strings.Contains(name, "/") {
+			list = append(list, newFile{name, e.isDir})
+		}
+	}
+	slices.SortFunc(list, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return list, nil
+}
+
+// newFile is a directory entry that only the overlay holds.
+type newFile struct {
+	name  string
+	isDir bool
+}
+
+func (f newFile) Name() string               { return f.name }
+func (f newFile) IsDir() bool                { return f.isDir }
+func (f newFile) Info() (fs.FileInfo, error) { return nil, fs.ErrNotExist }
+
+func (f newFile) Type() fs.FileMode {
+	if f.isDir {
+		return fs.ModeDir
+	}
+	return 0
+}
