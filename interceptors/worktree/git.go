@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,11 +28,13 @@ func (p Project) Git(ctx context.Context, args ...string) *exec.Cmd {
 	} else if len(rest) > 0 && rest[0] == "blame" {
 		rest = slices.Insert(slices.Clone(rest), 1, "--no-textconv")
 	}
-	var disarm []string
+	var own, nested []string
 	if err == nil && !readsNoFiles(rest) {
-		disarm, err = g.disarmDrivers(global, 0)
+		if own, err = g.disarmDrivers(global); err == nil && entersSubmodules(rest) {
+			nested, err = g.disarmSubmodules(global, maxNesting)
+		}
 	}
-	cmd := g.command(slices.Concat(global, disarm, rest)...)
+	cmd := g.command(slices.Concat(global, own, nested, rest)...)
 	if err != nil {
 		cmd.Err = err
 	}
@@ -101,98 +102,4 @@ func splitGlobal(args []string) (global, rest []string) {
 
 func showsDiffs(subcommand string) bool {
 	return slices.Contains([]string{"diff", "diff-files", "diff-index", "diff-tree", "log", "show"}, subcommand)
-}
-
-// readsNoFiles picks the common commands that reach no driver, and so need not
-// pay for looking them up. Any other is taken to reach one.
-func readsNoFiles(args []string) bool {
-	if len(args) == 0 {
-		return true
-	}
-	switch args[0] {
-	case "check-ignore", "check-attr", "config", "for-each-ref", "ls-tree", "merge-base", "rev-list", "rev-parse",
-		"show-ref", "symbolic-ref", "version":
-		return true
-	case "ls-files", "log", "cat-file":
-		return !slices.ContainsFunc(args[1:], func(arg string) bool {
-			cluster := args[0] == "ls-files" && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "m")
-			return cluster || slices.ContainsFunc([]string{"--m", "--d", "--remerge", "--fil", "--text"},
-				func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
-		})
-	}
-	return false
-}
-
-// maxNesting bounds the walk through submodules, which links could make endless.
-const maxNesting = 8
-
-// disarmDrivers returns the options that turn off each program named in the
-// configuration. Git has no switch for them all, so they are looked up: in
-// submodules too, where git status runs again under their own configuration.
-// The user's own go as well, since git-lfs takes commands from the repository.
-func (g git) disarmDrivers(global []string, depth int) ([]string, error) {
-	if depth > maxNesting {
-		return nil, fmt.Errorf("submodules are nested more than %d deep", maxNesting)
-	}
-	ask := func(args ...string) ([]byte, error) { return g.command(slices.Concat(global, args)...).Output() }
-	keys, err := ask("config", "-z", "--name-only", "--list")
-	if err != nil {
-		return nil, fmt.Errorf("read git's configuration: %w", err)
-	}
-	var options []string
-	for key := range strings.SplitSeq(string(keys), "\x00") {
-		settings := disarm(key)
-		if settings != nil && strings.Contains(key, "=") {
-			return nil, fmt.Errorf("git's configuration has a driver that cannot be turned off: %q", key)
-		}
-		for _, setting := range settings {
-			options = append(options, "-c", setting)
-		}
-	}
-	// This fails where there is no index, and so no submodule.
-	index, _ := ask("ls-files", "-z", "--stage", "--", ":/")
-	for line := range strings.SplitSeq(string(index), "\x00") {
-		if !strings.HasPrefix(line, "160000 ") {
-			continue
-		}
-		_, path, _ := strings.Cut(line, "\t")
-		inner := []string{"-C", filepath.Join(g.startDir(global), path)}
-		if _, err := os.Stat(filepath.Join(inner[1], ".git")); err != nil {
-			continue
-		}
-		more, err := g.disarmDrivers(inner, depth+1)
-		if err != nil {
-			return nil, err
-		}
-		options = append(options, more...)
-	}
-	return options, nil
-}
-
-// startDir returns where git works after its -C options.
-func (g git) startDir(global []string) string {
-	dir := g.dir
-	for i := 1; i < len(global); i++ {
-		if global[i-1] == "-C" {
-			dir = resolve(dir, global[i])
-		}
-	}
-	return dir
-}
-
-// disarm returns the settings that undo a configuration key, if it names a program.
-func disarm(key string) []string {
-	section, _, _ := strings.Cut(key, ".")
-	dot := strings.LastIndexByte(key, '.') + 1
-	switch driver := key[:dot]; section + "." + key[dot:] {
-	case "filter.clean", "filter.smudge", "filter.process":
-		return []string{key + "=", driver + "required=false"}
-	case "diff.textconv":
-		return []string{key + "=cat"}
-	case "merge.driver":
-		return []string{key + "=false"}
-	case "hook.command":
-		return []string{driver + "enabled=false"}
-	}
-	return nil
 }

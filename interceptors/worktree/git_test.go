@@ -89,6 +89,11 @@ func TestGitRunsNoRepositoryCode(t *testing.T) {
 					t.Errorf("git %s ran %s", line, ran)
 				}
 			}
+			for _, line := range []string{"status --ignore-submodules=all", "status --ignore-submodules=dirty", "diff-tree -p --root HEAD"} {
+				if _, err := r.git(line); err != nil || r.ran() != "" {
+					t.Errorf("git %s failed or ran the trap: %v", line, err)
+				}
+			}
 		})
 	}
 }
