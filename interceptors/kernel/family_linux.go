@@ -63,7 +63,7 @@ func newFamily() *family {
 }
 
 // imageOf returns the program that a stopped thread runs.
-func (f *family) imageOf(m memory) (*image, error) {
+func (f *family) imageOf(m *memory) (*image, error) {
 	if known := f.threads[m.tid]; known != nil && m.bears(&known.stamp) {
 		known.used = f.clock
 		return known, nil

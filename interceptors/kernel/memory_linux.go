@@ -22,6 +22,9 @@ const page = 4096
 type memory struct {
 	tid      int
 	wordSize int
+	// path is the text at pathAddress, if it could be read along with a stamp.
+	pathAddress uint64
+	path        string
 }
 
 // read fills as much of buffer as is mapped.
@@ -38,6 +41,9 @@ func (m memory) read(address uint64, buffer []byte) (int, error) {
 
 // text reads a C string of at most limit bytes.
 func (m memory) text(address uint64, limit int) (string, error) {
+	if address == m.pathAddress && m.path != "" {
+		return m.path, nil
+	}
 	var buffer [512]byte
 	var long []byte
 	for len(long) < limit {
@@ -97,11 +103,25 @@ type stamp struct {
 	random  [16]byte
 }
 
-// bears reports whether the thread runs the program with this stamp.
-func (m memory) bears(s *stamp) bool {
-	var found [16]byte
-	_, err := m.read(s.address, found[:])
-	return err == nil && found == s.random
+// bears reports whether the thread runs the program with this stamp. Every call
+// needs that and its path, so one system call reads both.
+func (m *memory) bears(s *stamp) bool {
+	const size = len(s.random)
+	var buffer [size + 256]byte
+	local := unix.Iovec{Base: &buffer[0], Len: uint64(len(buffer))}
+	remote := [2]unix.RemoteIovec{
+		{Base: uintptr(s.address), Len: size},
+		{Base: uintptr(m.pathAddress), Len: min(len(buffer)-size, int(page-m.pathAddress%page))},
+	}
+	n, _, errno := unix.Syscall6(unix.SYS_PROCESS_VM_READV, uintptr(m.tid),
+		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), uintptr(len(remote)), 0)
+	if errno != 0 || int(n) < size || [size]byte(buffer[:size]) != s.random {
+		return false
+	}
+	if path, _, whole := bytes.Cut(buffer[size:n], []byte{0}); whole {
+		m.path = string(path)
+	}
+	return true
 }
 
 // origin returns the thread's stamp, and the address of the file name that its

@@ -78,7 +78,10 @@ func (n *namer) pathToChange(tid int, e entry) (string, bool) {
 }
 
 func (n *namer) name(tid int, e entry, writable bool) (string, bool) {
-	holder, err := examine(e.fd, "")
+	holder, err := e.node, error(nil)
+	if e.name != "" {
+		holder, err = examine(e.fd, "")
+	}
 	if err != nil || holder.links == 0 {
 		return "", false
 	}

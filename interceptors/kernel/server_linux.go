@@ -91,9 +91,9 @@ type caller struct {
 
 func (s *server) callerOf(n *notification) (caller, request, error) {
 	abi, r := decode(n)
-	c := caller{memory: memory{int(n.tid), abi.wordSize}, id: n.id}
+	c := caller{memory: memory{tid: int(n.tid), wordSize: abi.wordSize, pathAddress: r.target.address}, id: n.id}
 	var err error
-	c.image, err = s.family.imageOf(c.memory)
+	c.image, err = s.family.imageOf(&c.memory)
 	return c, r, err
 }
 
