@@ -94,22 +94,11 @@ func briefHere(options contextOptions) (*briefing.Briefing, error) {
 		}
 		return nil, withHint(fmt.Errorf("unknown agent %q", options.agent), "the agents are: "+strings.Join(names, ", "))
 	}
-	if err := checkRole(rules, options.role); err != nil {
+	if err := rules.CheckRole(options.role); err != nil {
 		return nil, err
 	}
 	native := agent.Native(agents.Invocation{Env: os.Environ(), Dir: dir})
 	return briefing.Build(briefing.Request{Dir: dir, Project: project, Policy: rules, Role: options.role, Native: native}), nil
-}
-
-func checkRole(rules *policy.Policy, role string) error {
-	if _, ok := rules.Roles[role]; ok || role == "" {
-		return nil
-	}
-	hint := "the policy has no [role.NAME] table"
-	if len(rules.Roles) > 0 {
-		hint = "the roles are: " + strings.Join(slices.Sorted(maps.Keys(rules.Roles)), ", ")
-	}
-	return withHint(fmt.Errorf("unknown role %q", role), hint)
 }
 
 // printDocument gives a pipe the exact text, and a terminal no escape sequence.

@@ -104,11 +104,11 @@ func newCheckRunner(project worktree.Project) (checkRunner, error) {
 	for _, warning := range rules.Warnings {
 		warn(warning)
 	}
-	for _, held := range rules.Untrusted {
-		warn("not in force until guard trust: " + held)
+	if len(rules.Untrusted) > 0 {
+		warn("not applied until you run guard trust: " + strings.Join(rules.Untrusted, "; "))
 	}
 	role := os.Getenv("GUARD_ROLE")
-	if err := checkRole(rules, role); err != nil {
+	if err := rules.CheckRole(role); err != nil {
 		return checkRunner{}, err
 	}
 	// A plan is text that an agent writes, so it gets a session's limits everywhere.

@@ -88,9 +88,9 @@ func Build(request Request) *Briefing {
 		// These two cost more than all the rest, and the agent is waiting.
 		addMemory, addPlans := b.meanwhile((*builder).memory), b.meanwhile((*builder).plans)
 		b.chain()
-		b.agentFiles()
 		b.copilotInstructions()
 		b.contexts()
+		b.agentFiles()
 		b.scopedInstructions()
 		b.skills()
 		b.rules()

@@ -61,6 +61,15 @@ func (b *builder) give(file document.File, kind Kind, title string, loaded bool)
 	}
 }
 
+// giveOnce is give for a file that may be a link to an earlier one, or a copy.
+func (b *builder) giveOnce(file document.File, kind Kind, title string, loaded bool) {
+	if holder, held := b.told.holder(file); held && !loaded {
+		b.note(itemFor(file, kind, Skipped, "the same text as "+holder.Name))
+		return
+	}
+	b.give(file, kind, title, loaded)
+}
+
 // read returns a file that can be used, and accounts for one that cannot.
 func (b *builder) read(path string, kind Kind, limit int) (document.File, bool) {
 	file, err := b.reader.Read(path, limit)

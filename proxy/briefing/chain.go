@@ -33,7 +33,7 @@ func (b *builder) chain() {
 		case b.Native.CodexChain && file.Loaded < file.Size && !file.Blank():
 			b.remainder(file, resolved.Broken != nil)
 		default:
-			b.give(file.File, KindChain, b.chainTitle(file, resolved), b.Native.CodexChain)
+			b.giveOnce(file.File, KindChain, b.chainTitle(file, resolved), b.Native.CodexChain)
 		}
 	}
 	if b.Native.CodexChain && resolved.Broken != nil && b.switchedOff() == "" {

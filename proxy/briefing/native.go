@@ -55,7 +55,7 @@ type loads []document.File
 // itself, a link to it or a copy of it.
 func (l loads) holder(file document.File) (document.File, bool) {
 	at := slices.IndexFunc(l, func(have document.File) bool {
-		return have.Real == file.Real || have.Text != "" && have.Body() == file.Body()
+		return have.Real == file.Real || file.Body() != "" && have.Body() == file.Body()
 	})
 	if at < 0 {
 		return document.File{}, false

@@ -61,17 +61,6 @@ func (b *builder) contexts() {
 	}
 }
 
-// giveOnce is give for a file that may be a link to one of the chain, or a copy.
-func (b *builder) giveOnce(file document.File, kind Kind, title string, loaded bool) {
-	// agentFiles has listed it, but this is its proper place.
-	b.result.Receipt.Items = slices.DeleteFunc(b.result.Receipt.Items, func(i Item) bool { return i.Kind == KindAgentFile && i.Path == file.Name })
-	if holder, held := b.told.holder(file); held && !loaded {
-		b.note(itemFor(file, kind, Skipped, "the same text as "+holder.Name))
-		return
-	}
-	b.give(file, kind, title, loaded)
-}
-
 func (b *builder) scopedInstructions() {
 	dir := filepath.Join(b.Project.Root, scopedDir)
 	// A folder that is missing or unreadable has nothing to give.

@@ -81,7 +81,7 @@ func (b *builder) skill(list *skillList, folder string, native bool) {
 		b.note(itemFor(file, KindSkill, Skipped, "no description in its front matter"))
 	default:
 		list.names[name] = file.Name
-		item := Item{Path: file.Name, Kind: KindSkill, Status: Loaded, Bytes: len(line), Lines: 1, Why: "name and description"}
+		item := Item{Path: file.Name, Kind: KindSkill, Status: Loaded, Bytes: len(line), Lines: 1, Why: "listed, and read when needed"}
 		if !native {
 			item.Status, list.lines, list.size = Added, append(list.lines, line), list.size+len(line)
 		}

@@ -39,7 +39,7 @@ func summary(text string) string {
 func TestParseForms(t *testing.T) {
 	const want = "2026-01-15 A/a/x/f+g; 2026-01-16 B/b/y/"
 	for name, text := range forms {
-		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSuffix(text, "\n")} {
+		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), strings.TrimSuffix(text, "\n")} {
 			if got := summary(text); got != want || len(Lint(text, today)) > 0 {
 				t.Errorf("%s: got %q and %v", name, got, Lint(text, today))
 			}
@@ -144,7 +144,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, entry := range Parse(text) {
-			if entry.Line < 1 || entry.Line > strings.Count(text, "\n")+1 {
+			if entry.Line < 1 || entry.Line > strings.Count(text, "\n")+strings.Count(text, "\r")+1 {
 				t.Errorf("line %d", entry.Line)
 			}
 		}

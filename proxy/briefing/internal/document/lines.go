@@ -77,6 +77,10 @@ func split(text string) []Line {
 	lines := make([]Line, 0, strings.Count(text, "\n")+1)
 	rest := strings.TrimPrefix(text, byteOrderMark)
 	offset := len(text) - len(rest)
+	// Markdown also lets a lone CR end a line. One byte for another keeps the offsets.
+	if strings.Count(rest, "\r") > strings.Count(rest, "\r\n") {
+		rest = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(rest)
+	}
 	for whole := range strings.Lines(rest) {
 		raw := strings.TrimRight(whole, "\r\n")
 		margin := raw[:len(raw)-len(strings.TrimLeft(raw, " \t\u3000"))]

@@ -24,14 +24,14 @@ func TestCodexIsBriefed(t *testing.T) {
 	p := guardtest.New(t)
 	codex := agenttest.New(p, "codex")
 	lay(p, "AGENTS.md", "HEAD-RULE\n"+filler(50000)+"TAIL-RULE\n", "context.md", "-> context.md", "api/context.md", "API-CONTEXT", "api/a.ts", "",
-		".github/instructions/ts.instructions.md", "---\napplyTo: '**/*.ts'\n---\nTYPED-RULE\n", ".agents/skills/x/SKILL.md", "---\nname: x\ndescription: OWN-SKILL\n---\n",
+		".github/instructions/ts.instructions.md", "---\napplyTo: '**/*.ts'\n---\nTYPED-RULE\n", ".agents/skills/x/SKILL.md", "---\nname: own-skill\ndescription: x\n---\n",
 		".claude/skills/y/SKILL.md", "---\nname: y\ndescription: OTHER-SKILL\n---\n")
 	codex.Model.On("work", scripted.Run("cat api/a.ts"), scripted.Write(p.Path("api/b.ts"), "b\n"))
 	codex.Guard(codex.Headless("work")...).Expect(0).Says("AGENTS.md is cut at line", "context.md is a link loop")
 	if start := codex.After("work", 0).Text; strings.Contains(start, "API-CONTEXT") {
 		t.Error("a folder's context came before the agent worked there")
 	}
-	once(t, codex.After("work", 2).Text, "HEAD-RULE", "TAIL-RULE", "API-CONTEXT", "TYPED-RULE", "OWN-SKILL", "OTHER-SKILL")
+	once(t, codex.After("work", 2).Text, "HEAD-RULE", "TAIL-RULE", "API-CONTEXT", "TYPED-RULE", "own-skill", "OTHER-SKILL")
 	p.Guard("show").Expect(0).Says("32768", "link loop")
 }
 
@@ -42,7 +42,7 @@ func TestTheNextAgentPicksUp(t *testing.T) {
 	lay(p, "MEMORY.md", "# Memory\n", planFile, planWith("- unit: `test -f cookie.go`\n"))
 	p.Commit("start")
 	codex.Model.On("begin", scripted.Write(p.Path("cookie.go"), "package x\n"),
-		scripted.Run("guard memory add KEEP-COOKIES --why w --affects a && guard plan verify auth"), scripted.Say("LEFT-OFF-HERE"))
+		scripted.Run("PATH="+p.Bin+":$PATH; guard memory add KEEP-COOKIES --why w --affects a && guard plan verify auth"), scripted.Say("LEFT-OFF-HERE"))
 	codex.Guard(codex.Headless("begin", "--sandbox", "workspace-write")...).Expect(0)
 	if state(p) != "pass" {
 		t.Fatalf("verify in Codex's sandbox leaves the plan %s: %s", state(p), codex.After("begin", 2).News)
