@@ -102,6 +102,7 @@ func (f *front) openView() {
 	f.view = openView(f.user, f.out)
 	f.waiting[0].pause()
 	f.in.tokens.Divert()
+	f.link.send(message{Kind: screenChanged, Text: f.view.closing(Cancelled) + f.view.agent.Undo()})
 }
 
 func (f *front) closeView(outcome Answer) {
@@ -109,7 +110,8 @@ func (f *front) closeView(outcome Answer) {
 	if f.view == nil {
 		return
 	}
-	f.view.close(outcome)
+	f.user.write([]byte(f.view.closing(outcome)))
+	f.link.send(message{Kind: screenChanged, Text: f.view.agent.Undo()})
 	drawnOver := f.view.placement == over
 	if f.view = nil; f.out == nil {
 		return

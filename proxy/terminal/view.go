@@ -128,8 +128,8 @@ func (v *view) top(l layout, lines []string) int {
 	return 1
 }
 
-// close gives the terminal back as the agent had set it.
-func (v *view) close(outcome Answer) {
+// closing returns what gives the terminal back as the agent had set it.
+func (v *view) closing(outcome Answer) string {
 	var text string
 	if v.agent.Top+v.agent.Bottom > 0 && v.placement != inline {
 		text = fmt.Sprintf("\x1b[%d;%dr", v.agent.Top, v.agent.Bottom)
@@ -151,5 +151,5 @@ func (v *view) close(outcome Answer) {
 	if !v.dumb && !v.agent.BracketedPaste() {
 		text += "\x1b[?2004l"
 	}
-	v.user.write([]byte(text))
+	return text
 }
