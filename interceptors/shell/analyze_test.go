@@ -143,6 +143,11 @@ func TestAnalyzeExec(t *testing.T) {
 			t.Errorf("%s\n got: %s\nwant: %s", line, got, want)
 		}
 	}
+	in := p.context()
+	in.Stdin = func() string { return "--- a/.env\n+++ /dev/null\n" }
+	if got := p.describe(AnalyzeExec([]string{"git", "apply"}, in).Effects); got != "delete .env" {
+		t.Errorf("a patch on standard input: %s", got)
+	}
 	if AnalyzeExec(nil, p.context()) == nil {
 		t.Error("no command for an empty argv")
 	}

@@ -89,6 +89,9 @@ type Context struct {
 	Env []string
 	// Tree may be nil, and what only git knows is then unknown.
 	Tree Tree
+	// Stdin, which may be nil, returns an exec's standard input, or "" where
+	// that cannot be read. It is called only for a patch that names no file.
+	Stdin func() string
 }
 
 // Tree is what git knows.

@@ -44,7 +44,7 @@ func fileTable() []program {
 		{names: "ssh-keygen", flags: "-f= -t= -b= -C= -N= -P= -F= -R= -E=", dry: "-l -y -F -e -L -B", does: keygen},
 		{names: "find gfind", does: find},
 		{names: "fd fdfind", flags: "-e|--extension= -t|--type= -d|--max-depth= -E|--exclude= -g|--glob -0|--print0", does: fd},
-		{names: "patch gpatch", flags: "-p|--strip= -i|--input= -d|--directory= -o|--output= -R|--reverse -r= -F= -C|--check", dry: "--check", chdir: "-d", does: patchFiles},
+		{names: "patch gpatch", flags: "-p|--strip= -i|--input= -d|--directory= -o|--output= -R|--reverse -r= -F= -C|--check", dry: "--check", chdir: "-d", style: atExec, does: patchFiles},
 		{names: "apply_patch applypatch", does: applyPatch},
 	}
 }

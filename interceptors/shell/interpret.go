@@ -37,7 +37,9 @@ func (s *shell) statements(list []*syntax.Stmt) status {
 
 func (s *shell) statement(stmt *syntax.Stmt) status {
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
-		s.fork().foreground(stmt)
+		sub := s.fork()
+		sub.foreground(stmt)
+		sub.finish()
 		return succeeds
 	}
 	if stmt.Negated {
@@ -204,7 +206,7 @@ func (s *shell) binary(c *syntax.BinaryCmd) status {
 	case goesOn == succeeds:
 		return s.statement(c.Y)
 	case goesOn == fails:
-		s.unreached().statement(c.Y)
+		s.unreached(c.Y)
 		return left
 	case c.Op == syntax.AndStmt:
 		before := s.flow
@@ -221,10 +223,12 @@ func (s *shell) binary(c *syntax.BinaryCmd) status {
 	return either
 }
 
-func (s *shell) unreached() *shell {
+// unreached reads statements that would not run, and keeps nothing that they set.
+func (s *shell) unreached(statements ...*syntax.Stmt) {
 	sub := s.fork()
-	sub.flow = exited
-	return sub
+	sub.flow, sub.stdout = exited, nil
+	sub.statements(statements)
+	sub.finish()
 }
 
 // afterFailure returns the branch in which the last command failed.
@@ -283,7 +287,7 @@ func (s *shell) whileLoop(c *syntax.WhileClause) {
 		condition := s.statements(c.Cond)
 		reads := left() < before
 		if condition == fails && !c.Until {
-			s.unreached().statements(c.Do)
+			s.unreached(c.Do...)
 			return
 		}
 		s.loopBody(c.Do)
@@ -308,7 +312,7 @@ func (s *shell) forLoop(c *syntax.ForClause) {
 		items = s.params[min(1, len(s.params)):]
 	}
 	if len(items) == 0 {
-		s.unreached().statements(c.Do)
+		s.unreached(c.Do...)
 	}
 	for _, item := range items {
 		v := scalar(item.value())

@@ -68,6 +68,9 @@ func (c *call) patchText(files []Word) string {
 			text += c.shell.read(c.resolve(file))
 		}
 	}
+	if stdin := c.shell.in.Stdin; text == "" && c.shell.oneExec && stdin != nil {
+		text = stdin()
+	}
 	text = cmp.Or(text, c.stdin, unknown)
 	c.shell.need(text)
 	return text

@@ -36,6 +36,10 @@ func tokenize(language Language, code string) []token {
 			n = upTo(code, "\n")
 		case comment == "//" && strings.HasPrefix(code, "/*"):
 			n = min(upTo(code, "*/")+2, len(code))
+		case c == '/' && language != Python && startsValue(tokens):
+			// A regular expression is read as a string, and then not used as one.
+			_, n = readString(Python, "r", code)
+			tokens = append(tokens, token{kind: name, text: "regexp"})
 		case c == '\'', c == '"', c == '`':
 			var t token
 			t, n = readString(language, "", code)
@@ -54,6 +58,12 @@ func tokenize(language Language, code string) []token {
 		code = code[n:]
 	}
 	return tokens
+}
+
+// startsValue reports whether an operand, not an operator, comes next.
+func startsValue(tokens []token) bool {
+	last := len(tokens) - 1
+	return last < 0 || tokens[last].kind == symbol && !strings.Contains(")]}", tokens[last].text)
 }
 
 func isNameByte(c byte) bool {
