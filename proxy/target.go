@@ -64,7 +64,9 @@ func (t *target) prepare(stateDir, briefing string) (agents.Prepared, error) {
 	if err != nil {
 		return agents.Prepared{}, err
 	}
-	return t.agent.Prepare(t.Invocation, agents.Setup{
+	in := t.Invocation
+	in.Env = t.program.Probing(in.Env)
+	return t.agent.Prepare(in, agents.Setup{
 		StateDir: stateDir, Guard: self, Briefing: briefing, PipedStdin: !isTerminal(os.Stdin),
 	})
 }

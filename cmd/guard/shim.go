@@ -117,8 +117,9 @@ func newShimBypassCommand() *cobra.Command {
 		Hidden:             true,
 		DisableFlagParsing: true,
 		Args:               cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			err := bypassShim(cmd, args)
+		PreRunE:            personOnly,
+		RunE: func(_ *cobra.Command, args []string) error {
+			err := bypassShim(args)
 			if errors.Is(err, exec.ErrNotFound) || errors.Is(err, syscall.ENOENT) {
 				return exitError{127, err}
 			}
@@ -128,15 +129,8 @@ func newShimBypassCommand() *cobra.Command {
 }
 
 // bypassShim returns only if it fails.
-func bypassShim(cmd *cobra.Command, argv []string) error {
+func bypassShim(argv []string) error {
 	env := os.Environ()
-	if personOnly(cmd, nil) != nil {
-		self, err := os.Executable()
-		if err != nil {
-			return err
-		}
-		return syscall.Exec(self, append([]string{self, "run", "--"}, argv...), env)
-	}
 	program, err := shim.Find(argv[0], argv[1:], env)
 	if err != nil {
 		return err

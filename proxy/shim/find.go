@@ -89,10 +89,21 @@ func (p Program) Environ(args, env []string) []string {
 	if p.trail == nil {
 		return env
 	}
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return strings.HasPrefix(entry, trailVariable+"=")
-	})
-	return append(env, p.trail.variable(args))
+	t := *p.trail
+	t.Count, t.Digest = len(args), digest(args)
+	return t.putIn(env)
+}
+
+// Probing returns env for guard's own calls of the program, with any arguments.
+// If one came back through a shim as a new launch, that would probe again, for
+// ever. Environ takes the mark out again.
+func (p Program) Probing(env []string) []string {
+	if p.trail == nil {
+		return env
+	}
+	t := *p.trail
+	t.Probe = true
+	return t.putIn(env)
 }
 
 // candidates lists the files of this name on a PATH, in order.

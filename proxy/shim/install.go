@@ -24,7 +24,7 @@ func Dir() string { return filepath.Join(paths.Data(), "shims") }
 const script = `#!/bin/sh
 ` + paths.ShimMarker + `: written by guard shim install, removed by guard shim remove
 [ -x %[1]s ] || { echo "guard: error:" %[1]s "is gone; run guard shim install again, or delete $0" >&2; exit 127; }
-[ "${GUARD_DISABLE-}" = 1 ] && exec %[1]s shim bypass %[2]s "$@"
+[ "${GUARD_DISABLE-}" = 1 ] && [ -z "${GUARD_SESSION-}" ] && exec %[1]s shim bypass %[2]s "$@"
 exec %[1]s run -- %[2]s "$@"
 `
 

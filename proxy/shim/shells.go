@@ -51,9 +51,10 @@ _guard_shims_first() {
 }
 _guard_shims_first
 if [ -n "${ZSH_VERSION-}" ]; then
-  eval 'precmd_functions=(${precmd_functions:#_guard_shims_first} _guard_shims_first)'
-  eval 'chpwd_functions=(${chpwd_functions:#_guard_shims_first} _guard_shims_first)'
-  eval 'preexec_functions=(${preexec_functions:#_guard_shims_first} _guard_shims_first)'
+  autoload -Uz add-zsh-hook
+  add-zsh-hook precmd _guard_shims_first
+  add-zsh-hook preexec _guard_shims_first
+  add-zsh-hook chpwd _guard_shims_first
 elif [ -n "${BASH_VERSION-}" ]; then
   case ${PROMPT_COMMAND-} in *_guard_shims_first*) ;; *) PROMPT_COMMAND="${PROMPT_COMMAND-}
 _guard_shims_first" ;; esac

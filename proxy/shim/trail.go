@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 )
 
 const (
@@ -24,6 +25,8 @@ type trail struct {
 	// Count and Digest describe the launch without showing its arguments.
 	Count  int    `json:"count"`
 	Digest uint64 `json:"digest"`
+	// Probe means that any call of Name is a bounce.
+	Probe bool `json:"probe,omitempty"`
 }
 
 func readTrail(env []string) trail {
@@ -38,7 +41,7 @@ func readTrail(env []string) trail {
 // so only a call that carries the last launch's arguments is a bounce.
 func (t trail) follow(name string, args []string) (next trail, bounced bool) {
 	next = trail{Name: name, Depth: t.Depth + 1}
-	if t.Name != name || !t.carriedBy(args) {
+	if t.Name != name || !t.Probe && !t.carriedBy(args) {
 		return next, false
 	}
 	next.Tried = t.Tried
@@ -62,10 +65,12 @@ func (t trail) tried(path string) bool {
 	return slices.ContainsFunc(t.Tried, func(tried string) bool { return sameFile(tried, path) })
 }
 
-func (t trail) variable(args []string) string {
-	t.Count, t.Digest = len(args), digest(args)
+func (t trail) putIn(env []string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return strings.HasPrefix(entry, trailVariable+"=")
+	})
 	text, _ := json.Marshal(t)
-	return trailVariable + "=" + string(text)
+	return append(env, trailVariable+"="+string(text))
 }
 
 func digest(args []string) uint64 {

@@ -169,20 +169,24 @@ func TestDisableWorksOutsideASessionOnly(t *testing.T) {
 	p.prints("GUARD_DISABLE=0 agent", "system guarded")
 	p.prints("GUARD_DISABLE=1 guard agent", "system guarded")
 
-	// Only an agent that guard has launched gets hooks among its arguments.
-	p.program(p.Bin+"/codex", "codex")
-	p.install("codex")
-	p.Shell("GUARD_DISABLE=1 codex exec hi").Expect(0).Omits("hook")
-	p.Shell(`guard run -- sh -c 'GUARD_DISABLE=1 codex exec hi'`).Expect(0).Says("hook")
+	// Only an agent that guard has launched gets its hooks among its arguments.
+	p.program(p.Bin+"/claude", "claude")
+	p.install("claude")
+	p.prints("GUARD_DISABLE=1 claude -p hi", "claude bare [-p] [hi]")
+	p.Shell(`guard run -- sh -c 'GUARD_DISABLE=1 claude -p hi'`).Expect(0).Says("[--settings]")
 }
 
 func TestBouncedAgentIsPreparedOnce(t *testing.T) {
 	p := shimmed(t)
-	p.program(p.Bin+"/codex", "codex")
-	p.install("codex")
-	direct := strings.Count(p.Shell("codex exec hi").Expect(0).Says("hook").Stdout, "hook")
 	theirs := p.manager("mise")
-	guardtest.Check(t, os.Rename(theirs+"/agent", theirs+"/codex"))
 	p.path(p.shims, theirs)
-	equal(t, "hooks", strings.Count(p.Shell("codex exec hi").Expect(0).Stdout, "hook"), direct)
+	for _, name := range []string{"claude", "codex"} {
+		p.program(p.Bin+"/"+name, name)
+		p.install(name)
+		guardtest.Check(t, os.Symlink(theirs+"/../mise", theirs+"/"+name))
+	}
+	equal(t, "settings", strings.Count(p.Shell("claude -p hi").Expect(0).Stdout, "[--settings]"), 1)
+	// guard runs Codex to ask about hooks, and those calls bounce too.
+	p.Shell("codex exec hi").Expect(0).Says("codex guarded")
+	equal(t, "sessions", p.sessions(), 2)
 }

@@ -130,7 +130,7 @@ say(result)`)
 	const replies = "\x1b[?2026;2$y\x1b]l\ry\r\x1b\\\x1bP1$ra\r\x1b\\\x1b[0n\x1b[I"
 	for _, noise := range []string{
 		"please also add tests\ry\r",
-		"\x1b[200~y\r\x1b[201~",
+		"\x1b[200~y\r\x1b[201~\r",
 		"\x1b[M yy\x1b[<0;5;5M\r",
 		"\x1b[121;1:3u\x1b[13;1:3u\x1b[97;1:3u\r",
 		replies + "\r",
