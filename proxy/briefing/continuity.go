@@ -68,11 +68,11 @@ func (b *builder) plans() {
 		}
 	}
 	b.result.Plan = active.Name
-	text := join(describePlan(active), b.previousSession(active), otherPlans(plans, active))
+	text := join(b.describePlan(active), b.previousSession(active), otherPlans(plans, active))
 	b.passage(Item{Path: active.Path, Kind: KindPlan, Why: progress(active)}, text)
 }
 
-func describePlan(p plan.Plan) string {
+func (b *builder) describePlan(p plan.Plan) string {
 	var open, checks []string
 	for _, step := range p.Open() {
 		open = append(open, "- [ ] "+step.Text)
@@ -83,9 +83,11 @@ func describePlan(p plan.Plan) string {
 		}
 		checks = append(checks, "- "+check.Text)
 	}
-	return join("# Active plan: "+p.Name,
-		fmt.Sprintf("%s: %s. If your task is part of it, tick steps and note decisions there, and run `guard plan verify %s` before you finish.",
-			p.Path, progress(p), argument(p.Name)),
+	duty := "If your task is part of it, tick steps and note decisions there, and run `guard plan verify " + argument(p.Name) + "` before you finish."
+	if !b.mayWrite(p.Path) {
+		duty = "Your role cannot write it, so say which steps you did when you finish."
+	}
+	return join("# Active plan: "+p.Name, p.Path+": "+progress(p)+". "+duty,
 		section("Goal", p.Goal), section("Constraints", p.Constraints), section("Open steps", strings.Join(open, "\n")),
 		section("Decisions", p.Decisions), section("Handoff", p.Handoff), section("Last verification", strings.Join(checks, "\n")))
 }

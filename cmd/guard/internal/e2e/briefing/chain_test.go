@@ -157,7 +157,7 @@ func TestContext(t *testing.T) {
 	p.Guard("context", "--agent", "claude", "--added").Expect(0).Says("START", "END", "replace those from AGENTS.md").Omits("is cut")
 	p.Guard("context", "--agent", "nobody").Expect(2).Says("codex", "claude")
 	p.Write(".guard/policy.toml", "version = 1\n[role.web]\npaths = [\"web/**\"]\n")
-	p.Guard("context", "--role", "api").Expect(2).Says("the roles are: web")
+	p.Guard("context", "--role", "api").Expect(2).Says("the roles are web")
 }
 
 func TestLinkOutArrivesOnceTrusted(t *testing.T) {
