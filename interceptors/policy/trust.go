@@ -76,7 +76,12 @@ func (r *Review) Trust() error {
 
 // Text shows a person what is new. It comes from the repository, so each line
 // must be made printable before it reaches a terminal.
-func (r *Review) Text() string { return Describe(r.New) }
+func (r *Review) Text() string {
+	if r.HasOlder {
+		return "New in .guard/ since you last trusted it:\n" + Describe(r.New)
+	}
+	return "This project's .guard/ needs your trust for:\n" + Describe(r.New)
+}
 
 // Describe lists items with their text, and says what trusting them allows.
 func Describe(items []Item) string {
@@ -88,8 +93,8 @@ func Describe(items []Item) string {
 		}
 	}
 	if slices.ContainsFunc(items, func(item Item) bool { return item.RunsCode }) {
-		out.WriteString("Hook scripts and commit checks run as you, outside the agent's own sandbox.\n" +
-			"The code that they call, such as tests and package scripts, is code that the agent can edit.\n")
+		out.WriteString("Scripts and checks run as you, outside the agent's own sandbox.\n" +
+			"The agent can edit what they call, such as tests and package scripts.\n")
 	}
 	return out.String()
 }
