@@ -43,6 +43,8 @@ type Imported struct {
 	// Updated counts tasks that were imported before and have changed since.
 	Updated int `json:"updated"`
 	Known   int `json:"known"`
+	// Elsewhere counts the tasks, new or not, of projects other than Import.Project.
+	Elsewhere int `json:"elsewhere"`
 }
 
 // spooled is a checked task, with the digest of its line.
@@ -114,6 +116,9 @@ func (im *Import) Commit() (Imported, error) {
 		for i := range batch {
 			if err := tasks.Decode(&batch[i]); err != nil {
 				return done, err
+			}
+			if batch[i].Task.Project != im.Project {
+				done.Elsewhere++
 			}
 		}
 		if err := im.store.update(func(tx *sql.Tx) error { return mergeTasks(tx, batch, &done) }); err != nil {

@@ -45,7 +45,7 @@ func (s *Store) Undo(plan *Undo) error {
 			}
 		}
 	}
-	if plan.Steps = append([]UndoStep{}, done...); len(done) == 0 {
+	if plan.Steps, plan.Failures = append([]UndoStep{}, done...), len(failed); len(done) == 0 {
 		return s.update(func(tx *sql.Tx) error { return deleteTask(tx, id) })
 	}
 	plan.ID = id

@@ -19,6 +19,8 @@ type Undo struct {
 	// Steps holds the files that go back, and Left those that stay as they are.
 	Steps []UndoStep `json:"steps"`
 	Left  []LeftFile `json:"left"`
+	// Failures counts the steps that were tried, failed, and moved to Left.
+	Failures int `json:"failures"`
 	// ID is set once [Store.Undo] has changed a file. It can be undone in turn.
 	ID string `json:"id,omitempty"`
 }

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/recorder"
+)
+
+func init() { register(groupRecord, newDiffCommand) }
+
+type diffOptions struct{ stat, unattributed, asJSON bool }
+
+// filePatch is one file of guard diff --json.
+type filePatch struct {
+	recorder.File
+	Patch string `json:"patch"`
+}
+
+func newDiffCommand() *cobra.Command {
+	var o diffOptions
+	cmd := &cobra.Command{
+		Use:   "diff [ID]",
+		Short: "Show what a task or session changed",
+		Long: `Print what a task, a session or an undo changed, as a patch that git apply takes.
+Without an id it shows this project's latest task. It reads guard's own
+snapshots, so later edits, commits and git gc make no difference.
+
+It shows the files that the agent was seen to write, and names the others that
+changed meanwhile. Where the kernel interceptor was not live, guard cannot see
+every write, so it shows them all.`,
+		Example: `  guard diff
+  guard diff 019b5678-9abc --stat`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return o.diff(args) },
+	}
+	cmd.Flags().BoolVar(&o.stat, "stat", false, "list the files and their line counts only")
+	cmd.Flags().BoolVar(&o.unattributed, "unattributed", false, "also show what others changed meanwhile")
+	addJSONFlag(cmd, &o.asJSON)
+	return cmd
+}
+
+func (o diffOptions) diff(args []string) error {
+	store, err := recorder.OpenReadOnly()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	ref, err := findShown(store, args, recorder.TaskRef)
+	if err != nil {
+		return err
+	}
+	files, err := o.files(store, ref)
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		remark(describeRef(ref) + " changed no file")
+	}
+	patches := []filePatch{}
+	for _, f := range files {
+		if o.stat && !o.asJSON {
+			fmt.Println(describeFile(f))
+			continue
+		}
+		patch, err := store.Patch(f)
+		if err != nil {
+			remark(fmt.Sprintf("%s changed, but is not shown: %v", interceptors.Printable(f.Path), err))
+		}
+		if o.asJSON {
+			patches = append(patches, filePatch{f, patch})
+		} else {
+			printPatch(patch)
+		}
+	}
+	if o.asJSON {
+		return printJSON(patches)
+	}
+	return nil
+}
+
+// files returns the changes to show, and remarks on those that are not the agent's.
+func (o diffOptions) files(store *recorder.Store, ref recorder.Ref) ([]recorder.File, error) {
+	files, err := store.Changes(ref)
+	if err != nil {
+		return nil, err
+	}
+	var others []string
+	for _, f := range files {
+		if !f.Attributed {
+			others = append(others, f.Path)
+		}
+	}
+	session, _, err := store.Session(ref.Session)
+	if err != nil || len(others) == 0 || o.unattributed {
+		return files, err
+	}
+	if !slices.Contains(session.Interceptors, interceptors.Kernel) {
+		remark("guard did not see who changed " + oneLine(strings.Join(others, ", "), 200))
+		return files, nil
+	}
+	remark("others changed " + count(len(others), "file") + " meanwhile; --unattributed shows that too")
+	return slices.DeleteFunc(files, func(f recorder.File) bool { return !f.Attributed }), nil
+}
+
+// printPatch keeps a patch exact for a pipe, and harmless for a terminal.
+func printPatch(patch string) {
+	if !isTerminal(os.Stdout) {
+		fmt.Print(patch)
+		return
+	}
+	inHunks := false
+	for line := range strings.Lines(patch) {
+		cells := strings.Split(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), "\t")
+		for i, cell := range cells {
+			cells[i] = interceptors.Printable(cell)
+		}
+		text := strings.Join(cells, "\t")
+		switch {
+		case line[0] == '@':
+			inHunks, text = true, dim.paint(text)
+		case !inHunks || line[0] == 'd':
+			inHunks, text = false, bold.paint(text)
+		case line[0] == '+':
+			text = green.paint(text)
+		case line[0] == '-':
+			text = red.paint(text)
+		}
+		fmt.Println(text)
+	}
+}

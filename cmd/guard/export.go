@@ -1,0 +1,151 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors/policy"
+	"guard/recorder"
+)
+
+func init() { register(groupRecord, newExportCommand) }
+
+type exportOptions struct {
+	period       periodFlags
+	week         bool
+	person       string
+	cast, asJSON bool
+}
+
+func newExportCommand() *cobra.Command {
+	var o exportOptions
+	cmd := &cobra.Command{
+		Use:   "export [ID]",
+		Short: "Write tasks as JSON lines, or a recording for asciinema",
+		Long: `Write this project's tasks, oldest first, one JSON object a line; with an id, only
+that session's or task's. guard import reads the same. Your tasks carry your
+name: --person, else person under [settings], else git's user.name.
+
+With --cast it writes a session's terminal recording as asciicast version 2,
+with a marker at each refusal.`,
+		Example: `  guard export --week > me.jsonl
+  guard export | jq -r 'select(.intervention) | .task'
+  guard export --cast > session.cast && asciinema play session.cast`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !o.cast {
+				return o.exportTasks(cmd.Context(), args)
+			}
+			replay, err := openReplay(args)
+			if err != nil {
+				return err
+			}
+			defer replay.Close()
+			return replay.WriteCast(os.Stdout)
+		},
+	}
+	o.period.addTo(cmd)
+	cmd.Flags().BoolVar(&o.week, "week", false, "the same as --since 7d")
+	cmd.Flags().StringVar(&o.person, "person", "", "the name that your own tasks carry")
+	cmd.Flags().BoolVar(&o.cast, "cast", false, "write a session's recording; without an id, the latest")
+	cmd.Flags().BoolVar(&o.asJSON, "json", false, "write one JSON list instead of lines")
+	cmd.MarkFlagsMutuallyExclusive("week", "since", "cast")
+	cmd.MarkFlagsMutuallyExclusive("json", "cast")
+	return cmd
+}
+
+func (o exportOptions) exportTasks(ctx context.Context, args []string) error {
+	store, err := recorder.OpenReadOnly()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	filter, err := o.filter(store, args)
+	if err != nil {
+		return err
+	}
+	recorder.Reconcile(filter.Project)
+	if o.person == "" {
+		if o.person, err = ownName(ctx); err != nil {
+			return err
+		}
+	}
+	return o.write(store, filter)
+}
+
+func (o exportOptions) filter(store *recorder.Store, args []string) (recorder.Filter, error) {
+	if len(args) == 0 {
+		if o.week {
+			o.period.since.Time = time.Now().AddDate(0, 0, -7)
+		}
+		return o.period.filter()
+	}
+	ref, err := store.Find(args[0])
+	switch ref.Kind {
+	case recorder.SessionRef:
+		return recorder.Filter{Project: ref.Project, Session: ref.ID}, nil
+	case recorder.TaskRef:
+		return recorder.Filter{Project: ref.Project, Task: ref.ID}, nil
+	}
+	return recorder.Filter{}, cmp.Or(err, errors.New(describeRef(ref)+" has no task"))
+}
+
+func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) error {
+	meter, total, done := newProgress(), 0, 0
+	defer meter.clear()
+	if meter.on = meter.on && !isTerminal(os.Stdout); meter.on {
+		// Without a total, the count alone is shown.
+		total, _ = store.CountTasks(filter)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	lines := json.NewEncoder(out)
+	lines.SetEscapeHTML(false)
+	if o.asJSON {
+		out.WriteString("[")
+	}
+	for task, err := range store.Tasks(filter) {
+		if err != nil {
+			return err
+		}
+		if !task.Imported {
+			task.Person = o.person
+		}
+		if o.asJSON && done > 0 {
+			out.WriteString(",")
+		}
+		if err := lines.Encode(task); err != nil {
+			return err
+		}
+		done++
+		meter.show("exported", done, total)
+	}
+	if o.asJSON {
+		out.WriteString("]\n")
+	}
+	return out.Flush()
+}
+
+// ownName returns the name that the user's own tasks carry.
+func ownName(ctx context.Context) (string, error) {
+	user, err := policy.LoadUser()
+	if err != nil {
+		return "", err
+	} else if user.Settings.Person != "" {
+		return user.Settings.Person, nil
+	}
+	_, project, err := here()
+	if err != nil {
+		return "", err
+	}
+	// Git fails where no name is set.
+	name, _ := project.Git(ctx, "config", "user.name").Output()
+	return cmp.Or(strings.TrimSpace(string(name)), os.Getenv("USER")), nil
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"guard/recorder"
+)
+
+func init() { register(groupRecord, newMarkCommand) }
+
+type markOptions struct {
+	result, kind                 string
+	intervention, noIntervention bool
+	week, all, asJSON            bool
+}
+
+func newMarkCommand() *cobra.Command {
+	var o markOptions
+	cmd := &cobra.Command{
+		Use:   "mark [ID] [RESULT]",
+		Short: "Correct a task's result, kind or intervention",
+		Long: `Give your own word on a task; no later evidence overrides it. Without an id it
+marks this project's latest task, and with a session's id, that session's latest.
+
+With --week it walks the last seven days' tasks of unknown result, one key each.`,
+		Example: `  guard mark success
+  guard mark 019b5678-9abc.2 --result partial --kind refactor --intervention
+  guard mark --week`,
+		Args:    cobra.MaximumNArgs(3),
+		PreRunE: personOnly,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.week && len(args) > 0 {
+				return errors.New("--week takes no id and no result")
+			} else if o.week {
+				return markWeek(o.all)
+			}
+			mark, ids, err := o.parse(args, cmd.Flags().Changed("intervention"))
+			if err != nil {
+				return err
+			}
+			return markTask(ids, mark, o.asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&o.result, "result", "", "success, partial, failed or unknown")
+	cmd.Flags().StringVar(&o.kind, "kind", "", "fix, feature, refactor, test, docs, review or other")
+	cmd.Flags().BoolVar(&o.intervention, "intervention", false, "a person had to step in")
+	cmd.Flags().BoolVar(&o.noIntervention, "no-intervention", false, "nobody had to")
+	cmd.Flags().BoolVar(&o.week, "week", false, "walk the week's tasks of unknown result")
+	addAllFlag(cmd, &o.all)
+	addJSONFlag(cmd, &o.asJSON)
+	cmd.MarkFlagsMutuallyExclusive("intervention", "no-intervention", "week")
+	cmd.MarkFlagsMutuallyExclusive("result", "week")
+	cmd.MarkFlagsMutuallyExclusive("kind", "week")
+	return cmd
+}
+
+// parse parts the mark from the id, if there is one.
+func (o markOptions) parse(args []string, interventionGiven bool) (mark recorder.Mark, ids []string, err error) {
+	mark = recorder.Mark{Result: recorder.Result(o.result), Kind: recorder.Kind(o.kind)}
+	if interventionGiven || o.noIntervention {
+		mark.Intervention = &o.intervention
+	}
+	for _, arg := range args {
+		switch {
+		case recorder.Result(arg).Valid():
+			mark.Result = recorder.Result(arg)
+		case interventionGiven && (arg == "yes" || arg == "true" || arg == "no" || arg == "false"):
+			mark.Intervention = new(arg == "yes" || arg == "true")
+		case len(ids) > 0:
+			return mark, nil, recorder.Mark{Result: recorder.Result(arg)}.Check()
+		default:
+			ids = append(ids, arg)
+		}
+	}
+	if mark == (recorder.Mark{}) {
+		return mark, nil, withHint(errors.New("nothing to mark"), "give a result (success, partial or failed), --kind, --intervention or --week")
+	}
+	return mark, ids, mark.Check()
+}
+
+func markTask(ids []string, mark recorder.Mark, asJSON bool) error {
+	store, err := recorder.Open()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	ref, err := findRecorded(store, ids, recorder.TaskRef)
+	if err != nil {
+		return err
+	}
+	tasks, err := store.TasksOf(ref)
+	if err != nil {
+		return err
+	} else if len(tasks) == 0 {
+		return errors.New(describeRef(ref) + " has no task to mark")
+	}
+	id := tasks[len(tasks)-1].ID
+	if err := store.Mark(id, mark); err != nil {
+		return err
+	}
+	for task, err := range store.Tasks(recorder.Filter{Task: id}) {
+		if err != nil {
+			return err
+		} else if asJSON {
+			return printJSON(task)
+		}
+		fmt.Printf("task %s (%s): %s, %s, intervention %s\n", oneLine(recorder.ShortID(id), 40), oneLine(task.Text, 50),
+			task.Kind, resultStyle(task.Result).paint(string(task.Result)), strconv.FormatBool(task.Intervention))
+	}
+	return nil
+}

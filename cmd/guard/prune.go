@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"guard/recorder"
+)
+
+func init() { register(groupRecord, newPruneCommand) }
+
+func newPruneCommand() *cobra.Command {
+	var olderThan momentFlag
+	var all, dryRun, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "prune --older-than AGE",
+		Short: "Remove old sessions from the record",
+		Long: `Remove this project's sessions that were over before a date or age: their rows,
+recordings and snapshots together, and imported tasks of that age. Live sessions stay.
+
+Recordings and snapshots also expire by themselves, after keep_days under
+[settings] (30 by default). Rows never do.`,
+		Example: `  guard prune --older-than 90d
+  guard prune --all --older-than 2026-01-01 --dry-run`,
+		Args:    cobra.NoArgs,
+		PreRunE: personOnly,
+		RunE: func(*cobra.Command, []string) error {
+			if olderThan.IsZero() {
+				return withHint(errors.New("--older-than is missing"), "say what is old, as in: guard prune --older-than 90d")
+			}
+			pruned, err := prune(all, olderThan, dryRun)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(pruned)
+			}
+			verb := "Removed"
+			if dryRun {
+				verb = "Would remove"
+			}
+			fmt.Printf("%s %s, %s, and %.1f MB of recordings and snapshots.\n",
+				verb, count(pruned.Sessions, "session"), count(pruned.Tasks, "task"), float64(pruned.Bytes)/1e6)
+			return nil
+		},
+	}
+	cmd.Flags().Var(&olderThan, "older-than", "an age such as 90d, or a date")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only count")
+	addAllFlag(cmd, &all)
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func prune(all bool, before momentFlag, dryRun bool) (none recorder.Pruned, err error) {
+	project, err := recordScope(all)
+	if err != nil {
+		return none, err
+	}
+	store, err := recorder.Open()
+	if err != nil {
+		return none, err
+	}
+	defer store.Close()
+	return store.Prune(project, before.Time, dryRun)
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"guard/recorder"
+)
+
+func init() { register(groupRecord, newSessionsCommand) }
+
+type sessionsOptions struct {
+	period periodFlags
+	limit  int
+	asJSON bool
+}
+
+func newSessionsCommand() *cobra.Command {
+	var o sessionsOptions
+	cmd := &cobra.Command{
+		Use:   "sessions",
+		Short: "List recorded sessions",
+		Long: `List this project's sessions, newest first, with all its worktrees together.
+A session is one launch of an agent. One whose processes were killed shows as
+cut off. Other commands take any unique start of an id.`,
+		Example: `  guard sessions
+  guard sessions --all --since 7d --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.asJSON && !cmd.Flags().Changed("limit") {
+				o.limit = 0
+			}
+			return o.list()
+		},
+	}
+	o.period.addTo(cmd)
+	cmd.Flags().IntVarP(&o.limit, "limit", "n", 30, "list at most this many; 0, and --json by default, list all")
+	addJSONFlag(cmd, &o.asJSON)
+	return cmd
+}
+
+func (o sessionsOptions) list() error {
+	filter, err := o.period.filter()
+	if err != nil {
+		return err
+	}
+	store, err := recorder.OpenReadOnly()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	filter.Newest, filter.Limit = true, o.limit
+	sessions, err := recorder.Collect(store.Sessions(filter))
+	switch {
+	case err != nil:
+		return err
+	case o.asJSON:
+		for i := range sessions {
+			sessions[i].Receipt = nil
+		}
+		return printJSON(sessions)
+	case len(sessions) == 0:
+		remark("no sessions to list; start one with guard in front of your agent, as in: guard codex")
+		return nil
+	}
+	if err := printSessions(sessions, filter.Project == ""); err != nil {
+		return err
+	}
+	if len(sessions) == o.limit {
+		remark(fmt.Sprintf("these are the latest %d; --limit 0 lists all", o.limit))
+	}
+	return nil
+}
+
+func printSessions(sessions []recorder.Session, withProject bool) error {
+	sharing := map[string]int{}
+	for _, s := range sessions {
+		sharing[recorder.ShortID(s.ID)]++
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tSTARTED\tAGENT\tSTATE\tTASKS\tFILES\tREFUSED\tFIRST TASK")
+	for _, s := range sessions {
+		id, title := recorder.ShortID(s.ID), oneLine(s.Title, 50)
+		if sharing[id] > 1 {
+			id = s.ID
+		}
+		if withProject {
+			title = "[" + oneLine(filepath.Base(s.ProjectID), 20) + "] " + title
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%s\n",
+			id, localMinute(s.Start), oneLine(s.Agent, 16), sessionState(s), s.Tasks, s.Files, s.Refusals, title)
+	}
+	return table.Flush()
+}
+
+func sessionState(s recorder.Session) string {
+	switch {
+	case s.State != recorder.Ended:
+		return string(s.State)
+	case s.Exit.Signal != 0:
+		return "signal " + strconv.Itoa(s.Exit.Signal)
+	}
+	return "exit " + strconv.Itoa(s.Exit.Status)
+}

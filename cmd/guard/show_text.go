@@ -1,0 +1,191 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/paths"
+	"guard/interceptors/policy"
+	"guard/recorder"
+)
+
+// showPage prints labelled lines, cut short unless it is verbose.
+type showPage struct{ verbose bool }
+
+func (v shown) print(verbose bool) error {
+	page := showPage{verbose}
+	if v.Session != nil {
+		page.session(*v.Session)
+	}
+	for _, t := range v.Tasks {
+		page.task(t, v.Session)
+	}
+	if v.Session == nil || len(v.Receipt) == 0 {
+		return nil
+	}
+	fmt.Println("\n" + bold.paint("instructions"))
+	return printStoredReceipt(os.Stdout, v.Receipt)
+}
+
+// text makes recorded text one safe line.
+func (p showPage) text(text string) string {
+	if p.verbose {
+		return oneLine(text, math.MaxInt)
+	}
+	return oneLine(text, 300)
+}
+
+// field prints lines that are already safe beside a label.
+func (p showPage) field(label string, lines ...string) {
+	const most = 30
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	if !p.verbose && len(lines) > most+1 {
+		lines = append(lines[:most], dim.paint(fmt.Sprintf("and %d more lines; --verbose shows them", len(lines)-most)))
+	}
+	for _, line := range lines {
+		fmt.Printf("  %s %s\n", dim.paint(fmt.Sprintf("%-12s", label)), line)
+		label = ""
+	}
+}
+
+func (p showPage) session(s recorder.Session) {
+	fmt.Println(bold.paint("session " + s.ID))
+	p.field("command", p.text(recorder.CommandLine(s.Command)))
+	p.field("folder", p.text(s.Dir))
+	p.field("time", timeSpan(s.Start, s.End)+", "+sessionState(s))
+	var live []string
+	for _, interceptor := range s.Interceptors {
+		if live = append(live, string(interceptor)); interceptor == interceptors.Hook && !s.HooksFired {
+			live[len(live)-1] += " (never fired)"
+		}
+	}
+	p.field("interceptors", cmp.Or(strings.Join(live, ", "), "none"))
+	if s.Briefed {
+		p.field("briefed", "yes")
+	} else {
+		p.field("briefed", "no")
+	}
+	p.field("role", p.text(s.Role))
+	p.field("plan", p.text(s.Plan))
+	p.field("versions", fmt.Sprintf("instructions %s, policy %s", cmp.Or(s.InstructionsVersion, "none"), cmp.Or(s.PolicyVersion, "built-in")))
+}
+
+func timeSpan(start, end time.Time) string {
+	if end.IsZero() {
+		return localMinute(start)
+	}
+	return localMinute(start) + ", " + roundDuration(end.Sub(start))
+}
+
+func (p showPage) task(t shownTask, session *recorder.Session) {
+	fmt.Printf("\n%s  %s\n", bold.paint("task "+p.text(recorder.ShortID(t.ID))), p.text(t.Text))
+	p.field("person", p.text(t.Person))
+	p.field("kind", string(t.Kind))
+	p.field("branch", p.text(t.Branch))
+	when := timeSpan(t.Start, t.End)
+	if t.End.IsZero() && session != nil {
+		when += ", " + string(session.State)
+	} else if t.WaitedMS > 0 {
+		when += ", of which " + roundDuration(time.Duration(t.WaitedMS)*time.Millisecond) + " waiting for a person"
+	}
+	p.field("time", when)
+	outcome := []string{resultStyle(t.Result).paint(string(t.Result))}
+	if t.Intervention {
+		outcome[0] += ", with an intervention"
+	}
+	for _, e := range t.Evidence {
+		outcome = append(outcome, "- "+p.text(e.Text))
+	}
+	p.field("result", outcome...)
+	p.field("rules", p.hits(t.Hits)...)
+	p.field("commands", p.events(t)...)
+	p.field("files", p.files(t.Changes, true)...)
+	p.field("unattributed", p.files(t.Changes, false)...)
+	if t.Outputs > 0 {
+		p.field("output", count(t.Outputs, "write")+" to ignored files")
+	}
+	if t.Tokens != (recorder.Tokens{}) {
+		p.field("tokens", fmt.Sprintf("%d in, %d out", t.Tokens.Input, t.Tokens.Output))
+	}
+	p.field("summary", p.text(t.Summary))
+}
+
+func (p showPage) hits(hits []recorder.Hit) (lines []string) {
+	for _, hit := range hits {
+		verdict, colour := string(hit.Decision), red
+		if hit.Answer != "" {
+			verdict += " (" + p.text(string(hit.Answer)) + ")"
+		}
+		if hit.Interceptor == interceptors.Audit {
+			verdict = "not stopped"
+		}
+		if hit.Decision == policy.Warn || hit.Answer.Approves() {
+			colour = yellow
+		}
+		line := colour.paint(verdict) + " " + p.text(hit.Rule)
+		if hit.Subject != "" {
+			line += ": " + p.text(hit.Subject)
+		}
+		if hit.Interceptor != "" {
+			line += dim.paint(" [" + p.text(string(hit.Interceptor)) + "]")
+		}
+		if lines = append(lines, line); hit.Why != "" {
+			lines = append(lines, dim.paint("  "+p.text(hit.Why)))
+		}
+	}
+	return lines
+}
+
+func (p showPage) events(t shownTask) (lines []string) {
+	for _, e := range t.Events {
+		var line string
+		switch {
+		case e.Note != "":
+			line = dim.paint(p.text(e.Note))
+		case e.Op == interceptors.Run:
+			line = p.text(e.Command())
+		case p.verbose && e.Op != "":
+			path, inside := paths.Within(t.Root, e.Path)
+			if !inside {
+				path = e.Path
+			}
+			line = string(e.Op) + " " + p.text(path)
+		default:
+			continue
+		}
+		if e.Count > 1 {
+			line += dim.paint(fmt.Sprintf("  (%d times)", e.Count))
+		}
+		if e.Refused() {
+			line += red.paint("  (refused)")
+		}
+		lines = append(lines, dim.paint(e.Time.Local().Format(time.TimeOnly))+" "+line)
+	}
+	return lines
+}
+
+func (p showPage) files(files []recorder.File, attributed bool) (lines []string) {
+	for _, f := range files {
+		if f.Attributed == attributed {
+			lines = append(lines, describeFile(f))
+		}
+	}
+	return lines
+}
+
+func describeFile(f recorder.File) string {
+	path := interceptors.Printable(f.Path)
+	switch {
+	case f.Op == "":
+		return path
+	case f.Skipped != "":
+		return fmt.Sprintf("%s %s  %s", f.Op, path, dim.paint("(not copied: "+f.Skipped+")"))
+	}
+	return fmt.Sprintf("%s %s  %s %s", f.Op, path, green.paint(fmt.Sprintf("+%d", f.Added)), red.paint(fmt.Sprintf("-%d", f.Removed)))
+}
