@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
+	"sync/atomic"
 
 	"guard/interceptors/policy"
 	"guard/interceptors/worktree"
@@ -77,12 +79,17 @@ func runFront(options Options, settings policy.Settings, console Console) (termi
 	}
 	id := recorder.NewID()
 	recording := recorder.NewRecording(id, settings)
+	var told atomic.Bool
 	exit, err := terminal.Run(terminal.Front{
 		Supervisor: exec.Command(self, supervisorArgs(id, options)...),
 		Sink:       recording,
-		Notice:     console.Notice,
+		Notice: func(text string) {
+			told.CompareAndSwap(false, strings.Contains(text, recorder.NotRecorded))
+			console.Notice(text)
+		},
 	})
-	if err := recording.Close(); err != nil {
+	// A full disk stops the store and the recording alike, and is told once.
+	if err := recording.Close(); err != nil && !told.Load() {
 		console.Notice("warning: " + err.Error())
 	}
 	return exit, err

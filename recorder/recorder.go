@@ -19,6 +19,9 @@ import (
 	"guard/recorder/redact"
 )
 
+// NotRecorded begins the warning about a store that cannot be written.
+const NotRecorded = "this session is not being recorded"
+
 // Recorder writes one session. It is safe for concurrent use.
 type Recorder struct {
 	id       string
@@ -65,10 +68,9 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 		id: s.ID, dir: dataDir(paths.Data()), settings: settings, project: s.Project, launched: s.Command,
 		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{},
 	}
-	r.tree = snapshot.NewTree(s.Project, r.dir.shelf(s.ID))
-	r.tree.SetExact(slices.Contains(s.Interceptors, interceptors.Kernel))
+	r.tree = snapshot.NewTree(s.Project, r.dir.shelf(s.ID), slices.Contains(s.Interceptors, interceptors.Kernel))
 	r.span = r.tree.Begin()
-	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail("this session is not being recorded", err) })
+	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail(NotRecorded, err) })
 
 	kind := classify(strings.Join(s.Command, " "))
 	s.Command = r.hidePrompts(s.Command)
@@ -110,25 +112,6 @@ func (r *Recorder) expectsHooks() bool {
 func (r *Recorder) saveSession() {
 	s := r.session
 	r.writer.add(func(tx *sql.Tx) error { return putSession(tx, s) })
-}
-
-// SetInterceptors corrects the list of live interceptors, so that Start can be
-// called before the kernel interceptor is known to work. Start must already be
-// told of the hook interceptor.
-func (r *Recorder) SetInterceptors(live ...interceptors.Interceptor) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.session.Interceptors = slices.Clone(live)
-	r.tree.SetExact(slices.Contains(live, interceptors.Kernel))
-	r.saveSession()
-}
-
-// SetBriefed corrects whether the briefing reached the agent.
-func (r *Recorder) SetBriefed(briefed bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.session.Briefed = briefed
-	r.saveSession()
 }
 
 // HookFired notes that the agent called one of its hooks.

@@ -135,11 +135,11 @@ func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) erro
 
 // ownName returns the name that the user's own tasks carry.
 func ownName(ctx context.Context) (string, error) {
-	user, err := policy.LoadUser()
+	settings, _, err := policy.LoadUser()
 	if err != nil {
 		return "", err
-	} else if user.Settings.Person != "" {
-		return user.Settings.Person, nil
+	} else if settings.Person != "" {
+		return settings.Person, nil
 	}
 	_, project, err := here()
 	if err != nil {

@@ -119,7 +119,7 @@ func (s *Span) attribute(c *Change) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := s.writes[c.Name]
-	withFolder := (!c.Ignored || isPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, !s.tree.exact.Load())
+	withFolder := (!c.Ignored || isPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, !s.tree.exact)
 	if c.Attributed = w != nil || withFolder; w == nil {
 		return
 	}

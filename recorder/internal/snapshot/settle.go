@@ -33,7 +33,7 @@ func (s *Span) Settle() (changes []Change, waiting bool) {
 func (s *Span) settle(name string, w *write) (Change, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path, exact := join(s.tree.project.Root, name), s.tree.exact.Load()
+	path, exact := join(s.tree.project.Root, name), s.tree.exact
 	now, age := Stat(path), time.Since(w.at)
 	landed := now.stamp != w.found.stamp
 	switch {

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"guard/interceptors/paths"
@@ -18,21 +17,22 @@ type Tree struct {
 	shelf   Shelf
 	scratch scratch
 	// vast is set where the root is no project's folder, and is never walked.
-	vast bool
-	data string
-	// exact is set while every write of the agent's is announced.
-	exact atomic.Bool
+	vast  bool
+	data  string
+	exact bool
 
 	mu     sync.Mutex
 	copied map[string]Version
 }
 
-// NewTree returns a Tree that keeps the content of changed files on shelf.
-func NewTree(project worktree.Project, shelf Shelf) *Tree {
+// NewTree returns a Tree that keeps the content of changed files on shelf. With
+// exact set, every write of the agent's is announced, so any other change must
+// be somebody else's.
+func NewTree(project worktree.Project, shelf Shelf, exact bool) *Tree {
 	_, holdsHome := paths.Within(project.Root, resolved(paths.Home()))
 	shared := project.Root == resolved(os.TempDir()) || project.Root == resolved("/tmp") || project.Root == resolved("/var/tmp")
 	return &Tree{
-		project: project, shelf: shelf, scratch: scratch{dir: filepath.Dir(string(shelf))},
+		project: project, shelf: shelf, exact: exact, scratch: scratch{dir: filepath.Dir(string(shelf))},
 		vast: holdsHome || shared || project.Root == "/", data: resolved(paths.Data()), copied: map[string]Version{},
 	}
 }
@@ -47,10 +47,6 @@ func resolved(path string) string {
 	}
 	return path
 }
-
-// SetExact says whether every write of the agent's is announced, so that any
-// other change must be somebody else's.
-func (t *Tree) SetExact(exact bool) { t.exact.Store(exact) }
 
 // Close lets go of the copies that were not kept.
 func (t *Tree) Close() { t.scratch.close() }
