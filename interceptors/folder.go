@@ -1,6 +1,7 @@
 package interceptors
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -156,8 +157,8 @@ func (j *judgement) namesOneFile(c *change) bool {
 	if c.cmd == nil || c.cmd.Program == "find" || c.zone != inProject || j.observed() && len(c.cmd.Effects) > 1 {
 		return false
 	}
-	named := slices.ContainsFunc(strings.Fields(c.cmd.Text), func(word string) bool {
-		return filepath.Base(strings.Trim(word, `'"`)) == filepath.Base(c.path)
+	named := slices.ContainsFunc(strings.Fields(cmp.Or(j.action.Line, c.cmd.Text)), func(word string) bool {
+		return filepath.Base(strings.Trim(word, `'";()`)) == filepath.Base(c.path)
 	})
 	return named && !isFolder(c.path)
 }
