@@ -1,6 +1,7 @@
 package kernel_test
 
 import (
+	"context"
 	"testing"
 
 	"guard/interceptors"
@@ -9,7 +10,7 @@ import (
 
 type allowAll struct{}
 
-func (allowAll) Judge(interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+func (allowAll) Judge(interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 	return kernel.Answer{}, nil
 }
 func (allowAll) Unseen(int, string) {}

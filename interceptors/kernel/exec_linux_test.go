@@ -1,6 +1,7 @@
 package kernel_test
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,7 +57,7 @@ func TestExecIsSeenWithItsArgumentsFolderAndEnvironment(t *testing.T) {
 	need(t, "node")
 	s := newScene(t, "mkdir sub")
 	var env []string
-	s.answer = func(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+	s.answer = func(a interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 		if a.Op == interceptors.Run {
 			env = a.Env()
 		}
@@ -85,10 +86,10 @@ func TestSlowVerdictHoldsOnlyItsCallerAndSurvivesSignals(t *testing.T) {
 	need(t, "python3")
 	s := newScene(t, "mkfifo judging")
 	release := make(chan struct{})
-	s.answer = func(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+	s.answer = func(a interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 		switch s.describe(a) {
 		case "create slow":
-			return kernel.Answer{}, func() kernel.Answer {
+			return kernel.Answer{}, func(context.Context) kernel.Answer {
 				_ = os.WriteFile(s.dir+"/judging", []byte("\n"), 0)
 				<-release
 				return kernel.Answer{Message: "a warning"}
@@ -124,12 +125,12 @@ func TestThirtyTwoBitProgramsAreJudged(t *testing.T) {
 
 func TestPanicInTheJudgeRefusesOneCall(t *testing.T) {
 	s := newScene(t, "")
-	s.answer = func(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+	s.answer = func(a interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 		switch s.describe(a) {
 		case "create quick":
 			panic("in the loop")
 		case "create slow":
-			return kernel.Answer{}, func() kernel.Answer { panic("off the loop") }
+			return kernel.Answer{}, func(context.Context) kernel.Answer { panic("off the loop") }
 		}
 		return kernel.Answer{}, nil
 	}
@@ -143,11 +144,11 @@ func TestStdinIsReadAndLeftForTheProgram(t *testing.T) {
 	for _, script := range []string{"cat <input", "seq 50000 | cat", "{ read first; cat; } <longer", `cat <<<"$(<input)"`} {
 		s := newScene(t, "seq 50000 >input; seq 0 50000 >longer")
 		var seen string
-		s.answer = func(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+		s.answer = func(a interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 			if s.describe(a) != "run cat" {
 				return kernel.Answer{}, nil
 			}
-			return kernel.Answer{}, func() kernel.Answer {
+			return kernel.Answer{}, func(context.Context) kernel.Answer {
 				seen = a.Stdin()
 				return kernel.Answer{}
 			}
@@ -155,5 +156,23 @@ func TestStdinIsReadAndLeftForTheProgram(t *testing.T) {
 		if out, _ := s.shell(script); out != s.bare("cat input") || seen != out {
 			t.Errorf("%s: the judge saw %d bytes and the program %d", script, len(seen), len(out))
 		}
+	}
+}
+
+func TestSlowVerdictLearnsThatItsCallerWasKilled(t *testing.T) {
+	s := newScene(t, "mkfifo asked dropped")
+	s.answer = func(a interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
+		if s.describe(a) != "create out" {
+			return kernel.Answer{}, nil
+		}
+		return kernel.Answer{}, func(ctx context.Context) kernel.Answer {
+			_ = os.WriteFile(s.dir+"/asked", []byte("\n"), 0)
+			<-ctx.Done()
+			_ = os.WriteFile(s.dir+"/dropped", []byte("\n"), 0)
+			return kernel.Answer{}
+		}
+	}
+	if out, status := s.shell("touch out & read <asked; kill -9 $!; read <dropped; test ! -e out"); status != 0 {
+		t.Errorf("status %d\n%s", status, out)
 	}
 }

@@ -1,6 +1,7 @@
 package kernel_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -33,7 +34,7 @@ type scene struct {
 	t   testing.TB
 	dir string
 	// answer decides; nil allows everything.
-	answer func(interceptors.Action) (kernel.Answer, func() kernel.Answer)
+	answer func(interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer)
 
 	mu      sync.Mutex
 	actions []interceptors.Action
@@ -82,7 +83,7 @@ func (s *scene) bare(script string) string {
 	return string(out)
 }
 
-func (s *scene) Judge(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+func (s *scene) Judge(a interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 	s.mu.Lock()
 	s.actions = append(s.actions, a)
 	s.mu.Unlock()
@@ -100,7 +101,7 @@ func (s *scene) Unseen(_ int, why string) {
 
 // refuse refuses the actions with these descriptions.
 func (s *scene) refuse(descriptions ...string) {
-	s.answer = func(a interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+	s.answer = func(a interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 		if text := s.describe(a); slices.Contains(descriptions, text) {
 			return kernel.Answer{Refuse: true, Message: "refused: " + text}, nil
 		}

@@ -16,16 +16,20 @@
 // ancestor read a process, and it must reap, or Serve does not return.
 package kernel
 
-import "guard/interceptors"
+import (
+	"context"
+
+	"guard/interceptors"
+)
 
 // Judge decides what the filtered processes may do. Its methods are called from
 // several goroutines.
 type Judge interface {
 	// Judge must not block: every process in the tree waits behind it. Where
 	// the answer takes time it returns a function instead, which runs on a
-	// goroutine of its own while only the caller waits. The action's Env and Stdin
-	// work until the answer is given.
-	Judge(interceptors.Action) (Answer, func() Answer)
+	// goroutine of its own while only the caller waits; its context ends if
+	// the caller is killed. The action's Env and Stdin work until the answer.
+	Judge(interceptors.Action) (Answer, func(context.Context) Answer)
 	// Unseen reports that calls of a process go ahead unjudged, once for each
 	// process. It must not block either.
 	Unseen(pid int, why string)

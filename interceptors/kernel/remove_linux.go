@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,7 +85,7 @@ func (w *sweep) pending() bool {
 
 func (w *sweep) over() bool { return !w.pending() && time.Since(w.active) > sweepPause }
 
-func (w *sweep) wait() Answer {
+func (w *sweep) wait(context.Context) Answer {
 	<-w.decided
 	return Answer{Refuse: w.refused}
 }

@@ -1,10 +1,12 @@
 package kernel
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -129,7 +131,7 @@ func (s *server) handle(n *notification) {
 	// A goroutine for each call would double the cost, so the usual one is
 	// answered here.
 	answer := Answer{Refuse: d.refused}
-	var slow func() Answer
+	var slow func(context.Context) Answer
 	for len(d.actions) > 0 && slow == nil && answer == (Answer{}) {
 		answer, slow = s.ask(d.actions[0])
 		d.actions = d.actions[1:]
@@ -143,10 +145,10 @@ func (s *server) handle(n *notification) {
 }
 
 // finish does whatever may take time, while only the caller waits.
-func (s *server) finish(c caller, d deed, answer Answer, slow func() Answer) {
+func (s *server) finish(c caller, d deed, answer Answer, slow func(context.Context) Answer) {
 	for {
 		if slow != nil {
-			answer = conclude(slow)
+			answer = s.conclude(c, slow)
 		}
 		s.tell(c, answer.Message)
 		if answer.Refuse || len(d.actions) == 0 {
@@ -162,14 +164,26 @@ func (s *server) finish(c caller, d deed, answer Answer, slow func() Answer) {
 	s.listener.answer(c.id, answer.Refuse)
 }
 
-func (s *server) ask(a interceptors.Action) (answer Answer, slow func() Answer) {
+func (s *server) ask(a interceptors.Action) (answer Answer, slow func(context.Context) Answer) {
 	defer refuseOnPanic(&answer)
 	return s.judge.Judge(a)
 }
 
-func conclude(slow func() Answer) (answer Answer) {
+// conclude runs the slow part of a verdict. Nothing announces a caller's death,
+// so it looks now and then, lest a question outlive whoever raised it.
+func (s *server) conclude(c caller, slow func(context.Context) Answer) (answer Answer) {
+	const interval = 200 * time.Millisecond
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	watch := time.AfterFunc(interval, func() {
+		for ctx.Err() == nil && s.listener.waiting(c.id) {
+			time.Sleep(interval)
+		}
+		cancel()
+	})
+	defer watch.Stop()
 	defer refuseOnPanic(&answer)
-	return slow()
+	return slow(ctx)
 }
 
 // refuseOnPanic makes a fault in judging cost one call. Were this process to

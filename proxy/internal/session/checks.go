@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"os/exec"
 
 	"guard/interceptors"
@@ -38,6 +39,6 @@ func (s *Session) startCheck(check *exec.Cmd) (*exec.Cmd, error) {
 // not to hook scripts: the agent proposed none of them.
 type checkJudge struct{ *Session }
 
-func (j checkJudge) Judge(action interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+func (j checkJudge) Judge(action interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 	return j.judgeCall(action, false)
 }

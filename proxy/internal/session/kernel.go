@@ -13,7 +13,7 @@ import (
 
 // Judge answers the kernel interceptor. It runs on the notification loop, so
 // whatever could wait is left to the function that it returns.
-func (s *Session) Judge(action interceptors.Action) (kernel.Answer, func() kernel.Answer) {
+func (s *Session) Judge(action interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 	return s.judgeCall(action, !s.has.Hooks)
 }
 
@@ -23,7 +23,7 @@ func (s *Session) Unseen(pid int, why string) {
 	s.record.Event(recorder.Event{Interceptor: interceptors.Kernel, Note: fmt.Sprintf("process %d went unseen: %s", pid, why)})
 }
 
-func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.Answer, func() kernel.Answer) {
+func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.Answer, func(context.Context) kernel.Answer) {
 	s.approvals.observe(action)
 	action.Role = s.members.roleOf(action)
 	if action.Op == interceptors.Run {
@@ -34,11 +34,11 @@ func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.A
 		s.passRoutine(action, verdict)
 		return kernel.Answer{}, nil
 	}
-	return kernel.Answer{}, func() kernel.Answer {
+	return kernel.Answer{}, func(ctx context.Context) kernel.Answer {
 		if !quick {
 			verdict = s.engine.Judge(action)
 		}
-		r := s.settleCall(deed{action: action, verdict: verdict}, scripted)
+		r := s.settleCall(ctx, deed{action: action, verdict: verdict}, scripted)
 		// The stderr of an agent's own process is its screen, not its model.
 		if r.message != "" && s.Agent != nil && s.OnScreen && action.Caller != nil && s.isAgent(action.Caller) {
 			s.members.get("").hold("", r.message)
@@ -86,8 +86,7 @@ func (s *Session) passRoutine(action interceptors.Action, v interceptors.Verdict
 	s.engine.Changed(action)
 }
 
-func (s *Session) settleCall(d deed, scripted bool) ruling {
-	ctx := context.Background()
+func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling {
 	if s.routine(d.action, d.verdict, scripted) {
 		s.passRoutine(d.action, d.verdict)
 		return ruling{}
