@@ -77,7 +77,7 @@ func (s *sources) merge(granted grants) *Policy {
 			Ignore:   slices.Concat(user.lint.Ignore, project.lint.Ignore),
 		},
 		Warnings: s.warnings,
-		Version:  digest(fmt.Appendf(nil, "%s\x00%s\x00%s", user.document.text, project.document.text, granted.digest()))[:12],
+		Version:  digest(fmt.Appendf(nil, "%s\x00%s\x00%s", user.text, project.text, granted.digest()))[:12],
 	}
 	maps.Copy(p.Roles, user.roles)
 	for _, rule := range builtins().rules {

@@ -2,10 +2,13 @@ package policy_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
+	"guard/cmd/guard/internal/agenttest"
 	"guard/cmd/guard/internal/guardtest"
+	"guard/cmd/guard/internal/scripted"
 )
 
 const gated = `[commit]
@@ -120,12 +123,37 @@ func TestScriptsSeeOnlyWhatTheAgentProposed(t *testing.T) {
 	p.Guard("trust").Expect(0)
 
 	p.Guard("agent", "make build").Expect(0).Omits("refused")
-	if seen := p.Read(p.Home + "/seen"); strings.Count(seen, "make build\n") > 2 || strings.Contains(seen, "dist") || !p.Exists("dist/3") {
+	if seen := p.Read(p.Home + "/seen"); !slices.Contains(strings.Split(seen, "\n"), "make build") || strings.Contains(seen, "dist") || !p.Exists("dist/3") {
 		t.Errorf("the scripts saw:\n%s", seen)
 	}
 	p.Guard("agent", "rm -rf dist").Says("the team forbids rm -rf")
 	p.Guard("agent", "cd vendor; echo patched >a").Says("the team forbids vendor/")
 	if !p.Exists("dist/3") || p.Read("vendor/a") != "upstream\n" {
 		t.Error("a refused action took effect")
+	}
+}
+
+func TestReasonsReachARealAgentsModel(t *testing.T) {
+	p := trusted(t, gated)
+	p.Write(".guard/hooks/pre-command-check.sh", refusing("rm -rf"))
+	p.Write(".guard/hooks/pre-write-check.sh", refusing("vendor/"))
+	p.Write("Makefile", "clean:\n\trm -rf dist\n")
+	p.Write("dist/a", "")
+	p.Guard("trust").Expect(0)
+	claude := agenttest.New(p, "claude")
+	claude.Model.On("ship it",
+		scripted.Run("rm -rf dist"),
+		scripted.Write(p.Path("vendor/a"), "patched\n"),
+		scripted.Run("echo broken >app.txt && git commit -am 'fix: no'"),
+		scripted.Run("make clean && echo good >app.txt && git commit -am 'fix: yes'"))
+	claude.Guard(claude.Headless("ship it")...).Expect(0)
+	for step, want := range []string{"the team forbids rm -rf", "the team forbids vendor/", "1:broken"} {
+		if news := claude.After("ship it", step+1).News; !strings.Contains(news, want) {
+			t.Errorf("after step %d the model lacks %q:\n%s", step+1, want, news)
+		}
+	}
+	expectLog(p, "fix: yes, first")
+	if seen := p.Read(p.Home + "/seen"); strings.Count(seen, "make clean") != 1 || p.Exists("dist") || p.Exists("vendor/a") {
+		t.Errorf("the scripts saw:\n%s", seen)
 	}
 }

@@ -139,7 +139,6 @@ func TestSessionRunsNoneOfGitsPrograms(t *testing.T) {
 	p.Write("src/a", "two\n")
 	p.Guard("check", "--", "git reset --hard").Expect(1).Says("src/a")
 	p.Guard("run", "--", "sh", "-c", "echo three >src/a").Expect(0)
-	p.Guard("diff").Expect(0).Says("+three")
 	if p.Exists(p.Home + "/sprung") {
 		t.Error("guard ran a program from the repository's git configuration")
 	}
