@@ -45,7 +45,7 @@ func conclude(facts []Fact, changedFiles bool) (result Result, intervention bool
 		return slices.ContainsFunc(some, func(f Fact) bool { return slices.Contains(facts, f) })
 	}
 	switch {
-	case has(Undone), has(Reverted) && !has(Committed):
+	case has(Undone, Reverted):
 		result = Failed
 	case has(Committed) && has(CheckFailed, TurnFailed, TurnInterrupted, Edited):
 		result = Partial
@@ -62,8 +62,7 @@ func conclude(facts []Fact, changedFiles bool) (result Result, intervention bool
 	default:
 		result = Unknown
 	}
-	// A file also goes back when its commit is left behind on another branch.
-	return result, has(TurnInterrupted, Declined, Undone, Edited) || has(Reverted) && !has(Committed)
+	return result, has(TurnInterrupted, Declined, Undone, Reverted, Edited)
 }
 
 // addEvidence stores evidence, and draws the task's conclusions again.
@@ -81,6 +80,11 @@ func addEvidence(tx *sql.Tx, task string, evidence ...Evidence) error {
 }
 
 func reconclude(tx *sql.Tx, task string) error {
+	// A file also goes back when its commit is left behind on another branch.
+	if err := exec(tx, `DELETE FROM evidence WHERE task = ?1 AND fact = ?2 AND EXISTS (SELECT 1 FROM evidence WHERE task = ?1 AND fact = ?3)`,
+		task, Reverted, Committed); err != nil {
+		return err
+	}
 	var facts []Fact
 	var changedFiles bool
 	if err := tx.QueryRow(`SELECT json_group_array(fact), EXISTS (SELECT 1 FROM files WHERE task = ?1 AND attributed)

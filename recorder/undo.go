@@ -145,8 +145,16 @@ func (s *Store) restore(root string, f File) error {
 	if f.before.Type == snapshot.Link {
 		return renameio.Symlink(string(content), path)
 	}
-	return renameio.WriteFile(path, content, f.before.Perm,
-		renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(f.before.Perm))
+	// renameio.WriteFile would keep the mode that the file has now.
+	next, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(f.before.Perm))
+	if err != nil {
+		return err
+	}
+	defer next.Cleanup() //nolint:errcheck // it only removes the temporary file of a write that failed
+	if _, err := next.Write(content); err != nil {
+		return err
+	}
+	return next.CloseAtomicallyReplace()
 }
 
 // removeWithEmptyFolders removes a file as git does, but never the folder that
