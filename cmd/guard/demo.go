@@ -75,7 +75,13 @@ func (demoScreen) Refusal(text string) { printInset(red, text) }
 
 func printInset(s style, text string) {
 	const inset, width = "      ", 80
-	for line := range strings.Lines(ansi.Wordwrap(text, width-len(inset), "")) {
-		fmt.Println(inset + s.paint(strings.TrimSuffix(line, "\n")))
+	for line := range strings.SplitSeq(text, "\n") {
+		// An indented line is a detail, and its later rows hang below it.
+		hang := inset + strings.Repeat("  ", len(line)-len(strings.TrimLeft(line, " ")))
+		lead := inset
+		for row := range strings.SplitSeq(ansi.Wordwrap(line, width-len(hang), ""), "\n") {
+			fmt.Println(lead + s.paint(row))
+			lead = hang
+		}
 	}
 }

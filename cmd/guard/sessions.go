@@ -18,6 +18,7 @@ type sessionsOptions struct {
 	period periodFlags
 	limit  int
 	asJSON bool
+	live   bool
 }
 
 func newSessionsCommand() *cobra.Command {
@@ -32,6 +33,9 @@ cut off. Other commands take any unique start of an id.`,
   guard sessions --all --since 7d --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.live {
+				return o.listLive()
+			}
 			if o.asJSON && !cmd.Flags().Changed("limit") {
 				o.limit = 0
 			}
@@ -40,6 +44,7 @@ cut off. Other commands take any unique start of an id.`,
 	}
 	o.period.addTo(cmd)
 	cmd.Flags().IntVarP(&o.limit, "limit", "n", 30, "list at most this many; 0, and --json by default, list all")
+	cmd.Flags().BoolVar(&o.live, "live", false, "list the running sessions, with their roles and claimed files")
 	addJSONFlag(cmd, &o.asJSON)
 	return cmd
 }

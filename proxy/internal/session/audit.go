@@ -105,23 +105,32 @@ func (s *Session) explainedByGit(path string) bool {
 func (s *Session) review(changes []recorder.Change) {
 	s.engine.Refresh()
 	s.audit.mu.Lock()
-	// What the kernel interceptor did not see written, a person or another
-	// session wrote, unless some of the work left the process tree.
-	othersToo := s.audit.blind || !s.has.Kernel
+	blind := s.audit.blind
 	s.audit.mu.Unlock()
 	for _, change := range changes {
-		if change.Attributed || othersToo && !s.heldByAnother(change.Path) {
+		if change.Attributed || s.mayBeOurs(change, blind) {
 			s.reviewChange(change)
 		}
 	}
+	s.spells.clear()
 	s.audit.mu.Lock()
 	defer s.audit.mu.Unlock()
 	s.audit.explained, s.audit.approved, s.audit.told, s.audit.ranGit = nil, nil, nil, false
 }
 
-func (s *Session) heldByAnother(path string) bool {
-	holder, held := s.claims.Holder(path)
-	return held && holder.Session != s.Live.ID
+// mayBeOurs reports whether the agent could have made a change that no
+// interceptor saw. People and other sessions work in the same tree.
+func (s *Session) mayBeOurs(change recorder.Change, blind bool) bool {
+	if holder, held := s.claims.Holder(change.Path); held && holder.Session != s.Live.ID {
+		return false
+	}
+	switch {
+	case s.has.Kernel:
+		return blind
+	case s.hookFired.Load():
+		return s.spells.hold(change.Path)
+	}
+	return true
 }
 
 func (s *Session) reviewChange(change recorder.Change) {

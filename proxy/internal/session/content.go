@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"guard/interceptors"
 	"guard/interceptors/policy"
@@ -39,9 +38,10 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 	if len(event.Actions) > 0 {
 		line = event.Actions[0].Line
 	}
-	began, written := s.task.returned(line)
+	written := s.task.returned(line)
 	if line != "" && !s.has.Kernel {
-		s.addUnnamed(written, began)
+		s.spells.end(callID(m, event))
+		s.addUnnamed(written)
 	}
 
 	var faults []interceptors.Match
@@ -67,14 +67,10 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 }
 
 // addUnnamed adds what a command wrote without naming it, which only the kernel
-// interceptor would have seen. A file that changed before the call may hold a
-// person's edit, and the agent must not be told to undo that.
-func (s *Session) addUnnamed(written map[string]*string, began time.Time) {
-	// File times come from a clock that ticks more coarsely than ours.
-	const tick = 20 * time.Millisecond
+// interceptor would have seen.
+func (s *Session) addUnnamed(written map[string]*string) {
 	for _, change := range s.record.Changes() {
-		info, err := os.Lstat(change.Path)
-		if _, known := written[change.Path]; known || err != nil || info.ModTime().Before(began.Add(-tick)) {
+		if _, known := written[change.Path]; known || !s.spells.hold(change.Path) {
 			continue
 		}
 		if before, after := change.Text(); after != nil && !s.explainedByGit(change.Path) {

@@ -122,6 +122,9 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 	for i, action := range event.Actions {
 		s.proceed(ctx, action, verdicts[i], d.subagent)
 		s.task.proposed(action.Line)
+		if action.Line != "" && !s.has.Kernel {
+			s.spells.begin(d.scope.call)
+		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
 	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(event.Subagent.ID, touched...))}
@@ -130,7 +133,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 // judgeProposal judges a line or an edit as the agent proposed it.
 func (s *Session) judgeProposal(ctx context.Context, d deed) interceptors.Verdict {
 	d.verdict = s.engine.Judge(d.action)
-	verdict := d.verdict.With(s.conflicts(d, true)...)
+	verdict := d.verdict.With(s.conflicts(d, func() bool { return true })...)
 	if verdict.Decision == policy.Deny && !s.lifted(verdict.Matches[0].Rule) {
 		return verdict
 	}

@@ -55,6 +55,11 @@ func (s *Session) sawExec(action interceptors.Action) {
 	if slices.Contains(outsiders, programName(action.Argv)) {
 		s.audit.suspect()
 	}
+	if !s.worked.Load() && action.Caller != nil {
+		if line, proposed := s.outermost(action); proposed {
+			s.sawCommand(line)
+		}
+	}
 	s.task.started(action.Argv, s.record.Waited)
 }
 
@@ -92,7 +97,7 @@ func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling 
 		return ruling{}
 	}
 	// With hooks, a direct edit has been judged there, where its author is known.
-	d.verdict = d.verdict.With(s.conflicts(d, !s.hookFired.Load() && s.direct(d.action))...)
+	d.verdict = d.verdict.With(s.conflicts(d, func() bool { return !s.hookFired.Load() && s.direct(d.action) })...)
 	if scripted {
 		d.verdict = d.verdict.With(s.scriptsOnCall(ctx, d)...)
 	}

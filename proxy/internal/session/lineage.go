@@ -132,6 +132,9 @@ func (s *Session) outermost(exec interceptors.Action) (line string, ok bool) {
 // file, as opposed to what a formatter or generator does on the way.
 func (s *Session) direct(action interceptors.Action) bool {
 	p := action.Caller
+	if p != nil && !s.isAgent(p) && names(p, action.Path) {
+		p = p.Parent
+	}
 	for p != nil && p.Parent != nil && isShell(p.Argv) {
 		if _, ok := shellText(p.Argv); !ok {
 			break
@@ -139,6 +142,15 @@ func (s *Session) direct(action interceptors.Action) bool {
 		p = p.Parent
 	}
 	return s.isAgent(p)
+}
+
+// names reports whether a program's arguments say that it will change path, as
+// those of sed -i and cp do.
+func names(p *interceptors.Process, path string) bool {
+	command := shell.AnalyzeExec(p.Argv, shell.Context{Dir: p.Dir})
+	return command != nil && slices.ContainsFunc(command.Effects, func(e shell.Effect) bool {
+		return e.Path == path || e.From == path
+	})
 }
 
 func commandLine(action interceptors.Action) string {

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"guard/interceptors"
 	"guard/interceptors/gate"
@@ -31,6 +33,8 @@ type User interface {
 	Ask(context.Context, terminal.Question) terminal.Answer
 	// Notice shows text when that cannot spoil the agent's screen.
 	Notice(text string)
+	// LastInterrupt is when Ctrl-C was last pressed.
+	LastInterrupt() time.Time
 }
 
 // Config describes a launch.
@@ -78,6 +82,7 @@ type Session struct {
 	ledger    ledger
 	audit     audit
 	task      task
+	spells    spells
 
 	// asking is held for the length of a question, so that what waits behind
 	// it can be settled by its answer.
@@ -159,10 +164,20 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	s.review(summary.Changes)
 	s.claims.ReleaseAll()
 	s.reportAudit()
-	if s.has.Hooks && !s.hookFired.Load() && s.worked.Load() {
-		s.warn(fmt.Sprintf("%s did some work, but its hooks never called guard; guard doctor may say why", s.Live.Agent))
+	// Without the kernel interceptor, a changed tree may be the only sign of work.
+	worked := s.worked.Load() || !s.has.Kernel && len(summary.Changes) > 0
+	if worked && s.has.Hooks && !s.hookFired.Load() {
+		s.warn(fmt.Sprintf("work was done, but %s's hooks never called guard; guard doctor may say why", s.Live.Agent))
 	}
 	return summary
+}
+
+// sawCommand takes a command that no hook announced. Agents take a snapshot of
+// the user's shell before any prompt, and that is no work.
+func (s *Session) sawCommand(line string) {
+	if !strings.Contains(strings.ToLower(line), "snapshot") {
+		s.worked.Store(true)
+	}
 }
 
 // Close ends the session, once nothing that it guards is running.

@@ -16,7 +16,7 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	if readsCommands(call.Argv) {
 		return wire.Reply{Deed: call.Deed}
 	}
-	s.worked.Store(true)
+	s.sawCommand(shell.Join(call.Argv))
 	token := strconv.FormatInt(s.shells.Add(1), 10)
 	tokens := append(strings.Fields(call.Deed), token)
 	reply := wire.Reply{Deed: strings.Join(tokens, " ")}
@@ -38,7 +38,7 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 		d.verdict = s.judgeProposal(ctx, d)
 	} else {
 		d.verdict = s.engine.Judge(d.action)
-		d.verdict = d.verdict.With(s.conflicts(d, false)...)
+		d.verdict = d.verdict.With(s.conflicts(d, func() bool { return false })...)
 	}
 	r := s.gated(ctx, d)
 	if !r.refused {

@@ -16,13 +16,12 @@ import (
 type task struct {
 	// turn keeps the end of one task apart from the start of the next.
 	turn sync.Mutex
-	open bool
+	// began is zero while no task is open.
+	began time.Time
 
 	mu sync.Mutex
 	// lines holds what hooks have passed and no shell has yet picked up.
 	lines []string
-	// called is when the latest tool call began.
-	called time.Time
 	// before holds the old text of files written since the last tool returned.
 	before      map[string]*string
 	beforeBytes int
@@ -60,7 +59,7 @@ func (s *Session) follow(m *member, event agents.Event) {
 func (s *Session) startTask(prompt string) {
 	s.task.turn.Lock()
 	defer s.task.turn.Unlock()
-	s.task.open = true
+	s.task.began = time.Now()
 	s.ledger.endTask()
 	s.engine.Refresh()
 	s.record.StartTask(prompt)
@@ -69,13 +68,15 @@ func (s *Session) startTask(prompt string) {
 func (s *Session) endTask(how recorder.How) {
 	s.task.turn.Lock()
 	defer s.task.turn.Unlock()
-	if !s.task.open {
+	if s.task.began.IsZero() {
 		return
 	}
-	s.task.open = false
+	// Some agents tell of neither the end of a turn nor its interruption.
+	broken := how == "" && s.User.LastInterrupt().After(s.task.began)
+	s.task.began = time.Time{}
 	outcome := s.tracker.EndTask()
 	switch {
-	case outcome.Interrupted:
+	case outcome.Interrupted, broken:
 		how = recorder.Interrupted
 	case outcome.Failed:
 		how = recorder.Errored
@@ -114,7 +115,6 @@ func (t *task) proposed(line string) {
 	const keptLines = 16
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.called = time.Now()
 	if line != "" {
 		t.lines = append(t.lines[max(0, len(t.lines)-keptLines+1):], line)
 	}
@@ -133,9 +133,9 @@ func (t *task) pickUp(argv []string) (string, bool) {
 	return "", false
 }
 
-// returned takes the end of a tool call. It gives the time at which the call
-// began, and the files that were written since with their old text.
-func (t *task) returned(line string) (time.Time, map[string]*string) {
+// returned takes the end of a tool call. It gives the files that were written
+// since the last one, with their old text.
+func (t *task) returned(line string) map[string]*string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if i := slices.Index(t.lines, line); i >= 0 {
@@ -144,7 +144,7 @@ func (t *task) returned(line string) (time.Time, map[string]*string) {
 	before := make(map[string]*string, len(t.before))
 	maps.Copy(before, t.before)
 	t.before, t.beforeBytes = nil, 0
-	return t.called, before
+	return before
 }
 
 // watch keeps the text of files that are about to be written, for the rules on

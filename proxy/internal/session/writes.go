@@ -63,7 +63,7 @@ func (s *Session) claim(v interceptors.Verdict, subagent string) {
 }
 
 // conflicts returns a match for the files in v that another agent holds.
-func (s *Session) conflicts(d deed, direct bool) []interceptors.Match {
+func (s *Session) conflicts(d deed, direct func() bool) []interceptors.Match {
 	if d.verdict.Inherited {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (s *Session) conflicts(d deed, direct bool) []interceptors.Match {
 			Why:     describe(holder) + " has changed this file in a task that is still running",
 			Instead: "work on other files, and come back to this one when that task has ended",
 		}
-		if !direct {
+		if !direct() {
 			// Refusing a formatter halfway does more harm than letting it finish.
 			match.Decision, match.Instead = policy.Warn, "check that its work in this file is intact"
 		}

@@ -44,7 +44,8 @@ func examineAgent(name string, agent *agents.Agent, path, dir string, kernel boo
 	hooks := agents.HookStatus{Why: "it has no hooks that guard knows"}
 	if agent != nil && agent.Dialect != "" {
 		self, _ := os.Executable()
-		hooks = agent.Hooks(agents.Invocation{Path: path, Env: os.Environ(), Dir: dir}, agents.Setup{Guard: self})
+		program, _ := shim.Find(name, nil, os.Environ())
+		hooks = agent.Hooks(agents.Invocation{Path: path, Env: program.Probing(os.Environ()), Dir: dir}, agents.Setup{Guard: self})
 	}
 	if hooks.Live {
 		live = append(live, string(interceptors.Hook))

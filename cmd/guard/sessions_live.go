@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/paths"
+	"guard/proxy"
+	"guard/recorder"
+)
+
+// listLive reads files and locks, so it works whatever state the record is in.
+func (o sessionsOptions) listLive() error {
+	sessions, err := liveSessions(o.period.all)
+	switch {
+	case err != nil:
+		return err
+	case o.asJSON:
+		return printJSON(list(sessions))
+	case len(sessions) == 0:
+		remark("no session is running")
+	}
+	for _, s := range sessions {
+		printLive(s)
+	}
+	return nil
+}
+
+func printLive(s proxy.LiveSession) {
+	who := s.Agent
+	if s.Role != "" {
+		who += " as " + s.Role
+	}
+	fmt.Printf("%s  %s\n", bold.paint(recorder.ShortID(s.ID)),
+		interceptors.Printable(fmt.Sprintf("%s, since %s, in %s", who, localMinute(s.Start), s.Root)))
+	if len(s.Allowed) > 0 {
+		fmt.Println("  lifted  " + interceptors.Printable(strings.Join(s.Allowed, ", ")))
+	}
+	for _, claim := range s.Claims {
+		name := claim.Path
+		if rest, ok := paths.Within(s.Root, name); ok {
+			name = rest
+		}
+		if claim.Subagent != "" {
+			name += " (subagent " + claim.Subagent + ")"
+		}
+		fmt.Println("  claims  " + interceptors.Printable(name))
+	}
+}
