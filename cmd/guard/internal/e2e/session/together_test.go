@@ -1,0 +1,118 @@
+package session
+
+import (
+	"strings"
+	"testing"
+
+	"guard/cmd/guard/internal/guardtest"
+)
+
+const roles = `
+[role.backend]
+paths = ["src/**"]
+instructions = "Keep handlers thin."
+[role.api]
+paths = ["src/api/**"]
+[role.frontend]
+paths = ["web/**"]
+`
+
+func TestARoleConfinesWrites(t *testing.T) {
+	p := shop(t, roles)
+	p.Guard("--role", "backend", "sh", "-c",
+		`echo a > src/new.js; echo b > web/page.js; mkdir dist; echo c > dist/out; echo d > "$TMPDIR/x"; cat "$GUARD_CONTEXT_FILE"`).
+		Says("backend", "Keep handlers thin.")
+	wantFile(p, "src/new.js", "a\n")
+	wantFile(p, "web/page.js", "page\n")
+	wantFile(p, "dist/out", "c\n")
+	wantHits(p, 1)
+}
+
+func TestASubagentTakesTheRoleOfItsType(t *testing.T) {
+	p := shop(t, roles)
+	out := newStandin(p).prompt("split up").as("s1", "backend").write("src/new.js", "a\n").write("web/page.js", "b\n").
+		as("s2", "explorer").write("web/other.js", "c\n").run()
+	if n := strings.Count(out.Stdout, "Keep handlers thin."); n != 1 {
+		t.Errorf("the role's instructions came %d times", n)
+	}
+	wantFile(p, "src/new.js", "a\n")
+	wantFile(p, "web/page.js", "page\n")
+	wantFile(p, "web/other.js", "c\n")
+}
+
+func TestAnInnerGuardJoinsAndCanOnlyNarrow(t *testing.T) {
+	p := shop(t, roles)
+	p.Git("init", "-q", p.Base+"/elsewhere")
+	p.Guard("--role", "backend", "sh", "-c", `
+		guard --role api sh -c 'echo a > src/api/new.js; echo b > src/inner.js'
+		guard --role frontend sh -c 'echo c > web/page.js'
+		echo d > src/outer.js
+		cd ../elsewhere && guard true`).Expect(0).Says("joins the session in " + p.Dir)
+	wantFile(p, "src/api/new.js", "a\n")
+	wantFile(p, "src/outer.js", "d\n")
+	wantFile(p, "web/page.js", "page\n")
+	if p.Exists("src/inner.js") {
+		t.Error("the inner role did not hold")
+	}
+	if n := len(guardtest.JSON[[]struct{}](p.Guard("sessions", "--all", "--json"))); n != 1 {
+		t.Errorf("%d sessions on record, want 1", n)
+	}
+}
+
+func TestAJoinedAgentWorksForTheOuterTask(t *testing.T) {
+	p := shop(t, noYarn)
+	inner := newStandin(p).prompt("inner").bash("yarn add x").write("web/inner.js", "x\n").stop("").args()
+	newStandin(p).prompt("outer").bash("guard "+inner[0]).write("web/outer.js", "y\n").stop("").run().Says("uses pnpm")
+	if got := tasks(p); len(got) != 1 || len(got[0].Files) != 2 || len(got[0].Hooks) != 1 {
+		t.Errorf("recorded %+v", got)
+	}
+}
+
+func TestAFileIsClaimedUntilItsTaskEnds(t *testing.T) {
+	eachMode(t, func(t *testing.T, flags []string) {
+		p := shop(t, roles)
+		first := newStandin(p).prompt("orders").write("src/api/orders.js", "first\n").pause("working").
+			stop("Orders are paged now.").pause("idle")
+		_, wait := background(p, first.args(append(flags, "--role", "backend")...)...)
+		reached(p, "working")
+		p.Guard("sessions", "--live").Expect(0).Says("backend", "src/api/orders.js")
+
+		second := newStandin(p).prompt("also orders").write("src/api/orders.js", "second\n").
+			bash("echo third > src/api/orders.js").write("web/page.js", "free\n").stop("").pause("second").
+			prompt("again").write("src/api/orders.js", "fourth\n")
+		_, waitSecond := background(p, second.args(flags...)...)
+		reached(p, "second")
+		wantFile(p, "src/api/orders.js", "first\n")
+		wantFile(p, "web/page.js", "free\n")
+
+		resume(p, "working")
+		reached(p, "idle")
+		resume(p, "second")
+		wantText(t, waitSecond(), "standin as backend (session ", "Orders are paged now.")
+		wantFile(p, "src/api/orders.js", "fourth\n")
+		resume(p, "idle")
+		wait()
+	})
+}
+
+func TestAFormatterIsOnlyWarnedOfAClaim(t *testing.T) {
+	p := shop(t, "")
+	p.Write(p.Bin+"/format", "#!/usr/bin/env python3\nopen('web/page.js', 'a').write('formatted\\n')\n")
+	_, wait := background(p, newStandin(p).prompt("page").write("web/page.js", "mine\n").pause("working").args()...)
+	reached(p, "working")
+	p.Guard("sh", "-c", "echo direct > web/page.js; sed -i s/mine/named/ web/page.js; format").Expect(0).Says("still running")
+	wantFile(p, "web/page.js", "mine\nformatted\n")
+	resume(p, "working")
+	wait()
+}
+
+func TestSubagentsClaimAgainstEachOther(t *testing.T) {
+	p := shop(t, "")
+	newStandin(p).prompt("split up").write("web/page.js", "parent\n").
+		as("s1", "worker").write("web/page.js", "one\n").
+		as("s2", "worker").write("web/page.js", "two\n").do("cp web/page.js ~/during").
+		as("s1", "worker").stop("").
+		as("s2", "worker").write("web/page.js", "three\n").run().Says("subagent s1")
+	wantFile(p, p.Home+"/during", "one\n")
+	wantFile(p, "web/page.js", "three\n")
+}
