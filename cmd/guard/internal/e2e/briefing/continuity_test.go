@@ -125,7 +125,7 @@ func listing(t *testing.T, dir string) string {
 
 func TestCommandThatChangesTheTree(t *testing.T) {
 	p := guardtest.New(t)
-	lay(p, "a.go", "1", planFile, planWith("- `test -s a.go`\n- `: > a.go; echo '# Notes' >> "+planFile+"`\n"))
+	lay(p, "a.go", "1", planFile, planWith("- `test -s a.go`\n- `echo 2 >> a.go; echo '# Notes' >> "+planFile+"`\n"))
 	p.Guard("plan", "verify", "auth").Expect(0).Says("stale already", "a.go")
 	p.Guard("plan", "done", "auth").Expect(1).Says("stale")
 	if !strings.HasSuffix(p.Read(planFile), "\n# Notes\n") {
