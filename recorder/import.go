@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"database/sql"
-	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +33,7 @@ type Import struct {
 	store *Store
 	file  *os.File
 	spool *bufio.Writer
-	tasks *gob.Encoder
+	tasks *json.Encoder
 	read  int
 }
 
@@ -60,7 +60,7 @@ func (s *Store) NewImport() (*Import, error) {
 		return nil, err
 	}
 	spool := bufio.NewWriter(file)
-	return &Import{store: s, file: file, spool: spool, tasks: gob.NewEncoder(spool)}, os.Remove(file.Name())
+	return &Import{store: s, file: file, spool: spool, tasks: json.NewEncoder(spool)}, os.Remove(file.Name())
 }
 
 // Close lets go of the temporary file.
@@ -109,7 +109,7 @@ func (im *Import) Commit() (Imported, error) {
 	if err := im.spool.Flush(); err != nil {
 		return done, err
 	}
-	tasks := gob.NewDecoder(bufio.NewReader(io.NewSectionReader(im.file, 0, 1<<62)))
+	tasks := json.NewDecoder(bufio.NewReader(io.NewSectionReader(im.file, 0, 1<<62)))
 	for stored := 0; stored < im.read; {
 		// Decoding outside the transaction gives waiting sessions their turn.
 		batch := make([]spooled, min(importBatch, im.read-stored))

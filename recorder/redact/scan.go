@@ -32,6 +32,10 @@ func scan(text string) []Finding {
 		if f, ok := after(text, start, i); ok {
 			found = append(found, f)
 		}
+		// Most words are too short for a token, and end where none could go on.
+		if i-start < 20 && (i == len(text) || text[i] != '.' && text[i] != '+' && text[i] != '/') {
+			continue
+		}
 		if f, ok := token(text, start); ok {
 			found, i = append(found, f), max(i, f.End)
 		}
