@@ -180,6 +180,13 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestManyFoldersStayWithinLimits(t *testing.T) {
+	p := newProject(t)
+	if effects := effectsOf(p.analyze(t, "mkdir -p out/{1..5000}/a && rm -rf out/*")); len(effects) != 5000 {
+		t.Errorf("%d effects, want the 5000 folders made", len(effects))
+	}
+}
+
 // A listing that nothing acts on must cost nothing, however large.
 func TestListingsAreDeferred(t *testing.T) {
 	a := &analysis{in: newProject(t).context()}

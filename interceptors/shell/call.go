@@ -43,6 +43,7 @@ func (s *shell) execute(words []Word, text string) (*Command, status) {
 	c := &call{Command: s.newCommand(text), shell: s, path: words[0], dir: s.dir}
 	c.Program, c.Args, c.Env = bareName(c.path.value()), words[1:], s.exported()
 	if s.stdin != nil {
+		s.spend(len(s.stdin.text) / 64)
 		if c.stdin = s.stdin.text; firstMark(c.stdin) != 0 {
 			c.Stdin = readable(c.stdin)
 		}
@@ -51,7 +52,7 @@ func (s *shell) execute(words []Word, text string) (*Command, status) {
 	c.DryRun = c.args.dryRun(c.Args)
 	c.interpret()
 	if !c.printed && s.stdout != nil {
-		s.print(derived(c.stdin+joinValues(c.Args)) + "\n")
+		s.print(derived(derived(c.stdin)+joinValues(c.Args)) + "\n")
 	}
 	return c.Command, c.status
 }

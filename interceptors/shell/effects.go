@@ -1,12 +1,8 @@
 package shell
 
 import (
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"guard/interceptors/paths"
 )
 
 // target returns the path that a word names. Where that cannot be known it
@@ -40,14 +36,12 @@ func (a *analysis) disposable(path string) bool {
 
 // movedInto returns what the line has moved below dir.
 func (a *analysis) movedInto(dir string) []entry {
-	a.walk(len(a.files) / 16)
 	var moved []entry
-	for path, e := range a.files {
-		if rest, ok := paths.Within(dir, path); ok && e.moved && rest != "." {
+	for _, path := range a.madeBelow(dir) {
+		if e := a.files.entries[path]; e.moved {
 			moved = append(moved, e)
 		}
 	}
-	slices.SortFunc(moved, func(a, b entry) int { return strings.Compare(a.source, b.source) })
 	return moved
 }
 
@@ -129,32 +123,30 @@ func (c *call) remove(file Word, recursive bool) {
 	if !e.fresh && !(e.absent && c.shell.insideFresh(path)) {
 		c.Effects = append(c.Effects, Effect{Op: Delete, Path: path, Recursive: recursive || file.swept})
 	}
-	c.shell.erase(path, e)
+	c.shell.erase(path)
 }
 
 // insideFresh reports whether path lies in a folder that this line made.
 func (a *analysis) insideFresh(path string) bool {
-	for len(a.files) > 0 && len(path) > 1 {
+	for len(a.files.entries) > 0 && len(path) > 1 {
 		path = filepath.Dir(path)
-		if e, ok := a.files[path]; ok {
+		if e, ok := a.files.entries[path]; ok {
 			return e.fresh && !e.moved && e.link == ""
 		}
 	}
 	return false
 }
 
-// erase takes e, which is at path, out of the overlay. What a branch that is
+// erase takes what is at path out of the overlay. What a branch that is
 // not reached would delete stays, so that later globs still find it.
-func (s *shell) erase(path string, e entry) {
+func (s *shell) erase(path string) {
 	if s.flow != reached {
 		return
 	}
-	if e.isDir {
-		maps.DeleteFunc(s.files, func(below string, _ entry) bool {
-			_, ok := paths.Within(path, below)
-			return ok
-		})
+	for _, below := range s.madeBelow(path) {
+		delete(s.files.entries, below)
 	}
+	delete(s.files.children, path)
 	s.files.put(path, entry{absent: true})
 }
 
@@ -203,20 +195,14 @@ func (c *call) move(from, to Word) {
 	}
 	e.moved = effect.From != "" && e.source != ""
 	c.arrive(path, e, effect)
-	c.shell.carry(source, path, e)
-	c.shell.erase(source, e)
+	c.shell.carry(source, path)
+	c.shell.erase(source)
 }
 
 // carry repeats below to what the line has made below from.
-func (a *analysis) carry(from, to string, e entry) {
-	if !e.isDir {
-		return
-	}
-	a.walk(len(a.files))
-	for path, e := range maps.Clone(a.files) {
-		if rest, ok := paths.Within(from, path); ok && rest != "." {
-			a.files.put(filepath.Join(to, rest), e)
-		}
+func (a *analysis) carry(from, to string) {
+	for _, path := range a.madeBelow(from) {
+		a.files.put(to+path[len(from):], a.files.entries[path])
 	}
 }
 

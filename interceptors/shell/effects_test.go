@@ -53,6 +53,7 @@ var effectCases = []struct{ line, want string }{
 	{`cd dist; cd -; rm -rf src`, deletesSource},
 	{`cd missing; rm -rf src`, deletesSource},
 	{`cd missing && rm -rf src`, "delete -r missing/src"},
+	{`cd missing && { ls; rm -rf a; }; rm -rf b`, "delete -r missing/a; delete -r b"},
 	{`cd missing || exit; rm -rf src`, "delete -r missing/src"},
 	{`set -e; cd missing; rm -rf src`, "delete -r missing/src"},
 	{`./make-it; cd missing; rm -rf src`, "delete -r missing/src"},
@@ -92,6 +93,8 @@ var effectCases = []struct{ line, want string }{
 	{`ls | grep '^s' | xargs rm -rf`, deletesSource},
 	{`git ls-files tests | xargs -I{} rm {}`, "delete -r tests/app.test.js"},
 	{`grep -rl x src | xargs rm`, "delete -r src?"},
+	{`grep -rl '^PORT' . | xargs sed -i s/1/2/`, `modify .env="PORT=2\n"; modify .?`},
+	{`rg -l PORT | xargs sed -i s/1/2/`, "modify .?"},
 	{`./list | xargs rm -rf`, "delete -r ?"},
 	{`parallel rm -rf ::: src`, deletesSource},
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func (c *call) grepExpression(patterns []Word) *regexp.Regexp {
 			parts = append(parts, sed.Translate(pattern.Text, c.has("-E") || listed("egrep rg ag", c.Program)))
 		}
 	}
-	text := "(?:" + strings.Join(parts, "|") + ")"
+	text := "(?m:" + strings.Join(parts, "|") + ")"
 	if c.has("-x") {
 		text = "^" + text + "$"
 	}
@@ -68,26 +69,68 @@ func (c *call) grepExpression(patterns []Word) *regexp.Regexp {
 	return expression
 }
 
-// searchFiles prints what grep -l might: each file named, and something below
-// each folder.
+// searchFiles prints what grep -l might: each file named, and for each folder
+// the files that are seen to match, and then some unknown one.
 func searchFiles(c *call) {
-	if !c.heard() || !c.has("-l -L --files") {
+	if !c.heard() || !c.has("-l -L --files") || c.defers() {
 		return
 	}
-	roots := c.operands()
+	patterns, roots := c.args.all("-e"), c.operands()
 	if !c.has("-e --files") && len(roots) > 0 {
-		roots = roots[1:]
+		patterns, roots = roots[:1], roots[1:]
 	}
 	if len(roots) == 0 {
 		roots = []Word{{Text: "."}}
 	}
 	c.shell.sweeps++
+	search := textSearch{call: c, end: c.terminator("--null"), budget: maxSearched}
+	if !c.has("-v -L --files --type --glob --exclude --exclude-dir --file") {
+		search.expression = c.grepExpression(patterns)
+	}
 	for _, root := range roots {
 		if c.shell.isDir(c.resolve(root)) {
+			search.folder(root)
 			root = below(root, unknown)
 		}
-		c.print(root.value() + c.terminator("--null"))
+		c.print(root.value() + search.end)
 	}
+}
+
+// maxSearched is how many files and folders grep -l is followed through.
+const maxSearched = 500
+
+type textSearch struct {
+	*call
+	expression *regexp.Regexp
+	end        string
+	budget     int
+}
+
+func (t *textSearch) folder(dir Word) {
+	if t.expression == nil {
+		return
+	}
+	entries, _ := t.shell.readDir(t.resolve(dir))
+	includes := t.args.all("--include")
+	for _, d := range entries {
+		name, file := d.Name(), below(dir, d.Name())
+		hidden := name[0] == '.' && !strings.Contains(t.Program, "grep") && !t.has("--hidden")
+		switch t.budget--; {
+		case t.budget < 0:
+			return
+		case hidden, name == ".git", isDependencyFolder(name):
+		case d.IsDir():
+			t.folder(file)
+		case len(includes) > 0 && !slices.ContainsFunc(includes, func(w Word) bool { return matchWord(w.Text, name) }):
+		case isSmall(d) && t.expression.MatchString(t.shell.read(t.resolve(file))):
+			t.print(file.Text + t.end)
+		}
+	}
+}
+
+func isSmall(d fs.DirEntry) bool {
+	info, err := d.Info()
+	return err == nil && info.Mode().IsRegular() && info.Size() <= smallFile
 }
 
 func (c *call) terminator(nullFlags string) string {

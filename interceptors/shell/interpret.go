@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -209,9 +210,11 @@ func (s *shell) binary(c *syntax.BinaryCmd) status {
 		s.unreached(c.Y)
 		return left
 	case c.Op == syntax.AndStmt:
-		before := s.flow
+		// The right side runs only if a doubtful cd on the left has worked.
+		before, stranded := s.flow, s.stranded
+		s.stranded = ""
 		s.statement(c.Y)
-		s.flow = before
+		s.flow, s.stranded = before, cmp.Or(stranded, s.stranded)
 	default:
 		failed := s.afterFailure()
 		failed.statement(c.Y)

@@ -44,7 +44,7 @@ func (c *call) script(file Word) string {
 
 // runWritten runs a program that this line wrote, and reports whether it is one.
 func (c *call) runWritten() bool {
-	if len(c.shell.files) == 0 {
+	if len(c.shell.files.entries) == 0 {
 		return false
 	}
 	text := c.script(c.path)

@@ -2,12 +2,11 @@ package shell
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"guard/interceptors/paths"
 )
 
 const (
@@ -15,10 +14,17 @@ const (
 	// to largeFile where the verdict depends on them.
 	smallFile = 32 << 10
 	largeFile = 1 << 20
+	// maxPath is longer than any path that a system accepts.
+	maxPath = 8 << 10
 )
 
 // overlay is what the line has done to the files so far.
-type overlay map[string]entry
+type overlay struct {
+	entries map[string]entry
+	// children holds, for each folder above an entry, the paths directly in it
+	// that are entries or lead to one.
+	children map[string]map[string]bool
+}
 
 // entry is what is at a path.
 type entry struct {
@@ -36,10 +42,29 @@ type entry struct {
 }
 
 func (o *overlay) put(path string, e entry) {
-	if *o == nil {
-		*o = overlay{}
+	if o.entries == nil {
+		o.entries, o.children = map[string]entry{}, map[string]map[string]bool{}
 	}
-	(*o)[path] = e
+	o.entries[path] = e
+	for dir := filepath.Dir(path); dir != path && !o.children[dir][path]; path, dir = dir, filepath.Dir(dir) {
+		if o.children[dir] == nil {
+			o.children[dir] = map[string]bool{}
+		}
+		o.children[dir][path] = true
+	}
+}
+
+// madeBelow returns the paths below dir that the overlay holds, in order.
+func (a *analysis) madeBelow(dir string) []string {
+	var list []string
+	for _, path := range slices.Sorted(maps.Keys(a.files.children[dir])) {
+		a.walk(1)
+		if _, ok := a.files.entries[path]; ok {
+			list = append(list, path)
+		}
+		list = append(list, a.madeBelow(path)...)
+	}
+	return list
 }
 
 // resolve makes a path absolute and clean. The result starts with a mark where
@@ -47,6 +72,8 @@ func (o *overlay) put(path string, e entry) {
 func resolve(dir, path string) string {
 	mark := firstMark(path)
 	switch {
+	case len(dir)+len(path) > maxPath:
+		return unknown
 	case mark == 0:
 		return path
 	case !strings.HasPrefix(path, "/"):
@@ -65,12 +92,12 @@ func (a *analysis) stat(path string) entry {
 	if !known(path) {
 		return entry{absent: true}
 	}
-	if e, ok := a.files[path]; ok {
+	if e, ok := a.files.entries[path]; ok {
 		return e
 	}
-	for dir := path; len(a.files) > 0 && len(dir) > 1; {
+	for dir := path; len(a.files.entries) > 0 && len(dir) > 1; {
 		dir = filepath.Dir(dir)
-		switch e, ok := a.files[dir]; {
+		switch e, ok := a.files.entries[dir]; {
 		case !ok:
 		case e.source == "" && e.link == "":
 			return entry{absent: true}
@@ -114,9 +141,9 @@ func (a *analysis) follow(path string) (string, entry) {
 // throughNewLinks resolves a folder of path that is a link made by this line,
 // which nobody who looks at the disk could do.
 func (a *analysis) throughNewLinks(path string) string {
-	for dir := path; len(a.files) > 0 && len(dir) > 1; {
+	for dir := path; len(a.files.entries) > 0 && len(dir) > 1; {
 		dir = filepath.Dir(dir)
-		if link := a.files[dir].link; link != "" && strings.HasPrefix(path, dir) {
+		if link := a.files.entries[dir].link; link != "" && strings.HasPrefix(path, dir) {
 			return link + path[len(dir):]
 		}
 	}
@@ -173,17 +200,18 @@ func (a *analysis) readDir(dir string) ([]fs.DirEntry, error) {
 	if e.source != "" {
 		list, _ = os.ReadDir(e.source) // What cannot be listed cannot be swept either.
 	}
-	a.walk(len(list) + 1 + len(a.files)/16)
-	if len(a.files) == 0 {
+	changes := a.files.children[dir]
+	a.walk(len(list) + len(changes) + 1)
+	if len(changes) == 0 {
 		return list, nil
 	}
 	list = slices.DeleteFunc(list, func(d fs.DirEntry) bool {
-		_, changed := a.files[filepath.Join(dir, d.Name())]
+		_, changed := a.files.entries[filepath.Join(dir, d.Name())]
 		return changed
 	})
-	for path, e := range a.files {
-		if name, ok := paths.Within(dir, path); ok && !e.absent && name != "." && !strings.Contains(name, "/") {
-			list = append(list, newFile{name, e.isDir})
+	for path := range changes {
+		if e, ok := a.files.entries[path]; ok && !e.absent {
+			list = append(list, newFile{filepath.Base(path), e.isDir})
 		}
 	}
 	slices.SortFunc(list, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })

@@ -99,6 +99,8 @@ type function struct {
 
 // fork returns a subshell.
 func (s *shell) fork() *shell {
+	// Copying many variables is work too.
+	s.steps += (len(s.variables) + len(s.functions) + len(s.dirStack)) / 8
 	sub := *s
 	sub.variables, sub.functions = maps.Clone(s.variables), maps.Clone(s.functions)
 	sub.dirStack, sub.traps = slices.Clone(s.dirStack), nil

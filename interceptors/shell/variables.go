@@ -110,6 +110,7 @@ func (s *shell) restore(list []saved) {
 // exported returns the pairs that the line has put in the environment.
 func (s *shell) exported() []string {
 	var pairs []string
+	s.steps += len(s.variables) / 64
 	for name, v := range s.variables {
 		if v.Exported && v.Set {
 			pairs = append(pairs, name+"="+readable(v.String()))
