@@ -70,15 +70,16 @@ func (l layout) heading(d *dialog) string {
 
 // window returns the part of the body that fits, and keeps d.scroll in range.
 func (l layout) window(d *dialog, room int) []string {
-	subject, reasons := l.subject(d), l.reasons(d)
-	body := slices.Concat(subject, reasons)
+	subject, rule, why, loses := l.subject(d), l.field("Rule", d.Rule, ""), l.field("Why", d.Why, ""), l.loses(d)
+	body := slices.Concat(subject, rule, why, loses)
 	if len(body) <= room {
 		d.scroll = 0
 		return body
 	}
-	// A long script must not push what is at stake out of sight.
-	if len(subject) > room/2 && len(reasons) < room-2 {
-		body = slices.Concat(reasons, subject)
+	// Neither a long script nor a long reason may push what is at stake out of sight.
+	body = slices.Concat(subject, rule, loses, why)
+	if len(subject) > room/2 && len(body)-len(subject) < room-2 {
+		body = slices.Concat(rule, why, loses, subject)
 	}
 	shown := max(1, room-1)
 	d.scroll = min(max(d.scroll, 0), len(body)-shown)
@@ -98,15 +99,12 @@ func (l layout) subject(d *dialog) []string {
 	return l.field(strings.ToUpper(verb[:1])+verb[1:], d.Subject, l.strong)
 }
 
-func (l layout) reasons(d *dialog) []string {
+func (l layout) loses(d *dialog) []string {
 	loses := make([]string, len(d.Loses))
 	for i, loss := range d.Loses {
 		loses[i] = interceptors.Printable(loss)
 	}
-	return slices.Concat(
-		l.field("Rule", d.Rule, ""),
-		l.field("Why", d.Why, ""),
-		l.field("Loses", strings.Join(loses, ", "), l.loss))
+	return l.field("Loses", strings.Join(loses, ", "), l.loss)
 }
 
 // field sets text beside its label. Every line of it is indented, so that none

@@ -209,7 +209,7 @@ note("outcomes", outcome(first) + " " + outcome(second))`)
 
 func TestQuestionGoesAwayWithItsAsker(t *testing.T) {
 	p := askingProject(t, `child = deploy(); until("shown"); child.kill(); child.wait(); say("carried on"); until("end")`)
-	w := p.agent()
+	w := guardtest.OnTerminal(t, p.guardCommand("--no-kernel", "agent"), 80, 24)
 	w.WaitQuestion()
 	p.Write("shown", "")
 	w.WaitFor("carried on")
