@@ -46,7 +46,8 @@ type front struct {
 	agent     int
 	startedAt time.Time
 	// exit is nil until the agent has ended.
-	exit *Exit
+	exit     *Exit
+	exitedAt time.Time
 }
 
 // Run starts the supervisor and serves the user's terminal until the supervisor
@@ -76,7 +77,7 @@ func Run(config Front) (Exit, error) {
 	}
 	f.hadPty = f.out != nil
 	f.arrange()
-	f.witness = startWitness()
+	f.witness = startWitness("/bin/sh")
 	return f.loop()
 }
 
@@ -94,6 +95,10 @@ func (f *front) loop() (Exit, error) {
 			}
 			f.receive(m)
 		case sig := <-f.signals:
+			if f.exit != nil && time.Since(f.exitedAt) > gracePeriod && (sig == unix.SIGINT || sig == unix.SIGTERM) {
+				// The user will not wait for the record, which is finished all the same.
+				return *f.exit, nil
+			}
 			f.signalled(sig.(syscall.Signal))
 		case <-f.continued:
 			f.resume()
@@ -170,7 +175,7 @@ func (f *front) finish(m message) {
 	if f.exit != nil {
 		return
 	}
-	f.exit = &m.Exit
+	f.exit, f.exitedAt = &m.Exit, time.Now()
 	f.pause()
 	f.refuseAll(Nobody)
 	if f.out != nil {

@@ -4,8 +4,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"guard/proxy/terminal/internal/escape"
 )
 
@@ -32,7 +30,7 @@ type input struct {
 }
 
 func newInput(user *userTerminal, events *events) (*input, error) {
-	pump, err := newPump(user.restore)
+	pump, err := newPump(user.fd, user.restore)
 	return &input{pump: pump, user: user, events: events, master: noFD, buffer: make([]byte, 4096)}, err
 }
 
@@ -45,10 +43,14 @@ func (in *input) relay() {
 			in.send()
 			continue
 		}
-		data, open := in.read(forever)
+		if !in.next() {
+			return
+		}
+		data, open := in.read()
 		if !open {
 			return
 		}
+		// Ctrl-C is reported before it can end the agent.
 		in.tokens.Split(data, time.Now(), in.notice)
 		in.unsent = append(in.unsent, data...)
 		in.send()
@@ -64,7 +66,7 @@ func (in *input) notice(token escape.Token) {
 	}
 }
 
-func (in *input) read(limit time.Duration) (data []byte, open bool) {
+func (in *input) readWithin(limit time.Duration) (data []byte, open bool) {
 	writable := noFD
 	if len(in.unsent) > 0 {
 		writable = in.master
@@ -72,6 +74,10 @@ func (in *input) read(limit time.Duration) (data []byte, open bool) {
 	if !await(in.user.fd, writable, in.wake, limit) || in.stopping.Load() {
 		return nil, true
 	}
+	return in.read()
+}
+
+func (in *input) read() (data []byte, open bool) {
 	n, open := readSome(in.user.fd, in.buffer)
 	if !open {
 		post(in.events.terminalGone)
@@ -83,7 +89,7 @@ func (in *input) send() {
 	if len(in.unsent) == 0 {
 		return
 	}
-	n, err := unix.Write(in.master, in.unsent)
+	n, err := quickWrite(in.master, in.unsent)
 	if err != nil && !passing(err) {
 		n = len(in.unsent)
 	}
@@ -100,7 +106,7 @@ func (in *input) converse(d *dialog, view *view) {
 		if !d.listening {
 			limit = max(0, quietBeforeAnswer-time.Since(quietSince))
 		}
-		data, open := in.read(limit)
+		data, open := in.readWithin(limit)
 		if !open {
 			return
 		}

@@ -132,6 +132,11 @@ func (f *front) resume() {
 	if f.in != nil {
 		f.in.away.Store(false)
 	}
+	if f.view != nil {
+		// The shell may have written over the question while the job was stopped.
+		f.pause()
+		f.view.lines = nil
+	}
 	f.resize()
 	f.arrange()
 	f.link.send(message{Kind: resumed})

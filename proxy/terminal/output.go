@@ -55,7 +55,7 @@ func openOutput(user *userTerminal, sink Sink, events *events) (*output, *os.Fil
 	if err != nil {
 		return nil, nil, fmt.Errorf("open a pty: %w", err)
 	}
-	pump, err := newPump(user.restore)
+	pump, err := newPump(int(master.Fd()), user.restore)
 	if err != nil {
 		master.Close()
 		slave.Close()
@@ -114,11 +114,10 @@ func (o *output) record(call func(Sink)) {
 }
 
 func (o *output) relay() {
-	for !o.stopping.Load() && len(o.held) < maxHeld {
-		if !await(o.master, noFD, o.wake, forever) {
-			continue
-		}
-		if _, open := o.take(); !open {
+	// After a large read there is most likely more.
+	const large = 1024
+	for n, open := 0, true; open && len(o.held) < maxHeld; n, open = o.take() {
+		if o.stopping.Load() || n < large && !o.next() {
 			return
 		}
 	}

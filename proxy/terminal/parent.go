@@ -179,7 +179,8 @@ func (p *parent) reap() bool {
 }
 
 func (p *parent) agentChanged(status unix.WaitStatus) {
-	switch {
+	// On macOS, WaitStatus's own methods take SIGSTOP for a continuation.
+	switch stopSignal := syscall.Signal(status >> 8 & 0xff); {
 	case status.Exited() || status.Signaled():
 		if p.stopped {
 			// As the kernel does for a stopped job that nobody can resume.
@@ -188,9 +189,9 @@ func (p *parent) agentChanged(status unix.WaitStatus) {
 		}
 		p.over, p.stopped = true, false
 		p.exit = Exit{Code: max(0, status.ExitStatus()), Signal: max(0, status.Signal()), CutOff: !p.cutOff.IsZero()}
-	case status.Stopped():
+	case status&0xff == 0x7f && stopSignal != unix.SIGCONT:
 		p.stopped = true
-		p.mirrorStop(status.StopSignal())
+		p.mirrorStop(stopSignal)
 	default:
 		p.stopped = false
 	}

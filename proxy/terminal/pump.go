@@ -19,18 +19,32 @@ const (
 type pump struct {
 	wakeRead, wakeWrite *os.File
 	wake                int
+	sleeper             *sleeper
 	// rescue runs before a panic ends the process.
 	rescue   func()
 	stopping atomic.Bool
 	done     chan struct{}
 }
 
-func newPump(rescue func()) (*pump, error) {
+// newPump returns a pump that reads from source.
+func newPump(source int, rescue func()) (*pump, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	return &pump{wakeRead: r, wakeWrite: w, wake: int(r.Fd()), rescue: rescue}, nil
+	p := &pump{wakeRead: r, wakeWrite: w, wake: int(r.Fd()), rescue: rescue}
+	if p.sleeper, err = newSleeper(source, p.wake); err != nil {
+		r.Close()
+		w.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// next waits for the source, and returns false if the pump is to stop instead.
+func (p *pump) next() bool {
+	p.sleeper.sleep()
+	return !p.stopping.Load()
 }
 
 func (p *pump) start(work func()) {
@@ -64,6 +78,7 @@ func (p *pump) stop() {
 
 func (p *pump) close() {
 	p.stop()
+	p.sleeper.close()
 	p.wakeRead.Close()
 	p.wakeWrite.Close()
 }
@@ -101,7 +116,7 @@ func watch(set *unix.FdSet, fd int) {
 // readSome returns zero bytes where none are ready. The end shows as EIO on
 // Linux and as an empty read on macOS.
 func readSome(fd int, buffer []byte) (n int, open bool) {
-	n, err := unix.Read(fd, buffer)
+	n, err := quickRead(fd, buffer)
 	if err != nil {
 		return 0, passing(err)
 	}

@@ -11,6 +11,8 @@ import (
 type userTerminal struct {
 	// fd is the front's own descriptor for it.
 	fd int
+	// blocks means that fd shares the shell's description, and must stay blocking.
+	blocks bool
 	// streams says which of stdin, stdout and stderr it is.
 	streams [3]bool
 	// change is nil unless the front has made it raw.
@@ -41,7 +43,7 @@ func findTerminal() *userTerminal {
 		if err != nil {
 			return nil
 		}
-		t := &userTerminal{fd: fd}
+		t := &userTerminal{fd: fd, blocks: true}
 		for stream := range t.streams {
 			t.streams[stream] = term.IsTerminal(stream) && stat(stream).Rdev == stat(shown).Rdev
 		}
@@ -168,8 +170,12 @@ func (t *userTerminal) queued() int {
 
 // write returns false where the terminal is gone.
 func (t *userTerminal) write(data []byte) bool {
+	write := quickWrite
+	if t.blocks {
+		write = unix.Write
+	}
 	for len(data) > 0 {
-		n, err := unix.Write(t.fd, data)
+		n, err := write(t.fd, data)
 		if err != nil && !passing(err) {
 			return false
 		}

@@ -24,7 +24,8 @@ type witness struct {
 	answers   *os.File
 	reader    *bufio.Reader
 	// seen counts signals that it has reported and the front has yet to handle.
-	seen map[syscall.Signal]int
+	seen    map[syscall.Signal]int
+	askedAt time.Time
 }
 
 // witnessLoop prints 0 for each line that it reads. A trap interrupts read,
@@ -33,7 +34,7 @@ const witnessLoop = `trap '' TSTP TTIN TTOU
 while :; do s=; if read -r line; then echo 0; elif [ -z "$s" ]; then exit; fi; done`
 
 // startWitness returns nil where it cannot, and every signal is then passed on.
-func startWitness() *witness {
+func startWitness(shell string) *witness {
 	stdin, questions, err := os.Pipe()
 	if err != nil {
 		return nil
@@ -52,7 +53,7 @@ func startWitness() *witness {
 	w := &witness{questions: questions, answers: answers, reader: bufio.NewReaderSize(answers, 64)}
 	w.seen = map[syscall.Signal]int{}
 	w.cmd = &exec.Cmd{
-		Path: "/bin/sh", Args: []string{"sh", "-c", script.String() + witnessLoop, "guard-signals"},
+		Path: shell, Args: []string{"sh", "-c", script.String() + witnessLoop, "guard-signals"},
 		Env: []string{}, Dir: "/", Stdin: stdin, Stdout: stdout,
 	}
 	if w.cmd.Start() != nil {
@@ -67,7 +68,12 @@ func (w *witness) saw(sig syscall.Signal) bool {
 	if w == nil {
 		return false
 	}
+	if time.Since(w.askedAt) > time.Second {
+		// What is left over reached the front merged with another of its kind.
+		clear(w.seen)
+	}
 	w.collect()
+	w.askedAt = time.Now()
 	if w.seen[sig] == 0 {
 		return false
 	}

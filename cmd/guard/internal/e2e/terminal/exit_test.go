@@ -151,6 +151,7 @@ func TestKillNine(t *testing.T) {
 			for _, undo := range []string{"\x1b[?1002l", "\x1b[?1006l", "\x1b[?2004l", "\x1b[<1u"} {
 				equal(t, strconv.Quote(undo), strings.Contains(s.Output(), undo), true)
 			}
+			p.Guard("sessions").Expect(0).Says("cut off")
 			if victim == "supervisor" {
 				s.WaitFor("the supervisor died (signal: killed), so the agent was ended")
 			}

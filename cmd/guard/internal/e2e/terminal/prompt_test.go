@@ -1,6 +1,7 @@
 package terminal_test
 
 import (
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -266,6 +267,19 @@ func TestNobodyToAsk(t *testing.T) {
 	w := guardtest.OnTerminal(t, p.guardCommand("--unattended", "agent"), 80, 24)
 	w.WaitFor("refused")
 	equal(t, "asked", strings.Contains(w.Output(), heading), false)
+}
+
+func TestSurvivorStaysGuardedAndHasNobodyToAsk(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has a subreaper")
+	}
+	p := askingProject(t, `
+if os.fork() == 0:
+    until("go")
+    note("outcome", outcome(deploy()))`)
+	p.agent().Expect(0)
+	p.Write("go", "")
+	equal(t, "outcome", p.await("outcome"), "refused")
 }
 
 func TestHangUpRefuses(t *testing.T) {
