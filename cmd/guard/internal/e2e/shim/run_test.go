@@ -173,7 +173,7 @@ func TestDisableWorksOutsideASessionOnly(t *testing.T) {
 	p.program(p.Bin+"/claude", "claude")
 	p.install("claude")
 	p.prints("GUARD_DISABLE=1 claude -p hi", "claude bare [-p] [hi]")
-	p.Shell(`guard run -- sh -c 'GUARD_DISABLE=1 claude -p hi'`).Expect(0).Says("[--settings]")
+	p.Shell(`guard run -- sh -c 'GUARD_DISABLE=1 claude -p hi'`).Expect(0).Says("[--plugin-dir]")
 }
 
 func TestBouncedAgentIsPreparedOnce(t *testing.T) {
@@ -185,7 +185,7 @@ func TestBouncedAgentIsPreparedOnce(t *testing.T) {
 		p.install(name)
 		guardtest.Check(t, os.Symlink(theirs+"/../mise", theirs+"/"+name))
 	}
-	equal(t, "settings", strings.Count(p.Shell("claude -p hi").Expect(0).Stdout, "[--settings]"), 1)
+	equal(t, "sets of hooks", strings.Count(p.Shell("claude -p hi").Expect(0).Stdout, "[--plugin-dir]"), 1)
 	// guard runs Codex to ask about hooks, and those calls bounce too.
 	p.Shell("codex exec hi").Expect(0).Says("codex guarded")
 	equal(t, "sessions", p.sessions(), 2)

@@ -261,6 +261,24 @@ func TestQuestionInAPipeline(t *testing.T) {
 	}
 }
 
+func TestQuestionOnADumbTerminal(t *testing.T) {
+	p := askingProject(t, `say(outcome(deploy()))`)
+	p.Env = append(p.Env, "TERM=dumb")
+	w := p.agent()
+	w.Answer("y")
+	w.WaitFor("allowed")
+	equal(t, "escape sequences sent", strings.Contains(w.Output(), "\x1b"), false)
+}
+
+func TestQuestionOnATerminalThatIsNotTheControllingOne(t *testing.T) {
+	p := askingProject(t, `say(outcome(deploy())); say("read " + input())`)
+	w := p.Terminal("python3", "-c", `import subprocess; subprocess.run(["guard", "agent"], start_new_session=True)`)
+	w.Answer("y")
+	w.WaitFor("allowed")
+	w.Type("keys\r")
+	w.WaitFor("read keys")
+}
+
 func TestNobodyToAsk(t *testing.T) {
 	p := askingProject(t, `print(outcome(deploy()))`)
 	p.Guard("agent").Says("refused").Omits(heading)
