@@ -44,6 +44,7 @@ func TestPatterns(t *testing.T) {
 		{"gcloud ** {delete,rm}", []string{"gcloud sql instances delete a"}, []string{"gcloud sql instances list"}},
 		{"terraform apply -destroy", []string{"terraform -chdir=a apply --destroy"}, []string{"terraform apply -destroy=false"}},
 		{"kubectl delete", []string{"kubectl delete a --dry-run=none"}, []string{"kubectl delete a --dry-run=client"}},
+		{"dropdb", []string{"dropdb --version shop"}, []string{"dropdb --version"}},
 		{"python3", []string{"python3.12 x.py"}, []string{"pythonic"}},
 		{"./scripts/deploy.sh", []string{"bash scripts/deploy.sh"}, []string{"cat scripts/deploy.sh"}},
 		{"git branch -D spike", []string{"git branch | grep -v main | xargs git branch -D"}, nil},
@@ -161,7 +162,7 @@ func TestLimits(t *testing.T) {
 		"words from one expansion": "echo " + strings.Repeat("{a,b}", 40),
 		"steps":                    "for a in {1..999}; do for b in {1..999}; do :; done; done",
 		"bytes of expanded text":   "a=aaaaaaaa; for i in {1..99}; do a=$a$a; done",
-		"files walked":             "for a in {1..9999}; do : */* */* */*; done",
+		"files walked":             "mkdir -p big/{1..999}; for a in {1..999}; do : big/*; done",
 	} {
 		_, err := analyze(line, p.context())
 		if past, ok := errors.AsType[*LimitError](err); !ok || past.What != what {
@@ -220,7 +221,7 @@ func TestAgreesWithBash(t *testing.T) {
 	} {
 		line = `show() { printf '[%s]' "$@"; }; ` + line
 		bash := exec.Command("bash", "--norc", "-c", line)
-		bash.Dir, bash.Env = p.root, append(p.context().Env, "PATH=/usr/bin:/bin", "LC_ALL=C")
+		bash.Dir, bash.Env = p.root, slices.Concat(p.context().Env, []string{"PATH=/usr/bin:/bin", "LC_ALL=C"})
 		want, err := bash.Output()
 		if err != nil {
 			t.Errorf("%s: %v", line, err)

@@ -192,6 +192,10 @@ func (p *arguments) dryRun(args []Word) bool {
 		switch strings.TrimLeft(f.name, "-") {
 		case "help":
 			return true
+		case "version":
+			if len(args) == 1 {
+				return true
+			}
 		case "dry-run", "dryrun", "dryRun":
 			if _, on := p.find(f.name); on && !listed("none 0 no", f.value.Text) {
 				return true

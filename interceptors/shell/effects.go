@@ -48,7 +48,7 @@ func (a *analysis) movedInto(dir string) []entry {
 // arrive records that e takes the place of what is at path.
 func (c *call) arrive(path string, e entry, effect Effect) {
 	old := c.shell.stat(path)
-	e.fresh = old.fresh || old.absent && statDisk(path).absent
+	e.fresh = old.fresh || old.absent && c.shell.onDisk(path).absent
 	effect.Op, effect.Path = Modify, path
 	if e.fresh {
 		effect.Op = Create
@@ -120,7 +120,7 @@ func (c *call) remove(file Word, recursive bool) {
 			c.Effects = append(c.Effects, Effect{Op: Delete, Path: e.source, Recursive: e.isDir})
 		}
 	}
-	if !e.fresh && !(e.absent && c.shell.insideFresh(path)) {
+	if !e.fresh && (!e.absent || !c.shell.insideFresh(path)) {
 		c.Effects = append(c.Effects, Effect{Op: Delete, Path: path, Recursive: recursive || file.swept})
 	}
 	c.shell.erase(path)
@@ -146,7 +146,6 @@ func (s *shell) erase(path string) {
 	for _, below := range s.madeBelow(path) {
 		delete(s.files.entries, below)
 	}
-	delete(s.files.children, path)
 	s.files.put(path, entry{absent: true})
 }
 
@@ -161,7 +160,7 @@ func (c *call) makeDir(dir Word) {
 func (a *analysis) makeParents(path string) {
 	for dir := filepath.Dir(path); len(dir) > 1 && a.stat(dir).absent; dir = filepath.Dir(dir) {
 		a.step()
-		a.files.put(dir, entry{isDir: true, fresh: statDisk(dir).absent})
+		a.files.put(dir, entry{isDir: true, fresh: a.onDisk(dir).absent})
 	}
 }
 

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,9 +20,16 @@ const (
 // overlay is what the line has done to the files so far.
 type overlay struct {
 	entries map[string]entry
-	// children holds, for each folder above an entry, the paths directly in it
-	// that are entries or lead to one.
-	children map[string]map[string]bool
+	// children holds, for each folder, the paths directly in it that have been
+	// entries or led to one. indexed is the set of all those paths.
+	children map[string][]string
+	indexed  map[string]bool
+	// lately holds the last few answers of the disk, since one change asks about
+	// its path several times.
+	lately [4]struct {
+		path string
+		entry
+	}
 }
 
 // entry is what is at a path.
@@ -43,21 +49,18 @@ type entry struct {
 
 func (o *overlay) put(path string, e entry) {
 	if o.entries == nil {
-		o.entries, o.children = map[string]entry{}, map[string]map[string]bool{}
+		o.entries, o.children, o.indexed = map[string]entry{}, map[string][]string{}, map[string]bool{}
 	}
 	o.entries[path] = e
-	for dir := filepath.Dir(path); dir != path && !o.children[dir][path]; path, dir = dir, filepath.Dir(dir) {
-		if o.children[dir] == nil {
-			o.children[dir] = map[string]bool{}
-		}
-		o.children[dir][path] = true
+	for dir := filepath.Dir(path); dir != path && !o.indexed[path]; path, dir = dir, filepath.Dir(dir) {
+		o.children[dir], o.indexed[path] = append(o.children[dir], path), true
 	}
 }
 
-// madeBelow returns the paths below dir that the overlay holds, in order.
+// madeBelow returns the paths below dir that the overlay holds.
 func (a *analysis) madeBelow(dir string) []string {
 	var list []string
-	for _, path := range slices.Sorted(maps.Keys(a.files.children[dir])) {
+	for _, path := range a.files.children[dir] {
 		a.walk(1)
 		if _, ok := a.files.entries[path]; ok {
 			list = append(list, path)
@@ -89,7 +92,7 @@ func (c *call) resolve(word Word) string { return resolve(c.dir, word.value()) }
 
 // stat returns what is at a path, without following a last link.
 func (a *analysis) stat(path string) entry {
-	if !known(path) {
+	if path == "" || !known(path) {
 		return entry{absent: true}
 	}
 	if e, ok := a.files.entries[path]; ok {
@@ -102,17 +105,29 @@ func (a *analysis) stat(path string) entry {
 		case e.source == "" && e.link == "":
 			return entry{absent: true}
 		case e.link != "":
-			return statDisk(e.link + path[len(dir):])
+			return a.onDisk(e.link + path[len(dir):])
 		default:
-			below := statDisk(e.source + path[len(dir):])
+			below := a.onDisk(e.source + path[len(dir):])
 			below.moved, below.fresh = e.moved, e.fresh
 			return below
 		}
 	}
-	return statDisk(path)
+	return a.onDisk(path)
 }
 
-func statDisk(path string) entry {
+func (a *analysis) onDisk(path string) entry {
+	lately := &a.files.lately
+	for i := range lately {
+		if lately[i].path == path {
+			return lately[i].entry
+		}
+	}
+	copy(lately[1:], lately[:])
+	lately[0].path, lately[0].entry = path, lstat(path)
+	return lately[0].entry
+}
+
+func lstat(path string) entry {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return entry{absent: true}
@@ -209,7 +224,7 @@ func (a *analysis) readDir(dir string) ([]fs.DirEntry, error) {
 		_, changed := a.files.entries[filepath.Join(dir, d.Name())]
 		return changed
 	})
-	for path := range changes {
+	for _, path := range changes {
 		if e, ok := a.files.entries[path]; ok && !e.absent {
 			list = append(list, newFile{filepath.Base(path), e.isDir})
 		}

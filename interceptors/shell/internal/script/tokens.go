@@ -63,7 +63,7 @@ func tokenize(language Language, code string) []token {
 // startsValue reports whether an operand, not an operator, comes next.
 func startsValue(tokens []token) bool {
 	last := len(tokens) - 1
-	return last < 0 || tokens[last].kind == symbol && !strings.Contains(")]}", tokens[last].text)
+	return last < 0 || tokens[last].kind == symbol && !among(tokens[last].text, ")", "]", "}")
 }
 
 func isNameByte(c byte) bool {
