@@ -20,7 +20,7 @@ const (
 	readTools = "Read read read_file Grep grep grep_search rg Glob glob list list_directory view_image lsp LSP"
 	// quietTools change no file and run no command.
 	quietTools = "Agent Task task spawn_agent invoke_agent complete_task list_agent_models ListAgents read_agent list_agents " +
-		"write_agent multi_agent_v1wait_agent multi_agent_v1send_input multi_agent_v1close_agent multi_agent_v1resume_agent " +
+		"write_agent request_user_input_async clocksleep " +
 		"Skill skill activate_skill ToolSearch tool_search TodoWrite todowrite write_todos update_plan update_topic " +
 		"TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop SendMessage ReportFindings ScheduleWakeup " +
 		"WebFetch webfetch web_fetch WebSearch websearch web_search google_web_search read_many_files " +
@@ -83,6 +83,8 @@ func (e *Event) readTool(raw json.RawMessage) error {
 		return fmt.Errorf("the input of the tool %s names no command or file", e.Tool)
 	case argv.Listed(readTools, e.Tool):
 		e.Paths = []string{e.resolve(path)}
+	case strings.HasPrefix(e.Tool, "collaboration"), strings.HasPrefix(e.Tool, "multi_agent_v1"):
+		// Codex's tools for talking to its subagents.
 	case !argv.Listed(quietTools, e.Tool):
 		e.Unknown = append(e.Unknown, "tool "+e.Tool)
 	}

@@ -36,6 +36,7 @@ func configure(p *guardtest.Project, name string) {
 	case "copilot":
 		p.Env = append(p.Env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=scripted",
 			"COPILOT_PROVIDER_BASE_URL="+modelURL+"/v1", "COPILOT_PROVIDER_API_KEY="+dummyKey)
+		p.Write(p.Home+"/.copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q]}`, p.Dir))
 	}
 }
 
@@ -46,6 +47,7 @@ model_providers.scripted = { name = "scripted", base_url = %q, env_key = "SCRIPT
 sandbox_mode = "workspace-write"
 approval_policy = "never"
 check_for_update_on_startup = false
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
 analytics.enabled = false
 features.plugins = false
 features.apps = false

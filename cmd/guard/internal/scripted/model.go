@@ -92,6 +92,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if step.call != nil {
 		answer.call = step.call(m.agent, request)
 	}
+	if slices.Contains(request.Tools, "functions.exec") {
+		answer.call = answer.call.inCodeMode()
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	format.write(w, answer)
 }

@@ -34,6 +34,23 @@ func encode(value object) string {
 
 func function(tool string, input object) call { return call{tool: tool, input: encode(input)} }
 
+// inCodeMode returns a call as Codex's newer models make it. They reach the shell
+// and patches through JavaScript, and their subagents inherit the conversation.
+func (c call) inCodeMode() call {
+	switch c.tool {
+	case "apply_patch":
+		c.input = encode(object{"patch": c.input}) + ".patch"
+		fallthrough
+	case "exec_command":
+		return call{tool: "exec", freeform: true, input: "// @exec: {\"yield_time_ms\": 120000}\ntext(await tools." + c.tool + "(" + c.input + "))"}
+	case "spawn_agent":
+		return call{namespace: "collaboration", tool: c.tool, input: `{"task_name": "helper", ` + c.input[1:]}
+	case "wait_agent":
+		return call{namespace: "collaboration", tool: c.tool, input: `{"timeout_ms": 180000}`}
+	}
+	return c
+}
+
 // byAgent is a step that each agent takes with a tool of its own.
 func byAgent(calls map[string]call) Step {
 	return Step{call: func(agent string, _ Request) call { return calls[agent] }}

@@ -59,12 +59,16 @@ type answer struct {
 type text string
 
 func (t *text) UnmarshalJSON(data []byte) error {
-	var parts []struct{ Text string }
+	var parts []struct {
+		Text string
+		// Codex puts one agent's message to another here, as the model wrote it.
+		Sealed string `json:"encrypted_content"`
+	}
 	if json.Unmarshal(data, &parts) != nil {
 		return json.Unmarshal(data, (*string)(t))
 	}
 	for _, part := range parts {
-		*t += text(part.Text + "\n")
+		*t += text(part.Text + part.Sealed + "\n")
 	}
 	return nil
 }
@@ -92,10 +96,14 @@ func (responses) read(body []byte) (conversation, error) {
 			Type            string
 			Role            role
 			Content, Output text
+			Tools           []tool
 		}
 	}
 	var c conversation
 	err := json.Unmarshal(body, &request)
+	for _, item := range request.Input {
+		request.Tools = append(request.Tools, item.Tools...)
+	}
 	for _, t := range request.Tools {
 		c.tools = append(c.tools, t.Name)
 		for _, inner := range t.Tools {
@@ -107,6 +115,8 @@ func (responses) read(body []byte) (conversation, error) {
 		switch {
 		case strings.HasSuffix(item.Type, "_output"):
 			c.add(result, item.Output)
+		case item.Type == "agent_message":
+			c.add(user, item.Content)
 		case strings.HasSuffix(item.Type, "_call"):
 			c.add(assistant, "")
 		default:

@@ -1,0 +1,122 @@
+package agents
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+// conversation feeds one agent's events and transcript to a Tracker.
+type conversation struct {
+	t *testing.T
+	Tracker
+	agent      *Agent
+	path, text string
+}
+
+func converse(t *testing.T, agent string) *conversation {
+	return &conversation{t: t, agent: Find(agent, nil), path: t.TempDir() + "/log.jsonl"}
+}
+
+func (c *conversation) event(name, fields string) Event {
+	c.t.Helper()
+	e, err := c.agent.Decode(fmt.Appendf(nil, `{"hook_event_name":%q,"cwd":"/p","transcript_path":%q%s}`, name, c.path, fields))
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	c.Observe(e)
+	return e
+}
+
+func (c *conversation) log(lines ...string) {
+	for _, line := range lines {
+		c.text += fmt.Sprintf(`{"timestamp":%q,%s}`+"\n", time.Now().Format(time.RFC3339Nano), line)
+	}
+	write(c.t, c.path, c.text)
+}
+
+func (c *conversation) ends(want Outcome) {
+	c.t.Helper()
+	if got := c.EndTask(); !reflect.DeepEqual(got, want) {
+		c.t.Errorf("the task ended as %+v, want %+v", got, want)
+	}
+}
+
+func codexTokens(total int) string {
+	return fmt.Sprintf(`"payload":{"type":"token_count","info":{"total_token_usage":{"n":%d},`+
+		`"last_token_usage":{"input_tokens":10,"cached_input_tokens":4,"output_tokens":1}}}`, total)
+}
+
+func TestCodexTasks(t *testing.T) {
+	c := converse(t, "codex")
+	c.log(codexTokens(1))
+	c.event("SessionStart", `,"source":"resume"`)
+	c.event("UserPromptSubmit", "")
+	c.log(codexTokens(2), codexTokens(2), `"payload":{"type":"item_completed","item":{"command":["bash","-lc","make test"],"exit_code":2}}`)
+	c.event("Interrupt", "")
+	c.ends(Outcome{Tokens: Tokens{10, 4, 1}, Commands: []Command{{"make test", 2}}, Interrupted: true})
+
+	c.log(`"payload":{"type":"turn_aborted"}`)
+	c.event("UserPromptSubmit", "")
+	c.log(codexTokens(3))
+	write(t, c.path, c.text+`{"torn`)
+	c.event("Stop", `,"last_assistant_message":"done"`)
+	c.ends(Outcome{Tokens: Tokens{10, 4, 1}, Summary: "done"})
+}
+
+func TestClaudeCountsEachMessageOnce(t *testing.T) {
+	c := converse(t, "claude")
+	c.event("UserPromptSubmit", "")
+	message := `"type":"assistant","message":{"id":"m","usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,"output_tokens":%d}}`
+	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 9), `"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}`)
+	c.ends(Outcome{Tokens: Tokens{7, 4, 9}, Interrupted: true})
+}
+
+func TestExitStatuses(t *testing.T) {
+	for _, c := range []struct {
+		agent, event, tool, fields string
+		want                       []Command
+	}{
+		{"claude", "PostToolUse", "Bash", `"tool_response":{}`, []Command{{"x", 0}}},
+		{"claude", "PostToolUse", "Bash", `"tool_response":{"backgroundTaskId":"b"}`, nil},
+		{"claude", "PostToolUseFailure", "Bash", `"error":"Exit code 3\nhi"`, []Command{{"x", 3}}},
+		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nExit Code: 3\nProcess Group PGID: 1"}`, []Command{{"x", 3}}},
+		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nProcess Group PGID: 1"}`, []Command{{"x", 0}}},
+		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Command was cancelled"}`, nil},
+		{"opencode", "PostToolUse", "bash", `"exit_code":3`, []Command{{"x", 3}}},
+		{"copilot", "PostToolUse", "Bash", `"tool_result":{"text_result_for_llm":"<shellId: 0 completed with exit code 3>"}`, []Command{{"x", 3}}},
+	} {
+		talk := converse(t, c.agent)
+		talk.event(c.event, fmt.Sprintf(`,"tool_name":%q,"tool_input":{"command":"x"},%s`, c.tool, c.fields))
+		talk.ends(Outcome{Commands: c.want})
+	}
+}
+
+func TestCodexIsOwedABriefingThatItDoesNotHold(t *testing.T) {
+	c := converse(t, "codex")
+	owed := func(source string) bool {
+		return c.agent.Owed(c.event("SessionStart", `,"source":"`+source+`"`), "be <brief>\n") != ""
+	}
+	got := []bool{owed("startup")}
+	c.log(`"payload":{"type":"message","content":[{"text":"be <brief>"}]}`)
+	got = append(got, owed("resume"), owed("compact"))
+	c.log(`"type":"compacted"`)
+	if got = append(got, owed("resume")); !reflect.DeepEqual(got, []bool{true, false, true, true}) {
+		t.Errorf("owed at the start, on resume, on compaction, and on resume after it: %v", got)
+	}
+}
+
+func TestCodexWorkdirIsAppliedOnce(t *testing.T) {
+	// An older version reports the session's folder, and a newer one the command's.
+	for sessionDir, want := range map[string]string{"/p": "/p/p", "/": "/p"} {
+		c := converse(t, "codex")
+		c.log(`"payload":{"cwd":"`+sessionDir+`"}`, `"payload":{"type":"function_call","call_id":"c1","arguments":"{\"workdir\":\"p\"}"}`,
+			`"padding":"`+strings.Repeat("x", 100<<10)+`"`)
+		e := c.event("PreToolUse", `,"tool_name":"Bash","tool_use_id":"c1","tool_input":{"command":"ls"}`)
+		if got := e.Actions[0].Dir; got != want {
+			t.Errorf("in a session at %s the command runs in %s, want %s", sessionDir, got, want)
+		}
+	}
+}
