@@ -136,7 +136,7 @@ func exitEvidence(exit Exit, prompted bool) Evidence {
 func commitEvidence(changes []snapshot.Change) []Evidence {
 	own, committed := 0, 0
 	for _, c := range changes {
-		if c.Attributed && !c.Ignored {
+		if c.Attributed && !c.Ignored && !c.CheckedOut {
 			if own++; c.Committed {
 				committed++
 			}

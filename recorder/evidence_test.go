@@ -99,6 +99,22 @@ func TestWorkThatALaterTaskBuiltOnCountsAsCommitted(t *testing.T) {
 	equal(t, "first task", f.outcome(a.id+".1"), "success false committed")
 }
 
+func TestCheckingOutIsNoEdit(t *testing.T) {
+	f := newRepository(t)
+	f.sh("git switch -qc topic; echo topic >a.txt; GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qam x; git switch -q main")
+	a := f.start(hook, kernel)
+	a.StartTask("look at topic")
+	a.does("git switch -q topic", "modify a.txt")
+	a.EndTask(Ending{How: Finished})
+	a.StartTask("commit")
+	a.does("echo 1 >a.txt; git commit -qam 1; echo 2 >b.txt; git commit -qam 2", "modify a.txt", "modify b.txt")
+	a.EndTask(Ending{How: Finished})
+	a.exit(0)
+	tasks := f.tasks(Filter{})
+	equal(t, "files", fmt.Sprint(tasks[0].Files, tasks[1].Files), "[] [a.txt b.txt]")
+	equal(t, "outcomes", f.outcome(tasks[0].ID)+", "+f.outcome(tasks[1].ID), "unknown false, success false committed")
+}
+
 func TestChecksAreToldFromOtherCommands(t *testing.T) {
 	const checks = `go test ./...;npm test;pnpm run lint;cd web && CI=1 pnpm test:unit;pytest -q;python3 -m pytest;uv run pytest;make check;./scripts/test
 cargo clippy;npx tsc --noEmit;bash -lc 'go vet ./...';pnpm --filter web test;node --test;sh run_tests.sh;timeout 60 go test;npm test 2>&1`

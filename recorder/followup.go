@@ -28,7 +28,7 @@ func (r *Recorder) noticeEdits(span *snapshot.Span) {
 		content, _ := r.tree.Content(v)
 		return v, content
 	}
-	session := r.id
+	session, prompted := r.id, time.Now()
 	r.writer.add(func(tx *sql.Tx) error {
 		tasks, err := watchedTasks(tx, project.ID())
 		if err != nil {
@@ -39,7 +39,7 @@ func (r *Recorder) noticeEdits(span *snapshot.Span) {
 			if t.Root != project.Root || t.Session != session && dir.running(t.Session) {
 				continue
 			}
-			if err := errors.Join(dir.findEdits(tx, t, look), unwatch(tx, t.ID)); err != nil {
+			if err := errors.Join(dir.findEdits(tx, t, prompted, look), unwatch(tx, t.ID)); err != nil {
 				return err
 			}
 		}
@@ -60,8 +60,12 @@ func unwatch(tx *sql.Tx, task string) error {
 	return exec(tx, `UPDATE tasks SET watched = 0 WHERE id = ?`, task)
 }
 
-// findEdits compares a task's files with how look finds them now.
-func (d dataDir) findEdits(tx *sql.Tx, t Task, look func(name string) (snapshot.Version, []byte)) error {
+// looker returns a file's version and content.
+type looker func(name string) (snapshot.Version, []byte)
+
+// findEdits compares a task's files with how look finds them. A change after
+// until is the next task's.
+func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) error {
 	// On another branch, or with the folder gone, every file may differ.
 	if now := worktree.Find(t.Root); now.Root != t.Root || branchOf(now) != t.Branch {
 		return nil
@@ -73,7 +77,7 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, look func(name string) (snapshot.
 	var edited []string
 	reverted := 0
 	for _, f := range files {
-		now, changed := d.changedByHand(t, f, look)
+		now, changed := d.changedByHand(t, f, until, look)
 		if !changed {
 			continue
 		}
@@ -108,7 +112,7 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, look func(name string) (snapshot.
 
 // changedByHand reports whether a file has changed since the task, in more than
 // white space, and not under a process that still writes it.
-func (d dataDir) changedByHand(t Task, f File, look func(string) (snapshot.Version, []byte)) (snapshot.Version, bool) {
+func (d dataDir) changedByHand(t Task, f File, until time.Time, look looker) (snapshot.Version, bool) {
 	if f.Skipped != "" {
 		return snapshot.Version{}, false
 	}
@@ -116,9 +120,9 @@ func (d dataDir) changedByHand(t Task, f File, look func(string) (snapshot.Versi
 	now, content := look(f.Path)
 	changedAt := now.ChangedAt()
 	if !now.Exists() {
-		changedAt = time.Now()
+		changedAt = until
 	}
-	if now.Same(f.after) || changedAt.After(t.End.Add(editWindow)) {
+	if now.Same(f.after) || changedAt.After(until) || changedAt.After(t.End.Add(editWindow)) {
 		return now, false
 	}
 	if open, _ := snapshot.OpenForWriting(path); open && now.Same(snapshot.Stat(path)) {

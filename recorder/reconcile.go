@@ -32,8 +32,9 @@ func Reconcile(project string) {
 		return
 	}
 	defer s.Close()
-	// The reader that follows reports a store that is at fault.
-	if s.reconcileEdits(project) == nil {
+	s.db.SetMaxOpenConns(1)
+	// A reader does not wait long for a writer, and itself reports a store at fault.
+	if exec(s.db, "PRAGMA busy_timeout = 2000") == nil && s.reconcileEdits(project) == nil {
 		_ = s.reconcileCommits(project)
 	}
 }
@@ -48,7 +49,7 @@ func (s *Store) reconcileEdits(project string) error {
 			if _, gone := os.Stat(t.Root); gone != nil {
 				return unwatch(tx, t.ID)
 			}
-			err := s.dir.findEdits(tx, t, func(name string) (snapshot.Version, []byte) { return snapshot.Read(t.Root, name) })
+			err := s.dir.findEdits(tx, t, time.Now(), func(name string) (snapshot.Version, []byte) { return snapshot.Read(t.Root, name) })
 			if err == nil && time.Since(t.End) > editWindow {
 				return unwatch(tx, t.ID)
 			}

@@ -166,6 +166,7 @@ func (r *Recorder) storeWrites(t *running, span, next *snapshot.Span) {
 func (r *Recorder) storeFiles(t *running, changes []snapshot.Change) {
 	others := 0
 	for _, c := range changes {
+		c.Attributed = c.Attributed && !c.CheckedOut
 		if !c.Attributed && (!c.Notable() || t.files[c.Name].Attributed || others >= maxUnattributed) {
 			continue
 		}

@@ -76,7 +76,7 @@ func (s *Store) PlanUndo(target Ref) (*Undo, error) {
 func (s *Store) obstacle(target Ref, tasks []Task, f File) error {
 	switch {
 	case !f.Attributed:
-		return errors.New("the agent was not seen to write it")
+		return errors.New("not attributed to the agent")
 	case f.Skipped != "":
 		return errors.New("not copied: " + f.Skipped)
 	}

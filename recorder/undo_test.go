@@ -49,7 +49,7 @@ func TestUndoLeavesOtherPeoplesWork(t *testing.T) {
 	second.exit(0)
 	f.sh("echo person >>later.txt")
 	plan := f.undo(a.id)
-	equal(t, "left", left(plan), "[{b.txt the agent was not seen to write it} {later.txt it has changed since} {mine.txt the agent was not seen to write it}]")
+	equal(t, "left", left(plan), "[{b.txt not attributed to the agent} {later.txt it has changed since} {mine.txt not attributed to the agent}]")
 	equal(t, "files", f.sh("cat a.txt b.txt later.txt mine.txt | xargs"), "a person second agent person person")
 }
 
@@ -120,7 +120,7 @@ func TestBigFilesAreSkippedAndNamed(t *testing.T) {
 func TestOutsideARepository(t *testing.T) {
 	for _, isHome := range []bool{false, true} {
 		f := newFolder(t)
-		want := "[{other the agent was not seen to write it}]"
+		want := "[{other not attributed to the agent}]"
 		if isHome {
 			t.Setenv("HOME", f.root)
 			want = "[]"

@@ -16,7 +16,7 @@ const (
 	// maxQueued bounds memory while another process holds the store.
 	maxQueued = 4096
 	// storePatience is the longest that the agent's work waits for the store.
-	storePatience = 15 * time.Second
+	storePatience = 10 * time.Second
 )
 
 type change func(*sql.Tx) error
@@ -161,7 +161,9 @@ func (w *writer) flush(durable bool) bool {
 func (w *writer) close() {
 	w.mu.Lock()
 	w.closing = true
+	stalled := w.stalled
 	w.mu.Unlock()
-	w.kick()
-	<-w.stopped
+	if w.kick(); !stalled {
+		<-w.stopped
+	}
 }

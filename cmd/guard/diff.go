@@ -31,7 +31,7 @@ func newDiffCommand() *cobra.Command {
 Without an id it shows this project's latest task. It reads guard's own
 snapshots, so later edits, commits and git gc make no difference.
 
-It shows the files that the agent was seen to write, and names the others that
+It shows the files that the agent was seen to write, and counts the others that
 changed meanwhile. Where the kernel interceptor was not live, guard cannot see
 every write, so it shows them all.`,
 		Example: `  guard diff
@@ -104,7 +104,7 @@ func (o diffOptions) files(store *recorder.Store, ref recorder.Ref) ([]recorder.
 		remark("guard did not see who changed " + oneLine(strings.Join(others, ", "), 200))
 		return files, nil
 	}
-	remark("others changed " + count(len(others), "file") + " meanwhile; --unattributed shows that too")
+	remark("not shown: " + count(len(others), "file") + " that others, or a checkout, changed meanwhile; see --unattributed")
 	return slices.DeleteFunc(files, func(f recorder.File) bool { return !f.Attributed }), nil
 }
 

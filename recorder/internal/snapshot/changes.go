@@ -19,6 +19,9 @@ type Change struct {
 	Ignored bool
 	// Committed is set where a commit made in the span holds After.
 	Committed bool
+	// CheckedOut is set where the file only followed HEAD to an existing commit,
+	// as after git switch or git pull. That is nobody's edit.
+	CheckedOut bool
 }
 
 // Notable reports whether a person would want the change listed.
@@ -29,9 +32,9 @@ func (s *Span) Until(next *Span) []Change {
 	<-s.ready
 	<-next.ready
 	from, to := s.first, next.first
-	moved := map[string]blob{}
-	if from.byGit && to.byGit {
-		moved = s.tree.between(from.head, to.head)
+	moved, authored := map[string]blob{}, map[string]bool{}
+	if from.byGit && to.byGit && from.head != to.head {
+		moved, authored = s.tree.between(from.head, to.head), s.tree.committedSince(from, to)
 	}
 	before, fromGit := s.oldVersions(to, moved)
 	var changes []Change
@@ -47,7 +50,8 @@ func (s *Span) Until(next *Span) []Change {
 			c.Before.Perm = c.After.Perm
 		}
 		_, inCommit := moved[name]
-		c.Committed = inCommit && !dirty
+		_, wasDirty := from.files[name]
+		c.Committed, c.CheckedOut = authored[name] && !dirty, inCommit && !authored[name] && !dirty && !wasDirty
 		if s.attribute(&c); !c.Before.Same(c.After) {
 			changes = append(changes, c)
 		}
@@ -124,7 +128,7 @@ func (s *Span) attribute(c *Change) {
 		return
 	}
 	c.Shared = w.shared
-	if w.after != nil && !withFolder && !w.after.Same(c.After) {
-		c.After, c.Committed = *w.after, false
+	if w.after != nil && !withFolder && !w.after.sameContent(c.After) {
+		c.After, c.Committed, c.CheckedOut = *w.after, false, false
 	}
 }

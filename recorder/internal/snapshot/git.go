@@ -89,9 +89,6 @@ func (t *Tree) addStatus(s *snapshot, line string) {
 // between returns what the earlier commit has at each path where the two differ.
 func (t *Tree) between(earlier, later string) map[string]blob {
 	differing := map[string]blob{}
-	if earlier == later {
-		return differing
-	}
 	const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 	if earlier == "" {
 		earlier = emptyTree
@@ -108,6 +105,24 @@ func (t *Tree) between(earlier, later string) map[string]blob {
 		}
 	}, "diff-tree", "-r", "-z", "--raw", "--no-renames", earlier, later)
 	return differing
+}
+
+// committedSince returns the paths in the commits that were made between two snapshots.
+func (t *Tree) committedSince(from, to *snapshot) map[string]bool {
+	names := map[string]bool{}
+	if to.head == "" {
+		return names
+	}
+	args := []string{"log", "-z", "--name-only", "--no-renames", "--root", "--cc", "--format=", "--since=@" + strconv.FormatInt(from.began.Unix(), 10), to.head}
+	if from.head != "" {
+		args = append(args, "^"+from.head)
+	}
+	_ = t.git("", func(out *bufio.Reader) {
+		for name, ok := field(out); ok; name, ok = field(out) {
+			names[name] = true
+		}
+	}, append(args, "--")...)
+	return names
 }
 
 // version returns the blob's type and mode, with no content yet.

@@ -83,7 +83,7 @@ func (s *Span) Wrote(op interceptors.Op, name string) {
 			w.before = new(s.tree.copy(name))
 		}
 		s.writes[name] = w
-	case w.after != nil && !s.changedWithFolder(name, now, false) && !w.after.Same(s.tree.copy(name)):
+	case w.after != nil && !s.changedWithFolder(name, now, false) && !w.after.sameContent(s.tree.copy(name)):
 		w.shared = true
 	}
 	w.at, w.found, w.after = time.Now(), now, nil

@@ -73,6 +73,12 @@ func (v Version) Same(other Version) bool {
 	return v.digest != "" && v.digest == other.digest || v.Hash != "" && v.Hash == other.Hash
 }
 
+// sameContent is Same but for the mode.
+func (v Version) sameContent(other Version) bool {
+	v.Perm = other.Perm
+	return v.Same(other)
+}
+
 // ChangedAt returns when the file was last changed, for a version just read.
 func (v Version) ChangedAt() time.Time { return time.Unix(0, v.stamp.changed) }
 
