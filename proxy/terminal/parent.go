@@ -153,7 +153,7 @@ func (p *parent) reap() bool {
 	if p.agent == 0 {
 		return false
 	}
-	left := true
+	var left bool
 	wasOver := p.over
 	for {
 		var status unix.WaitStatus
