@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/proxy/briefing/recall"
+	"guard/recorder"
+)
+
+const defaultPassages = 8
+
+func init() { register(groupContinuity, newRecallCommand) }
+
+func newRecallCommand() *cobra.Command {
+	var limit int
+	var asJSON, full bool
+	cmd := &cobra.Command{
+		Use:   "recall WORDS…",
+		Short: "Find what the project's memory, plans, docs and past tasks say",
+		Long: `Rank passages from MEMORY.md, plans, the project's other Markdown files and past
+tasks, the best first. A passage need not hold every word. English words match
+their other forms, and Chinese needs no spaces.`,
+		Example: "  guard recall why did we pin react\n  guard recall 缓存 --json",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, words []string) error {
+			_, project, err := here()
+			if err != nil {
+				return err
+			}
+			if limit < 1 {
+				return errors.New("--limit must be at least 1")
+			}
+			result, err := recall.Search(cmd.Context(), project, strings.Join(words, " "), limit)
+			if err != nil {
+				return err
+			}
+			for _, warning := range result.Warnings {
+				warn(warning)
+			}
+			if asJSON {
+				return printJSON(result.Passages)
+			}
+			printPassages(result.Passages, full)
+			return nil
+		},
+	}
+	cmd.Flags().IntVarP(&limit, "limit", "n", defaultPassages, "show at most this many passages")
+	cmd.Flags().BoolVar(&full, "full", false, "show whole passages, not their best line")
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func printPassages(passages []recall.Passage, full bool) {
+	if len(passages) == 0 {
+		remark("nothing holds any of these words")
+	}
+	for _, p := range passages {
+		place := fmt.Sprintf("%s:%d", p.Path, p.Line)
+		if p.Source == recall.Task {
+			place = "task " + recorder.ShortID(p.Task)
+		}
+		fmt.Printf("%s  %s\n", bold.paint(interceptors.Printable(place)), oneLine(p.Title, 60))
+		if !full {
+			fmt.Println("    " + oneLine(p.Excerpt, 150))
+			continue
+		}
+		for line := range strings.SplitSeq(p.Text, "\n") {
+			fmt.Println("    " + interceptors.Printable(line))
+		}
+	}
+}
