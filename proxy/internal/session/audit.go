@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"sync"
@@ -18,6 +19,9 @@ type audit struct {
 	mu sync.Mutex
 	// explained holds the files that git or a grant wrote.
 	explained map[string]bool
+	// removed holds the files and folders whose going was judged beforehand,
+	// when a move could still be told from a delete.
+	removed map[string]bool
 	// approved holds what the user agreed to, or the agent was warned of.
 	approved []interceptors.Match
 	// told holds the faults that the agent has heard of, which are on record.
@@ -38,6 +42,28 @@ func (a *audit) explain(path string) {
 		a.explained = map[string]bool{}
 	}
 	a.explained[path] = true
+}
+
+func (a *audit) passed(writes []interceptors.Write) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.removed == nil {
+		a.removed = map[string]bool{}
+	}
+	for _, w := range writes {
+		if w.Op == interceptors.Delete {
+			a.removed[w.Path] = true
+		}
+	}
+}
+
+func (a *audit) passedRemoval(path string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for ; path != "/" && !a.removed[path]; path = filepath.Dir(path) {
+		continue
+	}
+	return a.removed[path]
 }
 
 func (a *audit) approve(matches []interceptors.Match) {
@@ -115,7 +141,7 @@ func (s *Session) review(changes []recorder.Change) {
 	s.spells.clear()
 	s.audit.mu.Lock()
 	defer s.audit.mu.Unlock()
-	s.audit.explained, s.audit.approved, s.audit.told, s.audit.ranGit = nil, nil, nil, false
+	s.audit.explained, s.audit.removed, s.audit.approved, s.audit.told, s.audit.ranGit = nil, nil, nil, nil, false
 }
 
 // mayBeOurs reports whether the agent could have made a change that no
@@ -134,6 +160,9 @@ func (s *Session) mayBeOurs(change recorder.Change, blind bool) bool {
 }
 
 func (s *Session) reviewChange(change recorder.Change) {
+	if change.Op == interceptors.Delete && s.audit.passedRemoval(change.Path) {
+		return
+	}
 	action := interceptors.Action{Op: change.Op, Interceptor: interceptors.Audit, Path: change.Path}
 	before, after := change.Text()
 	action.Before, action.Content = cmp.Or(before, new("")), after

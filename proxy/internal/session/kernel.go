@@ -96,8 +96,12 @@ func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling 
 		s.passRoutine(d.action, d.verdict)
 		return ruling{}
 	}
+	// guard memory add and guard plan take a lock, and so need no claim.
+	shared := d.action.Op != interceptors.Run && d.action.Caller != nil && programName(d.action.Caller.Argv) == "guard"
 	// With hooks, a direct edit has been judged there, where its author is known.
-	d.verdict = d.verdict.With(s.conflicts(d, func() bool { return !s.hookFired.Load() && s.direct(d.action) })...)
+	if !shared {
+		d.verdict = d.verdict.With(s.conflicts(d, func() bool { return !s.hookFired.Load() && s.direct(d.action) })...)
+	}
 	if scripted {
 		d.verdict = d.verdict.With(s.scriptsOnCall(ctx, d)...)
 	}
@@ -108,7 +112,9 @@ func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling 
 	// An exec's writes will each arrive by themselves.
 	if d.action.Op != interceptors.Run {
 		s.attribute(ctx, d.verdict)
-		s.claim(d.verdict, "")
+		if !shared {
+			s.claim(d.verdict, "")
+		}
 	}
 	s.engine.Changed(d.action)
 	return r

@@ -34,6 +34,7 @@ func (s *Session) attribute(ctx context.Context, v interceptors.Verdict) {
 				s.audit.explain(w.Path)
 			}
 		} else {
+			s.audit.passed(written)
 			s.ledger.wrote(written, s.engine.Dirty)
 			if s.hookFired.Load() {
 				s.task.watch(written)

@@ -116,3 +116,14 @@ func TestSubagentsClaimAgainstEachOther(t *testing.T) {
 	wantFile(p, p.Home+"/during", "one\n")
 	wantFile(p, "web/page.js", "three\n")
 }
+
+func TestTwoLiveSessionsMayBothAddMemory(t *testing.T) {
+	p := shop(t, "")
+	_, wait := background(p, newStandin(p).prompt("decide").bash("guard memory add First --why w --affects a").pause("working").args()...)
+	reached(p, "working")
+	p.Guard("sh", "-c", "guard memory add Second --why w --affects a").Expect(0)
+	wantText(t, p.Read("MEMORY.md"), "First", "Second")
+	resume(p, "working")
+	wait()
+	wantHits(p, 0)
+}
