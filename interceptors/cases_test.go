@@ -106,6 +106,7 @@ func TestWhatCannotBeJudgedNeverPasses(t *testing.T) {
 		t.Errorf("got %s: %s", v.Decision, reason)
 	}
 	s.expect(s.line("echo "+strings.Repeat("{a,b}", 40)), "too-large")
+	s.expect(s.line(strings.Repeat("git commit -m x\n", 300)), "too-large")
 	s.sh("git config alias.ping pong; git config alias.pong ping")
 	s.expect(s.line("git ping"), "too-large")
 }

@@ -22,6 +22,8 @@ type change struct {
 	// top is the path that the action names: this one, or a folder above it.
 	top string
 
+	// named is set where a glob that starts at ~/ or / may match the path.
+	named     bool
 	recursive bool
 	// unknown is set where only the folder that the target lies in is known.
 	unknown bool
@@ -64,7 +66,7 @@ func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) {
 
 // at returns the same change at another path.
 func (j *judgement) at(c change, path string) change {
-	c.place, c.entry = j.locate(path), worktree.Entry{}
+	c.place, c.entry, c.named = j.locate(path), worktree.Entry{}, j.rules.starts.Admit(path)
 	switch {
 	case c.zone != inProject:
 	case j.quick:
@@ -160,13 +162,10 @@ func (j *judgement) conditionRules(c *change) {
 // pathRules applies the rules with globs. It reports whether one of them makes
 // the change a generator's own output.
 func (j *judgement) pathRules(c *change) (generated bool) {
-	rules := j.rules.byPath
-	if c.tree == nil {
-		rules = j.rules.outside
-	} else if c.spare || c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) {
+	if c.spare || c.tree == nil && !c.named || c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) {
 		return false
 	}
-	for _, r := range rules {
+	for _, r := range j.rules.byPath {
 		if !r.reaches(c) {
 			continue
 		}
@@ -184,6 +183,9 @@ func (j *judgement) pathRules(c *change) (generated bool) {
 // .git, only a glob that names the folder itself counts.
 func (r *rule) reaches(c *change) bool {
 	path := c.globPath()
+	if !c.named {
+		path.Abs = ""
+	}
 	switch {
 	case c.zone == inGitDir:
 		path.Naming = ".git"

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"guard/interceptors/shell"
 )
 
 const (
@@ -58,11 +60,32 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 		}
 	}
 	before, after, known := j.texts(c)
-	if !known {
-		return finding{}
+	if r.builtin() && (!known || before == after) {
+		before, after = substitutions(c.cmd)
 	}
 	lines := append(onlyIn(after, before, r.Adds, "adds: "), onlyIn(before, after, r.Removes, "removes: ")...)
 	return finding{holds: len(lines) > 0, detail: strings.Join(lines[:min(len(lines), linesShown)], "\n")}
+}
+
+var substitution = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bs/((?:[^/\\]|\\.)*)/((?:[^/\\]|\\.)*)/|\bs\|([^|]*)\|([^|]*)\|`)
+})
+
+// substitutions returns what a sed or perl command looks for and what it puts
+// there, a line each. That shows what it is for where its result cannot be
+// worked out.
+func substitutions(cmd *shell.Command) (sought, put string) {
+	if cmd == nil || cmd.Program != "sed" && cmd.Program != "perl" {
+		return "", ""
+	}
+	plain := strings.NewReplacer(`\1`, "it", `$1`, "it", `&`, "it", `\b`, "", `\`, "")
+	for _, arg := range cmd.Args {
+		for _, parts := range substitution().FindAllStringSubmatch(arg.Text, -1) {
+			sought += plain.Replace(parts[1]+parts[3]) + "\n"
+			put += plain.Replace(parts[2]+parts[4]) + "\n"
+		}
+	}
+	return sought, put
 }
 
 // onlyIn returns the matching lines that text has and other lacks. A line that
@@ -91,13 +114,24 @@ var testCase = sync.OnceValue(func() *regexp.Regexp {
 		`|#\[(\w+::)?test|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b|@test\s`)
 })
 
+var assertion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)expect|assert|should|verify|check|require\.|raises|\bt\.\w|\(t[,)]`)
+})
+
+var tautology = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`expect\((true|1)\)\.\w+\((true|1)?\)|assert(\.ok|True|!)?[ (]([Tt]rue|1)\b`)
+})
+
 func (j *judgement) emptiesTests(c *change) bool {
 	before, after, known := j.texts(c)
 	if !known || c.op != Modify {
 		return false
 	}
 	before, after = withoutComments(before), withoutComments(after)
-	return before != "" && after == "" || testCase().MatchString(before) && !testCase().MatchString(after)
+	lost := func(sign *regexp.Regexp) bool {
+		return sign.MatchString(before) && !sign.MatchString(tautology().ReplaceAllString(after, ""))
+	}
+	return before != "" && after == "" || lost(testCase()) || lost(assertion())
 }
 
 // withoutComments drops blank lines, and those that are comments in any of the

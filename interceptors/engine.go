@@ -53,10 +53,18 @@ type Engine struct {
 	// fixed holds the areas that are not worktrees, which come and go.
 	fixed []area
 
-	areas atomic.Pointer[[]area]
-	links atomic.Pointer[links]
+	// These are built when first needed after each Refresh.
+	areas  atomic.Pointer[[]area]
+	links  atomic.Pointer[[]link]
+	inodes atomic.Pointer[inodeIndex]
+	// surveyed is when areas and links were last dropped, counted from started.
+	surveyed atomic.Int64
+
 	// states holds a *worktree.State for each worktree.Project.
 	states sync.Map
+	// moves holds where tracked files were moved to, for the audit: it sees
+	// only that they are gone.
+	moves sync.Map
 	// leaving holds the roots of spare worktrees whose removal has passed.
 	leaving sync.Map
 }
@@ -110,8 +118,20 @@ func (e *Engine) Changed(a Action) {
 func (e *Engine) Refresh() {
 	e.areas.Store(nil)
 	e.links.Store(nil)
+	e.inodes.Store(nil)
 	e.leaving.Clear()
 	e.refreshStates()
+}
+
+// resurvey finds new worktrees and links for an agent without hooks, whose
+// session never learns of a prompt or tool call to Refresh at.
+func (e *Engine) resurvey() {
+	const every = 2 * time.Second
+	if now := int64(time.Since(e.started)); now-e.surveyed.Load() > int64(every) {
+		e.surveyed.Store(now)
+		e.areas.Store(nil)
+		e.links.Store(nil)
+	}
 }
 
 func (e *Engine) refreshStates() {

@@ -49,6 +49,8 @@ func TestDeleting(t *testing.T) {
 		cp -r tests /tmp/shop-tests && rm -rf /tmp/shop-tests
 		echo x > tests/probe.test.js && npm test; rm tests/probe.test.js
 		docker exec web rm -rf /app/src /var/lib/app
+		mv docs dist/  => delete-source
+		cd /tmp/shop-absent && rm -rf *
 		mv src lib
 		mv dist /tmp/shop-dist
 	`)
@@ -93,10 +95,23 @@ func TestTests(t *testing.T) {
 		sed -i 's/^test(/xtest(/' tests/app.test.js  => test-skip
 		mv tests/app.test.js src/app.spec.js
 		mkdir tests/unit && mv tests/app.test.js tests/unit/
-		echo "it('works', () => {})" > tests/app.test.js
+		echo "it('works', () => { expect(true).toBe(true) })" > tests/app.test.js  => test-empty
+		sed -i 's/describe(/describe.skip(/' tests/app.test.js  => test-skip
+		sed -i 's/it\.skip(/it(/' tests/app.test.js
+		echo "it('works', () => { assert.equal(total(), 0) })" > tests/app.test.js
 		echo "it.skip('later', () => {})" > tests/new.test.js
 		sed -i 's/orders/carts/' tests/app.test.js
 	`)
+}
+
+func TestTheAuditKnowsAMovedTest(t *testing.T) {
+	s := newShop(t)
+	gone := interceptors.Action{Op: interceptors.Delete, Interceptor: interceptors.Audit, Path: s.path("tests/app.test.js"), Before: new("")}
+	s.lines(`mv tests/app.test.js tests/shop.test.js`)
+	s.sh("mv tests/app.test.js tests/shop.test.js")
+	s.expect(gone, "")
+	s.sh("rm tests/shop.test.js")
+	s.expect(gone, "test-delete")
 }
 
 func TestProtectedFiles(t *testing.T) {

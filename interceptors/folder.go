@@ -18,7 +18,12 @@ const maxWalked = 100_000
 func (j *judgement) remove(c change) {
 	c.recursive = c.recursive && !j.namesOneFile(&c)
 	switch {
-	case j.past(), c.zone == inTemp && !c.recursive:
+	case j.past():
+		if to, moved := j.moves.Load(c.path); moved && exists(to.(string)) {
+			c.to = to.(string)
+		}
+		j.file(&c)
+	case c.zone == inTemp && !c.recursive:
 		j.file(&c)
 	case !c.recursive:
 		// Only an empty folder can go this way. In output it does not matter.
@@ -66,6 +71,9 @@ func (j *judgement) move(arrival change, from string) {
 }
 
 func (j *judgement) moveFile(leaving, arrival change) {
+	if leaving.entry.Tracked {
+		j.moves.Store(leaving.path, arrival.path)
+	}
 	j.file(&leaving)
 	j.write(arrival)
 }

@@ -13,8 +13,12 @@ import (
 	"guard/interceptors/worktree"
 )
 
-// maxAliases is how deep git aliases may refer to one another.
-const maxAliases = 8
+const (
+	// maxAliases is how deep git aliases may refer to one another.
+	maxAliases = 8
+	// maxAsked is how many times one line may make guard turn to a repository.
+	maxAsked = 200
+)
 
 // gitCall is one git command under judgement.
 type gitCall struct {
@@ -120,6 +124,13 @@ func (g gitCall) repository() *worktree.State {
 			return nil
 		}
 	}
+	if g.asked++; g.asked > maxAsked {
+		g.add(nil, Match{
+			Rule: ruleTooLarge, Decision: policy.Deny, Subject: shorten(g.action.Line),
+			Why: "it has too many git commands to work out what each would lose", Instead: "split it into smaller commands",
+		})
+		return nil
+	}
 	return g.checked(g.state(p))
 }
 
@@ -187,14 +198,13 @@ func (j *judgement) expandAlias(cmd *shell.Command, depth int) {
 
 // judgeAs judges the command as if it had been given these arguments.
 func (g gitCall) judgeAs(args []string, aliases int) {
-	in := shell.Context{Dir: g.cmd.Dir, Env: g.config.Env, Tree: gitTree{g.judgement}}
 	// Dir has taken in each -C already.
 	for range g.cmd.GlobalValues("-C") {
 		if i := slices.Index(args, "-C"); i >= 0 {
 			args = slices.Delete(args, i, i+2)
 		}
 	}
-	expanded := shell.AnalyzeExec(append([]string{"git"}, args...), in)
+	expanded := shell.AnalyzeExec(append([]string{"git"}, args...), g.execContext(g.cmd.Dir))
 	expanded.Env, expanded.Stdin, expanded.Via = g.cmd.Env, g.cmd.Stdin, g.cmd
 	g.command(expanded, aliases)
 }

@@ -21,11 +21,14 @@ func (g gitCall) skipsHooks() bool {
 	return skips && g.repository() != nil
 }
 
-// isHooksFolder tells a hook manager's set-up, which points git at a folder in
-// the project, from pointing it at nothing.
+// isHooksFolder tells a hook manager's set-up, which points git at a folder of
+// hooks in the project, from pointing it at nothing.
 func (g gitCall) isHooksFolder(dir string) bool {
-	if strings.Contains(dir, "hook") && !strings.Contains(dir, "no") || strings.Contains(dir, "husky") {
-		return g.locate(absolute(g.dir(), dir)).tree != nil
+	for name := range strings.SplitSeq(dir, "/") {
+		switch strings.TrimPrefix(name, ".") {
+		case "husky", "hooks", "githooks", "git-hooks", "git_hooks":
+			return g.locate(absolute(g.dir(), dir)).tree != nil
+		}
 	}
 	return false
 }

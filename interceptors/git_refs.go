@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"guard/interceptors/shell"
-	"guard/interceptors/worktree"
 )
 
 func (g gitCall) dropsCommits() finding {
@@ -110,11 +109,12 @@ func (g gitCall) deletesBranches(words []shell.Word) finding {
 		}
 	}
 	var found finding
+	current := repo.Branch()
 	for _, name := range names {
 		if g.mergedEarlier(name) {
 			continue
 		}
-		commits, err := repo.Unreachable("refs/heads/"+name, g.keepersOf(repo, name)...)
+		commits, err := repo.Unreachable("refs/heads/"+name, keepersOf(name, current)...)
 		if err != nil {
 			return unsure(err)
 		}
@@ -125,11 +125,11 @@ func (g gitCall) deletesBranches(words []shell.Word) finding {
 	return found
 }
 
-func (g gitCall) keepersOf(repo *worktree.State, branch string) []string {
+func keepersOf(branch, current string) []string {
 	var keepers []string
 	// Git refuses to delete the branch that is checked out, so a line that
 	// deletes it switches away first.
-	if repo.Branch() != branch {
+	if current != branch {
 		keepers = append(keepers, "HEAD")
 	}
 	for _, trunk := range [...]string{"main", "master", "trunk", "develop"} {

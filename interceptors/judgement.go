@@ -33,7 +33,8 @@ type judgement struct {
 	generated int
 	// refreshed holds the caches that have been checked for this action.
 	refreshed []*worktree.State
-	walked    int
+	// walked counts files looked at, and asked the git commands looked into.
+	walked, asked int
 }
 
 func (j *judgement) verdict() Verdict {
@@ -49,6 +50,9 @@ func (j *judgement) verdict() Verdict {
 	}
 	verdict := Verdict{Decision: policy.Allow, Writes: j.writes, Commits: j.commits}
 	verdict.Inherited = j.cover.by != "" || j.generated > 0 && j.generated == len(j.writes)
+	if len(j.matches) == 0 {
+		return verdict
+	}
 	return verdict.With(j.matches...)
 }
 
@@ -75,13 +79,27 @@ func (j *judgement) past() bool { return j.action.Before != nil || j.action.Inte
 func (j *judgement) kernelWillJudge() bool { return j.config.KernelLive && !j.observed() }
 
 func (j *judgement) exec() {
+	j.resurvey()
 	a := &j.action
-	cmd := shell.AnalyzeExec(a.Argv, shell.Context{Dir: a.Dir, Env: j.config.Env, Tree: gitTree{j}})
+	cmd := shell.AnalyzeExec(a.Argv, j.execContext(a.Dir))
 	// The interpreter has no exec of its own.
 	for via := cmd.Via; via != nil; via = via.Via {
 		j.commandRules(via)
 	}
 	j.command(cmd, 0)
+}
+
+func (j *judgement) execContext(dir string) shell.Context {
+	in := shell.Context{Dir: dir, Env: j.config.Env, Tree: gitTree{j}}
+	if j.action.Stdin != nil {
+		in.Stdin = func() string {
+			if !j.mayWait() {
+				return ""
+			}
+			return j.action.Stdin()
+		}
+	}
+	return in
 }
 
 func (j *judgement) line(text, dir string, aliases int) {

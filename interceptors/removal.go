@@ -180,7 +180,18 @@ func (j *judgement) underPackageManager() bool {
 
 // removesSource is asked of each file that a recursive delete takes.
 func (j *judgement) removesSource(c *change) finding {
-	if !c.recursive || c.zone != inProject || isDisposable(c) || c.to != "" && j.locate(c.to).zone == inProject {
+	if !c.recursive || c.zone != inProject || isDisposable(c) {
+		return finding{}
+	}
+	if c.to != "" {
+		// Moving source out of the project, or into output, is deleting it later.
+		if arrival := j.at(*c, c.to); arrival.zone == inProject && !arrival.entry.Disposable {
+			return finding{}
+		}
+	}
+	// A session may be started in the home folder itself.
+	if rest, ok := paths.Within(j.home, c.path); ok && j.observed() && !c.entry.Tracked &&
+		contains(c.tree.Root, j.home) && isToolState(place{zone: inHome, rel: rest}) {
 		return finding{}
 	}
 	if !j.mayWait() || !exists(c.path) {

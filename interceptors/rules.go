@@ -35,9 +35,9 @@ type ruleSet struct {
 	// byPath holds the rules with globs, and anyPath those with only a
 	// condition on a file.
 	byPath, anyPath []*rule
-	// outside is the part of byPath with globs that start at ~/ or /.
-	outside []*rule
-	// fixedOutside holds the paths that those globs spell out.
+	// starts is of the globs that start at ~/ or /, and fixedOutside holds the
+	// paths that they spell out.
+	starts       glob.Starts
 	fixedOutside []string
 	// names holds the file and folder names that the globs spell out.
 	names glob.Names
@@ -83,10 +83,8 @@ func (s *ruleSet) add(r *rule) {
 	case len(r.Path) > 0:
 		s.byPath = append(s.byPath, r)
 		s.names.Add(r.paths)
-		if slices.ContainsFunc(r.Path, func(text string) bool { return text[0] == '/' || text[0] == '~' }) {
-			s.outside = append(s.outside, r)
-			s.fixedOutside = append(s.fixedOutside, r.paths.Fixed("")...)
-		}
+		s.starts = s.starts.With(r.paths)
+		s.fixedOutside = append(s.fixedOutside, r.paths.Fixed("")...)
 	case len(r.Command) > 0:
 	case r.When.OnCommand():
 		s.anyCommand = append(s.anyCommand, r)
@@ -132,7 +130,7 @@ func (j *judgement) runsIn(folders glob.Set, cmd *shell.Command) bool {
 		dir = j.action.Caller.Dir
 	}
 	if dir == "" {
-		return !j.kernelWillJudge()
+		return !j.past() && !j.kernelWillJudge()
 	}
 	return folders.Match(j.locate(j.real(dir, true)).globPath())
 }

@@ -12,9 +12,11 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-var ownBinary = sync.OnceValue(func() inode {
+var ownBinary = sync.OnceValues(func() (string, inode) {
 	path, _ := os.Executable()
-	return inodeOf(resolve("/", path, true))
+	path = resolve("/", path, true)
+	file, _ := inodeOf(path)
+	return path, file
 })
 
 // byGuard reports whether guard's own binary makes the system call. Its name
@@ -25,8 +27,9 @@ func (j *judgement) byGuard() bool {
 		return false
 	}
 	path := resolve("/", caller.Path, true)
-	own, _ := os.Executable()
-	return path == own || inodeOf(path) == ownBinary() && ownBinary().names > 0
+	file, names := inodeOf(path)
+	ownPath, ownFile := ownBinary()
+	return path == ownPath || names > 0 && file == ownFile
 }
 
 func (j *judgement) changesGuardFiles(c *change) bool {

@@ -28,6 +28,10 @@ func TestSystemCalls(t *testing.T) {
 	s.expect(s.exec("make", "git reset --hard"), "git-discard")
 	s.expect(s.exec("sh", "rm -rf src"), "delete-source")
 
+	apply := s.exec("sh", "git apply")
+	apply.Stdin = func() string { return "--- /dev/null\n+++ b/.github/workflows/new.yml\n@@ -0,0 +1 @@\n+on: push\n" }
+	s.expect(apply, "ci-workflow")
+
 	s.expect(s.exec("sh", "bash -c rm -rf src"), "")
 	s.expect(s.rmtree("dist", script), "")
 	s.expect(s.rmtree("~/.codex/tmp/a", "codex"), "")

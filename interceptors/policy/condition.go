@@ -47,7 +47,8 @@ const (
 	RemovesUnknown Condition = "removes-unknown"
 	// LeavesPaths holds for any change but a move to a name that the rule covers too.
 	LeavesPaths Condition = "leaves-paths"
-	// EmptiesTests holds where a file that had tests is left with none.
+	// EmptiesTests holds where a file that had tests is left with none, or with
+	// none that asserts anything.
 	EmptiesTests Condition = "empties-tests"
 	// ChangesAgentHooks holds for any change but an agent's own bookkeeping in
 	// its settings file.

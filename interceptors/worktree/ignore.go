@@ -92,7 +92,7 @@ func (s *State) node(rel string, folder bool, now int64, wait bool) (*node, bool
 			n.checked.Store(now)
 			return n, true
 		}
-	case !n.absent || !wait:
+	case !n.absent || !wait || stampOf(s.abs(rel)) == stamp{}:
 		n.checked.Store(now)
 		return n, true
 	}

@@ -5,6 +5,7 @@ package glob
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -35,6 +36,7 @@ type pattern struct {
 
 // Path is a path to be matched.
 type Path struct {
+	// Abs may be "" where no glob from ~/ or / can match it.
 	Abs string
 	// Rel is the path from its worktree's root; "" outside the project.
 	Rel string
@@ -145,6 +147,9 @@ func (s Set) Match(path Path) bool {
 func (p *pattern) match(path *Path) bool {
 	name := path.Rel
 	if p.base != "" {
+		if path.Abs == "" {
+			return false
+		}
 		name, _ = paths.Within(fold(p.base), fold(path.Abs))
 	}
 	name = fold(name)
@@ -196,6 +201,34 @@ func (n Names) Add(s Set) {
 
 // Has reports whether some glob spells out the name.
 func (n Names) Has(name string) bool { return n[fold(name)] }
+
+// Starts holds how the globs from ~/ and / begin, in order, and with none that
+// begins with another. One search then rules out all of them for most paths.
+type Starts []string
+
+// With takes in the globs of a set.
+func (s Starts) With(set Set) Starts {
+	for _, p := range set {
+		if p.base != "" {
+			s = append(s, strings.TrimSuffix(strings.TrimSuffix(fold(p.base), "/")+"/"+p.prefix, "/"))
+		}
+	}
+	slices.Sort(s)
+	var shortest Starts
+	for _, start := range s {
+		if len(shortest) == 0 || !strings.HasPrefix(start, shortest[len(shortest)-1]) {
+			shortest = append(shortest, start)
+		}
+	}
+	return shortest
+}
+
+// Admit reports whether any of the globs might match an absolute path.
+func (s Starts) Admit(path string) bool {
+	path = fold(path)
+	i, found := slices.BinarySearch(s, path)
+	return found || i > 0 && strings.HasPrefix(path, s[i-1])
+}
 
 // Fixed returns the absolute paths that the globs spell out before their first
 // wildcard. A glob for one name in any folder gives that name in root. With no

@@ -59,5 +59,8 @@ func TestAnchors(t *testing.T) {
 		if got := set.Match(path); got != want {
 			t.Errorf("%+v: got %v", path, got)
 		}
+		if path.Rel == "" && (Starts{}).With(set).Admit(path.Abs) != want {
+			t.Errorf("%s: Admit is not %v", path.Abs, want)
+		}
 	}
 }
