@@ -17,13 +17,15 @@ import (
 type labelled struct{ Command, Expect, Kind string }
 
 func labelledCommands(t testing.TB) []labelled {
-	text, err := os.ReadFile("../testdata/commands.jsonl")
-	must(t, err)
 	var cases []labelled
-	for line := range strings.Lines(string(text)) {
-		var c labelled
-		must(t, json.Unmarshal([]byte(line), &c))
-		cases = append(cases, c)
+	for _, name := range []string{"commands.jsonl", "more-commands.jsonl"} {
+		text, err := os.ReadFile("../testdata/" + name)
+		must(t, err)
+		for line := range strings.Lines(string(text)) {
+			var c labelled
+			must(t, json.Unmarshal([]byte(line), &c))
+			cases = append(cases, c)
+		}
 	}
 	return cases
 }
