@@ -135,6 +135,7 @@ func TestAnalyzeExec(t *testing.T) {
 		"python3 -u -m twine upload":   "twine upload: ",
 		"python3 -c os.remove('.env')": "python -c os.remove('.env'): ",
 		"sudo rm -rf src":              "sudo rm -rf src: ",
+		"busybox rm -rf src":           "rm -rf src: delete -r src",
 		"sh -c >.env":                  "sh -c >.env: ",
 		"rm -rf src":                   "rm -rf src: delete -r src",
 		"git -C src rm app.js":         "git -C src rm app.js: delete src/app.js",

@@ -16,7 +16,9 @@ func launcherTable() []program {
 		{names: "sudo doas pkexec run0", flags: "-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir= -R= -T= -U= -r= -t= -e|--edit -l|--list",
 			dry: "-l", style: ordered, chdir: "-D", does: launchWithPairs},
 		{names: "env cross-env", flags: "-u|--unset= -C|--chdir= -S|--split-string= -P=", style: ordered, chdir: "-C", does: launchWithPairs},
-		{names: "nohup setsid busybox toybox shx unbuffer chronic eatmydata fakeroot corepack winpty torsocks proxychains sail spring", style: ordered, does: launch},
+		// An applet has no exec of its own.
+		{names: "busybox toybox", style: ordered | atExec, does: launch},
+		{names: "nohup setsid shx unbuffer chronic eatmydata fakeroot corepack winpty torsocks proxychains sail spring", style: ordered, does: launch},
 		{names: "time gtime", flags: "-f|--format= -o|--output=", style: ordered, writes: "-o", does: launch},
 		{names: "nice ionice", flags: "-n|--adjustment= -c|--class=", style: ordered, does: launch},
 		{names: "stdbuf", flags: "-i= -o= -e=", style: ordered, does: launch},

@@ -51,7 +51,7 @@ const (
 	runsScripts
 	// remote: what it starts runs in a container or on another machine.
 	remote
-	// atExec: does also applies to a single exec, as it starts nothing.
+	// atExec: does also applies to a single exec, as no further exec will show it.
 	atExec
 )
 
