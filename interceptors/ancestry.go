@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/interceptors/shell"
 )
 
 // cover says how far an action is part of a command that was already judged.
@@ -17,6 +19,16 @@ type cover struct {
 	// so that the audit need not report it. It is "" where the change goes
 	// ahead only because stopping it halfway would be worse.
 	by string
+	// backup is a copy that an edit leaves behind. It is a draft from then on.
+	backup string
+}
+
+// noteBackup adds an edit's backup to the writes, unjudged: the edit was.
+func (j *judgement) noteBackup() {
+	if j.cover.backup != "" {
+		j.cover.lifted = true
+		j.effect(shell.Effect{Op: shell.Create, Path: j.cover.backup}, nil)
+	}
 }
 
 // lineage reads an action in the light of the programs that led to it. It
@@ -34,7 +46,18 @@ func lineage(a Action) (Action, cover) {
 		return a, gitFileCover(a.Caller, caller)
 	}
 	if setsAside(caller, a) {
+		var c cover
+		// vim removes its own.
+		if !isVim(caller) {
+			c.backup = a.Path
+		}
 		a.Op, a.Path, a.From = Modify, a.From, ""
+		return a, c
+	}
+	if original, backup := strings.CutSuffix(a.Path, "~"); backup && isVim(caller) && a.From == "" && !a.Recursive {
+		// The backup stands for the edit. vim would leave it behind if only the
+		// write that follows were refused.
+		a.Op, a.Path = Modify, original
 		return a, cover{}
 	}
 	return a, fileGrant(caller, a)

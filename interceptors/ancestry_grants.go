@@ -103,8 +103,7 @@ func isScratchSibling(editor tool, name string) bool {
 		return stem != name && strings.HasSuffix(strings.TrimSuffix(stem, "."), ".go")
 	case isVim(editor):
 		// 4913 is how vim finds out whether it may create files in a folder.
-		return name == "4913" || strings.HasSuffix(name, "~") ||
-			strings.HasPrefix(name, ".") && strings.HasPrefix(filepath.Ext(name), ".sw")
+		return name == "4913" || strings.HasPrefix(name, ".") && strings.HasPrefix(filepath.Ext(name), ".sw")
 	}
 	return false
 }

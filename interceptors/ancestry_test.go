@@ -70,24 +70,24 @@ func TestLineageOfFileChanges(t *testing.T) {
 		want        cover
 	}{
 		{"bash", ".env", cover{}},
-		{"git switch x", ".env", cover{true, "git switch"}},
-		{"git stash > git reset --hard", ".env", cover{true, "git stash"}},
-		{"git co x > git checkout x", ".env", cover{true, "git checkout"}},
+		{"git switch x", ".env", cover{lifted: true, by: "git switch"}},
+		{"git stash > git reset --hard", ".env", cover{lifted: true, by: "git stash"}},
+		{"git co x > git checkout x", ".env", cover{lifted: true, by: "git checkout"}},
 		{"git switch x > /project/.git/hooks/post-checkout", ".env", cover{}},
 		{"git diff --output=.env", ".env", cover{}},
-		{"git apply", ".env", cover{true, ""}},
-		{"node .bin/lint-staged > git apply x", ".env", cover{true, "lint-staged"}},
+		{"git apply", ".env", cover{lifted: true}},
+		{"node .bin/lint-staged > git apply x", ".env", cover{lifted: true, by: "lint-staged"}},
 		{"node .bin/lint-staged > prettier --write", ".env", cover{}},
-		{"sed -i x", "migrations/sedA1b2C3", cover{true, ""}},
+		{"sed -i x", "migrations/sedA1b2C3", cover{lifted: true}},
 		{"sed -i x", "migrations/sedan.sql", cover{}},
 		{"touch x", "migrations/sedA1b2C3", cover{}},
-		{"vim x", "..env.example.swp", cover{true, ""}},
+		{"vim x", "..env.example.swp", cover{lifted: true}},
 		{"vim x", ".env", cover{}},
-		{"gofmt -w x", "a_test.go.123456", cover{true, ""}},
+		{"gofmt -w x", "a_test.go.123456", cover{lifted: true}},
 		{"gofmt -w x", "a_test.go", cover{}},
-		{"ssh host", ".ssh/known_hosts.old", cover{true, "ssh"}},
+		{"ssh host", ".ssh/known_hosts.old", cover{lifted: true, by: "ssh"}},
 		{"ssh host", ".ssh/config", cover{}},
-		{"lefthook run pre-commit", ".git/hooks/pre-push", cover{true, "lefthook"}},
+		{"lefthook run pre-commit", ".git/hooks/pre-push", cover{lifted: true, by: "lefthook"}},
 		{"lefthook install", ".git/hooks/pre-push", cover{}},
 	} {
 		if _, got := lineage(Action{Op: Create, Path: "/project/" + c.file, Caller: chainOf(c.chain)}); got != c.want {
@@ -101,6 +101,15 @@ func TestEditorsBackupIsAChangeToTheFile(t *testing.T) {
 		got, c := lineage(Action{Op: Create, Path: "/project/a_test.go~", From: "/project/a_test.go", Caller: chainOf(caller)})
 		if got.Op != want || c.lifted || want == Modify && (got.Path != "/project/a_test.go" || got.From != "") {
 			t.Errorf("%s: got %+v, %+v", caller, got, c)
+		}
+	}
+}
+
+func TestVimsCopyStandsForTheEdit(t *testing.T) {
+	for _, op := range []Op{Create, Delete} {
+		got, c := lineage(Action{Op: op, Path: "/project/a_test.go~", Caller: chainOf("vim a_test.go")})
+		if got.Op != Modify || got.Path != "/project/a_test.go" || c.lifted {
+			t.Errorf("%s: got %+v, %+v", op, got, c)
 		}
 	}
 }

@@ -42,6 +42,7 @@ func (j *judgement) verdict() Verdict {
 	switch a := &j.action; {
 	case a.Op != Run:
 		j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
+		j.noteBackup()
 	case j.cover.lifted:
 	case len(a.Argv) > 0:
 		j.exec()
