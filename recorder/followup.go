@@ -82,7 +82,7 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) err
 			continue
 		}
 		var byAgent bool
-		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM files INDEXED BY files_by_time WHERE time > 0 AND time >= ?
+		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM files INDEXED BY files_by_path WHERE time > 0 AND time >= ?
 			AND path = ? AND new = ? AND attributed AND task <> ?)`, millis(t.Start), f.Path, asJSON(&now), t.ID).Scan(&byAgent); err != nil {
 			return err
 		}

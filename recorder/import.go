@@ -84,7 +84,8 @@ func (im *Import) Read(name string, from io.Reader) error {
 		t.Person = cmp.Or(t.Person, im.Person)
 		// The digest leaves out a project that only the importer's place gave.
 		digest := t.digest()
-		t.ID, t.Project = cmp.Or(t.ID, digest), cmp.Or(t.Project, im.Project)
+		// Ids that sort by time keep a large import's writes close together.
+		t.ID, t.Project = cmp.Or(t.ID, fmt.Sprintf("%09x%s", t.Start.Unix(), digest[:16])), cmp.Or(t.Project, im.Project)
 		if err := im.tasks.Encode(spooled{t, digest}); err != nil {
 			return err
 		}
@@ -173,15 +174,30 @@ func putImported(tx execer, t Task, digest string) error {
 			return err
 		}
 	}
-	for i, hit := range t.Hits {
-		match := interceptors.Match{Rule: hit.Rule, Decision: hit.Decision, Subject: hit.Subject, Why: hit.Why, Instead: hit.Instead, Source: hit.Source}
-		e := Event{
-			Task: t.ID, Time: hit.Time, Interceptor: hit.Interceptor, Decision: hit.Decision, Answer: hit.Answer,
-			Matches: []interceptors.Match{match}, Count: 1,
-		}
+	for i, e := range eventsOf(t) {
 		if err := putEvent(tx, e, i+1); err != nil {
 			return err
 		}
 	}
 	return putTask(tx, t, digest)
+}
+
+// eventsOf gives a task's hits back their events. Neighbours that nothing tells
+// apart share one.
+func eventsOf(t Task) []Event {
+	var events []Event
+	for i, hit := range t.Hits {
+		if i == 0 || !sameEvent(t.Hits[i-1], hit) {
+			events = append(events, Event{Task: t.ID, Time: hit.Time, Interceptor: hit.Interceptor, Decision: hit.Decision, Answer: hit.Answer, Count: 1})
+		}
+		e := &events[len(events)-1]
+		e.Matches = append(e.Matches, interceptors.Match{
+			Rule: hit.Rule, Decision: hit.Decision, Subject: hit.Subject, Why: hit.Why, Instead: hit.Instead, Source: hit.Source,
+		})
+	}
+	return events
+}
+
+func sameEvent(a, b Hit) bool {
+	return a.Time.Equal(b.Time) && a.Interceptor == b.Interceptor && a.Decision == b.Decision && a.Answer == b.Answer
 }

@@ -18,7 +18,7 @@ const (
 	// Output that comes faster than anyone could read is left out: after
 	// floodBurst bytes, all beyond floodRate a second. That bounds the memory and
 	// the time that a recording takes, and one flood does not use up its size.
-	floodBurst = 8 << 20
+	floodBurst = 4 << 20
 	floodRate  = 512 << 10
 	// floodTail is kept of the end of a flood, so that the screen ends up right.
 	floodTail = 32 << 10

@@ -113,7 +113,7 @@ func (s *Store) rival(tasks []Task, f File) error {
 	if end.IsZero() {
 		end = time.Now()
 	}
-	for other, err := range read(s, scanOne[string], `SELECT t.session FROM files f INDEXED BY files_by_time JOIN tasks t ON t.id = f.task
+	for other, err := range read(s, scanOne[string], `SELECT t.session FROM files f INDEXED BY files_by_path JOIN tasks t ON t.id = f.task
 		WHERE f.time > 0 AND f.time >= ?1 AND f.path = ?2 AND f.attributed AND f.new <> ?3 AND f.old <> ?4
 		AND t.session <> ?5 AND t.root = ?6 AND t.started < ?7 AND (t.ended = 0 OR t.ended > ?1) LIMIT 1`,
 		millis(first.Start), f.Path, asJSON(&f.before), asJSON(&f.after), first.Session, first.Root, millis(end)) {

@@ -29,8 +29,10 @@ func scan(text string) []Finding {
 			i++
 			continue
 		}
-		if f, ok := after(text, start, i); ok {
-			found = append(found, f)
+		if mayAnnounce(text[start:i], text[i:]) {
+			if f, ok := after(text, start, i); ok {
+				found = append(found, f)
+			}
 		}
 		// Most words are too short for a token, and end where none could go on.
 		if i-start < 20 && (i == len(text) || text[i] != '.' && text[i] != '+' && text[i] != '/') {
@@ -41,6 +43,24 @@ func scan(text string) []Finding {
 		}
 	}
 	return found
+}
+
+// mayAnnounce is a quick test that spares most words the work of after.
+func mayAnnounce(word, rest string) bool {
+	if word[0] == '-' || !inWord(word[0]) || len(word) == len("bearer") && word[0]|0x20 == 'b' || word == "aws_secret_access_key" {
+		return true
+	}
+	for rest != "" && (rest[0] == ' ' || rest[0] == '\t' || rest[0] == 0) {
+		rest = rest[1:]
+	}
+	if rest == "" {
+		return false
+	}
+	switch rest[0] {
+	case '=', ':', '"', '\'', '\\':
+		return true
+	}
+	return strings.HasPrefix(rest, "is ") || strings.HasPrefix(rest, "BY ")
 }
 
 // after returns the secret that the word text[start:end] announces.
@@ -55,7 +75,7 @@ func after(text string, start, end int) (Finding, bool) {
 		return Finding{}, false
 	case strings.HasPrefix(text[end:], "://"):
 		return urlPassword(text, end+len("://"))
-	case strings.EqualFold(word, "authorization"), strings.EqualFold(word, "cookie"), strings.EqualFold(word, "set-cookie"):
+	case isHeader(word):
 		return header(text, end)
 	case word == "密码", word == "密钥":
 		rest := strings.TrimLeft(text[end:], " :=：是为")
@@ -133,6 +153,10 @@ func phraseValue(text, word string, at int) (Finding, bool) {
 		return likelyValue(text, at, "AWS secret key")
 	}
 	return Finding{}, false
+}
+
+func isHeader(word string) bool {
+	return len(word) >= len("cookie") && (strings.EqualFold(word, "authorization") || strings.EqualFold(word, "cookie") || strings.EqualFold(word, "set-cookie"))
 }
 
 // header reads an HTTP header's credentials, less the name of their scheme.

@@ -106,6 +106,7 @@ CREATE TABLE files (
     PRIMARY KEY (task, path)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX files_by_time ON files (time) WHERE time > 0;
+CREATE INDEX files_by_path ON files (path, time) WHERE time > 0;
 
 CREATE TABLE evidence (
     task TEXT NOT NULL,
