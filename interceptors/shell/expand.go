@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +27,11 @@ func (s *shell) expander() *expand.Config {
 		ProcSubst: s.processSubstitution,
 		ReadDir2: func(dir string) ([]fs.DirEntry, error) {
 			s.sweeps++
-			if s.remote {
+			switch {
+			case filepath.Clean(dir) == s.dir && !s.isDir(s.dir):
+				// The expander gives up on a working directory that it cannot read.
+				return nil, nil
+			case s.remote:
 				return nil, fs.ErrNotExist
 			}
 			return s.readDir(dir)

@@ -48,6 +48,8 @@ func cloudTable() []program {
 			{names: "pg:psql psql", flags: "-c|--command= -f|--file=", does: sqlClient("--command")}}},
 		{names: "fly flyctl", flags: "-a|--app= -y|--yes", subs: []program{
 			{names: "ssh", subs: []program{{names: "console", flags: "-C|--command=", style: remote, does: textFlag}}}}},
+		{names: "vercel", flags: "--environment= --git-branch= -t|--token= -S|--scope=", subs: []program{
+			{names: "env", subs: []program{{names: "pull", does: pullEnvFile}}}}},
 		{names: "vagrant", subs: []program{{names: "ssh", flags: "-c|--command=", style: remote, does: textFlag}}},
 		{names: "gh glab", flags: "-R|--repo= -t|--title= -b|--body= -F|--body-file= -X|--method= -H|--header= -f|--raw-field= -q|--jq= -n|--notes= -y|--yes"},
 
@@ -59,6 +61,8 @@ func cloudTable() []program {
 		{names: "zfs zpool", dry: "-n"},
 	}
 }
+
+func pullEnvFile(c *call) { c.write(append(c.operands(), Word{Text: ".env.local"})[0], unknown) }
 
 // awsHelp notes that aws takes help as a last word, not as a flag.
 func awsHelp(c *call) {
