@@ -209,11 +209,18 @@ note("outcomes", outcome(first) + " " + outcome(second))`)
 }
 
 func TestQuestionGoesAwayWithItsAsker(t *testing.T) {
-	p := askingProject(t, `child = deploy(); until("shown"); child.kill(); child.wait(); say("carried on"); until("end")`)
-	w := guardtest.OnTerminal(t, p.guardCommand("--no-kernel", "agent"), 80, 24)
-	w.WaitQuestion()
-	p.Write("shown", "")
-	w.WaitFor("carried on")
+	t.Parallel()
+	for _, flag := range []string{"--no-kernel=false", "--no-kernel"} {
+		t.Run(flag, func(t *testing.T) {
+			p := askingProject(t, `child = deploy(); until("shown"); child.kill(); child.wait(); say("carried on"); until("end")`)
+			// A time-out would take the question away too.
+			p.Write(p.Home+"/.config/guard/policy.toml", "version = 1\n[settings]\nask_timeout = \"20m\"\n")
+			w := guardtest.OnTerminal(t, p.guardCommand(flag, "agent"), 80, 24)
+			w.WaitQuestion()
+			p.Write("shown", "")
+			w.WaitFor("carried on")
+		})
+	}
 }
 
 func TestQuestionGoesAwayWithTheAgent(t *testing.T) {
