@@ -1,6 +1,7 @@
 package interceptors
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -194,13 +195,14 @@ func (j *judgement) removesSource(c *change) finding {
 		contains(c.tree.Root, j.home) && isToolState(place{zone: inHome, rel: rest}) {
 		return finding{}
 	}
-	if !j.mayWait() || !exists(c.path) {
+	info, err := os.Lstat(c.path)
+	if err != nil || !j.mayWait() {
 		return finding{}
 	}
 	if filepath.Base(c.rel) == ".git" {
 		return j.removesCheckout(c)
 	}
-	if filepath.Base(c.rel) == ".gitkeep" || isFolder(c.path) || j.isDraft(c.place) || j.isGenerated(c) {
+	if filepath.Base(c.rel) == ".gitkeep" || info.IsDir() || j.isDraft(c.place) || j.isGenerated(c) {
 		return finding{}
 	}
 	if j.dirty(c.place) && !j.isTaskWork(c.place) {

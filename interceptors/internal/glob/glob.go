@@ -136,6 +136,7 @@ func firstBraces(text string) (before string, choices []string, after string) {
 // Match reports whether any glob matches. One with no wildcard also matches
 // all that lies below it.
 func (s Set) Match(path Path) bool {
+	path.Abs, path.Rel = fold(path.Abs), fold(path.Rel)
 	for i := range s {
 		if s[i].match(&path) {
 			return true
@@ -150,9 +151,8 @@ func (p *pattern) match(path *Path) bool {
 		if path.Abs == "" {
 			return false
 		}
-		name, _ = paths.Within(fold(p.base), fold(path.Abs))
+		name, _ = paths.Within(fold(p.base), path.Abs)
 	}
-	name = fold(name)
 	if name == "" || !strings.HasSuffix(name, p.suffix) || !strings.HasPrefix(name, p.prefix) || !strings.Contains(name, p.infix) {
 		return false
 	}
