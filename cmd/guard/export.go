@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -109,7 +110,7 @@ func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) erro
 	lines := json.NewEncoder(out)
 	lines.SetEscapeHTML(false)
 	if o.asJSON {
-		out.WriteString("[")
+		fmt.Fprint(out, "[")
 	}
 	for task, err := range store.Tasks(filter) {
 		if err != nil {
@@ -119,7 +120,7 @@ func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) erro
 			task.Person = o.person
 		}
 		if o.asJSON && done > 0 {
-			out.WriteString(",")
+			fmt.Fprint(out, ",")
 		}
 		if err := lines.Encode(task); err != nil {
 			return err
@@ -128,7 +129,7 @@ func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) erro
 		meter.show("exported", done, total)
 	}
 	if o.asJSON {
-		out.WriteString("]\n")
+		fmt.Fprint(out, "]\n")
 	}
 	return out.Flush()
 }

@@ -3,6 +3,7 @@ package cast
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -84,20 +85,32 @@ func drawingPart(sequence string) string {
 	params, isControl := strings.CutPrefix(sequence[:len(sequence)-1], "\x1b[")
 	modes, isMode := strings.CutPrefix(params, "?")
 	switch {
-	case !isControl && strings.Contains("78DEHMc()", sequence[1:2]):
+	case !isControl && strings.ContainsAny(sequence[1:2], "78DEHMc()"):
 		return sequence
 	case isControl && isMode && (final == "h" || final == "l"):
 		kept := ""
 		for mode := range strings.SplitSeq(modes, ";") {
-			if strings.Contains(" 6 7 25 47 1047 1048 1049 2026 ", " "+mode+" ") {
+			if slices.Contains([]string{"6", "7", "25", "47", "1047", "1048", "1049", "2026"}, mode) {
 				kept += "\x1b[?" + mode + final
 			}
 		}
 		return kept
-	case isControl && strings.Trim(params, "0123456789;:") == "" && strings.Contains("@ABCDEFGHIJKLMPSTXZ`abdefgmrsu", final):
-		return sequence
+	case isControl && strings.Trim(params, "0123456789;:") == "" && strings.ContainsAny(final, "@ABCDEFGHIJKLMPSTXZ`abdefgmrsu"):
+		return "\x1b[" + withSmallCounts(params) + final
 	}
 	return ""
+}
+
+// withSmallCounts cuts counts down to what a screen could use. A repeat count in
+// the millions would keep a terminal busy for minutes.
+func withSmallCounts(params string) string {
+	numbers := strings.Split(params, ";")
+	for i, number := range numbers {
+		if len(strings.TrimLeft(number, "0")) > 3 && !strings.Contains(number, ":") {
+			numbers[i] = "999"
+		}
+	}
+	return strings.Join(numbers[:min(len(numbers), 30)], ";")
 }
 
 // OnAlternate reports whether the alternate screen shows after filtered output,

@@ -3,6 +3,7 @@ package cast
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"iter"
 	"strings"
@@ -59,7 +60,7 @@ func (t *transcript) draw(output []byte) {
 		output = output[len(step):]
 		if t.screen.ScrollbackLen() > 0 {
 			for _, line := range t.screen.Scrollback().Lines() {
-				t.out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+				fmt.Fprintln(t.out, strings.TrimRight(line.String(), " "))
 			}
 			t.screen.ClearScrollback()
 		}
@@ -77,6 +78,6 @@ func (t *transcript) writeScreen() {
 	}
 	t.last = text
 	for line := range strings.Lines(text) {
-		t.out.WriteString(strings.TrimRight(line, " \r\n") + "\n")
+		fmt.Fprintln(t.out, strings.TrimRight(line, " \r\n"))
 	}
 }

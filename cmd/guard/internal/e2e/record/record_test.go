@@ -156,9 +156,9 @@ func TestReplayAndAsciinema(t *testing.T) {
 func TestImportAndMarkTheWeek(t *testing.T) {
 	p := newProject(t)
 	var lines strings.Builder
-	for i, hoursAgo := range []time.Duration{200, 3, 2, 1} {
+	for i, age := range []time.Duration{200 * time.Hour, time.Hour, time.Minute, time.Second} {
 		guardtest.Check(t, json.NewEncoder(&lines).Encode(map[string]string{
-			"task": fmt.Sprint("task number ", i), "start": time.Now().Add(-hoursAgo * time.Hour).Format(time.RFC3339),
+			"task": fmt.Sprint("task number ", i), "start": time.Now().Add(-age).Format(time.RFC3339),
 		}))
 	}
 	p.Write("good.jsonl", lines.String())

@@ -1,0 +1,55 @@
+package cast
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"testing"
+	"unicode/utf8"
+)
+
+var outputs = []string{
+	"plain 中文\r\n", "\x1b[31mred\x1b[m \x1b]0;title\a\x1b[6n", "\x1b[?1049h\x1b[2;9r\x1b[9;1H\n\n\x1bM\x1b[3L\x1b[3M\x1b[2S\x1b[2T",
+	"\x1b[5;30H\x1b[9@\x1b[9P\x1b[9X", "x\x1b[999999999b\x1b[999999999I\x1b[999999999Z",
+}
+
+func FuzzOutputComesBackWhole(f *testing.F) {
+	for _, output := range outputs {
+		f.Add([]byte(output), uint8(2))
+	}
+	f.Fuzz(func(t *testing.T, output []byte, size uint8) {
+		var file bytes.Buffer
+		w := Writer{To: &file}
+		errs := []error{WriteHeader(&file, Header{Version: 2})}
+		for piece := range slices.Chunk(output, int(size)+1) {
+			errs = append(errs, w.Write([]Piece{{Code: Output, Data: piece}}))
+		}
+		errs = append(errs, w.Flush())
+		_, frames, err := Read(&file)
+		if slices.ContainsFunc(append(errs, err), func(err error) bool { return err != nil }) {
+			t.Fatal(errs, err)
+		}
+		got := ""
+		for frame := range frames {
+			got += frame.Data
+		}
+		for i := 0; utf8.Valid(output) && i < len(output); i++ {
+			if len(got) != len(output) || got[i] != output[i] && got[i] != '*' {
+				t.Fatalf("%q came back as %q", output, got)
+			}
+		}
+	})
+}
+
+// Output that was drawn for one size often arrives after the change to another.
+func FuzzTextNeitherHangsNorPanics(f *testing.F) {
+	for _, output := range outputs {
+		f.Add(output)
+	}
+	f.Fuzz(func(t *testing.T, output string) {
+		frames := []Frame{{Code: Output, Data: output}, {Code: Resize, Data: "8x3"}, {Code: Output, Data: output}}
+		if err := Text(io.Discard, Header{Width: 40, Height: 10}, slices.Values(frames)); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
