@@ -89,10 +89,15 @@ func (e *Engine) Judge(a Action) Verdict {
 	return j.verdict()
 }
 
+// spareJudgements saves Quick its largest allocation.
+var spareJudgements = sync.Pool{New: func() any { return new(judgement) }}
+
 // Quick is Judge for the notification loop: it never waits and never starts
 // git. Where it reports false, call Judge from another goroutine.
 func (e *Engine) Quick(a Action) (Verdict, bool) {
-	j := judgement{Engine: e, action: a, quick: true}
+	j := spareJudgements.Get().(*judgement)
+	defer spareJudgements.Put(j)
+	*j = judgement{Engine: e, action: a, quick: true}
 	if verdict := j.verdict(); !j.cold {
 		return verdict, true
 	}

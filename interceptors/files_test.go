@@ -50,6 +50,7 @@ func TestDeleting(t *testing.T) {
 		echo x > tests/probe.test.js && npm test; rm tests/probe.test.js
 		docker exec web rm -rf /app/src /var/lib/app
 		mv docs dist/  => delete-source
+		cd /tmp/shop-absent && rm -rf *
 		mv src lib
 		mv dist /tmp/shop-dist
 	`)
