@@ -129,18 +129,22 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
 	p := newPrepared("claude", in, c.hooks(in, setup))
+	// The flag for subagents works only with --print.
+	flags, subagentBriefing := []string{"--append-system-prompt"}, setup.Briefing
+	if c.parse(in).Has("-p --print") {
+		flags, subagentBriefing = append(flags, "--append-subagent-system-prompt"), ""
+	}
 	if p.Hooks {
-		dir, err := setup.write(pluginFiles(setup.hookCommand("claude"), "SessionStart", "UserPromptSubmit", "PreToolUse",
-			"PermissionRequest", "PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure")...)
+		dir, err := c.writePlugin(setup, subagentBriefing)
 		if err != nil {
 			return p, err
 		}
-		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir+"/plugin")
+		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir)
 	}
 	if setup.Briefing == "" {
 		return p, nil
 	}
-	for _, flag := range []string{"--append-system-prompt", "--append-subagent-system-prompt"} {
+	for _, flag := range flags {
 		in.Args = p.Args
 		var err error
 		if p.Args, err = c.appendPrompt(in, setup, flag); err != nil {
@@ -153,6 +157,21 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 		p.Args = slices.Insert(p.Args, 0, "--system-prompt-snapshot", "off")
 	}
 	return p, nil
+}
+
+// writePlugin returns the folder of a plugin with guard's hooks. Claude's limit on
+// context holds for each hook, so a long briefing for subagents takes several.
+func (claude) writePlugin(setup Setup, subagentBriefing string) (string, error) {
+	hooks := newPlugin(setup.hookCommand("claude"), "SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
+		"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure")
+	var files []file
+	for i, part := range numberedParts(subagentBriefing, claudeContextLimit-100) {
+		name := fmt.Sprintf("briefing-%d.json", i+1)
+		files = append(files, file{"plugin/" + name, string(marshal(reply{Specific: &specificReply{Event: "SubagentStart", Context: part}}))})
+		hooks["SubagentStart"] = append(hooks["SubagentStart"], newPlugin(`cat "$CLAUDE_PLUGIN_ROOT/`+name+`"`, "SubagentStart")["SubagentStart"]...)
+	}
+	dir, err := setup.write(append(files, hooks.files()...)...)
+	return dir + "/plugin", err
 }
 
 // appendPrompt replaces a flag, or its -file twin, with a file that holds the

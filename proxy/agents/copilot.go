@@ -74,8 +74,8 @@ func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
 	p := newPrepared("copilot", in, c.hooks(in, setup))
-	files := pluginFiles(setup.hookCommand("copilot"), "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
-		"PostToolUseFailure", "PreCompact", "SubagentStart", "SubagentStop", "Stop")
+	files := newPlugin(setup.hookCommand("copilot"), "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+		"PostToolUseFailure", "PreCompact", "SubagentStart", "SubagentStop", "Stop").files()
 	dir, err := setup.write(append(files, file{"briefing/guard.instructions.md", setup.Briefing})...)
 	if p.Hooks {
 		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir+"/plugin")

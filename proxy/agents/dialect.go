@@ -209,9 +209,12 @@ type hookHandler struct {
 	OnFailure string `json:"onFailure,omitempty"`
 }
 
-// pluginFiles returns a Claude Code plugin that calls guard on these events.
-func pluginFiles(command string, events ...string) []file {
-	hooks := map[string][]hookGroup{}
+// plugin maps each event to its hooks, in a plugin of Claude Code's format.
+type plugin map[string][]hookGroup
+
+// newPlugin returns a plugin that runs command on these events.
+func newPlugin(command string, events ...string) plugin {
+	hooks := plugin{}
 	for _, event := range events {
 		handler := hookHandler{Type: "command", Command: command, Timeout: int64(HookTimeout.Seconds())}
 		if event == "PreToolUse" {
@@ -219,6 +222,10 @@ func pluginFiles(command string, events ...string) []file {
 		}
 		hooks[event] = []hookGroup{{Hooks: []hookHandler{handler}}}
 	}
+	return hooks
+}
+
+func (hooks plugin) files() []file {
 	return []file{
 		{"plugin/.claude-plugin/plugin.json", `{"name":"guard","description":"Holds this session to the project's rules"}`},
 		{"plugin/hooks/hooks.json", `{"hooks":` + string(marshal(hooks)) + `}`},

@@ -1,10 +1,13 @@
 package agents
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 func (in Invocation) getenv(name string) string {
@@ -101,4 +104,24 @@ func (s Setup) owns(entry string) bool { return strings.Contains(entry, s.StateD
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// numberedParts cuts text into parts of at most size bytes, between lines where
+// it can. Several parts get a heading each, since they may arrive in any order.
+func numberedParts(text string, size int) []string {
+	var parts []string
+	for text != "" {
+		end := len(text)
+		if end > size {
+			end = cmp.Or(strings.LastIndexByte(text[:size], '\n')+1, size)
+			for end > 1 && !utf8.RuneStart(text[end]) {
+				end--
+			}
+		}
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+	for i := 0; len(parts) > 1 && i < len(parts); i++ {
+		parts[i] = fmt.Sprintf("The project's instructions, part %d of %d:\n%s", i+1, len(parts), parts[i])
+	}
+	return parts
 }

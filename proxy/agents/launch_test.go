@@ -239,3 +239,14 @@ func TestGeminiImportsNothingFromTheBriefing(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestALongTextIsCutBetweenLinesOrCharacters(t *testing.T) {
+	var got []string
+	for _, part := range numberedParts("a\nb\n尽量保持", 7) {
+		_, text, _ := strings.Cut(part, " of 3:\n")
+		got = append(got, text)
+	}
+	if !slices.Equal(got, []string{"a\nb\n", "尽量", "保持"}) {
+		t.Errorf("the parts are %q", got)
+	}
+}

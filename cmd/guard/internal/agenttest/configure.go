@@ -21,7 +21,8 @@ func configure(p *guardtest.Project, name string) {
 		p.Write(p.Home+"/.codex/config.toml", fmt.Sprintf(codexConfig, modelURL+"/v1", p.Dir))
 	case "claude":
 		p.Env = append(p.Env, "ANTHROPIC_BASE_URL="+modelURL, "ANTHROPIC_AUTH_TOKEN="+dummyKey,
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1")
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
+			"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false")
 		p.Write(p.Home+"/.claude.json", fmt.Sprintf(claudeState, p.Dir))
 	case "gemini":
 		p.Env = append(p.Env, "GOOGLE_GEMINI_BASE_URL="+modelURL, "GEMINI_API_KEY="+dummyKey)

@@ -112,7 +112,8 @@ func (m *Model) choose(c conversation, body string) (Step, Request, int) {
 		request.News += turn.text + "\n"
 		if turn.role == result {
 			request.Step++
-		} else if prompt := m.promptIn(turn); prompt != "" && len(c.tools) > 0 {
+		} else if prompt := m.promptIn(turn); prompt != "" && len(c.tools) > 1 {
+			// A side request has no tools, or in Codex just one.
 			request.Prompt, request.Step = prompt, 0
 		}
 	}
