@@ -1,10 +1,15 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"guard/recorder"
 	retro "guard/recorder/report"
@@ -12,39 +17,108 @@ import (
 
 func init() { register(groupRecord, newReportCommand) }
 
+// weekFlags are period flags that cover the last seven days by default.
+type weekFlags struct {
+	periodFlags
+	week bool
+}
+
+func (w *weekFlags) addTo(cmd *cobra.Command) {
+	w.periodFlags.addTo(cmd)
+	cmd.Flags().BoolVar(&w.week, "week", false, "seven days: the last seven, which is the default, or those from --since")
+}
+
+// resolve returns the period, and the project: "" for all.
+func (w *weekFlags) resolve() (retro.Period, string, error) {
+	until := w.until.Time
+	if w.week && until.IsZero() && !w.since.IsZero() {
+		until = w.since.Local().AddDate(0, 0, 7)
+	}
+	period, err := retro.NewPeriod(w.since.Time, until, time.Now())
+	if err != nil {
+		return period, "", withHint(err, "--since must lie before --until, which is now unless you give it")
+	}
+	project, err := recordScope(w.all)
+	return period, project, err
+}
+
 func newReportCommand() *cobra.Command {
-	var period periodFlags
+	var period weekFlags
 	var asJSON bool
 	var format string
+	formats := []string{"text", "md", "json", "html"}
 	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Review the week: what happened, and what to change",
-		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			filter, err := period.filter()
-			if err != nil {
-				return err
+		Long: `Review this project's last seven days against the seven before: which rules fire
+most and where the agent kept retrying, which kinds of task need a person, which
+tasks ran long and what they repeated, and which sessions had less protection.
+Imported tasks count too, by person and project.
+
+It ends in suggestions with their evidence: a line for AGENTS.md, a narrower
+rule, and whether the last change to the instructions worked. It edits nothing.`,
+		Example: `  guard report --week
+  guard report --week --all --format html > week.html
+  guard report --since 2026-01-01 --until 2026-02-01 --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case format == "markdown":
+				format = "md"
+			case !slices.Contains(formats, format):
+				return withHint(fmt.Errorf("unknown format %q", format), "the formats are text, md, json and html")
 			}
-			if filter.Since.IsZero() {
-				filter.Since = time.Now().AddDate(0, 0, -7)
+			if asJSON && format != "json" && cmd.Flags().Changed("format") {
+				return errors.New("--json and --format " + format + " ask for different things")
+			} else if asJSON {
+				format = "json"
 			}
-			store, err := recorder.OpenReadOnly()
-			if err != nil {
-				return err
-			}
-			defer store.Close()
-			week, err := retro.Build(store, filter)
-			if err != nil {
-				return err
-			} else if asJSON || format == "json" {
-				return printJSON(week)
-			}
-			return week.WriteText(os.Stdout)
+			return runReport(cmd.Context(), period, format)
 		},
 	}
 	period.addTo(cmd)
 	addJSONFlag(cmd, &asJSON)
-	cmd.Flags().Bool("week", false, "the last seven days")
-	cmd.Flags().StringVar(&format, "format", "text", "text or json")
+	cmd.Flags().StringVar(&format, "format", "text", "text, md, json or html")
+	// It fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+func runReport(ctx context.Context, flags weekFlags, format string) (err error) {
+	request := retro.Request{Timelines: format == "html"}
+	if request.Period, request.Project, err = flags.resolve(); err != nil {
+		return err
+	}
+	if _, request.Here, err = here(); err != nil {
+		return err
+	}
+	// A fault in the user's policy costs only the name, and the report says "you".
+	request.Me, _ = ownName(ctx)
+	recorder.Reconcile(request.Project)
+	store, err := recorder.OpenReadOnly()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	week, err := retro.Build(ctx, store, request)
+	if err != nil {
+		return err
+	}
+	switch format {
+	case "json":
+		return printJSON(week)
+	case "md":
+		return week.WriteMarkdown(os.Stdout)
+	case "html":
+		return week.WriteHTML(os.Stdout)
+	}
+	return week.WriteText(os.Stdout, pageColumns(), useColor())
+}
+
+// pageColumns returns the terminal's width, and 80 for a pipe.
+func pageColumns() int {
+	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && columns > 0 {
+		return columns
+	}
+	return 80
 }

@@ -1,53 +1,243 @@
-// Package report turns the record into a weekly retro.
+// Package report turns the record into a weekly retro: what happened, against
+// the week before, and what to change. It reads those two weeks and no more, so
+// it takes no longer as history grows.
 package report
 
 import (
-	"cmp"
-	"fmt"
-	"io"
-	"slices"
+	"time"
 
 	"guard/interceptors"
 	"guard/recorder"
 )
 
-// Report is what a period came to.
+// Report is what a period came to. No list in it is nil.
 type Report struct {
-	Tasks int    `json:"tasks"`
-	Rules []Rule `json:"rules"`
+	Period
+	// Project is "" where the report covers every project.
+	Project string `json:"project"`
+	Totals
+	// SmallSample is set where there are too few tasks to tell a trend from chance.
+	SmallSample bool     `json:"small_sample"`
+	Before      Previous `json:"before"`
+	// Days is empty for a period of more than three months.
+	Days []Day `json:"days"`
+
+	// Rules holds those that fired, most hits first, and QuietRules those that
+	// fired only in the period before.
+	Rules      []Rule  `json:"rules"`
+	QuietRules []Rule  `json:"quiet_rules"`
+	Retries    []Retry `json:"retries"`
+	// Kinds begins with the kind that needs a person most.
+	Kinds     []Kind     `json:"kinds"`
+	LongTasks []LongTask `json:"long_tasks"`
+	Agents    []Agent    `json:"agents"`
+	// People is empty unless some tasks were imported.
+	People       []Person      `json:"people"`
+	Projects     []Project     `json:"projects"`
+	Files        []File        `json:"files"`
+	WeakSessions []WeakSession `json:"weak_sessions"`
+	Suggestions  []Suggestion  `json:"suggestions"`
+	// Notes says what the report leaves out, or why it is empty.
+	Notes []string `json:"notes"`
+
+	timelines []timeline
+}
+
+// Previous is the period that a report is measured against.
+type Previous struct {
+	Period
+	Totals
+}
+
+// Totals is all of a period's tasks and sessions, counted.
+type Totals struct {
+	Tally
+	Sessions     int `json:"sessions"`
+	WeakSessions int `json:"weak_session_count"`
+	LongTasks    int `json:"long_task_count"`
+}
+
+// Tally is some tasks, counted.
+type Tally struct {
+	Tasks int `json:"tasks"`
+	// Interventions counts the tasks in which a person stepped in, and
+	// InterventionRate is their share, from 0 to 1.
+	Interventions    int     `json:"interventions"`
+	InterventionRate float64 `json:"intervention_rate"`
+	Results          Results `json:"results"`
+	Hits             int     `json:"hits"`
+	// Refusals counts an action once, however many rules stopped it.
+	Refusals int `json:"refusals"`
+	Retries  int `json:"retry_count"`
+	// WorkedMS leaves out WaitedMS, the time spent waiting for a person.
+	WorkedMS int64           `json:"worked_ms"`
+	WaitedMS int64           `json:"waited_ms"`
+	Tokens   recorder.Tokens `json:"tokens"`
+}
+
+// Results counts tasks by how they went.
+type Results struct {
+	Success int `json:"success"`
+	Partial int `json:"partial"`
+	Failed  int `json:"failed"`
+	Unknown int `json:"unknown"`
+}
+
+// Day is the tasks that began on one date.
+type Day struct {
+	Date string `json:"date"`
+	Tally
+}
+
+// Group is the tasks that have something in common, in both periods.
+type Group struct {
+	Tally
+	SmallSample bool  `json:"small_sample"`
+	Before      Tally `json:"before"`
+}
+
+// Kind is the tasks of one kind.
+type Kind struct {
+	Kind recorder.Kind `json:"kind"`
+	Group
+}
+
+// Agent is the tasks of one agent.
+type Agent struct {
+	Agent string `json:"agent"`
+	Group
+}
+
+// Person is the tasks of one person.
+type Person struct {
+	Person string `json:"person"`
+	Group
+}
+
+// Project is the tasks of one project. Different people's checkouts count as
+// one where their folders have the same name.
+type Project struct {
+	Project string   `json:"project"`
+	Paths   []string `json:"paths"`
+	Group
 }
 
 // Rule is how often one rule fired.
 type Rule struct {
-	ID   string `json:"id"`
-	Hits int    `json:"hits"`
+	ID string `json:"id"`
+	// Hits is the sum of the next four.
+	Hits     int `json:"hits"`
+	Stopped  int `json:"stopped"`
+	Approved int `json:"approved"`
+	Warned   int `json:"warned"`
+	// Reported counts changes that the audit found after nothing had stopped them.
+	Reported int `json:"reported"`
+	// Retries counts the times it stopped a task that it had stopped already.
+	Retries    int    `json:"retries"`
+	Tasks      int    `json:"tasks"`
+	HitsBefore int    `json:"hits_before"`
+	Why        string `json:"why,omitempty"`
+	Source     string `json:"source,omitempty"`
+	// Subjects holds the commands or paths that met it most often.
+	Subjects []Repeat `json:"subjects"`
 }
 
-// Build reads the selected tasks.
-func Build(store *recorder.Store, filter recorder.Filter) (*Report, error) {
-	r, hits := &Report{Rules: []Rule{}}, map[string]int{}
-	for task, err := range store.Tasks(filter) {
-		if err != nil {
-			return nil, err
-		}
-		r.Tasks++
-		for _, hit := range task.Hits {
-			hits[hit.Rule]++
-		}
-	}
-	for id, n := range hits {
-		r.Rules = append(r.Rules, Rule{id, n})
-	}
-	slices.SortFunc(r.Rules, func(a, b Rule) int { return cmp.Or(b.Hits-a.Hits, cmp.Compare(a.ID, b.ID)) })
-	return r, nil
+// Repeat is a text, and how often it came up.
+type Repeat struct {
+	Text  string `json:"text"`
+	Times int    `json:"times"`
 }
 
-// WriteText writes the report for a terminal.
-func (r *Report) WriteText(to io.Writer) error {
-	text := fmt.Sprintf("Tasks: %d\n", r.Tasks)
-	for _, rule := range r.Rules {
-		text += fmt.Sprintf("%5d  %s\n", rule.Hits, interceptors.Printable(rule.ID))
-	}
-	_, err := io.WriteString(to, text)
-	return err
+// TaskRef names a task.
+type TaskRef struct {
+	ID     string    `json:"id"`
+	Task   string    `json:"task"`
+	Start  time.Time `json:"start"`
+	Agent  string    `json:"agent,omitempty"`
+	Person string    `json:"person,omitempty"`
+}
+
+// Retry is a task that one rule stopped several times.
+type Retry struct {
+	TaskRef
+	Rule     string   `json:"rule"`
+	Attempts int      `json:"attempts"`
+	Tried    []Repeat `json:"tried"`
+}
+
+// LongTask is a task that took far longer than others of its kind.
+type LongTask struct {
+	TaskRef
+	Kind     recorder.Kind   `json:"kind"`
+	Result   recorder.Result `json:"result"`
+	WorkedMS int64           `json:"worked_ms"`
+	// UsualMS is the median of the kind's other tasks in both periods, and Peers their number.
+	UsualMS     int64 `json:"usual_ms"`
+	Peers       int   `json:"peers"`
+	SmallSample bool  `json:"small_sample"`
+	// Repeated holds the commands, edits and rule hits that came up most often.
+	Repeated []Repeat `json:"repeated"`
+}
+
+// File is one of the files that the most tasks changed.
+type File struct {
+	Path        string `json:"path"`
+	Project     string `json:"project"`
+	Tasks       int    `json:"tasks"`
+	TasksBefore int    `json:"tasks_before"`
+}
+
+// WeakSession is a session that ran with less protection than guard can give.
+type WeakSession struct {
+	ID           string                     `json:"id"`
+	Agent        string                     `json:"agent"`
+	Start        time.Time                  `json:"start"`
+	Title        string                     `json:"title"`
+	Interceptors []interceptors.Interceptor `json:"interceptors"`
+	Gap          string                     `json:"gap"`
+}
+
+// Advice is a sort of suggestion.
+type Advice string
+
+// The sorts of suggestion.
+const (
+	// AddInstruction is a new line for a rule that keeps firing.
+	AddInstruction Advice = "add-instruction"
+	// SharpenInstruction rewrites or moves a line that agents did not follow.
+	SharpenInstruction Advice = "sharpen-instruction"
+	// NarrowRule is an exception for what people always approve.
+	NarrowRule Advice = "narrow-rule"
+	// InstructionEffect says whether a change to the instructions lowered a rule's hits.
+	InstructionEffect Advice = "instruction-effect"
+	// PlanFirst is for a kind of task in which people usually step in.
+	PlanFirst Advice = "plan-first"
+)
+
+// Suggestion is something to change, or how a change worked out.
+type Suggestion struct {
+	Type    Advice `json:"type"`
+	Title   string `json:"title"`
+	Rule    string `json:"rule,omitempty"`
+	Project string `json:"project,omitempty"`
+	// Text is exactly what to write in File. It takes the place of Line, which
+	// now reads Replaces, or else goes at the end.
+	File        string   `json:"file,omitempty"`
+	Line        int      `json:"line,omitempty"`
+	Replaces    string   `json:"replaces,omitempty"`
+	Text        string   `json:"text,omitempty"`
+	Evidence    []string `json:"evidence"`
+	SmallSample bool     `json:"small_sample"`
+	Effect      *Effect  `json:"effect,omitempty"`
+}
+
+// Effect is a rule's hits on each side of a change to the instructions.
+type Effect struct {
+	Changed     time.Time `json:"changed"`
+	HitsBefore  int       `json:"hits_before"`
+	TasksBefore int       `json:"tasks_before"`
+	HitsAfter   int       `json:"hits_after"`
+	TasksAfter  int       `json:"tasks_after"`
+	// Lowered is set where the hits for each task fell by a quarter or more.
+	Lowered bool `json:"lowered"`
 }

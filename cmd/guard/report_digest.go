@@ -1,0 +1,121 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/recorder"
+	"guard/recorder/report/digest"
+)
+
+func init() { registerUnder("memory", newDigestCommand) }
+
+func newDigestCommand() *cobra.Command {
+	var flags weekFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "digest",
+		Short: "Sum up the recorded work by day, and by plan or branch",
+		Long: `Sum up this project's last seven days from the record: each day's tasks, then the
+same tasks as stories, one for each plan or, without a plan, each branch. No
+model is used: the words are the prompts, and the agents' own summaries.`,
+		Example: `  guard memory digest
+  guard memory digest --since 30d --json`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			period, project, err := flags.resolve()
+			if err != nil {
+				return err
+			}
+			recorder.Reconcile(project)
+			store, err := recorder.OpenReadOnly()
+			if err != nil {
+				return err
+			}
+			defer store.Close()
+			d, err := digest.Build(store, period.Filter(project), time.Local)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(d)
+			case len(d.Days) == 0:
+				fmt.Printf("No tasks were recorded in %s. Try --since 30d, or --all.\n", period)
+			default:
+				printDigest(d, project == "")
+			}
+			return nil
+		},
+	}
+	flags.addTo(cmd)
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func printDigest(d digest.Digest, withProjects bool) {
+	columns := max(pageColumns(), 60)
+	fmt.Println(bold.paint("Days"))
+	for _, day := range d.Days {
+		printWork(day.Tasks[0].Start.Format("Mon 2006-01-02"), day.Work, columns)
+		for _, t := range day.Tasks {
+			printDigestTask(t, "15:04", columns)
+			if t.Summary != "" {
+				fmt.Println(strings.Repeat(" ", 17) + dim.paint(oneLine(t.Summary, columns-17)))
+			}
+		}
+	}
+	fmt.Println("\n" + bold.paint("Stories"))
+	for _, story := range d.Stories {
+		printWork(storyTitle(story, withProjects), story.Work, columns)
+		for _, t := range story.Tasks {
+			printDigestTask(t, time.DateOnly, columns)
+		}
+		if story.Summary != "" {
+			fmt.Println("  " + oneLine("last word: "+story.Summary, columns-2))
+		}
+	}
+}
+
+func storyTitle(story digest.Story, withProject bool) string {
+	title := "no plan or branch"
+	switch branches := strings.Join(story.Branches, ", "); {
+	case story.Plan != "" && branches != "":
+		title = "plan " + story.Plan + ", on " + branches
+	case story.Plan != "":
+		title = "plan " + story.Plan
+	case branches != "":
+		title = "branch " + branches
+	}
+	if withProject {
+		return filepath.Base(story.Project) + ": " + title
+	}
+	return title
+}
+
+func printWork(title string, w digest.Work, columns int) {
+	facts := []string{count(len(w.Tasks), "task")}
+	if w.WorkedMS > 0 {
+		facts = append(facts, roundDuration(time.Duration(w.WorkedMS)*time.Millisecond))
+	}
+	if w.Added+w.Removed > 0 {
+		facts = append(facts, fmt.Sprintf("+%d -%d lines", w.Added, w.Removed))
+	}
+	fmt.Println("\n" + bold.paint(oneLine(title, columns)))
+	fmt.Println("  " + dim.paint(oneLine(strings.Join(slices.Concat(facts, w.Agents), ", "), columns-2)))
+	if len(w.Files) > 0 {
+		fmt.Println("  " + dim.paint(oneLine(count(len(w.Files), "file")+": "+strings.Join(w.Files, ", "), columns-2)))
+	}
+}
+
+func printDigestTask(t digest.Task, layout string, columns int) {
+	text := t.Text
+	if t.Person != "" {
+		text = t.Person + ": " + text
+	}
+	fmt.Printf("  %s  %s %s\n", t.Start.Format(layout), resultStyle(t.Result).paint(fmt.Sprintf("%-7s", t.Result)), oneLine(text, columns-len(layout)-12))
+}

@@ -1,0 +1,133 @@
+package backtest
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/paths"
+	"guard/recorder"
+	"guard/recorder/report/internal/deed"
+)
+
+// drafts holds the files that a session created.
+type drafts map[string]bool
+
+// run is the replay of one task.
+type run struct {
+	*bench
+	task       recorder.Task
+	kernelLive bool
+	created    drafts
+	// moved is set where the task's worktree is gone, and the project's own stands in.
+	moved bool
+
+	// What the kernel saw of a deed that is listed already is the same deed.
+	// inLine is set from such a line to the next, and programs holds such execs.
+	inLine   bool
+	programs [][]string
+	deeds    map[string]bool
+	// hooked is set once a hook has fired, after which the shell interceptor only sees lines again.
+	hooked bool
+}
+
+func (r *replay) newRun(b *bench, t recorder.Task) (*run, error) {
+	run := &run{bench: b, task: t, moved: t.Imported || !exists(t.Root), deeds: map[string]bool{}}
+	if t.Imported {
+		return run, nil
+	}
+	session, _, err := r.store.Session(t.Session)
+	if err != nil {
+		return nil, err
+	}
+	if r.created[t.Session] == nil {
+		r.created[t.Session] = drafts{}
+	}
+	run.kernelLive, run.created = slices.Contains(session.Interceptors, interceptors.Kernel), r.created[t.Session]
+	files, err := r.store.Files(t.ID)
+	for _, f := range files {
+		if f.Op == interceptors.Create && f.Attributed {
+			run.created[run.today(filepath.Join(t.Root, f.Path))] = true
+		}
+	}
+	return run, err
+}
+
+// today returns where a recorded path is judged.
+func (r *run) today(path string) string {
+	if rest, inside := paths.Within(r.task.Root, path); r.moved && inside && path != "" {
+		return filepath.Join(r.project.Root, rest)
+	}
+	return path
+}
+
+// action rebuilds what an event judged. The audit stops nothing, so its events are left out.
+func (r *run) action(e recorder.Event) (interceptors.Action, bool) {
+	if r.task.Imported {
+		return r.importedAction(e)
+	}
+	a := interceptors.Action{
+		Op: e.Op, Interceptor: e.Interceptor, Line: e.Line, Argv: e.Argv, Dir: r.today(e.Dir),
+		Path: r.today(e.Path), From: r.today(e.From), Recursive: e.Recursive,
+	}
+	if _, defined := r.policy.Roles[r.task.Role]; defined {
+		a.Role = r.task.Role
+	}
+	for _, argv := range slices.Backward(e.Under) {
+		if len(argv) > 0 {
+			a.Caller = &interceptors.Process{Path: argv[0], Argv: argv, Dir: cmp.Or(a.Dir, r.today(r.task.Root)), Parent: a.Caller}
+		}
+	}
+	return a, e.Op != "" && e.Interceptor != interceptors.Audit
+}
+
+// importedAction makes an action of a hit's subject, which is all that an export holds.
+func (r *run) importedAction(e recorder.Event) (interceptors.Action, bool) {
+	if len(e.Matches) == 0 || e.Matches[0].Subject == "" || e.Interceptor == interceptors.Audit {
+		return interceptors.Action{}, false
+	}
+	rule, subject := deed.Rule(r.policy, e.Matches[0].Rule), e.Matches[0].Subject
+	a := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Dir: r.project.Root, Line: subject}
+	if !deed.IsPath(rule, subject) {
+		return a, true
+	}
+	a.Op, a.Line, a.Path = interceptors.Modify, "", filepath.Join(r.project.Root, subject)
+	if rule != nil && len(rule.On) > 0 {
+		a.Op = interceptors.Op(rule.On[0])
+	}
+	if rest, ok := strings.CutPrefix(subject, "~/"); ok {
+		a.Path = filepath.Join(paths.Home(), rest)
+	} else if filepath.IsAbs(subject) {
+		a.Path = subject
+	}
+	return a, true
+}
+
+// follows reports whether an event is a step of a deed that is listed already.
+func (r *run) follows(e recorder.Event) bool {
+	r.hooked = r.hooked || e.Interceptor == interceptors.Hook
+	if e.Interceptor == interceptors.Hook || e.Interceptor == interceptors.Shell && !r.hooked {
+		r.inLine = false
+		return false
+	}
+	return r.inLine || slices.ContainsFunc(e.Under, func(argv []string) bool {
+		return slices.ContainsFunc(r.programs, func(listed []string) bool { return slices.Equal(argv, listed) })
+	})
+}
+
+// repeats notes a deed whose verdict has changed, and reports whether a hook or
+// the shell interceptor had shown it before. Tool calls may run side by side, so
+// the kernel's view of one can come after the next has begun.
+func (r *run) repeats(e recorder.Event, m interceptors.Match) bool {
+	key := m.Rule + "\x00" + m.Subject
+	switch {
+	case r.task.Imported:
+	case e.Interceptor != interceptors.Kernel:
+		r.inLine, r.deeds[key] = true, true
+	case e.Op == interceptors.Run:
+		r.programs = append(r.programs, e.Argv)
+	}
+	return e.Interceptor == interceptors.Kernel && r.deeds[key]
+}

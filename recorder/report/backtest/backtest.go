@@ -1,0 +1,205 @@
+// Package backtest judges recorded actions again under another policy. It runs
+// none of them, and no hook script or commit check.
+package backtest
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/recorder"
+)
+
+// Request says what to replay, and under which policy.
+type Request struct {
+	Filter recorder.Filter
+	// Here is the project in which imported tasks of a folder of its name are judged.
+	Here worktree.Project
+	// Policy returns the policy to try in a project.
+	Policy func(worktree.Project) (*policy.Policy, error)
+}
+
+// Result is how the verdicts would differ. No list in it is nil.
+type Result struct {
+	Tasks  int `json:"tasks"`
+	Events int `json:"events"`
+	// Skipped counts the tasks of projects that are not on this machine.
+	Skipped int `json:"skipped_tasks"`
+
+	// Stopped went ahead, or was asked about, and now meets a stricter verdict that stops it.
+	Stopped []Change `json:"newly_stopped"`
+	// Passed was refused or asked about, and now goes ahead.
+	Passed []Change `json:"newly_passed"`
+	// Other holds new and lost warnings, and refusals that became questions.
+	Other []Change `json:"other_changes"`
+	// Uncertain differs on today's tree, with nothing in the policy to explain it.
+	Uncertain []Change `json:"uncertain"`
+	// NotReplayed names the parts of the policy that need what the record does not keep.
+	NotReplayed []string `json:"not_replayed"`
+}
+
+// Change is one deed whose verdict differs, however often it was done.
+type Change struct {
+	Rule    string          `json:"rule"`
+	Subject string          `json:"subject"`
+	Before  policy.Decision `json:"before"`
+	After   policy.Decision `json:"after"`
+	Times   int             `json:"times"`
+	// TreeGone is set where the verdict depends on files or git state as they
+	// were then, and today's stood in for them.
+	TreeGone bool `json:"tree_gone"`
+	// Task is the latest task that did it.
+	Task    string    `json:"task"`
+	TaskID  string    `json:"task_id"`
+	Project string    `json:"project"`
+	Time    time.Time `json:"time"`
+}
+
+// replay is a backtest under way.
+type replay struct {
+	Request
+	store  *recorder.Store
+	result Result
+	// benches holds nil for a project that is not on this machine.
+	benches map[string]*bench
+	// created holds the files that each session has made so far.
+	created map[string]drafts
+	// listed holds each change's place in its list.
+	listed map[listing]int
+}
+
+type listing struct {
+	list   *[]Change
+	change Change
+}
+
+// Run replays the selected tasks.
+func Run(store *recorder.Store, request Request) (Result, error) {
+	r := &replay{Request: request, store: store, benches: map[string]*bench{}, created: map[string]drafts{}, listed: map[listing]int{}}
+	r.result = Result{Stopped: []Change{}, Passed: []Change{}, Other: []Change{}, Uncertain: []Change{}, NotReplayed: []string{}}
+	tasks, err := recorder.Collect(store.Tasks(request.Filter))
+	for i := 0; err == nil && i < len(tasks); i++ {
+		err = r.task(tasks[i])
+	}
+	for _, list := range [][]Change{r.result.Stopped, r.result.Passed, r.result.Other, r.result.Uncertain} {
+		slices.SortStableFunc(list, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Rule, b.Rule), b.Times-a.Times) })
+	}
+	slices.Sort(r.result.NotReplayed)
+	r.result.NotReplayed = slices.Compact(r.result.NotReplayed)
+	return r.result, err
+}
+
+func (r *replay) task(t recorder.Task) error {
+	b, err := r.benchFor(t)
+	if b == nil {
+		r.result.Skipped++
+		return err
+	}
+	run, err := r.newRun(b, t)
+	if err != nil {
+		return err
+	}
+	r.result.Tasks++
+	for e, err := range r.store.AllEvents(recorder.Filter{Task: t.ID}) {
+		if err != nil {
+			return err
+		}
+		action, ok := run.action(e)
+		if !ok {
+			continue
+		}
+		// Under the very policy that judged it, any difference would be the tree's.
+		if r.result.Events++; t.PolicyVersion != b.policy.Version && !run.follows(e) {
+			r.compare(run, e, action)
+		}
+	}
+	return nil
+}
+
+func (r *replay) benchFor(t recorder.Task) (*bench, error) {
+	id := t.Project
+	if t.Imported {
+		if id = r.Here.ID(); filepath.Base(t.Project) != filepath.Base(id) {
+			return nil, nil
+		}
+	}
+	if b, known := r.benches[id]; known {
+		return b, nil
+	}
+	project := r.Here
+	if id != project.ID() {
+		if project = worktree.Find(id); !exists(id) || project.ID() != id {
+			r.benches[id] = nil
+			return nil, nil
+		}
+	}
+	rules, err := r.Policy(project)
+	if err != nil {
+		return nil, err
+	}
+	r.benches[id] = newBench(project, rules)
+	r.result.NotReplayed = append(r.result.NotReplayed, notReplayed(rules)...)
+	return r.benches[id], nil
+}
+
+func notReplayed(rules *policy.Policy) (names []string) {
+	for _, rule := range rules.Rules {
+		if rule.Origin.Layer != policy.Builtin && readsContent(&rule) {
+			names = append(names, "rule "+rule.ID+" on edits, whose text is not recorded")
+		}
+	}
+	if len(rules.Commit.Parts) > 0 {
+		names = append(names, "the commit gate")
+	}
+	if len(rules.Scripts) > 0 {
+		names = append(names, "hook scripts")
+	}
+	return names
+}
+
+func (r *replay) compare(run *run, e recorder.Event, action interceptors.Action) {
+	now, doubts := run.judge(e, action)
+	for _, doubt := range doubts {
+		r.list(&r.result.Uncertain, run, e, doubt)
+	}
+	if now.Decision == e.Decision {
+		return
+	}
+	list, cause := &r.result.Other, now.Matches
+	switch {
+	case e.Decision.Stricter(now.Decision):
+		if cause = e.Matches; e.Decision.Stops() && !now.Decision.Stops() {
+			list = &r.result.Passed
+		}
+	case now.Decision.Stops():
+		list = &r.result.Stopped
+	}
+	if len(cause) == 0 {
+		return
+	}
+	if !run.repeats(e, cause[0]) {
+		r.list(list, run, e, Change{Rule: cause[0].Rule, Subject: cause[0].Deed(), Before: e.Decision, After: now.Decision, TreeGone: run.treeGone(e, cause[0])})
+	}
+}
+
+func (r *replay) list(list *[]Change, run *run, e recorder.Event, c Change) {
+	c.Project = run.project.ID()
+	at, known := r.listed[listing{list, c}]
+	if !known {
+		at = len(*list)
+		r.listed[listing{list, c}], *list = at, append(*list, c)
+	}
+	entry := &(*list)[at]
+	entry.Times += max(e.Count, 1)
+	entry.Task, entry.TaskID, entry.Time = run.task.Text, run.task.ID, cmp.Or(e.Time, run.task.Start)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

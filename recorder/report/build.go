@@ -1,0 +1,137 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"guard/interceptors/worktree"
+	"guard/recorder"
+	"guard/recorder/report/internal/words"
+)
+
+// Below these numbers of tasks, a sample is called small.
+const (
+	smallPeriod = 10
+	smallGroup  = 5
+)
+
+// Request says what to report on.
+type Request struct {
+	Period Period
+	// Project is a [worktree.Project.ID], or "" for every project.
+	Project string
+	// Here is where the reader stands. Suggestions for its tasks, imported ones
+	// too, are checked against its policy and instructions.
+	Here worktree.Project
+	// Me is the name for the user's own tasks beside imported ones.
+	Me string
+	// Timelines reads each task's events too, for [Report.WriteHTML].
+	Timelines bool
+}
+
+// builder holds both periods' tasks, oldest first.
+type builder struct {
+	Request
+	store            *recorder.Store
+	all, before, now []*task
+	// projects holds the name under which each project's folder is counted.
+	projects map[string]string
+	report   *Report
+}
+
+// Build reads a period and the one before it. It changes nothing.
+func Build(ctx context.Context, store *recorder.Store, request Request) (*Report, error) {
+	r := &Report{Period: request.Period, Project: request.Project, Notes: []string{}}
+	r.Before.Period = r.previous()
+	b := &builder{Request: request, store: store, report: r}
+	if err := b.readTasks(); err != nil {
+		return nil, err
+	}
+	r.Tally, r.Before.Tally, r.SmallSample = tally(b.now), tally(b.before), len(b.now) < smallPeriod
+	b.addDays()
+	b.addGroups()
+	b.addFiles()
+	b.addRules()
+	for _, step := range []func() error{b.addLongTasks, b.addSessions, b.addTimelines, b.addNotes} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	b.addSuggestions(ctx)
+	return r, nil
+}
+
+func (b *builder) readTasks() error {
+	both := Period{b.report.Before.Since, b.Period.Until}
+	for t, err := range b.store.Tasks(both.Filter(b.Project)) {
+		if err != nil {
+			return err
+		}
+		t.Start, t.Summary = b.Period.local(t.Start), ""
+		b.all = append(b.all, newTask(t))
+	}
+	b.before, b.now = split(b.all, b.Period.Since.Truncate(time.Millisecond))
+	b.projects = projectNames(b.all)
+	return nil
+}
+
+// split parts tasks, which are in order, into those that began before a time and the rest.
+func split(tasks []*task, at time.Time) (before, after []*task) {
+	i, _ := slices.BinarySearchFunc(tasks, at, func(t *task, at time.Time) int { return t.Start.Compare(at) })
+	return tasks[:i], tasks[i:]
+}
+
+func (b *builder) addNotes() error {
+	r := b.report
+	if r.Tasks > 0 {
+		return nil
+	}
+	latest, err := recorder.Collect(b.store.Tasks(recorder.Filter{Project: b.Project, Newest: true, Limit: 1}))
+	if err != nil {
+		return err
+	}
+	everywhere, err := b.store.CountTasks(b.Period.Filter(""))
+	r.Notes = append(r.Notes, fmt.Sprintf("No tasks were recorded in this %s.", r.noun()))
+	if len(latest) > 0 {
+		last := b.Period.local(latest[0].Start)
+		r.Notes = append(r.Notes, fmt.Sprintf("The latest began on %s. To see that week: guard report --until %s",
+			last.Format("2 Jan 2006"), onTheClock(last).AddDate(0, 0, 1).Format(time.DateOnly)))
+	} else {
+		r.Notes = append(r.Notes, "Run an agent through guard (guard codex, guard claude), or bring in a teammate's export with guard import.")
+	}
+	if everywhere > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("Other projects had %s: add --all.", words.Count(everywhere, "task")))
+	}
+	return err
+}
+
+func (t *task) ref() TaskRef {
+	return TaskRef{ID: t.ID, Task: t.Text, Start: t.Start, Agent: t.Agent, Person: t.Person}
+}
+
+// counter counts how often each text comes up.
+type counter map[string]int
+
+// top returns up to n texts that came up at least so many times, commonest first.
+func (c counter) top(n, atLeast int) []Repeat {
+	found := []Repeat{}
+	for text, times := range c {
+		if text != "" && times >= atLeast {
+			found = append(found, Repeat{text, times})
+		}
+	}
+	slices.SortFunc(found, func(a, b Repeat) int { return cmp.Or(b.Times-a.Times, cmp.Compare(a.Text, b.Text)) })
+	return first(found, n)
+}
+
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+func share[N int | int64](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}

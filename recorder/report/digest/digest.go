@@ -1,0 +1,116 @@
+// Package digest sums up the record by day and by story, with no model.
+package digest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"guard/recorder"
+)
+
+// Digest is some tasks told twice. Both lists begin with the latest work.
+type Digest struct {
+	Days    []Day   `json:"days"`
+	Stories []Story `json:"stories"`
+}
+
+// Day is the work that began on one date.
+type Day struct {
+	Date string `json:"date"`
+	Work
+}
+
+// Story is the work on one plan or, without a plan, on one branch. Work with
+// neither makes one story for each project.
+type Story struct {
+	Project string `json:"project"`
+	Plan    string `json:"plan,omitempty"`
+	// Branches holds one branch, unless the story is a plan's.
+	Branches []string  `json:"branches"`
+	First    time.Time `json:"first"`
+	Last     time.Time `json:"last"`
+	// Summary is the last one that an agent gave.
+	Summary string `json:"summary,omitempty"`
+	Work
+}
+
+// Work is some tasks, oldest first, and what they add up to.
+type Work struct {
+	Tasks    []Task   `json:"tasks"`
+	WorkedMS int64    `json:"worked_ms"`
+	Agents   []string `json:"agents"`
+	// Files begins with the file that the most tasks changed.
+	Files   []string `json:"files"`
+	Added   int      `json:"lines_added"`
+	Removed int      `json:"lines_removed"`
+}
+
+// Task is what a digest keeps of a task.
+type Task struct {
+	ID      string          `json:"id"`
+	Text    string          `json:"task"`
+	Kind    recorder.Kind   `json:"kind"`
+	Start   time.Time       `json:"start"`
+	Person  string          `json:"person,omitempty"`
+	Result  recorder.Result `json:"result"`
+	Summary string          `json:"summary,omitempty"`
+}
+
+// Build reads the selected tasks. Days are those of zone.
+func Build(store *recorder.Store, filter recorder.Filter, zone *time.Location) (Digest, error) {
+	type thread struct{ project, plan, branch string }
+	byDate, byThread := map[string][]recorder.Task{}, map[thread][]recorder.Task{}
+	for t, err := range store.Tasks(filter) {
+		if err != nil {
+			return Digest{}, err
+		}
+		t.Start = t.Start.In(zone)
+		date, key := t.Start.Format(time.DateOnly), thread{project: t.Project, plan: t.Plan}
+		if t.Plan == "" {
+			key.branch = t.Branch
+		}
+		byDate[date], byThread[key] = append(byDate[date], t), append(byThread[key], t)
+	}
+	d := Digest{Days: []Day{}, Stories: []Story{}}
+	for _, date := range slices.Backward(slices.Sorted(maps.Keys(byDate))) {
+		d.Days = append(d.Days, Day{date, workOf(byDate[date])})
+	}
+	for _, tasks := range byThread {
+		d.Stories = append(d.Stories, storyOf(tasks))
+	}
+	slices.SortFunc(d.Stories, func(a, b Story) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.Tasks[0].ID, b.Tasks[0].ID)) })
+	return d, nil
+}
+
+func storyOf(tasks []recorder.Task) Story {
+	first, last := tasks[0], tasks[len(tasks)-1]
+	s := Story{Project: first.Project, Plan: first.Plan, Branches: []string{}, First: first.Start, Last: last.Start, Work: workOf(tasks)}
+	for _, t := range tasks {
+		s.Branches, s.Summary = appendNew(s.Branches, t.Branch), cmp.Or(t.Summary, s.Summary)
+	}
+	return s
+}
+
+func workOf(tasks []recorder.Task) Work {
+	w, changes := Work{Agents: []string{}, Files: []string{}}, map[string]int{}
+	for _, t := range tasks {
+		w.Tasks = append(w.Tasks, Task{t.ID, t.Text, t.Kind, t.Start, t.Person, t.Result, t.Summary})
+		w.WorkedMS += t.Worked().Milliseconds()
+		w.Agents, w.Added, w.Removed = appendNew(w.Agents, t.Agent), w.Added+t.Added, w.Removed+t.Removed
+		for _, path := range t.Files {
+			changes[path]++
+		}
+	}
+	w.Files = slices.AppendSeq(w.Files, maps.Keys(changes))
+	slices.SortFunc(w.Files, func(a, b string) int { return cmp.Or(changes[b]-changes[a], cmp.Compare(a, b)) })
+	return w
+}
+
+func appendNew(list []string, item string) []string {
+	if item == "" || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/recorder"
+)
+
+const (
+	maxDays  = 93
+	maxFiles = 10
+	// unnamed stands for an agent, person or project that an import left out.
+	unnamed = "unknown"
+)
+
+func tally(tasks []*task) Tally {
+	sum := Tally{Tasks: len(tasks)}
+	for _, t := range tasks {
+		if t.Intervention {
+			sum.Interventions++
+		}
+		switch t.Result {
+		case recorder.Success:
+			sum.Results.Success++
+		case recorder.Partial:
+			sum.Results.Partial++
+		case recorder.Failed:
+			sum.Results.Failed++
+		default:
+			sum.Results.Unknown++
+		}
+		sum.Hits += len(t.hits)
+		sum.Refusals += t.refusals
+		sum.Retries += t.retries
+		sum.WorkedMS += t.Worked().Milliseconds()
+		sum.WaitedMS += t.WaitedMS
+		sum.Tokens.Input += t.Tokens.Input
+		sum.Tokens.Output += t.Tokens.Output
+		sum.Tokens.Cached += t.Tokens.Cached
+	}
+	sum.InterventionRate = share(sum.Interventions, sum.Tasks)
+	return sum
+}
+
+func groupBy(tasks []*task, key func(*task) string) map[string][]*task {
+	groups := map[string][]*task{}
+	for _, t := range tasks {
+		name := key(t)
+		groups[name] = append(groups[name], t)
+	}
+	return groups
+}
+
+func largestFirst(groups map[string][]*task) []string {
+	return slices.SortedFunc(maps.Keys(groups), func(a, b string) int { return cmp.Or(len(groups[b])-len(groups[a]), cmp.Compare(a, b)) })
+}
+
+// grouped returns a row for each key that the period's tasks have, largest first.
+func grouped[Row any](b *builder, key func(*task) string, row func(string, Group) Row) []Row {
+	rows, now, before := []Row{}, groupBy(b.now, key), groupBy(b.before, key)
+	for _, name := range largestFirst(now) {
+		rows = append(rows, row(name, Group{tally(now[name]), len(now[name]) < smallGroup, tally(before[name])}))
+	}
+	return rows
+}
+
+func (t *task) date() string { return t.Start.Format(time.DateOnly) }
+
+func (t *task) kind() string { return string(t.Kind) }
+
+func (b *builder) projectOf(t *task) string { return b.projects[t.Project] }
+
+func (b *builder) personOf(t *task) string {
+	if t.Imported {
+		return cmp.Or(t.Person, unnamed)
+	}
+	return cmp.Or(b.Me, "you")
+}
+
+func (b *builder) addDays() {
+	b.report.Days = []Day{}
+	byDate := groupBy(b.now, (*task).date)
+	for _, date := range b.Period.dates(maxDays) {
+		b.report.Days = append(b.report.Days, Day{date, tally(byDate[date])})
+	}
+}
+
+func (b *builder) addGroups() {
+	r := b.report
+	r.Kinds = grouped(b, (*task).kind, func(name string, g Group) Kind { return Kind{recorder.Kind(name), g} })
+	slices.SortStableFunc(r.Kinds, func(a, b Kind) int { return cmp.Compare(b.InterventionRate, a.InterventionRate) })
+	r.Agents = grouped(b, func(t *task) string { return cmp.Or(t.Agent, unnamed) }, func(name string, g Group) Agent { return Agent{name, g} })
+	r.Projects = grouped(b, b.projectOf, func(name string, g Group) Project { return Project{name, b.pathsOf(name), g} })
+	r.People = []Person{}
+	if slices.ContainsFunc(b.now, func(t *task) bool { return t.Imported }) {
+		r.People = grouped(b, b.personOf, func(name string, g Group) Person { return Person{name, g} })
+	}
+}
+
+func (b *builder) pathsOf(project string) []string {
+	var paths []string
+	for path, name := range b.projects {
+		if name == project {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+func folderName(project string) string {
+	if project == "" {
+		return unnamed
+	}
+	return strings.TrimSuffix(filepath.Base(project), ".git")
+}
+
+// projectNames names each project by its folder, which joins a team's checkouts.
+// Where one person has two folders of a name, they are two projects.
+func projectNames(tasks []*task) map[string]string {
+	type checkout struct {
+		person, name string
+		imported     bool
+	}
+	seen, ambiguous := map[checkout]string{}, map[string]bool{}
+	names := map[string]string{}
+	for _, t := range tasks {
+		c := checkout{t.Person, folderName(t.Project), t.Imported}
+		if path, ok := seen[c]; ok && path != t.Project {
+			ambiguous[c.name] = true
+		}
+		seen[c], names[t.Project] = t.Project, c.name
+	}
+	for path, name := range names {
+		if ambiguous[name] {
+			names[path] = path
+		}
+	}
+	return names
+}
+
+func (b *builder) addFiles() {
+	count := func(tasks []*task) map[File]int {
+		changes := map[File]int{}
+		for _, t := range tasks {
+			for _, path := range t.Files {
+				changes[File{Path: path, Project: b.projectOf(t)}]++
+			}
+		}
+		return changes
+	}
+	files, before := []File{}, count(b.before)
+	for file, n := range count(b.now) {
+		files = append(files, File{file.Path, file.Project, n, before[file]})
+	}
+	slices.SortFunc(files, func(a, b File) int {
+		return cmp.Or(b.Tasks-a.Tasks, cmp.Compare(a.Path, b.Path), cmp.Compare(a.Project, b.Project))
+	})
+	b.report.Files = first(files, maxFiles)
+}

@@ -1,0 +1,246 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guard/interceptors/gate"
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+	"guard/recorder/redact"
+	"guard/recorder/report/internal/deed"
+	"guard/recorder/report/internal/words"
+)
+
+// instruct proposes the line that would keep agents from meeting a rule.
+func (p *place) instruct(ctx context.Context, f *firing) []Suggestion {
+	text := p.instruction(f)
+	if text == "" {
+		return nil
+	}
+	s := Suggestion{
+		Type: AddInstruction, Title: fmt.Sprintf("Tell agents about %s before they meet it", f.ID), Rule: f.ID,
+		File: instructionsFile, Text: "- " + text, Evidence: p.firingEvidence(f), SmallSample: f.Tasks < smallGroup,
+	}
+	file, number, sourced := parseSource(p.sourceOf(f))
+	if sourced {
+		s.File = file
+	}
+	lines := p.lines(ctx, s.File)
+	if at, ok := findText(lines, text); ok {
+		if _, since := split(f.tasks, at.changed); len(since) < 2 {
+			return nil
+		}
+		s.Type, s.Title, s.Text = SharpenInstruction, fmt.Sprintf("Move %s to the top, or check that agents get it: guard context", at), ""
+		s.Line, s.Evidence = at.number, append(s.Evidence, "That line already says all that the rule does.")
+	} else if sourced {
+		s.Type, s.Title = SharpenInstruction, fmt.Sprintf("Sharpen %s: agents still run into %s", p.sourceOf(f), f.ID)
+		// A source that points at a heading, or past the end, has drifted.
+		if lines == nil {
+			s.Line = number
+		} else if number > 0 && number <= len(lines) && isProse(lines[number-1].text) {
+			s.Line, s.Replaces = number, lines[number-1].text
+			// The line may say more than the rule does, so it keeps its words.
+			s.Text = strings.TrimRight(sentenceEnd(s.Replaces), " ") + " " + p.sharpening(f, s.Replaces)
+		}
+	}
+	return []Suggestion{s}
+}
+
+func isProse(text string) bool {
+	text = strings.TrimSpace(text)
+	return text != "" && !strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "|") && !strings.HasPrefix(text, "```")
+}
+
+// findText returns the line on which text begins, however it has been wrapped.
+func findText(lines []line, text string) (line, bool) {
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	var whole strings.Builder
+	ends := make([]int, len(lines))
+	for i, l := range lines {
+		whole.WriteString(squeeze(l.text))
+		ends[i] = whole.Len()
+	}
+	// The first sentence is the demand itself, and a sharpened line may lack the rest.
+	demand, _, _ := strings.Cut(text, ": ")
+	at := strings.Index(whole.String(), strings.TrimSuffix(squeeze(demand), "."))
+	if at < 0 {
+		return line{}, false
+	}
+	i, _ := slices.BinarySearch(ends, at+1)
+	return lines[i], true
+}
+
+func (p *place) sourceOf(f *firing) string {
+	if rule := deed.Rule(p.policy, f.ID); rule != nil {
+		return cmp.Or(rule.Source, f.Source)
+	}
+	return f.Source
+}
+
+func (p *place) firingEvidence(f *firing) []string {
+	evidence := []string{fmt.Sprintf("It fired %s in %d of %s", words.Count(f.Hits, "time"), f.Tasks, words.Count(len(p.now), "task"))}
+	if len(p.before) > 0 {
+		evidence[0] += fmt.Sprintf("; the %s before, %s", p.Period.noun(), words.Count(f.HitsBefore, "time"))
+	}
+	evidence[0] += "."
+	if f.Retries > 0 {
+		evidence = append(evidence, fmt.Sprintf("Agents tried again after a refusal %s.", words.Count(f.Retries, "time")))
+	}
+	if tried := f.unwanted.top(3, 1); len(tried) > 0 {
+		evidence = append(evidence, "Met by: "+repeats(tried))
+	}
+	return evidence
+}
+
+// instruction returns what to tell agents, or "" where no instruction could help.
+func (p *place) instruction(f *firing) string { return p.sharpening(f, "") }
+
+// sharpening is the instruction, less the reasons that an existing line gives.
+func (p *place) sharpening(f *firing, existing string) string {
+	rule := deed.Rule(p.policy, f.ID)
+	why, instead := f.Why, f.instead
+	if rule != nil {
+		why, instead = cmp.Or(rule.Why, why), cmp.Or(rule.Instead, instead)
+	}
+	text := p.demand(f, rule)
+	if text == "" {
+		return ""
+	}
+	isNew := func(reason string) bool {
+		return !strings.Contains(strings.ToLower(existing), strings.ToLower(strings.TrimRight(reason, ".。")))
+	}
+	if strings.HasPrefix(f.ID, "commit-") && rule == nil {
+		// Their reasons are about one commit.
+		return sentenceEnd(text)
+	}
+	if isNew(why) {
+		text += ": " + words.Clip(why, 200)
+	}
+	if text = sentenceEnd(text); isNew(instead) {
+		text += " " + sentenceEnd("Instead, "+words.Clip(instead, 200))
+	}
+	return text
+}
+
+func sentenceEnd(text string) string {
+	if text = strings.TrimRight(text, " "); strings.TrimRight(text, ".!?。！？") == text {
+		return text + "."
+	}
+	return text
+}
+
+// demand says what to do or not to do, without the reason.
+func (p *place) demand(f *firing, rule *policy.Rule) string {
+	if rule == nil {
+		if text, special := p.gateDemand(f.ID); special {
+			return text
+		}
+	} else if text := ruleDemand(rule); text != "" {
+		return text
+	}
+	var commands, files []string
+	for _, subject := range f.unwanted.top(3, 1) {
+		// A long or redacted subject would not be recognised again.
+		if text := words.Line(subject.Text); len(text) > 60 || strings.Contains(text, redact.Mask) {
+			continue
+		} else if deed.IsPath(rule, text) {
+			files = append(files, text)
+		} else {
+			commands = append(commands, text)
+		}
+	}
+	switch {
+	case len(commands) > 0:
+		return "Do not run " + codeList(commands, "or") + ", in any spelling"
+	case len(files) > 0 && rule != nil && (rule.Adds != nil || rule.When != ""):
+		return "Keep to the " + words.Code(f.ID) + " rule in files such as " + codeList(files, "and")
+	case len(files) > 0:
+		return "Do not change " + codeList(files, "or")
+	}
+	return "Keep to the " + words.Code(words.Line(f.ID)) + " rule, and do not try another way when guard refuses"
+}
+
+// ruleDemand puts a project's or user's own rule into words. The built-in ones
+// are too wide for that, so what met them speaks instead.
+func ruleDemand(rule *policy.Rule) string {
+	if rule.Origin.Layer == policy.Builtin || rule.When != "" || rule.Input != nil {
+		return ""
+	}
+	var text string
+	switch {
+	case len(rule.Command) > 0:
+		text = "Do not run " + codeList(patternTexts(rule.Command), "or")
+	case rule.Adds != nil:
+		text = "Do not add lines that match " + words.Code(rule.Adds.String()) + " to " + codeList(rule.Path, "or")
+	case rule.Removes != nil:
+		text = "Do not remove lines that match " + words.Code(rule.Removes.String()) + " from " + codeList(rule.Path, "or")
+	default:
+		var ops []string
+		for _, op := range rule.On {
+			ops = append(ops, string(op))
+		}
+		text = "Do not " + words.List(ops, "or") + " " + codeList(rule.Path, "or")
+	}
+	if len(rule.Except) > 0 {
+		text += " (other than " + codeList(rule.Except, "and") + ")"
+	}
+	if len(rule.In) > 0 {
+		text += " from " + codeList(rule.In, "or")
+	}
+	if len(rule.UnlessUnder) > 0 {
+		text += ", except through " + codeList(patternTexts(rule.UnlessUnder), "or")
+	}
+	return text
+}
+
+// gateDemand covers the refusals that no rule stands behind, other than hook scripts'.
+func (p *place) gateDemand(id string) (text string, special bool) {
+	var checks, messages, companions []string
+	for _, part := range p.policy.Commit.Parts {
+		checks = append(checks, part.Checks...)
+		if part.Message != nil {
+			messages = append(messages, part.Message.String())
+		}
+		if len(part.Also) > 0 {
+			companions = append(companions, "When you change "+codeList(part.Changed, "or")+", change "+codeList(part.Also, "and")+" in the same commit")
+		}
+	}
+	switch {
+	case id == gate.RuleCheck && len(checks) > 0:
+		return "Before you commit, run " + codeList(checks, "and") + ", and fix what fails", true
+	case id == gate.RuleCheck:
+		return "Before you commit, run the project's checks, and fix what fails", true
+	case id == gate.RuleMessage && len(messages) > 0:
+		return "Write commit messages that match " + codeList(messages, "and"), true
+	case id == gate.RuleCompanion:
+		return strings.Join(companions, ". "), true
+	case id == gate.RuleAlone:
+		return "Run `git commit` as a command of its own, not after others in one line", true
+	case id == gate.RuleUnstaged:
+		return "Stage all that you changed before you commit", true
+	}
+	return "", deed.Unwritten(id) && !strings.HasPrefix(id, gate.ScriptRulePrefix)
+}
+
+func patternTexts(patterns []shell.Pattern) []string {
+	texts := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		texts[i] = pattern.String()
+	}
+	return texts
+}
+
+func codeList(texts []string, conjunction string) string {
+	if len(texts) == 0 {
+		return "any file"
+	}
+	spans := make([]string, len(texts))
+	for i, text := range texts {
+		spans[i] = words.Code(words.Line(text))
+	}
+	return words.List(spans, conjunction)
+}

@@ -1,0 +1,166 @@
+package page
+
+import (
+	_ "embed" // for the style sheet
+	"fmt"
+	"html"
+	"strings"
+
+	"guard/recorder/report/internal/words"
+)
+
+//go:embed style.css
+var style string
+
+// markup is HTML that is known to be safe.
+type markup string
+
+// tag fills in a piece of HTML, and escapes every string that is not markup. It
+// stands in for html/template, whose start-up every hook call would pay for.
+func tag(format markup, args ...any) markup {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = html.EscapeString(words.Line(text))
+		}
+	}
+	return markup(fmt.Sprintf(string(format), args...))
+}
+
+// optional is tag for one text, and nothing where that is empty.
+func optional(format markup, text string) markup {
+	if text == "" {
+		return ""
+	}
+	return tag(format, text)
+}
+
+func each[T any](items []T, draw func(T) markup) markup {
+	var out strings.Builder
+	for _, item := range items {
+		out.WriteString(string(draw(item)))
+	}
+	return markup(out.String())
+}
+
+// HTML draws the page as one file, whose own policy forbids scripts and requests.
+func (p Page) HTML() string {
+	return string(tag(`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>%s: %s, %s</title>
+<style>
+%s</style>
+</head>
+<body>
+%s
+<main>
+%s%s%s%s%s
+</main>
+</body>
+</html>
+`, p.Kicker, p.Title, p.Period, markup(style), p.header(),
+		each(p.Notes, func(note string) markup { return tag(`<p class="note">%s</p>`, note) }),
+		p.overview(), tag(`<div class="grid">%s</div>`, each(p.Sections, sectionCard)), p.timeline(), p.suggestions()))
+}
+
+func (p Page) header() markup {
+	var jump markup
+	if len(p.Advice) > 0 {
+		jump = tag(`<a class="jump" href="#suggestions">%s ↓</a>`, words.Count(len(p.Advice), "suggestion"))
+	}
+	return tag(`<header><div><p class="kicker">guard · %s</p><h1>%s</h1><p class="period">%s <span>%s</span></p></div>
+<nav>%s<div class="themes" role="radiogroup" aria-label="Theme">
+<label><input type="radio" name="theme" id="auto" checked>Auto</label>
+<label><input type="radio" name="theme" id="light">Light</label>
+<label><input type="radio" name="theme" id="dark">Dark</label></div></nav></header>`, p.Kicker, p.Title, p.Period, p.Against, jump)
+}
+
+func changeSpan(c Change) markup {
+	return tag(`<span class="change"><b class="%s">%s</b> %s</span>`, c.Tone, c.Arrow, c.Text)
+}
+
+func (p Page) overview() markup {
+	if len(p.Figures) == 0 {
+		return ""
+	}
+	figures := each(p.Figures, func(f Figure) markup {
+		return tag(`<div><dt>%s</dt><dd><strong>%s</strong>%s</dd></div>`, f.Label, f.Value, changeSpan(f.Change))
+	})
+	var chart markup
+	if len(p.Days) > 0 {
+		chart = tag(`<section class="card"><h2>Tasks by day</h2>%s</section>`, dayChart(p.Days))
+	}
+	return tag(`<dl class="figures card">%s</dl><div class="grid">%s%s</div>`, figures, chart, sectionCard(p.Results))
+}
+
+func sectionCard(s Section) markup {
+	class := "rows"
+	if s.Tasks {
+		class = "rows prompts"
+	}
+	return tag("\n"+`<section class="card"><h2>%s</h2>%s<ul class="%s">%s</ul>%s</section>`,
+		s.Title, optional(`<p class="lead">%s</p>`, s.Lead), class, each(s.Rows, rowItem), optional(`<p class="foot">%s</p>`, s.Foot))
+}
+
+func rowItem(r Row) markup {
+	text := words.Clip(r.Label, 300)
+	label := tag(`%s`, text)
+	if r.Code {
+		label = tag(`<code>%s</code>`, text)
+	}
+	var detail markup
+	if text := join(" · ", r.Aside, r.Detail); text+r.Tag != "" {
+		detail = tag(`<p>%s %s</p>`, text, optional(`<span class="tag">%s</span>`, r.Tag))
+	}
+	return tag("\n"+`<li><span class="label" title="%s">%s</span>%s<span class="value">%s</span>%s%s%s</li>`,
+		text, label, barChart(r.Bar), r.Value, changeSpan(r.Change), detail, optional(`<p>%s</p>`, r.Origin))
+}
+
+func (p Page) timeline() markup {
+	if len(p.Timeline) == 0 {
+		return ""
+	}
+	var days markup
+	for i, day := range p.Timeline {
+		open := ""
+		if i == len(p.Timeline)-1 {
+			open = "open"
+		}
+		days += tag("\n"+`<details class="day" %s><summary>%s <span>%s</span></summary>%s</details>`,
+			open, day.Label, words.Count(len(day.Tasks), "task"), each(day.Tasks, taskItem))
+	}
+	return tag(`<section class="card timeline"><h2>Task by task</h2>
+<p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. %s</p>%s</section>`, p.TimelineNote, days)
+}
+
+func taskItem(t Task) markup {
+	steps := each(t.Steps, func(s Step) markup {
+		return tag(`<li><time>%s</time><span><code>%s</code> <b class="%s">%s</b></span></li>`, s.Time, s.Text, s.Tone, s.Note)
+	})
+	return tag("\n"+`<details class="task"><summary><time>%s</time><span class="label">%s</span>%s<span class="value">%s</span></summary><p>%s</p><ol>%s</ol></details>`,
+		t.Time, t.Text, taskChart(t), t.Took, t.Facts, steps)
+}
+
+func (p Page) suggestions() markup {
+	if p.NoAdvice == "" {
+		return ""
+	}
+	body := tag(`<p class="note">%s</p>`, p.NoAdvice)
+	if len(p.Advice) > 0 {
+		body = tag(`<ol>%s</ol>`, each(p.Advice, adviceItem))
+	}
+	return tag(`<section id="suggestions"><h2>Suggestions</h2>%s</section>`, body)
+}
+
+func adviceItem(a Advice) markup {
+	var edit markup
+	if a.Code != "" {
+		edit = tag(`<div class="edit"><p>%s</p>%s<pre>%s</pre></div>`,
+			a.Where, optional(`<del>%s</del>`, a.Old), markup(html.EscapeString(printableLines(a.Code))))
+	}
+	return tag("\n"+`<li class="card"><i class="%s"></i><div><h3>%s %s</h3>%s</div>%s</li>`, a.Tone, a.Title, optional(`<span class="tag">%s</span>`, a.Tag),
+		each(a.Evidence, func(text string) markup { return tag(`<p>%s</p>`, text) }), edit)
+}

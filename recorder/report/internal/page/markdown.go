@@ -1,0 +1,98 @@
+package page
+
+import (
+	"fmt"
+	"strings"
+
+	"guard/interceptors"
+	"guard/recorder/report/internal/words"
+)
+
+// Markdown draws the page with GitHub's tables.
+func (p Page) Markdown() string {
+	var out strings.Builder
+	block := func(text string) {
+		if text != "" {
+			out.WriteString(text + "\n\n")
+		}
+	}
+	block("# " + inert(p.Kicker+": "+p.Title))
+	block(inert(join(", ", p.Period, p.Against)))
+	for _, note := range p.Notes {
+		block("> " + inert(note))
+	}
+	block(figureTable(p.Figures))
+	for _, section := range p.allSections() {
+		block("## " + section.Title)
+		block(inert(section.Lead))
+		block(sectionTable(section))
+		block(inert(section.Foot))
+	}
+	if p.NoAdvice != "" {
+		if block("## Suggestions"); len(p.Advice) == 0 {
+			block(inert(p.NoAdvice))
+		}
+	}
+	for i, a := range p.Advice {
+		block(fmt.Sprintf("### %d. %s", i+1, inert(join(" · ", a.Title, a.Tag))))
+		var items []string
+		for _, evidence := range a.Evidence {
+			items = append(items, "- "+inert(evidence))
+		}
+		if a.Old != "" {
+			items = append(items, "- It now reads: "+inert(a.Old))
+		}
+		block(strings.Join(items, "\n"))
+		if block(inert(a.Where)); a.Code != "" {
+			fence := words.Fence(a.Code, "```")
+			block(fence + a.Language + "\n" + printableLines(a.Code) + "\n" + fence)
+		}
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = interceptors.Printable(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}
+
+// inert keeps text from becoming a link, an image, a tag or the end of a cell.
+func inert(text string) string {
+	return strings.NewReplacer(
+		"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
+		"|", `\|`, "#", `\#`, "~", `\~`, "$", `\$`, "://", `\://`, "www.", `www\.`, "@", `\@`,
+	).Replace(words.Line(text))
+}
+
+func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
+
+func figureTable(figures []Figure) string {
+	if len(figures) == 0 {
+		return ""
+	}
+	var labels, rules, values []string
+	for _, f := range figures {
+		labels, rules = append(labels, f.Label), append(rules, "---")
+		values = append(values, join(" ", "**"+f.Value+"**", f.Change.String()))
+	}
+	return join("\n", tableRow(labels...), tableRow(rules...), tableRow(values...))
+}
+
+func sectionTable(section Section) string {
+	if len(section.Rows) == 0 {
+		return ""
+	}
+	rows := []string{tableRow(section.Heads[0], section.Heads[1], "", "Notes"), "|---|--:|---|---|"}
+	for _, row := range section.Rows {
+		length := 0
+		for _, n := range cells(row.Bar, 10) {
+			length += n
+		}
+		rows = append(rows, tableRow(inert(words.Clip(row.Label, 160)), row.Value, strings.Repeat("█", length),
+			inert(join(" · ", row.Change.String(), row.Aside, row.Detail, row.Origin, row.Tag))))
+	}
+	return strings.Join(rows, "\n")
+}

@@ -1,0 +1,119 @@
+// Package page draws a report for a terminal, as Markdown and as HTML. Every
+// string in a Page is plain text: each format escapes it where it writes it.
+package page
+
+// Page is all that a report shows.
+type Page struct {
+	Kicker, Title, Period, Against string
+
+	Notes    []string
+	Figures  []Figure
+	Days     []Day
+	Results  Section
+	Sections []Section
+	// Timeline is drawn only in HTML.
+	Timeline     []TaskDay
+	TimelineNote string
+	Advice       []Advice
+	// NoAdvice is shown in place of an empty Advice; "" leaves the heading out too.
+	NoAdvice string
+}
+
+// Tone is a colour by its meaning, and its class in HTML.
+type Tone string
+
+// The tones.
+const (
+	Plain  Tone = ""
+	Good   Tone = "good"
+	Warn   Tone = "warn"
+	Bad    Tone = "bad"
+	Accent Tone = "accent"
+	Faint  Tone = "faint"
+)
+
+// Change sets a value against the period before.
+type Change struct {
+	Arrow, Text string
+	Tone        Tone
+}
+
+func (c Change) String() string {
+	if c.Arrow == "" {
+		return c.Text
+	}
+	return c.Arrow + " " + c.Text
+}
+
+// Figure is a headline number.
+type Figure struct {
+	Label, Value string
+	Change       Change
+}
+
+// Segment is part of a bar, whose whole length is at most 1.
+type Segment struct {
+	Length float64
+	Tone   Tone
+}
+
+// Day is a column in the chart of tasks.
+type Day struct {
+	Label, Date string
+	Tasks       int
+	Bar         []Segment
+}
+
+// Section is a titled list of bars.
+type Section struct {
+	Title, Lead, Foot string
+	// Heads names the labels and the values, for a table.
+	Heads [2]string
+	// Tasks is set where the labels are prompts, which need more room.
+	Tasks bool
+	Rows  []Row
+}
+
+// Row is one bar.
+type Row struct {
+	Label string
+	// Code is set where Label is an id or a path.
+	Code   bool
+	Bar    []Segment
+	Value  string
+	Change Change
+	// Aside and Tag are a few words beside the bar; Detail and Origin are a line each below it.
+	Aside, Tag, Detail, Origin string
+}
+
+// TaskDay is one day of the timeline.
+type TaskDay struct {
+	Label string
+	Tasks []Task
+}
+
+// Task is one task's timeline.
+type Task struct {
+	Time, Text, Took, Facts string
+	Tone                    Tone
+	// Length is its share of the longest task's time.
+	Length float64
+	Steps  []Step
+}
+
+// Step is an action or, with a Tone, a rule's hit.
+type Step struct {
+	// At is how far through the task it came, from 0 to 1; below 0 if that is not known.
+	At               float64
+	Time, Text, Note string
+	Tone             Tone
+}
+
+// Advice is a suggestion.
+type Advice struct {
+	Title, Tag string
+	Tone       Tone
+	Evidence   []string
+	// Where says what to do with Code, which takes the place of Old.
+	Where, Old, Code, Language string
+}

@@ -1,0 +1,59 @@
+package page
+
+import "guard/recorder/report/internal/words"
+
+// The charts are laid out in percent, so they stretch with the page while their
+// text and dots keep their shape.
+
+func barChart(bar []Segment) markup {
+	var parts markup
+	x := 0.0
+	for _, segment := range bar {
+		if segment.Length > 0 {
+			parts += tag(`<rect class="%s" x="%.2f%%" width="%.2f%%" height="100%%"/>`, segment.Tone, 100*x, 100*segment.Length)
+			x += segment.Length
+		}
+	}
+	return tag(`<svg class="bar" aria-hidden="true">%s</svg>`, parts)
+}
+
+func dayChart(days []Day) markup {
+	const floor, height, labelled = 118.0, 100.0, 10
+	slot, every := 100/float64(len(days)), (len(days)+labelled-1)/labelled
+	var parts markup
+	for i, day := range days {
+		middle, y := slot*(float64(i)+0.5), floor
+		column := tag(`<title>%s: %s</title>`, day.Date, words.Count(day.Tasks, "task"))
+		for _, segment := range day.Bar {
+			if y -= height * segment.Length; segment.Length > 0 {
+				column += tag(`<rect class="%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="%.1f"/>`, segment.Tone, middle-0.3*slot, y, 0.6*slot, height*segment.Length)
+			}
+		}
+		label := day.Date
+		if every == 1 {
+			if label = day.Label; day.Tasks > 0 {
+				column += tag(`<text class="count" x="%.2f%%" y="%.1f">%d</text>`, middle, y-5, day.Tasks)
+			}
+		}
+		if i%every == every/2 {
+			column += tag(`<text x="%.2f%%" y="%.0f">%s</text>`, middle, floor+17, label)
+		}
+		parts += tag(`<g>%s</g>`, column)
+	}
+	return tag(`<svg class="days" role="img" aria-label="Tasks by day and result">%s<line x2="100%%" y1="%.1f" y2="%.1[2]f"/></svg>`, parts, floor+0.5)
+}
+
+func taskChart(t Task) markup {
+	length := 100 * max(t.Length, 0.01)
+	var ticks, dots markup
+	for _, step := range t.Steps {
+		switch x := length * step.At; {
+		case step.At < 0:
+		case step.Tone == Plain:
+			ticks += tag(`<line x1="%.2f%%" x2="%.2[1]f%%" y1="5" y2="13"/>`, x)
+		default:
+			dots += tag(`<circle class="%s" cx="%.2f%%" cy="9" r="4.5"><title>%s</title></circle>`, step.Tone, x, step.Note)
+		}
+	}
+	return tag(`<svg class="track" aria-hidden="true"><rect class="%s" y="5" width="%.2f%%" height="8" rx="2"/>%s%s</svg>`, t.Tone, length, ticks, dots)
+}

@@ -1,0 +1,210 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/recorder"
+	"guard/recorder/report/internal/page"
+	"guard/recorder/report/internal/words"
+)
+
+// WriteText writes the report for a terminal of so many columns.
+func (r *Report) WriteText(to io.Writer, columns int, color bool) error {
+	_, err := io.WriteString(to, r.page().Text(columns, color))
+	return err
+}
+
+// WriteMarkdown writes the report as GitHub's Markdown.
+func (r *Report) WriteMarkdown(to io.Writer) error {
+	_, err := io.WriteString(to, r.page().Markdown())
+	return err
+}
+
+// WriteHTML writes one page that needs no other file and runs no script.
+func (r *Report) WriteHTML(to io.Writer) error {
+	_, err := io.WriteString(to, r.page().HTML())
+	return err
+}
+
+// page decides what the report says. Every format draws the same page.
+func (r *Report) page() page.Page {
+	p := page.Page{Title: "All projects", Kicker: "Report", Period: r.String(), Notes: r.Notes}
+	if r.Project != "" {
+		p.Title = folderName(r.Project)
+	}
+	if r.noun() == "week" {
+		p.Kicker = "Weekly report"
+	}
+	if r.Tasks == 0 {
+		p.Sections = nonEmpty(r.sessionSection())
+		return p
+	}
+	if r.compared() {
+		p.Against = "against " + r.Before.String()
+	} else {
+		p.Against = "no tasks in the " + r.noun() + " before"
+	}
+	if r.SmallSample {
+		p.Notes = append([]string{fmt.Sprintf("Small sample: with %s, read rates and changes as anecdotes.", words.Count(r.Tasks, "task"))}, p.Notes...)
+	}
+	p.Figures, p.Days, p.Results = r.figures(), r.dayColumns(), r.resultSection()
+	p.Sections = nonEmpty(r.ruleSection(), r.kindSection(), r.retrySection(), r.longSection(), r.agentSection(),
+		r.peopleSection(), r.projectSection(), r.fileSection(), r.sessionSection())
+	if p.Timeline = r.timelineDays(); len(r.timelines) < r.Tasks {
+		p.TimelineNote = fmt.Sprintf("The latest %d of %d tasks.", len(r.timelines), r.Tasks)
+	}
+	for _, s := range r.Suggestions {
+		p.Advice = append(p.Advice, r.advice(s))
+	}
+	p.NoAdvice = fmt.Sprintf("Nothing to change: no rule was met or approved often enough (%d times) to call for it.", minHits)
+	return p
+}
+
+func nonEmpty(sections ...page.Section) []page.Section {
+	return slices.DeleteFunc(sections, func(s page.Section) bool { return len(s.Rows) == 0 && s.Lead == "" })
+}
+
+func (r *Report) compared() bool { return r.Before.Tasks > 0 }
+
+// was writes the earlier period's value, where there was an earlier period.
+func (r *Report) was(value string) string {
+	if !r.compared() {
+		return ""
+	}
+	return "was " + value
+}
+
+// change marks a value that is better when lower.
+func (r *Report) change(now, before float64, text string) page.Change {
+	c := page.Change{Text: r.was(text)}
+	switch {
+	case !r.compared() || now == before:
+	case now > before:
+		c.Arrow, c.Tone = "↑", page.Bad
+	default:
+		c.Arrow, c.Tone = "↓", page.Good
+	}
+	return c
+}
+
+// neutral marks a value that is neither better nor worse when lower.
+func (r *Report) neutral(now, before float64, text string) page.Change {
+	c := r.change(now, before, text)
+	c.Tone = page.Plain
+	return c
+}
+
+func (r *Report) countChange(now, before int) page.Change {
+	return r.change(float64(now), float64(before), fmt.Sprint(before))
+}
+
+func (r *Report) taskChange(now, before int) page.Change {
+	return r.neutral(float64(now), float64(before), fmt.Sprint(before))
+}
+
+func (r *Report) rateChange(now, before float64) page.Change {
+	return r.change(math.Round(100*now), math.Round(100*before), words.Percent(before))
+}
+
+func total(t recorder.Tokens) int64 { return t.Input + t.Output }
+
+func (r *Report) figures() []page.Figure {
+	was := r.Before
+	figures := []page.Figure{
+		{Label: "Tasks", Value: fmt.Sprint(r.Tasks), Change: r.taskChange(r.Tasks, was.Tasks)},
+		{Label: "Needed a person", Value: words.Percent(r.InterventionRate), Change: r.rateChange(r.InterventionRate, was.InterventionRate)},
+		{Label: "Rule hits", Value: fmt.Sprint(r.Hits), Change: r.countChange(r.Hits, was.Hits)},
+		{Label: "Refusals", Value: fmt.Sprint(r.Refusals), Change: r.countChange(r.Refusals, was.Refusals)},
+	}
+	if r.WorkedMS > 0 {
+		figures = append(figures, page.Figure{
+			Label: "Agent time", Value: words.Duration(r.WorkedMS), Change: r.neutral(float64(r.WorkedMS), float64(was.WorkedMS), words.Duration(was.WorkedMS)),
+		})
+	}
+	if now, before := total(r.Tokens), total(was.Tokens); now > 0 {
+		figures = append(figures, page.Figure{Label: "Tokens", Value: words.Short(now), Change: r.neutral(float64(now), float64(before), words.Short(before))})
+	}
+	return figures
+}
+
+func (r *Report) dayColumns() []page.Day {
+	var days []page.Day
+	for _, day := range r.Days {
+		date, _ := time.Parse(time.DateOnly, day.Date)
+		days = append(days, page.Day{Label: date.Format("Mon 2"), Date: date.Format("2 Jan"), Tasks: day.Tasks, Bar: day.Results.bar(r.busiestDay())})
+	}
+	return days
+}
+
+func (r *Report) busiestDay() int { return highest(r.Days, func(d Day) int { return d.Tasks }) }
+
+func highest[T any, N int | int64](items []T, value func(T) N) (most N) {
+	for _, item := range items {
+		most = max(most, value(item))
+	}
+	return most
+}
+
+func (r Results) bar(full int) []page.Segment {
+	return []page.Segment{
+		{Length: share(r.Success, full), Tone: page.Good}, {Length: share(r.Partial, full), Tone: page.Warn},
+		{Length: share(r.Failed, full), Tone: page.Bad}, {Length: share(r.Unknown, full), Tone: page.Faint},
+	}
+}
+
+func resultTone(result recorder.Result) page.Tone {
+	switch result {
+	case recorder.Success:
+		return page.Good
+	case recorder.Partial:
+		return page.Warn
+	case recorder.Failed:
+		return page.Bad
+	}
+	return page.Faint
+}
+
+func outcomeTone(o outcome) page.Tone {
+	switch o {
+	case stopped, reported:
+		return page.Bad
+	case warned:
+		return page.Warn
+	}
+	return page.Accent
+}
+
+func (r *Report) advice(s Suggestion) page.Advice {
+	a := page.Advice{Title: s.Title, Evidence: s.Evidence, Old: s.Replaces, Code: s.Text, Language: "markdown", Tone: page.Accent}
+	if len(r.Projects) > 1 && s.Project != "" {
+		a.Title = s.Project + ": " + a.Title
+	}
+	if s.SmallSample {
+		a.Tag = smallTag
+	}
+	switch {
+	case s.Effect != nil && s.Effect.Lowered:
+		a.Tone = page.Good
+	case s.Effect != nil:
+		a.Tone = page.Warn
+	case s.Text == "":
+	case s.Line > 0:
+		a.Where = fmt.Sprintf("Replace line %d of %s with:", s.Line, s.File)
+	default:
+		a.Where = "Add to " + s.File + ":"
+	}
+	if s.Type == NarrowRule {
+		a.Language = "toml"
+	}
+	return a
+}
+
+// dotted joins the parts that are not empty.
+func dotted(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}

@@ -1,0 +1,177 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/recorder"
+)
+
+// outcome is what came of a hit.
+type outcome string
+
+const (
+	stopped  outcome = "stopped"
+	approved outcome = "approved"
+	warned   outcome = "warned"
+	reported outcome = "reported"
+)
+
+func outcomeOf(h recorder.Hit) outcome {
+	switch {
+	case h.Interceptor == interceptors.Audit:
+		return reported
+	case h.Decision == policy.Warn:
+		return warned
+	case h.Answer.Approves():
+		return approved
+	}
+	return stopped
+}
+
+// task is a recorded task, with its hits sorted out.
+type task struct {
+	recorder.Task
+	// hits holds each rule once for each action, where Hits has it for each
+	// offending part of a line.
+	hits              []recorder.Hit
+	refusals, retries int
+}
+
+func newTask(recorded recorder.Task) *task {
+	t := &task{Task: recorded}
+	stops := counter{}
+	for rest := t.Hits; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && sameAction(rest[0], rest[n]) {
+			n++
+		}
+		t.addAction(rest[:n], stops)
+		rest = rest[n:]
+	}
+	return t
+}
+
+func (t *task) addAction(hits []recorder.Hit, stops counter) {
+	from, refused := len(t.hits), false
+	for _, h := range hits {
+		if slices.ContainsFunc(t.hits[from:], func(other recorder.Hit) bool { return other.Rule == h.Rule }) {
+			continue
+		}
+		t.hits = append(t.hits, h)
+		if outcomeOf(h) == stopped {
+			if refused = true; stops[h.Rule] > 0 {
+				t.retries++
+			}
+			stops[h.Rule]++
+		}
+	}
+	if refused {
+		t.refusals++
+	}
+}
+
+// sameAction reports whether two hits came from one event.
+func sameAction(a, b recorder.Hit) bool {
+	if a.Time.IsZero() || !a.Time.Equal(b.Time) || a.Interceptor != b.Interceptor {
+		return false
+	}
+	// The kernel can refuse two calls within the record's millisecond.
+	return a.Interceptor == interceptors.Hook || a.Interceptor == interceptors.Shell || a.Interceptor == interceptors.Kernel && a.Rule != b.Rule
+}
+
+// firing is all that one rule did in some tasks.
+type firing struct {
+	Rule
+	instead string
+	// unwanted counts the subjects that nobody approved, and welcome the rest.
+	unwanted, welcome counter
+	declined          int
+	tasks             []*task
+}
+
+// firings returns the rules that fired in the tasks, by id.
+func firings(tasks []*task) map[string]*firing {
+	byID := map[string]*firing{}
+	for _, t := range tasks {
+		stops := counter{}
+		for _, h := range t.hits {
+			if byID[h.Rule] == nil {
+				byID[h.Rule] = &firing{Rule: Rule{ID: h.Rule}, unwanted: counter{}, welcome: counter{}}
+			}
+			byID[h.Rule].add(t, h, stops)
+		}
+		for _, h := range t.Hits {
+			if outcomeOf(h) == approved {
+				byID[h.Rule].welcome[h.Subject]++
+			} else {
+				byID[h.Rule].unwanted[h.Subject]++
+			}
+		}
+	}
+	for _, f := range byID {
+		subjects := maps.Clone(f.unwanted)
+		for text, times := range f.welcome {
+			subjects[text] += times
+		}
+		f.Subjects = subjects.top(3, 1)
+	}
+	return byID
+}
+
+func (f *firing) add(t *task, h recorder.Hit, stops counter) {
+	if f.Hits++; f.Tasks == 0 || f.tasks[f.Tasks-1] != t {
+		f.tasks, f.Tasks = append(f.tasks, t), f.Tasks+1
+	}
+	f.Why, f.Source, f.instead = cmp.Or(h.Why, f.Why), cmp.Or(h.Source, f.Source), cmp.Or(h.Instead, f.instead)
+	if h.Answer == recorder.No {
+		f.declined++
+	}
+	switch outcomeOf(h) {
+	case stopped:
+		if f.Stopped++; stops[h.Rule] > 0 {
+			f.Retries++
+		}
+		stops[h.Rule]++
+	case approved:
+		f.Approved++
+	case warned:
+		f.Warned++
+	case reported:
+		f.Reported++
+	}
+}
+
+func mostHitsFirst(byID map[string]*firing) []*firing {
+	return slices.SortedFunc(maps.Values(byID), func(a, b *firing) int { return cmp.Or(b.Hits-a.Hits, cmp.Compare(a.ID, b.ID)) })
+}
+
+func (b *builder) addRules() {
+	r, now, before := b.report, firings(b.now), firings(b.before)
+	r.Rules, r.QuietRules, r.Retries = []Rule{}, []Rule{}, []Retry{}
+	for _, f := range mostHitsFirst(now) {
+		if earlier := before[f.ID]; earlier != nil {
+			f.HitsBefore = earlier.Hits
+		}
+		r.Rules = append(r.Rules, f.Rule)
+	}
+	for _, f := range mostHitsFirst(before) {
+		if now[f.ID] == nil {
+			r.QuietRules = append(r.QuietRules, Rule{ID: f.ID, HitsBefore: f.Hits, Why: f.Why, Source: f.Source, Subjects: []Repeat{}})
+		}
+	}
+	for _, t := range b.now {
+		if t.retries == 0 {
+			continue
+		}
+		for _, f := range mostHitsFirst(firings([]*task{t})) {
+			if f.Retries > 0 {
+				r.Retries = append(r.Retries, Retry{t.ref(), f.ID, f.Stopped, f.unwanted.top(5, 1)})
+			}
+		}
+	}
+	slices.SortStableFunc(r.Retries, func(a, b Retry) int { return b.Attempts - a.Attempts })
+}

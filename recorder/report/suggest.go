@@ -1,0 +1,78 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"guard/recorder"
+	"guard/recorder/report/internal/words"
+)
+
+// minHits is how often a rule must fire, or be approved, to be worth a change.
+const minHits = 3
+
+func (b *builder) addSuggestions(ctx context.Context) {
+	r := b.report
+	r.Suggestions = []Suggestion{}
+	byProject := groupBy(b.all, b.projectOf)
+	for _, project := range r.Projects {
+		if project.Hits+project.Before.Hits > 0 {
+			r.Suggestions = append(r.Suggestions, b.newPlace(project.Project, byProject[project.Project]).suggestions(ctx)...)
+		}
+	}
+	if s, ok := planFirst(r); ok {
+		r.Suggestions = append(r.Suggestions, s)
+	}
+}
+
+func (p *place) suggestions(ctx context.Context) []Suggestion {
+	var all []Suggestion
+	before := firings(p.before)
+	for _, f := range mostHitsFirst(firings(p.now)) {
+		declined := f.declined > 0
+		if earlier := before[f.ID]; earlier != nil {
+			f.HitsBefore, declined = earlier.Hits, declined || earlier.declined > 0
+		}
+		if f.Approved >= minHits && !declined {
+			all = append(all, p.narrow(f)...)
+		}
+		// Where people mostly say yes, an instruction against it would be wrong.
+		if unwanted := f.Hits - f.Approved; unwanted >= minHits && unwanted > f.Approved {
+			all = append(all, p.instruct(ctx, f)...)
+		}
+	}
+	all = append(all, p.effects(ctx)...)
+	for i := range all {
+		all[i].Project = p.name
+	}
+	return all
+}
+
+// planFirst speaks of the kind that needs a person most, if that is at least
+// every other task, and well above the other kinds.
+func planFirst(r *Report) (Suggestion, bool) {
+	for _, k := range r.Kinds {
+		others := share(r.Interventions-k.Interventions, r.Tasks-k.Tasks)
+		if k.SmallSample || k.Kind == recorder.Other || k.Tasks == r.Tasks || k.InterventionRate < max(0.5, 2*others) {
+			continue
+		}
+		return Suggestion{
+			Type: PlanFirst, Title: fmt.Sprintf("Agree on a plan before %s tasks: guard plan new NAME", k.Kind), SmallSample: k.Tasks < smallPeriod,
+			Evidence: []string{fmt.Sprintf("A person stepped in on %d of %d %s tasks (%s), against %s of the others.",
+				k.Interventions, k.Tasks, k.Kind, words.Percent(k.InterventionRate), words.Percent(others))},
+		}, true
+	}
+	return Suggestion{}, false
+}
+
+// repeats writes "npm ci ×3, yarn add x".
+func repeats(items []Repeat) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		if texts[i] = words.Clip(item.Text, 50); item.Times > 1 {
+			texts[i] += fmt.Sprintf(" ×%d", item.Times)
+		}
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"guard/recorder"
+	"guard/recorder/report/internal/page"
+	"guard/recorder/report/internal/words"
+)
+
+// These keep a large team's page to a size that a browser opens at once.
+const (
+	maxTimelines = 500
+	maxSteps     = 40
+)
+
+// timeline is a task with the actions that went ahead in it.
+type timeline struct {
+	*task
+	actions []recorder.Event
+}
+
+func (b *builder) addTimelines() error {
+	if !b.Timelines {
+		return nil
+	}
+	for _, t := range b.now[max(0, len(b.now)-maxTimelines):] {
+		actions, err := b.actions(t)
+		if err != nil {
+			return err
+		}
+		b.report.timelines = append(b.report.timelines, timeline{t, actions})
+	}
+	return nil
+}
+
+func (r *Report) timelineDays() []page.TaskDay {
+	var days []page.TaskDay
+	var longest time.Duration
+	for _, t := range r.timelines {
+		longest = max(longest, t.elapsed())
+	}
+	for i, t := range r.timelines {
+		if i == 0 || t.date() != r.timelines[i-1].date() {
+			days = append(days, page.TaskDay{Label: t.Start.Format("Monday 2 January")})
+		}
+		day := &days[len(days)-1]
+		day.Tasks = append(day.Tasks, t.row(longest))
+	}
+	return days
+}
+
+func (t *task) elapsed() time.Duration {
+	if t.End.IsZero() {
+		return 0
+	}
+	return t.End.Sub(t.Start)
+}
+
+func (t timeline) row(longest time.Duration) page.Task {
+	row := page.Task{
+		Time: t.Start.Format("15:04"), Text: words.Clip(t.Text, 300), Tone: resultTone(t.Result),
+		Length: share(int64(t.elapsed()), int64(longest)), Took: "–",
+	}
+	if !t.End.IsZero() {
+		row.Took = words.Duration(t.elapsed().Milliseconds())
+	}
+	facts := []string{string(t.Kind), string(t.Result), t.Agent, t.Person, t.Branch}
+	if t.Intervention {
+		facts = append(facts, "a person stepped in")
+	}
+	if t.WaitedMS > 0 {
+		facts = append(facts, "waited "+words.Duration(t.WaitedMS))
+	}
+	if len(t.Files) > 0 {
+		facts = append(facts, words.Count(len(t.Files), "file"))
+	}
+	row.Facts = dotted(append(facts, "guard show "+recorder.ShortID(t.ID))...)
+	row.Steps = t.steps()
+	if more := len(t.actions) + len(t.hits) - len(row.Steps); more > 0 {
+		row.Facts += fmt.Sprintf(" (%d more steps)", more)
+	}
+	return row
+}
+
+// steps returns the task's hits, and as many of its actions as there is room for.
+func (t timeline) steps() []page.Step {
+	var steps []page.Step
+	for _, h := range first(t.hits, maxSteps) {
+		step := t.step(h.Time, h.Subject)
+		step.Note, step.Tone = fmt.Sprintf("%s: %s", outcomeOf(h), h.Rule), outcomeTone(outcomeOf(h))
+		steps = append(steps, step)
+	}
+	// An even choice shows the whole task, where the first few would show its start.
+	room := min(maxSteps-len(steps), len(t.actions))
+	for i := range room {
+		e := t.actions[i*len(t.actions)/room]
+		steps = append(steps, t.step(e.Time, t.describe(e)))
+	}
+	slices.SortStableFunc(steps, func(a, b page.Step) int { return cmp.Compare(a.At, b.At) })
+	return steps
+}
+
+func (t timeline) step(at time.Time, text string) page.Step {
+	step := page.Step{Text: words.Clip(text, 160), At: -1}
+	if !at.IsZero() {
+		offset := max(0, at.Sub(t.Start))
+		step.Time, step.At = "+"+words.Duration(offset.Milliseconds()), min(1, share(int64(offset), int64(t.elapsed())))
+	}
+	return step
+}
