@@ -131,3 +131,11 @@ func parseLayer(text []byte) layer {
 	}
 	return l
 }
+
+// Committed returns the settings that a project's own .codex/config.toml gives,
+// which unlike a user's are the same on every machine.
+func Committed(root string) Settings {
+	local := readLayer(filepath.Join(root, ".codex", "config.toml"))
+	local.Markers = nil
+	return merge([]layer{local})
+}

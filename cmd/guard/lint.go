@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/proxy/briefing/lint"
+)
+
+func init() { register(groupInstructions, lintCommand) }
+
+func lintCommand() *cobra.Command {
+	var since, format string
+	var strict, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "lint",
+		Short: "Find what is stale, vague or lost in the project's instructions",
+		Long: `Check AGENTS.md, its overrides, CLAUDE.md, context.md and SKILL.md files,
+MEMORY.md and the active plans, in English and Chinese. Nothing that they mention
+is run.
+
+To silence a finding, put <!-- guard-lint: ignore CHECK --> on its line or above
+it, or list the check under off in the policy's [lint] table.
+
+The status is 1 if there are errors, or with --strict warnings, and 2 if lint
+could not run. In GitHub Actions, the text comes with annotations.`,
+		Example: "  guard lint\n  guard lint --strict --since origin/main\n  guard lint --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if asJSON {
+				format = "json"
+			}
+			if !slices.Contains([]string{"text", "json", "github"}, format) {
+				return withHint(fmt.Errorf("unknown format %q", format), "the formats are text, json and github")
+			}
+			// An unset variable in CI must not turn the comparison off in silence.
+			if cmd.Flags().Changed("since") && since == "" {
+				return withHint(fmt.Errorf("--since is empty"), "name a commit, such as origin/main")
+			}
+			report, err := runLint(cmd, since)
+			if err == nil {
+				err = printLint(report, format)
+			}
+			if err == nil && (report.Count(lint.Error) > 0 || strict && len(report.Findings) > 0) {
+				return exitError{status: 1}
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&since, "since", "", "also find a context.md or companion file that the changes since `REV` left behind")
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&format, "format", "text", "text, json, or github for annotations")
+	return cmd
+}
+
+func runLint(cmd *cobra.Command, since string) (lint.Report, error) {
+	_, project, err := here()
+	if err != nil {
+		return lint.Report{}, err
+	}
+	p, err := policyAsWritten(project)
+	if err != nil {
+		return lint.Report{}, err
+	}
+	for _, name := range p.Lint.Off {
+		if !slices.Contains(lint.Checks(), name) {
+			warn(fmt.Sprintf("[lint] turns off %q, which is not a check; %s", name, policy.Suggest(name, lint.Checks(), "each finding names its check")))
+		}
+	}
+	return lint.Run(cmd.Context(), lint.Request{Project: project, Policy: p, Since: since, Now: time.Now()})
+}
+
+func printLint(report lint.Report, format string) error {
+	if format == "json" {
+		return printJSON(report)
+	}
+	for _, f := range report.Findings {
+		if format == "text" {
+			printFinding(f)
+		}
+		if format == "github" || os.Getenv("GITHUB_ACTIONS") == "true" {
+			fmt.Println(annotation(f))
+		}
+	}
+	switch {
+	case report.Files == 0 && len(report.Findings) == 0:
+		remark("no instruction files to lint; guard init drafts an AGENTS.md")
+	case format == "text":
+		fmt.Printf("%s and %s in %s\n", count(report.Count(lint.Error), "error"), count(report.Count(lint.Warning), "warning"), count(report.Files, "file"))
+	}
+	return nil
+}
+
+func printFinding(f lint.Finding) {
+	colour := yellow
+	if f.Severity == lint.Error {
+		colour = red
+	}
+	fmt.Printf("%s:%d: %s: %s %s\n    fix: %s\n", interceptors.Printable(f.File), f.Line, colour.paint(string(f.Severity)),
+		interceptors.Printable(f.Message), dim.paint("["+f.Check+"]"), interceptors.Printable(f.Fix))
+}
+
+// annotation writes a finding as a workflow command of GitHub Actions.
+func annotation(f lint.Finding) string {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	file := strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(f.File))
+	return interceptors.Printable(fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s", f.Severity, file, f.Line, f.Check, data.Replace(f.Message+"\nfix: "+f.Fix)))
+}

@@ -1,0 +1,248 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"guard/interceptors/paths"
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
+)
+
+const (
+	nodeManagers prose.Words = "npm|pnpm|yarn|bun"
+	interpreters prose.Words = "python|python3|node|bash|sh|zsh|ruby|tsx|ts-node|bun|deno|php|pytest|source"
+	// builtIn are the subcommands of pnpm, Yarn and Bun, which take any other word for a script.
+	builtIn prose.Words = "install|add|remove|update|link|unlink|list|patch|patch-commit|env|set|publish|exec|init|create|audit|outdated|why|info|view|" +
+		"store|prune|rebuild|dedupe|import|fetch|pack|config|setup|licenses|root|bin|deploy|doctor|approve-builds|self-update|version|login|logout|whoami|" +
+		"workspace|workspaces|cache|global|node|npm|plugin|constraints|explain|upgrade-interactive|pm|repl|help|recursive|ci|catalog"
+	plainName prose.Pattern = `^[a-zA-Z][\w:.-]*\w$`
+)
+
+// commandLine checks the commands in a code span, or on a line of a shell block.
+func (r *reader) commandLine(term prose.Term) {
+	first, _, _ := strings.Cut(term.Text, " ")
+	if !(nodeManagers + "|" + interpreters + "|make|just|task|cd|uv|poetry|go|npx").Has(first) && !strings.ContainsAny(first, "/=") {
+		return
+	}
+	// The shell would take <name> for redirections.
+	line := prose.Pattern(`<[^<>]*>|\[[^\]]*\]`).Regexp().ReplaceAllString(term.Text, "%")
+	start := r.tree.Path(r.file.Dir)
+	commands, _ := shell.Analyze(line, shell.Context{Dir: start})
+	for _, c := range commands {
+		// What a script runs in its turn is not this file's claim.
+		if c.Remote || c.Via != nil && !prose.Words("uv|poetry|npx").Has(c.Via.Program) || c.Via != nil && c.Via.Via != nil {
+			continue
+		}
+		use := use{Command: c, line: term.Line, dir: r.file.Dir}
+		if dir, inside := paths.Within(r.Project.Root, c.Dir); c.Dir != start {
+			if !inside {
+				continue
+			}
+			use.dir, use.exact = path.Clean(dir), r.tree.IsDir(dir)
+			if !use.exact {
+				use.dir = "."
+			}
+		}
+		r.command(use)
+	}
+}
+
+// use is a command, and where the file has it run.
+type use struct {
+	*shell.Command
+	line int
+	dir  string
+	// exact is set where the line itself names the folder.
+	exact bool
+}
+
+func (r *reader) command(u use) {
+	switch words := strings.Fields(u.Text); {
+	case u.Via == nil && len(words) > 0 && strings.Contains(words[0], "/") && !strings.Contains(words[0], "="):
+		if first, _, _ := strings.Cut(words[0], "/"); first == "." || prose.Words("scripts|bin|tools").Has(first) && !strings.HasSuffix(words[0], "/") {
+			r.program(words[0], u.line)
+		}
+	case nodeManagers.Has(u.Program) && !r.runsFile(u):
+		if !r.wrongManager(u) {
+			r.script(u)
+		}
+	case tree.TaskFiles(u.Program) != nil:
+		r.targets(u)
+	case u.Program == "go" && len(u.Args) > 1 && strings.HasPrefix(u.Args[1].Text, "./"):
+		r.program(u.Args[1].Text, u.line)
+	case !nodeManagers.Has(u.Program):
+		r.runsFile(u)
+	}
+}
+
+// runsFile checks the file that an interpreter is given, if it is given one.
+func (r *reader) runsFile(u use) bool {
+	args := u.Args
+	if len(args) > 0 && args[0].Text == "run" {
+		args = args[1:]
+	}
+	if !(interpreters + "|uv").Has(u.Program) || len(args) == 0 || !prose.Pattern(`\.(?:py|[cm]?[jt]s|sh|rb|php)$`).In(args[0].Text) {
+		return false
+	}
+	// A test file on a command line shows how to name one.
+	if name := args[0].Text; !prose.Pattern(`^(?:script|file|test)\.|test_|\.(?:test|spec)\.`).In(name) {
+		r.program(name, u.line)
+	}
+	return true
+}
+
+func (r *reader) program(text string, line int) {
+	name, ok := plainPath(text)
+	if !ok || r.portable && !r.inSkill(name) || r.found(name) || !r.real() || r.elsewhere() {
+		return
+	}
+	// ./server, with no folder or extension, is what a build leaves.
+	if strings.ContainsAny(name, "/.") || strings.HasSuffix(name, "w") {
+		r.expect(name, Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"})
+	}
+}
+
+// elsewhere reports whether a shell block has left the project, or made files,
+// before the present line.
+func (r *reader) elsewhere() bool {
+	const leaves prose.Pattern = `^(?:cd [~/$<]|cd \.\./|git clone|ssh |mkdir |cat >|curl |wget |(?:npm|pnpm|yarn|bun) (?:create|init))`
+	for _, s := range r.file.Sentences {
+		if s.Fenced && s.Block == r.sentence.Block && s.Line <= r.sentence.Line && leaves.In(s.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) stale(u use, message, fix string) {
+	if r.real() && !r.elsewhere() {
+		r.add(Error, "stale-command", r.file.Name, u.line, message, fix)
+	}
+}
+
+// manifests returns the files that could define what a command names.
+func (r *reader) manifests(u use, anywhere bool, bases ...string) []string {
+	if anywhere || r.file.Base == tree.Skill && !u.exact {
+		return r.tree.Named(bases...)
+	}
+	near := r.tree.Near(u.dir, bases...)
+	if own := slices.DeleteFunc(slices.Clone(near), func(file string) bool { return path.Dir(file) != u.dir }); u.exact && len(own) > 0 {
+		return own
+	}
+	return near
+}
+
+func (r *reader) script(u use) {
+	name, explicit := scriptName(u)
+	if !plainName.In(name) || placeholder.In(name) || prose.Words("script|command").Has(name) || strings.Contains(u.Text, "--if-present") {
+		return
+	}
+	anywhere := slices.ContainsFunc(u.Args, func(arg shell.Word) bool {
+		return prose.Pattern(`^(?:-[Frw]$|--(?:filter|workspace|recursive))`).In(arg.Text)
+	})
+	files := r.manifests(u, anywhere || u.Program == "yarn" && strings.Contains(name, ":"), "package.json")
+	var known []string
+	for _, file := range files {
+		p := r.tree.Package(file)
+		if p == nil || p.Scripts[name] != nil || name == "start" && r.tree.Exists(path.Join(path.Dir(file), "server.js")) {
+			return
+		}
+		known = append(known, slices.Sorted(maps.Keys(p.Scripts))...)
+	}
+	if (!explicit || u.Program == "yarn" || u.Program == "bun") && r.installed(name) {
+		return
+	}
+	r.stale(u, lacks(files, "package.json", "script", name), policy.Suggest(name, known, "name a script that exists, or remove the command"))
+}
+
+// scriptName returns the script that a package manager would run, and whether
+// the word could be nothing else.
+func scriptName(u use) (name string, explicit bool) {
+	sub, operands := u.Subcommand(), u.Operands()
+	switch {
+	case sub == "run" && len(operands) > 0:
+		return operands[0].Text, true
+	case u.Program == "bun" && (sub == "test" || sub == "build"), sub == "run", builtIn.Has(sub):
+		return "", false
+	case sub == "test" || sub == "start":
+		return sub, true
+	case u.Program == "npm":
+		return "", false
+	}
+	return sub, false
+}
+
+// installed reports whether a dependency may provide a program of this name.
+func (r *reader) installed(name string) bool {
+	if strings.Contains(name, ":") {
+		return false
+	}
+	const unlikePackage prose.Words = "tsc|tsserver|svelte-kit|ng|nuxi|cap|cdk|sls|ncu|commitlint|run-s|run-p|attw|wdio|dotenv|rw|tsgo|vp"
+	const scriptLike prose.Words = "test|lint|build|dev|check|format|start|generate|typecheck|deploy|release|clean|watch|types|docs|preview"
+	if unlikePackage.Has(name) || r.tree.Exists("node_modules/.bin/"+name) {
+		return true
+	}
+	return slices.ContainsFunc(r.tree.Named("package.json"), func(file string) bool {
+		p := r.tree.Package(file)
+		if p == nil {
+			return false
+		}
+		for dependency := range p.Dependencies {
+			if dependency == name {
+				return true
+			}
+		}
+		for dependency := range p.DevDependencies {
+			if dependency == name || !scriptLike.Has(name) && strings.Contains(dependency, name) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func lacks(files []string, manifest, kind, name string) string {
+	switch len(files) {
+	case 0:
+		return fmt.Sprintf("there is no %s to define the %s %q", manifest, kind, name)
+	case 1:
+		return fmt.Sprintf("%s has no %s %q", files[0], kind, name)
+	}
+	return fmt.Sprintf("no %s has a %s %q", manifest, kind, name)
+}
+
+func (r *reader) targets(u use) {
+	if _, own := u.Flag("-f"); own {
+		return
+	}
+	bases := tree.TaskFiles(u.Program)
+	files := r.manifests(u, false, bases...)
+	// Other tools write Makefiles, and "just" and "task" are also plain words.
+	if len(files) == 0 && (u.Program != "make" || len(r.tree.Named("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.PL")) > 0) {
+		return
+	}
+	var known []string
+	for _, file := range files {
+		targets, open := r.tree.Targets(u.Program, file)
+		if open {
+			return
+		}
+		known = append(known, targets...)
+	}
+	for i, word := range u.Operands() {
+		name := word.Text
+		if prose.Words("sure|it|the|a|target").Has(name) || i > 0 && u.Program != "make" {
+			return
+		}
+		if plainName.In(name) && !placeholder.In(name) && !tree.HasTarget(known, name) && !r.tree.Exists(path.Join(u.dir, name)) {
+			r.stale(u, lacks(files, bases[0], "target", name), policy.Suggest(name, known, "name a target that exists, or remove the command"))
+			return
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package lint
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/tree"
+	"guard/proxy/briefing/memory"
+	"guard/proxy/briefing/plan"
+	"guard/recorder/redact"
+)
+
+const defaultMaxLines = 100
+
+func (l *linter) unreadable(fault *document.Fault) {
+	severity, fix := Error, "make it a regular UTF-8 file within the limit: until then, guard gives it to no agent"
+	if fault.Outside != "" {
+		severity, fix = Warning, "copy its text into the project, or run guard trust"
+	}
+	l.add(severity, "unreadable", fault.Name, 1, "the file "+fault.Cause, fix)
+}
+
+func (l *linter) secrets(file document.File) {
+	for _, found := range redact.Find(file.Text) {
+		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
+		if !found.Guess && !strings.Contains(file.Text[found.Start:found.End], ",") {
+			l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
+				"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
+				"revoke it, and name an environment variable in its place")
+		}
+	}
+}
+
+// size limits the files that every session pays for. A limit in bytes takes the
+// place of the default one in lines.
+func (l *linter) size(file *tree.Instructions) {
+	if file.Dir != "." || file.Base == tree.Skill {
+		return
+	}
+	const fix = "move what concerns one folder to an AGENTS.md there, and background to a page that it links to"
+	limits, text := l.Policy.Lint, file.Body()
+	if limits.MaxLines == 0 && limits.MaxBytes == 0 {
+		limits.MaxLines = defaultMaxLines
+	}
+	if lines := document.CountLines(text); limits.MaxLines > 0 && lines > limits.MaxLines {
+		l.add(Warning, "size", file.Name, limits.MaxLines+1, fmt.Sprintf("the file has %d lines, more than %d", lines, limits.MaxLines), fix)
+	}
+	if limits.MaxBytes > 0 && len(text) > limits.MaxBytes {
+		l.add(Warning, "size", file.Name, 1+strings.Count(text[:limits.MaxBytes], "\n"),
+			fmt.Sprintf("the file has %d bytes, more than %d", len(text), limits.MaxBytes), fix)
+	}
+}
+
+func (l *linter) skill(file *tree.Instructions) {
+	front, _ := document.SplitFrontMatter(file.Text)
+	lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
+	if len(lacking) > 0 {
+		l.add(Warning, "skill", file.Name, 1, "the skill has no "+strings.Join(lacking, " or ")+", by which agents choose it",
+			"start the file with front matter: ---, name: …, description: …, ---")
+	}
+}
+
+// portable reports whether a file is a skill that was written for any project,
+// so that its commands and paths need not be this one's.
+func (l *linter) portable(file *tree.Instructions) bool {
+	if file.Base != tree.Skill {
+		return false
+	}
+	front, _ := document.SplitFrontMatter(file.Text)
+	return !strings.HasPrefix(file.Name, ".") || front.Text("license")+front.Text("metadata")+front.Text("version") != "" ||
+		strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`)
+}
+
+// notes lints MEMORY.md and the active plans.
+func (l *linter) notes() {
+	l.note(memory.FileName, func(text string) []document.Finding { return memory.Lint(text, l.Now) })
+	for _, name := range l.tree.Under(plan.ActiveDir) {
+		if plan.IsPlan(name) {
+			l.note(name, plan.Lint)
+		}
+	}
+}
+
+func (l *linter) note(name string, check func(text string) []document.Finding) {
+	file, err := document.Reader{Project: l.Project}.Read(l.tree.Path(name), document.MaxNotes)
+	if document.Absent(err) {
+		return
+	}
+	l.read++
+	if fault, ok := errors.AsType[*document.Fault](err); ok {
+		l.unreadable(fault)
+		return
+	}
+	l.secrets(file)
+	for _, f := range check(file.Text) {
+		l.add(Warning, f.Check, name, f.Line, f.Message, f.Fix)
+	}
+}

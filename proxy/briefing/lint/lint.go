@@ -1,0 +1,125 @@
+// Package lint finds what is wrong with a project's instruction files, its
+// memory and its plans. A false alarm costs more than a miss, so each check
+// stays silent where the text has an innocent reading.
+package lint
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/proxy/briefing/internal/tree"
+)
+
+// Request says what to lint.
+type Request struct {
+	Project worktree.Project
+	Policy  *policy.Policy
+	// Since is a revision to compare the working tree with, or "".
+	Since string
+	// Now is the time by which memory expires.
+	Now time.Time
+}
+
+// Report is the outcome.
+type Report struct {
+	// Files is how many files were read.
+	Files    int       `json:"files"`
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is one fault.
+type Finding struct {
+	// File is from the project's root.
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Check    string   `json:"check"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Fix      string   `json:"fix"`
+}
+
+// Severity says whether a finding fails a run that is not strict.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Count returns how many findings have a severity.
+func (r Report) Count(severity Severity) int {
+	n := 0
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+type linter struct {
+	Request
+	tree     *tree.Tree
+	files    []*tree.Instructions
+	read     int
+	findings []Finding
+	// missing holds the findings that stand unless git ignores their paths.
+	missing []missing
+}
+
+// Run lints a project. It runs git, and nothing that the files mention.
+func Run(ctx context.Context, request Request) (Report, error) {
+	t, err := tree.Load(ctx, request.Project)
+	if err != nil {
+		return Report{}, err
+	}
+	l := &linter{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore)}
+	for _, file := range l.files {
+		l.file(file)
+	}
+	l.confirmMissing(ctx)
+	l.chains()
+	l.names()
+	l.families()
+	l.notes()
+	l.sources()
+	if request.Since != "" {
+		if err := l.since(ctx); err != nil {
+			return Report{}, err
+		}
+	}
+	findings := append([]Finding{}, slices.DeleteFunc(l.findings, l.silenced)...)
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	})
+	return Report{Files: l.read, Findings: slices.Compact(findings)}, nil
+}
+
+func (l *linter) file(file *tree.Instructions) {
+	l.read++
+	switch {
+	case file.Fault != nil:
+		l.unreadable(file.Fault)
+		return
+	case file.Copy:
+		return
+	}
+	l.secrets(file.File)
+	l.size(file)
+	if file.Base == tree.Skill {
+		l.skill(file)
+	}
+	l.references(file)
+	if !l.portable(file) {
+		l.vague(file)
+	}
+}
+
+func (l *linter) add(severity Severity, check, file string, line int, message, fix string) {
+	l.findings = append(l.findings, Finding{file, max(line, 1), check, severity, message, fix})
+}

@@ -1,0 +1,114 @@
+package lint
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"guard/proxy/briefing/internal/chain"
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/tree"
+)
+
+// chains finds what Codex would not load, in each folder that adds to the chain.
+func (l *linter) chains() {
+	settings, reader := chain.Committed(l.Project.Root), document.Reader{Project: l.Project}
+	for _, file := range l.files {
+		if !slices.Contains(settings.Names(), file.Base) || file.Fault != nil {
+			continue
+		}
+		resolved := chain.Resolve(reader, path.Dir(file.Path), settings)
+		at := slices.IndexFunc(resolved.Files, func(f chain.File) bool { return f.Path == file.Path })
+		if at < 0 {
+			continue
+		}
+		switch link := resolved.Files[at]; {
+		case link.Blank():
+		case link.HiddenBy == chain.Override:
+			l.hidden(link)
+		case link.Chosen && link.Loaded < link.Size && settings.Budget > 0 && resolved.Broken == nil:
+			l.cut(link, settings.Budget)
+		}
+	}
+}
+
+func (l *linter) hidden(file chain.File) {
+	override := path.Join(path.Dir(file.Name), chain.Override)
+	text, base := document.Clean(l.tree.Text(override)), path.Base(file.Name)
+	switch {
+	case text == "":
+		l.add(Error, "hidden", override, 1, "this blank file hides "+file.Name+", so the folder has no instructions", "delete it")
+	case !strings.Contains(text, file.Body()):
+		l.add(Warning, "hidden", override, 1,
+			fmt.Sprintf("this file hides %s: an agent gets none of its %d lines", file.Name, document.CountLines(file.Body())),
+			"merge the two, or delete "+base+" if it no longer holds")
+	}
+}
+
+func (l *linter) cut(file chain.File, budget int) {
+	if strings.TrimSpace(file.Text[file.Loaded:]) == "" {
+		return
+	}
+	first := 1 + strings.Count(file.Text[:file.Loaded], "\n")
+	var titles []string
+	for _, line := range document.Lines(file.Text) {
+		if line.Kind == document.Heading && line.Number >= first {
+			titles = append(titles, fmt.Sprintf("%q", line.Text))
+		}
+	}
+	lost := fmt.Sprintf("lines %d to %d are lost", first, document.CountLines(file.Text))
+	if shown := 5; len(titles) > shown {
+		titles = append(titles[:shown], fmt.Sprintf("and %d more", len(titles)-shown))
+	}
+	if len(titles) > 0 {
+		lost += ", with " + strings.Join(titles, ", ")
+	}
+	l.add(Error, "budget", file.Name, first, fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", budget, lost),
+		"shorten this file or those above it, or raise project_doc_max_bytes in .codex/config.toml")
+}
+
+// names finds files that no agent reads, since their names are only nearly right.
+func (l *linter) names() {
+	fallbacks := chain.Committed(l.Project.Root).Fallbacks
+	for _, name := range l.tree.Files {
+		if len(name) < 3 || !strings.EqualFold(name[len(name)-3:], ".md") {
+			continue
+		}
+		dir, base := path.Dir(name), path.Base(name)
+		right := rightName(base, dir)
+		if right == "" || right == base || slices.Contains(fallbacks, base) || tree.Borrowed(name) || !l.tree.Exists(name) {
+			continue
+		}
+		if sibling := path.Join(dir, right); slices.Contains(l.tree.Named(right), sibling) && l.tree.Text(sibling) == l.tree.Text(name) {
+			continue
+		}
+		severity := Error
+		switch {
+		case right == tree.Skill && path.Base(path.Dir(dir)) != "skills", right != tree.Skill && l.tree.Page(name):
+			continue
+		case right == tree.Context && l.mentioned(base):
+			// CONTEXT.md is also a convention of its own, for a file that others point to.
+			continue
+		case right == tree.Context:
+			severity = Warning
+		}
+		l.add(severity, "file-name", name, 1, "agents look for "+right+", and do not find "+base+" by that name", "git mv it to "+path.Join(dir, right))
+	}
+}
+
+func rightName(base, dir string) string {
+	for _, right := range []string{chain.Standard, chain.Override, tree.Claude, tree.Context, tree.Skill} {
+		if strings.EqualFold(base, right) {
+			return right
+		}
+	}
+	if dir == "." && base == "AGENT.md" {
+		return chain.Standard
+	}
+	return ""
+}
+
+func (l *linter) mentioned(name string) bool {
+	return slices.ContainsFunc(l.files, func(file *tree.Instructions) bool { return strings.Contains(file.Text, name) })
+}

@@ -1,0 +1,62 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
+)
+
+// Checks returns the name of every check.
+func Checks() []string {
+	return strings.Fields(`size budget vague stale-command stale-path repeated contradiction secret file-name hidden skill
+		unreadable source-drift context-stale companion
+		memory-expired memory-date memory-no-reason memory-no-scope memory-duplicate memory-size
+		plan-no-goal plan-no-steps plan-no-progress plan-no-evidence plan-no-decisions`)
+}
+
+func (l *linter) silenced(f Finding) bool {
+	if slices.Contains(l.Policy.Lint.Off, f.Check) || tree.Matches(l.Policy.Lint.Ignore, f.File) {
+		return true
+	}
+	text := l.tree.Text(f.File)
+	if !strings.Contains(text, "guard-lint") {
+		return false
+	}
+	const directive prose.Pattern = `(<!--|#)\s*guard-lint:?\s*ignore(-file)?\b((?:[ ,]+[a-z][a-z-]*[a-z])*)`
+	lines := document.Lines(text)
+	for i, line := range lines {
+		raw := strings.TrimSpace(prose.Fold(line.Raw))
+		match := directive.Groups(raw)
+		if match == nil {
+			continue
+		}
+		checks := strings.Fields(strings.ReplaceAll(match[3], ",", " "))
+		if len(checks) > 0 && !slices.Contains(checks, f.Check) {
+			continue
+		}
+		if match[2] != "" || line.Number == f.Line || strings.HasPrefix(raw, match[0]) && covers(lines[i+1:], line, f.Line) {
+			return true
+		}
+	}
+	return false
+}
+
+// covers reports whether a comment that stands alone reaches a line. It reaches
+// the next one, or from outside a fenced block, all of that.
+func covers(after []document.Line, comment document.Line, number int) bool {
+	for len(after) > 0 && after[0].Kind == document.Blank {
+		after = after[1:]
+	}
+	for _, line := range after {
+		if line.Number == number {
+			return line.Number == after[0].Number || line.Kind == document.Code
+		}
+		if line.Kind != document.Code || comment.Kind == document.Code {
+			break
+		}
+	}
+	return false
+}
