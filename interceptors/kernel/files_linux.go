@@ -19,6 +19,7 @@ func (s *server) translate(c caller, r request) (deed, error) {
 	case kindRemove:
 		return s.remove(c, r)
 	case kindRename:
+		s.folder.forget()
 		return s.rename(c, r)
 	case kindLink, kindSymlink:
 		return s.link(c, r)
@@ -73,20 +74,43 @@ func (s *server) open(c caller, r request) (deed, error) {
 	if err != nil || path == "" || path == "/dev/null" || path[len(path)-1] == '/' {
 		return deed{}, err
 	}
-	creates := r.flags&unix.O_CREAT != 0
-	exclusive := creates && r.flags&unix.O_EXCL != 0
-	e, err := from.find(path, !exclusive && r.flags&unix.O_NOFOLLOW == 0)
+	if n, named, ok := s.folder.find(c, from, path); ok {
+		return c.opening(r.flags, n, named), nil
+	}
+	e, err := from.find(path, !isExclusive(r.flags) && r.flags&unix.O_NOFOLLOW == 0)
 	if err != nil {
 		return deed{}, err
 	}
 	defer e.close()
-	switch {
-	case !e.exists() && creates:
-		return s.change(c, interceptors.Create, e), nil
-	case e.holdsData() && !exclusive && r.flags&(writeFlags&^unix.O_CREAT) != 0:
-		return s.change(c, interceptors.Modify, e), nil
+	if openOp(r.flags, e.node) == "" {
+		return deed{}, nil
 	}
-	return deed{}, nil
+	named, ok := s.names.pathToChange(c.tid, e)
+	if !ok {
+		return deed{}, nil
+	}
+	s.folder.remember(c, from, path, e, named)
+	return c.opening(r.flags, e.node, named), nil
+}
+
+func isExclusive(flags uint64) bool { return flags&unix.O_CREAT != 0 && flags&unix.O_EXCL != 0 }
+
+// openOp says what an open does to what is there; "" if nothing.
+func openOp(flags uint64, n node) interceptors.Op {
+	switch {
+	case !n.exists() && flags&unix.O_CREAT != 0:
+		return interceptors.Create
+	case n.holdsData() && !isExclusive(flags) && flags&(writeFlags&^unix.O_CREAT) != 0:
+		return interceptors.Modify
+	}
+	return ""
+}
+
+func (c caller) opening(flags uint64, n node, path string) deed {
+	if op := openOp(flags, n); op != "" {
+		return deed{actions: []interceptors.Action{c.action(op, path)}}
+	}
+	return deed{}
 }
 
 func (s *server) link(c caller, r request) (deed, error) {

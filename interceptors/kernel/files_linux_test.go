@@ -38,6 +38,14 @@ func TestCallsBecomeActions(t *testing.T) {
 		{"KERNEL_TEST_HELPER=exchange $SELF", "modify dir/inner from file", "modify file from dir/inner"},
 		{"KERNEL_TEST_HELPER=openat2 $SELF", "modify dir/inner"},
 
+		// A call that follows another in the same folder takes a short cut.
+		{"echo >new; echo >file; echo >link; echo >dangling; echo >dir", "create new", "modify file", "modify file", "create missing"},
+		{"echo >new; cd dir; echo >inner", "create new", "modify dir/inner"},
+		{"cd dir; echo >a; mv ../dir ../moved; echo >b", "create dir/a", "create moved from dir recursively", "create moved/b"},
+		{python(`f = os.O_CREAT|os.O_WRONLY; os.open("empty/a", f); os.unlink("empty/a"); os.rmdir("empty"); os.symlink("dir", "empty"); os.open("empty/inner", f)`),
+			"create empty/a", "delete empty/a", "create empty", "modify dir/inner"},
+		{"rm -f file missing link dir/inner", "delete file", "delete link", "delete dir/inner"},
+
 		// These change no file, or fail by themselves.
 		{"cat file; echo >/dev/null; echo >/dev/stderr; exec 5<>fifo; echo 0 >/proc/self/oom_score_adj"},
 		{"echo >nowhere/new; echo >dir; echo >file/new; echo >loop; echo >new/"},

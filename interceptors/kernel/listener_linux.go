@@ -1,7 +1,9 @@
 package kernel
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -33,20 +35,32 @@ type listener struct {
 	// closing keeps a late answer from reaching whatever reuses the number.
 	closing sync.RWMutex
 	fd      int
+	// wakes is set where a waiting receive returns at the last exit.
+	wakes bool
 }
 
 func newListener(fd int) *listener {
 	// This hands the CPU straight from caller to supervisor and back. Kernels
 	// before 6.6 reject it, and are only slower.
 	_ = unix.IoctlSetInt(fd, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	return &listener{fd: fd}
+	return &listener{fd: fd, wakes: linuxAtLeast(6, 11)}
+}
+
+// linuxAtLeast is for a saving that cannot be probed. A wrong yes costs only a
+// thread that waits until the process ends.
+func linuxAtLeast(major, minor int) bool {
+	var name unix.Utsname
+	var running [2]int
+	_ = unix.Uname(&name)
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(name.Release[:]), "%d.%d", &running[0], &running[1])
+	return slices.Compare(running[:], []int{major, minor}) >= 0
 }
 
 // next waits for a notification. It returns false once no process is left.
 func (l *listener) next(n *notification) (bool, error) {
-	for {
-		// On older kernels the ioctl alone would wait for ever after the last exit.
-		if await(l.fd, unix.POLLIN, -1)&unix.POLLIN == 0 {
+	// On older kernels the ioctl alone would wait for ever after the last exit.
+	for look := !l.wakes; ; look = true {
+		if look && await(l.fd, unix.POLLIN, -1)&unix.POLLIN == 0 {
 			return false, nil
 		}
 		*n = notification{}

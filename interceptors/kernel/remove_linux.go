@@ -122,12 +122,24 @@ func (s *server) remove(c caller, r request) (deed, error) {
 	if state.manner == 0 {
 		state.manner = mannerOf(c.tid)
 	}
-	e, err := c.find(r.target, false, 0)
+	text, err := c.text(r.target.address, unix.PathMax)
+	if err != nil || text == "" {
+		return deed{}, err
+	}
+	from, folder := lookup{tid: c.tid, dirfd: r.target.dirfd}, r.flags&unix.AT_REMOVEDIR != 0
+	if folder {
+		defer s.folder.forget()
+	} else if n, path, ok := s.folder.find(c, from, text); ok && n.exists() {
+		if d, ok := state.continues(c.removal(path), path); ok {
+			return d, nil
+		}
+	}
+	e, err := from.find(text, false)
 	if err != nil {
 		return deed{}, err
 	}
 	defer e.close()
-	if !e.exists() || e.isDirectory() != (r.flags&unix.AT_REMOVEDIR != 0) {
+	if !e.exists() || e.isDirectory() != folder {
 		return deed{}, nil
 	}
 	path, ok := s.names.pathToChange(c.tid, e)
@@ -137,16 +149,13 @@ func (s *server) remove(c caller, r request) (deed, error) {
 	// Like mkdir, the removal of an empty folder is not an action: nothing is lost.
 	var d deed
 	if !e.isDirectory() {
-		d.actions = []interceptors.Action{c.action(interceptors.Delete, path)}
-		d.actions[0].Recursive = state.manner == likeFind
+		d = c.removal(path)
 	}
-	switch w := state.sweepOver(path); {
-	case w != nil:
-		return w.include(d), nil
-	case state.manner == likeRm || state.manner == likeFind:
-		d.settle = state.stopAfterRefusal
+	if d, ok := state.continues(d, path); ok {
+		s.folder.remember(c, from, text, e, path)
 		return d, nil
-	case e.isDirectory() && firstName(e.fd, e.name) != "":
+	}
+	if e.isDirectory() && firstName(e.fd, e.name) != "" {
 		state.triedFull(path)
 		return deed{}, nil
 	}
@@ -159,6 +168,24 @@ func (s *server) remove(c caller, r request) (deed, error) {
 	}
 	state.last = path
 	return d, nil
+}
+
+func (c caller) removal(path string) deed {
+	action := c.action(interceptors.Delete, path)
+	action.Recursive = c.image.deletion.manner == likeFind
+	return deed{actions: []interceptors.Action{action}}
+}
+
+// continues completes a removal that cannot be the start of a new sweep.
+func (d *deletion) continues(removal deed, path string) (deed, bool) {
+	if w := d.sweepOver(path); w != nil {
+		return w.include(removal), true
+	}
+	if d.manner == likeRm || d.manner == likeFind {
+		removal.settle = d.stopAfterRefusal
+		return removal, true
+	}
+	return deed{}, false
 }
 
 // include gives a removal the verdict of its sweep. Where that was allowed,

@@ -46,6 +46,8 @@ type entry struct {
 	fd   int
 	name string
 	node
+	// direct is set where no symbolic link was followed on the way.
+	direct bool
 }
 
 func (e entry) close() { unix.Close(e.fd) }
@@ -60,7 +62,10 @@ type lookup struct {
 	confined bool
 }
 
-func (l lookup) start(absolute bool) (int, error) {
+func (l lookup) start(absolute bool) (int, error) { return unix.Open(l.origin(absolute), pathOnly, 0) }
+
+// origin returns the link in /proc to where a path starts.
+func (l lookup) origin(absolute bool) string {
 	from := "root"
 	switch {
 	case absolute && !l.confined:
@@ -69,7 +74,7 @@ func (l lookup) start(absolute bool) (int, error) {
 	default:
 		from = "fd/" + strconv.Itoa(l.dirfd)
 	}
-	return unix.Open(procPath(l.tid, from), pathOnly, 0)
+	return procPath(l.tid, from)
 }
 
 // find returns the entry that path names. Only its last part may be missing.
@@ -120,7 +125,9 @@ func (l lookup) findDirectly(path string) (entry, error) {
 			return entry{}, err
 		}
 	}
-	return entryAt(dir, path[slash+1:])
+	e, err := entryAt(dir, path[slash+1:])
+	e.direct = true
+	return e, err
 }
 
 // entryAt takes dir over.
@@ -130,7 +137,7 @@ func entryAt(dir int, name string) (entry, error) {
 		unix.Close(dir)
 		return entry{}, err
 	}
-	return entry{dir, name, n}, nil
+	return entry{fd: dir, name: name, node: n}, nil
 }
 
 // walk goes a part at a time. Left to the kernel, an absolute link would start

@@ -26,6 +26,7 @@ type server struct {
 	mu     sync.Mutex
 	family *family
 	names  *namer
+	folder lastFolder
 	// refusedExecs and messages keep one deed from being reported twice.
 	refusedExecs, messages recent
 	unseen                 map[int]bool
