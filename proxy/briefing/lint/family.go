@@ -54,12 +54,11 @@ func (l *linter) inherits(child, parent *tree.Instructions) bool {
 	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || child.Base == tree.Skill || parent.Base == tree.Skill {
 		return false
 	}
-	hidden := parent.Base == chain.Standard && l.tree.Exists(path.Join(parent.Dir, chain.Override))
 	// Where a folder has a file for each agent, no agent reads the other's.
 	foreign := (child.Base == tree.Claude) != (parent.Base == tree.Claude) && slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
 		return f != parent && f.Dir == parent.Dir && f.Base == child.Base && !f.Copy && len(f.Sentences) > 1
 	})
-	return !hidden && !foreign
+	return !foreign && !l.tree.Hidden(parent)
 }
 
 func (l *linter) compare(child *tree.Instructions, own rule, parent *tree.Instructions, inherited []rule) (reported bool) {

@@ -66,6 +66,11 @@ func (t *Tree) Instructions(ignore []string) []*Instructions {
 	return files
 }
 
+// Hidden reports whether an override in its folder takes a file's place.
+func (t *Tree) Hidden(file *Instructions) bool {
+	return file.Base == chain.Standard && t.Exists(path.Join(file.Dir, chain.Override))
+}
+
 // enclosure reports whether a file is reading matter that comes with a skill.
 func (t *Tree) enclosure(name string) bool {
 	dir := path.Dir(name)

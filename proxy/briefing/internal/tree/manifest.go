@@ -197,3 +197,16 @@ func (t *Tree) Bookkeeping(folder string) []string {
 	}
 	return globs
 }
+
+// NodeManager returns the package manager for a folder with a package.json: that
+// of the nearest lock file in or above it, else npm.
+func (t *Tree) NodeManager(dir string) string {
+	manager, nearest := "npm", -1
+	for _, lock := range t.Locks(dir) {
+		depth := strings.Count(lock.File, "/")
+		if prose.Words("npm|yarn|pnpm|bun").Has(lock.Manager) && Within(path.Dir(lock.File), dir) && depth > nearest {
+			manager, nearest = lock.Manager, depth
+		}
+	}
+	return manager
+}

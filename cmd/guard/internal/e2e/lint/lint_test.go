@@ -1,0 +1,29 @@
+package lint_test
+
+import (
+	"testing"
+
+	"guard/cmd/guard/internal/guardtest"
+)
+
+func TestMain(m *testing.M) { guardtest.Main(m) }
+
+const policyFile = ".guard/policy.toml"
+
+func TestStatusAndFormats(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	p.Guard("lint", "--json").Expect(0).Says(`"findings": []`)
+	p.Write("AGENTS.md", "Try to keep it clean.\n")
+	p.Guard("lint").Expect(0).Says("AGENTS.md:1: warning:", "[vague]", "fix:").Omits("::warning")
+	p.Guard("lint", "--strict").Expect(1)
+	p.Write("Makefile", "check:\n")
+	p.Write("a,b/AGENTS.md", "Run `make chekc`.\n")
+	p.Shell("cd a,b && guard lint").Expect(1).Says("a,b/AGENTS.md:1: error:", `did you mean "check"?`)
+	p.Guard("lint", "--format", "github").Expect(1).Says("::error file=a%2Cb/AGENTS.md,line=1,title=stale-command::", "%0Afix:")
+	p.Guard("lint", "--since", "nowhere").Expect(2).Says(`no commit "nowhere"`)
+	p.Guard("lint", "--format", "xml").Expect(2)
+	p.Env = append(p.Env, "GITHUB_ACTIONS=true")
+	p.Guard("lint").Expect(1).Says("::warning file=AGENTS.md,line=1")
+	p.Guard("lint", "--json").Expect(1).Omits("::warning")
+}

@@ -1,0 +1,126 @@
+package lint_test
+
+import (
+	"strings"
+	"testing"
+
+	"guard/cmd/guard/internal/guardtest"
+)
+
+type suggestions struct {
+	Proposals            []struct{ ID, Source string }
+	Enforced, Unenforced []struct{ Source string }
+}
+
+func shop(t *testing.T) *guardtest.Project {
+	p := guardtest.New(t)
+	p.Write("package.json", `{"scripts":{"test":"vitest","lint":"eslint .","codegen":"x"}}`)
+	for _, name := range []string{"pnpm-lock.yaml", "src/app.ts", "src/generated/api.ts", "migrations/001_a.sql", "backend/main.go", "docs/api.md", "vendor/a.go"} {
+		p.Write(name, "x\n")
+	}
+	p.Commit("first")
+	return p
+}
+
+// Each case gives instructions, and the verdicts once all that they lead to is accepted.
+func TestProposalsDoWhatSentencesSay(t *testing.T) {
+	t.Parallel()
+	type verdicts map[string]string
+	for text, want := range map[string]verdicts{
+		"Use pnpm, not npm or yarn.":                                                     {"npm ci": "deny", "yarn": "deny", "pnpm install": "allow"},
+		"Never run `npm install`; use `pnpm install` instead.":                           {"npm i": "deny", "pnpm install": "allow"},
+		"Use `pnpm install` instead of\n`npm install`.":                                  {"npm install": "deny", "pnpm install": "allow"},
+		"Do not use npm, use pnpm.":                                                      {"npm ci": "deny", "pnpm i": "allow"},
+		"Use pnpm.":                                                                      {"npm ci": "deny", "yarn add a": "deny", "npm i -g pnpm": "allow", "pnpm i": "allow"},
+		"使用 pnpm，不要使用 npm 或 yarn。":                                                       {"npm ci": "deny", "yarn": "deny", "pnpm i": "allow"},
+		"禁止使用npm、yarn，统一用pnpm。":                                                          {"npm ci": "deny", "yarn": "deny", "pnpm i": "allow"},
+		"使用 `pnpm` 而不是 `npm`。":                                                           {"npm ci": "deny", "pnpm i": "allow"},
+		"Never run `pnpm test`; use `pnpm test --run`.":                                  {"pnpm test": "deny", "pnpm test --run": "allow"},
+		"Do not run `pnpm build` unless the user asks.":                                  {"pnpm build": "ask", "pnpm test": "allow"},
+		"除非用户要求，不要运行 `pnpm build`。":                                                      {"pnpm build": "ask"},
+		"Never run `pnpm build` in `backend/`.":                                          {"cd backend && pnpm build": "deny", "pnpm build": "allow"},
+		"不要在 `backend/` 目录下运行 `pnpm build`。":                                             {"cd backend && pnpm build": "deny", "pnpm build": "allow"},
+		"Never:\n- run `make deploy`\n- edit `vendor/`":                                  {"make deploy": "deny", "rm vendor/a.go": "deny", "make test": "allow"},
+		"Do not run these unless asked:\n\n```sh\nmake ship\n```":                        {"make ship": "ask"},
+		"## 禁止事项\n\n- 运行 `make deploy`\n- 修改 `vendor/`":                                  {"make deploy": "deny", "echo >> vendor/a.go": "deny"},
+		"## Do and don't\n\n- Run `make test`":                                           {"make test": "allow"},
+		"Never skip `pnpm test`. Don't forget to run `pnpm lint`.":                       {"pnpm test": "allow", "pnpm lint": "allow"},
+		"Avoid `git stash`.":                                                             {"git stash": "warn"},
+		"Never force-push.":                                                              {"git push -f": "deny"},
+		"Never edit existing files in\n`migrations/`; add a new one.":                    {"echo >> migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
+		"`migrations/` is add-only.":                                                     {"rm migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
+		"不要修改已有的迁移文件，只能新增。":                                                              {"echo >> migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
+		"Files in `src/generated/` are generated. Do not edit them; run `pnpm codegen`.": {"echo >> src/generated/api.ts": "deny", "pnpm codegen": "allow"},
+		"`src/generated/` 是自动生成的，禁止手动修改。":                                                {"echo >> src/generated/api.ts": "deny"},
+		"Do not edit `vendor/`; edit `src/` instead.":                                    {"echo >> vendor/a.go": "deny", "echo >> src/app.ts": "allow"},
+		"Never change the order of routes in `src/app.ts`.":                              {"echo >> src/app.ts": "allow"},
+		"Never use `console.log` in `src/`; use `logger.info()`.":                        {"echo 'console.log(1)' >> src/app.ts": "deny", "echo 'logger.info(1)' >> src/app.ts": "allow", "echo 'console.log(1)' > a.ts": "allow"},
+		"禁止使用 `any` 类型。":                                                                 {"echo 'let a: any' >> src/app.ts": "deny", "echo '// any day' >> src/app.ts": "allow"},
+		"Use Conventional Commits.":                                                      {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+		"提交信息必须以 `feat:` 或 `fix:` 开头。":                                                   {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+	} {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			p := shop(t)
+			p.Write("AGENTS.md", text+"\n")
+			p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
+			for line, verdict := range want {
+				if got := guardtest.JSON[struct{ Decision string }](p.Guard("check", "--json", "--", line)).Decision; got != verdict {
+					t.Errorf("%q: %s is %s, want %s\n%s", text, line, got, verdict, p.Shell("cat "+policyFile).Stdout)
+				}
+			}
+			p.Guard("lint", "--json").Omits("source-drift")
+		})
+	}
+}
+
+const instructions = "# Shop\n\n- Use pnpm, never yarn.\n- Run `pnpm lint` and `pnpm test` before\n  committing.\n- Never name a branch after yourself.\n" +
+	"- When you change `src/`, update `docs/api.md`.\n"
+
+func TestWriteKeepsTheFileAndRepeats(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	const before = "# mine\r\n[commit]\r\nchecks = ['pnpm run lint'] # quick\r\n"
+	p.Write("AGENTS.md", instructions)
+	p.Write(policyFile, before)
+	found := guardtest.JSON[suggestions](p.Guard("rules", "suggest", "--json").Expect(0))
+	if len(found.Proposals) != 3 || found.Proposals[1].Source != "AGENTS.md:4" || len(found.Unenforced) != 1 || found.Unenforced[0].Source != "AGENTS.md:6" {
+		t.Fatalf("got %+v", found)
+	}
+	p.Guard("rules", "suggest", "--write").Expect(2).Says("--yes")
+	p.Guard("rules", "suggest", "--write", "no-yran").Expect(2).Says(`did you mean "no-yarn"`)
+	if p.Read(policyFile) != before {
+		t.Fatal("the policy changed with nothing accepted")
+	}
+	p.Guard("rules", "suggest", "--write", "no-yarn").Expect(0)
+	if text := p.Read(policyFile); !strings.HasPrefix(text, before) || !strings.Contains(text, "\"AGENTS.md:3\"\r\n") {
+		t.Fatalf("got %q", text)
+	}
+	p.Guard("rules", "suggest", "--write", "--yes").Expect(0).Says("guard trust")
+	after := p.Read(policyFile)
+	if !strings.Contains(after, "checks = ['pnpm run lint', \"pnpm test\"] # quick\r\n") || !strings.Contains(after, "[[commit.when]]") {
+		t.Fatalf("got %q", after)
+	}
+	p.Guard("rules", "suggest", "--write", "--yes").Expect(0).Says("nothing to add")
+	if p.Read(policyFile) != after {
+		t.Fatal("a second run changed the policy")
+	}
+	p.Guard("rules", "test", "--project").Expect(0)
+	p.Guard("lint", "--strict").Expect(0)
+	p.Write("AGENTS.md", "New first line.\n"+instructions)
+	p.Guard("lint", "--strict").Expect(1).Says(`write source = "AGENTS.md:4"`)
+}
+
+func TestWriteAsksAboutEach(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "- Never run `make ship`.\n- Never run `make wipe`.\n")
+	term := p.Terminal("guard", "rules", "suggest", "--write")
+	term.WaitFor("add no-make-ship?")
+	term.Type("n\r")
+	term.WaitFor("add no-make-wipe?")
+	term.Type("y\r")
+	term.Expect(0)
+	p.Guard("check", "--", "make ship").Expect(0)
+	p.Guard("check", "--", "make wipe").Expect(1).Says("AGENTS.md:2")
+}

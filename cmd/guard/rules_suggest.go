@@ -1,0 +1,169 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/cmd/guard/internal/examples"
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/proxy/briefing/suggest"
+)
+
+func init() { registerUnder("rules", rulesSuggestCommand) }
+
+type suggestFlags struct{ write, yes, all, asJSON bool }
+
+func rulesSuggestCommand() *cobra.Command {
+	var flags suggestFlags
+	cmd := &cobra.Command{
+		Use:   "suggest [ID...]",
+		Short: "Propose rules for the sentences in AGENTS.md that guard could enforce",
+		Long: `Read the project's instruction files, and print policy for the sentences on tool
+choice, protected paths, add-only folders, checks before a commit, commit format
+and banned code. Each rule has been loaded, and tried on its own examples. The
+instructions that nothing enforces are listed after them.
+
+Nothing changes without --write, which asks about each proposal. To accept with
+no terminal, name the ids, or give --yes for all. The rest of the policy file
+stays as it is.`,
+		Example: "  guard rules suggest\n  guard rules suggest --write\n  guard rules suggest --write no-npm migrations-add-only",
+		RunE:    func(cmd *cobra.Command, ids []string) error { return suggestRules(cmd, ids, flags) },
+	}
+	cmd.Flags().BoolVar(&flags.write, "write", false, "add the accepted proposals to "+policy.ProjectFile)
+	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "with --write, accept every proposal")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "list every instruction that nothing enforces, however many")
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func suggestRules(cmd *cobra.Command, ids []string, flags suggestFlags) error {
+	if flags.yes && !flags.write {
+		return withHint(errors.New("--yes goes with --write"), "guard rules suggest --write --yes accepts every proposal")
+	}
+	_, project, err := here()
+	if err != nil {
+		return err
+	}
+	p, err := policyAsWritten(project)
+	if err != nil {
+		return err
+	}
+	result, err := suggest.Find(cmd.Context(), suggest.Request{Project: project, Policy: p, Failing: failingExamples(project)})
+	if err != nil {
+		return err
+	}
+	for _, text := range result.Warnings {
+		warn(text)
+	}
+	if result.Proposals, err = namedProposals(result.Proposals, ids, p); err != nil {
+		return err
+	}
+	written := []string{}
+	if flags.write {
+		if written, err = writeProposals(project, result.Proposals, flags.yes || len(ids) > 0); err != nil {
+			return err
+		}
+	}
+	switch {
+	case flags.asJSON:
+		err = printJSON(struct {
+			suggest.Result
+			Written []string `json:"written"`
+		}{result, written})
+	case len(written) > 0:
+		fmt.Printf("added to %s: %s\n", policy.ProjectFile, strings.Join(written, ", "))
+	case flags.write:
+		fmt.Println("nothing to add")
+	default:
+		printSuggestions(result, flags.all)
+	}
+	if err == nil && len(written) > 0 {
+		return mentionTrust(project)
+	}
+	return err
+}
+
+func failingExamples(project worktree.Project) func(*policy.Policy, policy.Rule) []string {
+	return func(p *policy.Policy, rule policy.Rule) []string {
+		var failed []string
+		for _, r := range (examples.Place{Policy: p, Project: project, Env: os.Environ()}).Run([]policy.Rule{rule}) {
+			if !r.OK {
+				failed = append(failed, r.Example)
+			}
+		}
+		return failed
+	}
+}
+
+// namedProposals passes over the id of a rule that an earlier run added.
+func namedProposals(proposals []suggest.Proposal, ids []string, p *policy.Policy) ([]suggest.Proposal, error) {
+	var known []string
+	for _, proposal := range proposals {
+		known = append(known, proposal.ID)
+	}
+	for _, id := range ids {
+		if !slices.Contains(known, id) && !slices.ContainsFunc(p.Rules, func(r policy.Rule) bool { return r.ID == id }) {
+			return nil, withHint(fmt.Errorf("no open proposal has the id %q", id), policy.Suggest(id, known, "guard rules suggest shows the ids"))
+		}
+	}
+	return slices.DeleteFunc(proposals, func(p suggest.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) }), nil
+}
+
+func writeProposals(project worktree.Project, proposals []suggest.Proposal, accepted bool) ([]string, error) {
+	var chosen []suggest.Proposal
+	ids := []string{}
+	for _, p := range proposals {
+		yes, asked := true, true
+		if !accepted {
+			yes, asked = console{}.Confirm(p.Source+": "+p.Text+"\n"+p.TOML, "add "+p.ID+"?")
+		}
+		if !asked {
+			return nil, withHint(errors.New("there is no terminal on which to ask"), "name the ids to accept, or give --yes for all")
+		}
+		if yes {
+			chosen, ids = append(chosen, p), append(ids, p.ID)
+		}
+	}
+	if len(chosen) == 0 {
+		return ids, nil
+	}
+	return ids, suggest.Write(project, chosen)
+}
+
+// printSuggestions writes all but the policy as comments.
+func printSuggestions(result suggest.Result, all bool) {
+	for _, p := range result.Proposals {
+		fmt.Printf("%s\n%s\n", dim.paint(interceptors.Printable("# "+p.ID+", from "+p.Source+": "+p.Text)), printableLines(p.TOML))
+	}
+	if len(result.Unenforced) > 0 {
+		fmt.Println(bold.paint("# No rule enforces these, and guard has none to propose:"))
+	}
+	const most = 30
+	for i, instruction := range result.Unenforced {
+		if i == most && !all {
+			fmt.Printf("#   and %d more, which --all lists\n", len(result.Unenforced)-most)
+			break
+		}
+		fmt.Println(interceptors.Printable("#   " + instruction.Source + ": " + instruction.Text))
+	}
+	fmt.Printf("# %s; %s enforced already, and %d not enforced\n",
+		count(len(result.Proposals), "proposal"), count(len(result.Enforced), "instruction"), len(result.Unenforced))
+	if len(result.Proposals) > 0 {
+		remark("nothing was changed; guard rules suggest --write asks about each proposal")
+	}
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = interceptors.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,260 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+)
+
+type files map[string]string
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t testing.TB, root string, all files) {
+	for name, text := range all {
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
+		check(t, os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
+	}
+}
+
+func git(t testing.TB, root string, args ...string) {
+	t.Helper()
+	check(t, exec.Command("git", append([]string{"-C", root, "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "gc.auto=0"}, args...)...).Run())
+}
+
+// shop is a small pnpm monorepo, with more files laid over it.
+func shop(t testing.TB, more files) string {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
+		t.Setenv(name, home)
+	}
+	root := t.TempDir()
+	git(t, root, "init", "-q")
+	write(t, root, files{
+		"package.json":   `{"name":"shop","scripts":{"test":"vitest","lint":"eslint ."},"devDependencies":{"@playwright/test":"1"}}`,
+		"pnpm-lock.yaml": "", ".gitignore": "src/local/\n", "src/app.ts": "", "docs/guide.md": "", "scripts/seed.sh": "",
+		"Makefile":         "include more.mk\nTOOLS = a1 b1\ncheck: lint\n\ttrue\n$(TOOLS):\n\ttrue\nimage-%:\n\ttrue\n",
+		"more.mk":          "lint:\n\ttrue\n",
+		"web/package.json": `{"scripts":{"dev":"vite"}}`, "web/src/pages/home.tsx": "",
+	})
+	write(t, root, more)
+	return root
+}
+
+func run(t testing.TB, root, since string) Report {
+	t.Helper()
+	project := worktree.Find(root)
+	p, err := policy.Load(project)
+	check(t, err)
+	report, err := Run(t.Context(), Request{Project: project, Policy: p, Since: since, Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)})
+	check(t, err)
+	return report
+}
+
+func places(report Report) string {
+	var found []string
+	for _, f := range report.Findings {
+		found = append(found, fmt.Sprintf("%s:%d %s", f.File, f.Line, f.Check))
+	}
+	return strings.Join(found, "; ")
+}
+
+// spellings are ways to save or type a text that must change no finding.
+func spellings(text string) []string {
+	wide := strings.NewReplacer(", ", "，", "; ", "；", ".\n", "。\n", ": ", "：").Replace(text)
+	narrow := strings.NewReplacer("，", ",", "。", ".", "：", ":", "；", ";").Replace(text)
+	return []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSuffix(text, "\n"), wide, narrow}
+}
+
+func TestSentences(t *testing.T) {
+	root := shop(t, nil)
+	for want, texts := range map[string][]string{
+		"stale-command": {
+			"Run `pnpm run e2e`.", "Run `pnpm typecheck` before you commit.", "Test with `pnpm test:unit`.", "Run `make deploy`.",
+			"Run `scripts/gone.sh`.", "Use `./scripts/gone.sh --all`.", "Run `python scripts/gone.py`.", "Run `yarn install` first.", "Install with `npm ci`.",
+			"Run yarn install first.", "Use yarn.", "Run `yarn test`.", "Run `cd web && pnpm lint`.", "Don't forget to run `pnpm gone`.",
+			"提交前运行 `pnpm gone`。", "使用 `yarn install` 安装依赖。", "| build | `pnpm run build` |", "Run `pnpm test && pnpm gone`.", "Add tests, and run `pnpm gone`.",
+		},
+		"stale-path": {
+			"The entry point is `src/main.ts`.", "See `docs/old/setup.md`.", "See [the design](docs/design.md#top).", "Read `DESIGN.md` first.",
+			"Handlers live in `src/handlers/`.", "Never edit `src/schema.ts`.", "入口在 `src/main.ts`。", "The API is in `lib/api.ts:12`.", "See docs/design.md for more.",
+		},
+		"vague": {
+			"Try to keep it clean.", "尽量保持代码简洁。", "Make sure it is well tested.", "Write clean, readable code.", "Follow best practices.",
+			"Handle errors properly.", "确保代码经过充分测试。", "Please try to keep the code clean and simple.",
+		},
+		"secret": {"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in."},
+		"": {
+			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm run <script>`.",
+			"Use `pnpm install`, never `yarn install`.", "Use pnpm, not npm or yarn.", "不要使用 `npm install`，请用 `pnpm install`。", "Run `npm install -g pnpm`.",
+			"Users run `npm install shop`.", "Run `./scripts/seed.sh`.", "Pages are in `pages/home.tsx` and `src/pages/home`.", "Output is in `dist/app.js`.",
+			"Avoid `try/except`, and `net/http` is fine.", "Name branches `docs/short-title`.", "Settings are in `src/local/dev.json`.", "Create `src/new.ts` first.",
+			"Tests go beside the code, e.g. `src/cart.test.ts`.", "Routes are in `src/<name>/index.ts`.", "Try `pnpm install`; there is no `pnpm setup:all`.",
+			"Keep functions simple: under 40 lines.", "Keep the git history clean.", "保持提交历史简洁。", "Set `API_KEY=your-key-here`.",
+			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
+		},
+	} {
+		if want != "" {
+			want = "AGENTS.md:3 " + want
+		}
+		for _, text := range texts {
+			for _, spelt := range spellings("# Shop\n\n- " + text + "\n") {
+				write(t, root, files{"AGENTS.md": spelt})
+				if got := places(run(t, root, "")); got != want {
+					t.Errorf("%q: got %q, want %q", spelt, got, want)
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestParentAndChild(t *testing.T) {
+	root := shop(t, nil)
+	check(t, os.Remove(root+"/pnpm-lock.yaml"))
+	for _, c := range []struct{ parent, child, want string }{
+		{"Indent with 2 spaces.", "Indent with 4 spaces.", "contradiction"},
+		{"Use tabs for indentation.", "Use spaces, not tabs.", "contradiction"},
+		{"Use 2-space indentation.", "Use tabs.", "contradiction"},
+		{"使用 2 个空格缩进。", "缩进使用四个空格。", "contradiction"},
+		{"Use pnpm.", "Use yarn for dependencies.", "contradiction"},
+		{"Never use `lodash`.", "Use `lodash` for collections.", "contradiction"},
+		{"Never use default exports.", "Use default exports.", "contradiction"},
+		{"禁止使用 `moment`。", "使用 `moment` 处理日期。", "contradiction"},
+		{"Never commit secrets to the\nrepository.", "never commit secrets to the repository", "repeated"},
+		{"提交前必须运行 `pnpm test`。", "提交前必须运行 `pnpm test`。", "repeated"},
+		{"Indent with 2 spaces.", "Indent with 4 spaces. This overrides the root rule.", ""},
+		{"Use pnpm.", "Use yarn.\n\nThis file overrides the root AGENTS.md.", ""},
+		{"使用 2 个空格缩进。", "使用 4 个空格缩进（覆盖根目录规则）。", ""},
+		{"Indent TypeScript with 2 spaces.", "Indent Python with 4 spaces.", ""},
+		{"Use pnpm.", "Use uv.", ""},
+		{"Never use `any` in public types.", "Use `any` for mocks.", ""},
+		{"Run `pnpm test`.", "Run `pnpm test`.", ""},
+	} {
+		if c.want != "" {
+			c.want = "web/AGENTS.md:1 " + c.want
+		}
+		for _, spelt := range spellings(c.child + "\n") {
+			write(t, root, files{"AGENTS.md": c.parent + "\n", "web/AGENTS.md": spelt})
+			if got := places(run(t, root, "")); got != c.want {
+				t.Errorf("%q under %q: got %q, want %q", spelt, c.parent, got, c.want)
+				break
+			}
+		}
+	}
+}
+
+func TestFiles(t *testing.T) {
+	const cited = "[[rule]]\nid = \"no-yarn\"\ncommand = \"yarn\"\nwhy = \"this repository uses pnpm\"\nsource = \"AGENTS.md:2\"\n"
+	long := strings.Repeat("A line.\n", 101)
+	for name, c := range map[string]struct {
+		files files
+		want  string
+	}{
+		"size":           {files{"AGENTS.md": long, "CLAUDE.md": long, "web/AGENTS.md": long}, "AGENTS.md:101 size"},
+		"size in bytes":  {files{"AGENTS.md": long, policy.ProjectFile: "[lint]\nmax_bytes = 20"}, "AGENTS.md:3 size"},
+		"budget":         {files{"AGENTS.md": strings.Repeat("x", 32760) + "\n", "web/AGENTS.md": "Short.\n# Lost\n"}, "web/AGENTS.md:2 budget"},
+		"raised budget":  {files{"AGENTS.md": strings.Repeat("x", 40000), ".codex/config.toml": "project_doc_max_bytes = 65536"}, ""},
+		"override":       {files{"AGENTS.md": "One.", "AGENTS.override.md": "Two."}, "AGENTS.override.md:1 hidden"},
+		"letter case":    {files{"agents.md": "A.", "web/Agents.md": "B.", "docs/agents.md": "A page."}, "agents.md:1 file-name; web/Agents.md:1 file-name"},
+		"skill":          {files{"skills/a/SKILL.md": "---\nname: a\n---\nRun `npm run theirs`.", "skills/b/SKILL.md": "---\nname: b\ndescription: B.\n---\n"}, "skills/a/SKILL.md:1 skill"},
+		"not UTF-8":      {files{"AGENTS.md": "caf\xe9"}, "AGENTS.md:1 unreadable"},
+		"shell block":    {files{"CLAUDE.md": "```bash\n$ pnpm test # unit\npnpm gone \\\n  --all\n```\n```text\nmake believe\n```\n"}, "CLAUDE.md:3 stale-command"},
+		"wrapped":        {files{"AGENTS.md": "Some words, and\nthen run `pnpm\ngone`. Never\nrun `yarn install`.\n"}, "AGENTS.md:2 stale-command"},
+		"lead-in":        {files{"AGENTS.md": "Never run:\n\n- `yarn install`\n- `npm ci`\n"}, ""},
+		"silenced block": {files{"AGENTS.md": "<!-- guard-lint: ignore -->\n```sh\nmake gone\n```\nRun `make lost`."}, "AGENTS.md:5 stale-command"},
+		"other check":    {files{"AGENTS.md": "Run `make gone`. <!-- guard-lint: ignore vague -->"}, "AGENTS.md:1 stale-command"},
+		"policy":         {files{"AGENTS.md": long, "web/context.md": "Run `make gone`.", policy.ProjectFile: "[lint]\noff = \"size\"\nignore = \"web\""}, ""},
+		"source":         {files{"AGENTS.md": "# A\nUse pnpm, never yarn.\n", policy.ProjectFile: cited}, ""},
+		"source moved":   {files{"AGENTS.md": "# A\nRun `pnpm test`.\nUse pnpm in this repository, never yarn.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
+		"source gone":    {files{"AGENTS.md": "# A\nName branches after tickets.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
+		"memory":         {files{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason"},
+		"plan": {
+			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
+			"docs/plans/active/a.md:1 plan-no-goal",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := run(t, shop(t, c.files), "")
+			if got := places(report); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+			for _, f := range report.Findings {
+				if !slices.Contains(Checks(), f.Check) || f.Message == "" || f.Fix == "" {
+					t.Errorf("incomplete finding %+v", f)
+				}
+			}
+		})
+	}
+}
+
+func TestLinkLoop(t *testing.T) {
+	root := shop(t, nil)
+	check(t, os.Symlink("AGENTS.md", root+"/AGENTS.md"))
+	if found := run(t, root, "").Findings; len(found) != 1 || found[0].Message != "the file is a link loop" {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestSince(t *testing.T) {
+	root := shop(t, files{"web/context.md": "Web.", policy.ProjectFile: "[[commit.when]]\nchanged = \"src/**\"\nalso = \"docs/guide.md\"\n"})
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "first")
+	for _, step := range []struct {
+		change files
+		want   string
+	}{
+		{files{"web/README.md": "Prose is not code."}, ""},
+		{files{"web/src/new.ts": "", "src/app.ts": "changed"}, ".guard/policy.toml:1 companion; web/context.md:1 context-stale"},
+		{files{"web/context.md": "Web, and more.", "docs/guide.md": "changed"}, ""},
+	} {
+		write(t, root, step.change)
+		if got := places(run(t, root, "HEAD")); got != step.want {
+			t.Errorf("after %v: got %q, want %q", slices.Collect(maps.Keys(step.change)), got, step.want)
+		}
+	}
+}
+
+// BenchmarkLargeRepository reports lint's time as a multiple of that of git
+// status plus git ls-files, on 50,000 files with 51 instruction files.
+func BenchmarkLargeRepository(b *testing.B) {
+	const text = "# Part %d\n\n- Run `pnpm test` and `make check` before you commit to part %[1]d.\n- Code is in `src/m1/`, and starts at `src/m1/f1.ts`.\n" +
+		"- Never use `any` in part %[1]d; see `docs/gone.md`.\n- Indent part %[1]d with 2 spaces.\n\n```sh\npnpm lint\npnpm dev\n```\n"
+	all := files{"AGENTS.md": strings.Repeat(fmt.Sprintf(text, 0), 9)}
+	for i := range 50_000 {
+		all[fmt.Sprintf("packages/p%d/src/m%d/f%d.ts", i%50, i/50%50, i)] = ""
+	}
+	for i := range 50 {
+		all[fmt.Sprintf("packages/p%d/AGENTS.md", i)] = fmt.Sprintf(text, i+1)
+		all[fmt.Sprintf("packages/p%d/package.json", i)] = `{"scripts":{"dev":"vite"}}`
+	}
+	root := shop(b, all)
+	git(b, root, "add", ".")
+	git(b, root, "commit", "-qm", "first")
+	git(b, root, "status")
+	var own, base time.Duration
+	for b.Loop() {
+		start := time.Now()
+		run(b, root, "")
+		own += time.Since(start)
+		start = time.Now()
+		git(b, root, "status")
+		git(b, root, "ls-files")
+		base += time.Since(start)
+	}
+	b.ReportMetric(float64(own)/float64(base), "x-git")
+}

@@ -1,0 +1,234 @@
+package suggest
+
+import (
+	"slices"
+	"strings"
+
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/rulefile"
+	"guard/proxy/briefing/internal/tree"
+)
+
+const (
+	programs = prose.Managers + "|pip3|npx|bunx|node|deno|python|python3|conda|pytest|ruff|mypy|pyright|black|tox|nox|jest|vitest|tsc|eslint|prettier|biome|turbo|nx|" +
+		"go|gofmt|golangci-lint|cargo|make|just|task|cmake|mvn|gradle|dotnet|swift|flutter|dart|mix|bundle|rake|rails|composer|php|" +
+		"git|gh|docker|docker-compose|kubectl|helm|terraform|aws|gcloud|prisma|drizzle-kit|supabase|alembic|psql|vercel|wrangler|" +
+		"rm|sudo|curl|wget|sed|chmod|kill|pkill|killall|bash|sh|pre-commit"
+	runs prose.Words = "run|running|execute|invoke|运行|执行|跑"
+	// emphasis is what can follow a ban without narrowing it.
+	emphasis prose.Words = "here|in|this|the|repo|repository|project|codebase|folder|directory|package|directly|yourself|manually|by hand|ever|at all|anywhere|" +
+		"under any circumstances|for any reason|command|commands|flag|is|are|instead|either|to install|for|dependencies|packages|命令|来|安装依赖|安装|管理依赖|参数"
+)
+
+// command returns the command line that a term stands for, or "".
+func command(c prose.Clause, term prose.Term) string {
+	first, _, _ := strings.Cut(term.Text, " ")
+	runnable := prose.Pattern(`^(?:\./|scripts/|bin/|vendor/bin/)[\w./-]*\w$`).In(first) && (runs.In(c.Shape) || strings.HasPrefix(first, "./") || c.Verb == "") ||
+		runs.In(c.Verb) && prose.Pattern(`^[a-z][a-z0-9-]+$`).In(first)
+	if term.Form != prose.Link && (programs.Has(first) || runnable || first == "cd") {
+		return term.Text
+	}
+	return ""
+}
+
+// required returns the commands that the passage asks for.
+func (p passage) required() []string {
+	var lines []string
+	for i, s := range p.neighbours() {
+		for _, c := range s.Clauses() {
+			if c.Negative || !prose.Words("use|run|prefer|instead|via|through|with|by|regenerate|用|运行|执行|通过|生成").In(c.Shape) {
+				continue
+			}
+			for _, term := range c.Terms {
+				if line := command(c, term); line != "" && (i == 0 || term.Form == prose.Code || c.Uses()) {
+					lines = append(lines, line)
+				}
+			}
+		}
+		if len(lines) > 0 {
+			break
+		}
+	}
+	return lines
+}
+
+// strength returns the most that a ban may do, given the words that follow it.
+func (p passage) strength(c prose.Clause, unread string) policy.Decision {
+	switch {
+	case slices.ContainsFunc(p.Clauses(), func(c prose.Clause) bool { return c.Soft }) || p.Lead != nil && prose.Words("avoid|避免").In(p.Lead.Shape):
+		return policy.Warn
+	case p.Conditional() || unread != "" || p.narrowed(c):
+		return policy.Ask
+	}
+	return policy.Deny
+}
+
+// narrowed reports whether the words before a ban, or the next sentence, limit it.
+func (p passage) narrowed(c prose.Clause) bool {
+	const limits prose.Words = "in|on|for|during|after|before|inside|在|时|中|期间"
+	opening := p.Clauses()[0]
+	if limits.Starts(opening.Shape) && len(opening.Terms) == 0 && !opening.Negative && emphasis.Strip(opening.Shape) != "" || limits.In(c.Head) && emphasis.Strip(c.Head) != "" {
+		return true
+	}
+	near := p.neighbours()
+	return len(near) > 1 && near[1].Line >= p.Line && prose.Words("unless|except|exception|the only exception|the exception|除非|例外").Starts(near[1].Shape)
+}
+
+// commands proposes rules on tools and commands.
+func (p passage) commands() []Proposal {
+	var proposals []Proposal
+	for _, c := range p.Clauses() {
+		if rule, ok := p.ban(c); ok {
+			proposals = append(proposals, ruleProposal("command", rule))
+		}
+	}
+	manager := p.Manager()
+	if len(proposals) > 0 || manager == "" || p.Conditional() {
+		return proposals
+	}
+	rule := rulefile.OnlyManager(p.tree, p.file.Dir, manager)
+	if len(rule.Command) == 0 {
+		return nil
+	}
+	if rule.Action = p.strength(prose.Clause{}, ""); rule.Action == policy.Deny && p.contested(prose.Rivals(manager)) {
+		rule.Action = policy.Ask
+	}
+	rule.Confine(p.file.Dir)
+	return []Proposal{ruleProposal("command", rule)}
+}
+
+// contested reports whether a folder below chooses one of these package managers.
+func (p passage) contested(managers []string) bool {
+	return slices.ContainsFunc(p.files, func(file *tree.Instructions) bool {
+		return file.Dir != p.file.Dir && file.Base != tree.Skill && tree.Within(p.file.Dir, file.Dir) &&
+			slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool { return slices.Contains(managers, s.Manager()) })
+	})
+}
+
+func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
+	// "X is done by Y, not `z`" tells how things are, and bans nothing.
+	aside := prose.Words("not|and not|but not").Starts(c.Shape) && !slices.ContainsFunc(p.Clauses(), func(other prose.Clause) bool {
+		return !other.Negative && (other.Uses() || other.Verb == "" || p.Manager() != "")
+	})
+	if !c.Negative || aside {
+		return rulefile.Rule{}, false
+	}
+	dir, c := p.where(c)
+	banned, unread := bannedCommands(c)
+	required := p.required()
+	var rule rulefile.Rule
+	for _, line := range banned {
+		pattern, example := patternFor(line)
+		for _, other := range required {
+			pattern = sparing(pattern, other)
+		}
+		if pattern != "" {
+			rule.Command, rule.Stops = append(rule.Command, pattern), append(rule.Stops, example)
+		}
+	}
+	if rule.Command == nil {
+		return rule, false
+	}
+	rule.ID, rule.Action = rulefile.Slug("no", banned[0]), p.strength(c, unread)
+	if rule.Action == policy.Deny && p.contested(banned) {
+		rule.Action = policy.Ask
+	}
+	for _, line := range required {
+		pattern, example := patternFor(line)
+		if rule.Instead == "" {
+			rule.Instead = "use " + line
+		}
+		if pattern == "" {
+			continue
+		}
+		rule.Passes = append(rule.Passes, example)
+		// What is asked for may well run what is banned, as make test runs pytest.
+		if program(pattern) != program(rule.Command[0]) && !slices.Contains(prose.Rivals(program(pattern)), program(rule.Command[0])) {
+			rule.UnlessUnder = append(rule.UnlessUnder, pattern)
+		}
+	}
+	rule.Confine(dir)
+	return rule, true
+}
+
+func program(line string) string {
+	first, _, _ := strings.Cut(line, " ")
+	return first
+}
+
+// where returns the folder that a ban holds in, and the clause without the words that name it.
+func (p passage) where(c prose.Clause) (string, prose.Clause) {
+	const after, before prose.Pattern = `^(?:in|from|inside|under|within) (?:the )?§`, `在 ?§ ?(?:目录|文件夹)?(?:下|中|里|内)?`
+	folder := func(term prose.Term) string {
+		if name := p.resolve(term.Text); name != "" && (strings.HasSuffix(term.Text, "/") || p.tree.IsDir(name)) {
+			return name
+		}
+		return ""
+	}
+	if words := after.Groups(c.Tail); words != nil && folder(c.Rest[0]) != "" {
+		c.Tail = c.Tail[len(words[0]):]
+		return folder(c.Rest[0]), c
+	}
+	if before.In(c.Shape) && len(c.Terms) > 1 && folder(c.Terms[0]) != "" {
+		_, tail, _ := strings.Cut(c.Shape[strings.LastIndex(c.Shape, prose.Mark):], prose.Mark)
+		return folder(c.Terms[0]), prose.Clause{Shape: c.Shape, Negative: true, Verb: "运行", Objects: c.Terms[1:], Tail: tail}
+	}
+	if opening := p.Clauses()[0]; after.In(opening.Shape) && folder(opening.Terms[0]) != "" {
+		return folder(opening.Terms[0]), c
+	}
+	return p.file.Dir, c
+}
+
+// bannedCommands returns a clause's commands, and the words that may narrow the ban.
+func bannedCommands(c prose.Clause) (lines []string, unread string) {
+	const forcePush prose.Words = "force push|force-push|force pushing|force-pushing|强制推送|强推"
+	if start, end := forcePush.Find(c.Verb); start >= 0 && prose.Words("use|do|a|ever|git|进行|使用").Strip(c.Verb[:start]) == "" {
+		return []string{"git push --force"}, emphasis.Strip(c.Verb[end:] + strings.Repeat(prose.Mark, len(c.Objects)))
+	}
+	for _, term := range c.Objects {
+		if term.Text == "--no-verify" && (c.Uses() || prose.Words("pass|commit|bypass|skip|加").In(c.Verb)) {
+			lines = append(lines, "git commit --no-verify", "git push --no-verify")
+		} else if line := command(c, term); line != "" && c.Uses() {
+			lines = append(lines, line)
+		}
+	}
+	// In "never run `pnpm test` with `--watch`", the flag is part of what is banned.
+	if len(lines) == 1 && len(c.Rest) == 1 && strings.HasPrefix(c.Rest[0].Text, "-") && prose.Words("with §|with the §").Starts(c.Tail) {
+		return []string{lines[0] + " " + c.Rest[0].Text}, (emphasis + "|with|§").Strip(c.Tail)
+	}
+	return lines, emphasis.Strip(c.Tail)
+}
+
+// patternFor returns the pattern for a command line, and an example of it. Both
+// are "" for a line that no pattern can stand for.
+func patternFor(line string) (pattern, example string) {
+	pattern = prose.Pattern(`<[^<>]+>|\.\.\.|…`).Regexp().ReplaceAllString(line, "*")
+	example = strings.ReplaceAll(pattern, "*", "x")
+	for strings.HasSuffix(pattern, " *") && !strings.HasSuffix(line, " *") {
+		pattern = strings.TrimSuffix(pattern, " *")
+	}
+	if _, err := shell.ParsePattern(pattern); err != nil || strings.ContainsAny(pattern, "$[") {
+		return "", ""
+	}
+	return pattern, example
+}
+
+// sparing narrows a pattern so that it leaves a required command alone, as where
+// `pnpm test` is banned and `pnpm test --run` asked for.
+func sparing(pattern, required string) string {
+	parsed, err := shell.ParsePattern(pattern)
+	_, example := patternFor(required)
+	commands, _ := shell.Analyze(example, shell.Context{Dir: "/"})
+	if err != nil || len(commands) == 0 || !parsed.Matches(commands[0]) {
+		return pattern
+	}
+	own := strings.Fields(pattern)
+	for word := range strings.FieldsSeq(required) {
+		if !slices.Contains(own, word) && word != "run" && !strings.ContainsAny(word, "<*") {
+			return pattern + " !" + word
+		}
+	}
+	return ""
+}

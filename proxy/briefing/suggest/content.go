@@ -1,0 +1,118 @@
+package suggest
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"guard/interceptors/policy"
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/rulefile"
+)
+
+const (
+	scripts    = "ts,tsx,js,jsx,vue,svelte"
+	sourceCode = scripts + ",py,go,rs,java,kt,swift,rb,php,cs,dart,c,cc,cpp"
+)
+
+// construct is a piece of code that a regular expression can find on one line.
+type construct struct {
+	pattern, example string
+	// extensions are those of the files that it can stand in.
+	extensions string
+}
+
+// contents proposes rules against code.
+func (p passage) contents() []Proposal {
+	const writes prose.Words = "use|using|add|adding|leave|commit|write|call|import|introduce|any|the|a|or|and|directly|ever|be|used|new|" +
+		"使用|用|添加|提交|留下|保留|调用|引入|导入|写|直接|出现|在|代码|中|里"
+	var proposals []Proposal
+	for _, c := range p.Clauses() {
+		if !c.Negative || writes.Strip(c.Verb) != "" {
+			continue
+		}
+		for _, term := range c.Objects {
+			if code, ok := constructFor(c, term); ok {
+				proposals = append(proposals, p.banCode(c, term, code))
+			}
+		}
+	}
+	return proposals
+}
+
+func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
+	text := term.Text
+	call := prose.Pattern(`^(\.?[A-Za-z_][\w.:]*!?)\((?:\.\.\.|…)?\)?$`).Groups(text)
+	switch {
+	case term.Form == prose.Link:
+	case text == "any" || text == "as any":
+		return construct{`:\s*any\s*(?:[,;)=\[>|{]|$)|\bas any\b|<any[,>]`, "let a: any = b as any", "ts,tsx,vue"}, true
+	case text == "var":
+		return construct{`^\s*var\s`, "var a = 1", scripts}, true
+	case text == "debugger":
+		return construct{`^\s*debugger\b`, "debugger", scripts}, true
+	case prose.Pattern(`^(?:// ?)?(?:@ts-[a-z-]+|eslint-disable[a-z-]*)$`).In(text):
+		text = strings.TrimLeft(text, "/ ")
+		return construct{text, "// " + text, scripts}, true
+	case prose.Pattern(`^# ?(?:type: ignore|noqa)$`).In(text):
+		return construct{regexp.QuoteMeta(text), "a = 1  " + text, "py"}, true
+	case call != nil:
+		return callOf(call[1]), true
+	case prose.Pattern(`^(?:console\.\w+|fmt\.Print\w*|System\.out\.\w+|\w+!|print|eval|unwrap|panic)$`).In(text):
+		return callOf(text), true
+	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]+$`).In(text):
+		name := regexp.QuoteMeta(text)
+		return construct{`(?:from|import|require\()\s*['"]` + name + `['"/]|^\s*(?:from|import)\s+` + name + `\b|^\s*"` + name + `"$`, `import "` + text + `"`, sourceCode}, true
+	}
+	return construct{}, false
+}
+
+func callOf(name string) construct {
+	code := construct{`\b` + regexp.QuoteMeta(name) + `\(`, name + "(a)", sourceCode}
+	switch {
+	case name == "unwrap" || name == "expect":
+		return callOf("." + name)
+	case name[0] == '.':
+		code.pattern, code.example = regexp.QuoteMeta(name)+`\(`, "a"+name+"()"
+	case strings.HasPrefix(name, "console."):
+		code.extensions = scripts
+	case !strings.Contains(name, "."):
+		// A method of the same name is another function.
+		code.pattern = `(?:^|[^.\w])` + regexp.QuoteMeta(name) + `\(`
+	}
+	return code
+}
+
+func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Proposal {
+	const shipped prose.Words = "production|library|non-test|outside tests|outside of tests|生产"
+	const whole = emphasis + "|" + shipped + "|code|source|committed|statement|statements|call|calls|comment|comments|type|types|typescript|代码|类型|语句"
+	dir, c := p.where(c)
+	extensions := p.present(dir, code.extensions)
+	rule := rulefile.Rule{ID: rulefile.Slug("no", term.Text), Adds: code.pattern, Path: []string{path.Join(dir, "**", "*.{"+strings.Join(extensions, ",")+"}")}}
+	if len(extensions) == 1 {
+		rule.Path[0] = path.Join(dir, "**", "*."+extensions[0])
+	}
+	if shipped.In(c.Shape) {
+		rule.Except = []string{"**/{test,tests,__tests__}/**", "**/*{.test,.spec,_test}.*", "**/test_*"}
+	}
+	// A question at every line would be worse than none: an unclear ban only warns.
+	if rule.Action = p.strength(c, whole.Strip(c.Tail)); rule.Action == policy.Ask {
+		rule.Action = policy.Warn
+	}
+	rule.Stops = []string{"add to " + path.Join(dir, "example."+extensions[0]) + ": " + code.example}
+	return ruleProposal("content", rule)
+}
+
+// present returns those of the extensions that files in dir have, or all if none has any.
+func (p passage) present(dir, extensions string) []string {
+	all, files := strings.Split(extensions, ","), p.tree.Under(dir)
+	found := slices.DeleteFunc(slices.Clone(all), func(ext string) bool {
+		ext = "." + ext
+		return !slices.ContainsFunc(files, func(name string) bool { return strings.HasSuffix(name, ext) })
+	})
+	if len(found) == 0 || extensions != sourceCode {
+		return all
+	}
+	return found
+}

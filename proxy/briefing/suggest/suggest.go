@@ -1,0 +1,198 @@
+// Package suggest proposes policy for the sentences of a project's instructions
+// that guard could enforce. It enforces nothing until a person accepts it.
+package suggest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/policy"
+	"guard/interceptors/worktree"
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/rulefile"
+	"guard/proxy/briefing/internal/tree"
+	"guard/recorder/redact"
+)
+
+// Request names the project.
+type Request struct {
+	Project worktree.Project
+	// Policy is the project's, as written.
+	Policy *policy.Policy
+	// Failing judges a rule's examples, and returns those that do not hold.
+	Failing func(*policy.Policy, policy.Rule) []string
+}
+
+// Result accounts for every sentence that tells an agent what to do.
+type Result struct {
+	Proposals []Proposal `json:"proposals"`
+	// Enforced holds those that the policy covers already, and Unenforced those
+	// for which there is neither a rule nor a proposal.
+	Enforced   []Instruction `json:"enforced"`
+	Unenforced []Instruction `json:"unenforced"`
+	// Warnings names the files that could not be read.
+	Warnings []string `json:"warnings"`
+}
+
+// Instruction is one sentence.
+type Instruction struct {
+	// Source is FILE:LINE.
+	Source string `json:"source"`
+	Text   string `json:"text"`
+}
+
+// Proposal is policy that does what an instruction says.
+type Proposal struct {
+	ID string `json:"id"`
+	// Kind is command, path, add-only, content, commit-check, commit-message or companion.
+	Kind string `json:"kind"`
+	Instruction
+	Action policy.Decision `json:"action"`
+	TOML   string          `json:"toml"`
+
+	// One of these two is set.
+	rule *rulefile.Rule
+	gate *rulefile.Gate
+}
+
+type finder struct {
+	Request
+	tree   *tree.Tree
+	files  []*tree.Instructions
+	result Result
+	// ids counts the uses of each id, and proposed holds what each proposal matches.
+	ids      map[string]int
+	proposed map[string]bool
+}
+
+// Find reads the project's instruction files, but for skills, which hold only
+// while they are in use.
+func Find(ctx context.Context, request Request) (Result, error) {
+	t, err := tree.Load(ctx, request.Project)
+	if err != nil {
+		return Result{}, err
+	}
+	f := finder{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{}, proposed: map[string]bool{}}
+	f.result = Result{[]Proposal{}, []Instruction{}, []Instruction{}, []string{}}
+	for _, file := range f.files {
+		if file.Base == tree.Skill || t.Hidden(file) {
+			continue
+		}
+		if file.Fault != nil {
+			f.result.Warnings = append(f.result.Warnings, file.Fault.Error())
+		}
+		for at := range file.Sentences {
+			if err := f.consider(passage{t, f.files, file, file.Sentences[at], at}); err != nil {
+				return Result{}, err
+			}
+		}
+	}
+	return f.result, nil
+}
+
+// passage is a sentence in its place.
+type passage struct {
+	tree  *tree.Tree
+	files []*tree.Instructions
+	file  *tree.Instructions
+	*prose.Sentence
+	at int
+}
+
+func (p passage) instruction() Instruction {
+	text := p.Text
+	if p.Lead != nil && (!prose.Words("never|do not|don't").In(p.Shape) && p.Clauses()[0].Negative || p.Fenced) {
+		text = strings.Trim(p.Lead.Text, "*:： ") + ": " + text
+	}
+	// A secret in the instructions must not be copied into the policy.
+	for _, secret := range slices.Backward(redact.Find(text)) {
+		text = text[:secret.Start] + redact.Mask + text[secret.End:]
+	}
+	return Instruction{fmt.Sprintf("%s:%d", p.file.Name, p.Line), strings.ReplaceAll(text, "**", "")}
+}
+
+// neighbours returns the sentence and the others of its paragraph or item.
+func (p passage) neighbours() []*prose.Sentence {
+	near := []*prose.Sentence{p.Sentence}
+	for _, at := range []int{p.at + 1, p.at - 1} {
+		if at >= 0 && at < len(p.file.Sentences) && p.file.Sentences[at].Block == p.Block && !p.Fenced {
+			near = append(near, p.file.Sentences[at])
+		}
+	}
+	return near
+}
+
+func (f *finder) consider(p passage) error {
+	if len(p.Clauses()) == 0 {
+		return nil
+	}
+	proposals := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits())
+	if len(proposals) == 0 && (!p.Directive() || p.Leads && len(p.Terms) == 0) {
+		return nil
+	}
+	instruction, enforced, open := p.instruction(), f.cited(p), false
+	for _, proposal := range proposals {
+		proposal.Instruction = instruction
+		state, err := f.propose(proposal)
+		if err != nil {
+			return err
+		}
+		enforced, open = enforced || state == inForce, open || state == offered
+	}
+	switch {
+	case open:
+	case enforced:
+		f.result.Enforced = append(f.result.Enforced, instruction)
+	default:
+		f.result.Unenforced = append(f.result.Unenforced, instruction)
+	}
+	return nil
+}
+
+// cited reports whether a rule names the sentence as its source.
+func (f *finder) cited(p passage) bool {
+	return slices.ContainsFunc(f.Policy.Rules, func(rule policy.Rule) bool {
+		var line int
+		number, ours := strings.CutPrefix(rule.Source, p.file.Name+":")
+		_, err := fmt.Sscanf(number, "%d", &line)
+		return ours && err == nil && p.Line <= line && line <= p.Last
+	})
+}
+
+// Write adds proposals to the project's policy, all or none, and leaves the
+// rest of the file as it was.
+func Write(project worktree.Project, proposals []Proposal) error {
+	return document.Reader{Project: project}.Edit(filepath.Join(project.Root, policy.ProjectFile), func(file document.File) (string, error) {
+		text := file.Text
+		for _, p := range proposals {
+			if p.gate != nil {
+				text = rulefile.AddGate(text, *p.gate)
+			} else {
+				text = rulefile.Append(text, p.TOML)
+			}
+		}
+		if _, err := load(project, text); err != nil {
+			return "", fmt.Errorf("%s is unchanged, since it would not load with the additions: %w", policy.ProjectFile, err)
+		}
+		return text, nil
+	})
+}
+
+// load gives a text to the real loader.
+func load(project worktree.Project, text string) (*policy.Policy, error) {
+	file, err := os.CreateTemp("", "guard-policy-*.toml")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	if _, err := file.WriteString(text); err != nil {
+		return nil, err
+	}
+	return policy.LoadFile(project, file.Name())
+}
