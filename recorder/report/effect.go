@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -12,31 +13,61 @@ import (
 	"guard/recorder/report/internal/words"
 )
 
-// maxGuesses bounds the rules that are judged against a change which no line ties to them.
-const maxGuesses = 3
+// chance is the probability above which a fall in hits may well be luck.
+const chance = 0.1
 
 // effects says, for each rule whose instruction changed in either period,
 // whether it has fired less since.
 func (p *place) effects(ctx context.Context) []Suggestion {
 	var all []Suggestion
-	changes, guesses := p.versionChanges(), 0
+	var untied []*firing
+	changes := p.versionChanges()
 	for _, f := range mostHitsFirst(firings(p.all)) {
 		at, tied := p.lineAbout(ctx, f)
 		if tied && at.changed.Before(p.report.Before.Since) {
 			continue
 		}
-		if tied {
-			if effect := p.measure(f.ID, firstUse(changes, at.changed)); effect.measurable() && effect.HitsBefore > 0 {
-				all = append(all, p.effectOf(f.ID, effect, at.String(), "The line reads: "+words.Clip(strings.TrimLeft(at.text, "-* "), 160)))
-				continue
-			}
+		e := p.measure(f.ID, firstUse(changes, at.changed))
+		if !tied || !e.measurable() {
+			untied = append(untied, f)
+			continue
 		}
-		if effect := p.measure(f.ID, p.bestAttested(changes)); effect.measurable() && effect.HitsBefore >= minHits && guesses < maxGuesses {
-			guesses++
-			all = append(all, p.effectOf(f.ID, effect, "the instructions", "The record shows that they changed, but not that the change was about this rule."))
+		title := fmt.Sprintf("The change to %s has not lowered the hits of %s", at, f.ID)
+		if e.Lowered {
+			title = fmt.Sprintf("Keep the change to %s: hits of %s fell", at, f.ID)
+		}
+		all = append(all, effectOf(f.ID, e, title, "The line reads: "+words.Clip(strings.TrimLeft(at.text, "-* "), 160)))
+	}
+	if len(all) > 0 {
+		return all
+	}
+	return p.untiedEffects(untied, p.bestAttested(changes))
+}
+
+// untiedEffects is for a change that no line ties to any rule. It speaks of the
+// rules that clearly fell, those with a source, and else of the one that fired most.
+func (p *place) untiedEffects(rules []*firing, changed time.Time) []Suggestion {
+	var likely, rest []Suggestion
+	for _, f := range rules {
+		e := p.measure(f.ID, changed)
+		if !e.measurable() || e.HitsBefore < minHits {
+			continue
+		}
+		title := "The change to the instructions has not lowered the hits of " + f.ID
+		if e.Lowered {
+			title = "Hits of " + f.ID + " fell after the instructions changed"
+		}
+		s := effectOf(f.ID, e, title, "The record does not show whether the change was about this rule.")
+		if _, _, sourced := parseSource(p.sourceOf(f)); sourced || e.Lowered && e.luck() <= chance {
+			likely = append(likely, s)
+		} else {
+			rest = append(rest, s)
 		}
 	}
-	return all
+	if len(likely) > 0 {
+		return likely
+	}
+	return first(rest, 1)
 }
 
 // versionChanges returns when each new version of the instructions was first used.
@@ -134,22 +165,31 @@ func (p *place) measure(rule string, changed time.Time) Effect {
 	return e
 }
 
-func (e Effect) measurable() bool { return e.TasksBefore > 0 && e.TasksAfter > 0 }
+func (e Effect) measurable() bool { return e.HitsBefore > 0 && e.TasksAfter > 0 }
 
-func (p *place) effectOf(rule string, e Effect, where, basis string) Suggestion {
-	title := fmt.Sprintf("The change to %s has not lowered the hits of %s", where, rule)
-	if e.Lowered {
-		title = fmt.Sprintf("Keep the change to %s: hits of %s fell", where, rule)
+// luck returns how likely so few of the hits would fall after the change, were
+// every task as prone to them as any other: the tail of a binomial distribution.
+func (e Effect) luck() (tail float64) {
+	logFactorial := func(n int) float64 {
+		value, _ := math.Lgamma(float64(n) + 1)
+		return value
 	}
-	side := func(hits, tasks int) string {
-		return fmt.Sprintf("%s in %s (%.2f a task)", words.Count(hits, "hit"), words.Count(tasks, "task"), share(hits, tasks))
+	n, after := e.HitsBefore+e.HitsAfter, share(e.TasksAfter, e.TasksBefore+e.TasksAfter)
+	for k := range e.HitsAfter + 1 {
+		tail += math.Exp(logFactorial(n) - logFactorial(k) - logFactorial(n-k) + float64(k)*math.Log(after) + float64(n-k)*math.Log1p(-after))
+	}
+	return tail
+}
+
+func effectOf(rule string, e Effect, title, basis string) Suggestion {
+	side := func(hits, tasks int) string { return words.Count(hits, "hit") + " in " + words.Count(tasks, "task") }
+	counts := fmt.Sprintf("Before %s: %s. Since: %s.", e.Changed.Format("2 Jan"), side(e.HitsBefore, e.TasksBefore), side(e.HitsAfter, e.TasksAfter))
+	lucky := e.Lowered && e.luck() > chance
+	if lucky {
+		counts += " That could be chance."
 	}
 	return Suggestion{
-		Type: InstructionEffect, Title: title, Rule: rule, Effect: &e,
-		SmallSample: min(e.TasksBefore, e.TasksAfter) < smallPeriod || e.HitsBefore < smallGroup,
-		Evidence: []string{
-			fmt.Sprintf("Before %s: %s. Since: %s.", e.Changed.Format("2 Jan"), side(e.HitsBefore, e.TasksBefore), side(e.HitsAfter, e.TasksAfter)),
-			basis,
-		},
+		Type: InstructionEffect, Title: title, Rule: rule, Effect: &e, Evidence: []string{counts, basis},
+		SmallSample: lucky || min(e.TasksBefore, e.TasksAfter) < smallPeriod,
 	}
 }

@@ -42,9 +42,10 @@ func (p *place) instruct(ctx context.Context, f *firing) []Suggestion {
 		if lines == nil {
 			s.Line = number
 		} else if number > 0 && number <= len(lines) && isProse(lines[number-1].text) {
-			s.Line, s.Replaces = number, lines[number-1].text
+			last := sentenceEndLine(lines[number-1:])
+			s.Line, s.Replaces = last.number, last.text
 			// The line may say more than the rule does, so it keeps its words.
-			s.Text = strings.TrimRight(sentenceEnd(s.Replaces), " ") + " " + p.sharpening(f, s.Replaces)
+			s.Text = sentenceEnd(s.Replaces) + " " + p.sharpening(f, s.Replaces)
 		}
 	}
 	return []Suggestion{s}
@@ -53,6 +54,18 @@ func (p *place) instruct(ctx context.Context, f *firing) []Suggestion {
 func isProse(text string) bool {
 	text = strings.TrimSpace(text)
 	return text != "" && !strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "|") && !strings.HasPrefix(text, "```")
+}
+
+// sentenceEndLine follows a sentence that is wrapped over several lines to its last.
+func sentenceEndLine(lines []line) line {
+	for len(lines) > 1 && sentenceEnd(lines[0].text) != strings.TrimRight(lines[0].text, " ") {
+		next := strings.TrimSpace(lines[1].text)
+		if marker, _, _ := strings.Cut(next, " "); !isProse(next) || strings.Trim(marker, "-*+.)0123456789") == "" {
+			break
+		}
+		lines = lines[1:]
+	}
+	return lines[0]
 }
 
 // findText returns the line on which text begins, however it has been wrapped.

@@ -24,8 +24,8 @@ type run struct {
 	// moved is set where the task's worktree is gone, and the project's own stands in.
 	moved bool
 
-	// What the kernel saw of a deed that is listed already is the same deed.
-	// inLine is set from such a line to the next, and programs holds such execs.
+	// What would now be stopped would have taken no further steps. inLine is set
+	// from such a line to the next, and programs holds such execs.
 	inLine   bool
 	programs [][]string
 	deeds    map[string]bool
@@ -105,7 +105,7 @@ func (r *run) importedAction(e recorder.Event) (interceptors.Action, bool) {
 	return a, true
 }
 
-// follows reports whether an event is a step of a deed that is listed already.
+// follows reports whether an event is a step of a deed that would now be stopped.
 func (r *run) follows(e recorder.Event) bool {
 	r.hooked = r.hooked || e.Interceptor == interceptors.Hook
 	if e.Interceptor == interceptors.Hook || e.Interceptor == interceptors.Shell && !r.hooked {
@@ -120,13 +120,13 @@ func (r *run) follows(e recorder.Event) bool {
 // repeats notes a deed whose verdict has changed, and reports whether a hook or
 // the shell interceptor had shown it before. Tool calls may run side by side, so
 // the kernel's view of one can come after the next has begun.
-func (r *run) repeats(e recorder.Event, m interceptors.Match) bool {
+func (r *run) repeats(e recorder.Event, m interceptors.Match, stops bool) bool {
 	key := m.Rule + "\x00" + m.Subject
 	switch {
 	case r.task.Imported:
 	case e.Interceptor != interceptors.Kernel:
-		r.inLine, r.deeds[key] = true, true
-	case e.Op == interceptors.Run:
+		r.inLine, r.deeds[key] = stops, true
+	case e.Op == interceptors.Run && stops:
 		r.programs = append(r.programs, e.Argv)
 	}
 	return e.Interceptor == interceptors.Kernel && r.deeds[key]

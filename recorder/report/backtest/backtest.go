@@ -182,7 +182,7 @@ func (r *replay) compare(run *run, e recorder.Event, action interceptors.Action)
 	if len(cause) == 0 {
 		return
 	}
-	if !run.repeats(e, cause[0]) {
+	if !run.repeats(e, cause[0], now.Decision.Stops()) {
 		r.list(list, run, e, Change{Rule: cause[0].Rule, Subject: cause[0].Deed(), Before: e.Decision, After: now.Decision, TreeGone: run.treeGone(e, cause[0])})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	_ "embed" // for the style sheet
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"guard/recorder/report/internal/words"
@@ -112,8 +113,10 @@ func rowItem(r Row) markup {
 		label = tag(`<code>%s</code>`, text)
 	}
 	var detail markup
-	if text := join(" · ", r.Aside, r.Detail); text+r.Tag != "" {
-		detail = tag(`<p>%s %s</p>`, text, optional(`<span class="tag">%s</span>`, r.Tag))
+	if badge := optional(` <span class="tag">%s</span>`, r.Tag); r.Detail != "" {
+		detail = tag(`<p>%s%s</p>`, join(" · ", r.Aside, r.Detail), badge)
+	} else {
+		label += optional(` <small>%s</small>`, r.Aside) + badge
 	}
 	return tag("\n"+`<li><span class="label" title="%s">%s</span>%s<span class="value">%s</span>%s%s%s</li>`,
 		text, label, barChart(r.Bar), r.Value, changeSpan(r.Change), detail, optional(`<p>%s</p>`, r.Origin))
@@ -124,13 +127,14 @@ func (p Page) timeline() markup {
 		return ""
 	}
 	var days markup
-	for i, day := range p.Timeline {
+	for _, day := range p.Timeline {
+		// The day of the longest task is the likeliest to be asked about.
 		open := ""
-		if i == len(p.Timeline)-1 {
+		if len(p.Timeline) == 1 || slices.ContainsFunc(day.Tasks, func(t Task) bool { return t.Length == 1 }) {
 			open = "open"
 		}
-		days += tag("\n"+`<details class="day" %s><summary>%s <span>%s</span></summary>%s</details>`,
-			open, day.Label, words.Count(len(day.Tasks), "task"), each(day.Tasks, taskItem))
+		days += tag("\n"+`<details class="day" %s><summary>%s <span>%s</span>%s</summary>%s</details>`,
+			open, day.Label, words.Count(len(day.Tasks), "task"), resultStrip(day.Tasks), each(day.Tasks, taskItem))
 	}
 	return tag(`<section class="card timeline"><h2>Task by task</h2>
 <p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. %s</p>%s</section>`, p.TimelineNote, days)

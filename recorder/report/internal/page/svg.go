@@ -43,6 +43,16 @@ func dayChart(days []Day) markup {
 	return tag(`<svg class="days" role="img" aria-label="Tasks by day and result">%s<line x2="100%%" y1="%.1f" y2="%.1[2]f"/></svg>`, parts, floor+0.5)
 }
 
+// resultStrip has a square for each task, so that a closed day still shows how it went.
+func resultStrip(tasks []Task) markup {
+	const pitch = 13
+	var squares markup
+	for i, t := range tasks {
+		squares += tag(`<rect class="%s" x="%d" width="10" height="10" rx="2"/>`, t.Tone, pitch*i)
+	}
+	return tag(`<svg class="strip" viewBox="0 0 %d 10" width="%[1]d" aria-hidden="true">%s</svg>`, pitch*len(tasks), squares)
+}
+
 func taskChart(t Task) markup {
 	length := 100 * max(t.Length, 0.01)
 	var ticks, dots markup

@@ -189,7 +189,7 @@ func (s *screen) bar(bar []Segment, columns int) string {
 func (s *screen) section(section Section) {
 	s.heading(section.Title)
 	s.wrap("  ", "  ", Plain, section.Lead)
-	label, bar, value := s.columns*3/10, s.columns/5, 5
+	label, bar, value := s.columns*11/40, s.columns/5, 5
 	if section.Tasks {
 		value = 7
 		label = s.columns - bar - value - 4
@@ -200,8 +200,9 @@ func (s *screen) section(section Section) {
 			text += " " + s.change(row.Change)
 		}
 		detail := row.Detail
-		if aside := words.Line(join(", ", row.Aside, row.Tag)); aside != "" && detail == "" && max(ansi.StringWidth(text), label+bar+value+15)+1+ansi.StringWidth(aside) <= s.columns {
-			text = pad(text, label+bar+value+15) + " " + s.paint(Faint, aside)
+		aside, padded := words.Line(join(", ", row.Aside, row.Tag)), pad(text, label+bar+value+len("     ^ was 100%"))+" "
+		if detail == "" && ansi.StringWidth(padded+aside) <= s.columns {
+			text = padded + s.paint(Faint, aside)
 		} else {
 			detail = join(" · ", detail, aside)
 		}

@@ -81,6 +81,20 @@ func TestBacktestSeesInsideScripts(t *testing.T) {
 	want(t, "stopped", brief(replay(p).Stopped), []string{"pnpm-only: yarn build, allow to deny, 2, gone false"})
 }
 
+func TestANewWarningHidesNoRefusalBelowIt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only the kernel interceptor records what a program starts")
+	}
+	p := shop(t, "")
+	p.Write("Makefile", "all:\n\tyarn build\n")
+	guardtest.Tool(t, "make")
+	session(p, "> build it", "make")
+	p.Write(".guard/policy.toml", pnpmOnly+"[[rule]]\nid = \"slow\"\ncommand = [\"make\"]\naction = \"warn\"\n")
+	r := replay(p)
+	want(t, "stopped", brief(r.Stopped), []string{"pnpm-only: yarn build, allow to deny, 1, gone false"})
+	want(t, "times warned", only(t, r.Other).Times, 1)
+}
+
 func TestBacktestOfImportsAndBadInput(t *testing.T) {
 	p := shop(t, pnpmOnly)
 	p.Guard("rules", "backtest").Expect(0).Says("nothing to replay")

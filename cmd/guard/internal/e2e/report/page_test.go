@@ -78,6 +78,9 @@ func TestThePageFollowsTheSystemsTheme(t *testing.T) {
 	p.Git("clone", "-q", ".", p.Base+"/shop")
 	p.Dir = p.Base + "/shop"
 	p.Write(".guard/policy.toml", pnpmOnly)
+	p.Write("AGENTS.md", "# Shop\n\n- Use the logger, never `console.log`.\n")
+	p.Git("add", "AGENTS.md")
+	p.Git("commit", "-qm", "ask for the logger", "--date=2026-01-12T08:00:00Z")
 	tasks := sampleTasks()
 	for i := range tasks {
 		tasks[i].Project = ""
@@ -86,6 +89,7 @@ func TestThePageFollowsTheSystemsTheme(t *testing.T) {
 	for _, format := range []string{"html", "md", "text"} {
 		p.Write(filepath.Join(folder, "week."+format), p.Guard(append([]string{"report", "--format", format}, sampleWeek...)...).Expect(0).Stdout)
 	}
+	p.Guard(append([]string{"report"}, sampleWeek...)...).Says("Keep the change to AGENTS.md:3: hits of no-console-log fell").Omits("hits of db-migrate")
 	for theme, scheme := range map[string]string{"dark": "0", "light": "1"} {
 		picture := filepath.Join(folder, theme+".png")
 		chromium(p, "--screenshot="+picture, "--window-size=1160,2400", "--blink-settings=preferredColorScheme="+scheme, "file://"+folder+"/week.html")

@@ -50,10 +50,10 @@ func sampleTasks() []recorder.Task {
 			}
 			switch {
 			case id == 52:
-				t.Text, took = "Upgrade the payment SDK to v9", 74*time.Minute
+				t.Text, t.Kind, took = "Upgrade the payment SDK to v9", recorder.Feature, 74*time.Minute
 				t.Hits = []recorder.Hit{refused("npm install"), refused("npm install"), refused("yarn add pay-sdk"), refused("npm ci")}
 			case id == 71:
-				t.Text, took = "修复库存同步测试的偶发失败", 58*time.Minute
+				t.Text, t.Kind, took = "修复库存同步测试的偶发失败", recorder.Fix, 58*time.Minute
 				t.Hits = slices.Repeat([]recorder.Hit{{Rule: "test-skip", Decision: policy.Ask, Subject: "src/stock/sync.test.ts", Answer: recorder.No}}, 2)
 			case id%8 == 1:
 				t.Hits = []recorder.Hit{refused("npm ci")}

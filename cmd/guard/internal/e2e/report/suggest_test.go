@@ -54,6 +54,30 @@ func TestALineWithASourceIsSharpened(t *testing.T) {
 	})
 }
 
+func TestAWrappedSentenceIsSharpenedAtItsEnd(t *testing.T) {
+	p := shop(t, pnpmOnly+`source = "AGENTS.md:1"`)
+	p.Write("AGENTS.md", "- We install with\n  pnpm\n- Be brief\n")
+	importTasks(p, recorder.Task{Text: "work", Start: ago(1), Hits: slices.Repeat([]recorder.Hit{{Rule: "pnpm-only"}}, 3)})
+	if s := only(t, week(p).Suggestions); s.Line != 2 || !strings.HasPrefix(s.Text, "  pnpm. Do not run") {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestAFallThatCouldBeChanceSaysSo(t *testing.T) {
+	p := shop(t, "")
+	var tasks []recorder.Task
+	for i := range 40 {
+		task := recorder.Task{Text: "work", Start: ago(12 - float64(i)/4), InstructionsVersion: fmt.Sprint(i / 20)}
+		if i < 5 || i > 36 {
+			task.Hits = []recorder.Hit{{Rule: "no-npm"}}
+		}
+		tasks = append(tasks, task)
+	}
+	importTasks(p, tasks...)
+	s := only(t, advice(week(p), retro.InstructionEffect))
+	want(t, "lowered, small, chance", fmt.Sprint(s.Effect.Lowered, s.SmallSample, strings.Contains(s.Evidence[0], "chance")), "true true true")
+}
+
 func apply(t *testing.T, p *guardtest.Project) {
 	t.Helper()
 	s := only(t, advice(week(p), retro.NarrowRule))
