@@ -208,9 +208,18 @@ func (claude) decode(raw []byte) (Event, error) {
 	e.log, e.sharedLog = claudeRecord, p.AgentTranscript == ""
 	e.logLags = e.Name == "Stop" && sizeOf(e.Transcript) > 0
 	if e.Kind == Prompt && strings.HasPrefix(e.Prompt, "<task-notification>") {
-		e.Prompt = "(a background task ended)"
+		e.Prompt, e.Continues = "(a background task ended)", true
 	}
 	switch e.Name {
+	case "Stop":
+		// The task goes on until the subagents that it left running have reported.
+		for _, task := range lenient[struct {
+			Tasks []struct{ Type, Status string } `json:"background_tasks"`
+		}](raw).Tasks {
+			if task.Type == "subagent" && task.Status == "running" {
+				e.Kind, e.logLags = Other, false
+			}
+		}
 	case "PostToolUseFailure":
 		failure := lenient[struct {
 			Error       string

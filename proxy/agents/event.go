@@ -58,6 +58,9 @@ type Event struct {
 	// Prompt is the user's text, and Summary the agent's last message.
 	Prompt  string
 	Summary string
+	// Continues is set on a Prompt that no person wrote, such as the notice that
+	// a subagent has ended. It starts a task only where none is open.
+	Continues bool
 	// Forgot is set where the conversation was compacted or cleared, so that
 	// context which was handed over once is due again.
 	Forgot bool

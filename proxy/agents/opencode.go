@@ -115,8 +115,21 @@ func (opencode) decode(raw []byte) (Event, error) {
 	if e.outcome.Tokens = more.Tokens; more.Status != nil {
 		e.exited(*more.Status)
 	}
+	e.Prompt = unquoted(e.Prompt)
 	e.TakesContext = e.Kind == Prompt || e.Kind == AfterTool || e.Kind == SubagentStart
 	return e, err
+}
+
+// unquoted undoes what opencode run does to an argument with a space in it.
+func unquoted(prompt string) string {
+	if len(prompt) < 2 || prompt[0] != '"' || prompt[len(prompt)-1] != '"' {
+		return prompt
+	}
+	inner := prompt[1 : len(prompt)-1]
+	if strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
+		return prompt
+	}
+	return strings.ReplaceAll(inner, `\"`, `"`)
 }
 
 func (opencode) encode(e Event, r Reply) []byte { return encodeReply(e, r) }

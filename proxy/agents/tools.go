@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"guard/interceptors"
@@ -177,8 +178,7 @@ func replaceLoosely(text, before, after string) (string, bool) {
 			same++
 		}
 		if same == len(wanted) {
-			changed := append(lines[:start:start], strings.TrimSuffix(after, "\n"))
-			return strings.Join(append(changed, lines[start+same:]...), "\n"), true
+			return strings.Join(slices.Replace(lines, start, start+same, strings.TrimSuffix(after, "\n")), "\n"), true
 		}
 	}
 	return "", false

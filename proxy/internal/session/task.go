@@ -41,7 +41,7 @@ func (s *Session) follow(m *member, event agents.Event) {
 	}
 	// An agent that the agent started works for the outer task.
 	leads := m.id == "" || !s.has.Hooks
-	if leads && event.Kind == agents.Prompt {
+	if leads && event.Kind == agents.Prompt && (!event.Continues || !s.task.isOpen()) {
 		s.endTask("")
 		s.startTask(event.Prompt)
 	}
@@ -90,6 +90,12 @@ func (s *Session) endTask(how recorder.How) {
 	s.review(s.record.EndTask(ending))
 	s.approvals.endCall("")
 	s.claims.ReleaseAll()
+}
+
+func (t *task) isOpen() bool {
+	t.turn.Lock()
+	defer t.turn.Unlock()
+	return !t.began.IsZero()
 }
 
 // answered ends a wait for the user, if there is one.
