@@ -109,13 +109,17 @@ func sentence(text string) []string {
 	start, clause := 0, 0
 	for at, r := range text {
 		switch r {
-		case ';', '；', '。', '.', '|', '—', '，', ',':
+		case ';', '；', '。', '.', '|', '—', '，', ',', '(', '（':
 			clause = at + len(string(r))
 		case ':', '：':
 			if clause > start && fieldNamed(text[clause:at]) != noField {
-				parts, start = append(parts, strings.TrimRight(text[start:clause], " ;；|—，,")), clause
+				parts, start = append(parts, strings.TrimRight(text[start:clause], " ;；|—，,(（")), clause
 			}
 		}
 	}
-	return append(parts, strings.TrimSpace(text[start:]))
+	last := strings.TrimSpace(text[start:])
+	if opened := strings.TrimRight(last, ")）.。"); len(parts) > 0 && strings.ContainsAny(last[len(opened):], ")）") && !strings.ContainsAny(last, "(（") {
+		last = opened
+	}
+	return append(parts, last)
 }

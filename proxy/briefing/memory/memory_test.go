@@ -22,6 +22,7 @@ var forms = map[string]string{
 	"records":         "## Log\n\n### MEM-1: Topic\n**Date**: 2026-01-15\n**Decision**: A\n\n**Rationale**:\n\na\n\n**Deciders**: us\n**Impact**: x\n**Files**: f, g\n---\n### B (2026-01-16)\nWhy: b\nAffects: y\n",
 	"items":           "- 2026-01-15: A\n  - Why: a\n  - Affects: x\n  - Files: f, g\n* **[2026-01-16 10:30] - Decision:** B\n    * **Why:** b\n    * **Affects:** y\n",
 	"one line":        "- 2026-01-15 决策：A；原因：a；影响：x；相关文件：f，g\n- [2026-01-16] B | why: b | affects: y\n",
+	"brackets":        "- 2026-01-15 A (why: a; affects: x; files: f, g)\n- 2026-01-16 B（原因：b，影响：y）。\n",
 	"fields only":     "日期：2026-01-15\n决策：A\n原因：a\n影响：x\n相关文件：f、g\n\n日期：2026-01-16\n决策：B\n原因：b\n影响：y\n",
 	"fields as heads": "## 2026-01-15\n### Decision\nA\n### Why\na\n### Impact\nx\n### Files\n- f\n- g\n## 2026-01-16\n### 决策\nB\n### 原因\nb\n### 影响\ny\n",
 	"table":           "| Date | Decision | Why | Affects | Files |\n|---|---|---|---|---|\n| 2026-01-15 | A | a | x | f, g |\n| 2026-01-16 | B | b | y | |\n",

@@ -3,8 +3,8 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"guard/proxy/briefing/internal/document"
 )
@@ -41,51 +41,6 @@ func (p Plan) Open() []Step {
 	return slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return s.Done })
 }
 
-type section int
-
-const (
-	other section = iota
-	goal
-	constraints
-	steps
-	progress
-	decisions
-	verification
-	handoff
-	// aside is a section of the long form that guard does not read.
-	aside
-	sectionCount
-)
-
-func sectionNamed(heading string) section {
-	if at := strings.IndexAny(heading, ":：(（/&"); at > 0 {
-		heading = heading[:at]
-	}
-	// A Chinese heading may be numbered "一、目标".
-	if number, rest, ok := strings.Cut(heading, "、"); ok && strings.Trim(number, "一二三四五六七八九十") == "" {
-		heading = rest
-	}
-	switch document.Key(heading) {
-	case "goal", "goals", "objective", "objectives", "purpose", "目标", "目的":
-		return goal
-	case "constraints", "constraint", "约束", "约束条件", "限制":
-		return constraints
-	case "steps", "tasks", "todo", "checklist", "implementation steps", "步骤", "任务", "实施步骤":
-		return steps
-	case "progress", "进度", "进展":
-		return progress
-	case "decisions", "decision", "decision log", "key decisions", "决策", "决定", "决策记录", "关键决策":
-		return decisions
-	case "verification", "validation", "validation and acceptance", "验证", "验收", "验证结果":
-		return verification
-	case "handoff", "hand-off", "handover", "交接":
-		return handoff
-	case "context", "non-goals", "risks", "rollback", "背景", "非目标", "风险", "回滚":
-		return aside
-	}
-	return other
-}
-
 // Parse reads a plan's text. Its sections may have English or Chinese headings
 // of any level, and a heading of another name belongs to the section above it.
 func Parse(text string) Plan {
@@ -93,13 +48,23 @@ func Parse(text string) Plan {
 	var bodies [sectionCount][]document.Line
 	// within holds the section that is open at each level of heading.
 	var within [7]section
-	current := other
+	current, preamble := other, true
 	for _, line := range document.Lines(text) {
+		if named, value := labelled(line); named != other && preamble {
+			// Above its first section, a plan may have "**Goal:** …" in place of a heading.
+			current, plan.headings[named] = named, cmp.Or(plan.headings[named], line.Number)
+			// A check keeps its whole line, at whose end its result is written.
+			if named != verification || value == "" {
+				line.Raw, line.Text = value, value
+			}
+		} else if line.Kind == document.Prose && preamble && isBoldLabel(line) {
+			current = other
+		}
 		if line.Kind != document.Heading {
 			bodies[current] = append(bodies[current], line)
 			continue
 		}
-		if current = sectionNamed(line.Text); current == other {
+		if current = sectionNamed(line.Text, within[line.Level-1] == other && line.Level > 1); current == other {
 			current = within[line.Level-1]
 			bodies[current] = append(bodies[current], line)
 		} else {
@@ -110,6 +75,7 @@ func Parse(text string) Plan {
 				bodies[current] = append(bodies[current], document.Line{Raw: value, Kind: document.Heading})
 			}
 		}
+		preamble = preamble && line.Level == 1 && current == other
 		for level := line.Level; level < len(within); level++ {
 			within[level] = current
 		}

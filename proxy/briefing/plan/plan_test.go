@@ -44,6 +44,23 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestHeadingsAsPeopleWriteThem(t *testing.T) {
+	for _, text := range []string{
+		"# Plan\n\n**Goal:** G\n\n**Stack:** Go\n\n## Concrete Steps\n- [ ] S\n## Design decisions\nD\n## Test plan\n- `make`\n## Email verification\n- `no`\n",
+		"# 登录\n## 一、项目目标\nG\n## 二、执行步骤\n- [ ] S\n## 回滚步骤\n- 还原\n## 三、技术决策\nD\n## 四、验证方式\n- 单测：`make`\n",
+		"目标：G\n\n**步骤**\n- [ ] S\n\n决策：D\n\n验证：`make`\n",
+		"# Plan\n## Context and goals\nG\n## Milestones\n### Testing\n- [ ] S\n## Decisions and trade-offs\nD\n## API\nValidation: `no`\n## How to verify\n- `make`\n",
+	} {
+		p := Parse(text)
+		if p.Goal != "G" || p.Decisions != "D" || len(p.Steps) != 1 || len(p.Checks) != 1 || p.Checks[0].Command != "make" {
+			t.Errorf("%q: got %+v", text, p)
+		}
+		if written := record(text, map[string][]Outcome{"make": {Pass}}, "2026-01-15", "abc"); !strings.Contains(written, "`make` — pass (") {
+			t.Errorf("the result went astray in %q", written)
+		}
+	}
+}
+
 func TestCommandsAndWords(t *testing.T) {
 	for line, want := range map[string]string{
 		"- unit: `pnpm test`": "pnpm test", "- `make`": "make", "- [ ] **单元**：`go test ./...`。": "go test ./...", "- Run `make a:b`": "make a:b",
