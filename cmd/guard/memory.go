@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"guard/interceptors"
+	"guard/interceptors/paths"
 	"guard/proxy/briefing/memory"
 )
 
@@ -33,6 +37,7 @@ the entries that still hold, and is asked to add its own.`,
 
 func newMemoryAddCommand() *cobra.Command {
 	var addition memory.Addition
+	var reasons, scopes []string
 	cmd := &cobra.Command{
 		Use:   "add DECISION --why REASON --affects SCOPE",
 		Short: "Append a dated decision to MEMORY.md",
@@ -40,13 +45,20 @@ func newMemoryAddCommand() *cobra.Command {
 in the file changes, and sessions that add at the same time lose nothing.`,
 		Example: `  guard memory add "Pin React to 18" --why "the charts break on 19" \
     --affects "web" --files web/package.json --until 2027-06-30`,
-		Args: cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			// A shell makes several arguments of --files src/*.ts.
+			if len(args) == 1 || len(args) > 1 && len(addition.Files) > 0 && !slices.ContainsFunc(args[1:], isNoPath) {
+				return nil
+			}
+			return errors.New("give the decision as one argument, and put quotes round any text that has spaces")
+		},
 		RunE: func(_ *cobra.Command, args []string) error {
-			_, project, err := here()
+			dir, project, err := here()
 			if err != nil {
 				return err
 			}
-			addition.Decision = args[0]
+			addition.Decision, addition.Why, addition.Affects = args[0], strings.Join(reasons, "; "), strings.Join(scopes, ", ")
+			addition.Files = filesFromRoot(project.Root, dir, slices.Concat(addition.Files, args[1:]))
 			now := time.Now()
 			entry, err := memory.Add(project, addition, now)
 			if err != nil {
@@ -60,11 +72,32 @@ in the file changes, and sessions that add at the same time lose nothing.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&addition.Why, "why", "", "the reason (required)")
-	flags.StringVar(&addition.Affects, "affects", "", "what the decision applies to (required)")
+	flags.StringArrayVar(&reasons, "why", nil, "the reason (required)")
+	flags.StringArrayVar(&scopes, "affects", nil, "what the decision applies to (required)")
 	flags.StringSliceVar(&addition.Files, "files", nil, "related files, with commas between them")
 	flags.StringVar(&addition.Until, "until", "", "the last day on which it holds, as YYYY-MM-DD")
 	return cmd
+}
+
+func isNoPath(word string) bool {
+	_, err := os.Lstat(word)
+	return err != nil && (strings.Contains(word, " ") || !strings.ContainsAny(word, "/."))
+}
+
+// filesFromRoot names the files that are found from dir as MEMORY.md's readers
+// will look for them. Any other name stays as it was given.
+func filesFromRoot(root, dir string, names []string) []string {
+	for i, name := range names {
+		path := strings.TrimSpace(name)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		rest, inside := paths.Within(root, path)
+		if _, err := os.Lstat(path); err == nil && inside && path != root && rest != filepath.Clean(name) && strings.TrimSpace(name) != "" {
+			names[i] = rest
+		}
+	}
+	return names
 }
 
 // listedEntry is an entry as guard memory list --json gives it.

@@ -25,7 +25,7 @@ func (b *builder) memory() {
 		return
 	}
 	duty := "Before you finish, record each new lasting decision in MEMORY.md: " +
-		"`guard memory add \"DECISION\" --why \"REASON\" --affects \"SCOPE\"`."
+		b.command(`memory add "DECISION" --why "REASON" --affects "SCOPE"`) + "."
 	if !b.mayWrite(memory.FileName) {
 		duty = "Your role cannot write MEMORY.md, so name each new lasting decision, with its reason and scope, when you finish."
 	}
@@ -83,7 +83,7 @@ func (b *builder) describePlan(p plan.Plan) string {
 		}
 		checks = append(checks, "- "+check.Text)
 	}
-	duty := "If your task is part of it, tick steps and note decisions there, and run `guard plan verify " + argument(p.Name) + "` before you finish."
+	duty := "If your task is part of it, tick steps and note decisions there, and run " + b.command("plan verify "+argument(p.Name)) + " before you finish."
 	if !b.mayWrite(p.Path) {
 		duty = "Your role cannot write it, so say which steps you did when you finish."
 	}

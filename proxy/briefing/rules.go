@@ -32,7 +32,7 @@ func (b *builder) rules() {
 		}
 	}
 	if len(more) > 0 {
-		lines = append(lines, fmt.Sprintf("%d more, which `guard rules list` shows.", len(more)))
+		lines = append(lines, fmt.Sprintf("%d more, which %s shows.", len(more), b.command("rules list")))
 	}
 	lines = append(lines, describeCommit(b.Policy.Commit)...)
 	if len(b.Policy.Scripts) > 0 {

@@ -155,3 +155,21 @@ func TestVerifyIsUnderThePolicy(t *testing.T) {
 		t.Errorf("a refused command ran, or the rest did not:\n%s", p.Read(planFile))
 	}
 }
+
+func TestMemoryKeepsEveryValueAndNamesFilesFromTheRoot(t *testing.T) {
+	p := guardtest.New(t)
+	lay(p, "web/a.ts", "", "web/b.ts", "")
+	p.Shell("cd web && guard memory add Pin --why w --affects charts --affects tables --files *.ts docs/next.md").Expect(0)
+	p.Guard("memory", "list").Says("affects: charts, tables", "files: web/a.ts, web/b.ts, docs/next.md")
+	p.Shell("guard memory add Pin React --why w --affects a --files web/a.ts").Expect(2).Says("quotes")
+}
+
+func TestTheBriefingsCommandWorksWithoutGuardOnPath(t *testing.T) {
+	p := guardtest.New(t)
+	lay(p, "MEMORY.md", "# Memory\n", p.Home+"/gems/guard", "#!/bin/sh\nexit 1\n")
+	p.Guard("context", "--added").Says("`guard memory add")
+	p.Write(p.Home+"/agent", "#!/bin/sh\neval \"$(grep 'memory add' \"$GUARD_CONTEXT_FILE\" | cut -d'`' -f2)\"\n")
+	for _, path := range []string{"/usr/bin:/bin", p.Home + "/gems:/usr/bin:/bin"} {
+		p.Shell("PATH=" + path + " " + guardtest.Binary(t) + " run -- ~/agent").Expect(0).Says("added at")
+	}
+}

@@ -1,0 +1,33 @@
+package briefing
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// command returns a line that runs guard in the agent's shell. Where the name
+// alone would find nothing on its PATH, or another program such as Ruby's guard,
+// the line has this program's whole path.
+func (s *sources) command(arguments string) string {
+	self, err := os.Executable()
+	if err != nil || sameFile(self, lookUp("guard", s.getenv("PATH"))) {
+		self = "guard"
+	}
+	return "`" + argument(self) + " " + arguments + "`"
+}
+
+func lookUp(name, folders string) string {
+	for _, dir := range filepath.SplitList(folders) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path
+		}
+	}
+	return ""
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
