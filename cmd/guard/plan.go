@@ -115,7 +115,7 @@ func newPlanDoneCommand() *cobra.Command {
 command under Verification passed on the files as they are now, and every other
 line there is a pass. Otherwise say what is open, and exit 1.`,
 		Example: "  guard plan verify session-api && guard plan done session-api",
-		Args:    cobra.ExactArgs(1),
+		Args:    onePlan,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, found, err := findPlan(args[0])
 			if err != nil {
@@ -131,6 +131,23 @@ line there is a pass. Otherwise say what is open, and exit 1.`,
 			return err
 		},
 	}
+}
+
+// onePlan lists the active plans where the name is missing.
+func onePlan(cmd *cobra.Command, args []string) error {
+	_, project, err := here()
+	if len(args) > 0 || err != nil {
+		return cobra.ExactArgs(1)(cmd, args)
+	}
+	plans, _ := plan.List(project, plan.ActiveDir)
+	if len(plans) == 0 {
+		return errors.New("name a plan; " + plan.ActiveDir + "/ holds none")
+	}
+	var names []string
+	for _, p := range plans {
+		names = append(names, p.Name)
+	}
+	return errors.New("name a plan; the active plans are: " + strings.Join(names, ", "))
 }
 
 func findPlan(name string) (worktree.Project, plan.Plan, error) {

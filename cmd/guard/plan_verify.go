@@ -2,42 +2,63 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"guard/interceptors"
-	"guard/interceptors/gate"
-	"guard/interceptors/policy"
 	"guard/interceptors/worktree"
+	"guard/proxy"
 	"guard/proxy/briefing/plan"
 )
 
+func init() {
+	// proxy.Lines needs the main thread, which only a lock taken in init is sure to hold.
+	if len(os.Args) > 2 && slices.Contains(os.Args, "plan") && slices.Contains(os.Args, "verify") {
+		runtime.LockOSThread()
+	}
+}
+
+// statusInterrupted is a shell's status after Ctrl-C.
+const statusInterrupted = 130
+
 func newPlanVerifyCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, noKernel bool
 	cmd := &cobra.Command{
 		Use:   "verify NAME",
 		Short: "Run a plan's verification and write the results into it",
 		Long: `Run each command under the plan's Verification with bash, in the project's root,
-and write pass or fail, the date and the tree at the end of its line. A command
-that the policy would refuse or ask about is not run, and fails. Lines with no
-command are a person's word, and stay as they are.
+and write pass or fail, the date and the tree at the end of its line. Lines with
+no command are a person's word, and stay as they are.
+
+What the policy would refuse or ask about is refused, and the command fails. The
+kernel interceptor applies that to whatever the command starts, and background
+processes that it covers are ended after the last command.
 
 The commands' output goes to stderr. The status is 1 if any command fails.`,
 		Example: "  guard plan verify session-api",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return verifyPlan(cmd.Context(), args[0], asJSON) },
+		Args:    onePlan,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := flagsFromEnvironment(cmd, "no-kernel"); err != nil {
+				return err
+			}
+			return verifyPlan(cmd.Context(), args[0], noKernel, asJSON)
+		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&noKernel, "no-kernel", false, "do without the kernel interceptor (GUARD_NO_KERNEL)")
 	return cmd
 }
 
-func verifyPlan(ctx context.Context, name string, asJSON bool) error {
+func verifyPlan(ctx context.Context, name string, noKernel, asJSON bool) error {
 	project, found, err := findPlan(name)
 	if err != nil {
 		return err
@@ -45,12 +66,7 @@ func verifyPlan(ctx context.Context, name string, asJSON bool) error {
 	if len(found.Checks) == 0 {
 		return exitError{1, withHint(fmt.Errorf("%s lists nothing under Verification", found.Path), "add a line such as: - unit: `pnpm test`")}
 	}
-	runner, err := newCheckRunner(project)
-	if err != nil {
-		return err
-	}
-	defer runner.gate.Close()
-	verified, err := plan.Verify(ctx, project, found, time.Now(), func(check plan.Check) bool { return runner.run(ctx, check.Command) })
+	verified, err := runChecks(ctx, project, found, noKernel)
 	if err != nil {
 		return err
 	}
@@ -67,6 +83,24 @@ func verifyPlan(ctx context.Context, name string, asJSON bool) error {
 		return exitError{status: 1}
 	}
 	return err
+}
+
+func runChecks(ctx context.Context, project worktree.Project, found plan.Plan, noKernel bool) (verified plan.Verified, err error) {
+	// guard outlasts a signal, because the commands cannot tidy up without it.
+	endings := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM}, signal.Ignored)
+	ctx, stop := signal.NotifyContext(ctx, endings...)
+	defer stop()
+	lines := proxy.Lines{Project: project, NoKernel: noKernel, Notice: remark, Tell: func(text string) { fmt.Fprintln(os.Stderr, text) }}
+	failure := lines.Run(func(run func(context.Context, string) bool) {
+		verified, err = plan.Verify(ctx, project, found, time.Now(), func(check plan.Check) bool {
+			remark("running " + check.Command)
+			return run(ctx, check.Command)
+		})
+	})
+	if err != nil && ctx.Err() != nil {
+		err = exitError{statusInterrupted, errors.New("interrupted; " + found.Path + " is as it was")}
+	}
+	return verified, errors.Join(failure, err)
 }
 
 func printChecks(checks []plan.Check) {
@@ -86,64 +120,4 @@ func printChecks(checks []plan.Check) {
 	if !slices.ContainsFunc(checks, func(c plan.Check) bool { return c.Command != "" }) {
 		warn("nothing was run; a command is written as: - unit: `pnpm test`")
 	}
-}
-
-// checkRunner runs a plan's commands as guard's own children. Handing them to a
-// session's supervisor would let an agent out of its sandbox by editing a plan.
-type checkRunner struct {
-	project worktree.Project
-	engine  *interceptors.Engine
-	gate    *gate.Gate
-}
-
-func newCheckRunner(project worktree.Project) (checkRunner, error) {
-	rules, err := policy.Load(project)
-	if err != nil {
-		return checkRunner{}, err
-	}
-	for _, warning := range rules.Warnings {
-		warn(warning)
-	}
-	if len(rules.Untrusted) > 0 {
-		warn("not applied until you run guard trust: " + strings.Join(rules.Untrusted, "; "))
-	}
-	role := os.Getenv("GUARD_ROLE")
-	if err := rules.CheckRole(role); err != nil {
-		return checkRunner{}, err
-	}
-	// A plan is text that an agent writes, so it gets a session's limits everywhere.
-	engine := interceptors.New(interceptors.Config{Policy: rules, Project: project, Env: os.Environ(), InSession: true, Role: role})
-	scripts, err := gate.New(gate.Config{Policy: rules, Project: project})
-	return checkRunner{project, engine, scripts}, err
-}
-
-func (r checkRunner) run(ctx context.Context, line string) bool {
-	remark("running " + line)
-	verdict := r.judge(ctx, line)
-	if reason := verdict.Reason(); reason != "" {
-		fmt.Fprintln(os.Stderr, reason)
-	}
-	if verdict.Decision.Stops() {
-		return false
-	}
-	cmd := exec.CommandContext(ctx, "bash", "-c", line)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = r.project.Root, os.Stderr, os.Stderr
-	err := cmd.Run()
-	if err != nil {
-		remark(fmt.Sprintf("%s: %v", line, err))
-	}
-	return err == nil
-}
-
-func (r checkRunner) judge(ctx context.Context, line string) interceptors.Verdict {
-	r.engine.Refresh()
-	action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Shell, Line: line, Dir: r.project.Root}
-	verdict := r.engine.Judge(action)
-	if !verdict.Decision.Stops() {
-		verdict = verdict.With(r.gate.Scripts(ctx, action, verdict)...)
-	}
-	if !verdict.Decision.Stops() {
-		verdict = verdict.With(r.gate.Commit(ctx, action, verdict, false)...)
-	}
-	return verdict
 }

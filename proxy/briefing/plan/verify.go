@@ -44,6 +44,9 @@ func Verify(ctx context.Context, project worktree.Project, plan Plan, now time.T
 		if run(check) {
 			outcome = Pass
 		}
+		if err := ctx.Err(); err != nil {
+			return Verified{}, err
+		}
 		outcomes[check.Command] = append(outcomes[check.Command], outcome)
 	}
 	after, err := readTree(ctx, project)

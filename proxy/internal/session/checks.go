@@ -11,6 +11,17 @@ import (
 // startCheck starts a commit check under a filter of its own: it is the
 // supervisor's child, and so outside the agent's.
 func (s *Session) startCheck(check *exec.Cmd) (*exec.Cmd, error) {
+	launch, err := startFiltered(check, s.Project.Root)
+	if err != nil {
+		return nil, err
+	}
+	// A failed loop closes the filter, and the check then fails by itself.
+	go func() { _ = launch.Serve(checkJudge{s}) }()
+	return launch.Command(), nil
+}
+
+// startFiltered starts a launcher that becomes check once it is served.
+func startFiltered(check *exec.Cmd, project string) (*kernel.Launch, error) {
 	launch, err := kernel.NewLaunch()
 	if err != nil {
 		return nil, err
@@ -22,7 +33,7 @@ func (s *Session) startCheck(check *exec.Cmd) (*exec.Cmd, error) {
 		launch.Close()
 		return nil, err
 	}
-	if err = launch.Ready(s.Project.Root); err == nil {
+	if err = launch.Ready(project); err == nil {
 		err = launch.Exec(check.Path, check.Args, check.Environ())
 	}
 	if err != nil {
@@ -30,9 +41,7 @@ func (s *Session) startCheck(check *exec.Cmd) (*exec.Cmd, error) {
 		_ = cmd.Wait()
 		return nil, err
 	}
-	// A failed loop closes the filter, and the check then fails by itself.
-	go func() { _ = launch.Serve(checkJudge{s}) }()
-	return cmd, nil
+	return launch, nil
 }
 
 // checkJudge puts a check's actions to the rules like any other program's, but
