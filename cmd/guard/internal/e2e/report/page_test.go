@@ -111,7 +111,8 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 			t.Errorf("%s in:\n%s", element, &out)
 		}
 	}
-	if cell := "<td>" + html.EscapeString(hostile[:strings.Index(hostile, "\n")]); !strings.Contains(out.String(), cell) {
+	firstLine, _, _ := strings.Cut(hostile, "\n")
+	if cell := "<td>" + html.EscapeString(firstLine); !strings.Contains(out.String(), cell) {
 		t.Errorf("no %s in:\n%s", cell, &out)
 	}
 }
