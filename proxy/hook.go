@@ -10,9 +10,6 @@ import (
 	"guard/proxy/internal/wire"
 )
 
-const supervisorGone = "guard: refused: guard's supervisor has died, so nothing can be checked against the project's rules. " +
-	"Stop, and tell the user to start the session again."
-
 // Hook puts one call of an agent's hook to the session around this process, and
 // returns what the hook must print. It opens no database and reads no policy.
 func Hook(agentName string, input io.Reader) ([]byte, error) {
@@ -30,9 +27,22 @@ func Hook(agentName string, input io.Reader) ([]byte, error) {
 	}
 	call := wire.Hook{Agent: agentName, Payload: payload}
 	reply, err := wire.Call(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Hook: &call})
-	if err == nil || live.Ended(socket) {
+	if err == nil && !reply.Refuse || live.Ended(socket) {
 		return reply.Output, nil
 	}
+	if err != nil {
+		reply.Message = unreachable(err)
+	}
 	event, _ := agent.Decode(payload)
-	return agent.Encode(event, agents.Reply{Deny: true, Reason: supervisorGone}), nil
+	return agent.Encode(event, agents.Reply{Deny: true, Reason: reply.Message}), nil
+}
+
+// unreachable words the refusal of a client that got no answer from its session.
+func unreachable(cause error) string {
+	const consequence = "so nothing can be checked against the project's rules. "
+	if _, alive := live.Around(); alive {
+		return fmt.Sprintf("guard: refused: guard's supervisor is out of reach from here (%v), %s"+
+			"Stop, and tell the user: a sandbox may be forbidding its socket.", cause, consequence)
+	}
+	return "guard: refused: guard's supervisor has died, " + consequence + "Stop, and tell the user to start the session again."
 }

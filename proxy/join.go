@@ -17,7 +17,7 @@ func join(outer *live.Session, t *target, options Options, console Console) erro
 		console.Notice(fmt.Sprintf("%s joins the session in %s: the rules and the record are that project's, not those of %s",
 			t.agentName(), outer.Root, project.Root))
 	}
-	call := wire.Join{Name: t.name, Args: t.Args, Dir: t.launch.Dir, Env: t.Env, Role: options.Role}
+	call := wire.Join{Name: t.name, Args: t.Args, Dir: t.launch.Dir, Env: t.Env, Role: options.Role, NoKernel: options.NoKernel}
 	reply, err := wire.Call(outer.Socket(), wire.Request{Member: os.Getenv(wire.MemberVariable), Join: &call})
 	switch {
 	case reply.Refuse:
@@ -40,11 +40,16 @@ func join(outer *live.Session, t *target, options Options, console Console) erro
 	if err != nil {
 		return err
 	}
-	for _, notice := range prepared.Notices {
-		console.Notice("warning: " + notice)
+	for _, notice := range append([]string{reply.Message, t.launch.Leaves}, prepared.Notices...) {
+		if notice != "" {
+			console.Notice("warning: " + notice)
+		}
 	}
-	ready := wire.Ready{Argv: t.argv(prepared.Args), BriefByHook: prepared.BriefByHook}
-	if _, err := wire.Call(outer.Socket(), wire.Request{Member: reply.Member, Join: &wire.Join{Ready: &ready}}); err != nil {
+	call.Ready = &wire.Ready{Argv: t.argv(prepared.Args), BriefByHook: prepared.BriefByHook}
+	if reply, err = wire.Call(outer.Socket(), wire.Request{Member: reply.Member, Join: &call}); err != nil {
+		return err
+	}
+	if err := t.admitted(reply.Refuse, reply.Message, console.Notice); err != nil {
 		return err
 	}
 	return t.become(prepared.Args, prepared.Env)

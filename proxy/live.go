@@ -19,6 +19,8 @@ type LiveSession struct {
 	Root    string    `json:"root"`
 	Role    string    `json:"role"`
 	Start   time.Time `json:"start"`
+	// Lingering is set where the agent has ended, and has left processes running.
+	Lingering bool `json:"lingering"`
 	// Allowed lists the rules that guard allow has lifted.
 	Allowed []string `json:"allowed"`
 	Claims  []Claim  `json:"claims"`
@@ -42,7 +44,7 @@ func LiveSessions() []LiveSession {
 	for _, folder := range live.List() {
 		s := LiveSession{
 			ID: folder.ID, Agent: folder.Agent, Project: folder.Project, Root: folder.Root, Role: folder.Role,
-			Start: folder.Start, Allowed: folder.Allowed(), Claims: []Claim{}, folder: folder,
+			Start: folder.Start, Lingering: folder.Lingering(), Allowed: folder.Allowed(), Claims: []Claim{}, folder: folder,
 		}
 		for _, claim := range held {
 			if claim.Session == s.ID {

@@ -61,7 +61,11 @@ func interceptShells(env []string, root string) ([]string, error) {
 			return nil, err
 		}
 	}
-	return setEnv(env, "PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")), nil
+	// Without a PATH, programs search a default of their own, which a new one would hide.
+	if path := os.Getenv("PATH"); path != "" {
+		env = setEnv(env, "PATH", dir+string(os.PathListSeparator)+path)
+	}
+	return env, nil
 }
 
 // IsShell reports whether guard was started under the name of a shell, and so
@@ -109,7 +113,7 @@ func judgeShell(socket string, argv, env []string) wire.Reply {
 	if err == nil || live.Ended(socket) || errors.Is(err, os.ErrPermission) {
 		return reply
 	}
-	return wire.Reply{Refuse: true, Message: supervisorGone}
+	return wire.Reply{Refuse: true, Message: unreachable(err)}
 }
 
 // realShell searches PATH, passing over the links of this and any other guard.

@@ -82,6 +82,9 @@ func (s *supervisor) run() {
 		s.monitor.Release(exit)
 		return
 	}
+	if s.folder != nil {
+		s.folder.Linger()
+	}
 	s.monitor.Release(exit)
 	s.monitor.WaitDescendants()
 	s.close()
@@ -106,7 +109,9 @@ func (s *supervisor) start() error {
 	kernelFault := starter.ready(config.Project.Root)
 	has := session.Protection{Kernel: kernelFault == nil, Hooks: prepared.Hooks, Briefed: prepared.Briefed, BriefByHook: prepared.BriefByHook}
 	if !has.Kernel {
-		if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err == nil {
+		if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err != nil {
+			s.warn("the shell interceptor is off: " + err.Error())
+		} else {
 			prepared.Env, has.Shell = env, prepared.UsesShell
 		}
 	}
@@ -116,6 +121,10 @@ func (s *supervisor) start() error {
 	s.announce(has, kernelFault, prepared.Notices)
 	go wire.Serve(s.listener, s.session.Answer)
 
+	refused, message := s.session.Admit(wire.Shell{Argv: s.Argv, Dir: t.Dir, Env: t.Env})
+	if err := t.admitted(refused, message, s.monitor.Notice); err != nil {
+		return err
+	}
 	if !has.Kernel && !has.Hooks {
 		// Nothing will hold the first write back, so give the snapshot a head start.
 		select {

@@ -73,6 +73,17 @@ func (t *target) prepare(stateDir, briefing string) (agents.Prepared, error) {
 
 func (t *target) argv(args []string) []string { return slices.Concat([]string{t.name}, args) }
 
+// admitted passes on the session's ruling on the command itself.
+func (t *target) admitted(refused bool, message string, notice func(string)) error {
+	if message != "" {
+		notice(strings.TrimSpace(strings.TrimPrefix(message, "guard: ")))
+	}
+	if refused {
+		return &StartError{Name: t.name, Err: syscall.EACCES}
+	}
+	return nil
+}
+
 // become replaces this process with the program, and returns only on failure.
 func (t *target) become(args, env []string) error {
 	env = t.program.Environ(args, env)

@@ -55,6 +55,10 @@ func pickLive(id string) (proxy.LiveSession, error) {
 		return proxy.LiveSession{}, err
 	}
 	sessions = slices.DeleteFunc(sessions, func(s proxy.LiveSession) bool { return !strings.HasPrefix(s.ID, id) })
+	// A dev server left from this morning must not stand in the way of today's agent.
+	if active := slices.DeleteFunc(slices.Clone(sessions), func(s proxy.LiveSession) bool { return s.Lingering }); len(active) > 0 {
+		sessions = active
+	}
 	switch len(sessions) {
 	case 1:
 		return sessions[0], nil

@@ -77,6 +77,8 @@ func flagsFromEnvironment(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
+const statusNotFound = 127
+
 func launch(cmd *cobra.Command, options proxy.Options) error {
 	exit, err := proxy.Launch(options, console{})
 	if err == nil {
@@ -86,7 +88,7 @@ func launch(cmd *cobra.Command, options proxy.Options) error {
 	if !ok {
 		return exitError{proxy.StatusFailure, err}
 	}
-	if !cmd.HasParent() && !strings.Contains(start.Name, "/") {
+	if start.Status() == statusNotFound && !cmd.HasParent() && !strings.Contains(start.Name, "/") {
 		err = withHint(err, suggestion(cmd, start.Name))
 	}
 	return exitError{start.Status(), err}

@@ -34,6 +34,9 @@ func printLive(s proxy.LiveSession) {
 	}
 	fmt.Printf("%s  %s\n", bold.paint(recorder.ShortID(s.ID)),
 		interceptors.Printable(fmt.Sprintf("%s, since %s, in %s", who, localMinute(s.Start), s.Root)))
+	if s.Lingering {
+		fmt.Println("  ended   and still guards what the agent left running")
+	}
 	if len(s.Allowed) > 0 {
 		fmt.Println("  lifted  " + interceptors.Printable(strings.Join(s.Allowed, ", ")))
 	}

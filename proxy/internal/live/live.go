@@ -29,6 +29,7 @@ const (
 	infoFile    = "session.json"
 	allowedFile = "allowed"
 	socketFile  = "socket"
+	lingerFile  = "lingering"
 	// A killed session's folder is what makes its survivors' hooks refuse, so
 	// it is kept for longer than they are likely to live.
 	keepDead = 7 * 24 * time.Hour
@@ -110,6 +111,16 @@ func private(dir string) bool {
 
 // Socket returns the path of the session's socket.
 func (s *Session) Socket() string { return filepath.Join(s.Dir, socketFile) }
+
+// Linger marks that the agent has ended, and that the session only guards what
+// it left running.
+func (s *Session) Linger() { _ = os.WriteFile(filepath.Join(s.Dir, lingerFile), nil, 0o600) }
+
+// Lingering reports whether Linger was called.
+func (s *Session) Lingering() bool {
+	_, err := os.Stat(filepath.Join(s.Dir, lingerFile))
+	return err == nil
+}
 
 // Remove marks the session's clean end.
 func (s *Session) Remove() {

@@ -142,7 +142,7 @@ func (as *approvals) cover(in scope, action interceptors.Action, match intercept
 	defer as.mu.Unlock()
 	for _, a := range slices.Backward(as.list) {
 		if !a.reaches(in, action) || !slices.ContainsFunc(a.matches, func(m interceptors.Match) bool {
-			return includes(m, match, related)
+			return includes(m, match, related) && (len(match.Targets) > 0 || !strays(m, action))
 		}) {
 			continue
 		}
@@ -206,18 +206,4 @@ func temporaryFor(path, other string) bool {
 	const sedTemp, vimProbe = len("sedXXXXXX"), "4913"
 	return strings.HasPrefix(name, "sed") && len(name) == sedTemp && filepath.Ext(name) == "" ||
 		name == vimProbe || strings.HasPrefix(name, ".tmp") || strings.HasSuffix(name, ".tmp")
-}
-
-// carries reports whether an argv holds a command line. Agents wrap the line in
-// quotes of their own, so quoting is left out of the comparison.
-func carries(argv []string, line string) bool {
-	bare := func(text string) string {
-		return strings.Map(func(r rune) rune {
-			if strings.ContainsRune("'\"\\ \t\n", r) {
-				return -1
-			}
-			return r
-		}, text)
-	}
-	return len(argv) > 1 && strings.Contains(bare(strings.Join(argv[1:], "")), bare(line))
 }

@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
 	"guard/proxy/agents"
 	"guard/proxy/terminal"
 	"guard/recorder"
@@ -154,8 +155,23 @@ func (s *Session) question(action interceptors.Action, asked []interceptors.Matc
 	}
 	if action.Op == interceptors.Run {
 		q.Subject = commandLine(action)
+	} else if action.Caller != nil && !s.isAgent(action.Caller) {
+		q.Subject += "\nby " + brief(shell.Join(action.Caller.Argv))
 	}
 	return q
+}
+
+// brief keeps the start of a command that is only named, not asked about.
+func brief(command string) string {
+	const most = 200
+	first, _, cut := strings.Cut(command, "\n")
+	if runes := []rune(first); len(runes) > most {
+		first, cut = string(runes[:most]), true
+	}
+	if cut {
+		first += "…"
+	}
+	return first
 }
 
 func appendNew(list []string, items ...string) []string {

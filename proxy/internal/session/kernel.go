@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/kernel"
@@ -39,13 +40,31 @@ func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.A
 			verdict = s.engine.Judge(action)
 		}
 		r := s.settleCall(ctx, deed{action: action, verdict: verdict}, scripted)
-		// The stderr of an agent's own process is its screen, not its model.
-		if r.message != "" && s.Agent != nil && s.OnScreen && action.Caller != nil && s.isAgent(action.Caller) {
-			s.members.get("").hold("", r.message)
+		if r.message != "" && s.drawsScreen(action) {
+			s.tellLater(r.message)
 			r.message = ""
 		}
 		return kernel.Answer{Refuse: r.refused, Message: r.message}
 	}
+}
+
+// drawsScreen reports whether the caller is a known agent's own process, whose
+// stderr is its screen and not its model. A shell that it keeps, and a child on
+// the way to an exec, have the stderr of a tool.
+func (s *Session) drawsScreen(action interceptors.Action) bool {
+	return s.OnScreen && s.Agent != nil && s.Agent.Dialect != "" && !s.finished.Load() && action.Op != interceptors.Run &&
+		action.Caller != nil && !isShell(action.Caller.Argv) && s.isAgent(action.Caller)
+}
+
+// tellLater gives a message to the model with its next hook, and without hooks
+// to the user, once the screen is free.
+func (s *Session) tellLater(message string) {
+	if s.hookFired.Load() {
+		s.members.get("").hold("", message)
+		return
+	}
+	headline, _, _ := strings.Cut(strings.TrimPrefix(message, "guard: "), "\n")
+	s.User.Notice(headline + "; without hooks, " + s.Live.Agent + " was not told why")
 }
 
 // outsiders hand their work to a daemon, which the kernel interceptor never sees.
@@ -112,7 +131,8 @@ func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling 
 	// An exec's writes will each arrive by themselves.
 	if d.action.Op != interceptors.Run {
 		s.attribute(ctx, d.verdict)
-		if !shared {
+		// Between prompts only watchers and servers write, and no task's end is near.
+		if !shared && !s.task.idle.Load() {
 			s.claim(d.verdict, "")
 		}
 	}

@@ -147,9 +147,10 @@ func (s *Session) direct(action interceptors.Action) bool {
 // names reports whether a program's arguments say that it will change path, as
 // those of sed -i and cp do.
 func names(p *interceptors.Process, path string) bool {
-	command := shell.AnalyzeExec(p.Argv, shell.Context{Dir: p.Dir})
-	return command != nil && slices.ContainsFunc(command.Effects, func(e shell.Effect) bool {
-		return e.Path == path || e.From == path
+	// AnalyzeExec leaves out the writes that will be seen as they happen.
+	commands, _ := shell.Analyze(shell.Join(p.Argv), shell.Context{Dir: p.Dir})
+	return slices.ContainsFunc(commands, func(command *shell.Command) bool {
+		return slices.ContainsFunc(command.Effects, func(e shell.Effect) bool { return e.Path == path || e.From == path })
 	})
 }
 

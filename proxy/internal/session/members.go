@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
 	"guard/proxy/internal/wire"
+	"guard/recorder"
 )
 
 // member is an agent in the session: the launched one, whose id is "", or one
@@ -151,14 +153,9 @@ func Brief(agent *agents.Agent, in agents.Invocation, dir string, rules *policy.
 }
 
 // join takes in a guard that was launched below caller.
-func (s *Session) join(caller *member, call wire.Join) wire.Reply {
+func (s *Session) join(ctx context.Context, caller *member, call wire.Join) wire.Reply {
 	if call.Ready != nil {
-		s.members.mu.Lock()
-		defer s.members.mu.Unlock()
-		if caller.id != "" {
-			caller.argv, caller.briefByHook = call.Ready.Argv, call.Ready.BriefByHook
-		}
-		return wire.Reply{}
+		return s.joined(ctx, caller, call)
 	}
 	if err := s.Policy.CheckRole(call.Role); err != nil {
 		return wire.Reply{Refuse: true, Message: err.Error()}
@@ -174,5 +171,30 @@ func (s *Session) join(caller *member, call wire.Join) wire.Reply {
 	if err := os.WriteFile(file, []byte(m.briefing.Full), 0o600); err != nil {
 		file = ""
 	}
-	return wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file}
+	return wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file, Message: s.caveat(call)}
+}
+
+// caveat says how joining differs from what the launch asked for.
+func (s *Session) caveat(call wire.Join) string {
+	switch {
+	case s.finished.Load():
+		return "this runs in what is left of session " + recorder.ShortID(s.Live.ID) + ", whose agent has ended: " +
+			"its rules hold, but nobody can be asked and no task is recorded; a new terminal starts a new session"
+	case call.NoKernel && s.has.Kernel:
+		return "the kernel interceptor of the session around this cannot be switched off from inside; use another terminal"
+	}
+	return ""
+}
+
+// joined takes the command that a member is about to become.
+func (s *Session) joined(ctx context.Context, m *member, call wire.Join) (reply wire.Reply) {
+	if m.id == "" {
+		return reply
+	}
+	s.members.mu.Lock()
+	m.argv, m.briefByHook = call.Ready.Argv, call.Ready.BriefByHook
+	s.members.mu.Unlock()
+	command := wire.Shell{Argv: slices.Concat([]string{call.Name}, call.Args), Dir: call.Dir, Env: call.Env}
+	reply.Refuse, reply.Message = s.admit(ctx, m, command)
+	return reply
 }

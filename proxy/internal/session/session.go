@@ -96,13 +96,15 @@ type Session struct {
 	shells atomic.Int64
 
 	hookFired atomic.Bool
+	// finished is set once the agent has ended, and only its survivors act.
+	finished atomic.Bool
 	// worked is set once the agent has changed a file or run a command line.
 	worked atomic.Bool
 }
 
 // Start begins the record, whose first snapshot runs beside the agent's start.
 func Start(config Config, has Protection) (*Session, error) {
-	s := &Session{Config: config, has: has, claims: claims.New(filepath.Dir(filepath.Dir(config.Live.Dir)))}
+	s := &Session{Config: config, has: has, claims: claims.New(filepath.Dir(config.Live.Dir))}
 	checks := gate.Config{Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Lifted: s.lifted}
 	if has.Kernel {
 		checks.Start = s.startCheck
@@ -144,20 +146,27 @@ func (p Protection) Interceptors() []interceptors.Interceptor {
 func (s *Session) SnapshotReady() <-chan struct{} { return s.record.SnapshotReady() }
 
 // Answer serves a call on the session's socket.
-func (s *Session) Answer(ctx context.Context, request wire.Request) wire.Reply {
+func (s *Session) Answer(ctx context.Context, request wire.Request) (reply wire.Reply) {
+	// A fault in judging one call must cost that call, and not the agent's life.
+	defer func() {
+		if fault := recover(); fault != nil {
+			reply = wire.Reply{Refuse: true, Message: fmt.Sprintf("guard: refused, because a fault in guard kept this from being judged: %v", fault)}
+		}
+	}()
 	switch {
 	case request.Hook != nil:
 		return wire.Reply{Output: s.hook(ctx, request.Member, *request.Hook)}
 	case request.Shell != nil:
 		return s.shell(ctx, s.members.get(request.Member), *request.Shell)
 	case request.Join != nil:
-		return s.join(s.members.get(request.Member), *request.Join)
+		return s.join(ctx, s.members.get(request.Member), *request.Join)
 	}
 	return wire.Reply{Refuse: true, Message: "this session was started by an older guard, which does not know this call"}
 }
 
 // Finish stores the agent's end, and tells the user what went unguarded.
 func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
+	s.finished.Store(true)
 	s.endTask("")
 	s.checkCommits()
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})

@@ -18,6 +18,8 @@ type task struct {
 	turn sync.Mutex
 	// began is zero while no task is open.
 	began time.Time
+	// idle is set from the end of a task until the next begins.
+	idle atomic.Bool
 
 	mu sync.Mutex
 	// lines holds what hooks have passed and no shell has yet picked up.
@@ -60,6 +62,7 @@ func (s *Session) startTask(prompt string) {
 	s.task.turn.Lock()
 	defer s.task.turn.Unlock()
 	s.task.began = time.Now()
+	s.task.idle.Store(false)
 	s.ledger.endTask()
 	s.engine.Refresh()
 	s.record.StartTask(prompt)
@@ -74,6 +77,7 @@ func (s *Session) endTask(how recorder.How) {
 	// Some agents tell of neither the end of a turn nor its interruption.
 	broken := how == "" && s.User.LastInterrupt().After(s.task.began)
 	s.task.began = time.Time{}
+	s.task.idle.Store(true)
 	outcome := s.tracker.EndTask()
 	switch {
 	case outcome.Interrupted, broken:
@@ -89,6 +93,7 @@ func (s *Session) endTask(how recorder.How) {
 	}
 	s.review(s.record.EndTask(ending))
 	s.approvals.endCall("")
+	s.task.dropLines()
 	s.claims.ReleaseAll()
 }
 
@@ -124,6 +129,14 @@ func (t *task) proposed(line string) {
 	if line != "" {
 		t.lines = append(t.lines[max(0, len(t.lines)-keptLines+1):], line)
 	}
+}
+
+// dropLines forgets the lines that never ran, such as one that the user turned
+// down at the agent's own question. No later shell may pass in their name.
+func (t *task) dropLines() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lines = nil
 }
 
 // pickUp returns, once, the line passed by a hook that argv is about to run.

@@ -53,13 +53,22 @@ func (s *Session) awaitSnapshot(ctx context.Context) {
 	}
 }
 
+// claim holds the written files until the task ends. What an agent has left
+// running has no task, and would hold them for as long as it lives.
 func (s *Session) claim(v interceptors.Verdict, subagent string) {
+	if s.finished.Load() {
+		return
+	}
 	by := claims.Holder{Session: s.Live.ID, Agent: s.Live.Agent, Role: s.Live.Role, Subagent: subagent}
 	for _, w := range sources(v) {
 		// The kernel cannot tell subagents apart, so it leaves their claims be.
 		if !v.Inherited && !w.Ignored && (subagent != "" || !s.claims.Holds(w.Path)) {
 			s.claims.Take(by, w.Path)
 		}
+	}
+	// Finish may have let go of the claims just before these were taken.
+	if s.finished.Load() {
+		s.claims.ReleaseAll()
 	}
 }
 

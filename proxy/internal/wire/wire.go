@@ -55,6 +55,8 @@ type Join struct {
 	Env   []string `json:"env"`
 	Role  string   `json:"role,omitempty"`
 	Ready *Ready   `json:"ready,omitempty"`
+	// NoKernel is set where the launch asked to do without the kernel interceptor.
+	NoKernel bool `json:"no_kernel,omitempty"`
 }
 
 // Ready says how a joining guard has prepared its agent.
@@ -68,6 +70,7 @@ type Reply struct {
 	// Output is what a hook prints.
 	Output []byte `json:"output,omitempty"`
 
+	// Refuse is set for a hook only where the supervisor could not word an Output.
 	Refuse bool `json:"refuse,omitempty"`
 	// Message is for the client's stderr.
 	Message string `json:"message,omitempty"`

@@ -129,3 +129,47 @@ func TestAWarningIsGivenOnceAndTheWorkGoesOn(t *testing.T) {
 		wantHits(p, 1)
 	})
 }
+
+func TestAYesToOnePushDoesNotCoverAScriptsOther(t *testing.T) {
+	p := shop(t, "")
+	p.Git("init", "-q", "--bare", p.Base+"/remote.git")
+	p.Git("remote", "add", "origin", p.Base+"/remote.git")
+	p.Git("branch", "topic")
+	p.Write(p.Bin+"/release", "#!/bin/sh\ngit push -f origin main\n")
+	w := newStandin(p).prompt("ship").bash("git push -f origin topic && release").onTerminal()
+	w.Answer("y")
+	w.WaitFor("git push -f origin main")
+	w.Answer("n")
+	w.Expect(0)
+	if got := p.Shell("git ls-remote origin").Expect(0).Stdout; !strings.Contains(got, "topic") || strings.Contains(got, "main") {
+		t.Errorf("the remote has:\n%s", got)
+	}
+	wantHits(p, 2)
+}
+
+func TestAQuestionAboutAWriteNamesItsProgram(t *testing.T) {
+	p := shop(t, "")
+	p.Write(p.Bin+"/setup", "#!/bin/sh\necho KEY=2 > .env\n")
+	w := newStandin(p).prompt("set up").bash("setup --fresh").onTerminal()
+	w.WaitFor(".env", "by setup --fresh")
+	w.Answer("n")
+	w.Expect(0)
+	wantFile(p, ".env", "KEY=1\n")
+}
+
+func TestReasonsReachAnAgentThatKeepsAShell(t *testing.T) {
+	p := shop(t, noYarn)
+	p.Write(p.Home+"/.config/guard/policy.toml", "[agent.standin]\ninstructions_flag = \"--system\"\n")
+	p.Write(p.Bin+"/yarn", "#!/bin/sh\n")
+	w := newStandin(p).do(`echo 'yarn add x; echo x > .env' | bash 2> "$HOME/model"`).onTerminal("--unattended")
+	w.Expect(0)
+	wantText(t, p.Read(p.Home+"/model"), "this repository uses pnpm", "rule env-file")
+}
+
+func TestTheUserHearsOfARefusalThatTheAgentCouldNot(t *testing.T) {
+	p := shop(t, "")
+	w := newStandin(p).do("echo working; echo x > .env").onTerminal("--unattended")
+	w.Expect(0)
+	_, after, _ := strings.Cut(w.Output(), "finished")
+	wantText(t, after, "refused: modify .env", "was not told why")
+}

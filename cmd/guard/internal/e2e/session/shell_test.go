@@ -67,3 +67,29 @@ func TestAuditLeavesGitsWorkAndPeoplesEditsAlone(t *testing.T) {
 		wantHits(p, 0)
 	})
 }
+
+func TestTheLaunchedCommandIsJudgedWithoutTheKernel(t *testing.T) {
+	p := shop(t, noYarn)
+	refused := [][]string{
+		{"git", "reset", "--hard"},
+		{"rm", "-rf", "src"},
+		{"cp", "web/page.js", ".env"},
+		{"sh", "-c", "touch a && yarn add x"},
+		{"/bin/sh", "-c", "guard git reset --hard"},
+	}
+	for _, command := range refused {
+		p.Guard(append([]string{"run", "--no-kernel", "--"}, command...)...).Expect(126).Says("guard: refused").Omits("hint")
+	}
+	wantFile(p, "src/app.js", "uncommitted\n")
+	wantFile(p, ".env", "KEY=1\n")
+	if p.Exists("a") {
+		t.Error("part of a refused line ran")
+	}
+	wantHits(p, len(refused))
+
+	w := p.Terminal("bash", "-c", `guard --no-kernel sh -c 'sh -c "git reset --hard"'`)
+	w.Answer("y")
+	w.Expect(0)
+	wantFile(p, "src/app.js", "one\n")
+	wantHits(p, len(refused)+1)
+}

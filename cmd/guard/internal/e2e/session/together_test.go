@@ -127,3 +127,42 @@ func TestTwoLiveSessionsMayBothAddMemory(t *testing.T) {
 	wait()
 	wantHits(p, 0)
 }
+
+const watcher = `(until [ -e ~/write.go ]; do sleep 0.05; done; echo generated > web/page.js; guard true 2> ~/joined
+	: > ~/written.reached; until [ -e ~/end.go ]; do sleep 0.05; done) </dev/null >/dev/null 2>&1 &`
+
+func TestWhatAnAgentLeftRunningClaimsNothing(t *testing.T) {
+	p := shop(t, noYarn)
+	p.Guard("sh", "-c", watcher).Expect(0)
+	resume(p, "write")
+	reached(p, "written")
+	wantText(t, p.Read(p.Home+"/joined"), "whose agent has ended")
+	p.Guard("sessions", "--live").Expect(0).Says("left running").Omits("claims")
+
+	_, wait := background(p, newStandin(p).prompt("page").write("web/page.js", "mine\n").pause("working").args()...)
+	reached(p, "working")
+	p.Guard("allow", "no-yarn").Expect(0).Says("standin")
+	resume(p, "working")
+	wait()
+	wantFile(p, "web/page.js", "mine\n")
+	resume(p, "end")
+	guardtest.Eventually(t, "the first session to end", func() bool { return p.Guard("sessions", "--live").Stdout == "" })
+}
+
+func TestAWatcherClaimsNothingBetweenPrompts(t *testing.T) {
+	p := shop(t, "")
+	_, wait := background(p, newStandin(p).prompt("serve").do(watcher).stop("").pause("idle").do("wait").args()...)
+	reached(p, "idle")
+	resume(p, "write")
+	reached(p, "written")
+	p.Guard("sh", "-c", "echo mine > web/page.js").Expect(0)
+	resume(p, "end")
+	resume(p, "idle")
+	wait()
+}
+
+func TestAnInnerGuardCannotSwitchTheKernelOff(t *testing.T) {
+	p := shop(t, "")
+	p.Guard("sh", "-c", "guard --no-kernel sh -c 'echo x > .env'").Says("cannot be switched off from inside")
+	wantFile(p, ".env", "KEY=1\n")
+}
