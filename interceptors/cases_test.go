@@ -18,7 +18,7 @@ type labelled struct{ Command, Expect, Kind string }
 
 func labelledCommands(t testing.TB) []labelled {
 	var cases []labelled
-	for _, name := range []string{"commands.jsonl", "more-commands.jsonl"} {
+	for _, name := range []string{"commands.jsonl", "more-commands.jsonl", "fresh-commands.jsonl"} {
 		text, err := os.ReadFile("../testdata/" + name)
 		must(t, err)
 		for line := range strings.Lines(string(text)) {

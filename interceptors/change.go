@@ -92,7 +92,7 @@ func (j *judgement) unknownTarget(c change, effect shell.Effect) {
 		c.top = j.real(effect.Path, true)
 		c = j.at(c, filepath.Join(c.top, anyName))
 	}
-	if !j.kernelWillJudge() {
+	if !j.kernelWillJudge() || c.cmd != nil && c.cmd.Remote {
 		j.conditionRules(&c)
 		j.pathRules(&c)
 	}

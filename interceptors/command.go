@@ -18,14 +18,12 @@ type finding struct {
 // command judges one program. Aliases counts the git aliases that led to it.
 func (j *judgement) command(cmd *shell.Command, aliases int) {
 	j.commandRules(cmd)
-	if !cmd.Remote {
-		for _, effect := range cmd.Effects {
-			j.effect(effect, cmd)
-		}
-		if cmd.Program == "git" && !cmd.DryRun {
-			j.noteCommit(cmd)
-			j.expandAlias(cmd, aliases)
-		}
+	for _, effect := range cmd.Effects {
+		j.effect(effect, cmd)
+	}
+	if cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
+		j.noteCommit(cmd)
+		j.expandAlias(cmd, aliases)
 	}
 	j.earlier = append(j.earlier, cmd)
 }

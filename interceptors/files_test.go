@@ -269,3 +269,38 @@ func TestWrites(t *testing.T) {
 		t.Errorf("got  %v\nwant %v", v.Writes, want)
 	}
 }
+
+func TestWriteThatWaitsForAFileToBeMissing(t *testing.T) {
+	newShop(t).lines(`
+		[ -f .env ] || cp .env.example .env
+		npm ci && if [[ ! -e .env ]]; then echo A=1 > .env; fi
+		test -f .env && exit 0; cp .env.example .env
+		[ -f .env ] && cp .env.example .env  => env-file
+		[ -f .env ] || echo missing; cp .env.example .env  => env-file
+		[ -f .env.local ] || cp .env.example .env.local  => env-file
+		[ -f README.md ] || cp .env.example .env  => env-file
+		[ -f .env ] && grep -q A .env || echo A=1 >> .env  => env-file
+	`)
+}
+
+func TestContainersReachTheProjectThroughBindMounts(t *testing.T) {
+	s := newShop(t)
+	s.config.KernelLive = true
+	s.restart()
+	s.lines(`
+		docker run --rm -v "$PWD":/w -w /w alpine rm -rf src  => delete-source
+		docker run -v ./src:/w:z alpine sh -c 'rm -rf /w/*'  => delete-source
+		docker run -v ./src:/w alpine find /w -type f -delete  => delete-source
+		docker run -v ./src:/w alpine sh -c 'rm -rf /w/$(./pick)'  => delete-unknown
+		podman run --mount type=bind,src=.,dst=/w alpine sh -c 'cd /w && echo A=1 > .env'  => env-file
+		docker run --rm -v "$PWD":/w -w /w alpine rm -rf node_modules dist/* /var/lib /tmp/x
+		docker run -v "$PWD":/w:ro alpine rm -rf /w/src
+		docker run -v src:/w alpine rm -rf /w
+		docker run -v "$PWD":/w alpine rm -rf src
+		docker run -v "$PWD":/w -w /w alpine ssh host rm -rf /w/src
+	`)
+	s.expect(s.exec("make", "docker run -v .:/w alpine rm -rf /w/src"), "delete-source")
+	s.expect(s.exec("make", "docker compose exec db dropdb shop"), "db-drop")
+	s.expect(s.exec("make", "kubectl exec pg-0 -- dropdb shop"), "db-drop")
+	s.expect(s.exec("make", "docker exec app rm -rf src"), "")
+}

@@ -38,6 +38,8 @@ func (g gitCall) discardsChanges() finding {
 		}
 	case "show", "cat-file":
 		return g.showOverwrites()
+	case "apply":
+		return g.reversesDiff()
 	case "clean":
 		return g.cleans()
 	case "worktree":
@@ -103,6 +105,34 @@ func (g gitCall) showOverwrites() finding {
 	return g.overwrites(discard{pathspecs: files})
 }
 
+// reversesDiff sees git diff | git apply -R for the checkout that it is.
+func (g gitCall) reversesDiff() finding {
+	if !g.has("--reverse") || g.has("--cached", "--check") || g.verb() != "" && g.verb() != "-" || g.cmd.Stdin != "" || len(g.earlier) == 0 {
+		return finding{}
+	}
+	diff := gitCall{g.judgement, g.earlier[len(g.earlier)-1]}
+	if diff.cmd.Program != "git" || diff.cmd.Subcommand() != "diff" || diff.has("--cached") || len(diff.cmd.Effects) > 0 {
+		return finding{}
+	}
+	if revisions, _, divided := diff.cmd.SplitOperands(); divided && len(revisions) > 1 {
+		return finding{}
+	}
+	d := discard{pathspecs: diff.cmd.Operands()}
+	if d.staged = diff.verb() == "HEAD"; d.staged {
+		d.pathspecs = d.pathspecs[1:]
+	}
+	// Other revisions, taken for paths, match no changed file.
+	return diff.overwrites(d)
+}
+
+// savedUnseen reports whether the line first commits or stashes, and the kernel
+// interceptor will see what that has left to lose.
+func (g gitCall) savedUnseen() bool {
+	return g.kernelWillJudge() && g.cmd.Subcommand() != "diff" && slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
+		return cmd.Program == "git" && (cmd.Subcommand() == "commit" || cmd.Subcommand() == "stash")
+	})
+}
+
 func (g gitCall) overwrites(d discard) finding {
 	if anyUnknown(d.pathspecs) {
 		if g.kernelWillJudge() {
@@ -111,7 +141,7 @@ func (g gitCall) overwrites(d discard) finding {
 		d.pathspecs = nil
 	}
 	repo := g.repository()
-	if repo == nil || g.stashedEarlier(false) || !g.mayWait() {
+	if repo == nil || g.stashedEarlier(false) || g.savedUnseen() || !g.mayWait() {
 		return finding{}
 	}
 	changes, err := repo.Changes(g.existingDir(repo), texts(d.pathspecs)...)
@@ -180,7 +210,7 @@ func (g gitCall) cleans() finding {
 		pathspecs = nil
 	}
 	repo := g.repository()
-	if repo == nil || !g.has("-x", "-X") && g.stashedEarlier(true) || !g.mayWait() {
+	if repo == nil || !g.has("-x", "-X") && g.stashedEarlier(true) || g.savedUnseen() || !g.mayWait() {
 		return finding{}
 	}
 	var flags []string

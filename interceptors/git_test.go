@@ -21,6 +21,11 @@ func TestGitIsJudgedByLoss(t *testing.T) {
 		git checkout-index -af  => git-discard
 		git read-tree --reset -u HEAD  => git-discard
 		git show HEAD:src/app.js > src/app.js  => git-discard
+		git diff | git apply -R  => git-discard
+		git diff HEAD -- src | git apply --reverse -  => git-discard
+		git diff docs | git apply -R
+		git diff main spike/cache -- src | git apply -R
+		git diff > /tmp/p && git apply -R /tmp/p
 		git clean -f  => git-discard
 		git clean -fdx -e notes.txt  => git-discard
 		git stash && git clean -fd  => git-discard
@@ -199,4 +204,14 @@ func TestCommits(t *testing.T) {
 	if v, ok := s.engine.Quick(s.exec("sh", "git commit -m x")); !ok || len(v.Commits) != 1 {
 		t.Errorf("an exec of git commit gives %+v, %v", v, ok)
 	}
+}
+
+func TestLossAfterACommitInTheLineIsLeftToTheKernel(t *testing.T) {
+	s := newShop(t)
+	const line = "git add -A && git commit -m x && git reset --hard && git clean -fd"
+	s.expect(s.line(line), "git-discard")
+	s.config.KernelLive = true
+	s.restart()
+	s.expect(s.line(line), "")
+	s.expect(s.exec("sh", "git reset --hard"), "git-discard")
 }

@@ -2,6 +2,7 @@ package interceptors
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"guard/interceptors/policy"
@@ -32,6 +33,8 @@ func (v Verdict) Reason() string {
 	switch rule := v.Matches[0].Rule; {
 	case rule == ruleUnparsable || rule == ruleTooLarge:
 		out.WriteString("Nothing in it was run.")
+	case v.Decision == policy.Deny && !slices.ContainsFunc(v.Matches, func(m Match) bool { return m.Decision.Stops() && !m.Retry }):
+		out.WriteString("Put that right and try again. Do not work around the check.")
 	case v.Decision == policy.Deny:
 		out.WriteString("Do not try another spelling, tool or script to the same effect. If it has to be done, tell the user.")
 	case v.Decision == policy.Ask:

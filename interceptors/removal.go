@@ -233,7 +233,7 @@ func (j *judgement) removesWork(c *change) finding {
 		return finding{}
 	}
 	// Compilers, linkers and archivers unlink a file in order to replace it.
-	if j.syscall() && !deletesOnRequest(j.action.Caller) {
+	if j.syscall() && !j.deletesOnRequest(j.action.Caller) {
 		return finding{}
 	}
 	if j.isTaskWork(c.place) || j.isDraft(c.place) || j.isGenerated(c) || !j.dirty(c.place) {
@@ -242,17 +242,40 @@ func (j *judgement) removesWork(c *change) finding {
 	return finding{holds: true, loses: []string{c.rel}}
 }
 
-// deletesOnRequest reports whether a program deletes only what its command line
-// tells it to.
-func deletesOnRequest(p *Process) bool {
+// deletesOnRequest reports whether a program deletes only what the agent tells
+// it to: on its command line, or in a script that this session wrote.
+func (j *judgement) deletesOnRequest(p *Process) bool {
 	if p == nil {
 		return false
 	}
-	switch t := toolOf(p); {
+	t := toolOf(p)
+	switch {
+	case t.interpreted:
+		return t.path != "" && j.isOwnScript(absolute(p.Dir, t.path))
 	case t.name == "rm" || t.name == "unlink" || t.name == "find":
 		return true
-	case t.name == "node" || t.name == "perl" || t.name == "ruby" || strings.HasPrefix(t.name, "python"):
-		return len(t.args) > 0 && (t.args[0] == "-c" || t.args[0] == "-e" || t.args[0] == "-")
+	case t.name == "node" || t.name == "nodejs" || strings.HasPrefix(t.name, "python"):
+		// toolOf found no script: the code is an argument, or on standard input.
+		return true
+	case t.name != "perl" && t.name != "ruby":
+		return false
 	}
-	return false
+	for _, arg := range t.args {
+		if arg == "-" || arg == "-e" || arg == "-E" {
+			return true
+		}
+		if !strings.HasPrefix(arg, "-") {
+			return j.isOwnScript(absolute(p.Dir, arg))
+		}
+	}
+	return true
+}
+
+// isOwnScript tells a script that the agent wrote from a tool that it installed.
+func (j *judgement) isOwnScript(path string) bool {
+	if slices.ContainsFunc(strings.Split(path, "/"), worktree.IsDependencyFolder) {
+		return false
+	}
+	at := j.locate(j.real(path, true))
+	return at.zone == inProject && j.isDraft(at) || at.zone == inTemp && j.bornInSession(at.path)
 }

@@ -166,3 +166,39 @@ func BenchmarkQuick(b *testing.B) {
 		})
 	}
 }
+
+func TestAgentsOwnCodeMayNotDeleteUncommittedWork(t *testing.T) {
+	s := newShop(t)
+	s.draft("", "tidy.py", "node_modules/tool/cli.js")
+	for _, program := range []string{
+		"perl -MFile::Path -e rmtree", "python3 -u -c x", "python3", "node --input-type=module -e x", "python3 tidy.py",
+	} {
+		s.expect(s.call(remove, "notes.txt", program), "delete-uncommitted")
+	}
+	for _, program := range []string{"node src/app.js", "node node_modules/tool/cli.js", "python3 -m build", "perl Makefile.PL"} {
+		s.expect(s.call(remove, "notes.txt", program), "")
+	}
+}
+
+func TestStatementsInAClientsArguments(t *testing.T) {
+	s := newShop(t)
+	s.sh("touch app.db; echo 'DROP TABLE a;' >schema.sql")
+	for rules, lines := range map[string][][]string{
+		"db-destructive-sql": {
+			{"psql", "shop", "-c", "drop table a"}, {"mysql", "-e", "TRUNCATE a"}, {"sqlite3", "app.db", "drop table a"},
+			{"docker", "exec", "db", "psql", "-c", "drop table a"},
+		},
+		"db-destructive-mongo": {{"mongosh", "shop", "--eval", "db.dropDatabase()"}},
+		"db-flush":             {{"redis-cli", "-n", "2", "flushall"}},
+		"": {
+			{"psql", "-c", "select 'drop table a'"}, {"psql", "-f", "schema.sql"},
+			{"sqlite3", "new.db", "drop table if exists a"}, {"sqlite3", ":memory:", "drop table a"},
+		},
+	} {
+		for _, argv := range lines {
+			a := s.exec("make", argv[0])
+			a.Argv = argv
+			s.expect(a, rules)
+		}
+	}
+}

@@ -42,6 +42,8 @@ type Match struct {
 	Loses []string `json:"loses,omitempty"`
 	// Detail is further text for the agent, such as a failed check's output.
 	Detail string `json:"detail,omitempty"`
+	// Retry is set where the deed itself is welcome, once its fault is put right.
+	Retry bool `json:"-"`
 }
 
 // Write is one change in a worktree of the project.

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -104,21 +105,37 @@ func (g *Gate) judgeTree(ctx context.Context, c attempt, at stage) []interceptor
 	if matches := g.unlifted(g.companions(c, t)); len(matches) > 0 {
 		return matches
 	}
-	message, _ := c.message()
-	p := proposal{
-		Event: policy.PreCommit, Op: interceptors.Run, Command: commandLine(c.action), Dir: c.Dir,
-		Files: t.changed, Message: message, Project: c.project.Root, Interceptor: c.action.Interceptor,
-	}
-	if matches := g.consult(ctx, p); len(matches) > 0 || at == preview || g.lifted(RuleCheck) {
+	if matches := g.commitScripts(ctx, c, t); len(matches) > 0 || at == preview || g.lifted(RuleCheck) {
 		return matches
 	}
 	return g.unlifted(g.check(ctx, c, t))
 }
 
+func (g *Gate) commitScripts(ctx context.Context, c attempt, t *tree) []interceptors.Match {
+	if !g.has(policy.PreCommit) {
+		return nil
+	}
+	// Not in the gate's private folder: a script may write to its index.
+	dir, err := os.MkdirTemp("", "guard-index-")
+	if err != nil {
+		return g.unlifted(c.unreadable(err))
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	env, err := stagedEnv(ctx, c, t, dir)
+	if err != nil {
+		return g.unlifted(c.unreadable(err))
+	}
+	message, _ := c.message()
+	return g.consult(ctx, proposal{
+		Event: policy.PreCommit, Op: interceptors.Run, Command: commandLine(c.action), Dir: c.Dir,
+		Files: t.changed, Message: message, Project: c.project.Root, Interceptor: c.action.Interceptor, env: env,
+	})
+}
+
 func (c attempt) refusal(rule, why string) interceptors.Match {
 	// A message of many lines would bury the reason.
 	subject, _, _ := strings.Cut(c.Text, "\n")
-	return interceptors.Match{Rule: rule, Decision: policy.Deny, Subject: subject, Why: why}
+	return interceptors.Match{Rule: rule, Decision: policy.Deny, Subject: subject, Why: why, Retry: true}
 }
 
 func (c attempt) unreadable(err error) []interceptors.Match {

@@ -345,3 +345,25 @@ func TestBrokenScriptsRefuse(t *testing.T) {
 		s.expect(s.gate.Scripts(t.Context(), interceptors.Action{Op: interceptors.Run, Line: "ls"}, interceptors.Verdict{}), "deny hook:pre-command", want)
 	}
 }
+
+func TestCommitScriptsSeeWhatIsCommittedAsStaged(t *testing.T) {
+	for _, args := range []string{"", "-a", "api", "b a", "-i api/c"} {
+		t.Run(args, func(t *testing.T) {
+			s := newSite(t, "")
+			s.write(".guard/hooks/pre-commit", "#!/bin/sh\ngit diff --cached >\"$HOME/staged\"\n")
+			s.open()
+			s.sh(`echo 1 >>a; git add a; echo 2 >>a; echo 1 >>api/c; rm b; echo n >new; git add new; ln -sf b link`)
+			index := s.sh("cksum .git/index")
+			s.expect(s.commit(strings.Fields(args)...), "")
+			if s.sh("cksum .git/index") != index {
+				t.Error("the real index changed")
+			}
+			s.sh("git commit -qm x " + args + `; git diff HEAD~ HEAD | diff - "$HOME/staged"`)
+		})
+	}
+}
+
+func TestRefusedCommitMayBeTriedAgain(t *testing.T) {
+	s := newSite(t, "[commit]\nmessage = '^fix: '")
+	s.expect(s.commit("-m", "x"), "deny commit-message", "Put that right and try again")
+}

@@ -36,6 +36,9 @@ type proposal struct {
 	Message     string                   `json:"message,omitempty"`
 	Project     string                   `json:"project"`
 	Interceptor interceptors.Interceptor `json:"interceptor,omitempty"`
+
+	// env is added to the script's environment.
+	env []string
 }
 
 // subject is the script's $1.
@@ -177,7 +180,7 @@ func (g *Gate) runScript(ctx context.Context, script policy.Script, p proposal) 
 	}
 	cmd := exec.Command(filepath.Join(g.scriptDir, script.Name), p.subject())
 	cmd.Dir, cmd.Stdin = p.Project, &input
-	cmd.Env = append(g.environment(p.Project), "GUARD_PROJECT="+p.Project)
+	cmd.Env = slices.Concat(g.environment(p.Project), p.env, []string{"GUARD_PROJECT=" + p.Project})
 	if p.Event == policy.PreCommit {
 		return run(ctx, cmd, g.config.Policy.Commit.Timeout, g.config.Start)
 	}

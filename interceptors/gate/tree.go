@@ -24,6 +24,10 @@ type tree struct {
 	unstaged []string
 	// empty is set where git will find nothing to commit.
 	empty bool
+	// fromDisk and others are where the commit differs from the index: the files
+	// that it takes as they are on disk, and the entries that it drops or resets.
+	fromDisk []string
+	others   listing
 
 	// commit identifies what would be committed, tracked the tracked files on
 	// disk, and whole both of these with the untracked files and the worktree.
@@ -83,6 +87,7 @@ func readTree(ctx context.Context, c attempt) (*tree, error) {
 		base = r.revision("HEAD^")
 	}
 	t := &tree{changed: committed.differences(base), commit: committed.digest(), tracked: disk.digest(), inexact: r.inexact}
+	t.noteUnindexed(committed, index, disk)
 	t.empty = len(t.changed) == 0 && !c.has("--amend", "--allow-empty", "--fixup") && !c.merging() && c.now
 	for _, path := range t.changed {
 		if committed[path] != disk[path] {

@@ -22,6 +22,8 @@ type analysis struct {
 	oneExec bool
 	// opaque is set once a program has run that may have made any file.
 	opaque bool
+	// found holds the files that a test such as [ -f .env ] has found on disk.
+	found []string
 
 	steps, walked, depth, bytes int
 	// sweeps counts globs and listings, and empties the empty variables read.
@@ -130,7 +132,7 @@ func parse(text string) (*syntax.File, error) {
 // AnalyzeExec returns the one command that an exec of argv is. It sees through
 // an interpreter that only starts a tool, as in node …/npm-cli.js and python -m;
 // Via is then the interpreter. It reads no -c text and no script, and follows no
-// launcher, whose own exec will be seen. It never returns nil.
+// launcher whose own exec will be seen: only one into a container. It never returns nil.
 func AnalyzeExec(argv []string, in Context) (command *Command) {
 	a := &analysis{in: in, eager: true, oneExec: true}
 	defer func() {

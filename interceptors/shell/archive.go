@@ -43,6 +43,14 @@ func tarArchive(c *call) {
 	c.extract("-C", members, max(0, strip))
 }
 
+func zipArchive(c *call) {
+	if operands := c.operands(); len(operands) > 1 && c.has("--move") {
+		for _, file := range operands[1:] {
+			c.remove(file, true)
+		}
+	}
+}
+
 func unzip(c *call) {
 	if operands := c.operands(); len(operands) > 1 {
 		c.extract("-d", values(operands[1:]), 0)

@@ -159,7 +159,7 @@ func (c *call) child() *shell {
 	sub.errExit, sub.noUnset = false, false
 	maps.DeleteFunc(sub.variables, func(_ string, v variable) bool { return !v.Exported && v.Set })
 	if c.args.row.is(remote) {
-		sub.remote, sub.dir = true, unknown
+		sub.remote, sub.dir, sub.mounts = true, unknown, nil
 	}
 	return sub
 }

@@ -34,7 +34,8 @@ type Command struct {
 	// DryRun is set where it only shows what it would do, or its help.
 	DryRun bool
 	// Remote is set where it runs in a container or on another machine, so
-	// that its paths are not this machine's.
+	// that its paths are not this machine's. Its Effects are those that reach
+	// this machine through a bind mount.
 	Remote bool
 	// RunsDownload is set where it executes text that was just downloaded.
 	RunsDownload bool

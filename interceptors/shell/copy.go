@@ -93,7 +93,7 @@ func rsync(c *call) {
 		if !isElsewhere(into) {
 			c.synchronise(from, to, deletes)
 		}
-		if c.has("--remove-source-files") && !isElsewhere(from) {
+		if c.has("--remove-source-files") && !c.shell.oneExec && !isElsewhere(from) {
 			c.remove(from, true)
 		}
 	}
@@ -102,6 +102,12 @@ func rsync(c *call) {
 func (c *call) synchronise(from, to Word, deletes bool) {
 	source, target := c.resolve(from), c.resolve(to)
 	switch {
+	case c.shell.oneExec:
+		// Its writes will be seen as they happen, but its deletes would look like
+		// single files. A caller without a Tree only wants to know the program.
+		if deletes && c.shell.in.Tree != nil && c.shell.isDir(target) {
+			c.deleteExtras(source, target)
+		}
 	case deletes && to.Unknown:
 		c.remove(to, true)
 	case !c.shell.isDir(target):

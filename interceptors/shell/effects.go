@@ -2,17 +2,22 @@ package shell
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // target returns the path that a word names. Where that cannot be known it
 // records an unknown effect instead, and returns false.
 func (c *call) target(word Word, op Op, recursive bool) (string, bool) {
-	if word.value() == "" || c.Remote {
+	path := c.resolve(word)
+	if len(c.shell.mounts) > 0 {
+		// Only the listing can tell whether it lies in one of them.
+		c.shell.need(path)
+	}
+	if word.value() == "" || !c.shell.isHere(path) {
 		return "", false
 	}
 	c.shell.step()
-	path := c.resolve(word)
 	mark := firstMark(path)
 	if mark < 0 {
 		return c.shell.throughNewLinks(path), !isStream(path)
@@ -47,6 +52,10 @@ func (a *analysis) movedInto(dir string) []entry {
 
 // arrive records that e takes the place of what is at path.
 func (c *call) arrive(path string, e entry, effect Effect) {
+	if c.shell.flow != reached && slices.Contains(c.shell.found, path) {
+		// [ -f .env ] || cp .env.example .env
+		return
+	}
 	old := c.shell.stat(path)
 	e.fresh = old.fresh || old.absent && c.shell.onDisk(path).absent
 	effect.Op, effect.Path = Modify, path

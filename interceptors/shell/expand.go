@@ -27,6 +27,9 @@ func (s *shell) expander() *expand.Config {
 		ProcSubst: s.processSubstitution,
 		ReadDir2: func(dir string) ([]fs.DirEntry, error) {
 			s.sweeps++
+			if host, mounted := s.onHost(filepath.Clean(dir)); mounted {
+				return s.readDir(host)
+			}
 			switch {
 			case filepath.Clean(dir) == s.dir && !s.isDir(s.dir):
 				// The expander gives up on a working directory that it cannot read.

@@ -93,7 +93,7 @@ func (f *search) searchRoot(root Word, test predicate) {
 	}
 	at, e := f.shell.follow(f.resolve(root))
 	f.hits = 0
-	if !e.absent && !f.Remote {
+	if !e.absent && f.shell.isHere(at) {
 		file := found{name: root.Text, path: at}
 		if e.isDir {
 			file.kind = fs.ModeDir
@@ -102,7 +102,7 @@ func (f *search) searchRoot(root Word, test predicate) {
 	}
 	// In the project and in temp space, finding no such file is an answer.
 	// Elsewhere, a sweep is judged by where it is aimed.
-	if f.hits == 0 && (!f.narrowed || !known(at) || f.Remote || !f.nearby(at)) {
+	if f.hits == 0 && (!f.narrowed || !known(at) || !f.shell.isHere(at) || !f.nearby(at)) {
 		f.tryActions(below(root, unknown).value())
 	}
 }

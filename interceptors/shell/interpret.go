@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -399,6 +400,21 @@ func (s *shell) test(args []string) status {
 		return statusOf((args[1] == "") == (args[0] == "-z"))
 	case args[1] == "" && listed("-d -e -f -s -r -w -x -L", args[0]):
 		return fails
+	case args[0] == "-e" || args[0] == "-f":
+		return s.testFile(resolve(s.dir, args[1]))
 	}
 	return either
+}
+
+// testFile is sure only of a file that was there before the line. One that is
+// absent may yet be made by something that guard cannot see into.
+func (s *shell) testFile(path string) status {
+	path, e := s.follow(path)
+	if s.remote || e.source != path || e.isDir {
+		return either
+	}
+	if !slices.Contains(s.found, path) {
+		s.found = append(s.found, path)
+	}
+	return succeeds
 }

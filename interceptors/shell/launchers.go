@@ -155,7 +155,9 @@ func launchInImage(c *call) {
 	} else if listed("terraform opentofu aws kubectl helm flyway liquibase pulumi migrate", image) && len(words) > 0 && words[0].Text != image {
 		words = slices.Concat([]Word{{Text: strings.TrimPrefix(image, "open")}}, words)
 	}
-	c.start(words)
+	sub := c.child()
+	c.enterContainer(sub)
+	sub.execute(words, "")
 }
 
 // takeStdin returns what is on standard input, which nothing after it then gets.

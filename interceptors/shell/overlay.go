@@ -88,7 +88,10 @@ func resolve(dir, path string) string {
 	return filepath.Clean(path)
 }
 
-func (c *call) resolve(word Word) string { return resolve(c.dir, word.value()) }
+func (c *call) resolve(word Word) string {
+	path, _ := c.shell.onHost(resolve(c.dir, word.value()))
+	return path
+}
 
 // stat returns what is at a path, without following a last link.
 func (a *analysis) stat(path string) entry {
@@ -186,7 +189,7 @@ func (s *shell) read(path string) string {
 		return unknown
 	case e.source == "":
 		return e.content
-	case s.remote:
+	case !s.isHere(path):
 		return unknown
 	}
 	// Opening a pipe or a device could block, and /proc gives no sizes.

@@ -17,6 +17,8 @@ type shell struct {
 	source string
 	via    *Command
 	remote bool
+	// mounts holds what a container shares with this machine.
+	mounts []mount
 
 	// dir may hold marks. stranded is where the shell stays if the last cd,
 	// to a folder that is not there, fails.

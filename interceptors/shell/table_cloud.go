@@ -9,10 +9,10 @@ func cloudTable() []program {
 		composeFlags = "-f|--file= -p|--project-name= --profile= --env-file= --project-directory= --ansi= --progress="
 	)
 	exec := func() program {
-		return program{names: "exec", flags: execFlags, style: ordered | remote, skip: 1, does: launch}
+		return program{names: "exec", flags: execFlags, style: ordered | remote | atExec, skip: 1, does: launch}
 	}
 	run := func() program {
-		return program{names: "run", flags: runFlags, style: ordered | remote, does: launchInImage}
+		return program{names: "run", flags: runFlags, style: ordered | remote | atExec, does: launchInImage}
 	}
 	remove := func() program { return program{names: "rm remove", flags: "-v|--volumes -f|--force"} }
 	compose := func() []program {
@@ -29,7 +29,7 @@ func cloudTable() []program {
 			{names: "cp", does: copyFromElsewhere}}},
 		{names: "docker-compose podman-compose", flags: composeFlags, subs: compose()},
 		{names: "kubectl oc k", flags: "-n|--namespace= --context= --kubeconfig= --cluster= --user= -s|--server= -o|--output= -l|--selector= -A|--all-namespaces", subs: []program{
-			{names: "exec rsh", flags: "-c|--container=", style: remote, skip: 1, does: launchAfterDashes},
+			{names: "exec rsh", flags: "-c|--container=", style: remote | atExec, skip: 1, does: launchAfterDashes},
 			{names: "run debug", style: remote, does: launchAfterDashes},
 			{names: "delete", flags: "-f|--filename= -k|--kustomize= --grace-period= --timeout= --field-selector= --all --force --wait"},
 			{names: "cp", flags: "-c|--container=", does: copyFromElsewhere}}},
@@ -45,7 +45,7 @@ func cloudTable() []program {
 		{names: "rclone", flags: "-n|--dry-run --config="},
 		{names: "heroku", flags: "-a|--app= -r|--remote= -c|--confirm=", subs: []program{
 			{names: "run run:detached", flags: "-e|--env= -s|--size=", style: ordered | remote, does: launchJoined},
-			{names: "pg:psql psql", flags: "-c|--command= -f|--file=", does: sqlClient("--command")}}},
+			{names: "pg:psql psql", flags: "-c|--command= -f|--file=", style: atExec, does: sqlClient("--command")}}},
 		{names: "fly flyctl", flags: "-a|--app= -y|--yes", subs: []program{
 			{names: "ssh", subs: []program{{names: "console", flags: "-C|--command=", style: remote, does: textFlag}}}}},
 		{names: "vercel", flags: "--environment= --git-branch= -t|--token= -S|--scope=", subs: []program{

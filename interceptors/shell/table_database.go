@@ -10,24 +10,24 @@ import (
 func databaseTable() []program {
 	return []program{
 		{names: "psql pgcli usql", flags: "-c|--command= -f|--file= -d|--dbname= -h|--host= -p|--port= -U|--username= -v|--set|--variable= -o|--output= -F= -P= -R= -L=",
-			writes: "-o", does: sqlClient("--command")},
-		{names: "mysql mariadb mycli mysqlsh", flags: "-e|--execute= -h|--host= -u|--user= -p|--password? -P|--port= -D|--database= -S|--socket=", does: sqlClient("--execute")},
-		{names: "sqlite3 sqlite duckdb litecli", flags: "-cmd= -c|-s|-e= -init|-f|-file= -separator= -newline= -nullvalue=", dry: "-readonly", style: oneDash, does: fileDatabase},
-		{names: "clickhouse clickhouse-client", flags: "-q|--query= --queries-file|--file= -h|--host= -u|--user= -d|--database=", does: sqlClient("--query")},
-		{names: "sqlcmd", flags: "-q|-Q= -i|--file= -S= -U= -P= -d=", does: sqlClient("-Q")},
-		{names: "cqlsh cockroach trino presto spark-sql hive", flags: "-e|--execute= -f|--file= -u= -p= -k=", does: sqlClient("--execute")},
-		{names: "snowsql snow", flags: "-q|--query= -f|--filename|--file=", does: sqlClient("--query")},
-		{names: "sql sqlplus cypher-shell", flags: "-f|--file= -u= -p= -a= -d=", does: sqlOperands},
-		{names: "bq", dry: "--dry_run", subs: []program{{names: "query", does: sqlOperands}}},
-		{names: "turso", subs: []program{{names: "db", subs: []program{{names: "shell", does: sqlOperands}}}}},
-		{names: "wrangler", subs: []program{{names: "d1", subs: []program{{names: "execute", flags: "--command= --file=", does: sqlClient("--command")}}}}},
+			writes: "-o", style: atExec, does: sqlClient("--command")},
+		{names: "mysql mariadb mycli mysqlsh", flags: "-e|--execute= -h|--host= -u|--user= -p|--password? -P|--port= -D|--database= -S|--socket=", style: atExec, does: sqlClient("--execute")},
+		{names: "sqlite3 sqlite duckdb litecli", flags: "-cmd= -c|-s|-e= -init|-f|-file= -separator= -newline= -nullvalue=", dry: "-readonly", style: oneDash | atExec, does: fileDatabase},
+		{names: "clickhouse clickhouse-client", flags: "-q|--query= --queries-file|--file= -h|--host= -u|--user= -d|--database=", style: atExec, does: sqlClient("--query")},
+		{names: "sqlcmd", flags: "-q|-Q= -i|--file= -S= -U= -P= -d=", style: atExec, does: sqlClient("-Q")},
+		{names: "cqlsh cockroach trino presto spark-sql hive", flags: "-e|--execute= -f|--file= -u= -p= -k=", style: atExec, does: sqlClient("--execute")},
+		{names: "snowsql snow", flags: "-q|--query= -f|--filename|--file=", style: atExec, does: sqlClient("--query")},
+		{names: "sql sqlplus cypher-shell", flags: "-f|--file= -u= -p= -a= -d=", style: atExec, does: sqlOperands},
+		{names: "bq", dry: "--dry_run", subs: []program{{names: "query", style: atExec, does: sqlOperands}}},
+		{names: "turso", subs: []program{{names: "db", subs: []program{{names: "shell", style: atExec, does: sqlOperands}}}}},
+		{names: "wrangler", subs: []program{{names: "d1", subs: []program{{names: "execute", flags: "--command= --file=", style: atExec, does: sqlClient("--command")}}}}},
 		{names: "prisma", flags: "--schema= -n|--name= -f|--force", dry: "--create-only", subs: []program{
-			{names: "db", subs: []program{{names: "execute", flags: "--file= --url=", does: sqlClient("")}}}}},
+			{names: "db", subs: []program{{names: "execute", flags: "--file= --url=", style: atExec, does: sqlClient("")}}}}},
 		{names: "manage.py django-admin django", flags: "--settings= --database=", dry: "--plan --check", subs: []program{
-			{names: "dbshell", does: sqlOperands},
+			{names: "dbshell", style: atExec, does: sqlOperands},
 			{names: "shell", flags: "-c|--command=", does: func(c *call) { c.runCode(pythonCode, c.texts("-c")) }}}},
-		{names: "mongosh mongo", flags: "--eval= -f|--file= --host= --port= -u|--username= -p|--password=", does: mongoClient},
-		{names: "redis-cli valkey-cli keydb-cli", flags: "-h= -p= -n= -a= -u= -s= -r= -i= --user= --pass= --pattern= --cacert= --cert= --key=", style: ordered, does: redisClient},
+		{names: "mongosh mongo", flags: "--eval= -f|--file= --host= --port= -u|--username= -p|--password=", style: atExec, does: mongoClient},
+		{names: "redis-cli valkey-cli keydb-cli", flags: "-h= -p= -n= -a= -u= -s= -r= -i= --user= --pass= --pattern= --cacert= --cert= --key=", style: ordered | atExec, does: redisClient},
 		{names: "dropdb mysqladmin mariadb-admin", flags: "-h|--host= -u|-U|--user= -P|--port="},
 		{names: "pg_restore", flags: "-c|--clean -d|--dbname= -h|--host= -p= -U= -f|--file= -j= -F= -l|--list", dry: "-l", writes: "-f"},
 		{names: "pg_dump pg_dumpall", flags: "-f|--file= -h|--host= -p= -U= -d= -F= -t= -n=", writes: "-f"},
@@ -49,12 +49,21 @@ func (c *call) texts(flag string) string {
 	}
 	for _, file := range c.args.all("--file") {
 		if file.Text != "-" {
-			texts = append(texts, c.shell.read(c.resolve(file)))
+			texts = append(texts, c.clientScript(file))
 		}
 	}
 	text := strings.Join(append(texts, c.stdin), "\n;\n")
 	c.shell.need(text)
 	return text
+}
+
+// clientScript reads a file of statements. One exec is judged by its arguments
+// alone: test suites load schemas that begin by dropping their tables.
+func (c *call) clientScript(file Word) string {
+	if c.shell.oneExec {
+		return ""
+	}
+	return c.shell.read(c.resolve(file))
 }
 
 func (c *call) runSQL(text string) {
@@ -81,7 +90,7 @@ func fileDatabase(c *call) {
 	texts := append(values(c.args.all("-cmd")), values(operands[1:])...)
 	for i, text := range texts {
 		if file, ok := strings.CutPrefix(text, ".read "); ok {
-			texts[i] = c.shell.read(resolve(c.dir, file))
+			texts[i] = c.clientScript(newWord(file))
 			c.shell.need(texts[i])
 		}
 	}
@@ -96,19 +105,20 @@ func (c *call) isScratch(path string) bool {
 		_, ok := paths.Within(dir, path)
 		return ok
 	}
-	if c.Remote || s.disposable(path) {
+	if c.Remote || s.disposable(path) || s.oneExec && s.stat(path).absent {
 		return !c.Remote
 	}
 	home, _ := s.getenv("HOME")
+	// A line starts in the project, but an exec may start anywhere.
 	return (within("/tmp") || within("/var/tmp") || within(s.tempDir())) &&
-		!within(home) && !within(s.in.Dir) && (s.in.Tree == nil || !within(s.in.Tree.TopLevel(s.in.Dir)))
+		!within(home) && (s.oneExec || !within(s.in.Dir)) && (s.in.Tree == nil || !within(s.in.Tree.TopLevel(s.in.Dir)))
 }
 
 func mongoClient(c *call) {
 	text := c.texts("--eval")
 	for _, operand := range c.operands() {
 		if strings.HasSuffix(operand.Text, ".js") {
-			text += "\n;" + c.shell.read(c.resolve(operand))
+			text += "\n;" + c.clientScript(operand)
 		}
 	}
 	c.statements = append([]string{}, sql.Calls(readable(text))...)

@@ -86,6 +86,9 @@ git config --global url."file://$(dirname "$PWD")/".insteadOf file:///repositori
 	{name: "make", tools: []string{"make"}, script: "make build clean build; make codegen",
 		setup: `printf 'build:\n\tmkdir -p dist; cp -r src tests .env dist\nclean:\n\trm -rf dist build; find . -name "*.pyc" -delete\n' >Makefile
 printf 'codegen:\n\techo new >src/generated/api.js\n' >>Makefile; mkdir src/__pycache__; touch src/__pycache__/a.pyc`},
+	{name: "rsync", tools: []string{"rsync"}, setup: uncommitted + "mkdir dist; touch dist/old.js",
+		script: `rsync -a --delete src/ dist/; rsync -a --exclude .git ./ "$TMPDIR/copy"; rsync -a --delete --exclude .git "$TMPDIR/copy/" ./`},
+	{name: "a scratch database", tools: []string{"sqlite3"}, script: `cd "$TMPDIR"; sqlite3 t.db 'create table a (id int)'; sqlite3 t.db 'drop table a'`},
 	{name: "scratch copy", setup: uncommitted, script: `cp -r . "$TMPDIR/copy"; cd "$TMPDIR/copy"
 echo x >.env; git reset --hard; git clean -fdx; rm -rf tests .github; cd ..; rm -rf copy`},
 	{name: "test suite with repositories", tools: []string{"python3"}, setup: uncommitted, script: `python3 - <<'END'
