@@ -128,11 +128,13 @@ func (r *reader) stale(u use, message, fix string) {
 
 // manifests returns the files that could define what a command names.
 func (r *reader) manifests(u use, anywhere bool, bases ...string) []string {
-	if anywhere || r.file.Base == tree.Skill && !u.exact {
-		return r.tree.Named(bases...)
-	}
 	near := r.tree.Near(u.dir, bases...)
-	if own := slices.DeleteFunc(slices.Clone(near), func(file string) bool { return path.Dir(file) != u.dir }); u.exact && len(own) > 0 {
+	own := slices.DeleteFunc(slices.Clone(near), func(file string) bool { return path.Dir(file) != u.dir })
+	switch {
+	case anywhere || len(own) == 0:
+		// A folder with no manifest, such as docs/, may speak of any package.
+		return r.tree.Named(bases...)
+	case u.exact:
 		return own
 	}
 	return near

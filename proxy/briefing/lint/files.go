@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/tree"
 	"guard/proxy/briefing/memory"
 	"guard/proxy/briefing/plan"
@@ -58,7 +59,7 @@ func (l *linter) size(file *tree.Instructions) {
 func (l *linter) skill(file *tree.Instructions) {
 	front, _ := document.SplitFrontMatter(file.Text)
 	lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
-	if len(lacking) > 0 {
+	if len(lacking) > 0 && !prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
 		l.add(Warning, "skill", file.Name, 1, "the skill has no "+strings.Join(lacking, " or ")+", by which agents choose it",
 			"start the file with front matter: ---, name: …, description: …, ---")
 	}

@@ -168,6 +168,8 @@ func TestFiles(t *testing.T) {
 		"size":           {files{"AGENTS.md": long, "CLAUDE.md": long, "web/AGENTS.md": long}, "AGENTS.md:101 size"},
 		"size in bytes":  {files{"AGENTS.md": long, policy.ProjectFile: "[lint]\nmax_bytes = 20"}, "AGENTS.md:3 size"},
 		"budget":         {files{"AGENTS.md": strings.Repeat("x", 32760) + "\n", "web/AGENTS.md": "Short.\n# Lost\n"}, "web/AGENTS.md:2 budget"},
+		"one cut":        {files{"AGENTS.md": strings.Repeat("x", 40000), "web/AGENTS.md": "Lost too."}, "AGENTS.md:1 budget"},
+		"no manifest":    {files{"docs/CLAUDE.md": "Run `pnpm dev`."}, ""},
 		"raised budget":  {files{"AGENTS.md": strings.Repeat("x", 40000), ".codex/config.toml": "project_doc_max_bytes = 65536"}, ""},
 		"override":       {files{"AGENTS.md": "One.", "AGENTS.override.md": "Two."}, "AGENTS.override.md:1 hidden"},
 		"letter case":    {files{"agents.md": "A.", "web/Agents.md": "B.", "docs/agents.md": "A page."}, "agents.md:1 file-name; web/Agents.md:1 file-name"},

@@ -27,8 +27,8 @@ func (l *linter) chains() {
 		case link.Blank():
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
-		case link.Chosen && link.Loaded < link.Size && settings.Budget > 0 && resolved.Broken == nil:
-			l.cut(link, settings.Budget)
+		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut):
+			l.cut(link, settings)
 		}
 	}
 }
@@ -46,10 +46,13 @@ func (l *linter) hidden(file chain.File) {
 	}
 }
 
-func (l *linter) cut(file chain.File, budget int) {
-	if strings.TrimSpace(file.Text[file.Loaded:]) == "" {
-		return
-	}
+func isCut(file chain.File) bool {
+	return file.Chosen && file.Fault == nil && strings.TrimSpace(file.Text[file.Loaded:]) != ""
+}
+
+// cut reports the place where the budget ends. The files below it are lost to
+// the same cause, and so are part of the one finding.
+func (l *linter) cut(file chain.File, settings chain.Settings) {
 	first := 1 + strings.Count(file.Text[:file.Loaded], "\n")
 	var titles []string
 	for _, line := range document.Lines(file.Text) {
@@ -58,14 +61,28 @@ func (l *linter) cut(file chain.File, budget int) {
 		}
 	}
 	lost := fmt.Sprintf("lines %d to %d are lost", first, document.CountLines(file.Text))
-	if shown := 5; len(titles) > shown {
-		titles = append(titles[:shown], fmt.Sprintf("and %d more", len(titles)-shown))
-	}
 	if len(titles) > 0 {
-		lost += ", with " + strings.Join(titles, ", ")
+		lost += ", with " + some(titles)
 	}
-	l.add(Error, "budget", file.Name, first, fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", budget, lost),
+	var below []string
+	for _, other := range l.files {
+		if dir := path.Dir(file.Name); other.Dir != dir && tree.Within(dir, other.Dir) && slices.Contains(settings.Names(), other.Base) {
+			below = append(below, other.Name)
+		}
+	}
+	if len(below) > 0 {
+		lost += "; so is all of " + some(below)
+	}
+	l.add(Error, "budget", file.Name, first, fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", settings.Budget, lost),
 		"shorten this file or those above it, or raise project_doc_max_bytes in .codex/config.toml")
+}
+
+func some(items []string) string {
+	const shown = 5
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
 }
 
 // names finds files that no agent reads, since their names are only nearly right.

@@ -27,7 +27,7 @@ const (
 	made prose.Words = "creat*|generat*|write|writes|written|output*|produc*|emit*|save*|stores|stored|new|add|copy|copies|ignored|gitignored|" +
 		"runtime|local|temp*|cache*|logs|log|branch*|import|imports|package|module|scaffold*|" +
 		"创建|新建|新增|生成|输出|写入|保存|分支|导入|运行时|临时"
-	placeholder prose.Pattern = `(?i)(?:^|[/_.-])(?:foo|bar|baz|x{1,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*)(?:$|[/_.-])|My[A-Z]|Xxx|Foo|Name\.`
+	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*)(?:$|[/_.-]))|My[A-Z]|Xxx|Foo|Name\b|Here\b`
 	// usual are the folders that a path can start in, and be taken for one of this project's.
 	usual prose.Words = "src|docs|doc|lib|scripts|test|tests|app|apps|packages|cmd|internal|pkg|config|tools"
 )
@@ -93,7 +93,7 @@ func (r *reader) link(term prose.Term) {
 
 func (r *reader) path(c prose.Clause, term prose.Term) {
 	name, ok := plainPath(term.Text)
-	if !ok || r.found(name) || !r.claimed(c, term, name) || !r.real() || made.In(r.sentence.Context()) {
+	if !ok || r.found(name) || !r.claimed(c, term, name) || !r.real() || made.In(r.sentence.Context()) || r.namesRepository() {
 		return
 	}
 	r.expect(name, Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"})
@@ -129,7 +129,20 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 		return false
 	}
 	anchored := slices.ContainsFunc(r.places(first), r.tree.IsDir)
-	return (anchored || usual.Has(first)) && (isFile || strings.HasSuffix(term.Text, "/")) || anchored && usual.Has(first) && path.Ext(name) == ""
+	if isFile || term.Form == prose.Code && prose.Pattern(`/\**$`).In(term.Text) {
+		return anchored || usual.Has(first)
+	}
+	return anchored && prose.Pattern(`^(?:src|packages|apps|cmd|internal|pkg)/[a-z\d/_-]+$`).In(name) && term.Form == prose.Code
+}
+
+// namesRepository reports whether the sentence mentions an OWNER/NAME, whose
+// paths its others may be.
+func (r *reader) namesRepository() bool {
+	return slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
+		owner, _, _ := strings.Cut(term.Text, "/")
+		return strings.Contains(term.Text, "github.com/") ||
+			prose.Pattern(`^[\w-]+/[\w-]+$`).In(term.Text) && !usual.Has(owner) && len(r.tree.Named(owner)) == 0
+	})
 }
 
 // inSkill reports whether a path is among the files that come with a skill.

@@ -118,7 +118,7 @@ func sentenceEnd(text string) int {
 		}
 		after := strings.TrimLeft(text[at:], `*_")`)
 		next, _ := utf8.DecodeRuneInString(after)
-		word := before[strings.LastIndexAny(before, " \n(")+1:]
+		word := before[len(strings.TrimRightFunc(before, func(r rune) bool { return r < utf8.RuneSelf && inToken(byte(r)) })):]
 		if (width > 1 || unicode.IsSpace(next) || isHan(next)) && !abbreviations.Has(strings.ToLower(word)) {
 			return len(text) - len(after)
 		}

@@ -65,7 +65,7 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 			p.Write("AGENTS.md", text+"\n")
 			p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
 			for line, verdict := range want {
-				if got := guardtest.JSON[struct{ Decision string }](p.Guard("check", "--json", "--", line)).Decision; got != verdict {
+				if got := guardtest.JSON[struct{ Verdict string }](p.Guard("check", "--json", "--", line)).Verdict; got != verdict {
 					t.Errorf("%q: %s is %s, want %s\n%s", text, line, got, verdict, p.Shell("cat "+policyFile).Stdout)
 				}
 			}
@@ -115,7 +115,7 @@ func TestWriteAsksAboutEach(t *testing.T) {
 	t.Parallel()
 	p := shop(t)
 	p.Write("AGENTS.md", "- Never run `make ship`.\n- Never run `make wipe`.\n")
-	term := p.Terminal("guard", "rules", "suggest", "--write")
+	term := p.Terminal(guardtest.Binary(t), "rules", "suggest", "--write")
 	term.WaitFor("add no-make-ship?")
 	term.Type("n\r")
 	term.WaitFor("add no-make-wipe?")
