@@ -52,7 +52,8 @@ Flags before the agent's name are guard's; all after it are the agent's.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate(versionLine())
+	// Set no template on any command: text/template makes the linker keep every
+	// exported method, 4 MB that each hook call would map.
 	root.SetHelpCommandGroupID(string(groupSetup))
 	root.SetCompletionCommandGroupID(string(groupSetup))
 	launches(root)

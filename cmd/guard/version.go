@@ -18,12 +18,10 @@ func newVersionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Name this build",
 		Args:  cobra.NoArgs,
-		Run:   func(*cobra.Command, []string) { fmt.Print(versionLine()) },
+		Run: func(*cobra.Command, []string) {
+			fmt.Printf("guard %s (%s, %s/%s)\n", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		},
 	}
-}
-
-func versionLine() string {
-	return fmt.Sprintf("guard %s (%s, %s/%s)\n", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func buildVersion() string {
