@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -47,28 +48,54 @@ func fieldNamed(label string) field {
 	return noField
 }
 
-// retired reports whether a status says that a decision no longer holds.
-func retired(status string) bool {
-	status = document.Key(status)
-	for _, word := range []string{
-		"superseded", "deprecated", "obsolete", "rejected", "reverted", "expired", "revoked",
-		"已废弃", "废弃", "已过期", "已失效", "已撤销", "已作废", "作废", "已被取代", "已取代",
-	} {
-		if strings.HasPrefix(status, word) {
-			return true
-		}
+// unbracket rewrites "【决策】用 pnpm【原因】更快" as other fields are written:
+// with colons, and a line each.
+func unbracket(text string) string {
+	if !strings.HasPrefix(text, "【") {
+		return text
 	}
-	return false
+	var out strings.Builder
+	for i, part := range strings.Split(text, "【")[1:] {
+		label, value, closed := strings.Cut(part, "】")
+		switch {
+		case !closed || fieldNamed(label) == noField:
+			out.WriteString("【" + part)
+			continue
+		case i > 0:
+			out.WriteString("\n")
+		}
+		out.WriteString(label + "：" + strings.TrimLeft(value, " :："))
+	}
+	return out.String()
 }
 
 func splitFiles(text string) []string {
 	files := []string{}
-	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;，、；`\n", r) }) {
-		if name = strings.Trim(name, " 。"); name != "" && name != "." && name != "and" {
-			files = append(files, name)
+	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;，、；\n", r) }) {
+		for i, part := range strings.Split(name, "`") {
+			if quoted := i%2 == 1; quoted && part != "" {
+				files = append(files, part)
+			} else {
+				files = append(files, bareFiles(part)...)
+			}
 		}
 	}
-	return files
+	// A link's text often repeats its target.
+	return slices.Compact(files)
+}
+
+// bareFiles reads a link, a name, or several names with only spaces between them.
+func bareFiles(text string) []string {
+	if _, target, isLink := strings.Cut(text, "]("); isLink {
+		target, rest, _ := strings.Cut(target, ")")
+		return append([]string{target}, bareFiles(rest)...)
+	}
+	text = strings.Trim(text, " 。")
+	words := slices.DeleteFunc(strings.Fields(text), func(word string) bool { return slices.Contains([]string{"and", "和", ".", "["}, word) })
+	if slices.ContainsFunc(words, func(word string) bool { return path.Ext(word) == "" && !strings.HasSuffix(word, "/") }) {
+		return []string{text}
+	}
+	return words
 }
 
 // cutDate takes the date off a heading or a list item, and says whether the
@@ -102,6 +129,9 @@ func isClock(word string) bool {
 // "决策：用 pnpm；原因：更快", before each label that guard knows. A line
 // that starts with any other field is all that field's.
 func sentence(text string) []string {
+	if fields := unbracket(text); fields != text {
+		return strings.Split(fields, "\n")
+	}
 	if label, _, ok := document.Label(text); !ok || !slices.Contains([]field{noField, decisionField, dateField}, fieldNamed(label)) {
 		return []string{text}
 	}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -28,7 +29,7 @@ func Lint(text string, now time.Time) []document.Finding {
 			add(entry.Line, "memory-expired", "this entry expired on "+entry.Until, "remove it, or give it a later date")
 			continue
 		}
-		if entry.Until == "" && strings.ContainsAny(entry.rawUntil, "0123456789") && document.Key(entry.rawUntil) == "" {
+		if entry.Until == "" && meantAsDate(entry.rawUntil) {
 			add(entry.Line, "memory-date", fmt.Sprintf("%q is not a date that guard can read, so this entry never expires", entry.rawUntil),
 				"write it as YYYY-MM-DD")
 		}
@@ -49,6 +50,14 @@ func Lint(text string, now time.Time) []document.Finding {
 			"remove what no longer holds, and move lasting rules to AGENTS.md")
 	}
 	return findings
+}
+
+// meantAsDate is true of "01/02/27" and "March 2027", but not of a condition
+// such as "React 19 is out".
+func meantAsDate(until string) bool {
+	numbers := strings.FieldsFunc(until, func(r rune) bool { return !unicode.IsDigit(r) })
+	return len(numbers) > 0 && (document.Key(until) == "" || strings.Contains(until, "月")) ||
+		slices.ContainsFunc(numbers, func(n string) bool { return len(n) == 4 && strings.HasPrefix(n, "20") })
 }
 
 func givesReason(text string) bool {

@@ -23,6 +23,8 @@ var forms = map[string]string{
 	"items":           "- 2026-01-15: A\n  - Why: a\n  - Affects: x\n  - Files: f, g\n* **[2026-01-16 10:30] - Decision:** B\n    * **Why:** b\n    * **Affects:** y\n",
 	"one line":        "- 2026-01-15 决策：A；原因：a；影响：x；相关文件：f，g\n- [2026-01-16] B | why: b | affects: y\n",
 	"brackets":        "- 2026-01-15 A (why: a; affects: x; files: f, g)\n- 2026-01-16 B（原因：b，影响：y）。\n",
+	"square labels":   "## 2026-01-15\n【决策】A\n【原因】：a\n【影响】x\n【相关文件】f、g\n\n## 2026-01-16 【决策】B\n- 【原因】b【影响】y\n",
+	"with a form":     "## YYYY-MM-DD\n- Decision:\n- Why: …\n\n## 2026-01-15: A\nWhy: a\nAffects: x\nFiles: [one](f) and [`g`](g)\n## 2026-01-16: B\nWhy: b\nAffects: y\n",
 	"fields only":     "日期：2026-01-15\n决策：A\n原因：a\n影响：x\n相关文件：f、g\n\n日期：2026-01-16\n决策：B\n原因：b\n影响：y\n",
 	"fields as heads": "## 2026-01-15\n### Decision\nA\n### Why\na\n### Impact\nx\n### Files\n- f\n- g\n## 2026-01-16\n### 决策\nB\n### 原因\nb\n### 影响\ny\n",
 	"table":           "| Date | Decision | Why | Affects | Files |\n|---|---|---|---|---|\n| 2026-01-15 | A | a | x | f, g |\n| 2026-01-16 | B | b | y | |\n",
@@ -55,6 +57,39 @@ func TestParseSeveralInADay(t *testing.T) {
 	} {
 		if got := summary(text); got != "2026-01-15 A/a//; 2026-01-15 B/b//" {
 			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
+func TestWhatIsRetired(t *testing.T) {
+	for text, want := range map[string]bool{
+		"- ~~2026-01-03: use npm~~": true, "## ~~2026-01-03 use npm~~ (see below)": true, "## 2026-01-03\n- ~~决策：用 npm~~": true,
+		"## 2026-01-03: **~~use npm~~**": true, "## 2026-01-03: [DEPRECATED] use npm": true, "## 2026-01-03 【已废弃】用 npm": true,
+		"## A\nStatus: ~~accepted~~ superseded": true, "## A\nStatus: Accepted, superseded by ADR-9": true, "## A\n状态：已被 ADR-9 取代": true,
+
+		"## 2026-01-03: use pnpm, not ~~npm~~": false, "## 2026-01-03: avoid moment (deprecated)": false, "## 2026-01-03: 就这样~~": false,
+		"## A\nStatus: ~~rejected~~ accepted": false, "## A\nStatus: accepted, supersedes ADR-3": false, "## A\n状态：生效，取代 ADR-3": false,
+	} {
+		if entries := Parse(text); len(entries) != 1 || entries[0].Retired != want {
+			t.Errorf("%q: got %+v", text, entries)
+		}
+	}
+}
+
+func TestFiles(t *testing.T) {
+	for text, want := range map[string]string{
+		"src/a.ts src/b.ts web/": "src/a.ts|src/b.ts|web/", "docs/read me.md, Makefile": "docs/read me.md|Makefile", "`a.b c.d` and `e`.": "a.b c.d|e",
+	} {
+		if got := strings.Join(splitFiles(text), "|"); got != want {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
+func TestALastDayThatCannotBeRead(t *testing.T) {
+	for until, want := range map[string]int{"March 2027": 1, "2027年3月": 1, "3月15日": 1, "2027-02-30": 1, "React 19 is out": 0, "forever": 0} {
+		if got := Lint("## 2026-01-01: A\nWhy: a\nAffects: x\nUntil: "+until, today); len(got) != want {
+			t.Errorf("%s: got %v", until, got)
 		}
 	}
 }

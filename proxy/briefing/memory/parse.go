@@ -63,7 +63,7 @@ func Parse(text string) []Entry {
 }
 
 func (p *parser) heading(line document.Line) {
-	label, value, labelled := document.Label(line.Text)
+	label, value, labelled := document.Label(unbracket(line.Text))
 	if !labelled {
 		label = line.Text
 	}
@@ -79,7 +79,7 @@ func (p *parser) heading(line document.Line) {
 	p.dates[line.Level] = date
 	if f == decisionField && value == "" {
 		p.set(f, label, "")
-	} else if label, value, _ := document.Label(title); fieldNamed(label) == decisionField {
+	} else if label, value, _ := document.Label(unbracket(title)); fieldNamed(label) == decisionField {
 		p.draft.title, p.draft.chinese = value, !isASCII(document.Key(label))
 	} else {
 		p.draft.title = title
@@ -103,7 +103,7 @@ func (p *parser) content(line document.Line) {
 
 // beginsEntry reports whether a list item is the next of a day's decisions.
 func (p *parser) beginsEntry(text string) bool {
-	label, _, labelled := document.Label(text)
+	label, _, labelled := document.Label(unbracket(text))
 	isField := labelled && (fieldNamed(label) != noField || p.draft.hasFields() && utf8.RuneCountInString(label) <= 12)
 	return p.draft.loose && !isField && (p.draft.title != "" || p.draft.hasFields())
 }
@@ -189,8 +189,14 @@ func (d *draft) entry() (Entry, bool) {
 	entry.Date = cmp.Or(written, d.date)
 	entry.Until, _, _ = document.FindDate(entry.rawUntil)
 	entry.Note = entry.Date == "" && !d.has[decisionField] && !d.has[whyField] && !d.has[affectsField]
-	entry.Retired = retired(value(statusField)) || strings.HasPrefix(d.title, "~~") || strings.HasPrefix(entry.Decision, "~~")
-	if bareHeading := d.level > 0 && !strings.Contains(text, "\n"); entry.Decision == "" || bareHeading && entry.Note {
+	entry.Retired = retired(value(statusField)) || withdrawn(d.title, text) || withdrawn(entry.Decision, text)
+	if entry.Retired && strings.Count(entry.Decision, strike) == 1 {
+		entry.Decision = strike + entry.Decision
+	}
+	bareHeading := d.level > 0 && !strings.Contains(text, "\n")
+	// People keep an empty form in the file, to copy from.
+	blankForm := entry.Date == "" && d.hasFields() && strings.Trim(strings.Join(d.values[:], ""), " \n.…") == ""
+	if entry.Decision == "" || bareHeading && entry.Note || blankForm {
 		return Entry{}, false
 	}
 	first := slices.IndexFunc(d.lines, func(l document.Line) bool { return l.Kind != document.Blank && l.Kind != document.Unseen })
