@@ -3,11 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"guard/interceptors"
@@ -81,7 +80,8 @@ plan that a session would start with.`,
 			case asJSON:
 				return printJSON(list(statuses))
 			}
-			return printPlans(statuses)
+			printPlans(statuses)
+			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&completed, "completed", false, "list the completed plans instead")
@@ -89,22 +89,27 @@ plan that a session would start with.`,
 	return cmd
 }
 
-func printPlans(statuses []plan.Status) error {
+func printPlans(statuses []plan.Status) {
 	if len(statuses) == 0 {
 		remark("no plans; guard plan new NAME writes one")
-		return nil
+		return
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "  PLAN\tSTEPS\tVERIFICATION\tFILE")
+	// tabwriter counts characters, and a Chinese one takes two columns.
+	width := len("PLAN")
+	for _, status := range statuses {
+		width = max(width, ansi.StringWidth(interceptors.Printable(status.Name)))
+	}
+	row := func(mark, name, steps, state, file string) {
+		fmt.Printf("%s %s%s  %-7s  %-12s  %s\n", mark, name, strings.Repeat(" ", width-ansi.StringWidth(name)), steps, state, file)
+	}
+	row(" ", "PLAN", "STEPS", "VERIFICATION", "FILE")
 	for _, status := range statuses {
 		mark := " "
 		if status.Current {
 			mark = "*"
 		}
-		fmt.Fprintf(table, "%s %s\t%d/%d\t%s\t%s\n", mark, interceptors.Printable(status.Name),
-			status.Ticked, len(status.Steps), status.State, interceptors.Printable(status.Path))
+		row(mark, interceptors.Printable(status.Name), fmt.Sprintf("%d/%d", status.Ticked, len(status.Steps)), status.State, interceptors.Printable(status.Path))
 	}
-	return table.Flush()
 }
 
 func newPlanDoneCommand() *cobra.Command {

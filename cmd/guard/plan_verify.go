@@ -112,12 +112,16 @@ func printChecks(checks []plan.Check) {
 		case plan.Fail:
 			colour = red
 		}
-		if text == "" {
+		if check.Unrun() {
+			text = check.Text + " (not run)"
+		} else if text == "" {
 			text = check.Text + " (a person's word)"
 		}
 		fmt.Printf("%s  %s\n", colour.paint(fmt.Sprintf("%-7s", check.Outcome)), interceptors.Printable(text))
 	}
 	if !slices.ContainsFunc(checks, func(c plan.Check) bool { return c.Command != "" }) {
 		warn("nothing was run; a command is written as: - unit: `pnpm test`")
+	} else if slices.ContainsFunc(checks, plan.Check.Unrun) {
+		remark("only a command with a line to itself is run, as in: - unit: `pnpm test`")
 	}
 }

@@ -24,6 +24,14 @@ type Check struct {
 
 	// The bytes of the file from start to end hold guard's result, or would.
 	start, end int
+	// block is set for commands in a fenced block.
+	block bool
+}
+
+// Unrun reports whether an open check holds code that guard does not take for
+// a command, though its writer may have meant it as one.
+func (c Check) Unrun() bool {
+	return c.Command == "" && c.Outcome != Pass && (c.block || strings.Contains(c.Text, "`"))
 }
 
 // Outcome is where a check stands.
@@ -52,6 +60,9 @@ func readChecks(lines []document.Line) []Check {
 	// An item nested under a command is a note on it, unless it has a label.
 	commandIndent := -1
 	for i, line := range lines {
+		if opensScript(line) {
+			checks = append(checks, Check{Line: line.Number, Text: "commands in a fenced block", Outcome: Pending, block: true})
+		}
 		if line.Kind != document.Item && line.Kind != document.Prose || line.Text == "" {
 			continue
 		}
@@ -74,6 +85,15 @@ func readChecks(lines []document.Line) []Check {
 		}
 	}
 	return checks
+}
+
+// opensScript is true of the first fence of a block of shell that stands by
+// itself. Passing over it would let a plan close with its tests never run. A
+// block that is indented under an item is a note on that item.
+func opensScript(line document.Line) bool {
+	language := strings.TrimLeft(line.Text, "`~")
+	return line.Kind == document.Code && line.Indent < 2 && language != line.Text &&
+		slices.Contains([]string{"sh", "bash", "zsh", "shell"}, strings.ToLower(strings.TrimSpace(language)))
 }
 
 func isItem(line document.Line) bool { return line.Kind == document.Item }
@@ -103,6 +123,9 @@ func (c *Check) readCommand(line document.Line) bool {
 		words := strings.FieldsFunc(text[at+len(resultMark):], func(r rune) bool { return strings.ContainsRune(" (),", r) })
 		if len(words) == 6 && words[2] == "tree" && words[4] == "cmd" {
 			written = Check{Outcome: Outcome(words[0]), Date: words[1], Tree: words[3]}
+			text, suffix = text[:at], text[at:]
+		} else if isBareStatus(text[at+len(resultMark):]) && strings.HasSuffix(text[:at], "`") {
+			// A word typed in the result's place would otherwise stand beside it, and may say the opposite.
 			text, suffix = text[:at], text[at:]
 		}
 	}
@@ -143,55 +166,3 @@ func concludes(after string) bool {
 	remark := strings.TrimLeft(after, "(（—–-→#")
 	return !strings.Contains(after, "`") && (document.Key(after) == "" || remark != after || isStatus(after))
 }
-
-var (
-	passWords = []string{"pass", "passed", "passes", "通过", "已通过", "✅"}
-	openWords = []string{
-		"pending", "fail", "failed", "fails", "failing", "todo", "skipped", "blocked", "tbd", "untested", "not", "except", "but", "partly", "partial",
-		"未", "待", "不通过", "失败", "部分", "但", "❌", "?", "？",
-	}
-)
-
-// passes reports whether a person's word is a plain pass. "pass on iOS,
-// pending on Android" is not.
-func passes(text string, box document.Box) bool {
-	_, value, labelled := document.Label(strings.ReplaceAll(text, "`", ""))
-	if strings.HasPrefix(text, "|") {
-		row := strings.Trim(text, "| ")
-		value, labelled = row[strings.LastIndexByte(row, '|')+1:], true
-	}
-	if !labelled {
-		value = text
-	}
-	switch {
-	case box == document.Unticked:
-		return false
-	case !labelled:
-		return box == document.Ticked
-	}
-	return startsWith(value, passWords) && !mentions(strings.ReplaceAll(value, " 0 fail", " "), openWords)
-}
-
-func isStatus(text string) bool { return startsWith(text, passWords) || startsWith(text, openWords) }
-
-func isBareStatus(code string) bool {
-	code = strings.ToLower(code)
-	return slices.Contains(passWords, code) || slices.Contains(openWords, code)
-}
-
-func startsWith(text string, words []string) bool {
-	text = strings.ToLower(strings.TrimLeft(text, " *_:："))
-	return slices.ContainsFunc(words, func(word string) bool {
-		rest, ok := strings.CutPrefix(text, word)
-		return ok && (!isLatin(rune(word[0])) || rest == "" || !isLatin(rune(rest[0])))
-	})
-}
-
-func mentions(text string, words []string) bool {
-	latin := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isLatin(r) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains(latin, word) || !isLatin(rune(word[0])) && strings.Contains(text, word)
-	})
-}
-
-func isLatin(r rune) bool { return r >= 'a' && r <= 'z' }

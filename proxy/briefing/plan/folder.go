@@ -19,10 +19,10 @@ import (
 // The folders that hold plans, from the project's root.
 const (
 	ActiveDir    = "docs/plans/active"
-	CompletedDir = "docs/plans/completed"
+	completedDir = "docs/plans/completed"
 )
 
-// List returns the plans in ActiveDir or CompletedDir, by file name, and an
+// List returns the plans in a folder such as ActiveDir, by file name, and an
 // error for each file that could not be read.
 func List(project worktree.Project, dir string) (plans []Plan, faults []error) {
 	entries, err := os.ReadDir(filepath.Join(project.Root, dir))
@@ -45,7 +45,7 @@ func List(project worktree.Project, dir string) (plans []Plan, faults []error) {
 // IsPlan reports whether a path from the project's root is that of a plan.
 func IsPlan(file string) bool {
 	dir, name := path.Dir(file), strings.ToLower(path.Base(file))
-	return (dir == ActiveDir || dir == CompletedDir) && path.Ext(name) == ".md" && name[0] != '.' && name[0] != '_' &&
+	return (dir == ActiveDir || dir == completedDir) && path.Ext(name) == ".md" && name[0] != '.' && name[0] != '_' &&
 		!slices.Contains([]string{"readme.md", "index.md", "template.md", "agents.md", "agents.override.md", "claude.md", "context.md"}, name)
 }
 
@@ -61,8 +61,9 @@ func load(project worktree.Project, file string) (Plan, error) {
 
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
-func nameOf(file string) string {
-	name := stem(file)
+func nameOf(file string) string { return undated(stem(file)) }
+
+func undated(name string) string {
 	for _, layout := range []string{"2006-01-02-", "2006-01-"} {
 		if len(name) > len(layout) {
 			if _, err := time.Parse(layout, name[:len(layout)]); err == nil {
@@ -81,7 +82,14 @@ func Find(project worktree.Project, name string) (Plan, error) {
 			return Plan{}, fault
 		}
 	}
-	return Pick(plans, name)
+	plan, err := Pick(plans, name)
+	if err != nil && !slices.ContainsFunc(plans, func(p Plan) bool { return answersTo(p.Path, name) }) {
+		completed, _ := List(project, completedDir)
+		if at := slices.IndexFunc(completed, func(p Plan) bool { return answersTo(p.Path, name) }); at >= 0 {
+			err = fmt.Errorf("the plan %s is completed; to reopen it, move %s back to %s/", completed[at].Name, completed[at].Path, ActiveDir)
+		}
+	}
+	return plan, err
 }
 
 // Pick returns the one of these plans with this name, file name or path. Its

@@ -33,7 +33,7 @@ var template = [...]struct {
 // New writes an empty plan, dated now, and returns its path from the project's
 // root. It overwrites nothing.
 func New(project worktree.Project, name string, long bool, now time.Time) (string, error) {
-	name = strings.TrimSuffix(document.OneLine(name), ".md")
+	name = undated(strings.TrimSuffix(document.OneLine(name), ".md"))
 	if slug(name) == "" {
 		return "", fmt.Errorf("%q cannot name a plan: it has no letter or digit", name)
 	}

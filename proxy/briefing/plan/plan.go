@@ -5,6 +5,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"guard/proxy/briefing/internal/document"
 )
@@ -88,8 +89,8 @@ func Parse(text string) Plan {
 }
 
 // readSteps takes each item with a box for a step. With bare set it also takes
-// top-level items that lack one, which are open: a forgotten box must not let
-// a plan be closed.
+// top-level items that lack one, which are open unless marked ✅: a forgotten
+// box must not let a plan be closed.
 func readSteps(lines []document.Line, bare bool) []Step {
 	found := []Step{}
 	margin := -1
@@ -102,9 +103,13 @@ func readSteps(lines []document.Line, bare bool) []Step {
 		}
 		step := Step{Line: line.Number, Text: wrapped(lines[i:]), Done: line.Box == document.Ticked, boxed: line.Box != document.NoBox}
 		groups := slices.ContainsFunc(children(lines[i:]), func(l document.Line) bool { return l.Box != document.NoBox })
-		if step.boxed || bare && line.Indent < margin+2 && !groups {
-			found = append(found, step)
+		if !step.boxed && (!bare || line.Indent >= margin+2 || groups) {
+			continue
 		}
+		if !step.boxed && (strings.HasPrefix(step.Text, "✅") || strings.HasSuffix(step.Text, "✅")) {
+			step.Done, step.boxed = true, true
+		}
+		found = append(found, step)
 	}
 	return found
 }

@@ -2,9 +2,14 @@ package plan
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"guard/interceptors/worktree"
 )
 
 const sample = `# Plan: sessions
@@ -72,7 +77,7 @@ func TestCommandsAndWords(t *testing.T) {
 		"- mobile regression: pending": "pending", "mobile: pending": "pending", "- mobile": "pending", "- web: passable": "pending", "- 移动端：未通过": "pending",
 		"- web: pass on iOS, pending on Android": "pending", "- [ ] web: pass": "pending", "- [x] web: failed": "pending", "- web: did not pass": "pending",
 		"- review: `src/a.ts` reads well": "pending", "- never run `make clean`": "pending", "- both: `a` and `b`": "pending", "- [x] web: waiting for QA": "pending",
-		"mobile: waiting for QA": "pending",
+		"mobile: waiting for QA": "pending", "```bash\nmake\n```": "pending", "- web: pass\n  ```sh\n  curl x\n  ```": "pass",
 
 		"Run these before merging.": "", "```\n- unit: `make`\n```": "", "Checks:": "", "Note: these need Docker.": "",
 	} {
@@ -101,6 +106,53 @@ func TestRecordKeepsEveryOtherByte(t *testing.T) {
 	checks := Parse(strings.Replace(second, "`two`", "`three`", 1)).Checks
 	if checks[0].Outcome != Pass || checks[0].Tree != "bbb" || checks[2].Outcome != Pending {
 		t.Errorf("a pass must hold for its own command only: %+v", checks)
+	}
+}
+
+func TestAResultReplacesAWordInItsPlace(t *testing.T) {
+	for line, want := range map[string]string{"- `one` — pending": "- `one` — pass (", "- `one` — fails on CI": "- `one` — fails on CI — pass ("} {
+		if got := record("# Verification\n"+line, map[string][]Outcome{"one": {Pass}}, "2026-01-01", "aaa"); !strings.Contains(got, want) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestStepsTickedWithAMark(t *testing.T) {
+	p := Parse("# 步骤\n1. ✅ 建表\n2. 迁移 ✅\n3. 上线\n   - ✅ 一条备注\n4. [ ] 显示 ✅\n")
+	if open := p.Open(); len(p.Steps) != 4 || len(open) != 2 || open[0].Text != "上线" {
+		t.Errorf("got %+v", p.Steps)
+	}
+}
+
+func TestNamingPlans(t *testing.T) {
+	project := worktree.Find(t.TempDir())
+	file, err := New(project, "2026-01-15-auth.md", false, time.Date(2026, 1, 15, 0, 0, 0, 0, time.UTC))
+	if err != nil || file != ActiveDir+"/2026-01-15-auth.md" {
+		t.Fatalf("got %s, %v", file, err)
+	}
+	if err := os.Rename(filepath.Join(project.Root, ActiveDir), filepath.Join(project.Root, completedDir)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Find(project, "auth"); err == nil || !strings.Contains(err.Error(), "is completed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRecordingADecisionLeavesResultsFresh(t *testing.T) {
+	project := worktree.Find(t.TempDir())
+	var ids []string
+	for _, name := range []string{"a.go", "MEMORY.md", "README.md"} {
+		if err := os.WriteFile(filepath.Join(project.Root, name), nil, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		id, err := treeID(t.Context(), project)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ids = append(ids, id)
+	}
+	if ids[0] != ids[1] || ids[1] == ids[2] {
+		t.Errorf("got %q", ids)
 	}
 }
 

@@ -23,7 +23,7 @@ type Status struct {
 // for each file that could not be read.
 func Statuses(ctx context.Context, project worktree.Project, completed bool) (statuses []Status, faults []error, err error) {
 	if completed {
-		plans, faults := List(project, CompletedDir)
+		plans, faults := List(project, completedDir)
 		for _, plan := range plans {
 			statuses = append(statuses, plan.status(func(Check) bool { return false }))
 		}
@@ -32,13 +32,13 @@ func Statuses(ctx context.Context, project worktree.Project, completed bool) (st
 	plans, faults := List(project, ActiveDir)
 	var tree string
 	if slices.ContainsFunc(plans, func(p Plan) bool { return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Tree != "" }) }) {
-		if tree, err = Tree(ctx, project); err != nil {
+		if tree, err = treeID(ctx, project); err != nil {
 			return nil, faults, err
 		}
 	}
 	for _, plan := range plans {
 		status := plan.status(func(c Check) bool { return c.Tree != "" && c.Tree != tree })
-		status.Current, status.Obstacles = plan.Path == Current(project, plans).Path, plan.Obstacles(tree)
+		status.Current, status.Obstacles = plan.Path == Current(project, plans).Path, plan.obstacles(tree)
 		statuses = append(statuses, status)
 	}
 	return statuses, faults, nil

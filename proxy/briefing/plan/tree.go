@@ -16,15 +16,17 @@ import (
 	"strings"
 
 	"guard/interceptors/worktree"
+	"guard/proxy/briefing/memory"
 )
 
 // tree maps each file that git does not ignore to a digest of its content.
-// Staging and committing leave it the same, and so does any edit to a plan.
+// Staging and committing leave it the same, and so does any edit to a plan or to
+// MEMORY.md, which an agent is told to make as it finishes.
 type tree map[string]string
 
-// Tree returns a short digest of the project's files as they are now, committed
+// treeID returns a short digest of the project's files as they are now, committed
 // or not. It writes nothing, so it works where .git is read-only.
-func Tree(ctx context.Context, project worktree.Project) (string, error) {
+func treeID(ctx context.Context, project worktree.Project) (string, error) {
 	files, err := readTree(ctx, project)
 	return files.id(), err
 }
@@ -51,7 +53,7 @@ func readTree(ctx context.Context, project worktree.Project) (files tree, err er
 	if err != nil {
 		return nil, fmt.Errorf("read the project's files: %w", err)
 	}
-	maps.DeleteFunc(files, func(name, _ string) bool { return IsPlan(name) })
+	maps.DeleteFunc(files, func(name, _ string) bool { return IsPlan(name) || name == memory.FileName })
 	return files, nil
 }
 

@@ -83,9 +83,9 @@ func record(text string, outcomes map[string][]Outcome, date, tree string) strin
 	return out.String() + text[at:]
 }
 
-// Obstacles says, a line each, what keeps the plan from being done while the
-// project's files are those of this [Tree].
-func (p Plan) Obstacles(tree string) []string {
+// obstacles says, a line each, what keeps the plan from being done while the
+// project's files are those of this [treeID].
+func (p Plan) obstacles(tree string) []string {
 	obstacles := []string{}
 	add := func(line int, text string) {
 		obstacles = append(obstacles, fmt.Sprintf("%s:%d: %s", p.Path, max(line, 1), text))
@@ -101,6 +101,8 @@ func (p Plan) Obstacles(tree string) []string {
 	}
 	for _, check := range p.Checks {
 		switch {
+		case check.block:
+			add(check.Line, check.Text+" are not run; write each as: - unit: `pnpm test`")
 		case check.Command == "" && check.Outcome != Pass:
 			add(check.Line, "not a pass: "+check.Text)
 		case check.Outcome == Pending:
@@ -114,10 +116,10 @@ func (p Plan) Obstacles(tree string) []string {
 	return obstacles
 }
 
-// Finish moves a plan to CompletedDir and returns its new path, unless there
+// Finish moves a plan to docs/plans/completed and returns its new path, unless there
 // are obstacles, which it returns instead.
 func Finish(ctx context.Context, project worktree.Project, plan Plan) (moved string, obstacles []string, err error) {
-	tree, err := Tree(ctx, project)
+	tree, err := treeID(ctx, project)
 	if err != nil {
 		return "", nil, err
 	}
@@ -130,10 +132,10 @@ func Finish(ctx context.Context, project worktree.Project, plan Plan) (moved str
 	if plan, err = load(project, plan.Path); err != nil {
 		return "", nil, err
 	}
-	if obstacles := plan.Obstacles(tree); len(obstacles) > 0 {
+	if obstacles := plan.obstacles(tree); len(obstacles) > 0 {
 		return "", obstacles, nil
 	}
-	moved = path.Join(CompletedDir, path.Base(plan.Path))
+	moved = path.Join(completedDir, path.Base(plan.Path))
 	target, err := reader.Place(filepath.Join(project.Root, moved))
 	if err != nil {
 		return "", nil, err
