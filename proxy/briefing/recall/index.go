@@ -23,10 +23,10 @@ import (
 // The index is only a cache of the project's files. A new layout takes a new
 // indexFormat, and so a new file, and needs no migration.
 const (
-	indexFormat = 1
+	indexFormat = 2
 	schema      = `
 		CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, version TEXT NOT NULL);
-		CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source, path, line, task, title, text);
+		CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source, path, line, task, title, text, until);
 		CREATE INDEX IF NOT EXISTS passages_by_path ON passages (path);
 		CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, text, tokenize = 'porter unicode61');`
 )
@@ -129,7 +129,7 @@ func indexedVersions(tx *sql.Tx) (map[string]version, error) {
 
 func insert(tx *sql.Tx, passages []Passage) error {
 	for _, p := range passages {
-		_, err := tx.Exec("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", p.Source, p.Path, p.Line, p.Task, p.Title, p.Text)
+		_, err := tx.Exec("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", p.Source, p.Path, p.Line, p.Task, p.Title, p.Text, p.until)
 		if err == nil {
 			_, err = tx.Exec("INSERT INTO words (rowid, title, text) VALUES (last_insert_rowid(), ?, ?)", indexText(p.Title), indexText(p.Text))
 		}

@@ -24,11 +24,10 @@ func filePassages(path, text string) []Passage {
 	if path == memory.FileName {
 		var passages []Passage
 		for _, entry := range memory.Parse(text) {
-			title := entry.Decision
-			if !entry.Live(time.Now()) {
-				title += " (no longer holds)"
+			if entry.Retired {
+				entry.Until = time.Time{}.Format(time.DateOnly)
 			}
-			passages = append(passages, Passage{Source: Memory, Path: path, Line: entry.Line, Title: title, Text: entry.Text})
+			passages = append(passages, Passage{Source: Memory, Path: path, Line: entry.Line, Title: entry.Decision, Text: entry.Text, until: entry.Until})
 		}
 		return passages
 	}

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"guard/interceptors/worktree"
 )
@@ -31,8 +32,11 @@ type Passage struct {
 	Task  string `json:"task,omitempty"`
 	Title string `json:"title"`
 	Text  string `json:"text"`
-	// Excerpt is the line of Text that has the most of the words.
+	// Excerpt is from the line of Text that has the most of the words.
 	Excerpt string `json:"excerpt"`
+
+	// until is a decision's last day, which may pass while the index stays as it is.
+	until string
 }
 
 // Result is what a search found.
@@ -76,17 +80,19 @@ func Search(ctx context.Context, project worktree.Project, query string, limit i
 	if err := insert(tx, tasks); err != nil {
 		return Result{}, err
 	}
-	result.Passages, err = rank(tx, terms, limit)
+	result.Passages, err = rank(tx, terms, limit, time.Now())
 	return result, err
 }
 
-// rank weighs a title thrice, and what was decided above what was merely written.
-func rank(tx *sql.Tx, terms []string, limit int) ([]Passage, error) {
+// rank weighs a title thrice, what was decided above what was merely written,
+// and what no longer holds below both.
+func rank(tx *sql.Tx, terms []string, limit int, now time.Time) ([]Passage, error) {
 	rows, err := tx.Query(`
-		SELECT p.source, p.path, p.line, p.task, p.title, p.text FROM words JOIN passages p ON p.id = words.rowid
+		SELECT p.source, p.path, p.line, p.task, p.title, p.text, p.until <> '' AND p.until < ? AS lapsed
+		FROM words JOIN passages p ON p.id = words.rowid
 		WHERE words MATCH ?
-		ORDER BY bm25(words, 3, 1) * CASE p.source WHEN 'memory' THEN 1.5 WHEN 'plan' THEN 1.25 ELSE 1 END, p.id
-		LIMIT ?`, anyOf(terms), limit)
+		ORDER BY bm25(words, 3, 1) * CASE WHEN lapsed THEN 0.75 WHEN p.source = 'memory' THEN 1.5 WHEN p.source = 'plan' THEN 1.25 ELSE 1 END, p.id
+		LIMIT ?`, now.Format(time.DateOnly), anyOf(terms), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -94,8 +100,12 @@ func rank(tx *sql.Tx, terms []string, limit int) ([]Passage, error) {
 	passages := []Passage{}
 	for rows.Next() {
 		var p Passage
-		if err := rows.Scan(&p.Source, &p.Path, &p.Line, &p.Task, &p.Title, &p.Text); err != nil {
+		var lapsed bool
+		if err := rows.Scan(&p.Source, &p.Path, &p.Line, &p.Task, &p.Title, &p.Text, &lapsed); err != nil {
 			return nil, err
+		}
+		if lapsed {
+			p.Title = "(no longer holds) " + p.Title
 		}
 		p.Excerpt = excerpt(p.Text, terms)
 		passages = append(passages, p)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/interceptors/paths"
 	"guard/interceptors/worktree"
@@ -66,6 +67,46 @@ func TestRanking(t *testing.T) {
 	}
 	if got := search(t, p, "logger").Passages[0]; got.Path != "docs/guide.md" || got.Line != 7 || got.Excerpt != "Use the logger." {
 		t.Errorf("found %+v", got)
+	}
+}
+
+func TestWhatNoLongerHoldsIsMarkedAndRanksLower(t *testing.T) {
+	p := project(t)
+	shell(t, p.Root, `printf '## 2026-01-01: Cache orders\nStatus: superseded\n## 2026-01-02: Cache orders for a day\nUntil: 2026-02-01\n' > MEMORY.md`)
+	versions, err := documents(t.Context(), p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	db, err := currentIndex(t.Context(), p, versions, &Result{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	tx, err := db.Begin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	// One index serves both days.
+	for day, want := range map[int]string{
+		1: "memory Cache orders for a day; memory (no longer holds) Cache orders",
+		2: "memory (no longer holds) Cache orders; memory (no longer holds) Cache orders for a day",
+	} {
+		passages, err := rank(tx, []string{"cache"}, 10, time.Date(2026, 2, day, 0, 0, 0, 0, time.UTC))
+		if got := titles(Result{Passages: passages}); err != nil || got != want {
+			t.Errorf("on day %d: %q, %v", day, got, err)
+		}
+	}
+}
+
+func TestAnExcerptShowsTheWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"## Use sudo\n\n- Why: root\n- Affects: all": "- Why: root", "## Use sudo": "## Use sudo", "": "",
+		strings.Repeat("word ", 40) + "end. Then sudo fails.": "…Then sudo fails.", strings.Repeat("很长", 40) + "。不要用 sudo": "…不要用 sudo",
+	} {
+		if got := excerpt(text, []string{"sudo"}); got != want {
+			t.Errorf("%q: got %q", text, got)
+		}
 	}
 }
 

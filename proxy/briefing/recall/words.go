@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -93,10 +92,4 @@ func likeness(text string, terms []string) int {
 		}
 	}
 	return n
-}
-
-func excerpt(text string, terms []string) string {
-	return strings.TrimSpace(slices.MaxFunc(strings.Split(text, "\n"), func(a, b string) int {
-		return likeness(a, terms) - likeness(b, terms)
-	}))
 }
