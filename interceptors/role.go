@@ -17,6 +17,10 @@ func (j *judgement) confine(c *change) {
 	if c.cmd != nil && c.cmd.Program == "mkdir" || j.byGuard() {
 		return
 	}
+	// The audit sees only the result, and so cannot tell that guard made it.
+	if j.action.Interceptor == Audit && (c.rel == "MEMORY.md" || strings.HasPrefix(c.rel, "docs/plans/")) {
+		return
+	}
 	j.confineTo(j.config.Role, c)
 	j.confineTo(j.action.Role, c)
 }

@@ -130,6 +130,16 @@ func (t *Table) holding(by Holder) *holding {
 	return t.own[by.Subagent]
 }
 
+// Drop ends the agent's own claim on path. A subagent's stays.
+func (t *Table) Drop(path string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if h := t.own[""]; h != nil && h.paths[path] {
+		delete(h.paths, path)
+		_ = os.Remove(t.link(path))
+	}
+}
+
 // Release ends one subagent's claims.
 func (t *Table) Release(subagent string) {
 	t.mu.Lock()

@@ -61,8 +61,13 @@ func (s *Session) claim(v interceptors.Verdict, subagent string) {
 	}
 	by := claims.Holder{Session: s.Live.ID, Agent: s.Live.Agent, Role: s.Live.Role, Subagent: subagent}
 	for _, w := range sources(v) {
+		switch {
+		case v.Inherited || w.Ignored:
+		// A temp file, such as sed -i makes, leaves no work behind to protect.
+		case w.Op == interceptors.Delete && s.ledger.Created(w.Path):
+			s.claims.Drop(w.Path)
 		// The kernel cannot tell subagents apart, so it leaves their claims be.
-		if !v.Inherited && !w.Ignored && (subagent != "" || !s.claims.Holds(w.Path)) {
+		case subagent != "" || !s.claims.Holds(w.Path):
 			s.claims.Take(by, w.Path)
 		}
 	}

@@ -28,6 +28,34 @@ func TestARoleConfinesWrites(t *testing.T) {
 	wantHits(p, 1)
 }
 
+func TestEveryRoleMayKeepMemoryAndPlansThroughGuard(t *testing.T) {
+	eachMode(t, func(t *testing.T, flags []string) {
+		p := shop(t, roles)
+		p.Guard(append(flags, "--role", "backend", "sh", "-c", "guard memory add Page --why w --affects a && guard plan new paging")...).
+			Expect(0).Says("added at", "paging.md").Omits("warning")
+		wantHits(p, 0)
+	})
+}
+
+func TestTempFilesAreNotLeftClaimed(t *testing.T) {
+	p := shop(t, "")
+	p.Guard("sh", "-c", "echo x > web/scratch; mv web/scratch web/page.js; rm src/api/orders.js; guard sessions --live").
+		Expect(0).Says("claims  web/page.js", "claims  src/api/orders.js").Omits("web/scratch")
+}
+
+func TestALongChangeLogStillNamesTheEarlierFiles(t *testing.T) {
+	p := shop(t, "")
+	_, wait := background(p, newStandin(p).prompt("wait").stop("").pause("idle").prompt("go on").args()...)
+	reached(p, "idle")
+	other := newStandin(p)
+	for _, name := range strings.Split("abcdefghij", "") {
+		other.prompt(name).write("web/"+name+".js", "x\n").stop("made " + name)
+	}
+	other.run()
+	resume(p, "idle")
+	wantText(t, wait(), "earlier tasks: web/a.js, web/b.js", "made c", "made j")
+}
+
 func TestASubagentTakesTheRoleOfItsType(t *testing.T) {
 	p := shop(t, roles)
 	out := newStandin(p).prompt("split up").as("s1", "backend").write("src/new.js", "a\n").write("web/page.js", "b\n").
