@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"time"
 
@@ -81,7 +80,7 @@ func (mcpTools) check(ctx context.Context, _ *mcp.CallToolRequest, in checkInput
 		// A bare dash would read the line from the protocol's own stream.
 		line = []string{in.Command + "\n"}
 	}
-	verdict, err := check(ctx, checkOptions{write: in.Write, remove: in.Delete, role: os.Getenv("GUARD_ROLE")}, line)
+	verdict, err := check(ctx, checkOptions{write: in.Write, remove: in.Delete, role: currentRole()}, line)
 	return nil, checkResult{verdict.Decision, list(verdict.Matches), verdict.Reason()}, err
 }
 
@@ -94,6 +93,7 @@ type memoryInput struct {
 }
 
 func (t mcpTools) memoryAdd(_ context.Context, _ *mcp.CallToolRequest, in memoryInput) (*mcp.CallToolResult, memory.Entry, error) {
+	in.Files = filesFromRoot(t.project.Root, t.project.Root, in.Files)
 	entry, err := memory.Add(t.project, memory.Addition(in), time.Now())
 	return nil, entry, err
 }

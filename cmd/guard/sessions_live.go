@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"guard/interceptors"
@@ -50,4 +51,19 @@ func printLive(s proxy.LiveSession) {
 		}
 		fmt.Println("  claims  " + interceptors.Printable(name))
 	}
+}
+
+// currentRole returns the role that GUARD_ROLE names or, inside a session, that
+// the session was started with.
+func currentRole() string {
+	role, id := os.Getenv("GUARD_ROLE"), os.Getenv("GUARD_SESSION")
+	if role != "" || id == "" {
+		return role
+	}
+	for _, s := range proxy.LiveSessions() {
+		if s.ID == id {
+			return s.Role
+		}
+	}
+	return ""
 }

@@ -67,23 +67,25 @@ func TestMCPReportsBadCallsAndGoesOn(t *testing.T) {
 func TestCodexUsesEachTool(t *testing.T) {
 	p := shop(t)
 	codex := agenttest.New(p, "codex")
+	p.Write(".guard/policy.toml", "[role.web]\npaths = [\"web/**\"]\n")
+	codex.Run("mcp", "add", "guard", "--", "guard", "mcp").Expect(0)
 	config := p.Home + "/.codex/config.toml"
-	p.Write(config, p.Read(config)+"mcp_servers.guard.command = \""+guardtest.Binary(t)+"\"\n"+
-		"mcp_servers.guard.args = [\"mcp\"]\nmcp_servers.guard.required = true\nmcp_servers.guard.startup_timeout_sec = 120\n")
+	p.Write(config, p.Read(config)+"env_vars = [\"GUARD_SESSION\", \"XDG_DATA_HOME\"]\nrequired = true\nstartup_timeout_sec = 120\n")
 	const prompt = "use the tools"
 	codex.Model.On(prompt,
 		scripted.Call("mcp__guard.recall", `{"query":"gateway"}`),
 		scripted.Call("mcp__guard.check", `{"command":"git push --force"}`),
-		scripted.Call("mcp__guard.memory_add", `{"decision":"Retry twice","why":"drops","affects":"payments"}`),
+		scripted.Call("mcp__guard.memory_add", `{"decision":"Retry twice","why":"drops","affects":"payments","files":["`+p.Path("docs/payments.md")+`"]}`),
 		scripted.Call("mcp__guard.plan_status", `{}`),
+		scripted.Call("mcp__guard.check", `{"write":"api.js"}`),
 	)
-	codex.Guard(codex.Headless(prompt)...).Expect(0)
-	for step, want := range []string{"one request in fifty", "git-force-push", "Retry twice", "add a cursor"} {
+	p.Run(codex.Command("guard", append([]string{"--role", "web", "codex"}, codex.Headless(prompt)...)...)).Expect(0).Omits("nothing to stop it")
+	for step, want := range []string{"one request in fifty", "git-force-push", "Retry twice", "add a cursor", "may change only web/**"} {
 		if news := codex.After(prompt, step+1).News; !strings.Contains(news, want) {
 			t.Errorf("step %d: want %q in %s", step+1, want, news)
 		}
 	}
-	if !strings.Contains(p.Read("MEMORY.md"), "Retry twice") {
+	if !strings.Contains(p.Read("MEMORY.md"), "Files: `docs/payments.md`") {
 		t.Error("MEMORY.md lacks the entry")
 	}
 }
