@@ -29,6 +29,7 @@ func (s *Store) Changes(ref Ref) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
+		traceMoves(sum, files)
 		for _, f := range files {
 			if earlier, ok := sum[f.Path]; ok && earlier.Attributed == f.Attributed {
 				sum[f.Path] = s.recount(earlier.then(f))
@@ -39,6 +40,22 @@ func (s *Store) Changes(ref Ref) ([]File, error) {
 	}
 	files := slices.SortedFunc(maps.Values(sum), func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 	return slices.DeleteFunc(files, func(f File) bool { return !f.differs() }), nil
+}
+
+// traceMoves follows the files that a task moved back through the session's
+// earlier tasks, to what they held when it began.
+func traceMoves(earlier map[string]File, files []File) {
+	origins := map[string]string{}
+	for _, f := range earlier {
+		if f.Attributed && !f.shared && f.after.Hash != "" {
+			origins[f.after.Hash] = cmp.Or(f.origin, f.before.Hash)
+		}
+	}
+	for i, f := range files {
+		if origin, ok := origins[f.origin]; ok {
+			files[i].origin = origin
+		}
+	}
 }
 
 func (s *Store) recount(f File) File {

@@ -23,8 +23,10 @@ type File struct {
 	Skipped string `json:"skipped,omitempty"`
 
 	before, after snapshot.Version
-	// shared is set where somebody else's edit lies between before and after.
+	// shared is set where somebody else's edit may lie between before and after.
 	shared bool
+	// origin is set where an older file was moved here: the hash of what it held then.
+	origin string
 }
 
 // described fills in what follows from the two versions.
@@ -49,6 +51,6 @@ func opBetween(before, after snapshot.Version) interceptors.Op {
 // hand changed the file between the two, the sum is marked as shared.
 func (f File) then(later File) File {
 	later.shared = later.shared || f.shared || !f.after.Same(later.before) && f.after.Skipped == ""
-	later.before = f.before
+	later.before, later.origin = f.before, cmp.Or(later.origin, f.origin)
 	return later.described()
 }

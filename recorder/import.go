@@ -150,22 +150,28 @@ func mergeTasks(tx *sql.Tx, batch []spooled, done *Imported) error {
 		}
 		switch {
 		case errors.Is(err, sql.ErrNoRows):
-			done.Added, err = done.Added+1, nil
+			done.Added, err = done.Added+1, putImported(statements, t, in.Digest)
 		case err != nil:
 		case digest == "" || digest == in.Digest:
 			done.Known++
-			continue
 		default:
-			done.Updated, err = done.Updated+1, deleteTask(statements, t.ID)
-		}
-		if err == nil {
-			err = putImported(statements, t, in.Digest)
+			done.Updated, err = done.Updated+1, replaceImported(tx, t, in.Digest)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// replaceImported stores a later export of a task, and keeps what a person has marked here.
+func replaceImported(tx *sql.Tx, t Task, digest string) error {
+	var m Mark
+	if err := tx.QueryRow(`SELECT coalesce(marked_result, ''), coalesce(marked_kind, ''), marked_intervention FROM tasks WHERE id = ?`,
+		t.ID).Scan(&m.Result, &m.Kind, &m.Intervention); err != nil {
+		return err
+	}
+	return errors.Join(deleteTask(tx, t.ID), putImported(tx, t, digest), putMark(tx, t.ID, m))
 }
 
 func putImported(tx execer, t Task, digest string) error {

@@ -29,26 +29,29 @@ func (s *Store) Mark(task string, m Mark) error {
 	if err := m.Check(); err != nil {
 		return err
 	}
-	return s.update(func(tx *sql.Tx) error {
-		var result sql.Null[string]
-		var intervention sql.Null[bool]
-		if err := tx.QueryRow(`UPDATE tasks SET marked_result = coalesce(nullif(?, ''), marked_result), kind = coalesce(nullif(?, ''), kind),
-			marked_intervention = coalesce(?, marked_intervention) WHERE id = ? RETURNING marked_result, marked_intervention`,
-			m.Result, m.Kind, m.Intervention, task).Scan(&result, &intervention); err != nil {
-			return err
-		}
-		var said []string
-		if result.Valid {
-			said = append(said, "as "+result.V)
-		}
-		if intervention.Valid && intervention.V {
-			said = append(said, "with an intervention")
-		} else if intervention.Valid {
-			said = append(said, "with no intervention")
-		}
-		if len(said) == 0 {
-			return nil
-		}
-		return addEvidence(tx, task, Evidence{Fact: Marked, Text: "a person marked it " + strings.Join(said, ", ")})
-	})
+	return s.update(func(tx *sql.Tx) error { return putMark(tx, task, m) })
+}
+
+func putMark(tx *sql.Tx, task string, m Mark) error {
+	var result sql.Null[string]
+	var intervention sql.Null[bool]
+	if err := tx.QueryRow(`UPDATE tasks SET marked_result = coalesce(nullif(?1, ''), marked_result),
+		marked_kind = coalesce(nullif(?2, ''), marked_kind), kind = coalesce(nullif(?2, ''), kind),
+		marked_intervention = coalesce(?3, marked_intervention) WHERE id = ?4 RETURNING marked_result, marked_intervention`,
+		m.Result, m.Kind, m.Intervention, task).Scan(&result, &intervention); err != nil {
+		return err
+	}
+	var said []string
+	if result.Valid {
+		said = append(said, "as "+result.V)
+	}
+	if intervention.Valid && intervention.V {
+		said = append(said, "with an intervention")
+	} else if intervention.Valid {
+		said = append(said, "with no intervention")
+	}
+	if len(said) == 0 {
+		return nil
+	}
+	return addEvidence(tx, task, Evidence{Fact: Marked, Text: "a person marked it " + strings.Join(said, ", ")})
 }

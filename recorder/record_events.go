@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -56,6 +57,9 @@ func (r *Recorder) queueEvent(e Event) {
 		e.Time = time.Now()
 	}
 	e.Task, e.Count = t.ID, 1
+	if runsMove(e) {
+		r.span.ExpectMove()
+	}
 	if e.Decision == policy.Allow {
 		e.Inner = e.Interceptor == interceptors.Kernel && e.Note == "" &&
 			(r.session.HooksFired || r.expectsHooks() || !isOutermost(e))
@@ -81,6 +85,11 @@ func (r *Recorder) queueEvent(e Event) {
 	if e.Answer == No && len(e.Matches) > 0 {
 		r.note(t, Evidence{Fact: Declined, Text: "a person said no to " + clip(secrets.Text(e.Matches[0].Subject), 200)})
 	}
+}
+
+// runsMove reports whether a command may be mv, or hold one.
+func runsMove(e Event) bool {
+	return len(e.Argv) > 0 && filepath.Base(e.Argv[0]) == "mv" || strings.Contains(e.Line, "mv ")
 }
 
 // admit reports whether an allowed action gets a row of its own.

@@ -31,20 +31,26 @@ func (r *Recorder) Wrote(w interceptors.Write) {
 	}
 }
 
-// SnapshotReady returns a channel that is closed once the current task's first
-// snapshot is taken. Writes other than Output should wait for it.
-func (r *Recorder) SnapshotReady() <-chan struct{} {
+// BeginCommand notes that the command line of a tool call is about to run. Without
+// the kernel interceptor, what changes until EndCommand is taken for its doing.
+func (r *Recorder) BeginCommand(call string) { r.currentSpan().BeginCommand(call) }
+
+// EndCommand notes that the tool call has returned.
+func (r *Recorder) EndCommand(call string) { r.currentSpan().EndCommand(call) }
+
+func (r *Recorder) currentSpan() *snapshot.Span {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.span.Ready()
+	return r.span
 }
+
+// SnapshotReady returns a channel that is closed once the current task's first
+// snapshot is taken. Writes other than Output should wait for it.
+func (r *Recorder) SnapshotReady() <-chan struct{} { return r.currentSpan().Ready() }
 
 // Changes returns what has changed so far in the open task. It asks git.
 func (r *Recorder) Changes() []Change {
-	r.mu.Lock()
-	span := r.span
-	r.mu.Unlock()
-	return r.forAudit(span.Until(r.tree.Begin()))
+	return r.forAudit(r.currentSpan().Until(r.tree.Begin()))
 }
 
 func (r *Recorder) forAudit(changes []snapshot.Change) []Change {
@@ -52,7 +58,8 @@ func (r *Recorder) forAudit(changes []snapshot.Change) []Change {
 	for _, c := range changes {
 		all = append(all, Change{
 			Path: filepath.Join(r.project.Root, c.Name), Op: opBetween(c.Before, c.After), Attributed: c.Attributed, Ignored: c.Ignored,
-			Text: func() (before, after *string) { return r.text(c.Before), r.text(c.After) },
+			DuringCommand: c.DuringCommand,
+			Text:          func() (before, after *string) { return r.text(c.Before), r.text(c.After) },
 		})
 	}
 	return all
@@ -121,7 +128,7 @@ func putFiles(tx *sql.Tx, files []File) error {
 // fileFor adds a change to what the task has already done to the file, and
 // keeps the content.
 func (r *Recorder) fileFor(t *running, c snapshot.Change) File {
-	f := File{Task: t.ID, Path: c.Name, Attributed: c.Attributed, before: c.Before, after: c.After, shared: c.Shared}
+	f := File{Task: t.ID, Path: c.Name, Attributed: c.Attributed, before: c.Before, after: c.After, shared: c.Shared, origin: c.Origin}
 	if earlier := t.files[c.Name]; earlier.Attributed {
 		f = earlier.then(f)
 	}

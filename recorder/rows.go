@@ -12,8 +12,10 @@ import (
 const sessionColumns = `id, agent, command, project, root, dir, branch, role, plan, interceptors, hooks_fired, briefed,
 	instructions_version, policy_version, started, ended, exit, receipt`
 
+// putSession updates a row in place, which spares columns that a later guard has added.
 func putSession(tx execer, s Session) error {
-	return exec(tx, `INSERT OR REPLACE INTO sessions (`+sessionColumns+`) VALUES (`+marks(sessionColumns)+`)`,
+	return exec(tx, `INSERT INTO sessions (`+sessionColumns+`) VALUES (`+marks(sessionColumns)+`) ON CONFLICT (id) DO UPDATE SET
+		hooks_fired = excluded.hooks_fired, ended = excluded.ended, exit = excluded.exit`,
 		s.ID, s.Agent, asJSON(&s.Command), s.ProjectID, s.Root, s.Dir, s.Branch, s.Role, s.Plan, asJSON(&s.Interceptors), s.HooksFired, s.Briefed,
 		s.InstructionsVersion, s.PolicyVersion, millis(s.Start), millis(s.End), asJSON(&s.Exit), string(s.Receipt))
 }
@@ -41,7 +43,7 @@ const taskColumns = `id, session, agent, project, root, person, kind, started, e
 // its result and intervention, and a kind that a person has marked.
 func putTask(tx execer, t Task, imported string) error {
 	return exec(tx, `INSERT INTO tasks (`+taskColumns+`) VALUES (`+marks(taskColumns)+`) ON CONFLICT (id) DO UPDATE SET
-		kind = iif(text = excluded.text AND started = excluded.started, kind, excluded.kind), text = excluded.text,
+		kind = coalesce(marked_kind, excluded.kind), text = excluded.text,
 		started = excluded.started, ended = excluded.ended, waited_ms = excluded.waited_ms, branch = excluded.branch,
 		lines_added = excluded.lines_added, lines_removed = excluded.lines_removed, output_writes = excluded.output_writes,
 		tokens_input = excluded.tokens_input, tokens_output = excluded.tokens_output, tokens_cached = excluded.tokens_cached,
@@ -98,16 +100,16 @@ func scanEvent(rows *sql.Rows) (e Event, err error) {
 	return e, err
 }
 
-const fileColumns = `task, path, attributed, shared, added, removed, old, new`
+const fileColumns = `task, path, attributed, shared, added, removed, old, new, origin`
 
 // putFile stores a file's change, as seen at a time; an imported one has none.
 func putFile(tx execer, f File, at time.Time) error {
 	return exec(tx, `INSERT OR REPLACE INTO files (time, `+fileColumns+`) VALUES (?, `+marks(fileColumns)+`)`,
-		millis(at), f.Task, f.Path, f.Attributed, f.shared, f.Added, f.Removed, asJSON(&f.before), asJSON(&f.after))
+		millis(at), f.Task, f.Path, f.Attributed, f.shared, f.Added, f.Removed, asJSON(&f.before), asJSON(&f.after), f.origin)
 }
 
 func scanFile(rows *sql.Rows) (f File, err error) {
-	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before), asJSON(&f.after))
+	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before), asJSON(&f.after), &f.origin)
 	return f.described(), err
 }
 

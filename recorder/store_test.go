@@ -69,18 +69,28 @@ func TestQueriesByPeriodUseIndexes(t *testing.T) {
 	}
 }
 
-// Every released format stays readable: testdata holds a store of each version.
+// Every released format stays readable. testdata holds a data folder of each
+// version, with a session that changed a.txt, its undo, and an imported task.
 func TestStoresOfEveryVersionOpen(t *testing.T) {
 	migrations, err := os.ReadDir("internal/database/migrations")
 	check(t, err)
 	for i := range migrations {
-		old, err := os.ReadFile(fmt.Sprintf("../testdata/stores/v%d.db", i+1))
-		check(t, err)
 		f := newRepository(t)
-		check(t, os.MkdirAll(f.data, 0o700))
-		check(t, os.WriteFile(f.data+"/guard.db", old, 0o600))
-		task := f.tasks(Filter{})[0]
-		equal(t, "its task", fmt.Sprintln(task.Files, task.Hits[0].Decision.Stops(), task.Result), "[a.txt] true success\n")
+		check(t, os.CopyFS(f.data, os.DirFS(fmt.Sprintf("../testdata/stores/v%d", i+1))))
+		tasks, s := f.tasks(Filter{}), f.store()
+		imported, own := tasks[0], tasks[1]
+		equal(t, "the imported task", fmt.Sprintln(imported.Person, imported.Text, imported.Hits[0].Rule), "team-a 修复登录 pnpm-only\n")
+		equal(t, "the own task", fmt.Sprintln(own.Files, own.Hits[0].Rule, own.Result, own.Kind), "[a.txt] env-file failed docs\n")
+		undo, err := s.Latest("", "", UndoRef)
+		check(t, err)
+		for id, want := range map[string]string{own.ID: " a\n+more\n", undo.ID: " a\n-more\n"} {
+			files, err := s.Files(id)
+			check(t, err)
+			patch, err := s.Patch(files[0])
+			check(t, err)
+			equal(t, "the end of the patch", patch[len(patch)-len(want):], want)
+		}
+		equal(t, "the recording", strings.Contains(f.sh("gzip -dc <"+s.dir.recording(own.Session)), "hello"), true)
 		equal(t, "a new session is recorded", f.start().exit(0).Recorded, true)
 	}
 }

@@ -124,6 +124,8 @@ type Change struct {
 	Op   interceptors.Op
 	// Attributed is set where an interceptor saw this task write the file.
 	Attributed bool
+	// DuringCommand is set where it last changed between a BeginCommand and its EndCommand.
+	DuringCommand bool
 	// Ignored is set for a file that git ignores. Inside ignored folders only
 	// secrets are watched.
 	Ignored bool

@@ -11,7 +11,10 @@ import (
 	"guard/recorder/internal/snapshot"
 )
 
-var errImported = errors.New("an imported task has no snapshots")
+var (
+	errImported    = errors.New("an imported task has no snapshots")
+	errAlreadyBack = errors.New("it is already back as it was")
+)
 
 // Undo is a plan to take back a task, a session or an earlier undo.
 type Undo struct {
@@ -61,9 +64,14 @@ func (s *Store) PlanUndo(target Ref) (*Undo, error) {
 	if err != nil {
 		return nil, err
 	}
+	obstacles := map[string]error{}
+	for _, f := range files {
+		obstacles[f.Path] = s.obstacle(target, tasks, f)
+	}
+	spareLastCopies(target.Root, files, obstacles)
 	plan := &Undo{Target: target, Steps: []UndoStep{}, Left: []LeftFile{}}
 	for _, f := range files {
-		if why := s.obstacle(target, tasks, f); why != nil {
+		if why := obstacles[f.Path]; why != nil {
 			plan.Left = append(plan.Left, LeftFile{f.Path, why.Error()})
 		} else {
 			plan.Steps = append(plan.Steps, UndoStep{f.Path, opBetween(f.after, f.before), f})
@@ -83,13 +91,13 @@ func (s *Store) obstacle(target Ref, tasks []Task, f File) error {
 	if _, err := current(target.Root, f); err != nil {
 		return err
 	}
-	if f.shared {
-		return errors.New("somebody else edited it between the agent's writes")
-	}
 	if len(tasks) > 0 {
 		if err := s.rival(tasks, f); err != nil {
 			return err
 		}
+	}
+	if f.shared {
+		return errors.New("somebody else may have edited it too")
 	}
 	_, err := s.dir.shelf(f.Task).Get(f.before)
 	return err
@@ -102,7 +110,7 @@ func current(root string, f File) ([]byte, error) {
 	case now.Same(f.after):
 		return content, nil
 	case now.Same(f.before):
-		return nil, errors.New("it is already back as it was")
+		return nil, errAlreadyBack
 	}
 	return nil, errors.New("it has changed since")
 }

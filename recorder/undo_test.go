@@ -6,8 +6,10 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/interceptors"
+	"guard/recorder/internal/snapshot"
 )
 
 func left(plan *Undo) string { return fmt.Sprint(plan.Left) }
@@ -69,8 +71,41 @@ func TestUndoLeavesAFileThatAPersonEditedDuringTheTask(t *testing.T) {
 	fmt.Fprintln(log, "the agent's, though long after it opened the file")
 	log.Close()
 	a.exit(0)
-	equal(t, "left", left(f.undo(a.id)), "[{a.txt it has changed since} {b.txt somebody else edited it between the agent's writes}]")
+	equal(t, "left", left(f.undo(a.id)), "[{a.txt it has changed since} {b.txt somebody else may have edited it too}]")
 	equal(t, "files", f.sh("cat a.txt b.txt | xargs; ls"), "a agent person b agent person again\na.txt\nb.txt\nsrc")
+}
+
+func TestUndoWithHooksAloneLeavesWhatChangedBetweenCommands(t *testing.T) {
+	f := newRepository(t)
+	a := f.start(hook)
+	a.StartTask("edit")
+	a.does("for f in a.txt b.txt src/c.txt; do echo agent >>$f; done; mkdir lib", "modify a.txt", "modify b.txt", "modify src/c.txt", "create lib")
+	a.awaitFile("a.txt b.txt src/c.txt")
+	time.Sleep(snapshot.FollowUp)
+	f.sh("echo person >>a.txt; echo person >>b.txt; echo person >lib/mine")
+	f.age()
+	a.BeginCommand("format")
+	f.sh("echo formatted >>b.txt; echo formatted >>src/c.txt; echo made >lib/made")
+	a.EndCommand("format")
+	a.exit(0)
+	const shared = " somebody else may have edited it too}"
+	equal(t, "left", left(f.undo(a.id)), "[{a.txt"+shared+" {b.txt"+shared+" {lib/mine not attributed to the agent}]")
+	equal(t, "files", f.sh("cat a.txt b.txt src/c.txt lib/* | xargs"), "a agent person b agent person formatted c person")
+}
+
+func TestUndoLeavesAFileThatTheAgentOnlyOpened(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only the kernel interceptor tells whose a write is")
+	}
+	f := newRepository(t)
+	a := f.start(kernel)
+	a.does(": >>a.txt", "modify a.txt")
+	for _, waiting := a.span.Settle(); waiting; _, waiting = a.span.Settle() {
+		time.Sleep(100 * time.Millisecond)
+	}
+	f.sh("echo person >>a.txt")
+	a.exit(0)
+	equal(t, "left", left(f.undo(a.id)), "[{a.txt not attributed to the agent}]")
 }
 
 func TestUndoLeavesAFileThatTwoSessionsWrote(t *testing.T) {

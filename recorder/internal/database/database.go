@@ -105,7 +105,9 @@ func migrateAlone(db *sql.DB, path string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := db.Exec("PRAGMA journal_mode = WAL"); err != nil {
+	// Only a new file can be told to shrink as rows go. Without that, pruned
+	// prompts would stay readable in its free pages.
+	if _, err := db.Exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
 	return migrate(db, version)

@@ -14,9 +14,13 @@ type Change struct {
 	// Attributed is set where the write was announced. Where somebody else then
 	// changed the file, After is the file as the agent left it.
 	Attributed bool
-	// Shared is set where somebody else's edit lies between Before and After.
-	Shared  bool
-	Ignored bool
+	// Shared is set where somebody else's edit may lie between Before and After.
+	Shared bool
+	// Origin is set where an older file was moved here: the hash of what it held then.
+	Origin string
+	// DuringCommand is set where the file last changed while a command ran.
+	DuringCommand bool
+	Ignored       bool
 	// Committed is set where a commit made in the span holds After.
 	Committed bool
 	// CheckedOut is set where the file only followed HEAD to an existing commit,
@@ -123,12 +127,24 @@ func (s *Span) attribute(c *Change) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := s.writes[c.Name]
-	withFolder := (!c.Ignored || isPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, !s.tree.exact)
-	if c.Attributed = w != nil || withFolder; w == nil {
-		return
+	withFolder := (!c.Ignored || isPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, true)
+	c.Attributed, c.DuringCommand = w != nil || withFolder, s.duringCommand(c.After)
+	if w != nil {
+		c.Shared, c.Origin = w.shared, w.origin
+		switch {
+		case w.after == nil || withFolder || w.after.sameContent(c.After):
+		case w.sure && w.after.Same(c.Before):
+			// The agent opened it and changed nothing.
+			c.Attributed = false
+			return
+		case w.sure:
+			c.After, c.Committed, c.CheckedOut = *w.after, false, false
+			return
+		case !s.mayBeUnannounced(c.After, w.after.ChangedAt()):
+			c.Shared = true
+		}
 	}
-	c.Shared = w.shared
-	if w.after != nil && !withFolder && !w.after.sameContent(c.After) {
-		c.After, c.Committed, c.CheckedOut = *w.after, false, false
+	if c.Attributed && c.Origin == "" && s.movedIn(c.Name, c.Before) {
+		c.Origin = s.originOf(c.After)
 	}
 }

@@ -14,9 +14,10 @@ func IsSecret(name string) bool {
 	name = strings.ToLower(name)
 	dir, base := path.Split(name)
 	extension := path.Ext(base)
-	switch extension {
-	case ".example", ".sample", ".template", ".dist", ".pub":
+	if isTemplate(name) || extension == ".pub" {
 		return false
+	}
+	switch extension {
 	case ".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".kdbx", ".ppk", ".tfvars", ".tfstate":
 		return true
 	}
@@ -32,6 +33,10 @@ func IsSecret(name string) bool {
 	}
 	return strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-") || strings.HasPrefix(base, ".env_") ||
 		base == ".env~" || slices.ContainsFunc(strings.Split(dir, "/"), isSecretFolder)
+}
+
+func isTemplate(name string) bool {
+	return slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
 }
 
 func isSecretFolder(name string) bool {

@@ -51,11 +51,10 @@ func (s *Span) settle(name string, w *write) (Change, bool) {
 	}
 	delete(s.pending, name)
 	after := s.tree.copy(name)
-	if landed && certain && exact {
-		w.after = &after
-	}
+	w.after, w.sure = &after, certain && exact
+	s.noteMove(name, w)
 	if w.before == nil {
 		return Change{}, false
 	}
-	return Change{Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared}, true
+	return Change{Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin}, true
 }

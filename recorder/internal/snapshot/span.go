@@ -22,11 +22,16 @@ const (
 type Span struct {
 	tree  *Tree
 	ready chan struct{}
+	began time.Time
 	first *snapshot
 
-	mu      sync.Mutex
-	writes  map[string]*write
-	pending map[string]*write
+	mu       sync.Mutex
+	writes   map[string]*write
+	pending  map[string]*write
+	commands []command
+	ranMove  bool
+	// origins is by inode; see originOf.
+	origins map[uint64]string
 }
 
 // write is what is known of one announced path.
@@ -41,19 +46,25 @@ type write struct {
 	// at and found are the time of the last announcement, and the file then.
 	at    time.Time
 	found Version
-	// after is the file as the agent left it, once that is certain.
+	// after is the file once it came to rest. With sure set, any later change
+	// that is not announced is somebody else's.
 	after *Version
+	sure  bool
 	// shared is set where somebody else changed it between two of the agent's writes.
 	shared bool
+	// origin is as in [Change].
+	origin string
 }
 
 // Begin starts a span, and takes its snapshot in the background.
 func (t *Tree) Begin() *Span {
-	s := &Span{tree: t, ready: make(chan struct{}), writes: map[string]*write{}, pending: map[string]*write{}}
-	began := time.Now()
+	s := &Span{
+		tree: t, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
+		origins: map[uint64]string{},
+	}
 	go func() {
 		defer close(s.ready)
-		s.first = t.take(began)
+		s.first = t.take(s.began)
 	}()
 	return s
 }
@@ -81,10 +92,14 @@ func (s *Span) Wrote(op interceptors.Op, name string) {
 		w = &write{}
 		if !s.changedWithFolder(name, now, false) {
 			w.before = new(s.tree.copy(name))
+			s.originOf(*w.before)
+		} else {
+			s.noteMove(name, w)
 		}
 		s.writes[name] = w
-	case w.after != nil && !s.changedWithFolder(name, now, false) && !w.after.sameContent(s.tree.copy(name)):
-		w.shared = true
+	default:
+		w.shared = w.shared || s.disturbed(name, w)
+		s.noteMove(name, w)
 	}
 	w.at, w.found, w.after = time.Now(), now, nil
 	if op == interceptors.Delete {
@@ -95,15 +110,26 @@ func (s *Span) Wrote(op interceptors.Op, name string) {
 	s.pending[name] = w
 }
 
+// disturbed reports whether another hand may have changed a file since the
+// agent's last write to it came to rest.
+func (s *Span) disturbed(name string, w *write) bool {
+	if w.after == nil {
+		return false
+	}
+	now := Stat(join(s.tree.project.Root, name))
+	return now.stamp != w.after.stamp && !s.changedWithFolder(name, now, false) &&
+		!s.mayBeUnannounced(now, w.after.ChangedAt()) && !w.after.sameContent(s.tree.copy(name))
+}
+
 // changedWithFolder reports whether an announced operation on a folder above
 // name explains how it stands now. With loosely set, a folder that a command
-// line named explains anything below it.
+// line named explains what that line may have done below it.
 func (s *Span) changedWithFolder(name string, now Version, loosely bool) bool {
 	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		w := s.writes[dir]
 		switch {
 		case w == nil:
-		case loosely, w.deleted && !now.Exists():
+		case loosely && s.mayBeUnannounced(now, w.at), w.deleted && !now.Exists():
 			return true
 		case now.Exists() && now.ChangedAt().Before(w.arrived):
 			// Moving a folder leaves its files' times alone, so they are older

@@ -23,6 +23,8 @@ type Tree struct {
 
 	mu     sync.Mutex
 	copied map[string]Version
+	// secrets holds the digests of the secret files that were seen.
+	secrets map[string]bool
 }
 
 // NewTree returns a Tree that keeps the content of changed files on shelf. With
@@ -33,7 +35,7 @@ func NewTree(project worktree.Project, shelf Shelf, exact bool) *Tree {
 	shared := project.Root == resolved(os.TempDir()) || project.Root == resolved("/tmp") || project.Root == resolved("/var/tmp")
 	return &Tree{
 		project: project, shelf: shelf, exact: exact, scratch: scratch{dir: filepath.Dir(string(shelf))},
-		vast: holdsHome || shared || project.Root == "/", data: resolved(paths.Data()), copied: map[string]Version{},
+		vast: holdsHome || shared || project.Root == "/", data: resolved(paths.Data()), copied: map[string]Version{}, secrets: map[string]bool{},
 	}
 }
 
@@ -66,9 +68,9 @@ func (t *Tree) copy(name string) Version {
 		return v
 	}
 	v, content := Read(t.project.Root, name)
-	v = t.hold(v, content)
+	v = t.hold(t.hideCopyOfSecret(name, v), content)
 	// File times are coarse: a file changed just now may change again unseen.
-	grain := 20 * time.Millisecond
+	grain := fileTick
 	if v.stamp.changed%int64(time.Second) == 0 {
 		grain = 2 * time.Second
 	}
@@ -78,6 +80,19 @@ func (t *Tree) copy(name string) Version {
 		if len(t.copied) < maxFiles {
 			t.copied[name] = v
 		}
+	}
+	return v
+}
+
+// hideCopyOfSecret keeps .env out of the store under another name too, as after
+// cp .env backup. A template is where such a file came from, and no secret.
+func (t *Tree) hideCopyOfSecret(name string, v Version) Version {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if v.Skipped == Secret && v.stamp.size > 1 {
+		t.secrets[v.digest] = true
+	} else if t.secrets[v.digest] && !isTemplate(name) {
+		v.Hash, v.Skipped = "", Secret
 	}
 	return v
 }

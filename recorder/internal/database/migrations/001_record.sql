@@ -1,4 +1,4 @@
--- Times are Unix milliseconds, and 0 where there is none. Lists are JSON.
+-- Times are Unix milliseconds, and 0 where there is none. Lists are JSON, and '' where there is none.
 -- A later migration may only add: a session of an older guard may still be writing.
 
 CREATE TABLE sessions (
@@ -51,6 +51,7 @@ CREATE TABLE tasks (
     intervention         INTEGER NOT NULL,
     marked_result        TEXT,
     marked_intervention  INTEGER,
+    marked_kind          TEXT,
     -- 1 from the task's end to the next prompt, while a person's edit would count.
     watched              INTEGER NOT NULL DEFAULT 0,
     -- A digest of the line that an imported task came from; '' for the user's own.
@@ -64,6 +65,7 @@ CREATE INDEX tasks_by_session ON tasks (session, started);
 CREATE INDEX tasks_by_plan ON tasks (project, plan, started) WHERE plan <> '';
 CREATE INDEX tasks_watched ON tasks (project) WHERE watched;
 
+-- Of an imported task, only the hits.
 CREATE TABLE events (
     task        TEXT NOT NULL,
     seq         INTEGER NOT NULL,
@@ -75,6 +77,7 @@ CREATE TABLE events (
     rule        TEXT NOT NULL,
     answer      TEXT NOT NULL,
     refused     INTEGER NOT NULL,
+    -- 1 for housekeeping and the inside of builds, which only backtests read.
     is_inner    INTEGER NOT NULL,
     count       INTEGER NOT NULL,
     recursive   INTEGER NOT NULL,
@@ -95,14 +98,18 @@ CREATE TABLE files (
     -- A task's id, or an undo's.
     task       TEXT NOT NULL,
     path       TEXT NOT NULL,
+    -- When the change was stored; 0 on an imported task.
     time       INTEGER NOT NULL,
     attributed INTEGER NOT NULL,
+    -- 1 where somebody else's edit may lie between old and new.
     shared     INTEGER NOT NULL,
     added      INTEGER NOT NULL,
     removed    INTEGER NOT NULL,
     -- Type, mode and content hash, as JSON; '{}' where the file is absent.
     old        TEXT NOT NULL,
     new        TEXT NOT NULL,
+    -- Where an older file was moved to this path, the hash of what it held then.
+    origin     TEXT NOT NULL,
     PRIMARY KEY (task, path)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX files_by_time ON files (time) WHERE time > 0;
