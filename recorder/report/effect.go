@@ -27,6 +27,10 @@ func (p *place) effects(ctx context.Context) []Suggestion {
 		if tied && at.changed.Before(p.report.Before.Since) {
 			continue
 		}
+		// A line that no task has had yet must not answer for an earlier change.
+		if _, since := split(p.all, at.changed); tied && len(since) == 0 {
+			continue
+		}
 		e := p.measure(f.ID, firstUse(changes, at.changed))
 		if !tied || !e.measurable() {
 			untied = append(untied, f)

@@ -110,7 +110,8 @@ func readLines(ctx context.Context, project worktree.Project, file string) []lin
 	var lines []line
 	for text := range strings.Lines(string(text)) {
 		l := line{file, len(lines) + 1, strings.TrimRight(text, "\r\n"), info.ModTime()}
-		if at, ok := committed[l.number]; ok {
+		// A line is no younger than its file, however late it was committed.
+		if at, ok := committed[l.number]; ok && at.Before(l.changed) {
 			l.changed = at
 		}
 		lines = append(lines, l)
@@ -130,7 +131,8 @@ func blame(ctx context.Context, project worktree.Project, file string) map[int]t
 		}
 		if text, ok := strings.CutPrefix(row, "author-time "); ok && committed {
 			seconds, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
-			times[number] = time.Unix(seconds, 0)
+			// Git drops the fraction. A task of that second must not count as later.
+			times[number] = time.Unix(seconds+1, 0)
 		}
 		header = strings.HasPrefix(row, "\t")
 	}

@@ -31,6 +31,20 @@ func TestTheLoopCloses(t *testing.T) {
 	p.Guard("report").Expect(0).Says("Keep the change to AGENTS.md:3", "small sample")
 }
 
+func TestANewLineIsNotJudgedByAnEarlierChange(t *testing.T) {
+	p := shop(t, pnpmOnly)
+	var tasks []recorder.Task
+	for i := range 4 {
+		tasks = append(tasks, recorder.Task{
+			Text: "work", Start: ago(2 - float64(i)/4), InstructionsVersion: fmt.Sprint(i / 2), Hits: []recorder.Hit{{Rule: "pnpm-only", Subject: "npm ci"}},
+		})
+	}
+	importTasks(p, tasks...)
+	p.Write("AGENTS.md", only(t, advice(week(p), retro.AddInstruction)).Text+"\n")
+	p.Commit("tell agents about pnpm")
+	want(t, "suggestions", len(week(p).Suggestions), 0)
+}
+
 func TestAChangeThatDidNotHelp(t *testing.T) {
 	p := shop(t, "")
 	var tasks []recorder.Task
