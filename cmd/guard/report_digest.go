@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/proxy/briefing/plan"
 	"guard/recorder"
 	"guard/recorder/report/digest"
 )
@@ -38,7 +39,7 @@ model is used: the words are the prompts, and the agents' own summaries.`,
 				return err
 			}
 			defer store.Close()
-			d, err := digest.Build(store, period.Filter(project), time.Local)
+			d, err := digest.Build(store, period.Filter(project), time.Local, plan.NameOf)
 			switch {
 			case err != nil:
 				return err

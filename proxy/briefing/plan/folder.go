@@ -55,13 +55,20 @@ func load(project worktree.Project, file string) (Plan, error) {
 		return Plan{}, err
 	}
 	plan := Parse(read.Text)
-	plan.Name, plan.Path, plan.modified = nameOf(file), file, read.Modified
+	plan.Name, plan.Path, plan.modified = NameOf(file), file, read.Modified
 	return plan, nil
 }
 
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
-func nameOf(file string) string { return undated(stem(file)) }
+// NameOf returns the name of the plan at a path from the project's root, and ""
+// for any other file.
+func NameOf(file string) string {
+	if !IsPlan(file) {
+		return ""
+	}
+	return undated(stem(file))
+}
 
 func undated(name string) string {
 	for _, layout := range []string{"2006-01-02-", "2006-01-"} {
@@ -114,7 +121,7 @@ func Pick(plans []Plan, name string) (Plan, error) {
 }
 
 func answersTo(file, name string) bool {
-	return path.Base(name) == path.Base(file) || name == stem(file) || slug(name) == slug(nameOf(file))
+	return path.Base(name) == path.Base(file) || name == stem(file) || slug(name) == slug(NameOf(file))
 }
 
 // Current returns the one of these plans that work is on: the plan that the

@@ -58,15 +58,21 @@ type Task struct {
 	Summary string          `json:"summary,omitempty"`
 }
 
-// Build reads the selected tasks. Days are those of zone.
-func Build(store *recorder.Store, filter recorder.Filter, zone *time.Location) (Digest, error) {
+// Build reads the selected tasks. Days are those of zone. planOf gives the name
+// of the plan that a file holds, or "".
+func Build(store *recorder.Store, filter recorder.Filter, zone *time.Location, planOf func(file string) string) (Digest, error) {
 	type thread struct{ project, plan, branch string }
 	byDate, byThread := map[string][]recorder.Task{}, map[thread][]recorder.Task{}
+	// A session is on the plan that it was briefed with until it edits another.
+	turnedTo := map[string]string{}
 	for t, err := range store.Tasks(filter) {
 		if err != nil {
 			return Digest{}, err
 		}
-		t.Start = t.Start.In(zone)
+		t.Start, t.Plan = t.Start.In(zone), cmp.Or(turnedTo[t.Session], t.Plan)
+		if edited := plansAmong(t.Files, planOf); len(edited) > 0 && !slices.Contains(edited, t.Plan) {
+			t.Plan, turnedTo[t.Session] = edited[0], edited[0]
+		}
 		date, key := t.Start.Format(time.DateOnly), thread{project: t.Project, plan: t.Plan}
 		if t.Plan == "" {
 			key.branch = t.Branch
@@ -82,6 +88,13 @@ func Build(store *recorder.Store, filter recorder.Filter, zone *time.Location) (
 	}
 	slices.SortFunc(d.Stories, func(a, b Story) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.Tasks[0].ID, b.Tasks[0].ID)) })
 	return d, nil
+}
+
+func plansAmong(files []string, planOf func(string) string) (names []string) {
+	for _, file := range files {
+		names = appendNew(names, planOf(file))
+	}
+	return names
 }
 
 func storyOf(tasks []recorder.Task) Story {

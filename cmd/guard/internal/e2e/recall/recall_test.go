@@ -1,8 +1,9 @@
-// Package recall tests guard recall, and guard mcp with real clients.
+// Package recall tests guard recall, the digest's stories, and guard mcp with real clients.
 package recall
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,21 @@ func TestRecallCoversTasksUntilTheyArePruned(t *testing.T) {
 		t.Errorf("after pruning: %s", got)
 	}
 	p.Guard("recall", "?!").Expect(2).Says("no word")
+}
+
+func TestAStoryFollowsThePlanThatASessionEdits(t *testing.T) {
+	p := shop(t)
+	p.Guard("sh", "-c", "echo 1 > cursor.js").Expect(0)
+	p.Guard("sh", "-c", "guard plan new search && echo 1 > search.js").Expect(0)
+	stories := guardtest.JSON[struct {
+		Stories []struct {
+			Plan  string
+			Files []string
+		}
+	}](p.Guard("memory", "digest", "--json").Expect(0)).Stories
+	if len(stories) != 2 || stories[0].Plan != "search" || stories[1].Plan != "paging" || !slices.Equal(stories[1].Files, []string{"cursor.js"}) {
+		t.Errorf("got %+v", stories)
+	}
 }
 
 func TestMCPReportsBadCallsAndGoesOn(t *testing.T) {
