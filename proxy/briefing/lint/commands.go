@@ -22,6 +22,7 @@ const (
 		"store|prune|rebuild|dedupe|import|fetch|pack|config|setup|licenses|root|bin|deploy|doctor|approve-builds|self-update|version|login|logout|whoami|" +
 		"workspace|workspaces|cache|global|node|npm|plugin|constraints|explain|upgrade-interactive|pm|repl|help|recursive|ci|catalog"
 	plainName prose.Pattern = `^[a-zA-Z][\w:.-]*\w$`
+	changeDir prose.Pattern = `^cd ([^\s;&]+)`
 )
 
 // commandLine checks the commands in a code span, or on a line of a shell block.
@@ -40,6 +41,9 @@ func (r *reader) commandLine(term prose.Term) {
 			continue
 		}
 		use := use{Command: c, line: term.Line, dir: r.file.Dir}
+		if r.moved() {
+			use.dir = "."
+		}
 		if dir, inside := paths.Within(r.Project.Root, c.Dir); c.Dir != start {
 			if !inside {
 				continue
@@ -51,6 +55,14 @@ func (r *reader) commandLine(term prose.Term) {
 		}
 		r.command(use)
 	}
+}
+
+// moved reports whether an earlier line of a shell block changes folder, so that
+// the present one may be about any part of the project.
+func (r *reader) moved() bool {
+	return r.sentence.Fenced && slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool {
+		return s.Block == r.sentence.Block && s.Line < r.sentence.Line && changeDir.In(s.Text)
+	})
 }
 
 // use is a command, and where the file has it run.
@@ -113,7 +125,10 @@ func (r *reader) program(text string, line int) {
 func (r *reader) elsewhere() bool {
 	const leaves prose.Pattern = `^(?:cd [~/$<]|cd \.\./|git clone|ssh |mkdir |cat >|curl |wget |(?:npm|pnpm|yarn|bun) (?:create|init))`
 	for _, s := range r.file.Sentences {
-		if s.Fenced && s.Block == r.sentence.Block && s.Line <= r.sentence.Line && leaves.In(s.Text) {
+		if !s.Fenced || s.Block != r.sentence.Block || s.Line > r.sentence.Line {
+			continue
+		}
+		if entered := changeDir.Groups(s.Text); leaves.In(s.Text) || entered != nil && entered[1] != ".." && !r.found(path.Clean(entered[1])) {
 			return true
 		}
 	}

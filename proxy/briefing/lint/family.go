@@ -41,17 +41,37 @@ func (l *linter) families() {
 			if !l.inherits(child, parent) {
 				continue
 			}
+			var repeats []Finding
 			for _, own := range rulesOf(child) {
-				if !reported[own.Sentence] {
-					reported[own.Sentence] = l.compare(child, own, parent, rulesOf(parent))
+				if reported[own.Sentence] {
+					continue
 				}
+				at := slices.IndexFunc(rulesOf(parent), func(other rule) bool { return own.gist != "" && own.gist == other.gist })
+				if at >= 0 {
+					repeats = append(repeats, Finding{child.Name, own.Line, "repeated", Warning,
+						fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rulesOf(parent)[at].Line), "delete one of the two"})
+				}
+				reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, rulesOf(parent))
 			}
+			l.findings = append(l.findings, gathered(slices.DeleteFunc(repeats, l.silenced))...)
 		}
 	}
 }
 
+// gathered makes one finding of a passage that was pasted from the parent.
+func gathered(repeats []Finding) []Finding {
+	const most = 3
+	if len(repeats) <= most {
+		return repeats
+	}
+	first := repeats[0]
+	first.Message += fmt.Sprintf("; %d more rules, down to line %d, repeat that file too", len(repeats)-1, repeats[len(repeats)-1].Line)
+	first.Fix = "keep each rule in one of the two files"
+	return []Finding{first}
+}
+
 func (l *linter) inherits(child, parent *tree.Instructions) bool {
-	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || child.Base == tree.Skill || parent.Base == tree.Skill {
+	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || child.Base == tree.Skill || parent.Base == tree.Skill || child.InToolFolder() {
 		return false
 	}
 	// Where a folder has a file for each agent, no agent reads the other's.
@@ -61,14 +81,7 @@ func (l *linter) inherits(child, parent *tree.Instructions) bool {
 	return !foreign && !l.tree.Hidden(parent)
 }
 
-func (l *linter) compare(child *tree.Instructions, own rule, parent *tree.Instructions, inherited []rule) (reported bool) {
-	for _, other := range inherited {
-		if own.gist != "" && own.gist == other.gist {
-			l.add(Warning, "repeated", child.Name, own.Line, fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, other.Line),
-				"delete one of the two")
-			return true
-		}
-	}
+func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.Instructions, inherited []rule) bool {
 	for _, mine := range own.stances {
 		// A parent that gives both answers, for different cases, allows either.
 		agrees := slices.ContainsFunc(inherited, func(other rule) bool { return slices.Contains(other.stances, mine) })
@@ -130,7 +143,7 @@ func readRules(file *tree.Instructions) []rule {
 func gist(s *prose.Sentence) string {
 	const shortest = 8
 	words := strings.ReplaceAll(prose.Words("please").Strip(s.Shape), " ", "")
-	if s.Leads || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("this file|here|this folder|this directory|本文件|本目录").In(s.Shape) {
+	if s.Leads || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this file|here|this folder|this directory|本文件|本目录").In(s.Shape) {
 		return ""
 	}
 	for _, term := range s.Terms {

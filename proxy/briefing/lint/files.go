@@ -3,8 +3,6 @@ package lint
 import (
 	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/document"
@@ -28,11 +26,17 @@ func (l *linter) unreadable(fault *document.Fault) {
 func (l *linter) secrets(file document.File) {
 	for _, found := range redact.Find(file.Text) {
 		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
-		if !found.Guess && !strings.Contains(file.Text[found.Start:found.End], ",") {
-			l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
-				"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
-				"revoke it, and name an environment variable in its place")
+		if found.Guess || strings.Contains(file.Text[found.Start:found.End], ",") {
+			continue
 		}
+		// A value with no issuer's shape may be made up, and a comment may say so.
+		rest, _, _ := strings.Cut(file.Text[found.End:], "\n")
+		if strings.HasPrefix(found.Kind, "value of") && prose.Pattern(`(?i)(?:#|//).*(?:test|dummy|fake|example|sample|测试|示例)`).In(rest) {
+			continue
+		}
+		l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
+			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
+			"revoke it, and name an environment variable in its place")
 	}
 }
 
@@ -54,26 +58,6 @@ func (l *linter) size(file *tree.Instructions) {
 		l.add(Warning, "size", file.Name, 1+strings.Count(text[:limits.MaxBytes], "\n"),
 			fmt.Sprintf("the file has %d bytes, more than %d", len(text), limits.MaxBytes), fix)
 	}
-}
-
-func (l *linter) skill(file *tree.Instructions) {
-	front, _ := document.SplitFrontMatter(file.Text)
-	lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
-	if len(lacking) > 0 && !prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
-		l.add(Warning, "skill", file.Name, 1, "the skill has no "+strings.Join(lacking, " or ")+", by which agents choose it",
-			"start the file with front matter: ---, name: …, description: …, ---")
-	}
-}
-
-// portable reports whether a file is a skill that was written for any project,
-// so that its commands and paths need not be this one's.
-func (l *linter) portable(file *tree.Instructions) bool {
-	if file.Base != tree.Skill {
-		return false
-	}
-	front, _ := document.SplitFrontMatter(file.Text)
-	return !strings.HasPrefix(file.Name, ".") || front.Text("license")+front.Text("metadata")+front.Text("version") != "" ||
-		strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`)
 }
 
 // notes lints MEMORY.md and the active plans.

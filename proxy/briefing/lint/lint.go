@@ -70,6 +70,8 @@ type linter struct {
 	findings []Finding
 	// missing holds the findings that stand unless git ignores their paths.
 	missing []missing
+	// products holds, by base name, the paths that some sentence says are made.
+	products map[string][]string
 }
 
 // Run lints a project. It runs git, and nothing that the files mention.
@@ -114,8 +116,9 @@ func (l *linter) file(file *tree.Instructions) {
 	if file.Base == tree.Skill {
 		l.skill(file)
 	}
-	l.references(file)
-	if !l.portable(file) {
+	portable := l.portable(file)
+	l.references(file, portable)
+	if !portable {
 		l.vague(file)
 	}
 }

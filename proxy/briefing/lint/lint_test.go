@@ -105,6 +105,10 @@ func TestSentences(t *testing.T) {
 			"Avoid `try/except`, and `net/http` is fine.", "Name branches `docs/short-title`.", "Settings are in `src/local/dev.json`.", "Create `src/new.ts` first.",
 			"Tests go beside the code, e.g. `src/cart.test.ts`.", "Routes are in `src/<name>/index.ts`.", "Try `pnpm install`; there is no `pnpm setup:all`.",
 			"Keep functions simple: under 40 lines.", "Keep the git history clean.", "保持提交历史简洁。", "Set `API_KEY=your-key-here`.",
+			"无 `docs/ci/` 目录。", "`src/hooks/` is empty.", "Stop if [the flag](./STOP.md) exists.", "The historical code is in `src/port/`.",
+			"Tests are placed in `src/tests/` or with their component.", "Keep tests alongside the code: `src/ui/Button.spec.ts`.", `<img src="/docs/shot.png">`,
+			"Read `docs/spec.md`. The design step saves it as `docs/spec.md`.", "อย่าอ้างอิง `docs/SDD.md`", "Overrides are in `src/app.local.json`.",
+			"Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -160,6 +164,8 @@ func TestParentAndChild(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	const cited = "[[rule]]\nid = \"no-yarn\"\ncommand = \"yarn\"\nwhy = \"this repository uses pnpm\"\nsource = \"AGENTS.md:2\"\n"
+	const skill = "---\nname: a\ndescription: A.\n---\nRun `pnpm gone`.\n"
+	const rules = "- Never log tokens.\n- Never mock the store.\n- Always wrap errors.\n- Always pin versions.\n"
 	long := strings.Repeat("A line.\n", 101)
 	for name, c := range map[string]struct {
 		files files
@@ -174,6 +180,15 @@ func TestFiles(t *testing.T) {
 		"override":       {files{"AGENTS.md": "One.", "AGENTS.override.md": "Two."}, "AGENTS.override.md:1 hidden"},
 		"letter case":    {files{"agents.md": "A.", "web/Agents.md": "B.", "docs/agents.md": "A page."}, "agents.md:1 file-name; web/Agents.md:1 file-name"},
 		"skill":          {files{"skills/a/SKILL.md": "---\nname: a\n---\nRun `npm run theirs`.", "skills/b/SKILL.md": "---\nname: b\ndescription: B.\n---\n"}, "skills/a/SKILL.md:1 skill"},
+		"own skill":      {files{".agents/skills/a/SKILL.md": skill + "Edit src/app.ts and docs/guide.md.\n" + long}, ".agents/skills/a/SKILL.md:5 stale-command"},
+		"short skill":    {files{".agents/skills/a/SKILL.md": skill}, ".agents/skills/a/SKILL.md:5 stale-command"},
+		"copied skill":   {files{".agents/skills/a/SKILL.md": skill + long, ".kiro/steering/a/SKILL.md": "Another format."}, ""},
+		"glossary":       {files{"CONTEXT.md": "Terms."}, ""},
+		"context's case": {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
+		"template":       {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
+		"folder to come": {files{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
+		"other folder":   {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
+		"pasted passage": {files{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
 		"not UTF-8":      {files{"AGENTS.md": "caf\xe9"}, "AGENTS.md:1 unreadable"},
 		"shell block":    {files{"CLAUDE.md": "```bash\n$ pnpm test # unit\npnpm gone \\\n  --all\n```\n```text\nmake believe\n```\n"}, "CLAUDE.md:3 stale-command"},
 		"wrapped":        {files{"AGENTS.md": "Some words, and\nthen run `pnpm\ngone`. Never\nrun `yarn install`.\n"}, "AGENTS.md:2 stale-command"},
@@ -201,6 +216,18 @@ func TestFiles(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestFixNamesTheSuccessor(t *testing.T) {
+	root := shop(t, files{"src/zh/menu.json": "", "web/menu.ts": "", "src/db/pool.ts": "", "web/pool.ts": "", "web/cli.ts": ""})
+	for gone, want := range map[string]string{
+		"src/zh/menu.ts": "did it move to src/zh/menu.json?", "src/pool.ts": "did it move to src/db/pool.ts?", "src/cli.ts": "correct the path, or remove the mention",
+	} {
+		write(t, root, files{"AGENTS.md": "See `" + gone + "`."})
+		if found := run(t, root, "").Findings; len(found) != 1 || found[0].Fix != want {
+			t.Errorf("%s: got %+v, want %q", gone, found, want)
+		}
 	}
 }
 

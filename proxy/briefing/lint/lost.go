@@ -104,8 +104,8 @@ func (l *linter) names() {
 		switch {
 		case right == tree.Skill && path.Base(path.Dir(dir)) != "skills", right != tree.Skill && l.tree.Page(name):
 			continue
-		case right == tree.Context && l.mentioned(base):
-			// CONTEXT.md is also a convention of its own, for a file that others point to.
+		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0):
+			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.
 			continue
 		case right == tree.Context:
 			severity = Warning

@@ -25,6 +25,10 @@ const (
 
 func (l *linter) vague(file *tree.Instructions) {
 	for i, s := range file.Sentences {
+		// With no object, as in "handle gracefully", the sentence before gives the subject.
+		if i > 0 && file.Sentences[i-1].Block == s.Block && prose.Pattern(`^\w+ \w+ly$`).In(s.Shape) {
+			continue
+		}
 		// What follows in the same item, or in a list below, may well say what is meant.
 		explained := s.Leads || i+1 < len(file.Sentences) && file.Sentences[i+1].Block == s.Block && len(file.Sentences[i+1].Terms) > 0
 		const longest, shortest = 120, 9

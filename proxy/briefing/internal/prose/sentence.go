@@ -156,6 +156,10 @@ func shape(text string, line int) (string, []Term) {
 		term, width := opaque(text[at:])
 		if width == 0 && (at == 0 || !inToken(text[at-1])) {
 			term, width = bare(text[at:])
+			// The tail of /an/absolute/path or a URL is no path in the project.
+			if at > 0 && text[at-1] == '/' && strings.Contains(term.Text, "/") {
+				term, width = Term{}, 0
+			}
 		}
 		if term.Text != "" {
 			term.Line = line

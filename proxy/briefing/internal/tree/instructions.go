@@ -66,6 +66,12 @@ func (t *Tree) Instructions(ignore []string) []*Instructions {
 	return files
 }
 
+// InToolFolder reports whether a file lies in a tool's own folder, such as
+// .cursor, where no agent works.
+func (f *Instructions) InToolFolder() bool {
+	return f.Dir != "." && f.Dir[0] == '.' && !Within(".github", f.Dir)
+}
+
 // Hidden reports whether an override in its folder takes a file's place.
 func (t *Tree) Hidden(file *Instructions) bool {
 	return file.Base == chain.Standard && t.Exists(path.Join(file.Dir, chain.Override))

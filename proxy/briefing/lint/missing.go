@@ -1,0 +1,133 @@
+package lint
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
+)
+
+// missing is a finding about a path, and the places where that was looked for.
+type missing struct {
+	Finding
+	places []string
+}
+
+// places returns where a name could be: beside the file, or in any folder above.
+func (r *reader) places(name string) []string {
+	var places []string
+	for dir := path.Dir(r.file.Name); ; dir = path.Dir(dir) {
+		places = append(places, path.Join(dir, name))
+		if dir == "." {
+			return places
+		}
+	}
+}
+
+// found also takes a name to be relative to any package, or to be a module's,
+// which has no extension or that of what it is compiled to.
+func (r *reader) found(name string) bool {
+	if slices.ContainsFunc(r.places(name), r.tree.Exists) || len(r.tree.Ending(name)) > 0 {
+		return true
+	}
+	if ext := path.Ext(name); ext != "" && ext != ".js" {
+		// As in internal/config.Load.
+		return r.tree.IsDir(strings.TrimSuffix(name, ext)) && !prose.Words(".md|.go|.py|.ts|.tsx|.rs").Has(ext)
+	}
+	return slices.ContainsFunc([]string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".py", ".rs", ".vue", ".rb", ".go", ".md"}, func(ext string) bool {
+		return len(r.tree.Ending(strings.TrimSuffix(name, ".js")+ext)) > 0
+	})
+}
+
+// expect reports a finding unless the name is found, or git ignores it.
+func (r *reader) expect(name string, f Finding) {
+	places := r.places(name)
+	if strings.HasPrefix(places[0], "..") || r.found(name) || r.toBeMade(name) {
+		return
+	}
+	places = slices.DeleteFunc(places, func(place string) bool { return strings.HasPrefix(place, "..") })
+	// A package's own .gitignore counts too.
+	first, _, _ := strings.Cut(name, "/")
+	for _, folder := range r.tree.Near(r.file.Dir, first) {
+		places = append(places, path.Join(path.Dir(folder), name))
+	}
+	f.File, f.Fix = r.file.Name, "correct the path, or remove the mention"
+	if moved := r.successor(name); moved != "" {
+		f.Fix = "did it move to " + moved + "?"
+	}
+	r.missing = append(r.missing, missing{f, places})
+}
+
+// successor returns what a missing path has most likely become, or "".
+func (r *reader) successor(name string) string {
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	for _, place := range r.places(stem) {
+		for _, file := range r.tree.Under(path.Dir(place)) {
+			if strings.TrimSuffix(file, path.Ext(file)) == place {
+				return file
+			}
+		}
+	}
+	// A short name is shared by unrelated files, so a folder must agree too.
+	const distinct = 12
+	best, most, folders := "", 0, strings.Split(path.Dir(name), "/")
+	for _, other := range r.tree.Ending(path.Base(name)) {
+		score := len(slices.DeleteFunc(strings.Split(path.Dir(other), "/"), func(folder string) bool { return !slices.Contains(folders, folder) }))
+		if len(path.Base(name)) >= distinct || path.Dir(name) == "." {
+			score++
+		}
+		if score > most {
+			best, most = other, score
+		} else if score == most {
+			best = ""
+		}
+	}
+	return best
+}
+
+// toBeMade reports whether a template for name exists, or the instructions say
+// anywhere that their reader, or some tool, creates it.
+func (r *reader) toBeMade(name string) bool {
+	if slices.ContainsFunc([]string{".template", ".example", ".sample", ".dist", ".in", ".tmpl"}, func(ext string) bool { return len(r.tree.Ending(name+ext)) > 0 }) {
+		return true
+	}
+	if r.products == nil {
+		r.products = products(r.files)
+	}
+	return slices.ContainsFunc(r.products[path.Base(name)], func(product string) bool {
+		return strings.HasSuffix("/"+product, "/"+name) || strings.HasSuffix(name, "/"+product)
+	})
+}
+
+func products(files []*tree.Instructions) map[string][]string {
+	const makes prose.Words = "create|creates|generates|save|saves|saved to|writes|written to|write to|output to|创建|新建|生成 §|生成§|保存到|写入|输出到"
+	found := map[string][]string{}
+	for _, file := range files {
+		for _, s := range file.Sentences {
+			if len(s.Terms) == 0 || !makes.In(s.Shape) {
+				continue
+			}
+			for _, term := range s.Terms {
+				found[path.Base(term.Text)] = append(found[path.Base(term.Text)], path.Clean(term.Text))
+			}
+		}
+	}
+	return found
+}
+
+// confirmMissing asks git once about all the paths that were not found.
+func (l *linter) confirmMissing(ctx context.Context) {
+	var places []string
+	for _, m := range l.missing {
+		places = append(places, m.places...)
+	}
+	ignored := l.tree.Ignored(ctx, places)
+	for _, m := range l.missing {
+		if !slices.ContainsFunc(m.places, func(place string) bool { return ignored[place] }) {
+			l.findings = append(l.findings, m.Finding)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package lint
+
+import (
+	"strings"
+
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
+)
+
+const (
+	// unreal marks a sentence whose commands and paths need not exist now, or here.
+	unreal prose.Words = "e.g|eg|example|examples|such as|like|if present|if it exists|if exists|if available|if any|if there|if one|when present|optional*|" +
+		"will|would|planned|future|todo|not yet|once|later|proposed|removed|deleted|renamed|moved|legacy|formerly|previously|old|was|were|no longer|used to|" +
+		"deprecated|replaces|replaced|there is no|there are no|has no|have no|does not exist|doesn't exist|not exist|upstream|other repo*|sibling|external|" +
+		"historical*|empty|no §|or equivalent|alongside|next to|" +
+		"无 §|无§|为空|但空|空目录|例如|比如|示例|如:|如 §|如§|如果|若|可选|将|计划|待|已删除|已移除|废弃|旧|没有|不存在"
+	// unrealHeadings do the same for all that stands under them.
+	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|target|proposed|计划|规划|历史"
+	// ifExists marks a sentence that allows for a file's absence.
+	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
+)
+
+// references checks the commands and paths that a file mentions.
+func (l *linter) references(file *tree.Instructions, portable bool) {
+	r := reader{linter: l, file: file, portable: portable, told: map[string]bool{}}
+	for _, s := range file.Sentences {
+		if len(s.Terms) == 0 {
+			continue
+		}
+		r.sentence = s
+		for _, c := range s.Clauses() {
+			for _, term := range c.Terms {
+				r.term(c, term)
+			}
+		}
+		r.chosenManager()
+	}
+}
+
+// reader follows one file's references.
+type reader struct {
+	*linter
+	file     *tree.Instructions
+	sentence *prose.Sentence
+	portable bool
+	// told holds the wrong package managers that were reported: once is enough.
+	told map[string]bool
+}
+
+func (r *reader) term(c prose.Clause, term prose.Term) {
+	switch {
+	case term.Form == prose.Link:
+		r.link(term)
+	case c.Negative && !prose.Words("edit|modify|touch|change|修改|编辑").In(c.Verb):
+	case strings.Contains(term.Text, " ") || r.sentence.Fenced || term.Text == "yarn" && c.Uses() && prose.Words("run|运行|执行").In(c.Verb):
+		if !r.portable {
+			r.commandLine(term)
+		}
+	case c.Uses() && prose.Words("run|运行|执行").In(c.Verb) && strings.Contains(term.Text, "/"), prose.Pattern(`^\./.*\.sh$`).In(term.Text):
+		r.program(term.Text, term.Line)
+	default:
+		r.path(c, term)
+	}
+}
+
+// real reports whether the sentence speaks of this project as it is.
+func (r *reader) real() bool {
+	// Markup for a documentation site is a sample of a page.
+	const component prose.Pattern = `<[A-Z][a-z]+ \w+=`
+	context := r.sentence.Context()
+	return !unreal.In(context) && !ifExists.In(context) && !unrealHeadings.In(r.sentence.Headings()) && !component.In(r.sentence.Text)
+}

@@ -1,0 +1,51 @@
+package lint
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
+)
+
+func (l *linter) skill(file *tree.Instructions) {
+	front, _ := document.SplitFrontMatter(file.Text)
+	lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
+	// Outside its skills folder, a tool has its own format.
+	foreign := file.InToolFolder() && !prose.Words("skill|skills").In(file.Dir)
+	if len(lacking) > 0 && !foreign && !prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
+		l.add(Warning, "skill", file.Name, 1, "the skill has no "+strings.Join(lacking, " or ")+", by which agents choose it",
+			"start the file with front matter: ---, name: …, description: …, ---")
+	}
+}
+
+// portable reports whether a file is a skill that was written for any project,
+// so that its commands and paths need not be this one's.
+func (l *linter) portable(file *tree.Instructions) bool {
+	if file.Base != tree.Skill {
+		return false
+	}
+	front, _ := document.SplitFrontMatter(file.Text)
+	published := slices.ContainsFunc([]string{"license", "metadata", "version", "origin", "source", "author"}, func(key string) bool { return front.Text(key) != "" })
+	if published || !strings.HasPrefix(file.Name, ".") || strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`) {
+		return true
+	}
+	// Most skills are copied in with no mark of it. One that was written here
+	// cannot go on for long without naming this project's files.
+	const short, telling = 30, 2
+	return document.CountLines(file.Text) > short && l.ownFiles(file) < telling
+}
+
+// ownFiles counts the project's paths that a text names. Those as common as
+// README.md or src/components tell nothing.
+func (l *linter) ownFiles(file *tree.Instructions) int {
+	own := map[string]bool{}
+	for _, name := range prose.Pattern(`[\w.-]+(?:/[\w.-]+)+[./]\w[\w-]*`).Regexp().FindAllString(file.Text, -1) {
+		if name = path.Clean(name); name[0] != '.' && l.tree.Exists(name) {
+			own[name] = true
+		}
+	}
+	return len(own)
+}
