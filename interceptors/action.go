@@ -62,6 +62,9 @@ type Action struct {
 	// Caller is the program that acts; only the kernel interceptor knows it.
 	// For an exec it is the program that is being replaced.
 	Caller *Process
+	// Within holds the lines that the shells above this one were given. It is
+	// all that the shell interceptor knows of ancestry.
+	Within []string
 }
 
 // Process is one program as it was started. A forked child is the same Process

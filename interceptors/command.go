@@ -18,6 +18,7 @@ type finding struct {
 // command judges one program. Aliases counts the git aliases that led to it.
 func (j *judgement) command(cmd *shell.Command, aliases int) {
 	j.commandRules(cmd)
+	j.noteGenerator(cmd)
 	for _, effect := range cmd.Effects {
 		j.effect(effect, cmd)
 	}

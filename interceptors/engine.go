@@ -67,6 +67,12 @@ type Engine struct {
 	moves sync.Map
 	// leaving holds the roots of spare worktrees whose removal has passed.
 	leaving sync.Map
+	// ranUnseen holds the patterns that noteGenerator has seen a command for.
+	ranUnseen sync.Map
+	// clones holds the folders in the project that have been seen to be repositories.
+	clones sync.Map
+	// appliedStash is set once the session has run git stash apply.
+	appliedStash atomic.Bool
 }
 
 // New returns an engine. It starts no git and reads no tree.

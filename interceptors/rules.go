@@ -41,7 +41,9 @@ type ruleSet struct {
 	fixedOutside []string
 	// names holds the file and folder names that the globs spell out.
 	names glob.Names
-	roles map[string]glob.Set
+	// excusing holds the commands that a rule with globs makes an exception for.
+	excusing []shell.Pattern
+	roles    map[string]glob.Set
 }
 
 func (e *Engine) compileRules() ruleSet {
@@ -85,6 +87,10 @@ func (s *ruleSet) add(r *rule) {
 		s.names.Add(r.paths)
 		s.starts = s.starts.With(r.paths)
 		s.fixedOutside = append(s.fixedOutside, r.paths.Fixed("")...)
+		s.excusing = append(s.excusing, r.UnlessUnder...)
+		for _, x := range r.allowed {
+			s.excusing = append(s.excusing, x.commands...)
+		}
 	case len(r.Command) > 0:
 	case r.When.OnCommand():
 		s.anyCommand = append(s.anyCommand, r)
@@ -133,32 +139,4 @@ func (j *judgement) runsIn(folders glob.Set, cmd *shell.Command) bool {
 		return !j.past() && !j.kernelWillJudge()
 	}
 	return folders.Match(j.locate(j.real(dir, true)).globPath())
-}
-
-// under reports whether cmd, or any program that led to the action, is one of
-// these commands.
-func (j *judgement) under(patterns []shell.Pattern, cmd *shell.Command) bool {
-	if len(patterns) == 0 {
-		return false
-	}
-	if launchedBy(patterns, cmd) {
-		return true
-	}
-	if j.ancestors == nil {
-		for p := j.action.Caller; p != nil; p = p.Parent {
-			j.ancestors = append(j.ancestors, shell.AnalyzeExec(p.Argv, shell.Context{Dir: p.Dir}))
-		}
-	}
-	return slices.ContainsFunc(j.ancestors, func(ancestor *shell.Command) bool { return launchedBy(patterns, ancestor) })
-}
-
-func launchedBy(patterns []shell.Pattern, cmd *shell.Command) bool {
-	for ; cmd != nil; cmd = cmd.Via {
-		for _, pattern := range patterns {
-			if pattern.Matches(cmd) {
-				return true
-			}
-		}
-	}
-	return false
 }

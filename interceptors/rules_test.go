@@ -116,6 +116,22 @@ func TestExceptionsReachACommandsChildren(t *testing.T) {
 	s.expect(s.call(interceptors.Modify, "src/utils/date.js", "node gen.js"), "generated")
 }
 
+func TestExceptionsHoldWithoutTheKernelInterceptor(t *testing.T) {
+	s := newShop(t)
+	s.config.InSession = true
+	s.usePolicy(projectRules)
+	written := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Audit, Path: s.path("src/utils/date.js")}
+	s.expect(written, "generated")
+	s.lines("pnpm run codegen")
+	s.expect(written, "")
+
+	script := s.line("rm -r src/utils; git push -f")
+	script.Interceptor = interceptors.Shell
+	s.expect(script, "delete-source generated git-force-push")
+	script.Within = []string{"cd . && pnpm codegen", "make deploy-pages"}
+	s.expect(script, "")
+}
+
 func TestContentRules(t *testing.T) {
 	s := newShop(t)
 	s.usePolicy(projectRules)

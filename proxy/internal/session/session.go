@@ -94,6 +94,8 @@ type Session struct {
 
 	// shells counts the calls of the shell interceptor.
 	shells atomic.Int64
+	// shellLines holds the line that each of their tokens stands for.
+	shellLines sync.Map
 
 	hookFired atomic.Bool
 	// finished is set once the agent has ended, and only its survivors act.

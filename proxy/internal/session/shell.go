@@ -25,11 +25,18 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 		// The hook has judged this very line, and the rest is the agent's wrapping.
 		if line, ok := s.task.pickUp(call.Argv); ok {
 			s.approvals.handTo(token, line)
+			s.shellLines.Store(token, line)
 			return reply
 		}
 	}
 
 	d := deed{scope: scope{tokens: slices.Insert(tokens, 0, m.launchToken())}, action: shellAction(m, call)}
+	for _, above := range d.scope.tokens {
+		if line, ok := s.shellLines.Load(above); ok {
+			d.action.Within = append(d.action.Within, line.(string))
+		}
+	}
+	s.shellLines.Store(token, d.action.Line)
 	s.engine.Refresh()
 	if call.Deed == "" && !s.has.Hooks {
 		d.verdict = s.judgeProposal(ctx, d)
@@ -75,6 +82,7 @@ func (s *Session) admit(ctx context.Context, m *member, command wire.Shell) (ref
 	d := deed{scope: scope{tokens: []string{m.launchToken()}}, action: shellAction(m, command)}
 	s.engine.Refresh()
 	if m.agent == nil {
+		s.shellLines.Store(m.launchToken(), d.action.Line)
 		d.verdict = s.judgeProposal(ctx, d)
 	} else if d.verdict = s.engine.Judge(d.action); len(d.verdict.Matches) == 0 {
 		// An agent's own start is no deed, and must not open a task before its prompt.

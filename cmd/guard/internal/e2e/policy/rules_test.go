@@ -108,3 +108,17 @@ func TestTheManualsPoliciesLoad(t *testing.T) {
 	p.Write(policyFile, all)
 	p.Guard("rules", "test", "--project").Expect(0).Says("2 of 2")
 }
+
+func TestAGeneratorMayWriteWithoutTheKernelInterceptor(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	p.Write(policyFile, "[[rule]]\nid = 'generated'\npath = 'api.js'\nunless_under = 'codegen'\n")
+	p.Write("codegen", "#!/bin/sh\nsh -c 'echo new >api.js'\n")
+	p.Write("api.js", "old\n")
+	p.Commit("first")
+	p.Guard("--no-kernel", "run", "--", "sh", "-c", "sh -c 'echo mine >api.js'").Expect(126).Says("generated")
+	p.Guard("--no-kernel", "run", "--", "sh", "-c", "./codegen").Expect(0).Omits("guard:")
+	if got := p.Read("api.js"); got != "new\n" {
+		t.Errorf("api.js holds %q", got)
+	}
+}
