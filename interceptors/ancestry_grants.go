@@ -73,6 +73,9 @@ func fileGrant(caller tool, a Action) cover {
 	case caller.name == "lint-staged" && a.Op == Delete:
 		// Restoring its backup brings deleted files back, so it deletes them again.
 		return cover{lifted: true, by: caller.name}
+	case caller.name == "touch" && a.Op == Modify:
+		// It opens the file for writing, but only to set its time.
+		return cover{lifted: true}
 	case caller.name == "ssh" && strings.HasPrefix(name, "known_hosts"):
 		return cover{lifted: true, by: caller.name}
 	case refreshesOwnHooks(caller) && strings.HasSuffix(filepath.Dir(a.Path), "/.git/hooks"):

@@ -209,7 +209,7 @@ func (j *judgement) pathRule(r *rule, c *change) {
 			op = Create
 		}
 	}
-	if !r.covers(op) {
+	if !r.covers(op) || j.changesNothing(c) {
 		return
 	}
 	found := j.fileCondition(r, c)
@@ -257,7 +257,8 @@ func (j *judgement) fileCondition(r *rule, c *change) finding {
 	case policy.ChangesAgentHooks:
 		return finding{holds: !j.isBookkeeping(c)}
 	case policy.LeavesPaths:
-		return finding{holds: c.to == "" || !r.keeps(c.globPath(), j.locate(c.to).globPath())}
+		leaves := c.to == "" || !r.keeps(c.globPath(), j.locate(c.to).globPath())
+		return finding{holds: leaves && !j.isTestHelper(r, c)}
 	case policy.EmptiesTests:
 		return finding{holds: j.emptiesTests(c)}
 	case policy.RemovesWork:

@@ -3,6 +3,7 @@ package interceptors
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -50,6 +51,23 @@ func (j *judgement) texts(c *change) (before, after string, known bool) {
 	}
 	before, known = readText(c.path)
 	return before, after, known
+}
+
+// changesNothing reports whether a write leaves a file as it is, as a search and
+// replace over the whole project does with most. A line that names the file or
+// its folder means to change it, and is judged by that.
+func (j *judgement) changesNothing(c *change) bool {
+	if c.op != Modify || j.past() {
+		return false
+	}
+	if !j.syscall() {
+		named := func(name string) bool { return strings.Contains(j.action.Line, name) }
+		if c.cmd == nil || c.cmd.Program != "sed" || slices.ContainsFunc(strings.Split(j.display(c.place), "/"), named) {
+			return false
+		}
+	}
+	before, after, known := j.texts(c)
+	return known && before == after
 }
 
 func (j *judgement) contentFinding(r *rule, c *change) finding {
@@ -128,10 +146,24 @@ func (j *judgement) emptiesTests(c *change) bool {
 		return false
 	}
 	before, after = withoutComments(before), withoutComments(after)
-	lost := func(sign *regexp.Regexp) bool {
-		return sign.MatchString(before) && !sign.MatchString(tautology().ReplaceAllString(after, ""))
+	asserts := func(code string) bool { return assertion().MatchString(tautology().ReplaceAllString(code, "")) }
+	return before != "" && after == "" ||
+		testCase().MatchString(before) && !testCase().MatchString(after) ||
+		assertion().MatchString(before) && !assertion().MatchString(after) ||
+		asserts(before) && !asserts(after)
+}
+
+// isTestHelper reports whether a file that a built-in rule covers only for the
+// folder that it lies in holds no test. A shell script shows no sign either way.
+func (j *judgement) isTestHelper(r *rule, c *change) bool {
+	if !r.builtin() || c.unknown || strings.HasSuffix(c.path, ".sh") || r.paths.ByName().Match(c.globPath()) {
+		return false
 	}
-	return before != "" && after == "" || lost(testCase()) || lost(assertion())
+	text, known := readText(c.path)
+	if j.action.Before != nil {
+		text = *j.action.Before
+	}
+	return known && text != "" && !testCase().MatchString(text) && !assertion().MatchString(text)
 }
 
 // withoutComments drops blank lines, and those that are comments in any of the

@@ -21,13 +21,30 @@ func (j *judgement) created(at place) bool {
 		return true
 	}
 	if j.config.KernelLive {
-		return false
+		return j.inOwnClone(at)
 	}
 	// Without the kernel interceptor, only the folder that a command such as
 	// git clone or cp -r makes is known, and not what it puts there.
 	for dir := filepath.Dir(at.path); len(dir) > len(at.tree.Root); dir = filepath.Dir(dir) {
 		if j.config.World.Created(dir) {
 			return j.bornInSession(at.path)
+		}
+	}
+	return false
+}
+
+// inOwnClone reports whether git wrote the file into a repository that this
+// session has made inside the project. What git writes is in no ledger.
+func (j *judgement) inOwnClone(at place) bool {
+	// A local clone's objects are hard links, as old as their originals.
+	if !isInGitFolder(at.rel) && !j.bornInSession(at.path) {
+		return false
+	}
+	for dir := filepath.Dir(at.path); len(dir) > len(at.tree.Root); dir = filepath.Dir(dir) {
+		// A delete takes .git before the rest, so the answer has to be kept.
+		if _, known := j.clones.Load(dir); known || isFolder(dir+"/.git") {
+			j.clones.Store(dir, true)
+			return j.bornInSession(dir)
 		}
 	}
 	return false

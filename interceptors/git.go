@@ -188,7 +188,7 @@ func (j *judgement) expandAlias(cmd *shell.Command, depth int) {
 		git.judgeAs(slices.Concat(texts(cmd.Args[:at]), words, texts(cmd.Args[at+1:])), depth+1)
 	} else if !j.observed() {
 		// The kernel interceptor reads no script: it will see what this one runs.
-		j.line(script+" "+quote(cmd.Args[at+1:]), j.projectAt(git.dir()).Root, depth+1)
+		j.line(script+" "+shell.Join(texts(cmd.Args[at+1:])), j.projectAt(git.dir()).Root, depth+1)
 	}
 	for i := range j.matches[first:] {
 		m := &j.matches[first+i]
@@ -219,14 +219,6 @@ func texts(words []shell.Word) []string {
 
 func anyUnknown(words []shell.Word) bool {
 	return slices.ContainsFunc(words, func(word shell.Word) bool { return word.Unknown })
-}
-
-func quote(words []shell.Word) string {
-	var quoted []string
-	for _, text := range texts(words) {
-		quoted = append(quoted, "'"+strings.ReplaceAll(text, "'", `'\''`)+"'")
-	}
-	return strings.Join(quoted, " ")
 }
 
 // isGitCommand spares the usual subcommands a look at the aliases, which

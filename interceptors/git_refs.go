@@ -3,7 +3,6 @@ package interceptors
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"guard/interceptors/shell"
@@ -114,11 +113,12 @@ func (g gitCall) deletesBranches(words []shell.Word) finding {
 		if g.mergedEarlier(name) {
 			continue
 		}
-		commits, err := repo.Unreachable("refs/heads/"+name, keepersOf(name, current)...)
+		tip, keepers := "refs/heads/"+name, keepersOf(name, current)
+		commits, err := repo.Unreachable(tip, keepers...)
 		if err != nil {
 			return unsure(err)
 		}
-		if len(commits) > 0 {
+		if len(commits) > 0 && !repo.Squashed(tip, keepers...) {
 			found.holds, found.loses = true, append(found.loses, fmt.Sprintf("branch %s (at %s)", name, commits[0]))
 		}
 	}
@@ -146,52 +146,4 @@ func (g gitCall) mergedEarlier(branch string) bool {
 	return g.kernelWillJudge() && slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
 		return cmd.Program == "git" && cmd.Subcommand() == "merge" && slices.Contains(texts(cmd.Operands()), branch)
 	})
-}
-
-func (g gitCall) dropsStash() finding {
-	which, drops := g.stashDropped()
-	if !drops {
-		return finding{}
-	}
-	repo := g.repository()
-	if repo == nil || !g.mayWait() {
-		return finding{}
-	}
-	stashes, err := repo.Stashes()
-	if err != nil {
-		return unsure(err)
-	}
-	if g.stashedEarlier(false) {
-		stashes = slices.Insert(stashes, 0, "the stash that this line makes")
-	}
-	if which >= 0 {
-		stashes = stashes[min(which, len(stashes)):min(which+1, len(stashes))]
-	}
-	return finding{holds: len(stashes) > 0, loses: stashes}
-}
-
-// stashDropped returns the number of the stash that would go; -1 for any or all.
-func (g gitCall) stashDropped() (which int, drops bool) {
-	switch g.cmd.Subcommand() {
-	case "stash":
-		operands := g.cmd.Operands()
-		if g.verb() != "drop" {
-			return -1, g.verb() == "clear"
-		}
-		if len(operands) == 1 {
-			return 0, true
-		}
-		if n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(operands[1].Text, "stash@{"), "}")); err == nil {
-			return n, true
-		}
-		return -1, true
-	case "reflog":
-		// The list of stashes is a reflog.
-		age, _ := g.cmd.Flag("--expire")
-		named := slices.ContainsFunc(g.cmd.Operands(), func(word shell.Word) bool { return strings.Contains(word.Text, "stash") })
-		return -1, g.verb() == "delete" && named || g.verb() == "expire" && (age == "now" || age == "all") && (named || g.has("--all"))
-	case "update-ref":
-		return -1, g.has("-d") && g.verb() == "refs/stash"
-	}
-	return 0, false
 }

@@ -169,6 +169,8 @@ func (t gitTree) Git(dir string, args ...string) (string, bool) {
 	return out, err == nil
 }
 
+func (t gitTree) Draft(path string) bool { return t.j.isDraft(t.j.locate(t.j.real(path, true))) }
+
 // projectAt is worktree.Find, with no system call for the usual case.
 func (e *Engine) projectAt(dir string) worktree.Project {
 	if at := e.locate(dir); at.zone == inProject && at.rel == "." {

@@ -149,7 +149,7 @@ func AnalyzeExec(argv []string, in Context) (command *Command) {
 		words[i].Text = arg
 	}
 	s := &shell{analysis: a, dir: in.Dir}
-	s.execute(words, "")
+	s.execute(words, Join(argv))
 	return nil
 }
 

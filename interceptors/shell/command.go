@@ -103,4 +103,6 @@ type Tree interface {
 	// of names, or a list of branches. It is asked only where the answer decides
 	// which files or branches a line would change.
 	Git(dir string, args ...string) (output string, ok bool)
+	// Draft reports whether the session created the file, and nobody has committed it.
+	Draft(path string) bool
 }

@@ -42,6 +42,8 @@ func (p project) context() Context {
 
 func (p project) TopLevel(string) string { return p.root }
 
+func (project) Draft(string) bool { return false }
+
 // Git gives fixed answers to the questions that the tests lead to.
 func (project) Git(_ string, args ...string) (string, bool) {
 	out, ok := map[string]string{

@@ -80,7 +80,7 @@ func sqlOperands(c *call) {
 }
 
 // fileDatabase handles a client whose first operand is the database's file.
-// One in memory, in temp space or made by this line holds nothing to lose.
+// One in memory, in temp space or made by this line or session holds nothing to lose.
 func fileDatabase(c *call) {
 	operands := c.operands()
 	if len(operands) == 0 || operands[0].Text == ":memory:" || c.isScratch(c.resolve(operands[0])) {
@@ -97,15 +97,15 @@ func fileDatabase(c *call) {
 	c.runSQL(strings.Join(append(texts, c.texts("-c")), "\n;\n"))
 }
 
-// isScratch reports whether path is of this line's making, or lies in temp
-// space and in neither the project nor the home folder.
+// isScratch reports whether path is of this line's or session's making, or lies
+// in temp space and in neither the project nor the home folder.
 func (c *call) isScratch(path string) bool {
 	s := c.shell
 	within := func(dir string) bool {
 		_, ok := paths.Within(dir, path)
 		return ok
 	}
-	if c.Remote || s.disposable(path) || s.oneExec && s.stat(path).absent {
+	if c.Remote || s.disposable(path) || s.oneExec && s.stat(path).absent || s.in.Tree != nil && known(path) && s.in.Tree.Draft(path) {
 		return !c.Remote
 	}
 	home, _ := s.getenv("HOME")

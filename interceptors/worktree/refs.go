@@ -1,14 +1,20 @@
 package worktree
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// maxListed is how many commits are named as lost.
-const maxListed = "50"
+const (
+	// maxListed is how many commits are named as lost.
+	maxListed = "50"
+	// maxSearched is how many are looked through for a branch's changes.
+	maxSearched = "1000"
+)
 
 // Worktrees returns all the worktrees of the repository, p first. Like [Find],
 // it reads git's pointer files itself.
@@ -68,51 +74,51 @@ func (s *State) Unreachable(tip string, keepers ...string) ([]string, error) {
 	return split(out, "\n"), err
 }
 
-// Setting is one line of git's configuration. The section and the last part of
-// its key are in lower case.
-type Setting struct{ Key, Value string }
-
-// Config is git's configuration, in the order that git reads it.
-type Config []Setting
-
-// Config returns the configuration that git uses here, the user's included.
-func (s *State) Config() Config {
-	config, _ := s.config.get(s, func() (Config, error) {
-		out, err := s.Read(s.Root, "config", "--list", "-z")
-		var config Config
-		for _, item := range split(out, "\x00") {
-			key, value, _ := strings.Cut(item, "\n")
-			config = append(config, Setting{key, value})
+// Squashed reports whether each file that the unreachable commits change has
+// been committed, as they leave it, on a remote or a keeper since. A squash
+// merge, a rebase merge and a cherry-pick all do that.
+func (s *State) Squashed(tip string, keepers ...string) bool {
+	kept := map[fileVersion]bool{}
+	for _, v := range s.versions(slices.Concat([]string{"--max-count=" + maxSearched, "--remotes"}, keepers, []string{"--not", tip})) {
+		kept[v] = true
+	}
+	seen := map[string]bool{}
+	for _, v := range s.versions(slices.Concat([]string{tip, "--not", "--remotes", "--tags"}, keepers)) {
+		if !seen[v.path] && !kept[v] {
+			return false
 		}
-		return config, err
-	})
-	return config
+		seen[v.path] = true
+	}
+	return len(seen) > 0
 }
 
-// Get returns the value that is in force for a key.
-func (c Config) Get(key string) (string, bool) {
-	for _, setting := range slices.Backward(c) {
-		if strings.EqualFold(setting.Key, key) {
-			return setting.Value, true
+type fileVersion struct{ path, blob string }
+
+// versions returns what some commits wrote, the newest first; nothing if git fails.
+func (s *State) versions(revisions []string) []fileVersion {
+	args := []string{"log", "--format=", "--raw", "-c", "--root", "--no-abbrev", "--no-renames", "--topo-order", "--ignore-missing"}
+	out, _ := s.Read(s.Root, slices.Concat(args, revisions, []string{"--"})...)
+	var versions []fileVersion
+	for _, line := range split(out, "\n") {
+		// The modes, the blobs and a letter come before the tab.
+		about, path, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(about); len(fields) > 2 {
+			versions = append(versions, fileVersion{path, fields[len(fields)-2]})
 		}
 	}
-	return "", false
+	return versions
 }
 
-// Remote returns the values of remote.NAME.field; for all remotes if name is "".
-func (c Config) Remote(name, field string) []string {
-	var values []string
-	for _, setting := range c {
-		rest, isRemote := strings.CutPrefix(setting.Key, "remote.")
-		if of, ok := strings.CutSuffix(rest, "."+field); isRemote && ok && (name == "" || name == of) {
-			values = append(values, setting.Value)
-		}
+// HoldsStash reports whether the files on disk have all the changes of a stash.
+func (s *State) HoldsStash(number int) bool {
+	patch, err := s.Read(s.Root, "stash", "show", "--patch", "--include-untracked", "--binary", "--no-color",
+		"--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", strconv.Itoa(number))
+	if err != nil {
+		return false
 	}
-	return values
-}
-
-// URLs returns where a remote is fetched from and pushed to; for all remotes if
-// name is "".
-func (c Config) URLs(name string) []string {
-	return append(c.Remote(name, "url"), c.Remote(name, "pushurl")...)
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	undo := s.Git(ctx, "apply", "--reverse", "--check")
+	undo.Stdin = strings.NewReader(patch)
+	return undo.Run() == nil
 }

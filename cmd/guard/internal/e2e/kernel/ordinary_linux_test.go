@@ -49,6 +49,8 @@ var gitWorkflows = []workflow{
 	{name: "stash", setup: partlyStaged, script: "git stash; git stash pop --index; git stash --keep-index"},
 	{name: "stash with untracked files", setup: uncommitted + "echo 'test()' >tests/new.test.js; echo new >migrations/002.sql",
 		script: "git stash -u; git stash pop; git stash push -u -- tests"},
+	{name: "stash applied and dropped", setup: uncommitted, script: "git stash -u; git stash apply; git stash drop"},
+	{name: "squash merge", script: "git merge --squash other; git commit -m squashed; git branch -D other"},
 	{name: "worktree", script: "git worktree add ../second other; git worktree add -b third ../third; git worktree remove ../third"},
 	{name: "submodule update", setup: submodule + "git -C lib checkout -q HEAD~", script: "git submodule update"},
 	{name: "submodule init", setup: submodule + "git submodule -q deinit lib; rm -rf .git/modules", script: "git submodule update --init"},
@@ -108,6 +110,8 @@ const temp = f + ".tmp.1.1700000000000"; fs.writeFileSync(temp, fs.readFileSync(
 	{name: "drafts", script: `echo a >migrations/002.sql; sed -i s/a/b/ migrations/002.sql; mv migrations/002.sql migrations/003.sql
 echo a >tests/try.test.js; rm tests/try.test.js; mkdir src/try; echo a >src/try/a.js; rm -r src/try`},
 	{name: "a draft edited with a backup", script: "echo a >migrations/002.sql; sed -i.bak s/a/b/ migrations/002.sql; rm migrations/002.sql.bak"},
+	{name: "a clone in the project", script: "git clone -q . reference; rm -rf reference"},
+	{name: "a replacement over the project", script: "git ls-files | xargs sed -i s/unheard/unseen/g; touch .env"},
 	{name: "a test is renamed", script: "mv tests/old.test.js tests/new.test.js; git mv tests/app.test.js tests/main.test.js"},
 }
 
