@@ -5,7 +5,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"guard/proxy/briefing/internal/document"
 )
@@ -65,13 +64,12 @@ func Parse(text string) Plan {
 			bodies[current] = append(bodies[current], line)
 			continue
 		}
-		if current = sectionNamed(line.Text, within[line.Level-1] == other && line.Level > 1); current == other {
-			current = within[line.Level-1]
+		above := within[line.Level-1]
+		if current = sectionNamed(line.Text, (above == other || above == phase) && line.Level > 1); current == other {
+			current = above
 			bodies[current] = append(bodies[current], line)
 		} else {
-			if plan.headings[current] == 0 {
-				plan.headings[current] = line.Number
-			}
+			plan.headings[current] = cmp.Or(plan.headings[current], line.Number)
 			if _, value, _ := document.Label(line.Text); value != "" {
 				bodies[current] = append(bodies[current], document.Line{Raw: value, Kind: document.Heading})
 			}
@@ -83,35 +81,9 @@ func Parse(text string) Plan {
 	}
 	plan.Goal, plan.Constraints = document.Join(bodies[goal]), document.Join(bodies[constraints])
 	plan.Decisions, plan.Handoff = document.Join(bodies[decisions]), document.Join(bodies[handoff])
-	plan.Steps = append(readSteps(bodies[steps], true), readSteps(bodies[progress], false)...)
+	plan.Steps = append(readSteps(bodies[steps], true), readSteps(slices.Concat(bodies[phase], bodies[progress]), false)...)
 	plan.Checks = readChecks(bodies[verification])
 	return plan
-}
-
-// readSteps takes each item with a box for a step. With bare set it also takes
-// top-level items that lack one, which are open unless marked ✅: a forgotten
-// box must not let a plan be closed.
-func readSteps(lines []document.Line, bare bool) []Step {
-	found := []Step{}
-	margin := -1
-	for i, line := range lines {
-		if line.Kind != document.Item || line.Text == "" {
-			continue
-		}
-		if margin < 0 {
-			margin = line.Indent
-		}
-		step := Step{Line: line.Number, Text: wrapped(lines[i:]), Done: line.Box == document.Ticked, boxed: line.Box != document.NoBox}
-		groups := slices.ContainsFunc(children(lines[i:]), func(l document.Line) bool { return l.Box != document.NoBox })
-		if !step.boxed && (!bare || line.Indent >= margin+2 || groups) {
-			continue
-		}
-		if !step.boxed && (strings.HasPrefix(step.Text, "✅") || strings.HasSuffix(step.Text, "✅")) {
-			step.Done, step.boxed = true, true
-		}
-		found = append(found, step)
-	}
-	return found
 }
 
 // children returns the lines that are indented under the first.

@@ -77,6 +77,8 @@ func TestCommandsAndWords(t *testing.T) {
 		"- mobile regression: pending": "pending", "mobile: pending": "pending", "- mobile": "pending", "- web: passable": "pending", "- 移动端：未通过": "pending",
 		"- web: pass on iOS, pending on Android": "pending", "- [ ] web: pass": "pending", "- [x] web: failed": "pending", "- web: did not pass": "pending",
 		"- review: `src/a.ts` reads well": "pending", "- never run `make clean`": "pending", "- both: `a` and `b`": "pending", "- [x] web: waiting for QA": "pending",
+		"- e2e: passed 3/5": "pending", "- e2e: passed 3 of 5": "pending", "- load: pass once the fix lands": "pending", "- 回归：通过（iOS），Android 还没测": "pending",
+		"- e2e: passed 5/5": "pass", "- e2e: passed on 3/5": "pass", "- e2e: pass 3/5/2026": "pass", "- 性能：通过，无失败": "pass", "- 回归：通过，没问题": "pass",
 		"mobile: waiting for QA": "pending", "```bash\nmake\n```": "pending", "- web: pass\n  ```sh\n  curl x\n  ```": "pass",
 
 		"Run these before merging.": "", "```\n- unit: `make`\n```": "", "Checks:": "", "Note: these need Docker.": "",
@@ -121,6 +123,14 @@ func TestStepsTickedWithAMark(t *testing.T) {
 	p := Parse("# 步骤\n1. ✅ 建表\n2. 迁移 ✅\n3. 上线\n   - ✅ 一条备注\n4. [ ] 显示 ✅\n")
 	if open := p.Open(); len(p.Steps) != 4 || len(open) != 2 || open[0].Text != "上线" {
 		t.Errorf("got %+v", p.Steps)
+	}
+}
+
+func TestNoOpenStepIsLost(t *testing.T) {
+	p := Parse("# Plan\n## Steps\n-[ ] a\n2.[x] b\n[x](link) no\n## Phase 2: Web\n- a note\n- [ ] c\n### Automated verification\n- `make`\n" +
+		"## 第三阶段\n- [ ] d\n## Future work\n- [ ] no\n## 第三方\n- [ ] no\n")
+	if got := fmt.Sprint(p.Steps, len(p.Checks)); got != "[{3 a false true} {4 b true true} {8 c false true} {12 d false true}] 1" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -16,6 +16,8 @@ const (
 	constraints
 	steps
 	progress
+	// phase is a numbered part of the work with a heading of its own, outside Steps.
+	phase
 	decisions
 	verification
 	handoff
@@ -38,7 +40,22 @@ func sectionNamed(heading string, loose bool) section {
 	if named := exactly(name); named != other || !loose {
 		return named
 	}
+	if isPhase(heading) {
+		return phase
+	}
 	return loosely(name)
+}
+
+// isPhase is true of "Phase 2", "Task 1. Schema", "阶段一" and "第二步".
+func isPhase(heading string) bool {
+	const numerals = "0123456789一二三四五六七八九十"
+	heading = strings.ToLower(strings.TrimLeftFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) }))
+	return slices.ContainsFunc([]string{"phase", "stage", "step", "task", "milestone", "阶段", "步骤", "任务", "第"}, func(word string) bool {
+		rest, ok := strings.CutPrefix(heading, word)
+		rest = strings.TrimSpace(rest)
+		unit := strings.TrimLeft(rest, numerals+" ")
+		return ok && unit != rest && (word != "第" || strings.HasPrefix(unit, "阶段") || strings.HasPrefix(unit, "步"))
+	})
 }
 
 func exactly(name string) section {

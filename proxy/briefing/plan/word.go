@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"guard/proxy/briefing/internal/document"
 )
@@ -13,6 +15,10 @@ var (
 		"pending", "fail", "failed", "fails", "failing", "todo", "skipped", "blocked", "tbd", "untested", "not", "except", "but", "partly", "partial",
 		"未", "待", "不通过", "失败", "部分", "但", "❌", "?", "？",
 	}
+	// hedges take back a pass that they follow.
+	hedges = []string{"if", "once", "unless", "until", "only", "waiting", "没", "仅", "除"}
+	// harmless phrases hold an open word or a hedge, and deny it.
+	harmless = []string{" 0 fail", "not a problem", "无失败", "没有失败", "没问题", "没有问题", "未发现", "删除"}
 )
 
 // passes reports whether a person's word is a plain pass. "pass on iOS,
@@ -32,7 +38,18 @@ func passes(text string, box document.Box) bool {
 	case !labelled:
 		return box == document.Ticked
 	}
-	return startsWith(value, passWords) && !mentions(strings.ReplaceAll(value, " 0 fail", " "), openWords)
+	for _, phrase := range harmless {
+		value = strings.ReplaceAll(value, phrase, " ")
+	}
+	return startsWith(value, passWords) && !mentions(value, openWords) && !mentions(value, hedges) && !fallsShort(value)
+}
+
+// fallsShort is true of "passed 3/5".
+func fallsShort(word string) bool {
+	var passed, all int
+	count := strings.TrimLeftFunc(strings.Replace(word, " of ", "/", 1), func(r rune) bool { return !unicode.IsDigit(r) })
+	_, err := fmt.Sscanf(count, "%d/%d", &passed, &all)
+	return err == nil && passed < all && strings.Count(word, "/") <= 1 && !strings.Contains(word, " on ")
 }
 
 func isStatus(text string) bool { return startsWith(text, passWords) || startsWith(text, openWords) }

@@ -71,7 +71,11 @@ func Build(store *recorder.Store, filter recorder.Filter, zone *time.Location, p
 		}
 		t.Start, t.Plan = t.Start.In(zone), cmp.Or(turnedTo[t.Session], t.Plan)
 		if edited := plansAmong(t.Files, planOf); len(edited) > 0 && !slices.Contains(edited, t.Plan) {
-			t.Plan, turnedTo[t.Session] = edited[0], edited[0]
+			t.Plan = edited[0]
+			// An imported task may have no session.
+			if t.Session != "" {
+				turnedTo[t.Session] = t.Plan
+			}
 		}
 		date, key := t.Start.Format(time.DateOnly), thread{project: t.Project, plan: t.Plan}
 		if t.Plan == "" {
