@@ -207,7 +207,7 @@ instructions = "No inline styles."
 	r.Role = "backend"
 	b := Build(r)
 	has(t, b.Text, "pnpm-only refuses running `npm`, `yarn`: this repository uses pnpm", "approval for modifying or deleting `migrations/**`",
-		"`^feat: `", "!make untrusted", "`api/**`", "Keep handlers thin.", "!inline", "Your role cannot write MEMORY.md")
+		"`^feat: `", "!make untrusted", "`api/**`", "Keep handlers thin.", "!inline", "memory add")
 	has(t, b.Subagent("web"), "pnpm-only", "No inline styles.")
 	has(t, b.Subagent("backend"), "Keep handlers thin.")
 	has(t, b.RoleText("explorer"), "!#")

@@ -26,9 +26,6 @@ func (b *builder) memory() {
 	}
 	duty := "Before you finish, record each new lasting decision in MEMORY.md: " +
 		b.command(`memory add "DECISION" --why "REASON" --affects "SCOPE"`) + "."
-	if !b.mayWrite(memory.FileName) {
-		duty = "Your role cannot write MEMORY.md, so name each new lasting decision, with its reason and scope, when you finish."
-	}
 	item := Item{Path: file.Name, Kind: KindMemory}
 	if _, held := b.own.holder(file); held {
 		item.Why = "only the reminder: the agent loads the file"
@@ -83,10 +80,11 @@ func (b *builder) describePlan(p plan.Plan) string {
 		}
 		checks = append(checks, "- "+check.Text)
 	}
-	duty := "If your task is part of it, tick steps and note decisions there, and run " + b.command("plan verify "+argument(p.Name)) + " before you finish."
+	upkeep := "tick steps and note decisions there"
 	if !b.mayWrite(p.Path) {
-		duty = "Your role cannot write it, so say which steps you did when you finish."
+		upkeep = "say which steps you did, since your role cannot edit it"
 	}
+	duty := "If your task is part of it, " + upkeep + ", and run " + b.command("plan verify "+argument(p.Name)) + " before you finish."
 	return join("# Active plan: "+p.Name, p.Path+": "+progress(p)+". "+duty,
 		section("Goal", p.Goal), section("Constraints", p.Constraints), section("Open steps", strings.Join(open, "\n")),
 		section("Decisions", p.Decisions), section("Handoff", p.Handoff), section("Last verification", strings.Join(checks, "\n")))

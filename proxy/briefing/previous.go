@@ -15,7 +15,7 @@ import (
 const (
 	filesShown     = 20
 	longestSummary = 800
-	// tasksSearched bounds the search for the session that wrote a plan.
+	// tasksSearched bounds the search for the session that last wrote a plan.
 	tasksSearched = 20
 )
 
@@ -32,10 +32,15 @@ func (b *builder) previousSession(p plan.Plan) string {
 	}
 	defer store.Close()
 	last, found, _ := store.LastOnPlan(b.Project.ID(), p.Name)
+	if !slices.Contains(last.Files, p.Path) && slices.ContainsFunc(last.Files, plan.IsPlan) {
+		// It was briefed with this plan, and worked on another.
+		found = false
+	}
+	if editor, ok := lastEditor(store, b.Project.ID(), p.Path); ok && (!found || editor.ID != last.ID && editor.Start.After(last.Start)) {
+		last, found = editor, true
+	}
 	if !found {
-		if last, found = author(store, b.Project.ID(), p.Path); !found {
-			return ""
-		}
+		return ""
 	}
 	text := "It changed " + strings.Join(firstOf(last.Files, filesShown), ", ") + "."
 	if last.Summary != "" {
@@ -44,9 +49,9 @@ func (b *builder) previousSession(p plan.Plan) string {
 	return fmt.Sprintf("## The previous session on this plan (%s, %s)\n\n%s", last.Agent, last.Start.Local().Format("2006-01-02 15:04"), text)
 }
 
-// author finds the session that wrote a plan. It began before there was one, so
-// the record does not have it under the plan's name.
-func author(store *recorder.Store, project, file string) (recorder.PlanSession, bool) {
+// lastEditor finds the session that last wrote a plan. If it began with another
+// plan, or none, the record does not have it under this one's name.
+func lastEditor(store *recorder.Store, project, file string) (recorder.PlanSession, bool) {
 	tasks, _ := recorder.Collect(store.Tasks(recorder.Filter{Project: project, Newest: true, Limit: tasksSearched}))
 	at := slices.IndexFunc(tasks, func(t recorder.Task) bool { return slices.Contains(t.Files, file) })
 	if at < 0 {

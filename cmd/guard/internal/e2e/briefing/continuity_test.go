@@ -173,3 +173,14 @@ func TestTheBriefingsCommandWorksWithoutGuardOnPath(t *testing.T) {
 		p.Shell("PATH=" + path + " " + guardtest.Binary(t) + " run -- ~/agent").Expect(0).Says("added at")
 	}
 }
+
+func TestThePreviousSessionIsTheOneThatWorkedOnThePlan(t *testing.T) {
+	p := guardtest.New(t)
+	lay(p, planFile, planWith(""), "docs/plans/active/search.md", planWith(""))
+	p.Commit("start")
+	p.Shell("GUARD_PLAN=auth guard sh -c 'touch early.go'").Expect(0)
+	p.Shell("GUARD_PLAN=search guard sh -c 'touch late.go; echo >> " + planFile + "'").Expect(0)
+	const briefed = ` guard sh -c 'cat "$GUARD_CONTEXT_FILE"'`
+	p.Shell("GUARD_PLAN=auth" + briefed).Expect(0).Says("late.go").Omits("early.go")
+	p.Shell("GUARD_PLAN=search" + briefed).Expect(0).Omits("late.go")
+}
