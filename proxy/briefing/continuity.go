@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/document"
@@ -25,7 +26,7 @@ func (b *builder) memory() {
 		return
 	}
 	duty := "Before you finish, record each new lasting decision in MEMORY.md: " +
-		b.command(`memory add "DECISION" --why "REASON" --affects "SCOPE"`) + "."
+		b.dutyCommand(`memory add "DECISION" --why "REASON" --affects "SCOPE"`) + "."
 	item := Item{Path: file.Name, Kind: KindMemory}
 	if _, held := b.own.holder(file); held {
 		item.Why = "only the reminder: the agent loads the file"
@@ -84,10 +85,20 @@ func (b *builder) describePlan(p plan.Plan) string {
 	if !b.mayWrite(p.Path) {
 		upkeep = "say which steps you did, since your role cannot edit it"
 	}
-	duty := "If your task is part of it, " + upkeep + ", and run " + b.command("plan verify "+argument(p.Name)) + " before you finish."
+	duty := "If your task is part of it, " + upkeep + ", and run " + b.dutyCommand("plan verify "+argument(p.Name)) + " before you finish."
 	return join("# Active plan: "+p.Name, p.Path+": "+progress(p)+". "+duty,
 		section("Goal", p.Goal), section("Constraints", p.Constraints), section("Open steps", strings.Join(open, "\n")),
 		section("Decisions", p.Decisions), section("Handoff", p.Handoff), section("Last verification", strings.Join(checks, "\n")))
+}
+
+// dutyCommand is a command that the agent must not fail to find. Codex runs its
+// lines in a login shell, where Debian's profile sets PATH anew.
+func (b *builder) dutyCommand(arguments string) string {
+	line, path := b.command(arguments), lookUp("guard", b.getenv("PATH"))
+	if !strings.HasPrefix(line, "`guard ") || path == "" || slices.Contains([]string{"/usr/bin", "/usr/local/bin"}, filepath.Dir(path)) {
+		return line
+	}
+	return line + " (if guard is not found, it is " + argument(path) + ")"
 }
 
 func argument(word string) string {

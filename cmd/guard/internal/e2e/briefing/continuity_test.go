@@ -167,7 +167,7 @@ func TestMemoryKeepsEveryValueAndNamesFilesFromTheRoot(t *testing.T) {
 func TestTheBriefingsCommandWorksWithoutGuardOnPath(t *testing.T) {
 	p := guardtest.New(t)
 	lay(p, "MEMORY.md", "# Memory\n", p.Home+"/gems/guard", "#!/bin/sh\nexit 1\n")
-	p.Guard("context", "--added").Says("`guard memory add")
+	p.Guard("context", "--added").Says("`guard memory add", "if guard is not found, it is "+p.Bin+"/guard")
 	p.Write(p.Home+"/agent", "#!/bin/sh\neval \"$(grep 'memory add' \"$GUARD_CONTEXT_FILE\" | cut -d'`' -f2)\"\n")
 	for _, path := range []string{"/usr/bin:/bin", p.Home + "/gems:/usr/bin:/bin"} {
 		p.Shell("PATH=" + path + " " + guardtest.Binary(t) + " run -- ~/agent").Expect(0).Says("added at")
