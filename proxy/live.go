@@ -32,6 +32,8 @@ type LiveSession struct {
 type Claim struct {
 	Path     string `json:"path"`
 	Subagent string `json:"subagent,omitempty"`
+	// Role is that of the subagent, or else of the session.
+	Role string `json:"role,omitempty"`
 }
 
 // LiveSessions returns the user's running sessions, the oldest first.
@@ -48,7 +50,7 @@ func LiveSessions() []LiveSession {
 		}
 		for _, claim := range held {
 			if claim.Session == s.ID {
-				s.Claims = append(s.Claims, Claim{Path: claim.Path, Subagent: claim.Subagent})
+				s.Claims = append(s.Claims, Claim{Path: claim.Path, Subagent: claim.Subagent, Role: claim.Role})
 			}
 		}
 		sessions = append(sessions, s)

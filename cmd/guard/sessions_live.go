@@ -29,12 +29,8 @@ func (o sessionsOptions) listLive() error {
 }
 
 func printLive(s proxy.LiveSession) {
-	who := s.Agent
-	if s.Role != "" {
-		who += " as " + s.Role
-	}
 	fmt.Printf("%s  %s\n", bold.paint(recorder.ShortID(s.ID)),
-		interceptors.Printable(fmt.Sprintf("%s, since %s, in %s", who, localMinute(s.Start), s.Root)))
+		interceptors.Printable(fmt.Sprintf("%s, since %s, in %s", inRole(s.Agent, s.Role), localMinute(s.Start), s.Root)))
 	if s.Lingering {
 		fmt.Println("  ended   and still guards what the agent left running")
 	}
@@ -47,10 +43,17 @@ func printLive(s proxy.LiveSession) {
 			name = rest
 		}
 		if claim.Subagent != "" {
-			name += " (subagent " + claim.Subagent + ")"
+			name += " (subagent " + inRole(claim.Subagent, claim.Role) + ")"
 		}
 		fmt.Println("  claims  " + interceptors.Printable(name))
 	}
+}
+
+func inRole(who, role string) string {
+	if role == "" {
+		return who
+	}
+	return who + " as " + role
 }
 
 // currentRole returns the role that GUARD_ROLE names or, inside a session, that

@@ -105,6 +105,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		if _, isRole := s.Policy.Roles[event.Subagent.Type]; isRole {
 			action.Role = event.Subagent.Type
 		}
+		event.Actions[i] = action
 		verdicts[i] = s.judgeProposal(ctx, deed{action: action, subagent: d.subagent})
 		if i == 0 || verdicts[i].Decision.Stricter(d.verdict.Decision) {
 			d.action = action
@@ -142,7 +143,7 @@ func (s *Session) judgeProposal(ctx context.Context, d deed) interceptors.Verdic
 
 // proceed does the bookkeeping for a line or edit that may go ahead.
 func (s *Session) proceed(ctx context.Context, action interceptors.Action, v interceptors.Verdict, subagent string) {
-	s.claim(v, subagent)
+	s.claim(v, subagent, action.Role)
 	if s.has.Kernel {
 		return // It will see the real writes.
 	}

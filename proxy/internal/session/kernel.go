@@ -133,7 +133,7 @@ func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling 
 		s.attribute(ctx, d.verdict)
 		// Between prompts only watchers and servers write, and no task's end is near.
 		if !shared && !s.task.idle.Load() {
-			s.claim(d.verdict, "")
+			s.claim(d.verdict, "", "")
 		}
 	}
 	s.engine.Changed(d.action)

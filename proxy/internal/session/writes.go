@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -55,11 +56,14 @@ func (s *Session) awaitSnapshot(ctx context.Context) {
 
 // claim holds the written files until the task ends. What an agent has left
 // running has no task, and would hold them for as long as it lives.
-func (s *Session) claim(v interceptors.Verdict, subagent string) {
+func (s *Session) claim(v interceptors.Verdict, subagent, role string) {
 	if s.finished.Load() {
 		return
 	}
 	by := claims.Holder{Session: s.Live.ID, Agent: s.Live.Agent, Role: s.Live.Role, Subagent: subagent}
+	if subagent != "" {
+		by.Role = cmp.Or(role, by.Role)
+	}
 	for _, w := range sources(v) {
 		switch {
 		case v.Inherited || w.Ignored:

@@ -59,7 +59,8 @@ func TestALongChangeLogStillNamesTheEarlierFiles(t *testing.T) {
 func TestASubagentTakesTheRoleOfItsType(t *testing.T) {
 	p := shop(t, roles)
 	out := newStandin(p).prompt("split up").as("s1", "backend").write("src/new.js", "a\n").write("web/page.js", "b\n").
-		as("s2", "explorer").write("web/other.js", "c\n").run()
+		as("s2", "explorer").write("web/other.js", "c\n").write("src/new.js", "d\n").do("guard sessions --live").run().
+		Says("subagent s1 of standin as backend", "src/new.js (subagent s1 as backend)", "web/other.js (subagent s2)")
 	if n := strings.Count(out.Stdout, "Keep handlers thin."); n != 1 {
 		t.Errorf("the role's instructions came %d times", n)
 	}
