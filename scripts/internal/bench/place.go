@@ -37,7 +37,8 @@ func (b *bench) newPlace(name string, files int) place {
 	write(p.dir+"/.gitignore", "node_modules/\nbuild/\n")
 	write(p.dir+"/AGENTS.md", "Run the tests before you finish.\n")
 	fill(p.dir+"/src", files)
-	p.run("sh", "-c", "git init -q && git add -A && git commit -qm start")
+	// git rereads every file that is as new as its index, which few real ones are.
+	p.run("sh", "-c", "sleep 1 && git init -q && git add -A && git commit -qm start")
 	return p
 }
 
