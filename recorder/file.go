@@ -25,7 +25,7 @@ type File struct {
 	before, after snapshot.Version
 	// shared is set where somebody else's edit may lie between before and after.
 	shared bool
-	// origin is set where an older file was moved here: the hash of what it held then.
+	// origin is set where older work was moved here: the hash of what it held then.
 	origin string
 }
 

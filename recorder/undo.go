@@ -128,7 +128,7 @@ func (s *Store) restore(root string, f File) error {
 		return err
 	}
 	if throughLink(path) {
-		return errors.New("a folder above it is now a link")
+		return errThroughLink
 	}
 	// Somebody may have saved it since the plan was made.
 	if _, err := current(root, f); err != nil {
@@ -151,6 +151,10 @@ func (s *Store) restore(root string, f File) error {
 		return err
 	}
 	defer next.Cleanup() //nolint:errcheck // it only removes the temporary file of a write that failed
+	// Root must not take over a user's file. Anyone else may be refused, and goes on.
+	if old := new(syscall.Stat_t); syscall.Lstat(path, old) == nil {
+		_ = next.Chown(int(old.Uid), int(old.Gid))
+	}
 	if _, err := next.Write(content); err != nil {
 		return err
 	}

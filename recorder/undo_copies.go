@@ -10,7 +10,7 @@ import (
 	"guard/recorder/internal/snapshot"
 )
 
-var errMovedIn = errors.New("it was moved here, and may be the only copy")
+var errMovedIn = errors.New("it was moved here or unstashed, and may be the only copy")
 
 // spareLastCopies adds an obstacle for each file that may hold work from before
 // the task, which the undo would not bring back anywhere else.

@@ -12,7 +12,7 @@ import (
 func (f *fixture) age() { time.Sleep(50 * time.Millisecond) }
 
 func TestUndoKeepsTheOnlyCopy(t *testing.T) {
-	const movedIn = " it was moved here, and may be the only copy}"
+	const movedIn = " it was moved here or unstashed, and may be the only copy}"
 	for name, c := range map[string]struct{ before, does, writes, after, want string }{
 		"from outside":           {"echo work >../x", "mv ../x x", "create x", "", "[{x" + movedIn + "]"},
 		"over a file":            {"echo work >../x", "mv ../x a.txt", "modify a.txt", "", "[{a.txt" + movedIn + "]"},
@@ -23,6 +23,8 @@ func TestUndoKeepsTheOnlyCopy(t *testing.T) {
 			"[{a.txt" + movedIn + " {x it has changed since} {y" + movedIn + "]"},
 		"compressed": {"head -c 9000000 /dev/zero >big", "gzip big", "delete big,create big.gz", "",
 			"[{big not copied: larger than 8 MiB} {big.gz it may hold what was in big, which cannot come back}]"},
+		"out of a stash": {"echo work >a.txt; echo work >x; git stash -qu", "git stash pop -q", "modify a.txt,create x", "",
+			"[{a.txt" + movedIn + " {x" + movedIn + "]"},
 		"a secret renamed": {"echo K=1 >.env", "mv .env x", "delete .env,create x", "",
 			"[{.env not copied: may hold secrets} {x not copied: may hold secrets}]"},
 	} {
@@ -69,5 +71,5 @@ func TestUndoKeepsWhatMvBroughtFromAnotherDisk(t *testing.T) {
 	// This is what mv does where it cannot rename.
 	a.does("cp -p ../x x; rm ../x", "create x")
 	a.exit(0)
-	equal(t, "left", left(f.undo(a.id)), "[{x it was moved here, and may be the only copy}]")
+	equal(t, "left", left(f.undo(a.id)), "[{x it was moved here or unstashed, and may be the only copy}]")
 }

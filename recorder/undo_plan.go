@@ -13,6 +13,7 @@ import (
 
 var (
 	errImported    = errors.New("an imported task has no snapshots")
+	errThroughLink = errors.New("a folder above it is now a link")
 	errAlreadyBack = errors.New("it is already back as it was")
 )
 
@@ -90,6 +91,9 @@ func (s *Store) obstacle(target Ref, tasks []Task, f File) error {
 	}
 	if _, err := current(target.Root, f); err != nil {
 		return err
+	}
+	if throughLink(filepath.Join(target.Root, f.Path)) {
+		return errThroughLink
 	}
 	if len(tasks) > 0 {
 		if err := s.rival(tasks, f); err != nil {

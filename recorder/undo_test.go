@@ -118,6 +118,31 @@ func TestUndoLeavesAFileThatTwoSessionsWrote(t *testing.T) {
 	equal(t, "left", left(f.undo(a.id)), "[{a.txt session "+ShortID(second.id)+" wrote it at the same time}]")
 }
 
+func TestUndoKeepsWhatACheckoutBroughtBeforeTheEdit(t *testing.T) {
+	for _, then := range []string{"", "git commit -qam edit"} {
+		f := newRepository(t)
+		f.sh(`git switch -qc other; echo other >>a.txt; echo other >new; git add -A
+			GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qm other; git switch -q main`)
+		a := f.start(kernel)
+		a.does("rm a.txt", "delete a.txt")
+		a.does("git switch -qf other", "create a.txt", "create new")
+		a.does("echo agent >>a.txt; echo agent >>new;"+then, "modify a.txt", "modify new")
+		a.exit(0)
+		equal(t, "left", left(f.undo(a.id)), "[]")
+		equal(t, "files", f.sh("cat a.txt new | xargs"), "a other other")
+	}
+}
+
+func TestUndoAfterASoftResetKeepsTheCommitsWork(t *testing.T) {
+	f := newRepository(t)
+	f.sh("echo person >>a.txt; git commit -qam person")
+	a := f.start(kernel)
+	a.does("git reset -q --soft HEAD^; echo agent >>a.txt", "modify a.txt")
+	a.exit(0)
+	f.undo(a.id)
+	equal(t, "a.txt", f.sh("xargs <a.txt"), "a person")
+}
+
 func TestUndoNeverWritesThroughALink(t *testing.T) {
 	f := newRepository(t)
 	a := f.start(kernel)
@@ -169,6 +194,20 @@ func TestOutsideARepository(t *testing.T) {
 	}
 }
 
+func TestWhatGitCouldNotApplyIsLeftOutOfAPatch(t *testing.T) {
+	f := newRepository(t)
+	a := f.start(kernel)
+	a.does(`chmod 600 a.txt; printf 'a\0' >logo`, "modify a.txt", "create logo")
+	a.exit(0)
+	s := f.store()
+	files, err := s.Changes(f.find(a.id))
+	check(t, err)
+	for i, want := range []string{"only its mode changed, from 644 to 600", "it is binary"} {
+		patch, err := s.Patch(files[i])
+		equal(t, files[i].Path, fmt.Sprint(patch, err), want)
+	}
+}
+
 func TestPatchesApplyWithGit(t *testing.T) {
 	f := newFolder(t)
 	f.sh("git init -q; seq 20 >n.txt; printf end >'no newline'; echo gone >gone; echo x >x.sh; echo f >kind")
@@ -177,8 +216,8 @@ func TestPatchesApplyWithGit(t *testing.T) {
 	a.StartTask("one")
 	a.does("seq 2 21 >n.txt; printf ' more' >>'no newline'; echo t >temp", "modify n.txt", "modify no newline", "create temp")
 	a.StartTask("two")
-	a.does("echo 22 >>n.txt; rm gone temp kind; chmod +x x.sh; ln -s n.txt kind; echo 中 >中文",
-		"modify n.txt", "delete gone", "delete temp", "modify x.sh", "modify kind", "create 中文")
+	a.does("echo 22 >>n.txt; rm gone temp kind; chmod +x x.sh; ln -s n.txt kind; echo 中 >中文; echo q >'q\"\x01'",
+		"modify n.txt", "delete gone", "delete temp", "modify x.sh", "modify kind", "create 中文", "create q\"\x01")
 	a.exit(0)
 	s := f.store()
 	files, err := s.Changes(f.find(a.id))

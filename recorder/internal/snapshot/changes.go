@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -16,7 +17,8 @@ type Change struct {
 	Attributed bool
 	// Shared is set where somebody else's edit may lie between Before and After.
 	Shared bool
-	// Origin is set where an older file was moved here: the hash of what it held then.
+	// Origin is set where older work was moved here, from another path or a
+	// stash: the hash of what it held then.
 	Origin string
 	// DuringCommand is set where the file last changed while a command ran.
 	DuringCommand bool
@@ -36,11 +38,12 @@ func (s *Span) Until(next *Span) []Change {
 	<-s.ready
 	<-next.ready
 	from, to := s.first, next.first
-	moved, authored := map[string]blob{}, map[string]bool{}
+	moved, authored := map[string]blob{}, map[string]blob{}
 	if from.byGit && to.byGit && from.head != to.head {
 		moved, authored = s.tree.between(from.head, to.head), s.tree.committedSince(from, to)
 	}
 	before, fromGit := s.oldVersions(to, moved)
+	unstashed := s.tree.unstashed(from, to)
 	var changes []Change
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		c := Change{Name: name, Before: before[name], After: to.files[name], Ignored: to.ignores(name) || from.ignores(name)}
@@ -55,12 +58,30 @@ func (s *Span) Until(next *Span) []Change {
 		}
 		_, inCommit := moved[name]
 		_, wasDirty := from.files[name]
-		c.Committed, c.CheckedOut = authored[name] && !dirty, inCommit && !authored[name] && !dirty && !wasDirty
-		if s.attribute(&c); !c.Before.Same(c.After) {
+		base, isAuthored := authored[name]
+		c.Committed, c.CheckedOut = isAuthored && !dirty, inCommit && !isAuthored && !dirty && !wasDirty
+		if old := moved[name]; inCommit && !wasDirty && (!c.Before.Exists() || c.Before.Hash == old.id) {
+			s.startFromCheckout(&c, cmp.Or(base.id, to.inHead[name].id))
+		}
+		s.attribute(&c)
+		if c.Origin = cmp.Or(c.Origin, unstashed[name]); !c.Before.Same(c.After) {
 			changes = append(changes, c)
 		}
 	}
 	return changes
+}
+
+// startFromCheckout leaves out of a change what git switch or git pull did to the
+// file before the agent edited it. Taking that back would revert other people's commits.
+func (s *Span) startFromCheckout(c *Change, checkedOut string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// After git reset --soft, HEAD has moved to a version that the file never had.
+	if w := s.writes[c.Name]; w != nil {
+		if i := slices.IndexFunc(w.passed, func(v Version) bool { return v.Hash == checkedOut }); i >= 0 && checkedOut != "" {
+			c.Before = w.passed[i]
+		}
+	}
 }
 
 // oldVersions returns how each path that may have changed stood at the start,

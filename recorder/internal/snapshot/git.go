@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -86,6 +87,22 @@ func (t *Tree) addStatus(s *snapshot, line string) {
 	}
 }
 
+// rawChange is a line of git's --raw output. For a merge, from is the first parent's.
+type rawChange struct{ from, to blob }
+
+func rawChanges(out *bufio.Reader) iter.Seq2[string, rawChange] {
+	return func(yield func(string, rawChange) bool) {
+		for header, ok := field(out); ok; header, ok = field(out) {
+			name, _ := field(out)
+			// The parents' modes and the new one, their ids likewise, and a status.
+			f := strings.Fields(strings.TrimLeft(header, ":\n"))
+			if n := len(f) / 2; n >= 2 && !yield(name, rawChange{blob{f[0], f[n]}, blob{f[n-1], f[2*n-1]}}) {
+				return
+			}
+		}
+	}
+}
+
 // between returns what the earlier commit has at each path where the two differ.
 func (t *Tree) between(earlier, later string) map[string]blob {
 	differing := map[string]blob{}
@@ -97,29 +114,27 @@ func (t *Tree) between(earlier, later string) map[string]blob {
 	}
 	// Where this fails, only the files that were seen written are recorded.
 	_ = t.git("", func(out *bufio.Reader) {
-		for header, ok := field(out); ok; header, ok = field(out) {
-			name, _ := field(out)
-			if f := strings.Fields(strings.TrimPrefix(header, ":")); len(f) == 5 {
-				differing[name] = blob{f[0], f[2]}
-			}
+		for name, change := range rawChanges(out) {
+			differing[name] = change.from
 		}
 	}, "diff-tree", "-r", "-z", "--raw", "--no-renames", earlier, later)
 	return differing
 }
 
-// committedSince returns the paths in the commits that were made between two snapshots.
-func (t *Tree) committedSince(from, to *snapshot) map[string]bool {
-	names := map[string]bool{}
+// committedSince returns the paths in the commits that were made between two
+// snapshots, with what the first such commit found there.
+func (t *Tree) committedSince(from, to *snapshot) map[string]blob {
+	names := map[string]blob{}
 	if to.head == "" {
 		return names
 	}
-	args := []string{"log", "-z", "--name-only", "--no-renames", "--root", "--cc", "--format=", "--since=@" + strconv.FormatInt(from.began.Unix(), 10), to.head}
+	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-show-signature", "--no-renames", "--root", "--cc", "--format=", "--since=@" + strconv.FormatInt(from.began.Unix(), 10), to.head}
 	if from.head != "" {
 		args = append(args, "^"+from.head)
 	}
 	_ = t.git("", func(out *bufio.Reader) {
-		for name, ok := field(out); ok; name, ok = field(out) {
-			names[name] = true
+		for name, change := range rawChanges(out) {
+			names[name] = change.from
 		}
 	}, append(args, "--")...)
 	return names

@@ -24,6 +24,7 @@ type snapshot struct {
 	// inHead holds what head has at those of the files that it tracks.
 	inHead  map[string]blob
 	ignored map[string]bool
+	stashes []string
 	// partial is set where some untracked files are not listed.
 	partial bool
 
@@ -34,7 +35,7 @@ type snapshot struct {
 func (t *Tree) take(began time.Time) *snapshot {
 	s := &snapshot{files: map[string]Version{}, inHead: map[string]blob{}, ignored: map[string]bool{}, partial: t.vast, began: began}
 	if t.project.IsRepository() {
-		s.byGit = t.listByGit(s) == nil
+		s.byGit, s.stashes = t.listByGit(s) == nil, t.stashes()
 	}
 	if !s.byGit && !t.vast {
 		s.partial = !t.walk(s, ".")

@@ -13,6 +13,8 @@ import (
 const (
 	// maxWrites bounds the paths that one span remembers.
 	maxWrites = 50_000
+	// maxPassed bounds the versions between that are kept of one path.
+	maxPassed = 8
 	// SettleAfter is how long a written file must rest before it is read.
 	SettleAfter = 50 * time.Millisecond
 )
@@ -52,6 +54,8 @@ type write struct {
 	sure  bool
 	// shared is set where somebody else changed it between two of the agent's writes.
 	shared bool
+	// passed holds the first versions that took the file's place, as a checkout's does.
+	passed []Version
 	// origin is as in [Change].
 	origin string
 }
@@ -99,6 +103,9 @@ func (s *Span) Wrote(op interceptors.Op, name string) {
 		s.writes[name] = w
 	default:
 		w.shared = w.shared || s.disturbed(name, w)
+		if now.Exists() && now.stamp.inode != w.found.stamp.inode && len(w.passed) < maxPassed {
+			w.passed = append(w.passed, s.tree.copy(name))
+		}
 		s.noteMove(name, w)
 	}
 	w.at, w.found, w.after = time.Now(), now, nil

@@ -108,7 +108,7 @@ CREATE TABLE files (
     -- Type, mode and content hash, as JSON; '{}' where the file is absent.
     old        TEXT NOT NULL,
     new        TEXT NOT NULL,
-    -- Where an older file was moved to this path, the hash of what it held then.
+    -- Where older work was moved here, from another path or a stash: its hash then.
     origin     TEXT NOT NULL,
     PRIMARY KEY (task, path)
 ) STRICT, WITHOUT ROWID;
