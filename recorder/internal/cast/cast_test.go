@@ -41,6 +41,22 @@ func FuzzOutputComesBackWhole(f *testing.F) {
 	})
 }
 
+func TestTextWrapsWideCharacters(t *testing.T) {
+	for output, want := range map[string]string{
+		"一二三四五":           "一二三\n四五\n",
+		"a一二三四":           "a一二\n三四\n",
+		"一二三\x1b[1mab":    "一二三\nab\n",
+		"一二三\r\nab":       "一二三\nab\n",
+		"abcdef一":         "abcdef\n一\n",
+		"一二三\x1b[1;1Hab🙂": "ab🙂三\n",
+	} {
+		var got bytes.Buffer
+		if err := Text(&got, Header{Width: 6, Height: 4}, slices.Values([]Frame{{Code: Output, Data: output}})); err != nil || got.String() != want {
+			t.Errorf("%q gave %q, %v; want %q", output, &got, err, want)
+		}
+	}
+}
+
 // Output that was drawn for one size often arrives after the change to another.
 func FuzzTextNeitherHangsNorPanics(f *testing.F) {
 	for _, output := range outputs {

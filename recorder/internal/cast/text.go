@@ -7,7 +7,9 @@ import (
 	"io"
 	"iter"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 )
 
@@ -43,20 +45,26 @@ type transcript struct {
 	out    *bufio.Writer
 	screen *vt.Emulator
 	last   string
+	// full is set where a wide character has just filled the line.
+	full bool
 }
 
 func (t *transcript) draw(output []byte) {
 	for len(output) > 0 {
 		// Small steps keep the scrollback from overflowing between two looks, and
 		// each sequence is looked at before it can erase anything.
-		step := output[:min(len(output), 2048)]
+		end := min(len(output), 2048)
+		for end < len(output) && !utf8.RuneStart(output[end]) {
+			end++
+		}
+		step := output[:end]
 		if next := bytes.IndexByte(step[1:], esc); next >= 0 {
 			step = step[:1+next]
 		}
 		if t.screen.IsAltScreen() && leavesAlternate(step) {
 			t.writeScreen()
 		}
-		_, _ = t.screen.Write(step)
+		t.write(step)
 		output = output[len(step):]
 		if t.screen.ScrollbackLen() > 0 {
 			for _, line := range t.screen.Scrollback().Lines() {
@@ -66,6 +74,32 @@ func (t *transcript) draw(output []byte) {
 		}
 	}
 }
+
+// write wraps wide characters itself. The emulator drops one that meets the last
+// column, and writes over one that ends in it.
+func (t *transcript) write(output []byte) {
+	if !t.full && !bytes.ContainsFunc(output, func(r rune) bool { return r >= firstWide }) {
+		_, _ = t.screen.Write(output)
+		return
+	}
+	for len(output) > 0 {
+		piece, width, n, _ := ansi.DecodeSequence(output, ansi.NormalState, nil)
+		room := t.screen.Width() - t.screen.CursorPosition().X
+		if width > 0 && t.full || width > room {
+			_, _ = t.screen.Write([]byte("\r\n"))
+			room = t.screen.Width()
+		}
+		if isStyle := bytes.HasPrefix(piece, []byte("\x1b[")) && bytes.HasSuffix(piece, []byte("m")); !isStyle {
+			t.full = width > 1 && width == room
+		}
+		n = max(n, 1)
+		_, _ = t.screen.Write(output[:n])
+		output = output[n:]
+	}
+}
+
+// firstWide is the lowest character that takes two columns.
+const firstWide = 0x1100
 
 func leavesAlternate(step []byte) bool {
 	return bytes.HasPrefix(step, []byte("\x1b[?1049l")) || bytes.HasPrefix(step, []byte("\x1b[?1047l"))
