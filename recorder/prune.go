@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Pruned counts what [Store.Prune] removed.
+// Pruned counts what [Prune] removed.
 type Pruned struct {
 	Sessions int `json:"sessions"`
 	Tasks    int `json:"tasks"`
@@ -21,7 +21,13 @@ type Pruned struct {
 // Prune removes all that was over before a time, in one project or in all for
 // "": rows, recordings and snapshots. A session goes whole or not at all, and a
 // live one stays. With dryRun set it only counts.
-func (s *Store) Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
+func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
+	// On a full disk the store can be read, but not written until the files are gone.
+	s, err := OpenReadOnly()
+	if err != nil {
+		return Pruned{}, err
+	}
+	defer s.Close()
 	old := func(query string) ([]string, error) {
 		return Collect(read(s, scanOne[string], query+` AND ?2 IN ('', project)`, millis(before), project))
 	}
@@ -54,7 +60,14 @@ func (s *Store) Prune(project string, before time.Time, dryRun bool) (Pruned, er
 	if dryRun {
 		return pruned, nil
 	}
-	return pruned, cmp.Or(s.deleteEach(sessions, deleteSession), s.deleteEach(slices.Concat(imported, undos), deleteTask))
+	writable, err := Open()
+	if err != nil {
+		return pruned, err
+	}
+	// Only the last to close can empty the journal, where the rows would stay readable.
+	s.Close()
+	defer writable.Close()
+	return pruned, cmp.Or(writable.deleteEach(sessions, deleteSession), writable.deleteEach(slices.Concat(imported, undos), deleteTask))
 }
 
 // deleteEach works in short transactions, so that no live session waits long.

@@ -132,7 +132,8 @@ func (r *Recorder) fileFor(t *running, c snapshot.Change) File {
 	if earlier := t.files[c.Name]; earlier.Attributed {
 		f = earlier.then(f)
 	}
-	if !f.differs() {
+	// With no row to name them, copies would only fill the disk.
+	if !f.differs() || r.writer.hasStopped() {
 		return f
 	}
 	if err := r.tree.Keep(f.before, f.after); err != nil {

@@ -190,7 +190,7 @@ func TestOldRecordingsAndSnapshotsExpireAndRowsStay(t *testing.T) {
 
 	live := f.start()
 	live.Event(refusal("r", "x"))
-	pruned, err := f.store().Prune("", time.Now().Add(time.Second), false)
+	pruned, err := Prune("", time.Now().Add(time.Second), false)
 	check(t, err)
 	equal(t, "pruned", fmt.Sprint(pruned.Sessions, pruned.Tasks, pruned.Bytes > 0), "3 3 true")
 	equal(t, "left", f.sh("cd "+f.data+"; find recordings snapshots -type f"), "")

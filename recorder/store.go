@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"guard/interceptors/paths"
 	"guard/recorder/internal/database"
@@ -70,6 +71,9 @@ func (d dataDir) fault(err error) error {
 	if onPath, ok := errors.AsType[*fs.PathError](err); ok && onPath.Path == d.database() {
 		err = onPath.Err
 	}
+	if database.IsFull(err) {
+		err = syscall.ENOSPC
+	}
 	return storeError{d.database(), err}
 }
 
@@ -81,6 +85,8 @@ func (e storeError) Hint() string {
 	switch {
 	case errors.Is(e.cause, database.ErrNewer):
 		return "upgrade guard; the file is left as it is"
+	case errors.Is(e.cause, syscall.ENOSPC):
+		return "free some space; guard prune --all --older-than 7d removes old recordings and snapshots"
 	case database.IsDamage(e.cause):
 		return "the file is left as it is; move it aside to start a new record, or try sqlite3's .recover"
 	}

@@ -105,6 +105,12 @@ func (w *writer) stop(err error) {
 	w.fail(w.dir.fault(err))
 }
 
+func (w *writer) hasStopped() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.broken
+}
+
 func (w *writer) kick() {
 	select {
 	case w.wake <- struct{}{}:

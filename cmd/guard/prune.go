@@ -30,7 +30,11 @@ Recordings and snapshots also expire by themselves, after keep_days under
 			if olderThan.IsZero() {
 				return withHint(errors.New("--older-than is missing"), "say what is old, as in: guard prune --older-than 90d")
 			}
-			pruned, err := prune(all, olderThan, dryRun)
+			project, err := recordScope(all)
+			if err != nil {
+				return err
+			}
+			pruned, err := recorder.Prune(project, olderThan.Time, dryRun)
 			switch {
 			case err != nil:
 				return err
@@ -51,17 +55,4 @@ Recordings and snapshots also expire by themselves, after keep_days under
 	addAllFlag(cmd, &all)
 	addJSONFlag(cmd, &asJSON)
 	return cmd
-}
-
-func prune(all bool, before momentFlag, dryRun bool) (none recorder.Pruned, err error) {
-	project, err := recordScope(all)
-	if err != nil {
-		return none, err
-	}
-	store, err := recorder.Open()
-	if err != nil {
-		return none, err
-	}
-	defer store.Close()
-	return store.Prune(project, before.Time, dryRun)
 }

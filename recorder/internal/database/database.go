@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
@@ -58,6 +59,9 @@ func Open(path string) (*sql.DB, error) {
 	if err := makePrivate(path); err != nil {
 		return nil, err
 	}
+	if err := checkWritable(path); err != nil {
+		return nil, err
+	}
 	db, version, err := connect(path, "mode=rw&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(8388608)&_pragma=secure_delete(FAST)")
 	if err != nil || version == len(steps()) {
 		return db, err
@@ -68,6 +72,10 @@ func Open(path string) (*sql.DB, error) {
 	}
 	return db, nil
 }
+
+// checkWritable comes before SQLite sees the file. It would make journals with
+// the file's mode, and they would stay read-only after the user had mended that.
+func checkWritable(path string) error { return unix.Access(path, unix.W_OK) }
 
 // makePrivate closes the folder to others and makes the file, whose mode SQLite
 // gives to its journals.
@@ -134,11 +142,16 @@ func OpenReadOnly(path string) (*sql.DB, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return openEmpty()
 	}
-	db, version, err := connect(path, "mode=ro")
-	if is(err, codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY) {
+	const unshared = "mode=ro&immutable=1"
+	options := "mode=ro"
+	if _, err := os.Stat(path + "-wal"); err != nil && checkWritable(path) != nil {
+		options = unshared
+	}
+	db, version, err := connect(path, options)
+	if is(err, codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY) || IsFull(err) {
 		// Even a reader must make WAL's index file. Where it cannot, no writer
 		// has the store open, so the main file is the whole of it.
-		db, version, err = connect(path, "mode=ro&immutable=1")
+		db, version, err = connect(path, unshared)
 	}
 	if err != nil || version == len(steps()) {
 		return db, err
@@ -188,6 +201,13 @@ func Durably(db *sql.DB, change func(*sql.Tx) error) error {
 
 // IsDamage reports whether err means that the file is no sound database.
 func IsDamage(err error) bool { return is(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB) }
+
+// IsFull reports whether err means that the disk has no room. SQLite calls it an
+// I/O error where WAL's index is the file that cannot grow.
+func IsFull(err error) bool {
+	fault, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (fault.Code() == codes.SQLITE_FULL || fault.Code() == codes.SQLITE_IOERR_SHMSIZE)
+}
 
 func is(err error, one, other int) bool {
 	fault, ok := errors.AsType[*sqlite.Error](err)

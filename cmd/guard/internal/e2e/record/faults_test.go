@@ -92,6 +92,28 @@ func TestFullDisk(t *testing.T) {
 	toldOnce(t, w.Output())
 }
 
+func TestOnAFullDiskTheRecordIsReadAndPruned(t *testing.T) {
+	// The journal goes when the session's supervisor has let go.
+	w := onOwnDisk(newProject(t), `guard run -- sh -c 'head -c 300000 /dev/urandom >big' &&
+		while test -e $D/guard.db-wal; do sleep 0.1; done && { cat /dev/zero >$D/filler 2>/dev/null
+		guard show && ! guard undo --yes && test -e big && guard prune --older-than 0d; }`)
+	w.WaitFor("guard.db: no space left on device", "Removed 1 session")
+	w.Expect(0)
+}
+
+func TestAStoreThatWasReadOnlyWorksAgain(t *testing.T) {
+	p := newProject(t)
+	// As nobody in a namespace of its own, root too is bound by a file's mode.
+	if p.Shell("unshare -U true").Status != 0 {
+		t.Skip("this system allows no user namespaces")
+	}
+	run(p, "true").Expect(0)
+	guardtest.Eventually(t, "the supervisor to let go", func() bool { return !p.Exists(data(p) + "/guard.db-wal") })
+	r := p.Shell("chmod 400 " + data(p) + "/guard.db; unshare -U guard sessions && unshare -U " + work).Expect(7)
+	toldOnce(t, r.Stdout+r.Stderr)
+	p.Shell("chmod 600 " + data(p) + "/guard.db; unshare -U guard run -- true").Expect(0).Omits("warning")
+}
+
 func TestReadOnlyStore(t *testing.T) {
 	// The remount waits for the first session's supervisor to let go.
 	w := onOwnDisk(newProject(t), `guard run -- sh -c 'echo earlier >b.txt' &&
