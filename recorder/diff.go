@@ -2,10 +2,10 @@ package recorder
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"guard/interceptors"
@@ -74,7 +74,8 @@ func (s *Store) contents(f File) (before, after []byte, err error) {
 }
 
 // Patch returns a file's change as git diff would print it. The error says why
-// there is none: the content was never copied, or has expired.
+// there is none: the content was never copied, has expired, or is of a kind for
+// which git apply would refuse the whole patch.
 func (s *Store) Patch(f File) (string, error) {
 	if f.Op == "" {
 		return "", errImported
@@ -83,7 +84,13 @@ func (s *Store) Patch(f File) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if f.Op == interceptors.Modify && f.before.Type != f.after.Type {
+	same := string(before) == string(after)
+	switch modified := f.Op == interceptors.Modify; {
+	case modified && same && gitMode(f.before) == gitMode(f.after):
+		return "", fmt.Errorf("only its mode changed, from %o to %o", f.before.Perm, f.after.Perm)
+	case !same && (textdiff.IsBinary(before) || textdiff.IsBinary(after)):
+		return "", errors.New("it is binary")
+	case modified && f.before.Type != f.after.Type:
 		var none snapshot.Version
 		return patch(f.Path, f.before, none, before, nil) + patch(f.Path, none, f.after, nil, after), nil
 	}
@@ -101,11 +108,8 @@ func patch(path string, from, to snapshot.Version, before, after []byte) string 
 	case gitMode(from) != gitMode(to):
 		header += "old mode " + gitMode(from) + "\nnew mode " + gitMode(to) + "\n"
 	}
-	switch {
-	case string(before) == string(after):
+	if string(before) == string(after) {
 		return header
-	case textdiff.IsBinary(before) || textdiff.IsBinary(after):
-		return header + fmt.Sprintf("Binary files %s and %s differ\n", a, b)
 	}
 	return header + fmt.Sprintf("--- %s\n+++ %s\n%s", a, b, textdiff.Hunks(before, after))
 }
@@ -120,9 +124,18 @@ func gitMode(v snapshot.Version) string {
 	return "100644"
 }
 
+// quotePath escapes as git does, which reads octal but not Go's \x and \u.
 func quotePath(path string) string {
-	if strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
-		return strconv.Quote(path)
+	var escaped strings.Builder
+	for _, b := range []byte(path) {
+		if b < ' ' || b == '"' || b == '\\' {
+			fmt.Fprintf(&escaped, `\%03o`, b)
+		} else {
+			escaped.WriteByte(b)
+		}
 	}
-	return path
+	if escaped.Len() == len(path) {
+		return path
+	}
+	return `"` + escaped.String() + `"`
 }

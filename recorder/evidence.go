@@ -145,7 +145,14 @@ func commitEvidence(changes []snapshot.Change) []Evidence {
 	if !mostOf(committed, own) {
 		return nil
 	}
-	return []Evidence{{Fact: Committed, Text: fmt.Sprintf("%d of its %d changed files were committed during the task", committed, own)}}
+	return []Evidence{{Fact: Committed, Text: committedText(committed, own) + " during the task"}}
+}
+
+func committedText(committed, changed int) string {
+	if committed == changed {
+		return "its changes were committed"
+	}
+	return fmt.Sprintf("its changes to %d of %d files were committed", committed, changed)
 }
 
 // mostOf leaves room for a scratch file that nobody would commit.

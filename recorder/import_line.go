@@ -26,6 +26,9 @@ type importLine struct {
 
 // parseTask reads one line of an export, and derives what it leaves out.
 func parseTask(line []byte) (Task, error) {
+	if text := string(line); text == "[" || strings.HasPrefix(text, "[{") {
+		return Task{}, errors.New("this is a JSON list, and an export has one task a line: export without --json")
+	}
 	var in importLine
 	if err := json.Unmarshal(line, &in); err != nil {
 		return Task{}, explainJSON(err)
@@ -71,7 +74,7 @@ func parseTime(field, text string) (time.Time, error) {
 			return t.UTC(), nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is %q, not a time such as 2026-01-15T10:00:00Z", field, clip(text, 40))
+	return time.Time{}, fmt.Errorf("%q is %q, not a time with its zone, such as 2026-01-15T10:00:00Z", field, clip(text, 40))
 }
 
 func parseHit(raw json.RawMessage) (hit Hit, err error) {

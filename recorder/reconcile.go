@@ -126,7 +126,7 @@ func (s *Store) findCommits(project string, tasks []candidate) error {
 		if t.known || !mostOf(found, len(files)) {
 			continue
 		}
-		text := fmt.Sprintf("%d of its %d changed files were committed, in %.8s", found, len(files), last.id)
+		text := fmt.Sprintf("%s, in %.8s", committedText(found, len(files)), last.id)
 		if err := s.update(func(tx *sql.Tx) error { return addEvidence(tx, t.id, Evidence{Fact: Committed, Text: text}) }); err != nil {
 			return err
 		}

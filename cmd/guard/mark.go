@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -108,8 +107,12 @@ func markTask(ids []string, mark recorder.Mark, asJSON bool) error {
 		} else if asJSON {
 			return printJSON(task)
 		}
-		fmt.Printf("task %s (%s): %s, %s, intervention %s\n", oneLine(recorder.ShortID(id), 40), oneLine(task.Text, 50),
-			task.Kind, resultStyle(task.Result).paint(string(task.Result)), strconv.FormatBool(task.Intervention))
+		intervention := "no intervention"
+		if task.Intervention {
+			intervention = "with an intervention"
+		}
+		fmt.Printf("task %s (%s): %s, %s, %s\n", oneLine(recorder.ShortID(id), 40), oneLine(task.Text, 50),
+			task.Kind, resultStyle(task.Result).paint(string(task.Result)), intervention)
 	}
 	return nil
 }

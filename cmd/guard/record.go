@@ -1,11 +1,13 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"guard/interceptors"
 	"guard/recorder"
@@ -54,6 +56,14 @@ func findShown(store *recorder.Store, args []string, kinds ...recorder.RefKind) 
 	return ref, err
 }
 
+// screenColumns returns the width of the terminal on stdout, or else otherwise.
+func screenColumns(otherwise int) int {
+	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && columns > 0 {
+		return columns
+	}
+	return otherwise
+}
+
 // oneLine makes recorded text safe to print, and cuts it to a number of columns.
 func oneLine(text string, columns int) string {
 	return ansi.Truncate(interceptors.Printable(strings.Join(strings.Fields(text), " ")), columns, "…")
@@ -62,9 +72,9 @@ func oneLine(text string, columns int) string {
 // describeRef names a session, task or undo in a sentence.
 func describeRef(ref recorder.Ref) string {
 	if ref.Kind == recorder.UndoRef {
-		return recorder.ShortID(ref.ID) + " (" + oneLine(ref.Title, 50) + ")"
+		return recorder.ShortID(ref.ID) + " (" + oneLine(ref.Title, 38) + ")"
 	}
-	return string(ref.Kind) + " " + oneLine(recorder.ShortID(ref.ID), 40) + " (" + oneLine(ref.Title, 50) + ")"
+	return string(ref.Kind) + " " + oneLine(recorder.ShortID(ref.ID), 40) + " (" + oneLine(ref.Title, 38) + ")"
 }
 
 func localMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"guard/recorder"
 	retro "guard/recorder/report"
@@ -112,13 +111,5 @@ func runReport(ctx context.Context, flags weekFlags, format string) (err error) 
 	case "html":
 		return week.WriteHTML(os.Stdout)
 	}
-	return week.WriteText(os.Stdout, pageColumns(), useColor())
-}
-
-// pageColumns returns the terminal's width, and 80 for a pipe.
-func pageColumns() int {
-	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && columns > 0 {
-		return columns
-	}
-	return 80
+	return week.WriteText(os.Stdout, screenColumns(80), useColor())
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"guard/recorder"
@@ -66,24 +67,27 @@ func searchRecord(period *periodFlags, limit int, words []string) ([]recorder.Fo
 }
 
 func printFound(found []recorder.Found, word string) {
-	const columns = 100
-	task := ""
+	columns, task := screenColumns(120), ""
+	line := func(label, text string) {
+		room := max(columns-ansi.StringWidth(label), 20)
+		fmt.Println(label + oneLine(fromNear(text, word, room/4), room))
+	}
 	for _, f := range found {
 		if f.Task != task {
 			task = f.Task
-			fmt.Printf("%s  %s  %s\n", bold.paint(oneLine(recorder.ShortID(task), 40)), dim.paint(localMinute(f.Time)), oneLine(fromNear(f.Prompt, word), columns))
+			line(bold.paint(oneLine(recorder.ShortID(task), 40))+"  "+dim.paint(localMinute(f.Time))+"  ", f.Prompt)
 		}
 		if f.In != "prompt" {
-			fmt.Printf("  %s %s\n", dim.paint(fmt.Sprintf("%-7s", f.In)), oneLine(fromNear(f.Text, word), columns))
+			line(dim.paint(fmt.Sprintf("  %-7s ", f.In)), f.Text)
 		}
 	}
 }
 
-// fromNear drops the start of a long text, so that word shows.
-func fromNear(text, word string) string {
+// fromNear drops the start of a long text, so that word shows, lead characters in.
+func fromNear(text, word string, lead int) string {
 	before, _, found := strings.Cut(strings.ToLower(text), strings.ToLower(word))
-	if at := len([]rune(before)); found && at > 40 {
-		return "…" + string([]rune(text)[at-20:])
+	if at := len([]rune(before)); found && ansi.StringWidth(before) > 3*lead && at > lead {
+		return "…" + string([]rune(text)[at-lead:])
 	}
 	return text
 }

@@ -2,9 +2,9 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -87,20 +87,41 @@ func printSessions(sessions []recorder.Session, withProject bool) error {
 	for _, s := range sessions {
 		sharing[recorder.ShortID(s.ID)]++
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tSTARTED\tAGENT\tSTATE\tTASKS\tFILES\tREFUSED\tFIRST TASK")
+	var text strings.Builder
+	table, titles := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), []string{"FIRST TASK"}
+	fmt.Fprintln(table, "ID\tSTARTED\tAGENT\tSTATE\tTASKS\tFILES\tREFUSED\t")
 	for _, s := range sessions {
-		id, title := recorder.ShortID(s.ID), oneLine(s.Title, 50)
+		id, title := recorder.ShortID(s.ID), s.Title
 		if sharing[id] > 1 {
 			id = s.ID
 		}
 		if withProject {
 			title = "[" + oneLine(filepath.Base(s.ProjectID), 20) + "] " + title
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%s\n",
-			id, localMinute(s.Start), oneLine(s.Agent, 16), sessionState(s), s.Tasks, s.Files, s.Refusals, title)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t\n",
+			id, localMinute(s.Start), oneLine(s.Agent, 16), sessionState(s), s.Tasks, s.Files, s.Refusals)
+		titles = append(titles, title)
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	printWithTitles(strings.Split(text.String(), "\n"), titles)
+	return nil
+}
+
+// printWithTitles ends each row with its title, or puts that below the row where
+// the terminal leaves too little room. The first row is the heading.
+func printWithTitles(rows, titles []string) {
+	const least, usual = 25, 60
+	columns := screenColumns(len(rows[0]) + usual)
+	room := columns - len(rows[0])
+	for i, title := range titles {
+		if room >= least {
+			fmt.Println(rows[i] + oneLine(title, room))
+		} else if fmt.Println(strings.TrimRight(rows[i], " ")); i > 0 {
+			fmt.Println("  " + dim.paint(oneLine(title, columns-2)))
+		}
+	}
 }
 
 func sessionState(s recorder.Session) string {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"guard/interceptors"
 	"guard/interceptors/paths"
 	"guard/interceptors/policy"
@@ -49,9 +51,18 @@ func (p showPage) field(label string, lines ...string) {
 		lines = append(lines[:most], dim.paint(fmt.Sprintf("and %d more lines; --verbose shows them", len(lines)-most)))
 	}
 	for _, line := range lines {
-		fmt.Printf("  %s %s\n", dim.paint(fmt.Sprintf("%-12s", label)), line)
+		printHanging("  "+dim.paint(fmt.Sprintf("%-12s", label))+" ", line)
 		label = ""
 	}
+}
+
+// printHanging wraps text at the edge of a terminal, and keeps it clear of its label.
+func printHanging(label, text string) {
+	indent := ansi.StringWidth(label)
+	if room := screenColumns(0) - indent; room >= 20 && ansi.StringWidth(text) > room {
+		text = strings.ReplaceAll(ansi.Wrap(text, room-2, ""), "\n", "\n"+strings.Repeat(" ", indent+2))
+	}
+	fmt.Println(label + text)
 }
 
 func (p showPage) session(s recorder.Session) {
@@ -84,7 +95,8 @@ func timeSpan(start, end time.Time) string {
 }
 
 func (p showPage) task(t shownTask, session *recorder.Session) {
-	fmt.Printf("\n%s  %s\n", bold.paint("task "+p.text(recorder.ShortID(t.ID))), p.text(t.Text))
+	fmt.Println()
+	printHanging(bold.paint("task "+p.text(recorder.ShortID(t.ID)))+"  ", p.text(t.Text))
 	p.field("person", p.text(t.Person))
 	p.field("kind", string(t.Kind))
 	p.field("branch", p.text(t.Branch))
@@ -117,7 +129,7 @@ func (p showPage) task(t shownTask, session *recorder.Session) {
 }
 
 func (p showPage) hits(hits []recorder.Hit) (lines []string) {
-	for _, hit := range hits {
+	for i, hit := range hits {
 		verdict, colour := string(hit.Decision), red
 		if hit.Answer != "" {
 			verdict += " (" + p.text(string(hit.Answer)) + ")"
@@ -135,7 +147,8 @@ func (p showPage) hits(hits []recorder.Hit) (lines []string) {
 		if hit.Interceptor != "" {
 			line += dim.paint(" [" + p.text(string(hit.Interceptor)) + "]")
 		}
-		if lines = append(lines, line); hit.Why != "" {
+		// Hits in a row with one reason give it once, below the last.
+		if lines = append(lines, line); hit.Why != "" && (i+1 == len(hits) || hits[i+1].Why != hit.Why) {
 			lines = append(lines, dim.paint("  "+p.text(hit.Why)))
 		}
 	}

@@ -97,8 +97,8 @@ func (b *builder) addNotes() error {
 	r.Notes = append(r.Notes, fmt.Sprintf("No tasks were recorded in this %s.", r.noun()))
 	if len(latest) > 0 {
 		last := b.Period.local(latest[0].Start)
-		r.Notes = append(r.Notes, fmt.Sprintf("The latest began on %s. To see that week: guard report --until %s",
-			last.Format("2 Jan 2006"), onTheClock(last).AddDate(0, 0, 1).Format(time.DateOnly)))
+		r.Notes = append(r.Notes, fmt.Sprintf("The latest began on %s.", last.Format("2 Jan 2006")),
+			"To see that week: guard report --until "+onTheClock(last).AddDate(0, 0, 1).Format(time.DateOnly))
 	} else {
 		r.Notes = append(r.Notes, "Run an agent through guard (guard codex, guard claude), or bring in a teammate's export with guard import.")
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"guard/interceptors/gate"
 	"guard/interceptors/policy"
@@ -140,10 +142,14 @@ func (p *place) sharpening(f *firing, existing string) string {
 }
 
 func sentenceEnd(text string) string {
-	if text = strings.TrimRight(text, " "); strings.TrimRight(text, ".!?。！？") == text {
-		return text + "."
+	text = strings.TrimRight(text, " ")
+	switch last, _ := utf8.DecodeLastRuneInString(text); {
+	case strings.ContainsRune(".!?。！？", last):
+		return text
+	case unicode.In(last, unicode.Han, unicode.Hiragana, unicode.Katakana):
+		return text + "。"
 	}
-	return text
+	return text + "."
 }
 
 // demand says what to do or not to do, without the reason.

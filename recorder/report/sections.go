@@ -219,6 +219,9 @@ func (r *Report) sessionSection() page.Section {
 	}
 	s := page.Section{Title: "Sessions with less protection", Heads: [2]string{"Agent", "Sessions"}}
 	s.Lead = fmt.Sprintf("%d of %s%s.", len(r.WeakSessions), words.Count(r.Sessions, "session"), r.against(r.Before.WeakSessions))
+	if len(r.WeakSessions)+r.Before.WeakSessions == 0 {
+		s.Lead = "None, of " + words.Count(r.Sessions, "session") + "."
+	}
 	for rest := slices.Clone(r.WeakSessions); len(rest) > 0; {
 		latest, all := rest[len(rest)-1], len(rest)
 		rest = slices.DeleteFunc(rest, func(w WeakSession) bool { return w.Agent == latest.Agent && w.Gap == latest.Gap })
