@@ -66,12 +66,23 @@ func TestImportIsLenientAndRepeatable(t *testing.T) {
 		"2026-01-15T10:00:00Z fix unknown deny use TOKEN=[redacted]\n")
 }
 
+func TestALaterExportKeepsWhatWasMarkedHere(t *testing.T) {
+	f := newFolder(t)
+	const line = `{"id":"a","task":"fix it","start":"2026-01-15T10:00:00Z","branch":%q}`
+	f.load(fmt.Sprintf(line, "one"))
+	check(t, f.store().Mark("a", Mark{Result: Partial, Kind: Docs, Intervention: new(true)}))
+	equal(t, "updated", f.load(fmt.Sprintf(line, "two")).Updated, 1)
+	task := f.tasks(Filter{})[0]
+	equal(t, "task", fmt.Sprintln(task.Branch, task.Result, task.Kind, task.Intervention), "two partial docs true\n")
+}
+
 func TestBadLineImportsNothing(t *testing.T) {
 	f := newFolder(t)
 	const start = `{"task":"x","start":"2026-01-15T10:00:00Z"`
 	for line, want := range map[string]string{
 		`{"task":`:                               "not valid JSON",
 		`[1]`:                                    "found a JSON array",
+		`[{"task":"x"}]`:                         "this is a JSON list",
 		`null`:                                   `"task" is missing`,
 		`{"task":"x"}`:                           `"start" is missing`,
 		`{"task":"x","start":"monday"}`:          `"start" is "monday"`,

@@ -49,6 +49,14 @@ func TestReadingNothingMakesNothing(t *testing.T) {
 	equal(t, "the folder is absent", os.IsNotExist(err), true)
 }
 
+func TestPrunedTextLeavesTheFile(t *testing.T) {
+	f := newFolder(t)
+	f.startWith(settings, []string{"agent", strings.Repeat("zebra ", 2000)}).exit(0)
+	_, err := Prune("", time.Now().Add(time.Second), false)
+	check(t, err)
+	equal(t, "files that hold the prompt", f.sh("grep -rl zebra "+f.data+" || true"), "")
+}
+
 func TestQueriesByPeriodUseIndexes(t *testing.T) {
 	s, now := newFolder(t).store(), time.Now()
 	for _, filter := range []Filter{{Since: now, Until: now}, {Project: "p", Since: now, Until: now}, {Session: "s"}, {Project: "p", Newest: true, Limit: 1}} {

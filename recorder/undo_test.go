@@ -168,6 +168,19 @@ func TestSnapshotsLeaveGitAloneAndSurviveIt(t *testing.T) {
 	equal(t, "tree", f.tree(), tree)
 }
 
+func TestUndoByRootKeepsTheOwner(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can write another user's file")
+	}
+	f := newRepository(t)
+	f.sh("chown 12345 a.txt")
+	a := f.start(kernel)
+	a.does("echo agent >>a.txt", "modify a.txt")
+	a.exit(0)
+	f.undo(a.id)
+	equal(t, "content, and the user's files", f.sh("cat a.txt; find . -user 12345"), "a\n./a.txt")
+}
+
 func TestBigFilesAreSkippedAndNamed(t *testing.T) {
 	f := newRepository(t)
 	f.sh("head -c 9000000 /dev/zero >big; cp big untouched")

@@ -111,5 +111,8 @@ func runReport(ctx context.Context, flags weekFlags, format string) (err error) 
 	case "html":
 		return week.WriteHTML(os.Stdout)
 	}
-	return week.WriteText(os.Stdout, screenColumns(80), useColor())
+	return week.WriteText(os.Stdout, pageColumns(), useColor())
 }
+
+// pageColumns returns the terminal's width, and 80 for a pipe.
+func pageColumns() int { return screenColumns(80) }

@@ -138,7 +138,6 @@ func (s *Session) review(changes []recorder.Change) {
 			s.reviewChange(change)
 		}
 	}
-	s.spells.clear()
 	s.audit.mu.Lock()
 	defer s.audit.mu.Unlock()
 	s.audit.explained, s.audit.removed, s.audit.approved, s.audit.told, s.audit.ranGit = nil, nil, nil, nil, false
@@ -154,7 +153,7 @@ func (s *Session) mayBeOurs(change recorder.Change, blind bool) bool {
 	case s.has.Kernel:
 		return blind
 	case s.hookFired.Load():
-		return s.spells.hold(change.Path)
+		return change.DuringCommand
 	}
 	return true
 }

@@ -40,7 +40,7 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 	}
 	written := s.task.returned(line)
 	if line != "" && !s.has.Kernel {
-		s.spells.end(callID(m, event))
+		s.record.EndCommand(callID(m, event))
 		s.addUnnamed(written)
 	}
 
@@ -70,7 +70,7 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 // interceptor would have seen.
 func (s *Session) addUnnamed(written map[string]*string) {
 	for _, change := range s.record.Changes() {
-		if _, known := written[change.Path]; known || !s.spells.hold(change.Path) {
+		if _, known := written[change.Path]; known || !change.DuringCommand {
 			continue
 		}
 		if before, after := change.Text(); after != nil && !s.explainedByGit(change.Path) {

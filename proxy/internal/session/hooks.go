@@ -124,7 +124,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		s.proceed(ctx, action, verdicts[i], d.subagent)
 		s.task.proposed(action.Line)
 		if action.Line != "" && !s.has.Kernel {
-			s.spells.begin(d.scope.call)
+			s.record.BeginCommand(d.scope.call)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}

@@ -82,7 +82,6 @@ type Session struct {
 	ledger    ledger
 	audit     audit
 	task      task
-	spells    spells
 
 	// asking is held for the length of a question, so that what waits behind
 	// it can be settled by its answer.

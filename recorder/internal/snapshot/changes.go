@@ -68,7 +68,7 @@ func (s *Span) Until(next *Span) []Change {
 			changes = append(changes, c)
 		}
 	}
-	return changes
+	return s.withoutCheckouts(changes)
 }
 
 // startFromCheckout leaves out of a change what git switch or git pull did to the

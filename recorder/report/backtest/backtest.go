@@ -179,11 +179,11 @@ func (r *replay) compare(run *run, e recorder.Event, action interceptors.Action)
 	case now.Decision.Stops():
 		list = &r.result.Stopped
 	}
-	if len(cause) == 0 {
-		return
-	}
-	if !run.repeats(e, cause[0], now.Decision.Stops()) {
-		r.list(list, run, e, Change{Rule: cause[0].Rule, Subject: cause[0].Deed(), Before: e.Decision, After: now.Decision, TreeGone: run.treeGone(e, cause[0])})
+	// Each rule that would make the difference alone is named, with its first match.
+	for i, m := range cause {
+		if m.Decision == cause[0].Decision && !hasRule(cause[:i], m.Rule) && !run.repeats(e, m, now.Decision.Stops()) {
+			r.list(list, run, e, Change{Rule: m.Rule, Subject: m.Deed(), Before: e.Decision, After: now.Decision, TreeGone: run.treeGone(e, m)})
+		}
 	}
 }
 

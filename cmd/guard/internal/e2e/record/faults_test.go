@@ -97,8 +97,10 @@ func TestOnAFullDiskTheRecordIsReadAndPruned(t *testing.T) {
 	w := onOwnDisk(newProject(t), `guard run -- sh -c 'head -c 300000 /dev/urandom >big' &&
 		while test -e $D/guard.db-wal; do sleep 0.1; done && { cat /dev/zero >$D/filler 2>/dev/null
 		guard show && ! guard undo --yes && test -e big && guard prune --older-than 0d; }`)
-	w.WaitFor("guard.db: no space left on device", "Removed 1 session")
 	w.Expect(0)
+	if out := w.Output(); !strings.Contains(out, "guard.db: no space left on device") || !strings.Contains(out, "Removed 1 session") {
+		t.Errorf("want the cause named, and the session pruned:\n%s", out)
+	}
 }
 
 func TestAStoreThatWasReadOnlyWorksAgain(t *testing.T) {

@@ -134,6 +134,15 @@ func TestGitsOwnWritesAreTheAgents(t *testing.T) {
 	p.Shell("cat a.txt b.txt").Says("a\nuncommitted\n")
 }
 
+func TestANewWorktreeIsNoChange(t *testing.T) {
+	p := newProject(t)
+	p.Shell("GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -q --amend --no-edit").Expect(0)
+	run(p, "git worktree add -q trees/x && echo more >>trees/x/a.txt && echo new >trees/x/new.txt").Expect(0)
+	if got := p.Guard("diff", "--stat").Expect(0).Stdout; got != "modify trees/x/a.txt  +1 -0\ncreate trees/x/new.txt  +1 -0\n" {
+		t.Errorf("the task changed:\n%s", got)
+	}
+}
+
 func TestReplayAndAsciinema(t *testing.T) {
 	p := newProject(t)
 	p.Write("agent.sh", `printf 'working\r\033[Kdone 中文\n'; read -r typed; echo API_KEY=$typed-suffix; forbidden; echo last`)

@@ -53,6 +53,14 @@ checks = ["touch checked"]
 	want(t, "a check ran", p.Exists("checked"), false)
 }
 
+func TestBacktestNamesEachRuleThatALineWouldMeet(t *testing.T) {
+	p := shop(t, "")
+	session(p, "> set up", "npm ci && pnpm seed")
+	p.Write("proposed.toml", pnpmOnly+"[[rule]]\nid = 'no-seed'\ncommand = ['pnpm seed']\n")
+	want(t, "stopped", brief(replay(p, "proposed.toml").Stopped),
+		[]string{"no-seed: pnpm seed, allow to deny, 1, gone false", "pnpm-only: npm ci, allow to deny, 1, gone false"})
+}
+
 func TestBacktestSaysWhatDependedOnTheTree(t *testing.T) {
 	p := shop(t, "")
 	p.Write("src/app.js", "uncommitted\n")
