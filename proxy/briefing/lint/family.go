@@ -147,6 +147,9 @@ func gist(s *prose.Sentence) string {
 		return ""
 	}
 	for _, term := range s.Terms {
+		if strings.HasPrefix(term.Text, "../") {
+			return ""
+		}
 		words += " " + term.Text
 	}
 	if len(words) < shortest {

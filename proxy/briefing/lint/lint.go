@@ -87,6 +87,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	l.confirmMissing(ctx)
 	l.chains()
 	l.names()
+	l.skills()
 	l.families()
 	l.notes()
 	l.sources()
@@ -113,9 +114,6 @@ func (l *linter) file(file *tree.Instructions) {
 	}
 	l.secrets(file.File)
 	l.size(file)
-	if file.Base == tree.Skill {
-		l.skill(file)
-	}
 	portable := l.portable(file)
 	l.references(file, portable)
 	if !portable {

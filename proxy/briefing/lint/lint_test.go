@@ -108,6 +108,7 @@ func TestSentences(t *testing.T) {
 			"无 `docs/ci/` 目录。", "`src/hooks/` is empty.", "Stop if [the flag](./STOP.md) exists.", "The historical code is in `src/port/`.",
 			"Tests are placed in `src/tests/` or with their component.", "Keep tests alongside the code: `src/ui/Button.spec.ts`.", `<img src="/docs/shot.png">`,
 			"Read `docs/spec.md`. The design step saves it as `docs/spec.md`.", "อย่าอ้างอิง `docs/SDD.md`", "Overrides are in `src/app.local.json`.",
+			"For Yarn projects, it runs `yarn install`.", "With a `package-lock.json`, run `npm ci`.", "Routes go in `src/api/` or `web/`.",
 			"Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
@@ -183,6 +184,9 @@ func TestFiles(t *testing.T) {
 		"own skill":      {files{".agents/skills/a/SKILL.md": skill + "Edit src/app.ts and docs/guide.md.\n" + long}, ".agents/skills/a/SKILL.md:5 stale-command"},
 		"short skill":    {files{".agents/skills/a/SKILL.md": skill}, ".agents/skills/a/SKILL.md:5 stale-command"},
 		"copied skill":   {files{".agents/skills/a/SKILL.md": skill + long, ".kiro/steering/a/SKILL.md": "Another format."}, ""},
+		"many skills":    {files{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
+		"archive":        {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
+		"tool's folder":  {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
 		"glossary":       {files{"CONTEXT.md": "Terms."}, ""},
 		"context's case": {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
 		"template":       {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
@@ -227,6 +231,16 @@ func TestFixNamesTheSuccessor(t *testing.T) {
 		write(t, root, files{"AGENTS.md": "See `" + gone + "`."})
 		if found := run(t, root, "").Findings; len(found) != 1 || found[0].Fix != want {
 			t.Errorf("%s: got %+v, want %q", gone, found, want)
+		}
+	}
+}
+
+func TestLockBelowSpeaksOnlyForItsFolder(t *testing.T) {
+	root := shop(t, files{"AGENTS.md": "Run `npm install`.", "web/bun.lock": ""})
+	for _, step := range []struct{ remove, want string }{{"pnpm-lock.yaml", ""}, {"package.json", "AGENTS.md:1 stale-command"}} {
+		check(t, os.Remove(filepath.Join(root, step.remove)))
+		if got := places(run(t, root, "")); got != step.want {
+			t.Errorf("without %s: got %q, want %q", step.remove, got, step.want)
 		}
 	}
 }

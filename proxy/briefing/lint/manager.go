@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -50,8 +51,11 @@ func (r *reader) mismatch(manager, dir string, line int) bool {
 	if len(locks) == 0 || slices.ContainsFunc(locks, func(lock tree.Lock) bool { return lock.Manager == manager }) {
 		return false
 	}
-	right := locks[0]
-	if r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
+	right, known := r.governing(locks, dir)
+	// "It copies yarn.lock and runs yarn install" is about someone else's project.
+	theirs := prose.Words("runs|calls|invokes").In(r.sentence.Shape) && !r.sentence.Directive() ||
+		slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager })
+	if !known || theirs || r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
 		return false
 	}
 	if !r.told[manager] {
@@ -60,6 +64,18 @@ func (r *reader) mismatch(manager, dir string, line int) bool {
 	}
 	r.told[manager] = true
 	return true
+}
+
+// governing returns the lock that decides for dir: the nearest in or above it,
+// else one below, provided that no package there goes without.
+func (r *reader) governing(locks []tree.Lock, dir string) (lock tree.Lock, known bool) {
+	above := func(dir string) []tree.Lock {
+		return slices.DeleteFunc(slices.Clone(locks), func(lock tree.Lock) bool { return !tree.Within(path.Dir(lock.File), dir) })
+	}
+	if own := above(dir); len(own) > 0 {
+		return slices.MaxFunc(own, func(a, b tree.Lock) int { return strings.Count(a.File, "/") - strings.Count(b.File, "/") }), true
+	}
+	return locks[0], !slices.ContainsFunc(r.tree.Near(dir, "package.json"), func(file string) bool { return len(above(path.Dir(file))) == 0 })
 }
 
 // offersBoth reports whether the text gives the right manager as an alternative.

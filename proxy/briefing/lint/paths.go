@@ -38,7 +38,7 @@ func (r *reader) path(c prose.Clause, term prose.Term) {
 	// In another language, the words that would excuse the path cannot be read.
 	const unread prose.Pattern = `[^\P{L}\p{Latin}\p{Han}]`
 	// One of several places for new files may be unused so far.
-	choice := prose.Words("place*|put|放").In(r.sentence.Shape) && prose.Words("or|或").In(r.sentence.Shape)
+	choice := strings.HasSuffix(term.Text, "/") && prose.Words("or|或").In(r.sentence.Shape)
 	if !choice && !unread.In(r.sentence.Shape) {
 		r.expect(name, Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"})
 	}
@@ -71,7 +71,8 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 		return term.Form == prose.Code && prose.Words("lives in|live in|is in|are in|edit|modify|位于|修改").In(c.Verb)
 	case !nested:
 		return path.Ext(name) == ".md" && prose.Words("see|read|参见|参考|阅读|详见|见").In(c.Verb)
-	case first == "..":
+	case first == "..", first[0] == '.' && first != ".github" && !isFile:
+		// A tool makes its own folders when it first needs them.
 		return false
 	}
 	anchored := slices.ContainsFunc(r.places(first), r.tree.IsDir)

@@ -10,14 +10,35 @@ import (
 	"guard/proxy/briefing/internal/tree"
 )
 
-func (l *linter) skill(file *tree.Instructions) {
-	front, _ := document.SplitFrontMatter(file.Text)
-	lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
-	// Outside its skills folder, a tool has its own format.
-	foreign := file.InToolFolder() && !prose.Words("skill|skills").In(file.Dir)
-	if len(lacking) > 0 && !foreign && !prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
-		l.add(Warning, "skill", file.Name, 1, "the skill has no "+strings.Join(lacking, " or ")+", by which agents choose it",
-			"start the file with front matter: ---, name: …, description: …, ---")
+// skills finds those that lack a name or a description. Where a folder has
+// many, they were all made one way, and are one finding.
+func (l *linter) skills() {
+	const most = 3
+	folders := map[string][]Finding{}
+	for _, file := range l.files {
+		// Outside its skills folder, a tool has its own format.
+		foreign := file.InToolFolder() && !prose.Words("skill|skills").In(file.Dir)
+		if file.Base != tree.Skill || file.Fault != nil || file.Copy || foreign || prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
+			continue
+		}
+		front, _ := document.SplitFrontMatter(file.Text)
+		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
+		f := Finding{file.Name, 1, "skill", Warning, "the skill has no " + strings.Join(lacking, " or ") + ", by which agents choose it",
+			"start the file with front matter: ---, name: …, description: …, ---"}
+		if len(lacking) > 0 && !l.silenced(f) {
+			folders[path.Dir(file.Dir)] = append(folders[path.Dir(file.Dir)], f)
+		}
+	}
+	for _, found := range folders {
+		if len(found) > most {
+			var others []string
+			for _, f := range found[1:] {
+				others = append(others, path.Base(path.Dir(f.File)))
+			}
+			found = found[:1]
+			found[0].Message += "; one or both are also missing from " + some(others)
+		}
+		l.findings = append(l.findings, found...)
 	}
 }
 

@@ -206,10 +206,10 @@ func (t *Tree) Opaque(name string) bool {
 	return false
 }
 
-// Borrowed reports whether a file lies among test data, templates or other
-// people's code, and so says nothing of this project.
+// Borrowed reports whether a file lies among test data, templates, archives or
+// other people's code, and so says nothing of this project as it is.
 func Borrowed(name string) bool {
 	const folders prose.Words = "node_modules|vendor|third_party|third-party|site-packages|.venv|Pods|testdata|fixtures|__fixtures__|" +
-		"test-fixtures|templates|template"
+		"test-fixtures|templates|template|archive|_archive|.archive|archived"
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), folders.Has)
 }
