@@ -127,8 +127,9 @@ func (d *drafter) commands(tasks []task) {
 }
 
 func (d *drafter) managers() {
+	var everywhere []string
 	for _, dir := range projects(d.tree) {
-		var seen []string
+		seen := slices.Clone(everywhere)
 		locks := d.tree.Locks(dir)
 		for _, lock := range locks {
 			rivals := prose.Rivals(lock.Manager)
@@ -140,6 +141,9 @@ func (d *drafter) managers() {
 				seen = append(seen, lock.Manager)
 				d.manager(dir, lock)
 			}
+		}
+		if dir == "." {
+			everywhere = seen
 		}
 	}
 }
@@ -209,15 +213,23 @@ func (d *drafter) generated() {
 // gate makes commit checks of the quick tasks. With CI, it takes only those that
 // CI runs, since the others may not pass.
 func (d *drafter) gate(tasks []task) {
-	var gate rulefile.Gate
 	ci := ciText(d.tree)
-	for _, t := range tasks {
-		if (t.purpose == lint || t.purpose == types) && !t.rewrites && (ci == "" || t.ranBy(ci)) {
-			gate.Checks = append(gate.Checks, t.line())
+	for _, dir := range projects(d.tree) {
+		var gate rulefile.Gate
+		for _, t := range tasks {
+			if t.dir == dir && (t.purpose == lint || t.purpose == types) && !t.rewrites && (ci == "" || t.ranBy(ci)) {
+				gate.Checks = append(gate.Checks, t.line())
+			}
 		}
-	}
-	if gate.Checks != nil {
-		gate.Source = d.say("Run {} before you commit.", code(gate.Checks...))
+		switch {
+		case gate.Checks == nil:
+			continue
+		case dir == ".":
+			gate.Source = d.say("Run {} before you commit.", code(gate.Checks...))
+		default:
+			gate.Changed = []string{rulefile.Literal(dir) + "/**"}
+			gate.Source = d.say("When you change {}, run {} before you commit.", code(dir+"/"), code(gate.Checks...))
+		}
 		d.tables = append(d.tables, gate.String())
 	}
 }

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,9 @@ func (t task) line() string { return rulefile.InFolder(t.dir, t.command) }
 
 func (t task) ranBy(ci string) bool {
 	plain := strings.NewReplacer(" run ", " ", " ./...", "", " .", "")
-	return prose.Words(plain.Replace(t.command)).In(plain.Replace(ci))
+	// Neither "lint:fix" nor another folder's "lint" is this task.
+	whole := func(text string) prose.Pattern { return prose.Pattern(`\b` + regexp.QuoteMeta(text) + `(?:$|[^\w:-])`) }
+	return whole(strings.TrimPrefix(plain.Replace(t.command), "./")).In(plain.Replace(ci)) && (t.dir == "." || whole(t.dir).In(ci))
 }
 
 // mostProjects keeps the draft short.

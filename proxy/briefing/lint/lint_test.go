@@ -88,14 +88,16 @@ func TestSentences(t *testing.T) {
 			"Run `scripts/gone.sh`.", "Use `./scripts/gone.sh --all`.", "Run `python scripts/gone.py`.", "Run `yarn install` first.", "Install with `npm ci`.",
 			"Run yarn install first.", "Use yarn.", "Run `yarn test`.", "Run `cd web && pnpm lint`.", "Don't forget to run `pnpm gone`.",
 			"提交前运行 `pnpm gone`。", "使用 `yarn install` 安装依赖。", "| build | `pnpm run build` |", "Run `pnpm test && pnpm gone`.", "Add tests, and run `pnpm gone`.",
+			"Run `pnpm gone` once a day.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
 		},
 		"stale-path": {
 			"The entry point is `src/main.ts`.", "See `docs/old/setup.md`.", "See [the design](docs/design.md#top).", "Read `DESIGN.md` first.",
 			"Handlers live in `src/handlers/`.", "Never edit `src/schema.ts`.", "入口在 `src/main.ts`。", "The API is in `lib/api.ts:12`.", "See docs/design.md for more.",
+			"The config module is `src/config/index.ts`.", "Local setup is described in `docs/setup.md`.",
 		},
 		"vague": {
 			"Try to keep it clean.", "尽量保持代码简洁。", "Make sure it is well tested.", "Write clean, readable code.", "Follow best practices.",
-			"Handle errors properly.", "确保代码经过充分测试。", "Please try to keep the code clean and simple.",
+			"Use good judgment.", "Ensure good test coverage.", "保持良好的代码风格。", "Handle errors properly.", "确保代码经过充分测试。", "Please try to keep the code clean and simple.",
 		},
 		"secret": {"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in."},
 		"": {

@@ -13,8 +13,10 @@ import (
 const (
 	// made marks a sentence whose paths come into being when someone follows it.
 	made prose.Words = "creat*|generat*|write|writes|written|output*|produc*|emit*|save*|stores|stored|new|add|copy|copies|ignored|gitignored|" +
-		"runtime|local|temp*|cache*|logs|log|branch*|import|imports|package|module|scaffold*|" +
-		"创建|新建|新增|生成|输出|写入|保存|分支|导入|运行时|临时"
+		"runtime|temp*|cache*|logs|log|scaffold*|创建|新建|新增|生成|输出|写入|保存|运行时|临时|如果|若|将"
+	// otherNames marks one in which a name with a slash, and no extension, may be no folder.
+	otherNames  prose.Words   = "local|branch*|import|imports|package|module|分支|导入"
+	fileName    prose.Pattern = `[^/]\.[a-z]{1,6}$`
 	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*)(?:$|[/_.-]))|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
 	// usual are the folders that a path can start in, and be taken for one of this project's.
 	usual prose.Words = "src|docs|doc|lib|scripts|test|tests|app|apps|packages|cmd|internal|pkg|config|tools"
@@ -33,6 +35,9 @@ func (r *reader) link(term prose.Term) {
 func (r *reader) path(c prose.Clause, term prose.Term) {
 	name, ok := plainPath(term.Text)
 	if !ok || r.found(name) || !r.claimed(c, term, name) || !r.real() || made.In(r.sentence.Context()) || r.namesRepository() {
+		return
+	}
+	if !fileName.In(name) && otherNames.In(r.sentence.Context()) {
 		return
 	}
 	// In another language, the words that would excuse the path cannot be read.
@@ -63,7 +68,7 @@ func plainPath(text string) (string, bool) {
 // unlike try/except, a module, a branch or a route.
 func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 	first, _, nested := strings.Cut(name, "/")
-	isFile := prose.Pattern(`[^/]\.[a-z]{1,6}$`).In(name)
+	isFile := fileName.In(name)
 	switch {
 	case r.portable:
 		return isFile && r.inSkill(name)

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -16,7 +17,8 @@ const (
 		"go|gofmt|golangci-lint|cargo|make|just|task|cmake|mvn|gradle|dotnet|swift|flutter|dart|mix|bundle|rake|rails|composer|php|" +
 		"git|gh|docker|docker-compose|kubectl|helm|terraform|aws|gcloud|prisma|drizzle-kit|supabase|alembic|psql|vercel|wrangler|" +
 		"rm|sudo|curl|wget|sed|chmod|kill|pkill|killall|bash|sh|pre-commit"
-	runs prose.Words = "run|running|execute|invoke|运行|执行|跑"
+	runs        prose.Words = "run|running|execute|invoke|运行|执行|跑"
+	conditioned prose.Words = "without|in|on|for|to|during|before|after"
 	// emphasis is what can follow a ban without narrowing it.
 	emphasis prose.Words = "here|in|this|the|repo|repository|project|codebase|folder|directory|package|directly|yourself|manually|by hand|ever|at all|anywhere|" +
 		"under any circumstances|for any reason|command|commands|flag|is|are|instead|either|to install|for|dependencies|packages|命令|来|安装依赖|安装|管理依赖|参数"
@@ -52,28 +54,6 @@ func (p passage) required() []string {
 		}
 	}
 	return lines
-}
-
-// strength returns the most that a ban may do, given the words that follow it.
-func (p passage) strength(c prose.Clause, unread string) policy.Decision {
-	switch {
-	case slices.ContainsFunc(p.Clauses(), func(c prose.Clause) bool { return c.Soft }) || p.Lead != nil && prose.Words("avoid|避免").In(p.Lead.Shape):
-		return policy.Warn
-	case p.Conditional() || unread != "" || p.narrowed(c):
-		return policy.Ask
-	}
-	return policy.Deny
-}
-
-// narrowed reports whether the words before a ban, or the next sentence, limit it.
-func (p passage) narrowed(c prose.Clause) bool {
-	const limits prose.Words = "in|on|for|during|after|before|inside|在|时|中|期间"
-	opening := p.Clauses()[0]
-	if limits.Starts(opening.Shape) && len(opening.Terms) == 0 && !opening.Negative && emphasis.Strip(opening.Shape) != "" || limits.In(c.Head) && emphasis.Strip(c.Head) != "" {
-		return true
-	}
-	near := p.neighbours()
-	return len(near) > 1 && near[1].Line >= p.Line && prose.Words("unless|except|exception|the only exception|the exception|除非|例外").Starts(near[1].Shape)
 }
 
 // commands proposes rules on tools and commands.
@@ -112,11 +92,13 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 	aside := prose.Words("not|and not|but not").Starts(c.Shape) && !slices.ContainsFunc(p.Clauses(), func(other prose.Clause) bool {
 		return !other.Negative && (other.Uses() || other.Verb == "" || p.Manager() != "")
 	})
-	if !c.Negative || aside {
+	// "No `git` that the suite runs reads your settings."
+	aside = aside || prose.Words("no").Starts(c.Shape) && emphasis.Strip(c.Tail) != "" && !conditioned.Starts(c.Tail)
+	if !p.forbids(c) || aside {
 		return rulefile.Rule{}, false
 	}
 	dir, c := p.where(c)
-	banned, unread := bannedCommands(c)
+	banned, unread := p.bannedCommands(c)
 	required := p.required()
 	var rule rulefile.Rule
 	for _, line := range banned {
@@ -140,7 +122,7 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 		if rule.Instead == "" {
 			rule.Instead = "use " + line
 		}
-		if pattern == "" {
+		if pattern == "" || strings.Contains(pattern, "path/to") {
 			continue
 		}
 		rule.Passes = append(rule.Passes, example)
@@ -182,7 +164,8 @@ func (p passage) where(c prose.Clause) (string, prose.Clause) {
 }
 
 // bannedCommands returns a clause's commands, and the words that may narrow the ban.
-func bannedCommands(c prose.Clause) (lines []string, unread string) {
+func (p passage) bannedCommands(c prose.Clause) (lines []string, unread string) {
+	const byMeansOf prose.Pattern = `^(?:start|launch|install|build|deploy|publish|release|add|run) [a-z ]+ (?:with|via|using)$`
 	const forcePush prose.Words = "force push|force-push|force pushing|force-pushing|强制推送|强推"
 	if start, end := forcePush.Find(c.Verb); start >= 0 && prose.Words("use|do|a|ever|git|进行|使用").Strip(c.Verb[:start]) == "" {
 		return []string{"git push --force"}, emphasis.Strip(c.Verb[end:] + strings.Repeat(prose.Mark, len(c.Objects)))
@@ -190,15 +173,35 @@ func bannedCommands(c prose.Clause) (lines []string, unread string) {
 	for _, term := range c.Objects {
 		if term.Text == "--no-verify" && (c.Uses() || prose.Words("pass|commit|bypass|skip|加").In(c.Verb)) {
 			lines = append(lines, "git commit --no-verify", "git push --no-verify")
-		} else if line := command(c, term); line != "" && c.Uses() {
+		} else if line := p.bannable(c, term); line != "" && (c.Uses() || byMeansOf.In(c.Verb)) {
 			lines = append(lines, line)
 		}
+	}
+	if byMeansOf.In(c.Verb) {
+		return lines, c.Verb
 	}
 	// In "never run `pnpm test` with `--watch`", the flag is part of what is banned.
 	if len(lines) == 1 && len(c.Rest) == 1 && strings.HasPrefix(c.Rest[0].Text, "-") && prose.Words("with §|with the §").Starts(c.Tail) {
 		return []string{lines[0] + " " + c.Rest[0].Text}, (emphasis + "|with|§").Strip(c.Tail)
 	}
 	return lines, emphasis.Strip(c.Tail)
+}
+
+// bannable returns the command line that a ban on a term is about, or "".
+func (p passage) bannable(c prose.Clause, term prose.Term) string {
+	first := program(term.Text)
+	shown := func(s *prose.Sentence) bool { return s.Fenced && program(s.Text) == first }
+	switch manifest := p.tree.Package(path.Join(p.file.Dir, "package.json")); {
+	case term.Text == "env":
+		// Most scripts start through it.
+		return ""
+	case !programs.Has(first) && manifest.Script(term.Text) != "":
+		return p.tree.NodeManager(p.file.Dir) + " run " + term.Text
+	case term.Form == prose.Code && prose.Pattern(`^[a-z][\w-]+ [a-z-]`).In(term.Text) && slices.ContainsFunc(p.file.Sentences, shown):
+		// The file's own shell blocks show that this is a program.
+		return term.Text
+	}
+	return command(c, term)
 }
 
 // patternFor returns the pattern for a command line, and an example of it. Both

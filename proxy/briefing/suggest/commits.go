@@ -20,7 +20,7 @@ const (
 func (p passage) commits() []Proposal {
 	var proposals []Proposal
 	if gate, ok := p.checks(); ok {
-		proposals = append(proposals, gateProposal("commit-check", rulefile.Slug("check", gate.Checks[0]), gate))
+		proposals = append(proposals, gateProposal("commit-check", rulefile.Slug("check", strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, ""))), gate))
 	}
 	if message := p.message(); message != "" {
 		proposals = append(proposals, gateProposal("commit-message", "commit-format", rulefile.Gate{Message: message}))
@@ -41,13 +41,14 @@ func (p passage) checks() (rulefile.Gate, bool) {
 		return gate, false
 	}
 	inverted := prose.Words("commit without|commit unless|commit until").In(p.Shape)
+	meant := p.termsForCommit()
 	for _, c := range p.Clauses() {
 		if c.Negative && !inverted || c.Soft {
 			continue
 		}
 		for i, term := range c.Terms {
-			if line := command(c, term); isCheck(line) && (i == 0 || !prose.Words("§ or §|§ 或 §|§或§").In(c.Shape)) {
-				gate.Checks = append(gate.Checks, rulefile.InFolder(p.file.Dir, line))
+			if line := command(c, term); slices.Contains(meant, term) && isCheck(line) && (i == 0 || !prose.Words("§ or §|§ 或 §|§或§").In(c.Shape)) {
+				gate.Checks = append(gate.Checks, p.placed(line))
 			}
 		}
 	}
@@ -60,6 +61,27 @@ func (p passage) checks() (rulefile.Gate, bool) {
 		return gate, gate.Changed != nil && gate.Checks != nil
 	}
 	return gate, gate.Checks != nil
+}
+
+// termsForCommit leaves out A in "for speed, run A; before a commit, run B".
+func (p passage) termsForCommit() []prose.Term {
+	terms := p.Terms
+	for part := range strings.SplitSeq(p.Shape, ";") {
+		count := strings.Count(part, prose.Mark)
+		if count > 0 && beforeCommit.In(part) {
+			return terms
+		}
+		terms = terms[count:]
+	}
+	return p.Terms
+}
+
+// placed runs a check in its file's folder, unless it was written for the root.
+func (p passage) placed(line string) string {
+	if prose.Words(p.file.Dir+"/*").In(line) || strings.HasPrefix(line, "cd "+p.file.Dir+" ") {
+		return line
+	}
+	return rulefile.InFolder(p.file.Dir, line)
 }
 
 // isCheck leaves out what never ends, has blanks to fill in, or changes the
@@ -113,9 +135,11 @@ func (p passage) message() string {
 		return ""
 	}
 	var types []string
-	for _, term := range p.Terms {
-		if name := strings.TrimRight(term.Text, ": "); prose.Pattern(`^[a-z]+$`).In(name) {
-			types = append(types, name)
+	for _, c := range p.Clauses() {
+		for _, term := range c.Terms {
+			if name := strings.TrimRight(term.Text, ": "); !c.Negative && prose.Pattern(`^[a-z]+$`).In(name) {
+				types = append(types, name)
+			}
 		}
 	}
 	listed := len(types) > 1 && slices.ContainsFunc(types, commitTypes.Has)

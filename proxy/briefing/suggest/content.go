@@ -29,12 +29,17 @@ func (p passage) contents() []Proposal {
 		"使用|用|添加|提交|留下|保留|调用|引入|导入|写|直接|出现|在|代码|中|里"
 	var proposals []Proposal
 	for _, c := range p.Clauses() {
-		if !c.Negative || writes.Strip(c.Verb) != "" {
+		if !p.forbids(c) || writes.Strip(c.Verb) != "" {
 			continue
 		}
 		for _, term := range c.Objects {
-			if code, ok := constructFor(c, term); ok {
-				proposals = append(proposals, p.banCode(c, term, code))
+			code, ok := constructFor(c, term)
+			if !ok {
+				continue
+			}
+			// A limited ban on an import is about layers: elsewhere the import is right.
+			if proposal := p.banCode(c, term, code); proposal.Action == policy.Deny || c.Soft || !prose.Words("import|引入|导入").In(c.Verb) {
+				proposals = append(proposals, proposal)
 			}
 		}
 	}

@@ -32,7 +32,15 @@ func (p passage) resolve(text string) string {
 	if !prose.Pattern(`^[\pL\d_.*][\pL\d_.*/{},-]*$`).In(name) || strings.Contains(name, "..") {
 		return ""
 	}
-	name = path.Clean(name)
+	// git itself writes there, for each of its commands.
+	if name = path.Clean(name); name == ".git" {
+		return ""
+	}
+	// As in "`.snap` files".
+	if path.Ext(name) == name && len(p.tree.Named(name)) == 0 && !strings.HasPrefix(name, ".env") &&
+		slices.ContainsFunc(p.tree.Under(p.file.Dir), func(file string) bool { return strings.HasSuffix(file, name) }) {
+		name = "*" + name
+	}
 	fixed, _, wild := strings.Cut(name, "*")
 	for _, dir := range []string{p.file.Dir, "."} {
 		if wild && !strings.Contains(name, "/") {
@@ -74,8 +82,8 @@ func (p passage) targets(terms []prose.Term) []target {
 func (p passage) paths() []Proposal {
 	for i, c := range p.Clauses() {
 		words := c.Verb + " " + c.Tail
-		bans := c.Negative && (edits + "|" + deletes).In(words) && (aboutFiles+"|§").Strip(c.Verb) == ""
-		if !bans && (c.Negative || !addOnly.In(c.Shape) && !readOnly.In(c.Shape)) {
+		bans := p.forbids(c) && (edits + "|" + deletes).In(words) && (aboutFiles+"|§").Strip(c.Verb) == ""
+		if !bans && (c.Negative || !addOnly.In(c.Shape) && !readOnly.In(c.Shape) || prose.Pattern(`immutable \w`).In(c.Shape)) {
 			continue
 		}
 		targets := p.targets(c.Objects)
@@ -114,7 +122,11 @@ func (p passage) antecedent(clause int) []target {
 	if clause == 0 && p.at > 0 && p.file.Sentences[p.at-1].Block == p.Block {
 		earlier = p.file.Sentences[p.at-1].Clauses()
 	}
-	if len(earlier) == 0 || earlier[0].Negative || aboutFiles.Strip(earlier[0].Verb) != "" || edits.In(earlier[0].Verb) {
+	// A label such as "Generated:" is a clause of its own.
+	if len(earlier) > 1 && len(earlier[0].Terms) == 0 && !earlier[0].Negative {
+		earlier = earlier[1:]
+	}
+	if len(earlier) == 0 || earlier[0].Negative || aboutFiles.Strip(unlabelled(earlier[0].Verb)) != "" || edits.In(earlier[0].Verb) {
 		return nil
 	}
 	return p.targets(earlier[0].Objects)
@@ -149,10 +161,26 @@ func (p passage) protect(c prose.Clause, targets []target, action policy.Decisio
 		}
 	}
 	generated := slices.ContainsFunc(p.neighbours(), func(s *prose.Sentence) bool { return machine.In(strings.ToLower(s.Text)) })
+	if slices.ContainsFunc(targets, func(t target) bool { return tree.Output.Has(path.Base(t.name)) }) {
+		// Any install, build or test may write there.
+		rule.UnlessUnder = append(rule.UnlessUnder, p.builders()...)
+		generated = true
+	}
 	if generated && rule.UnlessUnder == nil {
 		p.spareGenerator(&rule, targets[0].name)
 	}
 	return ruleProposal("path", rule)
+}
+
+// builders returns the tools that the folder's manifests call for.
+func (p passage) builders() []string {
+	var tools []string
+	for _, kind := range [][2]string{{"package.json", p.tree.NodeManager(p.file.Dir)}, {"Makefile", "make"}, {"Cargo.toml", "cargo"}, {"uv.lock", "uv"}} {
+		if len(p.tree.Near(p.file.Dir, kind[0])) > 0 {
+			tools = append(tools, kind[1])
+		}
+	}
+	return tools
 }
 
 // spareGenerator lets the files' generator write them. Where that is unknown, a

@@ -71,7 +71,7 @@ type finder struct {
 }
 
 // Find reads the project's instruction files, but for skills, which hold only
-// while they are in use.
+// while they are in use, and those in a tool's own folder.
 func Find(ctx context.Context, request Request) (Result, error) {
 	t, err := tree.Load(ctx, request.Project)
 	if err != nil {
@@ -80,7 +80,7 @@ func Find(ctx context.Context, request Request) (Result, error) {
 	f := finder{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{}, proposed: map[string]bool{}}
 	f.result = Result{[]Proposal{}, []Instruction{}, []Instruction{}, []string{}}
 	for _, file := range f.files {
-		if file.Base == tree.Skill || t.Hidden(file) {
+		if file.Base == tree.Skill || t.Hidden(file) || file.InToolFolder() {
 			continue
 		}
 		if file.Fault != nil {
@@ -106,7 +106,7 @@ type passage struct {
 
 func (p passage) instruction() Instruction {
 	text := p.Text
-	if p.Lead != nil && (!prose.Words("never|do not|don't").In(p.Shape) && p.Clauses()[0].Negative || p.Fenced) {
+	if p.Lead != nil && (!strings.Contains(p.Shape, p.Clauses()[0].Shape) && p.Clauses()[0].Negative || p.Fenced) {
 		text = strings.Trim(p.Lead.Text, "*:： ") + ": " + text
 	}
 	// A secret in the instructions must not be copied into the policy.

@@ -199,13 +199,18 @@ func (t *Tree) Bookkeeping(folder string) []string {
 }
 
 // NodeManager returns the package manager for a folder with a package.json: that
-// of the nearest lock file in or above it, else npm.
+// of the nearest lock file in or above it, else the one that its scripts call,
+// else npm.
 func (t *Tree) NodeManager(dir string) string {
 	manager, nearest := "npm", -1
+	if called := prose.Pattern(`"(?:[^"]*&& )?(pnpm|yarn|bun) `).Groups(t.Text(path.Join(dir, "package.json"))); called != nil {
+		manager = called[1]
+	}
+	preferred, declared := manager, false
 	for _, lock := range t.Locks(dir) {
 		depth := strings.Count(lock.File, "/")
-		if prose.Words("npm|yarn|pnpm|bun").Has(lock.Manager) && Within(path.Dir(lock.File), dir) && depth > nearest {
-			manager, nearest = lock.Manager, depth
+		if prose.Words("npm|yarn|pnpm|bun").Has(lock.Manager) && Within(path.Dir(lock.File), dir) && (depth > nearest || depth == nearest && lock.Manager == preferred && !declared) {
+			manager, nearest, declared = lock.Manager, depth, path.Base(lock.File) == "package.json"
 		}
 	}
 	return manager

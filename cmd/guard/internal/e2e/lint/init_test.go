@@ -25,7 +25,15 @@ func TestInitDraftsWhatPasses(t *testing.T) {
 		"npm's default": {files{"package.json": `{"scripts":{"test":"echo \"Error: no test specified\""}}`, "package-lock.json": ""}, []string{"npm install"}, []string{"Test"}},
 		"two locks":     {files{"package.json": "{}", "yarn.lock": "", "package-lock.json": ""}, nil, []string{"manage dependencies"}},
 		"go and make":   {files{"go.mod": "module a", "Makefile": "test:\n\tgo test\n"}, []string{"`make test`", "`go vet ./...`"}, []string{"go test"}},
-		"rust":          {files{"Cargo.toml": ""}, []string{"`cargo test`"}, nil},
+		"ignored lock":  {files{"package.json": `{"scripts":{"build":"bun build a.ts"}}`}, []string{"`bun install`"}, []string{"`npm"}},
+		"checks by folder": {
+			files{
+				"web/package.json": `{"scripts":{"lint":"eslint"}}`, "web-admin/package.json": `{"scripts":{"lint":"eslint"}}`,
+				".github/workflows/ci.yml": "- run: npm run lint\n  working-directory: web-admin\n",
+			},
+			[]string{"When you change `web-admin/`, run `cd web-admin && npm run lint` before"}, []string{"When you change `web/`"},
+		},
+		"rust": {files{"Cargo.toml": ""}, []string{"`cargo test`"}, nil},
 		"two projects": {
 			files{"api/pyproject.toml": "[tool.pytest]", "api/uv.lock": "", "web/package.json": `{"scripts":{"build":"vite"}}`, "web/yarn.lock": ""},
 			[]string{"`cd api && uv run pytest`", "`cd web && yarn run build`"}, nil,

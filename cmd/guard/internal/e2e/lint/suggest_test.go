@@ -56,6 +56,17 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Never change the order of routes in `src/app.ts`.":                              {"echo >> src/app.ts": "allow"},
 		"Never use `console.log` in `src/`; use `logger.info()`.":                        {"echo 'console.log(1)' >> src/app.ts": "deny", "echo 'logger.info(1)' >> src/app.ts": "allow", "echo 'console.log(1)' > a.ts": "allow"},
 		"禁止使用 `any` 类型。":                                                                 {"echo 'let a: any' >> src/app.ts": "deny", "echo '// any day' >> src/app.ts": "allow"},
+		"Tests that do not call `commit()` are quick; they never run in `make ci`.":      {"echo 'commit(1)' >> src/app.ts": "allow", "make ci": "allow"},
+		"No `git` that the suite runs is real. Do not run `env`.":                        {"git status": "allow", "env A=1 ls": "allow"},
+		"Models must not import `web`.":                                                  {"echo 'import \"web\"' >> src/app.ts": "allow"},
+		"Never import `moment`.":                                                         {"echo 'import \"moment\"' >> src/app.ts": "deny"},
+		"Do not run `codegen`.":                                                          {"pnpm codegen": "deny"},
+		"Do not use `bd edit`.\n\n```sh\nbd list\n```":                                   {"bd edit 1": "deny", "bd list": "allow"},
+		"Never start the server with `pnpm dev`.":                                        {"pnpm dev": "ask"},
+		"Do not edit `.sql` files.":                                                      {"echo >> migrations/001_a.sql": "deny"},
+		"Never edit `dist/`.":                                                            {"echo > dist/a.js": "deny"},
+		"Generated: `src/generated/` is made by a tool - do not edit it.":                {"echo >> src/generated/api.ts": "deny"},
+		"For commits and titles, be brief - no `fix:` or `docs:` prefix.":                {"git commit --allow-empty -m stuff": "allow"},
 		"Use Conventional Commits.":                                                      {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
 		"提交信息必须以 `feat:` 或 `fix:` 开头。":                                                   {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
 	} {
@@ -72,6 +83,13 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 			p.Guard("lint", "--json").Omits("source-drift")
 		})
 	}
+}
+
+func TestChecksRunWhereTheyWereMeantTo(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("backend/AGENTS.md", "- Run `go vet ./...` and `go test ./backend/` before you commit.\n- For speed, run `go test -short`; before a commit, run `go build`.\n")
+	p.Guard("rules", "suggest").Expect(0).Says("check-go-vet", `"cd backend && go vet ./..."`, `"go test ./backend/"`, `["cd backend && go build"]`)
 }
 
 const instructions = "# Shop\n\n- Use pnpm, never yarn.\n- Run `pnpm lint` and `pnpm test` before\n  committing.\n- Never name a branch after yourself.\n" +
