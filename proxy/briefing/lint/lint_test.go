@@ -167,6 +167,7 @@ func TestParentAndChild(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	const cited = "[[rule]]\nid = \"no-yarn\"\ncommand = \"yarn\"\nwhy = \"this repository uses pnpm\"\nsource = \"AGENTS.md:2\"\n"
+	const gate = "# source = \"AGENTS.md:2\"\n[commit]\nchecks = \"make check\"\n"
 	const skill = "---\nname: a\ndescription: A.\n---\nRun `pnpm gone`.\n"
 	const rules = "- Never log tokens.\n- Never mock the store.\n- Always wrap errors.\n- Always pin versions.\n"
 	long := strings.Repeat("A line.\n", 101)
@@ -205,6 +206,8 @@ func TestFiles(t *testing.T) {
 		"source":         {files{"AGENTS.md": "# A\nUse pnpm, never yarn.\n", policy.ProjectFile: cited}, ""},
 		"source moved":   {files{"AGENTS.md": "# A\nRun `pnpm test`.\nUse pnpm in this repository, never yarn.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
 		"source gone":    {files{"AGENTS.md": "# A\nName branches after tickets.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
+		"gate":           {files{"AGENTS.md": "# A\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ""},
+		"gate moved":     {files{"AGENTS.md": "# A\nUse pnpm.\n\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ".guard/policy.toml:1 source-drift"},
 		"memory":         {files{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason"},
 		"plan": {
 			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},

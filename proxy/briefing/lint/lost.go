@@ -41,7 +41,7 @@ func (l *linter) hidden(file chain.File) {
 		l.add(Error, "hidden", override, 1, "this blank file hides "+file.Name+", so the folder has no instructions", "delete it")
 	case !strings.Contains(text, file.Body()):
 		l.add(Warning, "hidden", override, 1,
-			fmt.Sprintf("this file hides %s: an agent gets none of its %d lines", file.Name, document.CountLines(file.Body())),
+			"this file hides "+file.Name+", so an agent gets none of that",
 			"merge the two, or delete "+base+" if it no longer holds")
 	}
 }

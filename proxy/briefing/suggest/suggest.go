@@ -62,9 +62,10 @@ type Proposal struct {
 
 type finder struct {
 	Request
-	tree   *tree.Tree
-	files  []*tree.Instructions
-	result Result
+	tree      *tree.Tree
+	files     []*tree.Instructions
+	citations []rulefile.Citation
+	result    Result
 	// ids counts the uses of each id, and proposed holds what each proposal matches.
 	ids      map[string]int
 	proposed map[string]bool
@@ -78,6 +79,7 @@ func Find(ctx context.Context, request Request) (Result, error) {
 		return Result{}, err
 	}
 	f := finder{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{}, proposed: map[string]bool{}}
+	f.citations = rulefile.Citations(t.Text(policy.ProjectFile))
 	f.result = Result{[]Proposal{}, []Instruction{}, []Instruction{}, []string{}}
 	for _, file := range f.files {
 		if file.Base == tree.Skill || t.Hidden(file) || file.InToolFolder() {
@@ -131,11 +133,15 @@ func (f *finder) consider(p passage) error {
 	if len(p.Clauses()) == 0 {
 		return nil
 	}
-	proposals := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits())
-	if len(proposals) == 0 && (!p.Directive() || p.Leads && len(p.Terms) == 0) {
+	proposals, gated := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits()), f.gated(p)
+	if gated {
+		// The person has seen to these checks, however they are spelt now.
+		proposals = slices.DeleteFunc(proposals, func(proposal Proposal) bool { return proposal.Kind == "commit-check" })
+	}
+	if len(proposals) == 0 && !gated && (!p.Directive() || p.Leads && len(p.Terms) == 0) {
 		return nil
 	}
-	instruction, enforced, open := p.instruction(), f.cited(p), false
+	instruction, enforced, open := p.instruction(), gated || f.cited(p), false
 	for _, proposal := range proposals {
 		proposal.Instruction = instruction
 		state, err := f.propose(proposal)
@@ -156,12 +162,19 @@ func (f *finder) consider(p passage) error {
 
 // cited reports whether a rule names the sentence as its source.
 func (f *finder) cited(p passage) bool {
-	return slices.ContainsFunc(f.Policy.Rules, func(rule policy.Rule) bool {
-		var line int
-		number, ours := strings.CutPrefix(rule.Source, p.file.Name+":")
-		_, err := fmt.Sscanf(number, "%d", &line)
-		return ours && err == nil && p.Line <= line && line <= p.Last
-	})
+	return slices.ContainsFunc(f.Policy.Rules, func(rule policy.Rule) bool { return p.isAt(rule.Source) })
+}
+
+// gated reports whether a part of the commit gate does.
+func (f *finder) gated(p passage) bool {
+	return slices.ContainsFunc(f.citations, func(c rulefile.Citation) bool { return p.isAt(c.Source) })
+}
+
+func (p passage) isAt(source string) bool {
+	var line int
+	number, ours := strings.CutPrefix(source, p.file.Name+":")
+	_, err := fmt.Sscanf(number, "%d", &line)
+	return ours && err == nil && p.Line <= line && line <= p.Last
 }
 
 // Write adds proposals to the project's policy, all or none, and leaves the

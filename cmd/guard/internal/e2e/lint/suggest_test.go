@@ -67,8 +67,10 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Never edit `dist/`.":                                                            {"echo > dist/a.js": "deny"},
 		"Generated: `src/generated/` is made by a tool - do not edit it.":                {"echo >> src/generated/api.ts": "deny"},
 		"For commits and titles, be brief - no `fix:` or `docs:` prefix.":                {"git commit --allow-empty -m stuff": "allow"},
-		"Use Conventional Commits.":                                                      {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
-		"提交信息必须以 `feat:` 或 `fix:` 开头。":                                                   {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+		"No `any`.": {"echo 'let a: any' >> src/app.ts": "deny"},
+		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.": {"git commit --allow-empty -m stuff": "deny"},
+		"Use Conventional Commits.":    {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+		"提交信息必须以 `feat:` 或 `fix:` 开头。": {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
 	} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
@@ -125,6 +127,8 @@ func TestWriteKeepsTheFileAndRepeats(t *testing.T) {
 	}
 	p.Guard("rules", "test", "--project").Expect(0)
 	p.Guard("lint", "--strict").Expect(0)
+	p.Write(policyFile, strings.Replace(after, `"pnpm test"`, `"CI=1 pnpm test --run"`, 1))
+	p.Guard("rules", "suggest").Says("0 proposals")
 	p.Write("AGENTS.md", "New first line.\n"+instructions)
 	p.Guard("lint", "--strict").Expect(1).Says(`write source = "AGENTS.md:4"`)
 }

@@ -1,0 +1,65 @@
+package suggest
+
+import (
+	"slices"
+	"strings"
+
+	"guard/interceptors/policy"
+	"guard/proxy/briefing/internal/prose"
+)
+
+// forbids reports whether a clause is an order not to do something. "Tests that
+// do not call X" and "they never run in CI" only tell how things are.
+func (p passage) forbids(c prose.Clause) bool {
+	if !c.Negative {
+		return false
+	}
+	if before, ok := p.contrasted(c); ok && len(before.Objects) > 0 && before.Verb != "" && !prose.Words("use|uses|run|call|prefer|用|运行|执行").In(before.Verb) {
+		return false
+	}
+	lead, _, found := strings.Cut(p.Shape, c.Shape)
+	return !found || !prose.Pattern(`\b(?:that|which|who|they|it|users) $`).In(lead)
+}
+
+// contrasted returns the clause that c, as in "instead of X", is set against.
+func (p passage) contrasted(c prose.Clause) (before prose.Clause, ok bool) {
+	at := slices.IndexFunc(p.Clauses(), func(other prose.Clause) bool { return other.Shape == c.Shape })
+	if at < 1 || !prose.Words("instead of|rather than").Starts(c.Shape) {
+		return before, false
+	}
+	return p.Clauses()[at-1], true
+}
+
+// unlabelled drops an opening such as "Rule:".
+func unlabelled(text string) string { return text[strings.LastIndexByte(text, ':')+1:] }
+
+// strength returns the most that a ban may do, given the words that follow it.
+func (p passage) strength(c prose.Clause, unread string) policy.Decision {
+	switch {
+	case slices.ContainsFunc(p.Clauses(), func(c prose.Clause) bool { return c.Soft }) || p.Lead != nil && prose.Words("avoid|避免").In(p.Lead.Shape):
+		return policy.Warn
+	case p.Conditional() || unread != "" || p.narrowed(c):
+		return policy.Ask
+	}
+	return policy.Deny
+}
+
+// narrowed reports whether the words before a ban, or the next sentence, limit it.
+func (p passage) narrowed(c prose.Clause) bool {
+	const limits prose.Words = "in|on|for|during|after|before|inside|在|时|中|期间"
+	opening := p.Clauses()[0]
+	if limits.Starts(opening.Shape) && len(opening.Terms) == 0 && !opening.Negative && emphasis.Strip(opening.Shape) != "" || limits.In(c.Head) && emphasis.Strip(c.Head) != "" {
+		return true
+	}
+	// "Models must not import X" binds only the models.
+	const everyone = emphasis + "|you|we|agent|agents|ai|claude|codex|code|contributors|please"
+	if subject := unlabelled(c.Head); prose.Words("must not|should not|shall not|may not").Starts(strings.TrimPrefix(c.Shape, c.Head)) && everyone.Strip(subject) != "" {
+		return true
+	}
+	// "For X, use A instead of B" bans B only for X.
+	if before, ok := p.contrasted(c); ok && !before.Uses() && len(before.Objects) > 0 && before.Verb != "" {
+		return true
+	}
+	near := p.neighbours()
+	return len(near) > 1 && near[1].Line >= p.Line && prose.Words("unless|except|exception|the only exception|the exception|除非|例外").Starts(near[1].Shape)
+}
