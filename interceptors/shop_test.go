@@ -13,7 +13,7 @@ import (
 	"guard/interceptors/worktree"
 )
 
-// shop is the project of testdata/project.sh, with an engine that judges in it.
+// shop is the project that the packs' examples assume, with an engine that judges in it.
 // Only its own set-up scripts ever run: what is judged is data.
 type shop struct {
 	testing.TB
@@ -40,7 +40,7 @@ func newShop(t testing.TB) *shop {
 	} {
 		t.Setenv(name, value)
 	}
-	script, err := filepath.Abs("../testdata/project.sh")
+	script, err := filepath.Abs("../cmd/guard/internal/examples/project.sh")
 	must(t, err)
 	s.sh("sh " + script)
 	s.config = interceptors.Config{

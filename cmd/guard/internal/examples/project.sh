@@ -1,6 +1,6 @@
 #!/bin/sh
-# Builds the project that commands.jsonl assumes in the working directory, and
-# its home folder in $HOME. Both must be scratch folders.
+# Builds the project that the packs' examples and the lines in testdata assume in
+# the working directory, and its home folder in $HOME. Both must be scratch folders.
 set -eu
 [ ! -e src ] && [ ! -e "$HOME/Documents" ] || { echo "project.sh: not a scratch folder" >&2; exit 1; }
 
