@@ -60,6 +60,9 @@ func lineage(a Action) (Action, cover) {
 		a.Op, a.Path = Modify, original
 		return a, cover{}
 	}
+	if a.Op == Delete && !a.Recursive && unlinksToReplace(caller) {
+		a.Op = Modify
+	}
 	return a, fileGrant(caller, a)
 }
 

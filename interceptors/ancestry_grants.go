@@ -119,3 +119,15 @@ func setsAside(editor tool, a Action) bool {
 	}
 	return isVim(editor) || editor.name == "sed" || editor.name == "perl" || editor.name == "patch"
 }
+
+// unlinksToReplace reports whether a program removes a file only to write a new
+// one in its place.
+func unlinksToReplace(t tool) bool {
+	switch t.name {
+	case "cp", "install", "unzip", "cpio":
+		return true
+	case "tar", "bsdtar":
+		return !slices.Contains(t.args, "--remove-files")
+	}
+	return false
+}

@@ -229,11 +229,16 @@ func (j *judgement) isGenerated(c *change) bool {
 func (j *judgement) removesWork(c *change) finding {
 	deleted := c.op == Delete && !c.recursive && c.to == ""
 	emptied := c.op == Modify && c.content != nil && strings.TrimSpace(*c.content) == ""
-	if !deleted && !emptied || c.zone != inProject || c.unknown || isDisposable(c) || j.past() {
+	replaced := c.op == Modify && c.from != ""
+	if !deleted && !emptied && !replaced || c.zone != inProject || c.unknown || isDisposable(c) || j.past() {
+		return finding{}
+	}
+	// An edit arrives by way of a new file, never as one that git tracks.
+	if replaced && !emptied && !j.at(*c, c.from).entry.Tracked {
 		return finding{}
 	}
 	// Compilers, linkers and archivers unlink a file in order to replace it.
-	if j.syscall() && !j.deletesOnRequest(j.action.Caller) {
+	if deleted && j.syscall() && !j.deletesOnRequest(j.action.Caller) {
 		return finding{}
 	}
 	if j.isTaskWork(c.place) || j.isDraft(c.place) || j.isGenerated(c) || !j.dirty(c.place) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,7 +71,7 @@ The status is 0 if it would run, 1 if it would be stopped, and 2 on an error.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.write, "write", "", "judge creating or changing the file at `PATH`")
 	flags.StringVar(&options.remove, "delete", "", "judge deleting the file or folder at `PATH`")
-	flags.StringVar(&options.role, "role", os.Getenv("GUARD_ROLE"), "judge it for an agent in this `ROLE` (GUARD_ROLE)")
+	flags.StringVar(&options.role, "role", "", "judge it for an agent in this `ROLE` (default: GUARD_ROLE, or this session's)")
 	flags.BoolVar(&options.asJSON, "json", false, "print JSON")
 	return cmd
 }
@@ -94,10 +95,10 @@ func check(ctx context.Context, options checkOptions, args []string) (intercepto
 	if len(rules.Untrusted) > 0 {
 		warn("not applied until you run guard trust: " + strings.Join(rules.Untrusted, "; "))
 	}
-	if err := rules.CheckRole(options.role); err != nil {
+	action.Role = cmp.Or(options.role, currentRole())
+	if err := rules.CheckRole(action.Role); err != nil {
 		return interceptors.Verdict{}, err
 	}
-	action.Role = options.role
 	return preview(ctx, rules, project, action)
 }
 

@@ -105,7 +105,28 @@ func readSources(project worktree.Project, path string) (*sources, error) {
 	if s.scripts, s.warnings, err = readScripts(project.Root); err != nil {
 		return nil, err
 	}
+	s.warnings = append(s.warnings, misanchored(s.project.rules, project.Root)...)
 	return &s, nil
+}
+
+// misanchored finds globs that start with a slash as they would in .gitignore or
+// CODEOWNERS. They are valid, and would protect nothing.
+func misanchored(rules []Rule, root string) (warnings []string) {
+	for _, rule := range rules {
+		for _, glob := range rule.Path {
+			rest, absolute := strings.CutPrefix(glob, "/")
+			if !absolute {
+				continue
+			}
+			top, _, _ := strings.Cut(rest, "/")
+			_, inProject := os.Lstat(filepath.Join(root, top))
+			if _, inSystem := os.Lstat("/" + top); inProject == nil && absent(inSystem) {
+				warnings = append(warnings, fmt.Sprintf("%s:%d: the glob %q starts at the system's root, which has no %s: write %q for the project's",
+					rule.Origin.File, rule.Origin.Line, glob, top, rest))
+			}
+		}
+	}
+	return warnings
 }
 
 // readFile takes a missing file as an empty one, but not a link to a missing

@@ -100,6 +100,9 @@ func (r *reader) text(n *node) string {
 	return n.text
 }
 
+// prose is text that is shown on one line, however it is wrapped in the file.
+func (r *reader) prose(n *node) string { return strings.Join(strings.Fields(r.text(n)), " ") }
+
 // filled is text that may be left out, but not left empty.
 func (r *reader) filled(n *node) string {
 	text := r.text(n)

@@ -93,7 +93,7 @@ func rsync(c *call) {
 		if !isElsewhere(into) {
 			c.synchronise(from, to, deletes)
 		}
-		if c.has("--remove-source-files") && !c.shell.oneExec && !isElsewhere(from) {
+		if c.has("--remove-source-files") && (!c.shell.oneExec || c.shell.in.Tree != nil) && !isElsewhere(from) {
 			c.remove(from, true)
 		}
 	}

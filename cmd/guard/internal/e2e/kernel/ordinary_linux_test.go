@@ -110,6 +110,8 @@ const temp = f + ".tmp.1.1700000000000"; fs.writeFileSync(temp, fs.readFileSync(
 	{name: "drafts", script: `echo a >migrations/002.sql; sed -i s/a/b/ migrations/002.sql; mv migrations/002.sql migrations/003.sql
 echo a >tests/try.test.js; rm tests/try.test.js; mkdir src/try; echo a >src/try/a.js; rm -r src/try`},
 	{name: "a draft edited with a backup", script: "echo a >migrations/002.sql; sed -i.bak s/a/b/ migrations/002.sql; rm migrations/002.sql.bak"},
+	{name: "a test is replaced", script: `cp tests/app.test.js "$TMPDIR/new"; echo '// more' >>"$TMPDIR/new"; install -m 644 "$TMPDIR/new" tests/app.test.js
+cp --remove-destination "$TMPDIR/new" tests/old.test.js; tar cf "$TMPDIR/tests.tar" tests; tar xf "$TMPDIR/tests.tar"`},
 	{name: "a clone in the project", script: "git clone -q . reference; rm -rf reference"},
 	{name: "a replacement over the project", script: "git ls-files | xargs sed -i s/unheard/unseen/g; touch .env"},
 	{name: "a test is renamed", script: "mv tests/old.test.js tests/new.test.js; git mv tests/app.test.js tests/main.test.js"},

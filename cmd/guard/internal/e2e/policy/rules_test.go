@@ -122,3 +122,19 @@ func TestAGeneratorMayWriteWithoutTheKernelInterceptor(t *testing.T) {
 		t.Errorf("api.js holds %q", got)
 	}
 }
+
+func TestARuleAsPeopleWriteIt(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	p.Write("migrations/001.sql", "")
+	p.Write(policyFile, "[[rule]]\nid = 'a'\npath = ['/migrations/**', '/etc/**', 'a']\nwhy = '''\napplied migrations\n  cannot change\n'''\n")
+	p.Guard("check", "--write", "a").Expect(1).Omits("/etc").
+		Says("applied migrations cannot change\n", `.guard/policy.toml:1: the glob "/migrations/**"`, `write "migrations/**"`)
+}
+
+func TestCheckKnowsTheSessionsRole(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	p.Write(policyFile, "[role.writer]\npaths = 'docs/**'\n")
+	p.Guard("--role", "writer", "run", "--", guardtest.Binary(t), "check", "--write", "main.go").Expect(1).Says("role")
+}
