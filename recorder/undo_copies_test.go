@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -53,7 +54,11 @@ func TestUndoTakesBackMovesWithinTheProject(t *testing.T) {
 	a.does("echo edited >>a.txt", "modify a.txt")
 	a.does("mv a.txt x", "delete a.txt", "create x")
 	a.does("echo again >>x; echo new >new", "modify x", "create new")
-	a.does("mkdir unpacked; tar xf ../old.tar -C unpacked; ln b.txt linked", "create unpacked/b.txt", "create linked")
+	a.does("ln b.txt linked", "create linked")
+	// On macOS an old modification time takes the time of birth back with it.
+	if runtime.GOOS == "linux" {
+		a.does("mkdir unpacked; tar xf ../old.tar -C unpacked", "create unpacked/b.txt")
+	}
 	a.EndTask(Ending{})
 	f.age()
 	a.StartTask("two")
@@ -66,10 +71,11 @@ func TestUndoTakesBackMovesWithinTheProject(t *testing.T) {
 func TestUndoKeepsWhatMvBroughtFromAnotherDisk(t *testing.T) {
 	f := newRepository(t)
 	f.sh("echo work >../x; touch -t 202001010000 ../x")
+	f.age()
 	a := f.start(kernel)
 	a.Event(Event{Op: interceptors.Run, Interceptor: kernel, Argv: []string{"mv", "../x", "x"}})
-	// This is what mv does where it cannot rename.
-	a.does("cp -p ../x x; rm ../x", "create x")
+	// This is what mv does where it cannot rename. The new file may get the old one's inode.
+	a.does("rm a.txt; cp -p ../x a.txt; rm ../x", "modify a.txt")
 	a.exit(0)
-	equal(t, "left", left(f.undo(a.id)), "[{x it was moved here or unstashed, and may be the only copy}]")
+	equal(t, "left", left(f.undo(a.id)), "[{a.txt it was moved here or unstashed, and may be the only copy}]")
 }

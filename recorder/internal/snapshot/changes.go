@@ -95,7 +95,7 @@ func (s *Span) oldVersions(to *snapshot, moved map[string]blob) (before map[stri
 			if _, known := blobs[name]; !known {
 				blobs[name] = b
 			}
-		} else if from.byGit == to.byGit && !from.partial && (!from.ignores(name) || IsSecret(name) && to.ignores(name)) {
+		} else if from.byGit == to.byGit && !from.partial && (!from.ignores(name) || isSecret(name) && to.ignores(name)) {
 			before[name] = Version{}
 		}
 	}
@@ -165,7 +165,7 @@ func (s *Span) attribute(c *Change) {
 			c.Shared = true
 		}
 	}
-	if c.Attributed && c.Origin == "" && s.movedIn(c.Name, c.Before) {
-		c.Origin = s.originOf(c.After)
+	if c.Attributed && c.Origin == "" {
+		c.Origin = s.movedFrom(c.Name, c.Before)
 	}
 }

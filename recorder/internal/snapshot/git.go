@@ -188,7 +188,7 @@ func (t *Tree) fetch(blobs map[string]blob) map[string]Version {
 	return versions
 }
 
-// nextBlob reads one answer of cat-file --batch, cut just past MaxSize.
+// nextBlob reads one answer of cat-file --batch, cut just past maxSize.
 func nextBlob(out *bufio.Reader) ([]byte, bool) {
 	header, _ := out.ReadString('\n')
 	f := strings.Fields(header)
@@ -196,7 +196,7 @@ func nextBlob(out *bufio.Reader) ([]byte, bool) {
 		return nil, false
 	}
 	size, _ := strconv.Atoi(f[2])
-	content := make([]byte, min(size, MaxSize+1))
+	content := make([]byte, min(size, maxSize+1))
 	_, err := io.ReadFull(out, content)
 	_, _ = out.Discard(size - len(content) + len("\n"))
 	return content, err == nil

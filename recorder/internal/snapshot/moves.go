@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// uncopied is the origin of content that has no hash, and so matches none.
+const uncopied = "unknown"
+
 // ExpectMove notes that mv runs in the span. Between two disks it makes a new
 // file, which only its old modification time gives away.
 func (s *Span) ExpectMove() {
@@ -15,39 +18,43 @@ func (s *Span) ExpectMove() {
 	s.ranMove = true
 }
 
-// movedIn reports whether the file at name is older than the span, and came there
-// from another path. It may then be the only copy of somebody's work.
-func (s *Span) movedIn(name string, before Version) bool {
+// movedFrom returns a [Change.Origin] where the file at name is older than the
+// span and came from another path. It may then be the only copy of somebody's work.
+func (s *Span) movedFrom(name string, before Version) string {
 	path := join(s.tree.project.Root, name)
 	var st unix.Stat_t
 	if unix.Lstat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG || st.Nlink > 1 {
-		return false
-	}
-	// A version from a commit has no inode, and its file was not seen written.
-	if before.Exists() && (before.stamp.inode == 0 || before.stamp.inode == st.Ino) {
-		return false
+		return ""
 	}
 	start := s.began.Add(-fileTick)
 	born, known := birth(path)
-	return known && born.Before(start) || (s.ranMove || !known) && time.Unix(st.Mtim.Unix()).Before(start)
+	unedited := time.Unix(st.Mtim.Unix()).Before(start)
+	switch {
+	case known && !born.Before(start):
+		// A new file's inode tells nothing: it may be that of one just deleted.
+		if s.ranMove && unedited {
+			return cmp.Or(s.tree.copy(name).Hash, uncopied)
+		}
+	case before.Exists() && (before.stamp.inode == 0 || before.stamp.inode == st.Ino):
+		// A version from a commit has no inode, and its file was not seen written.
+	case known || unedited:
+		return s.originOf(s.tree.copy(name))
+	}
+	return ""
 }
 
 // noteMove remembers what a moved file held when it came, before an edit hides it.
 func (s *Span) noteMove(name string, w *write) {
-	var before Version
-	if w.before != nil {
-		before = *w.before
-	}
-	if w.origin == "" && s.movedIn(name, before) {
-		w.origin = s.originOf(s.tree.copy(name))
+	if w.origin == "" {
+		w.origin = s.movedFrom(name, *cmp.Or(w.before, &Version{}))
 	}
 }
 
 // originOf returns the hash that a file had when the span first met it, under
-// any name. For content that was not copied, it is one that matches none.
+// any name.
 func (s *Span) originOf(v Version) string {
 	if _, met := s.origins[v.stamp.inode]; !met {
-		s.origins[v.stamp.inode] = cmp.Or(v.Hash, "unknown")
+		s.origins[v.stamp.inode] = cmp.Or(v.Hash, uncopied)
 	}
 	return s.origins[v.stamp.inode]
 }

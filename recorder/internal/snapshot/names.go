@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// IsSecret reports whether a file of this name, from the project root, is
+// isSecret reports whether a file of this name, from the project root, is
 // likely to hold credentials. Such a file is never copied.
-func IsSecret(name string) bool {
+func isSecret(name string) bool {
 	name = strings.ToLower(name)
 	dir, base := path.Split(name)
 	extension := path.Ext(base)
@@ -55,7 +55,7 @@ func isPrivateKey(content []byte) bool {
 // isPrecious reports whether a person would want to hear of a change to this
 // file even though git ignores it.
 func isPrecious(name string) bool {
-	return IsSecret(name) || slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, path.Ext(name))
+	return isSecret(name) || slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, path.Ext(name))
 }
 
 // isToolFolder stands in for .gitignore where there is no repository.

@@ -68,7 +68,7 @@ func (s Shelf) Get(v Version) ([]byte, error) {
 	}
 	defer f.Close()
 	if z, err := gzip.NewReader(f); err == nil {
-		if content, err := io.ReadAll(io.LimitReader(z, MaxSize)); err == nil && hash(content) == v.Hash {
+		if content, err := io.ReadAll(io.LimitReader(z, maxSize)); err == nil && hash(content) == v.Hash {
 			return content, nil
 		}
 	}

@@ -51,7 +51,7 @@ func (t *Tree) add(s *snapshot, name string) {
 	}
 	v, known := t.known(name, Stat(full))
 	if !known {
-		if v = Stat(full); v.stamp.size > MaxSize || s.copied < maxCopied {
+		if v = Stat(full); v.stamp.size > maxSize || s.copied < maxCopied {
 			v = t.copy(name)
 		} else {
 			v.Skipped = overBudget
@@ -70,7 +70,7 @@ func (t *Tree) addIgnored(s *snapshot, name string, isFolder bool) {
 	case isFolder && isSecretFolder(path.Base(name)):
 		t.walk(s, name)
 	case isFolder:
-	case IsSecret(name):
+	case isSecret(name):
 		t.add(s, name)
 	default:
 		v := Stat(join(t.project.Root, name))

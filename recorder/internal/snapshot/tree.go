@@ -89,10 +89,10 @@ func (t *Tree) copy(name string) Version {
 func (t *Tree) hideCopyOfSecret(name string, v Version) Version {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if v.Skipped == Secret && v.stamp.size > 1 {
+	if v.Skipped == secret && v.stamp.size > 1 {
 		t.secrets[v.digest] = true
 	} else if t.secrets[v.digest] && !isTemplate(name) {
-		v.Hash, v.Skipped = "", Secret
+		v.Hash, v.Skipped = "", secret
 	}
 	return v
 }

@@ -22,8 +22,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// MaxSize is the size of the largest file that is copied.
-const MaxSize = 8 << 20
+// maxSize is the size of the largest file that is copied.
+const maxSize = 8 << 20
 
 // Type is what stands at a path. Folders and devices count as nothing.
 type Type string
@@ -37,8 +37,8 @@ const (
 
 // The reasons for which content is not copied.
 const (
-	Secret     = "may hold secrets"
-	TooBig     = "larger than 8 MiB"
+	secret     = "may hold secrets"
+	tooBig     = "larger than 8 MiB"
 	overBudget = "past the snapshot's size limit"
 	unreadable = "could not be read"
 	filtered   = "git stores it through a filter"
@@ -112,8 +112,8 @@ func Read(root, name string) (Version, []byte) {
 	if !v.Exists() {
 		return v, nil
 	}
-	if v.stamp.size > MaxSize {
-		v.Skipped = TooBig
+	if v.stamp.size > maxSize {
+		v.Skipped = tooBig
 		return v, nil
 	}
 	content, err := readContent(path, v.Type)
@@ -130,10 +130,10 @@ func Read(root, name string) (Version, []byte) {
 func (v Version) holding(name string, content []byte) (Version, []byte) {
 	v.digest = hash(content)
 	switch {
-	case len(content) > MaxSize:
-		v.Skipped = TooBig
-	case v.Type == File && (IsSecret(name) || isPrivateKey(content)):
-		v.Skipped = Secret
+	case len(content) > maxSize:
+		v.Skipped = tooBig
+	case v.Type == File && (isSecret(name) || isPrivateKey(content)):
+		v.Skipped = secret
 	default:
 		v.Hash = v.digest
 		return v, content
@@ -153,7 +153,7 @@ func readContent(path string, t Type) ([]byte, error) {
 	}
 	defer f.Close()
 	var content bytes.Buffer
-	_, err = content.ReadFrom(io.LimitReader(f, MaxSize+1))
+	_, err = content.ReadFrom(io.LimitReader(f, maxSize+1))
 	return content.Bytes(), err
 }
 
