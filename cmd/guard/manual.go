@@ -3,9 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
@@ -36,10 +39,45 @@ func writeManual(root *cobra.Command, share string) error {
 		}
 	}
 	root.DisableAutoGenTag = true
+	describeInMarkdown(root)
 	return errors.Join(
 		doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "guard " + buildVersion()}, man),
 		root.GenBashCompletionFileV2(filepath.Join(bash, "guard"), true),
 		root.GenZshCompletionFile(filepath.Join(zsh, "_guard")),
 		root.GenFishCompletionFile(filepath.Join(fish, "guard.fish"), true),
 	)
+}
+
+// describeInMarkdown rewrites the plain help text of cmd and those below it,
+// since the generator reads it as Markdown, and would drop <!-- this -->.
+func describeInMarkdown(cmd *cobra.Command) {
+	var text strings.Builder
+	for paragraph := range strings.SplitSeq(cmp.Or(cmd.Long, cmd.Short), "\n\n") {
+		if strings.TrimLeft(paragraph, " \t") != paragraph {
+			fmt.Fprintf(&text, "```\n%s\n```\n\n", paragraph)
+		} else {
+			fmt.Fprintf(&text, "%s\n\n", escapeMarkdown(paragraph))
+		}
+	}
+	if cmd.HasAvailableSubCommands() {
+		text.WriteString("# COMMANDS\n\n")
+	}
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			fmt.Fprintf(&text, "**%s**\n: %s\n\n", sub.Name(), escapeMarkdown(sub.Short))
+			describeInMarkdown(sub)
+		}
+	}
+	cmd.Long = text.String()
+}
+
+func escapeMarkdown(text string) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune("\\`*_[]<>&~", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
 }

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
+
+	"guard/proxy/agents"
 )
 
 // group is a heading in guard --help.
@@ -43,14 +47,16 @@ func newRoot() *cobra.Command {
 		Long: `guard runs a coding agent as usual, except that your project's rules hold, the
 agent starts with the right instructions, and the week can be reviewed.
 
-  guard codex                 run an agent guarded: claude, gemini, any program
-  guard shim install          make the plain agent names run guarded
-  guard report --week         see what happened, and what to change
+  guard codex           run an agent guarded: claude, or any program
+  guard shim install    make the plain agent names run guarded
+  guard report --week   see what happened, and what to change
 
 Flags before the agent's name are guard's; all after it are the agent's.`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		ValidArgsFunction: completeAgent,
 	}
 	// Set no template on any command: text/template makes the linker keep every
 	// exported method, 4 MB that each hook call would map.
@@ -75,6 +81,21 @@ Flags before the agent's name are guard's; all after it are the agent's.`,
 		}
 	}
 	return root
+}
+
+// completeAgent adds the agents to the commands that cobra offers. A program
+// that is named by its path, and an agent's own arguments, complete as files.
+func completeAgent(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 || strings.ContainsAny(typed, "./~") {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	var names []cobra.Completion
+	for _, agent := range agents.Known() {
+		if strings.HasPrefix(agent.Name, typed) {
+			names = append(names, cobra.CompletionWithDesc(agent.Name, "Run this agent guarded"))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func execute(args []string) error {
