@@ -40,6 +40,9 @@ func wantInstalled(p *guardtest.Project, prefix string) {
 	p.Shell("cd && " + prefix + "/bin/guard demo").Expect(0).Says("work and .env are as they were")
 	for file, text := range map[string]string{
 		"share/man/man1/guard.1":                     "guard report",
+		"share/man/man1/guard-lint.1":                "<!-- guard-lint: ignore CHECK -->",
+		"share/man/man1/guard-shim.1":                "Remove shims",
+		"share/doc/guard/third-party-licences.txt":   "==> github.com/spf13/cobra/",
 		"share/man/man1/guard-shim-install.1":        "guard shim install",
 		"share/bash-completion/completions/guard":    "__start_guard",
 		"share/zsh/site-functions/_guard":            "#compdef guard",
@@ -87,4 +90,27 @@ func TestReleaseAndInstallFromItsArchive(t *testing.T) {
 	p.Write(p.Home+"/other/bin/guard", "#!/bin/sh\n# Ruby's guard\n")
 	p.Shell("cd && sh install.sh --from " + archive + " --prefix other").Expect(1).Says("was not installed by this script")
 	p.Shell("cd && sh install.sh --from missing.tar.gz").Expect(1).Says("no such archive")
+
+	p.Shell("cd && tar -xzf " + archive + " && test -f guard_1*/docs/policy.md").Expect(0)
+	p.Shell(`cd && CDPATH=$HOME guard_1*/install.sh --prefix=~/opt/`).Expect(0).Says(" as " + p.Home + "/opt/bin/guard")
+	p.Shell("cd && sh install.sh --from guard_1* --prefix ''").Expect(1).Says("--prefix needs a value")
+	p.Shell("cd && cp " + archive + " download && sh install.sh --from download --prefix opt").Expect(0)
+	p.Shell(`cd && PATH=$HOME/tools/bin:$PATH sh install.sh --from guard_1* --prefix opt`).Expect(0).
+		Says("still runs "+p.Home+"/tools/bin/guard", "export PATH=")
+
+	// A prefix is no release: its other files must never be listed as guard's.
+	p.Shell("cd && cp install.sh tools/ && sh tools/install.sh").Expect(1).Says("found neither")
+
+	p.Shell("cd && rm opt/bin/guard && sh install.sh --uninstall --prefix opt").Expect(0).Says("gone already")
+	if left := p.Shell("find ~/opt ! -type d").Expect(0).Stdout; left != "" {
+		t.Errorf("left behind:\n%s", left)
+	}
+}
+
+func TestCompletionOffersAgentsAndThenFiles(t *testing.T) {
+	p := guardtest.New(t)
+	p.Guard("__complete", "co").Expect(0).Says("context\t", "codex\t").Omits("claude")
+	// Directive 0 leaves the word to the shell's own completion of files.
+	p.Guard("__complete", "./my").Expect(0).Says(":0\n")
+	p.Guard("__complete", "codex", "").Expect(0).Says(":0\n").Omits("claude")
 }
