@@ -254,7 +254,7 @@ func (r *reader) targets(u use) {
 	}
 	for i, word := range u.Operands() {
 		name := word.Text
-		if prose.Words("sure|it|the|a|target").Has(name) || i > 0 && u.Program != "make" {
+		if prose.Words("sure|it|the|a|target|/|or|and").Has(name) || i > 0 && u.Program != "make" {
 			return
 		}
 		if plainName.In(name) && !placeholder.In(name) && !tree.HasTarget(known, name) && !r.tree.Exists(path.Join(u.dir, name)) {

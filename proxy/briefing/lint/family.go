@@ -143,7 +143,7 @@ func readRules(file *tree.Instructions) []rule {
 func gist(s *prose.Sentence) string {
 	const shortest = 8
 	words := strings.ReplaceAll(prose.Words("please").Strip(s.Shape), " ", "")
-	if s.Leads || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this file|here|this folder|this directory|本文件|本目录").In(s.Shape) {
+	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this file|here|this folder|this directory|本文件|本目录").In(s.Shape) {
 		return ""
 	}
 	for _, term := range s.Terms {

@@ -111,7 +111,8 @@ func TestSentences(t *testing.T) {
 			"Tests are placed in `src/tests/` or with their component.", "Keep tests alongside the code: `src/ui/Button.spec.ts`.", `<img src="/docs/shot.png">`,
 			"Read `docs/spec.md`. The design step saves it as `docs/spec.md`.", "อย่าอ้างอิง `docs/SDD.md`", "Overrides are in `src/app.local.json`.",
 			"For Yarn projects, it runs `yarn install`.", "With a `package-lock.json`, run `npm ci`.", "Routes go in `src/api/` or `web/`.",
-			"Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
+			"Run `make check / make lint`.", `Write \[text\](./page.md).`, "例：`src/auth/` 归拢两页。", "The server is [here](https://github.com/a/b). See `docs/memory.md`.",
+			"Run `npm run lint`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -190,6 +191,8 @@ func TestFiles(t *testing.T) {
 		"many skills":    {files{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
 		"archive":        {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
 		"tool's folder":  {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
+		"sample":         {files{"AGENTS.md": "```md\n```sh\nmake a\n```\nRun `make b`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
+		"clone":          {files{"AGENTS.md": "# A\nRun `git clone x`.\n\nSee `docs/a.md`.\n# B\nSee `docs/b.md`.\n"}, "AGENTS.md:6 stale-path"},
 		"glossary":       {files{"CONTEXT.md": "Terms."}, ""},
 		"context's case": {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
 		"template":       {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},

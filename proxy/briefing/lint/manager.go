@@ -17,8 +17,8 @@ func (r *reader) wrongManager(u use) bool {
 	_, global := u.Flag("--global")
 	installs := prose.Words("|install|ci|add|remove|uninstall|update").Has(sub)
 	script, _ := scriptName(u)
-	// Bun also serves as a mere runtime, and a package's users install it as they please.
-	if global || !installs && (script == "" || u.Program == "bun") || sub == "" && u.Program != "yarn" || r.installsOwn(u) {
+	// npm and Bun run any project's scripts, and a package's users install it as they please.
+	if global || !installs && (script == "" || u.Program == "bun" || u.Program == "npm") || sub == "" && u.Program != "yarn" || r.installsOwn(u) {
 		return false
 	}
 	dir := u.dir

@@ -71,9 +71,10 @@ func (r *reader) successor(name string) string {
 			}
 		}
 	}
-	// A short name is shared by unrelated files, so a folder must agree too.
+	// A short name is shared by unrelated files, so most folders must agree too.
 	const distinct = 12
-	best, most, folders := "", 0, strings.Split(path.Dir(name), "/")
+	folders := strings.Split(path.Dir(name), "/")
+	best, most := "", (len(folders)*2)/3
 	for _, other := range r.tree.Ending(path.Base(name)) {
 		score := len(slices.DeleteFunc(strings.Split(path.Dir(other), "/"), func(folder string) bool { return !slices.Contains(folders, folder) }))
 		if len(path.Base(name)) >= distinct || path.Dir(name) == "." {

@@ -87,13 +87,16 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 	return anchored && prose.Pattern(`^(?:src|packages|apps|cmd|internal|pkg)/[a-z\d/_-]+$`).In(name) && term.Form == prose.Code
 }
 
-// namesRepository reports whether the sentence mentions an OWNER/NAME, whose
-// paths its others may be.
+// namesRepository reports whether another repository is being spoken of, whose
+// paths the sentence's may be: by OWNER/NAME in it, by a link in its paragraph,
+// or by a clone in its section.
 func (r *reader) namesRepository() bool {
 	return slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
 		owner, _, _ := strings.Cut(term.Text, "/")
-		return strings.Contains(term.Text, "github.com/") ||
-			prose.Pattern(`^[\w-]+/[\w-]+$`).In(term.Text) && !usual.Has(owner) && len(r.tree.Named(owner)) == 0
+		return prose.Pattern(`^[\w-]+/[\w-]+$`).In(term.Text) && !usual.Has(owner) && len(r.tree.Named(owner)) == 0
+	}) || slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool {
+		return s.Block == r.sentence.Block && strings.Contains(s.Text, "github.com/") ||
+			s.Section == r.sentence.Section && s.Line < r.sentence.Line && prose.Words("git clone|gh repo clone").In(s.Text)
 	})
 }
 

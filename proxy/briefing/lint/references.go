@@ -13,9 +13,9 @@ const (
 		"will|would|planned|future|todo|not yet|once it|once the|once §|later|proposed|removed|deleted|renamed|moved|legacy|formerly|previously|old|was|were|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|has no|have no|does not exist|doesn't exist|not exist|upstream|other repo*|sibling|external|" +
 		"historical*|empty|no §|or equivalent|alongside|next to|" +
-		"无 §|无§|为空|但空|空目录|例如|比如|示例|如:|如 §|如§|如果存在|若存在|如果有|若有|如有|可选|将会|将在|将由|即将|将来|计划|待|已删除|已移除|废弃|旧|没有|不存在"
+		"无 §|无§|为空|但空|空目录|例:|原|例如|比如|示例|如:|如 §|如§|如果存在|若存在|如果有|若有|如有|可选|将会|将在|将由|即将|将来|计划|待|已删除|已移除|废弃|旧|没有|不存在"
 	// unrealHeadings do the same for all that stands under them.
-	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|target|proposed|计划|规划|历史"
+	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|target|proposed|upstream|计划|规划|历史|上游|源码"
 	// ifExists marks a sentence that allows for a file's absence.
 	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
 )

@@ -16,16 +16,19 @@ func (l *linter) skills() {
 	const most = 3
 	folders := map[string][]Finding{}
 	for _, file := range l.files {
-		// Outside its skills folder, a tool has its own format.
-		foreign := file.InToolFolder() && !prose.Words("skill|skills").In(file.Dir)
-		if file.Base != tree.Skill || file.Fault != nil || file.Copy || foreign || prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
+		if file.Base != tree.Skill || file.Fault != nil || file.Copy || prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
 			continue
 		}
 		front, _ := document.SplitFrontMatter(file.Text)
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
+		// Outside a folder of skills, a file with neither is some program's own format.
+		foreign := len(lacking) == 2 && file.Dir != "." && !prose.Words("skill|skills").In(file.Dir)
+		if len(lacking) == 0 || foreign {
+			continue
+		}
 		f := Finding{file.Name, 1, "skill", Warning, "the skill has no " + strings.Join(lacking, " or ") + ", by which agents choose it",
 			"start the file with front matter: ---, name: …, description: …, ---"}
-		if len(lacking) > 0 && !l.silenced(f) {
+		if !l.silenced(f) {
 			folders[path.Dir(file.Dir)] = append(folders[path.Dir(file.Dir)], f)
 		}
 	}

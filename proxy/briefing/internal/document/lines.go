@@ -40,6 +40,8 @@ type Line struct {
 	Level  int
 	Indent int
 	Box    Box
+	// Closes is set on the last line of a fenced block.
+	Closes bool
 }
 
 // Lines splits a text, whatever its line endings, and says what each line is.
@@ -49,20 +51,18 @@ func Lines(text string) []Line {
 	for i := range start {
 		lines[i].Kind = Unseen
 	}
-	var fence string
+	var open fence
 	var inComment bool
 	for i := start; i < len(lines); i++ {
 		line := &lines[i]
 		switch {
-		case fence != "":
+		case open.depth > 0:
 			line.Kind = Code
-			if strings.HasPrefix(line.Text, fence) && strings.Trim(line.Text, fence[:1]) == "" {
-				fence = ""
-			}
+			line.Closes = open.take(line.Text)
 		case inComment || strings.HasPrefix(line.Text, "<!--"):
 			line.Kind, inComment = Unseen, !strings.Contains(line.Text, "-->")
 		case opensFence(line.Text) != "":
-			line.Kind, fence = Code, opensFence(line.Text)
+			line.Kind, open = Code, newFence(line.Text)
 		case isRule(line.Text):
 			line.Kind = Unseen
 			underline(lines[:i], line.Text)
@@ -89,6 +89,32 @@ func split(text string) []Line {
 		offset += len(whole)
 	}
 	return lines
+}
+
+// fence is a fenced block that is being read.
+type fence struct {
+	marks string
+	// nests is set for a sample of Markdown. People put blocks inside one without
+	// making its own fence longer.
+	nests bool
+	depth int
+}
+
+func newFence(text string) fence {
+	marks := opensFence(text)
+	language := strings.ToLower(strings.TrimSpace(text[len(marks):]))
+	return fence{marks, language == "md" || language == "markdown", 1}
+}
+
+func (f *fence) take(text string) (closes bool) {
+	switch {
+	case !strings.HasPrefix(text, f.marks):
+	case strings.Trim(text, f.marks[:1]) == "":
+		f.depth--
+	case f.nests && opensFence(text) != "":
+		f.depth++
+	}
+	return f.depth == 0
 }
 
 func opensFence(text string) string {

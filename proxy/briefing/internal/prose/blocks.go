@@ -34,8 +34,8 @@ type opener struct {
 }
 
 type fence struct {
-	marks, language string
-	lead            *Sentence
+	language string
+	lead     *Sentence
 	// continued is the command whose last line ended in a backslash.
 	continued *Sentence
 }
@@ -127,12 +127,12 @@ func (r *reader) code(line document.Line) {
 	if r.fence == nil {
 		info := strings.TrimLeft(line.Text, line.Text[:1])
 		language, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(info)), " ")
-		r.fence = &fence{marks: line.Text[:len(line.Text)-len(info)], language: language, lead: r.lead()}
+		r.fence = &fence{language: language, lead: r.lead()}
 		r.blocks++
 		return
 	}
 	f := r.fence
-	if strings.HasPrefix(line.Text, f.marks) && strings.Trim(line.Text, f.marks[:1]) == "" {
+	if line.Closes {
 		r.fence, r.intro = nil, nil
 		return
 	}

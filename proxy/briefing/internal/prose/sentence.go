@@ -135,6 +135,11 @@ func opaque(text string) (term Term, width int) {
 		if inner, _, closed := strings.Cut(text[len(ticks):], ticks); closed {
 			return Term{Text: document.OneLine(Fold(inner))}, len(inner) + 2*len(ticks)
 		}
+	case '\\':
+		// What is escaped opens nothing.
+		if len(text) > 1 && (text[1] == '[' || text[1] == '`') {
+			return Term{}, 2
+		}
 	case '[':
 		if link := Pattern(`^\[[^\]]{0,200}\]\(<?([^)>\s]*)[^)]{0,200}\)`).Groups(text[:min(len(text), 600)]); link != nil {
 			return Term{Text: link[1], Form: Link}, len(link[0])
