@@ -72,9 +72,9 @@ func oneLine(text string, columns int) string {
 // describeRef names a session, task or undo in a sentence.
 func describeRef(ref recorder.Ref) string {
 	if ref.Kind == recorder.UndoRef {
-		return recorder.ShortID(ref.ID) + " (" + oneLine(ref.Title, 38) + ")"
+		return recorder.ShortID(ref.ID) + " (" + oneLine(ref.Title, 36) + ")"
 	}
-	return string(ref.Kind) + " " + oneLine(recorder.ShortID(ref.ID), 40) + " (" + oneLine(ref.Title, 38) + ")"
+	return string(ref.Kind) + " " + oneLine(recorder.ShortID(ref.ID), 40) + " (" + oneLine(ref.Title, 36) + ")"
 }
 
 func localMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -116,10 +116,13 @@ func printWithTitles(rows, titles []string) {
 	columns := screenColumns(len(rows[0]) + usual)
 	room := columns - len(rows[0])
 	for i, title := range titles {
-		if room >= least {
+		switch row := strings.TrimRight(rows[i], " "); {
+		case room >= least:
 			fmt.Println(rows[i] + oneLine(title, room))
-		} else if fmt.Println(strings.TrimRight(rows[i], " ")); i > 0 {
-			fmt.Println("  " + dim.paint(oneLine(title, columns-2)))
+		case i == 0:
+			fmt.Println(row)
+		default:
+			fmt.Println(row + "\n  " + dim.paint(oneLine(title, columns-2)))
 		}
 	}
 }

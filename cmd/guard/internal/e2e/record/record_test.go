@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"guard/cmd/guard/internal/guardtest"
 	"guard/recorder"
 )
@@ -99,6 +101,20 @@ func TestSessionReadsBack(t *testing.T) {
 		p.Guard("prune", "--older-than", "0d").Expect(0)
 		return len(sessions(p)) == 0
 	})
+}
+
+func TestListsFitEightyColumns(t *testing.T) {
+	p := newProject(t)
+	run(p, ": "+strings.Repeat("修复登录页面", 20)).Expect(0)
+	for _, command := range []string{"sessions", "search 登录", "show", "undo"} {
+		w := p.Terminal("sh", "-c", "stty cols 80; guard "+command)
+		w.Expect(0)
+		for line := range strings.Lines(w.Output()) {
+			if ansi.StringWidth(line) > 80 {
+				t.Errorf("guard %s printed %q", command, line)
+			}
+		}
+	}
 }
 
 func TestUndoBesideAPersonAndASecondSession(t *testing.T) {
