@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,23 +28,30 @@ func newManualCommand() *cobra.Command {
 }
 
 func writeManual(root *cobra.Command, share string) error {
-	man := filepath.Join(share, "man/man1")
-	bash := filepath.Join(share, "bash-completion/completions")
-	zsh := filepath.Join(share, "zsh/site-functions")
-	fish := filepath.Join(share, "fish/vendor_completions.d")
-	for _, dir := range []string{man, bash, zsh, fish} {
-		if err := os.MkdirAll(dir, 0o755); err != nil {
+	for shell, file := range map[string]string{
+		"bash": "bash-completion/completions/guard",
+		"zsh":  "zsh/site-functions/" + zshCompleter,
+		"fish": "fish/vendor_completions.d/guard.fish",
+	} {
+		script, err := completionScript(root, shell)
+		if err != nil {
+			return err
+		}
+		path := filepath.Join(share, file)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, script, 0o644); err != nil {
 			return err
 		}
 	}
+	man := filepath.Join(share, "man/man1")
+	if err := os.MkdirAll(man, 0o755); err != nil {
+		return err
+	}
 	root.DisableAutoGenTag = true
 	describeInMarkdown(root)
-	return errors.Join(
-		doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "guard " + buildVersion()}, man),
-		root.GenBashCompletionFileV2(filepath.Join(bash, "guard"), true),
-		root.GenZshCompletionFile(filepath.Join(zsh, "_guard")),
-		root.GenFishCompletionFile(filepath.Join(fish, "guard.fish"), true),
-	)
+	return doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "guard " + buildVersion()}, man)
 }
 
 // describeInMarkdown rewrites the plain help text of cmd and those below it,

@@ -61,7 +61,6 @@ Flags before the agent's name are guard's; all after it are the agent's.`,
 	// Set no template on any command: text/template makes the linker keep every
 	// exported method, 4 MB that each hook call would map.
 	root.SetHelpCommandGroupID(string(groupSetup))
-	root.SetCompletionCommandGroupID(string(groupSetup))
 	launches(root)
 	for _, g := range []group{groupRun, groupRules, groupInstructions, groupRecord, groupContinuity, groupSetup} {
 		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g) + ":"})

@@ -45,7 +45,7 @@ func wantInstalled(p *guardtest.Project, prefix string) {
 		"share/doc/guard/third-party-licences.txt":   "==> github.com/spf13/cobra/",
 		"share/man/man1/guard-shim-install.1":        "guard shim install",
 		"share/bash-completion/completions/guard":    "__start_guard",
-		"share/zsh/site-functions/_guard":            "#compdef guard",
+		"share/zsh/site-functions/_guard_cli":        "#compdef guard",
 		"share/fish/vendor_completions.d/guard.fish": "complete -c guard",
 	} {
 		if !strings.Contains(p.Read(filepath.Join(prefix, file)), text) {
@@ -60,6 +60,8 @@ func TestInstallFromAGitURLRepeatAndUninstall(t *testing.T) {
 	p.Write(prefix+"/bin/mine", "#!/bin/sh\n")
 	p.Shell("cd && sh install.sh --from file://"+p.Dir).Expect(0).Says("installed guard 1.2.3", "export PATH=")
 	wantInstalled(p, prefix)
+	p.Run(p.Command(guardtest.Tool(t, "zsh"), "-fc",
+		`fpath+=~/.local/share/zsh/site-functions; autoload compinit; compinit -Du; print $_comps[guard]`)).Expect(0).Says("_guard_cli")
 	p.Shell("./install.sh").Expect(0).Says("installed guard 1.2.3")
 
 	p.Write(p.Bin+"/someagent", "#!/bin/sh\n")
@@ -113,4 +115,12 @@ func TestCompletionOffersAgentsAndThenFiles(t *testing.T) {
 	// Directive 0 leaves the word to the shell's own completion of files.
 	p.Guard("__complete", "./my").Expect(0).Says(":0\n")
 	p.Guard("__complete", "codex", "").Expect(0).Says(":0\n").Omits("claude")
+}
+
+func TestZshKeepsItsOwnGuardHelper(t *testing.T) {
+	p := guardtest.New(t)
+	p.Run(p.Command(guardtest.Tool(t, "zsh"), "-fc",
+		`autoload compinit; compinit -Du; source <(guard completion zsh); print $_comps[guard] $functions[_guard]`)).
+		Expect(0).Says("_guard_cli builtin autoload")
+	p.Guard("completion", "tcsh").Expect(2).Says("bash, zsh or fish")
 }
