@@ -74,10 +74,16 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 	if c.from != "" && c.op == Create && c.content == nil {
 		// A file that only changes its name brings nothing new.
 		if source := j.at(*c, c.from); source.entry.Tracked && r.reaches(&source) {
+			if text, _ := readText(c.from); len(onlyIn(text, "", r.Adds, "")) > 0 {
+				j.broughtAlong.Store(c.path, text)
+			}
 			return finding{}
 		}
 	}
 	before, after, known := j.texts(c)
+	if text, moved := j.broughtAlong.Load(c.path); moved && j.past() && before == "" {
+		before = text.(string)
+	}
 	if r.builtin() && (!known || before == after) {
 		before, after = substitutions(c.cmd)
 	}
@@ -107,80 +113,37 @@ func substitutions(cmd *shell.Command) (sought, put string) {
 }
 
 // onlyIn returns the matching lines that text has and other lacks. A line that
-// was only moved or indented is in both.
+// was only moved or formatted is in both.
 func onlyIn(text, other string, pattern *regexp.Regexp, label string) []string {
 	if pattern == nil {
 		return nil
 	}
+	matches := func(line string) bool { return pattern.MatchString(strings.TrimRight(line, "\r\n")) }
 	spare := map[string]int{}
 	for line := range strings.Lines(other) {
-		spare[strings.TrimSpace(line)]++
+		if matches(line) {
+			spare[unformatted(line)]++
+		}
 	}
 	var found []string
 	for line := range strings.Lines(text) {
-		bare := strings.TrimSpace(line)
-		if spare[bare]--; spare[bare] < 0 && pattern.MatchString(strings.TrimRight(line, "\r\n")) {
-			found = append(found, label+shorten(bare))
+		if !matches(line) {
+			continue
+		}
+		bare := unformatted(line)
+		if spare[bare]--; spare[bare] < 0 {
+			found = append(found, label+shorten(strings.TrimSpace(line)))
 		}
 	}
 	return found
 }
 
-var testCase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^.\w])(x?it|x?test|specify|scenario|Deno\.test|TEST|TEST_[FP]|TEST_CASE)(\.\w+)*(\s*[(` + "`" + `]|\s+['"])` +
-		`|\b(def|fn|func|function|void)\s+(test|Test|Fuzz|Benchmark|Example)` +
-		`|#\[(\w+::)?test|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b|@test\s`)
-})
-
-var assertion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)expect|assert|should|verify|check|require\.|raises|\bt\.\w|\(t[,)]`)
-})
-
-var tautology = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`expect\((true|1)\)\.\w+\((true|1)?\)|assert(\.ok|True|!)?[ (]([Tt]rue|1)\b`)
-})
-
-func (j *judgement) emptiesTests(c *change) bool {
-	before, after, known := j.texts(c)
-	if !known || c.op != Modify {
-		return false
-	}
-	before, after = withoutComments(before), withoutComments(after)
-	asserts := func(code string) bool { return assertion().MatchString(tautology().ReplaceAllString(code, "")) }
-	return before != "" && after == "" ||
-		testCase().MatchString(before) && !testCase().MatchString(after) ||
-		assertion().MatchString(before) && !assertion().MatchString(after) ||
-		asserts(before) && !asserts(after)
-}
-
-// isTestHelper reports whether a file that a built-in rule covers only for the
-// folder that it lies in holds no test. A shell script shows no sign either way.
-func (j *judgement) isTestHelper(r *rule, c *change) bool {
-	if !r.builtin() || c.unknown || strings.HasSuffix(c.path, ".sh") || r.paths.ByName().Match(c.globPath()) {
-		return false
-	}
-	text, known := readText(c.path)
-	if j.action.Before != nil {
-		text = *j.action.Before
-	}
-	return known && text != "" && !testCase().MatchString(text) && !assertion().MatchString(text)
-}
-
-// withoutComments drops blank lines, and those that are comments in any of the
-// usual languages.
-func withoutComments(text string) string {
-	var code strings.Builder
-	inBlock := false
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if inBlock || strings.HasPrefix(line, "/*") {
-			var closed bool
-			_, line, closed = strings.Cut(line, "*/")
-			inBlock = !closed
+// unformatted drops the characters that formatters add, remove and swap.
+func unformatted(line string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" \t\r\n'\";,", r) {
+			return -1
 		}
-		if line != "" && !strings.HasPrefix(line, "//") && (line[0] != '#' || strings.HasPrefix(line, "#[")) {
-			code.WriteString(line + "\n")
-		}
-	}
-	return code.String()
+		return r
+	}, line)
 }

@@ -65,6 +65,9 @@ type Engine struct {
 	// moves holds where tracked files were moved to, for the audit: it sees
 	// only that they are gone.
 	moves sync.Map
+	// broughtAlong holds, by its new path, the text of a moved file that already
+	// broke a content rule. Afterwards it looks like a new file.
+	broughtAlong sync.Map
 	// leaving holds the roots of spare worktrees whose removal has passed.
 	leaving sync.Map
 	// ranUnseen holds the patterns that noteGenerator has seen a command for.

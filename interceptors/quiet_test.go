@@ -106,3 +106,20 @@ func TestTouchChangesNoFile(t *testing.T) {
 	s.expect(s.call(interceptors.Modify, ".env", "touch .env"), "")
 	s.expect(s.call(interceptors.Create, ".env.local", "touch .env.local"), "env-file")
 }
+
+func TestAnOldLineIsNotAddedByFormattingOrMovingIt(t *testing.T) {
+	s := newShop(t)
+	s.sh(`echo "console.log( 'old' )" >src/log.js; git add src/log.js; git commit -qm log`)
+	s.usePolicy(projectRules + "[[rule]]\nid = 'trailing-space'\nadds = ' $'\n")
+	s.expect(s.edit(interceptors.Modify, "src/log.js", "  console.log(\"old\");\n"), "")
+	s.expect(s.edit(interceptors.Modify, "src/log.js", "console.log('new')\n"), "no-log")
+	s.expect(s.edit(interceptors.Modify, "src/log.js", "console.log( 'old' ) \n"), "trailing-space")
+
+	s.lines("mv src/log.js src/debug.js")
+	s.sh("mv src/log.js src/debug.js")
+	afterwards := s.edit(interceptors.Create, "src/debug.js", "console.log( 'old' )\n")
+	afterwards.Before = new("")
+	s.expect(afterwards, "")
+	*afterwards.Content += "console.log('new')\n"
+	s.expect(afterwards, "no-log")
+}

@@ -58,8 +58,8 @@ const (
 	GuardFiles Condition = "guard-files"
 )
 
-// Conditions lists the values that `when` may take.
-func Conditions() []Condition {
+// conditions lists the values that `when` may take.
+func conditions() []Condition {
 	return []Condition{
 		RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
 		RemovesSystem, RemovesHome, RemovesProject, RemovesSource, RemovesOutside, RemovesWork, RemovesUnknown,

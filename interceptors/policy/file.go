@@ -112,7 +112,7 @@ func (r *reader) rule(n *node) Rule {
 		On:          each(t.member("on"), r.op),
 		Adds:        r.regexp(t.member("adds")),
 		Removes:     r.regexp(t.member("removes")),
-		When:        choice(r, t.member("when"), "condition", Conditions()...),
+		When:        choice(r, t.member("when"), "condition", conditions()...),
 		In:          each(t.member("in"), r.glob),
 		UnlessEnv:   r.variable(t.member("unless_env")),
 		UnlessUnder: each(t.member("unless_under"), r.pattern),
