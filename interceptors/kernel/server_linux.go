@@ -90,11 +90,12 @@ type caller struct {
 	memory
 	id    uint64
 	image *image
+	kind  requestKind
 }
 
 func (s *server) callerOf(n *notification) (caller, request, error) {
 	abi, r := decode(n)
-	c := caller{memory: memory{tid: int(n.tid), wordSize: abi.wordSize, pathAddress: r.target.address}, id: n.id}
+	c := caller{memory: memory{tid: int(n.tid), wordSize: abi.wordSize, pathAddress: r.target.address}, id: n.id, kind: r.kind}
 	var err error
 	c.image, err = s.family.imageOf(&c.memory)
 	return c, r, err
@@ -151,7 +152,10 @@ func (s *server) finish(c caller, d deed, answer Answer, slow func(context.Conte
 		if slow != nil {
 			answer = s.conclude(c, slow)
 		}
-		s.tell(c, answer.Message)
+		s.tell(c, c.tid, answer.Message)
+		if answer.Refuse && c.kind == kindExec {
+			s.tell(c, spawnerOf(c.tid), answer.Message)
+		}
 		if answer.Refuse || len(d.actions) == 0 {
 			break
 		}
@@ -159,7 +163,7 @@ func (s *server) finish(c caller, d deed, answer Answer, slow func(context.Conte
 		d.actions = d.actions[1:]
 	}
 	if !answer.Refuse {
-		s.tell(c, d.note)
+		s.tell(c, c.tid, d.note)
 	}
 	s.settle(d, answer.Refuse)
 	s.listener.answer(c.id, answer.Refuse)

@@ -2,6 +2,9 @@ package kernel
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,12 +15,43 @@ import (
 // reader may be the very process that waits for the answer.
 const stderrPatience = time.Second
 
-// tell writes a message to the caller's stderr, unless it has just had the same.
-func (s *server) tell(c caller, message string) {
-	if message == "" {
+// spawnerOf returns the process that will throw away what a failed exec has on
+// its stderr, or 0. Node and Python drop the pipe that they gave the child, and
+// report only EACCES. A shell keeps it.
+func spawnerOf(tid int) int {
+	parent := parentOf(tid)
+	exe, _ := os.Readlink(procPath(tid, "exe"))
+	if parentExe, _ := os.Readlink(procPath(parent, "exe")); exe != parentExe ||
+		slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh", "fish", "busybox"}, filepath.Base(exe)) {
+		return 0
+	}
+	own, err := os.Stat(procPath(tid, "fd/2"))
+	outer, outerErr := os.Stat(procPath(parent, "fd/2"))
+	if err != nil || outerErr != nil || os.SameFile(own, outer) || drawsScreen(parent) {
+		return 0
+	}
+	return parent
+}
+
+// drawsScreen reports whether a process's stderr is a terminal in raw mode,
+// where stray text would spoil an agent's screen.
+func drawsScreen(pid int) bool {
+	fd, err := borrow(pid, unix.Stderr, unix.O_WRONLY)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	modes, err := unix.IoctlGetTermios(fd, unix.TCGETS)
+	return err == nil && modes.Lflag&unix.ICANON == 0
+}
+
+// tell writes a message about a call to a thread's stderr, unless that has just
+// had the same.
+func (s *server) tell(c caller, tid int, message string) {
+	if message == "" || tid == 0 {
 		return
 	}
-	pid := processOf(c.tid)
+	pid := processOf(tid)
 	s.mu.Lock()
 	repeated := s.messages.has(pid, message)
 	s.messages.add(pid, message)

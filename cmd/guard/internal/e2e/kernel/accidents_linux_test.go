@@ -2,6 +2,7 @@ package kernel_test
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"guard/cmd/guard/internal/guardtest"
@@ -119,4 +120,22 @@ func (p project) expectStopped(script string) {
 		seen[h] = true
 	}
 	result.Says(hits[0].Rule)
+}
+
+func TestTheReasonArrivesOnceWhoeverTakesTheOutput(t *testing.T) {
+	t.Parallel()
+	guardtest.Tool(t, "python3")
+	guardtest.Tool(t, "node")
+	p := newProject(t, uncommitted)
+	for _, script := range []string{
+		`python3 -c 'import subprocess; subprocess.run(["git", "reset", "--hard"], capture_output=True)'`,
+		`python3 -c 'import subprocess; subprocess.run(["git", "reset", "--hard"])'`,
+		`node -e 'child_process.spawn("git", ["reset", "--hard"])'`,
+		`git reset --hard 2>&1 | cat >&2`,
+		`env git reset --hard 2>&1 | cat >&2`,
+	} {
+		if told := p.guarded(script).Stderr; strings.Count(told, "rule git-discard") != 1 {
+			t.Errorf("%s was told:\n%s", script, told)
+		}
+	}
 }
