@@ -44,9 +44,9 @@ func (s *supervisor) announce(has session.Protection, kernelFault error, agentNo
 	}
 
 	// The rest will be the same at every launch, so it is said at the first.
-	var limits []string
-	for _, notice := range agentNotices {
-		limits = append(limits, notice+"; "+remaining(has))
+	limits := slices.Clone(agentNotices)
+	if len(limits) > 0 && has.Kernel {
+		limits[0] += "; " + remaining(has)
 	}
 	// A plain program on a pipe has nothing wrong with it for being one.
 	worthSaying := s.target.agent != nil || isTerminal(os.Stderr)

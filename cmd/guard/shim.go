@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"text/tabwriter"
 
@@ -79,13 +80,22 @@ func printShims(statuses []shim.Status) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", s.Name, state, program)
 	}
 	err := table.Flush()
+	warnOfShims(statuses)
+	return err
+}
+
+// warnOfShims gives each problem once, since most befall every shim alike.
+func warnOfShims(statuses []shim.Status) {
+	names := map[string][]string{}
 	for _, s := range statuses {
-		if s.Problem != "" {
-			warn(s.Name + ": " + s.Problem)
+		names[s.Problem] = append(names[s.Problem], s.Name)
+	}
+	for _, s := range statuses {
+		if s.Problem != "" && names[s.Problem][0] == s.Name {
+			warn(strings.Join(names[s.Problem], ", ") + ": " + s.Problem)
 			remark("hint: " + s.Fix)
 		}
 	}
-	return err
 }
 
 func newShimEnvCommand() *cobra.Command {

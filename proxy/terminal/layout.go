@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	// labelWidth fits the longest verb, with a space on each side.
 	labelWidth = 8
 	// Below these sizes the panel uses short words and leaves out blank lines.
 	roomyCols = 60
@@ -110,10 +111,7 @@ func (l layout) loses(d *dialog) []string {
 // field sets text beside its label. Every line of it is indented, so that none
 // can pass for another field.
 func (l layout) field(label, text, style string) []string {
-	indent := max(labelWidth, len(label)+3)
-	if l.cols < roomyCols {
-		indent = max(labelWidth-1, len(label)+2)
-	}
+	indent := max(labelWidth, len(label)+2)
 	var lines []string
 	for line := range strings.Lines(text) {
 		line = interceptors.Printable(strings.TrimSuffix(line, "\n"))

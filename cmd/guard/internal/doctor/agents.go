@@ -41,7 +41,7 @@ func examineAgents(dir string, rules *policy.Policy, probes []Check) []Check {
 func examineAgent(name string, agent *agents.Agent, path, dir string, kernel bool) Check {
 	check := Check{Area: areaAgents, Name: name, Status: OK}
 	var live []string
-	hooks := agents.HookStatus{Why: "it has no hooks that guard knows"}
+	hooks := agents.HookStatus{Why: "guard knows of none that it takes"}
 	if agent != nil && agent.Dialect != "" {
 		self, _ := os.Executable()
 		program, _ := shim.Find(name, nil, os.Environ())
@@ -58,7 +58,7 @@ func examineAgent(name string, agent *agents.Agent, path, dir string, kernel boo
 	check.Detail = "live: " + strings.Join(append(live, string(interceptors.Audit)), ", ")
 	if !hooks.Live {
 		check.Status, check.Fix = Note, hooks.Fix
-		check.Detail += "; " + hooks.Why
+		check.Detail += "; no hooks, since " + hooks.Why
 		if hooks.Fix != "" {
 			check.Status = Fault
 		}
