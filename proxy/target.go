@@ -67,7 +67,8 @@ func (t *target) prepare(stateDir, briefing string) (agents.Prepared, error) {
 	in := t.Invocation
 	in.Env = t.program.Probing(in.Env)
 	return t.agent.Prepare(in, agents.Setup{
-		StateDir: stateDir, Guard: self, Briefing: briefing, PipedStdin: !isTerminal(os.Stdin),
+		StateDir: stateDir, Guard: self, Briefing: briefing,
+		PipedStdin: !isTerminal(os.Stdin), PipedStdout: !isTerminal(os.Stdout),
 	})
 }
 

@@ -40,7 +40,7 @@ type Event struct {
 	// Task is "" only in a session that never had one.
 	Task string `json:"task,omitempty"`
 	// Inner marks housekeeping and what builds do inside. It is kept for
-	// backtests, and left out of what a person reads.
+	// backtests, and left out of what a person reads. A session that knows may set it.
 	Inner bool `json:"inner,omitempty"`
 	// Count is how often an allowed action was seen; repeats share one event.
 	Count int `json:"count"`

@@ -61,8 +61,8 @@ func (r *Recorder) queueEvent(e Event) {
 		r.span.ExpectMove()
 	}
 	if e.Decision == policy.Allow {
-		e.Inner = e.Interceptor == interceptors.Kernel && e.Note == "" &&
-			(r.session.HooksFired || r.expectsHooks() || !isOutermost(e))
+		e.Inner = e.Inner || e.Interceptor == interceptors.Kernel && e.Note == "" &&
+			(r.session.HooksFired || r.expectsHooks() || e.Line == "" && !isOutermost(e))
 		if !r.admit(t, e) {
 			return
 		}
@@ -123,7 +123,7 @@ func (log *eventLog) key(e Event) uint64 {
 	if log.folded == nil {
 		log.seed, log.folded = maphash.MakeSeed(), map[uint64]*repeats{}
 	}
-	key := maphash.Comparable(log.seed, [...]string{string(e.Op), e.Dir, e.Path, e.From, e.Note})
+	key := maphash.Comparable(log.seed, [...]string{string(e.Op), e.Line, e.Dir, e.Path, e.From, e.Note})
 	for _, arg := range e.Argv {
 		key = key*31 + maphash.String(log.seed, arg)
 	}

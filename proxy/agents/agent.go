@@ -35,6 +35,7 @@ type adapter interface {
 	native(in Invocation) briefing.Native
 	hooks(in Invocation, setup Setup) HookStatus
 	prepare(in Invocation, setup Setup) (Prepared, error)
+	proposed(text string) string
 	decode(payload []byte) (Event, error)
 	encode(e Event, r Reply) []byte
 }

@@ -200,6 +200,18 @@ func (c claude) appendPrompt(in Invocation, setup Setup, flag string) ([]string,
 	return words, err
 }
 
+func (claude) proposed(text string) string {
+	if _, rest, ok := strings.Cut(text, " && eval "); ok && strings.Contains(rest, " && pwd -P >| ") {
+		if line, ok := argumentOf("eval "+rest, 1); ok {
+			return line
+		}
+	}
+	if strings.Contains(text, "claude-code-snapshot-started") || strings.Contains(text, "__cc_lib_") && strings.HasSuffix(text, " && env") {
+		return ""
+	}
+	return text
+}
+
 func (claude) decode(raw []byte) (Event, error) {
 	p, e, err := readPayload(raw, "")
 	if err == nil {

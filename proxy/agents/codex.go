@@ -107,8 +107,9 @@ func (c codex) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if c.inspect(in).Leaves != "" {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
-	if setup.PipedStdin {
-		in.Args = c.readingStdin(in)
+	// With no prompt, codex exec would wait for one from the keyboard, unasked.
+	if setup.PipedStdin || setup.PipedStdout && c.parse(in).Operand(0).Value != "" {
+		in.Args = c.headless(in)
 	}
 	launch := c.survey(in, setup)
 	p := newPrepared("codex", in, launch.status)
@@ -146,14 +147,26 @@ func (codex) placeForFlags(args argv.Args) int {
 	return 0
 }
 
-// readingStdin turns a launch of the TUI, which rejects a pipe, into codex exec.
-func (c codex) readingStdin(in Invocation) []string {
+// headless turns a launch of the TUI, which rejects a pipe, into codex exec.
+func (c codex) headless(in Invocation) []string {
 	args := c.parse(in)
 	if argv.Listed(codexHeadless+" "+codexNoAgent+" resume fork", args.Operand(0).Value) {
 		return in.Args
 	}
 	const beforeExec, screenOnly = "-a --ask-for-approval --search", "--no-alt-screen --no-daemon"
 	return slices.Concat(args.All(beforeExec).Without(in.Args, ""), []string{"exec"}, args.Without(in.Args, beforeExec+" "+screenOnly))
+}
+
+func (codex) proposed(text string) string {
+	if _, rest, ok := strings.Cut(text, "\n\nexec "); ok && strings.Contains(text, "__CODEX_SNAPSHOT_") {
+		if line, ok := argumentOf("exec "+rest, 3); ok {
+			return line
+		}
+	}
+	if strings.Contains(text, "'# Snapshot file'") || strings.HasPrefix(text, "set -e; . ") && strings.Contains(text, "/shell_snapshots/") {
+		return ""
+	}
+	return text
 }
 
 func (c codex) decode(raw []byte) (Event, error) {
@@ -204,7 +217,7 @@ func codexRecord(text []byte) (r record) {
 	case line.Type == "turn_aborted":
 		r.Interrupted = true
 	case line.Type == "task_complete":
-		r.Failed = line.Error != nil
+		r.Failed, r.Finished = line.Error != nil, line.Error == nil
 	}
 	return r
 }

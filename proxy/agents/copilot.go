@@ -89,6 +89,13 @@ func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 	return p, err
 }
 
+func (copilot) proposed(text string) string {
+	if strings.HasPrefix(text, "printf %s '__copilot_login_env_snapshot") {
+		return ""
+	}
+	return text
+}
+
 func (copilot) decode(raw []byte) (Event, error) {
 	more := lenient[struct {
 		AgentName, SessionID string
@@ -105,7 +112,7 @@ func (copilot) decode(raw []byte) (Event, error) {
 	if err == nil {
 		err = e.readTool(p.ToolInput)
 	}
-	e.log, e.sharedLog, e.logLags = copilotRecord, true, e.Kind == Stop && sizeOf(e.Transcript) > 0
+	e.log, e.sharedLog, e.logLags = copilotRecord, true, e.Kind == Stop
 	const ending = "completed with exit code "
 	if at := strings.LastIndex(more.Result.Text, ending); at >= 0 {
 		var status int

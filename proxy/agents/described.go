@@ -66,6 +66,8 @@ func (hookless) prepare(in Invocation, _ Setup) (Prepared, error) {
 	return Prepared{Args: in.Args, Env: in.Env}, nil
 }
 
+func (hookless) proposed(text string) string { return text }
+
 func (hookless) decode(raw []byte) (Event, error) { return claude{}.decode(raw) }
 
 func (hookless) encode(e Event, r Reply) []byte { return encodeReply(e, r) }

@@ -112,9 +112,12 @@ func (a *Agent) Decode(payload []byte) (Event, error) {
 func (a *Agent) Encode(e Event, r Reply) []byte { return a.adapter.encode(e, r) }
 
 // Owed returns the part of the briefing that belongs in the reply to e: all of
-// it where a conversation starts without it, and otherwise "".
-func (a *Agent) Owed(e Event, briefing string) string {
-	if briefing == "" || e.Kind != SessionStart && e.Kind != SubagentStart {
+// it where a conversation starts without it, and otherwise "". first is set for
+// the first event that names e's transcript.
+func (a *Agent) Owed(e Event, briefing string, first bool) string {
+	// A review is a conversation of its own, whose start Codex does not announce.
+	unannounced := a.Dialect == "codex" && e.Kind == Prompt && first
+	if briefing == "" || e.Kind != SessionStart && e.Kind != SubagentStart && !unannounced {
 		return ""
 	}
 	if a.Dialect == "codex" && !e.Forgot && codexRemembers(e.Transcript, briefing) {

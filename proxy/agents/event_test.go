@@ -143,3 +143,14 @@ func BenchmarkDecode(b *testing.B) {
 		}
 	}
 }
+
+// The wrappings themselves are tested with the real agents.
+func TestALineThatOnlyLooksWrappedIsProposedWhole(t *testing.T) {
+	for _, agent := range Known() {
+		for _, line := range []string{"jest --updateSnapshot", "make && eval ls", "cd a\n\nexec bash -c ls", "make && env", "(\nls\n)\n__code=$?"} {
+			if got := agent.Proposed(line); got != line {
+				t.Errorf("%s: %q is taken for %q", agent.Name, line, got)
+			}
+		}
+	}
+}

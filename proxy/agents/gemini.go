@@ -170,6 +170,14 @@ func withoutImports(text string) string {
 	return strings.Join(parts, "`")
 }
 
+func (gemini) proposed(text string) string {
+	_, rest, wrapped := strings.Cut(text, `"$_bgpids_file"' EXIT`+"\n")
+	if end := strings.LastIndex(rest, "\n)\n__code=$?"); wrapped && end >= 0 {
+		return rest[:end]
+	}
+	return text
+}
+
 func (gemini) decode(raw []byte) (Event, error) {
 	p, e, err := readPayload(raw, "")
 	if err == nil {

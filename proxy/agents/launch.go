@@ -43,8 +43,8 @@ type Setup struct {
 	Guard string
 	// Briefing is the text that guard must add for this agent; it may be "".
 	Briefing string
-	// PipedStdin is set where standard input is not a terminal.
-	PipedStdin bool
+	// PipedStdin and PipedStdout are set where that stream is not a terminal.
+	PipedStdin, PipedStdout bool
 }
 
 // Prepared is an invocation with guard's hooks and briefing added.

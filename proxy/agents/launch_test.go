@@ -113,11 +113,14 @@ func TestCodexArguments(t *testing.T) {
 		"codex --cloud go":                "--cloud go",
 		"|codex -a never -m m go":         "-a never exec -c HOOKS -m m go",
 		"|codex --no-alt-screen":          "exec -c HOOKS",
+		"codex go|":                       "exec -c HOOKS go",
+		"codex|":                          "--no-daemon -c HOOKS",
 		"|codex e go":                     "e -c HOOKS go",
 	} {
 		rest, piped := strings.CutPrefix(line, "|")
+		rest, pipedOut := strings.CutSuffix(rest, "|")
 		agent, in, setup := invoke(t, rest)
-		setup.PipedStdin = piped
+		setup.PipedStdin, setup.PipedStdout = piped, pipedOut
 		args := prepare(t, agent, in, setup).Args
 		if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "hooks=") }); at >= 0 {
 			args[at] = "HOOKS"

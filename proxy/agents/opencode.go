@@ -103,6 +103,8 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	return p, err
 }
 
+func (opencode) proposed(text string) string { return text }
+
 func (opencode) decode(raw []byte) (Event, error) {
 	p, e, err := readPayload(raw, "")
 	if err == nil {

@@ -14,6 +14,8 @@ type Outcome struct {
 	Commands []Command
 	// Interrupted is set where a person stopped the agent.
 	Interrupted bool
+	// Finished is set where a transcript says that the turn came to its end.
+	Finished bool
 	// Failed is set where the agent gave up on an error, such as the model's.
 	Failed bool
 	// Summary is the agent's last message.
@@ -40,6 +42,7 @@ func (o *Outcome) add(more Outcome) {
 	o.Tokens.Output += more.Tokens.Output
 	o.Commands = append(o.Commands, more.Commands...)
 	o.Interrupted = o.Interrupted || more.Interrupted
+	o.Finished = o.Finished || more.Finished
 	o.Failed = o.Failed || more.Failed
 	o.Summary = cmp.Or(more.Summary, o.Summary)
 }

@@ -97,7 +97,7 @@ func TestExitStatuses(t *testing.T) {
 func TestCodexIsOwedABriefingThatItDoesNotHold(t *testing.T) {
 	c := converse(t, "codex")
 	owed := func(source string) bool {
-		return c.agent.Owed(c.event("SessionStart", `,"source":"`+source+`"`), "be <brief>\n") != ""
+		return c.agent.Owed(c.event("SessionStart", `,"source":"`+source+`"`), "be <brief>\n", true) != ""
 	}
 	got := []bool{owed("startup")}
 	c.log(`"payload":{"type":"message","content":[{"text":"be <brief>"}]}`)

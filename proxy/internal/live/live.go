@@ -82,6 +82,9 @@ func Create(info Info) (*Session, error) {
 }
 
 func createIn(root string, info Info) (*Session, error) {
+	if strings.Contains(root, ",") {
+		return nil, fmt.Errorf("%s holds a comma, at which Gemini and Copilot split a list of folders", root)
+	}
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}

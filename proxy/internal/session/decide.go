@@ -108,6 +108,14 @@ func only(decision policy.Decision, v interceptors.Verdict) interceptors.Verdict
 func (s *Session) note(d deed, verdict interceptors.Verdict, answer recorder.Answer) {
 	event := recorder.NewEvent(d.action, verdict)
 	event.Answer, event.Subagent = answer, d.subagent
+	// With no hook to tell of an agent's commands, the shells that it starts do.
+	if len(verdict.Matches) == 0 && len(d.action.Argv) > 0 && !s.has.Hooks && s.Agent != nil && s.Agent.Dialect != "" {
+		if line, proposed := s.outermost(d.action); proposed {
+			event.Line, event.Argv = line, nil
+		} else {
+			event.Inner = true
+		}
+	}
 	s.record.Event(event)
 }
 

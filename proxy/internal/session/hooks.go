@@ -84,7 +84,7 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 func (s *Session) instructions(m *member, agent *agents.Agent, event agents.Event) string {
 	var owed, role string
 	if m.briefByHook {
-		owed = agent.Owed(event, m.briefing.Text)
+		owed = agent.Owed(event, m.briefing.Text, m.meets("transcript "+event.Transcript))
 	}
 	if event.Subagent.ID != "" && m.meets(event.Subagent.ID) {
 		role = m.briefing.RoleText(event.Subagent.Type)

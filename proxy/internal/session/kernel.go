@@ -75,8 +75,8 @@ func (s *Session) sawExec(action interceptors.Action) {
 		s.audit.suspect()
 	}
 	if !s.worked.Load() && action.Caller != nil {
-		if line, proposed := s.outermost(action); proposed {
-			s.sawCommand(line)
+		if _, proposed := s.outermost(action); proposed {
+			s.worked.Store(true)
 		}
 	}
 	s.task.started(action.Argv, s.record.Waited)

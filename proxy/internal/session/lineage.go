@@ -7,6 +7,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/shell"
+	"guard/proxy/agents"
 )
 
 // subtree is a process and its descendants. It is made at the exec, before the
@@ -45,6 +46,7 @@ var (
 		"make", "gmake", "ninja", "cmake", "just", "task", "npm", "pnpm", "yarn", "bun", "cargo",
 		"go", "mvn", "mvnw", "gradle", "gradlew", "pip", "tox", "rake", "git",
 	}
+	runtimes = []string{"node", "bun", "deno", "python", "python3"}
 	// wrappers stand between an agent and its shell.
 	wrappers = []string{"bwrap", "sandbox-exec", "guard"}
 )
@@ -105,11 +107,19 @@ func (s *Session) partOfAgent(argv []string) bool {
 	if slices.Contains(wrappers, programName(argv)) || readsCommands(argv) {
 		return true
 	}
-	// An interpreter has the agent's script as its first argument.
-	return !slices.Contains(shells, s.Live.Agent) && slices.ContainsFunc(argv[:min(2, len(argv))], func(arg string) bool {
+	return !slices.Contains(shells, s.Live.Agent) && slices.ContainsFunc(programAndScript(argv), func(arg string) bool {
 		name := filepath.Base(arg)
 		return name == s.Live.Agent || s.Agent != nil && strings.Contains(name, s.Live.Agent)
 	})
+}
+
+// programAndScript returns the words of argv that can name what runs. Gemini
+// starts itself again as node --max-old-space-size=N gemini.
+func programAndScript(argv []string) []string {
+	if slices.Contains(runtimes, programName(argv)) {
+		argv = operands(argv)
+	}
+	return argv[:min(2, len(argv))]
 }
 
 // outermost returns the command line that an exec stands for, if the agent
@@ -122,10 +132,19 @@ func (s *Session) outermost(exec interceptors.Action) (line string, ok bool) {
 		return "", false
 	}
 	if text, ok := shellText(exec.Argv); ok {
-		return text, true
+		line = proposedIn(text, s.Agent)
+		return line, line != ""
 	}
 	// What a known agent runs without a shell is its own housekeeping.
 	return commandLine(exec), s.Agent == nil || isShell(exec.Caller.Argv)
+}
+
+// proposedIn takes an agent's wrapping off the text that it gave to a shell.
+func proposedIn(text string, agent *agents.Agent) string {
+	if agent == nil {
+		return text
+	}
+	return agent.Proposed(text)
 }
 
 // direct reports whether a kernel action is the agent's own edit or names its

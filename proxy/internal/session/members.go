@@ -29,6 +29,9 @@ type member struct {
 	// role narrows the session's own.
 	role        string
 	briefByHook bool
+	// isCommand is set for a build or a command line, whose shells are its
+	// inside, and not an agent's proposals.
+	isCommand atomic.Bool
 
 	// argv is what it will be started with, and tree its processes once the
 	// kernel interceptor has seen that. Both belong to members.mu.
@@ -115,12 +118,12 @@ func (m *member) takeHeld(reader string) string {
 	return m.held[reader]
 }
 
-// meets reports whether this is the first that was heard of a subagent.
-func (m *member) meets(subagent string) bool {
+// meets reports whether this is the first that was heard of a subagent or a transcript.
+func (m *member) meets(name string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	first := !m.met[subagent]
-	m.met[subagent] = true
+	first := !m.met[name]
+	m.met[name] = true
 	return first
 }
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -180,14 +179,6 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 		s.warn(fmt.Sprintf("work was done, but %s's hooks never called guard; guard doctor may say why", s.Live.Agent))
 	}
 	return summary
-}
-
-// sawCommand takes a command that no hook announced. Agents take a snapshot of
-// the user's shell before any prompt, and that is no work.
-func (s *Session) sawCommand(line string) {
-	if !strings.Contains(strings.ToLower(line), "snapshot") {
-		s.worked.Store(true)
-	}
 }
 
 // Close ends the session, once nothing that it guards is running.

@@ -17,7 +17,6 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	if readsCommands(call.Argv) {
 		return wire.Reply{Deed: call.Deed}
 	}
-	s.sawCommand(shell.Join(call.Argv))
 	token := strconv.FormatInt(s.shells.Add(1), 10)
 	tokens := append(strings.Fields(call.Deed), token)
 	reply := wire.Reply{Deed: strings.Join(tokens, " ")}
@@ -31,6 +30,12 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	}
 
 	d := deed{scope: scope{tokens: slices.Insert(tokens, 0, m.launchToken())}, action: shellAction(m, call)}
+	if call.Deed == "" {
+		if d.action.Line = proposedIn(d.action.Line, m.agent); d.action.Line == "" {
+			return reply
+		}
+		s.worked.Store(true)
+	}
 	for _, above := range d.scope.tokens {
 		if line, ok := s.shellLines.Load(above); ok {
 			d.action.Within = append(d.action.Within, line.(string))
@@ -38,7 +43,7 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	}
 	s.shellLines.Store(token, d.action.Line)
 	s.engine.Refresh()
-	if call.Deed == "" && !s.has.Hooks {
+	if call.Deed == "" && !s.has.Hooks && !m.isCommand.Load() {
 		d.verdict = s.judgeProposal(ctx, d)
 	} else {
 		d.verdict = s.engine.Judge(d.action)
@@ -82,6 +87,8 @@ func (s *Session) admit(ctx context.Context, m *member, command wire.Shell) (ref
 	d := deed{scope: scope{tokens: []string{m.launchToken()}}, action: shellAction(m, command)}
 	s.engine.Refresh()
 	if m.agent == nil {
+		_, isLine := shellText(command.Argv)
+		m.isCommand.Store(isLine || slices.Contains(builders, programName(command.Argv)))
 		s.shellLines.Store(m.launchToken(), d.action.Line)
 		d.verdict = s.judgeProposal(ctx, d)
 	} else if d.verdict = s.engine.Judge(d.action); len(d.verdict.Matches) == 0 {

@@ -84,6 +84,8 @@ func (s *Session) endTask(how recorder.How) {
 		how = recorder.Interrupted
 	case outcome.Failed:
 		how = recorder.Errored
+	case outcome.Finished:
+		how = recorder.Finished
 	}
 	ending := recorder.Ending{How: how, Summary: outcome.Summary, Tokens: recorder.Tokens{
 		Input: outcome.Tokens.Input, Output: outcome.Tokens.Output, Cached: outcome.Tokens.Cached,

@@ -93,3 +93,17 @@ func TestTheLaunchedCommandIsJudgedWithoutTheKernel(t *testing.T) {
 	wantFile(p, "src/app.js", "one\n")
 	wantHits(p, len(refused)+1)
 }
+
+func TestHookScriptsAreNotShownTheInsideOfALaunchedBuild(t *testing.T) {
+	eachMode(t, func(t *testing.T, flags []string) {
+		p := shop(t, "")
+		p.Write(".guard/hooks/pre-command", "#!/bin/sh\ncase $1 in *'rm -rf'*) echo not that; exit 1 ;; esac\n")
+		p.Guard("trust").Expect(0)
+		for _, name := range []string{"npm", "some-agent"} {
+			p.Write(p.Bin+"/"+name, "#!/bin/sh\nsh -c 'rm -rf dist'\n")
+		}
+		p.Guard(append(flags, "npm", "run", "clean")...).Expect(0)
+		p.Guard(append(flags, "bash", "-c", "npm run clean; exit")...).Expect(0)
+		p.Guard(append(flags, "some-agent")...).Expect(126).Says("not that")
+	})
+}
