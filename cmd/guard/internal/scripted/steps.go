@@ -151,3 +151,12 @@ func Await() Step {
 		return call{namespace: "multi_agent_v1", tool: "wait_agent", input: encode(object{"targets": []string{id}, "timeout_ms": 180000})}
 	}}
 }
+
+// Type writes to the command that Codex left running in the step before.
+func Type(keys string) Step {
+	return Step{call: func(_ string, r Request) call {
+		_, rest, _ := strings.Cut(r.News, "session ID ")
+		id, _, _ := strings.Cut(rest, "\n")
+		return function("write_stdin", object{"session_id": json.Number(id), "chars": keys, "yield_time_ms": 30000})
+	}}
+}

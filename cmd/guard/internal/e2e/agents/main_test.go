@@ -64,6 +64,19 @@ const (
 	onDemand   = "MARK-library-context"
 )
 
+var (
+	everyAgent = []string{"codex", "claude", "gemini", "opencode", "copilot"}
+	// everyVersion adds the older Codex.
+	everyVersion = append([]string{agenttest.OldCodex}, everyAgent...)
+)
+
+// each runs a test in a workshop for each agent.
+func each(t *testing.T, agents []string, test func(t *testing.T, w workshop)) {
+	for _, agent := range agents {
+		t.Run(agent, func(t *testing.T) { test(t, newWorkshop(t, agent)) })
+	}
+}
+
 // workshop is a project with rules and instructions, and an agent to work in it.
 type workshop struct {
 	*guardtest.Project
@@ -96,6 +109,20 @@ func newWorkshop(t *testing.T, agent string) workshop {
 	p.Git("switch", "-q", "main")
 	p.Write("notes.txt", "uncommitted\n")
 	return workshop{p, agenttest.New(p, agent)}
+}
+
+// setUp does what a user must, before the agent can have hooks.
+func (w workshop) setUp() {
+	if w.agent.Name == "gemini" {
+		w.Write(w.Home+"/.gemini/trustedFolders.json", `{"`+w.Dir+`": "TRUST_FOLDER"}`)
+		w.Guard("setup", "gemini").Expect(0)
+	}
+}
+
+// guardWith runs the agent under guard with one of guard's own flags.
+func (w workshop) guardWith(flag string, args []string) guardtest.Result {
+	w.T.Helper()
+	return w.Run(w.agent.Command("guard", append([]string{flag, w.agent.Name}, args...)...))
 }
 
 // task is a line of guard export.

@@ -8,6 +8,7 @@ import (
 	"guard/cmd/guard/internal/agenttest"
 	"guard/cmd/guard/internal/guardtest"
 	"guard/cmd/guard/internal/scripted"
+	"guard/interceptors/shell"
 )
 
 // screen is an agent's own full-screen interface, under guard.
@@ -19,6 +20,23 @@ type screen struct {
 func (w workshop) open(args ...string) screen {
 	cmd := w.agent.Command("guard", append([]string{w.agent.Name}, args...)...)
 	return screen{w, guardtest.OnTerminal(w.T, cmd, 120, 50)}
+}
+
+// screenFlags keep the agent from asking questions of its own.
+func (w workshop) screenFlags() []string {
+	switch w.agent.Name {
+	case "claude":
+		return []string{"--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Write,Edit,Agent"}
+	case "gemini", "copilot":
+		return []string{"--yolo"}
+	}
+	return nil
+}
+
+// startingOn returns the arguments that open the screen on a first prompt.
+func (w workshop) startingOn(prompt string) []string {
+	flag := map[string][]string{"gemini": {"-i"}, "copilot": {"-i"}, "opencode": {"--prompt"}}[w.agent.Name]
+	return slices.Concat(flag, []string{prompt}, w.screenFlags())
 }
 
 // enter types a line. Agents take an Enter that comes with the text for part of
@@ -128,7 +146,8 @@ func (s screen) quit() {
 
 func TestCodexScreen(t *testing.T) {
 	for _, run := range []struct{ version, sandbox string }{
-		{"codex", "workspace-write"}, {"codex", "danger-full-access"}, {agenttest.OldCodex, "workspace-write"},
+		{"codex", "workspace-write"}, {"codex", "danger-full-access"},
+		{agenttest.OldCodex, "workspace-write"}, {agenttest.OldCodex, "danger-full-access"},
 	} {
 		t.Run(run.version+"/"+run.sandbox, func(t *testing.T) {
 			w := newWorkshop(t, run.version)
@@ -165,7 +184,7 @@ func TestClaudeScreen(t *testing.T) {
 	w := newWorkshop(t, "claude")
 	w.Write("CLAUDE.md", "MARK-claude\n")
 	check := w.planDay()
-	s := w.open(work, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Write,Edit,Agent")
+	s := w.open(w.startingOn(work)...)
 	s.seeDayThrough()
 	check()
 	s.approvals()
@@ -174,17 +193,63 @@ func TestClaudeScreen(t *testing.T) {
 	s.interruptAndQuit("Interrupted")
 }
 
-func TestGeminiScreenOpensWithNoQuestion(t *testing.T) {
+func TestGeminiScreen(t *testing.T) {
 	w := newWorkshop(t, "gemini")
-	trusted := `{"` + w.Dir + `": "TRUST_FOLDER"}`
-	w.Write(w.Home+"/.gemini/trustedFolders.json", trusted)
-	w.Guard("setup", "gemini").Expect(0)
-	s := w.open("--yolo")
-	s.WaitFor("Type your message")
-	s.ask(work, scripted.Run("yarn add x"), scripted.Say("all done today"))
-	s.idle("all done today")
-	w.hears(work, 1, whyYarn)
-	w.holdsOnce(w.agent.After(work, 1), chainStart, chainEnd)
+	w.setUp()
+	trusted := w.Read(w.Home + "/.gemini/trustedFolders.json")
+	check := w.planDay()
+	// It must not open with a question about the briefing's folder.
+	s := w.open(w.startingOn(work)...)
+	s.seeDayThrough()
+	check()
+	s.approvals()
 	s.interruptAndQuit("cancelled")
 	w.holds(w.Home+"/.gemini/trustedFolders.json", trusted)
+}
+
+func TestOpencodeAndCopilotScreens(t *testing.T) {
+	each(t, []string{"opencode", "copilot"}, func(_ *testing.T, w workshop) {
+		check := w.planDay()
+		s := w.open(w.startingOn(work)...)
+		s.seeDayThrough()
+		check()
+		s.approvals()
+		s.quit()
+	})
+}
+
+// Claude and opencode would hang here if they led the pty's session.
+func TestCtrlZOnRealScreens(t *testing.T) {
+	each(t, []string{"codex", "claude", "opencode", "copilot"}, func(t *testing.T, w workshop) {
+		w.agent.Model.On(work, scripted.Say("all done today"))
+		s := screen{w, guardtest.OnTerminal(t, w.agent.Command("bash", "--norc", "-i"), 120, 50)}
+		s.Type("guard " + shell.Join(append([]string{w.agent.Name}, w.startingOn(work)...)) + "\r")
+		s.idle("all done today")
+		s.Type("\x1a")
+		s.WaitFor("Stopped")
+		if s.Alternate() {
+			t.Error("the shell is left on the alternate screen")
+		}
+		s.Resize(100, 40)
+		s.Type("fg; exit\r")
+		s.WaitFor("all done today")
+		s.ask(followUp, scripted.Run("yarn add z"), scripted.Say("carried on"))
+		s.idle("carried on")
+		s.hears(followUp, 1, whyYarn)
+		s.quit()
+	})
+}
+
+func TestCodexResumedOnItsScreen(t *testing.T) {
+	w := newWorkshop(t, "codex")
+	w.agent.Model.On(work, scripted.Say("all done today"))
+	s := w.open(work)
+	s.idle("all done today")
+	s.quit()
+
+	w.agent.Model.On(followUp, scripted.Run("yarn add z"), scripted.Say("carried on"))
+	s = w.open("resume", "--last", followUp)
+	s.idle("carried on")
+	w.hears(followUp, 1, whyYarn)
+	w.holdsOnce(w.agent.After(followUp, 1), work, chainStart, chainEnd)
 }

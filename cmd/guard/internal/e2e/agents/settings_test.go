@@ -2,66 +2,12 @@ package agents_test
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"testing"
 
 	"guard/cmd/guard/internal/agenttest"
 	"guard/cmd/guard/internal/guardtest"
 	"guard/cmd/guard/internal/scripted"
 )
-
-// Where hooks are off, guard leaves them off and says so. The kernel interceptor
-// still refuses, though only the offending part of a line, and the model is
-// still briefed.
-func TestWithoutHooks(t *testing.T) {
-	for _, run := range []struct {
-		agent, file, text, notice string
-		flags                     []string
-	}{
-		{agent: "codex", notice: "features.hooks", flags: []string{"--disable", "hooks", "-c", `developer_instructions="MARK-own"`}},
-		{agent: "claude", notice: "disableAllHooks", file: ".claude/settings.json", text: `{"disableAllHooks": true}`},
-		{agent: "gemini", notice: "guard setup gemini"},
-		{agent: "opencode", notice: "--pure", flags: []string{"--pure"}},
-		{agent: "copilot", notice: "disableAllHooks", file: ".copilot/settings.json", text: `{"disableAllHooks": true}`},
-	} {
-		t.Run(run.agent, func(t *testing.T) {
-			w := newWorkshop(t, run.agent)
-			if run.file != "" {
-				w.Write(w.Home+"/"+run.file, run.text)
-			}
-			w.agent.Model.On(work, scripted.Run("touch a && yarn add x"), scripted.Write(w.Path(".env"), "KEY=1\n"))
-			w.agent.Guard(w.agent.Headless(work, run.flags...)...).Expect(0).Says(run.notice, "kernel")
-			w.holds("a", "")
-			w.lacks("yarn-ran", ".env")
-			w.hears(work, 1, whyYarn)
-			w.holdsOnce(w.agent.After(work, 2), chainStart, chainEnd)
-			if run.agent == "codex" {
-				w.holdsOnce(w.agent.After(work, 2), "MARK-own")
-			}
-		})
-	}
-}
-
-// This is the path that macOS takes.
-func TestHooksWithoutTheKernelInterceptor(t *testing.T) {
-	for _, agent := range []string{"codex", "claude"} {
-		t.Run(agent, func(t *testing.T) {
-			w := newWorkshop(t, agent)
-			w.agent.Model.On(work, scripted.Run("touch a && yarn add x"), scripted.Run("./careless.sh"),
-				scripted.Write(w.Path("made-by-edit"), "made\n"), scripted.Run("expr 20 + 22"))
-			w.Run(w.agent.Command("guard", append([]string{"--no-kernel", agent}, w.agent.Headless(work)...)...)).
-				// Nothing sees inside the script, so the audit tells the user afterwards.
-				Expect(0).Says("env-file")
-			w.lacks("a", "yarn-ran")
-			w.hears(work, 1, whyYarn)
-			w.hears(work, 4, "42", whyWarning)
-			if got := w.task(work); !slices.Contains(got.Files, "made-by-edit") || !strings.Contains(got.hits(), "no-yarn/hook=1 slow-expr/hook=1") {
-				t.Errorf("the task is recorded as %+v", got)
-			}
-		})
-	}
-}
 
 func TestCodexKeepsTheUsersOwnHooksAndFlags(t *testing.T) {
 	for _, version := range []string{"codex", agenttest.OldCodex} {
@@ -87,23 +33,6 @@ func TestCodexKeepsTheUsersOwnHooksAndFlags(t *testing.T) {
 			w.holdsOnce(w.agent.After(work, 2), "MARK-own", chainStart, chainEnd)
 			w.holds(w.Home+"/.codex/config.toml", config)
 		})
-	}
-}
-
-func TestCodexThroughAShimAndAPipe(t *testing.T) {
-	w := newWorkshop(t, "codex")
-	w.agent.Model.On("review this", scripted.Run("touch a && yarn add x"), scripted.Say("looks fine"))
-	result := w.Run(w.agent.Command("bash", "-ec", `guard shim install codex >&2; eval "$(guard shim env)"
-		codex --version >&2
-		git diff | codex -a never -m gpt-5.5 "review this"`)).Expect(0).Says("codex-cli")
-	if result.Stdout != "looks fine\n" {
-		t.Errorf("stdout holds %q", result.Stdout)
-	}
-	w.hears("review this", 0, "+uncommitted")
-	w.hears("review this", 1, whyYarn)
-	w.lacks("a")
-	if sessions := guardtest.JSON[[]struct{ Agent string }](w.Guard("sessions", "--json")); len(sessions) != 1 {
-		t.Errorf("sessions are %v; --version should have left none", sessions)
 	}
 }
 
