@@ -169,17 +169,23 @@ func stances(s *prose.Sentence) []stance {
 	if manager := s.Manager(); manager != "" {
 		found = append(found, stance{topic: fmt.Sprint("manager ", nodeManagers.Has(manager)), answer: manager})
 	}
-	for _, c := range s.Clauses() {
+	for i, c := range s.Clauses() {
 		const everywhere prose.Words = "here|in|this|the|repo|repository|project|folder|directory|package|instead|anywhere|ever|directly|at all"
 		answer, scope := "use", everywhere.Strip(c.Tail)
 		if c.Negative {
 			answer = "never"
 		}
+		// "Use A (not B) to do X" is against B only for X.
+		if i > 0 && prose.Words("not|instead of|rather than").Starts(c.Shape) {
+			for _, other := range slices.Concat(s.Clauses()[:i], s.Clauses()[i+1:]) {
+				scope += (everywhere + "|always|use|§").Strip(other.Shape)
+			}
+		}
 		if c.Uses() {
 			for _, term := range c.Objects {
 				found = append(found, stance{strings.TrimSuffix(term.Text, "()"), answer, scope})
 			}
-		} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil {
+		} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil && !prose.Words("it|them|this|that|these|one|它").Starts(object[1]) {
 			found = append(found, stance{strings.TrimSpace(object[1]), answer, strings.TrimSpace(object[2])})
 		}
 	}

@@ -29,15 +29,20 @@ func (l *linter) secrets(file document.File) {
 		if found.Guess || strings.Contains(file.Text[found.Start:found.End], ",") {
 			continue
 		}
-		// A value with no issuer's shape may be made up, and a comment may say so.
-		rest, _, _ := strings.Cut(file.Text[found.End:], "\n")
-		if strings.HasPrefix(found.Kind, "value of") && prose.Pattern(`(?i)(?:#|//).*(?:test|dummy|fake|example|sample|测试|示例)`).In(rest) {
+		// A value with no issuer's shape may be made up for tests.
+		if strings.HasPrefix(found.Kind, "value of") && madeUp(file.Text[:found.Start], file.Text[found.End:]) {
 			continue
 		}
 		l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
 			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
 			"revoke it, and name an environment variable in its place")
 	}
+}
+
+// madeUp reports whether a comment after a value, or the value before it, says so.
+func madeUp(before, after string) bool {
+	const words = `(?i:test|dummy|fake|example|sample|测试|示例)`
+	return prose.Pattern(`^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
 }
 
 // size limits the files that every session pays for. A limit in bytes takes the

@@ -112,6 +112,7 @@ func TestSentences(t *testing.T) {
 			"Read `docs/spec.md`. The design step saves it as `docs/spec.md`.", "อย่าอ้างอิง `docs/SDD.md`", "Overrides are in `src/app.local.json`.",
 			"For Yarn projects, it runs `yarn install`.", "With a `package-lock.json`, run `npm ci`.", "Routes go in `src/api/` or `web/`.",
 			"Run `make check / make lint`.", `Write \[text\](./page.md).`, "例：`src/auth/` 归拢两页。", "The server is [here](https://github.com/a/b). See `docs/memory.md`.",
+			"Baselines are in `docs/vN/`.", "The next run resumes from `docs/progress.json`.", "Replace `npm ci` with `pnpm install`.",
 			"Run `npm run lint`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
@@ -150,6 +151,9 @@ func TestParentAndChild(t *testing.T) {
 		{"使用 2 个空格缩进。", "使用 4 个空格缩进（覆盖根目录规则）。", ""},
 		{"Indent TypeScript with 2 spaces.", "Indent Python with 4 spaces.", ""},
 		{"Use pnpm.", "Use uv.", ""},
+		{"Use `inject` (not `patch`) to replace the database.", "Use `patch` on the mailer.", ""},
+		{"Use `dayjs`, not `moment`.", "Use `moment`.", "contradiction"},
+		{"There is a client; use it.", "Tool names do not use it.", ""},
 		{"Never use `any` in public types.", "Use `any` for mocks.", ""},
 		{"Run `pnpm test`.", "Run `pnpm test`.", ""},
 	} {
@@ -171,6 +175,7 @@ func TestFiles(t *testing.T) {
 	const gate = "# source = \"AGENTS.md:2\"\n[commit]\nchecks = \"make check\"\n"
 	const skill = "---\nname: a\ndescription: A.\n---\nRun `pnpm gone`.\n"
 	const rules = "- Never log tokens.\n- Never mock the store.\n- Always wrap errors.\n- Always pin versions.\n"
+	key := strings.Repeat("aB3dE6gH9", 4)
 	long := strings.Repeat("A line.\n", 101)
 	for name, c := range map[string]struct {
 		files files
@@ -193,6 +198,9 @@ func TestFiles(t *testing.T) {
 		"tool's folder":  {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
 		"sample":         {files{"AGENTS.md": "```md\n```sh\nmake a\n```\nRun `make b`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
 		"clone":          {files{"AGENTS.md": "# A\nRun `git clone x`.\n\nSee `docs/a.md`.\n# B\nSee `docs/b.md`.\n"}, "AGENTS.md:6 stale-path"},
+		"example":        {files{"AGENTS.md": "# Example 1\n\nSteps:\n1. Open `src/travel.ts`.\n# Suggested layout\n\n- `src/hooks/`: hooks\n"}, ""},
+		"test key":       {files{"AGENTS.md": "SECRET_KEY=test-only\nENCRYPTION_KEY=" + key + "\n\nSIGNING_SECRET=" + key}, "AGENTS.md:4 secret"},
+		"specification":  {files{"specs/cart/AGENTS.md": "The entry is `src/cart.ts`."}, ""},
 		"glossary":       {files{"CONTEXT.md": "Terms."}, ""},
 		"context's case": {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
 		"template":       {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},

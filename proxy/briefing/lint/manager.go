@@ -54,7 +54,8 @@ func (r *reader) mismatch(manager, dir string, line int) bool {
 	right, known := r.governing(locks, dir)
 	// "It copies yarn.lock and runs yarn install" is about someone else's project.
 	theirs := prose.Words("runs|calls|invokes").In(r.sentence.Shape) && !r.sentence.Directive() ||
-		slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager })
+		slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager }) ||
+		prose.Words("replace*|替换|改为").In(r.sentence.Shape)
 	if !known || theirs || r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
 		return false
 	}

@@ -17,7 +17,7 @@ const (
 	// otherNames marks one in which a name with a slash, and no extension, may be no folder.
 	otherNames  prose.Words   = "local|branch*|import|imports|package|module|分支|导入"
 	fileName    prose.Pattern = `[^/]\.[a-z]{1,6}$`
-	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*)(?:$|[/_.-]))|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
+	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*)(?:$|[/_.-]))|\bv[NX]\b|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
 	// usual are the folders that a path can start in, and be taken for one of this project's.
 	usual prose.Words = "src|docs|doc|lib|scripts|test|tests|app|apps|packages|cmd|internal|pkg|config|tools"
 )
@@ -34,19 +34,26 @@ func (r *reader) link(term prose.Term) {
 
 func (r *reader) path(c prose.Clause, term prose.Term) {
 	name, ok := plainPath(term.Text)
-	if !ok || r.found(name) || !r.claimed(c, term, name) || !r.real() || made.In(r.sentence.Context()) || r.namesRepository() {
-		return
-	}
-	if !fileName.In(name) && otherNames.In(r.sentence.Context()) {
-		return
-	}
-	// In another language, the words that would excuse the path cannot be read.
-	const unread prose.Pattern = `[^\P{L}\p{Latin}\p{Han}]`
-	// One of several places for new files may be unused so far.
-	choice := strings.HasSuffix(term.Text, "/") && prose.Words("or|或").In(r.sentence.Shape)
-	if !choice && !unread.In(r.sentence.Shape) {
+	if ok && !r.found(name) && r.claimed(c, term, name) && r.real() && !r.excused(name) && !r.namesRepository() {
 		r.expect(name, Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"})
 	}
+}
+
+// excused reports whether the text can be right although a path is not there.
+func (r *reader) excused(name string) bool {
+	// In another language, the words that would excuse the path cannot be read.
+	const unread prose.Pattern = `[^\P{L}\p{Latin}\p{Han}]`
+	context, headings := r.sentence.Context(), r.sentence.Headings()
+	if made.In(context) || unread.In(r.sentence.Shape) || prose.Words("example|examples|示例|范例").In(headings) {
+		return true
+	}
+	if fileName.In(name) {
+		// A program writes its data as it runs.
+		return prose.Pattern(`\.(?:jsonl?|csv|db|sqlite|log)$`).In(name) && !strings.Contains(name, "config") && r.successor(name) == ""
+	}
+	// A place for new files may be unused so far.
+	prescribed := prose.Words("or|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
+	return prescribed || otherNames.In(context)
 }
 
 // plainPath returns the path that a term names, unless it is a pattern, a

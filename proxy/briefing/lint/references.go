@@ -13,7 +13,7 @@ const (
 		"will|would|planned|future|todo|not yet|once it|once the|once §|later|proposed|removed|deleted|renamed|moved|legacy|formerly|previously|old|was|were|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|has no|have no|does not exist|doesn't exist|not exist|upstream|other repo*|sibling|external|" +
 		"historical*|empty|no §|or equivalent|alongside|next to|" +
-		"无 §|无§|为空|但空|空目录|例:|原|例如|比如|示例|如:|如 §|如§|如果存在|若存在|如果有|若有|如有|可选|将会|将在|将由|即将|将来|计划|待|已删除|已移除|废弃|旧|没有|不存在"
+		"无 §|无§|为空|但空|空目录|迁移到|例:|原|例如|比如|示例|如:|如 §|如§|如果存在|若存在|如果有|若有|如有|可选|将会|将在|将由|即将|将来|计划|待|已删除|已移除|废弃|旧|没有|不存在"
 	// unrealHeadings do the same for all that stands under them.
 	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|target|proposed|upstream|计划|规划|历史|上游|源码"
 	// ifExists marks a sentence that allows for a file's absence.
@@ -22,6 +22,10 @@ const (
 
 // references checks the commands and paths that a file mentions.
 func (l *linter) references(file *tree.Instructions, portable bool) {
+	// A feature's specification names what is yet to be built.
+	if prose.Pattern(`^(?:docs/)?(?:specs|plans|rfcs|proposals|openspec)/.`).In(file.Dir) {
+		return
+	}
 	r := reader{linter: l, file: file, portable: portable, told: map[string]bool{}}
 	for _, s := range file.Sentences {
 		if len(s.Terms) == 0 {
