@@ -105,9 +105,9 @@ func (g gitCall) showOverwrites() finding {
 	return g.overwrites(discard{pathspecs: files})
 }
 
-// reversesDiff sees git diff | git apply -R for the checkout that it is.
+// reversesDiff sees git diff | git apply -R, or | patch -R, for the checkout that it is.
 func (g gitCall) reversesDiff() finding {
-	if !g.has("--reverse") || g.has("--cached", "--check") || g.verb() != "" && g.verb() != "-" || g.cmd.Stdin != "" || len(g.earlier) == 0 {
+	if !g.has("--reverse") || g.has("--cached", "--check", "--input", "--output") || g.verb() != "" && g.verb() != "-" || g.cmd.Stdin != "" || len(g.earlier) == 0 {
 		return finding{}
 	}
 	diff := gitCall{g.judgement, g.earlier[len(g.earlier)-1]}

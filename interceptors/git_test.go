@@ -23,6 +23,9 @@ func TestGitIsJudgedByLoss(t *testing.T) {
 		git show HEAD:src/app.js > src/app.js  => git-discard
 		git diff | git apply -R  => git-discard
 		git diff HEAD -- src | git apply --reverse -  => git-discard
+		git diff | patch -R -p1  => git-discard
+		git diff | patch -R -p1 --dry-run
+		git diff docs | patch -R -p1
 		git diff docs | git apply -R
 		git diff main spike/cache -- src | git apply -R
 		git diff > /tmp/p && git apply -R /tmp/p
