@@ -146,6 +146,10 @@ func gist(s *prose.Sentence) string {
 	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this file|here|this folder|this directory|本文件|本目录").In(s.Shape) {
 		return ""
 	}
+	// "Route groups do not affect URLs" is no rule.
+	if subject := prose.Pattern(`(\w+) (?:do not|don't)\b`).Groups(s.Shape); subject != nil && !prose.Words("and|but|so|you|we|please|agents").Has(subject[1]) {
+		return ""
+	}
 	for _, term := range s.Terms {
 		if strings.HasPrefix(term.Text, "../") {
 			return ""
@@ -171,6 +175,10 @@ func stances(s *prose.Sentence) []stance {
 	}
 	for i, c := range s.Clauses() {
 		const everywhere prose.Words = "here|in|this|the|repo|repository|project|folder|directory|package|instead|anywhere|ever|directly|at all"
+		// A preference leaves room for the other choice.
+		if c.Soft {
+			continue
+		}
 		answer, scope := "use", everywhere.Strip(c.Tail)
 		if c.Negative {
 			answer = "never"

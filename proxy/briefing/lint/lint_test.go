@@ -113,6 +113,7 @@ func TestSentences(t *testing.T) {
 			"For Yarn projects, it runs `yarn install`.", "With a `package-lock.json`, run `npm ci`.", "Routes go in `src/api/` or `web/`.",
 			"Run `make check / make lint`.", `Write \[text\](./page.md).`, "例：`src/auth/` 归拢两页。", "The server is [here](https://github.com/a/b). See `docs/memory.md`.",
 			"Baselines are in `docs/vN/`.", "The next run resumes from `docs/progress.json`.", "Replace `npm ci` with `pnpm install`.",
+			"Use `pnpm install` not `npm install`.", "It loads `src/app.ts` or `src/app.mts`.", "Ideas go in `docs/ideas/`.", "Do not read [these](docs/mine/).",
 			"Run `npm run lint`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
@@ -151,6 +152,8 @@ func TestParentAndChild(t *testing.T) {
 		{"使用 2 个空格缩进。", "使用 4 个空格缩进（覆盖根目录规则）。", ""},
 		{"Indent TypeScript with 2 spaces.", "Indent Python with 4 spaces.", ""},
 		{"Use pnpm.", "Use uv.", ""},
+		{"Prefer `unknown`.", "Never use `unknown`.", ""},
+		{"Route groups do not affect URLs.", "Route groups do not affect URLs.", ""},
 		{"Use `inject` (not `patch`) to replace the database.", "Use `patch` on the mailer.", ""},
 		{"Use `dayjs`, not `moment`.", "Use `moment`.", "contradiction"},
 		{"There is a client; use it.", "Tool names do not use it.", ""},
@@ -201,6 +204,8 @@ func TestFiles(t *testing.T) {
 		"example":        {files{"AGENTS.md": "# Example 1\n\nSteps:\n1. Open `src/travel.ts`.\n# Suggested layout\n\n- `src/hooks/`: hooks\n"}, ""},
 		"test key":       {files{"AGENTS.md": "SECRET_KEY=test-only\nENCRYPTION_KEY=" + key + "\n\nSIGNING_SECRET=" + key}, "AGENTS.md:4 secret"},
 		"specification":  {files{"specs/cart/AGENTS.md": "The entry is `src/cart.ts`."}, ""},
+		"diary":          {files{"AGENTS.md": "# 2026-03-17\n\n- Updated `docs/gone.md`.\n"}, ""},
+		"shipped":        {files{"cli/agents.md": "For users.", "cli/package.json": `{"files":["agents.md"]}`}, ""},
 		"glossary":       {files{"CONTEXT.md": "Terms."}, ""},
 		"context's case": {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
 		"template":       {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
@@ -242,7 +247,7 @@ func TestFiles(t *testing.T) {
 func TestFixNamesTheSuccessor(t *testing.T) {
 	root := shop(t, files{"src/zh/menu.json": "", "web/menu.ts": "", "src/db/pool.ts": "", "web/pool.ts": "", "web/cli.ts": ""})
 	for gone, want := range map[string]string{
-		"src/zh/menu.ts": "did it move to src/zh/menu.json?", "src/pool.ts": "did it move to src/db/pool.ts?", "src/cli.ts": "correct the path, or remove the mention",
+		"src/zh/menu.ts": "did it move to src/zh/menu.json?", "src/App.tsx": "did it move to src/app.ts?", "src/pool.ts": "did it move to src/db/pool.ts?", "src/cli.ts": "correct the path, or remove the mention",
 	} {
 		write(t, root, files{"AGENTS.md": "See `" + gone + "`."})
 		if found := run(t, root, "").Findings; len(found) != 1 || found[0].Fix != want {

@@ -104,6 +104,9 @@ func (l *linter) names() {
 		switch {
 		case right == tree.Skill && path.Base(path.Dir(dir)) != "skills", right != tree.Skill && l.tree.Page(name):
 			continue
+		case dir != "." && strings.Contains(l.tree.Text(path.Join(dir, "package.json")), `"`+base+`"`):
+			// The package ships it to its users.
+			continue
 		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0):
 			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.
 			continue

@@ -66,7 +66,7 @@ func (r *reader) successor(name string) string {
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	for _, place := range r.places(stem) {
 		for _, file := range r.tree.Under(path.Dir(place)) {
-			if strings.TrimSuffix(file, path.Ext(file)) == place {
+			if strings.EqualFold(strings.TrimSuffix(file, path.Ext(file)), place) {
 				return file
 			}
 		}

@@ -48,11 +48,18 @@ func (r *reader) excused(name string) bool {
 		return true
 	}
 	if fileName.In(name) {
+		// Of "a.yaml or a.yml", one is enough.
+		stem := strings.TrimSuffix(name, path.Ext(name))
+		if slices.ContainsFunc(r.sentence.Terms, func(other prose.Term) bool {
+			return other.Text != name && prose.Words("§ or §|§ 或 §|§或§").In(r.sentence.Shape) && other.Text == stem+path.Ext(other.Text)
+		}) {
+			return true
+		}
 		// A program writes its data as it runs.
 		return prose.Pattern(`\.(?:jsonl?|csv|db|sqlite|log)$`).In(name) && !strings.Contains(name, "config") && r.successor(name) == ""
 	}
 	// A place for new files may be unused so far.
-	prescribed := prose.Words("or|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
+	prescribed := prose.Words("or|goes in|go in|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
 	return prescribed || otherNames.In(context)
 }
 

@@ -53,9 +53,9 @@ type reader struct {
 
 func (r *reader) term(c prose.Clause, term prose.Term) {
 	switch {
+	case c.Negative && !prose.Words("edit|modify|touch|change|修改|编辑").In(c.Verb):
 	case term.Form == prose.Link:
 		r.link(term)
-	case c.Negative && !prose.Words("edit|modify|touch|change|修改|编辑").In(c.Verb):
 	case strings.Contains(term.Text, " ") || r.sentence.Fenced || term.Text == "yarn" && c.Uses() && prose.Words("run|运行|执行").In(c.Verb):
 		if !r.portable {
 			r.commandLine(term)
@@ -71,6 +71,7 @@ func (r *reader) term(c prose.Clause, term prose.Term) {
 func (r *reader) real() bool {
 	// Markup for a documentation site is a sample of a page.
 	const component prose.Pattern = `<[A-Z][a-z]+ \w+=`
-	context := r.sentence.Context()
-	return !unreal.In(context) && !ifExists.In(context) && !unrealHeadings.In(r.sentence.Headings()) && !component.In(r.sentence.Text)
+	context, headings := r.sentence.Context(), r.sentence.Headings()
+	diary := r.sentence.Section != nil && prose.Pattern(`^\W*20\d\d[-/.年]\d`).In(r.sentence.Section.Shape)
+	return !unreal.In(context) && !ifExists.In(context) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
 }

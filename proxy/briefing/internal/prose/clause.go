@@ -35,7 +35,7 @@ const (
 	// reminders sound like prohibitions and are the opposite.
 	reminders Pattern = `(?:never|do not|don't) (?:forget|hesitate) to|不要忘记|不要忘了|别忘了`
 	// breaks start a clause wherever they stand.
-	breaks Words = ";|(|)| - | -- |but|because|unless|except|never|do not|don't|and use|and run|and not|use|除非|因为|" + contrasts
+	breaks Words = ";|(|)| - | -- |but|because|unless|except|never|do not|don't|and use|and run|and not|not §|use|除非|因为|" + contrasts
 	// openers start one after a comma or a colon.
 	openers Words = "use|run|always|prefer|not|no|it|it's|they|which|this|that|these|since|as|so|then|instead|add|create|edit|change|" +
 		"regenerate|we|you|just|only|please|avoid|see|even|e.g|§ is|§ are"
@@ -114,7 +114,7 @@ func isBreak(before, rest string) bool {
 	switch {
 	case strings.Trim(before, ",;:()-| ") == "":
 		return false
-	case strings.HasPrefix(rest, "use"):
+	case strings.HasPrefix(rest, "use"), strings.HasPrefix(rest, "not "+Mark):
 		return strings.HasSuffix(before, Mark)
 	case strings.HasPrefix(rest, "never"):
 		return !Pattern(`\b(?:must|should|shall|may|is|are)$`).In(before)
