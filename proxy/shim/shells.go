@@ -50,14 +50,20 @@ _guard_shims_first() {
   return "$1"
 }
 _guard_shims_first
+[ -z "${ZSH_VERSION-}${BASH_VERSION-}" ] || eval '_guard_shims_prompt() {
+  set -- "$?"
+  # zsh runs this list after each cd, and so does bash under mise.
+  [[ ${chpwd_functions[*]-} = *_guard_shims_first ]] || chpwd_functions+=(_guard_shims_first)
+  _guard_shims_first
+  return "$1"
+}'
 if [ -n "${ZSH_VERSION-}" ]; then
   autoload -Uz add-zsh-hook
-  add-zsh-hook precmd _guard_shims_first
+  add-zsh-hook precmd _guard_shims_prompt
   add-zsh-hook preexec _guard_shims_first
-  add-zsh-hook chpwd _guard_shims_first
 elif [ -n "${BASH_VERSION-}" ]; then
-  case ${PROMPT_COMMAND-} in *_guard_shims_first*) ;; *) PROMPT_COMMAND="${PROMPT_COMMAND-}
-_guard_shims_first" ;; esac
+  case ${PROMPT_COMMAND-} in *_guard_shims_prompt*) ;; *) PROMPT_COMMAND="${PROMPT_COMMAND-}
+_guard_shims_prompt" ;; esac
 fi
 `
 	fishEnv = `function _guard_shims_first --on-variable PATH

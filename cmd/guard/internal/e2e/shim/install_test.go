@@ -104,10 +104,11 @@ func TestStartupBlockKeepsTheShimsFirst(t *testing.T) {
 	const nvm = `nvm() { export PATH="$BASE/nvm/$2:$PATH"; }` + "\nnvm use 18\n"
 	const mise = `mise_hook() { if [ -f .tool-versions ]; then PATH="$BASE/versions/2:$PATH"; fi; }` + "\n"
 	for shell, setUp := range map[string]struct{ file, rest string }{
-		"bash": {".bashrc", nvm + mise + `PROMPT_COMMAND="mise_hook;$PROMPT_COMMAND"`},
-		"zsh":  {".zshrc", nvm + mise + `precmd_functions+=(mise_hook)`},
+		"bash": {".bashrc", nvm + mise + `PROMPT_COMMAND="mise_hook;$PROMPT_COMMAND"; chpwd_functions+=(mise_hook)
+cd() { builtin cd "$@"; for hook in "${chpwd_functions[@]}"; do $hook; done; }`},
+		"zsh": {".zshrc", nvm + mise + `precmd_functions+=(mise_hook); chpwd_functions+=(mise_hook)`},
 		"fish": {".config/fish/config.fish", `function nvm; set -gx PATH $BASE/nvm/$argv[2] $PATH; end; nvm use 18
-function mise_hook --on-event fish_prompt; test -f .tool-versions; and set -gx PATH $BASE/versions/2 $PATH; end`},
+function mise_hook --on-event fish_prompt --on-variable PWD; test -f .tool-versions; and set -gx PATH $BASE/versions/2 $PATH; end`},
 	} {
 		t.Run(shell, func(t *testing.T) {
 			p := newProject(t)
@@ -129,6 +130,11 @@ function mise_hook --on-event fish_prompt; test -f .tool-versions; and set -gx P
 			for _, step := range [][2]string{{"true", "node18"}, {"nvm use 20", "node20"}, {"cd pinned", "mise2"}} {
 				w.Type(step[0] + "\r" + "agent </dev/null\r")
 				w.WaitFor(step[1] + " guarded")
+			}
+			w.Type("cd ..; nvm use 18\rcd pinned && agent at once </dev/null\r")
+			w.WaitFor("[at] [once]")
+			if !strings.Contains(w.Screen(), "mise2 guarded [at]") {
+				t.Errorf("straight after cd:\n%s", w.Screen())
 			}
 		})
 	}
