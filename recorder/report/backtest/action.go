@@ -80,7 +80,9 @@ func (r *run) action(e recorder.Event) (interceptors.Action, bool) {
 			a.Caller = &interceptors.Process{Path: argv[0], Argv: argv, Dir: cmp.Or(a.Dir, r.today(r.task.Root)), Parent: a.Caller}
 		}
 	}
-	return a, e.Op != "" && e.Interceptor != interceptors.Audit
+	// The kernel interceptor judges a line's execs, and keeps its text only to show.
+	shown := e.Interceptor == interceptors.Kernel && e.Line != ""
+	return a, e.Op != "" && e.Interceptor != interceptors.Audit && !shown
 }
 
 // importedAction makes an action of a hit's subject, which is all that an export holds.

@@ -58,6 +58,24 @@ func TestKernelInterceptorAlone(t *testing.T) {
 		w.holdsOnce(w.agent.After(work, 3), marks...)
 		w.Guard("show").Says("no-yarn", "ci-workflow")
 		check()
+		w.Write(".guard/policy.toml", rules+"[[rule]]\nid = \"no-touch\"\ncommand = [\"touch a\"]\nwhy = \"new\"\n")
+		w.Guard("rules", "backtest").Says("no-touch", "1× touch a").Omits("no-yarn")
+	})
+}
+
+func TestSubagentsAndResumingWithoutHooks(t *testing.T) {
+	each(t, everyAgent, func(_ *testing.T, w workshop) {
+		flags, _ := w.switchHooksOff()
+		w.Write("CLAUDE.md", "MARK-claude\n")
+		w.agent.Model.On(work, scripted.Delegate(errand), scripted.Await())
+		w.agent.Model.On(errand, scripted.Run("yarn add y"))
+		w.agent.Guard(w.agent.Headless(work, flags...)...).Expect(0)
+		w.agent.Model.On(followUp, scripted.Run("yarn add z"))
+		w.agent.Guard(w.agent.Resume(followUp, flags...)...).Expect(0)
+		for _, prompt := range []string{errand, followUp} {
+			w.hears(prompt, 1, whyYarn)
+			w.holdsOnce(w.agent.After(prompt, 1), chainStart, chainEnd)
+		}
 	})
 }
 

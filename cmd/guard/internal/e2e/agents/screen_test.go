@@ -118,6 +118,16 @@ func (s screen) compaction(done string) {
 	s.holdsOnce(s.agent.After(prompt, 1), chainStart, chainEnd)
 }
 
+// clear checks that the conversation after /clear is briefed too. It follows compaction.
+func (s screen) clear() {
+	s.T.Helper()
+	s.enter("/clear", func() bool { return !strings.Contains(s.Screen(), "looked again") })
+	const prompt = "start afresh"
+	s.ask(prompt, scripted.Say("started anew"))
+	s.idle("started anew")
+	s.holdsOnce(s.agent.After(prompt, 0), chainStart, chainEnd)
+}
+
 // interruptAndQuit presses Escape while the model thinks, then leaves.
 func (s screen) interruptAndQuit(shown string) {
 	s.T.Helper()
@@ -157,6 +167,7 @@ func TestCodexScreen(t *testing.T) {
 			check()
 			s.approvals()
 			s.compaction("Context compacted")
+			s.clear()
 			s.interruptAndQuit("interrupted")
 			if strings.Contains(s.Output(), "shared background server") {
 				t.Error("Codex warns that guard's flags keep it from its daemon")
@@ -190,6 +201,7 @@ func TestClaudeScreen(t *testing.T) {
 	s.approvals()
 	s.backgroundSubagent()
 	s.compaction("Compacted")
+	s.clear()
 	s.interruptAndQuit("Interrupted")
 }
 
