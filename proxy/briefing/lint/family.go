@@ -125,6 +125,10 @@ func declaresOverride(file *tree.Instructions, at *prose.Sentence) bool {
 }
 
 func readRules(file *tree.Instructions) []rule {
+	// What a tool stamps into each folder is not for a person to mend.
+	if prose.Pattern(`(?i)<!--[^>]*(?:auto-generated|generated[- ]by)`).In(file.Text) {
+		return nil
+	}
 	var rules []rule
 	for _, s := range file.Sentences {
 		if s.Fenced {
@@ -143,7 +147,7 @@ func readRules(file *tree.Instructions) []rule {
 func gist(s *prose.Sentence) string {
 	const shortest = 8
 	words := strings.ReplaceAll(prose.Words("please").Strip(s.Shape), " ", "")
-	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this file|here|this folder|this directory|本文件|本目录").In(s.Shape) {
+	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this|here|本文件|本目录|本文档").In(s.Shape) {
 		return ""
 	}
 	// "Route groups do not affect URLs" is no rule.

@@ -60,7 +60,8 @@ func (r *reader) excused(name string) bool {
 	}
 	// A place for new files may be unused so far.
 	prescribed := prose.Words("or|goes in|go in|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
-	return prescribed || otherNames.In(context)
+	const filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp"
+	return prescribed || filled.Has(path.Base(name)) || otherNames.In(context)
 }
 
 // plainPath returns the path that a term names, unless it is a pattern, a
@@ -89,7 +90,8 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 	case !nested && strings.HasSuffix(term.Text, "/"):
 		return term.Form == prose.Code && prose.Words("lives in|live in|is in|are in|edit|modify|位于|修改").In(c.Verb)
 	case !nested:
-		return path.Ext(name) == ".md" && prose.Words("see|read|参见|参考|阅读|详见|见").In(c.Verb)
+		// Each specification or package has one of these, wherever it will be.
+		return path.Ext(name) == ".md" && !prose.Words("tasks.md|design.md|proposal.md|spec.md|index.md").Has(name) && prose.Words("see|read|参见|参考|阅读|详见|见").In(c.Verb)
 	case first == "..", first[0] == '.' && first != ".github" && !isFile:
 		// A tool makes its own folders when it first needs them.
 		return false
@@ -110,7 +112,7 @@ func (r *reader) namesRepository() bool {
 		return prose.Pattern(`^[\w-]+/[\w-]+$`).In(term.Text) && !usual.Has(owner) && len(r.tree.Named(owner)) == 0
 	}) || slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool {
 		return s.Block == r.sentence.Block && strings.Contains(s.Text, "github.com/") ||
-			s.Section == r.sentence.Section && s.Line < r.sentence.Line && prose.Words("git clone|gh repo clone").In(s.Text)
+			s.Section == r.sentence.Section && s.Line < r.sentence.Line && prose.Words("git clone|gh repo clone|git@github.com").In(s.Text)
 	})
 }
 

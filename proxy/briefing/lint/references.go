@@ -16,6 +16,8 @@ const (
 		"无 §|无§|为空|但空|空目录|迁移到|例:|原|例如|比如|示例|如:|如 §|如§|如果存在|若存在|如果有|若有|如有|可选|将会|将在|将由|即将|将来|计划|待|已删除|已移除|废弃|旧|没有|不存在"
 	// unrealHeadings do the same for all that stands under them.
 	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|target|proposed|upstream|计划|规划|历史|上游|源码"
+	// notYet does so in the comment on a command.
+	notYet prose.Words = "todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
 	// ifExists marks a sentence that allows for a file's absence.
 	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
 )
@@ -73,5 +75,8 @@ func (r *reader) real() bool {
 	const component prose.Pattern = `<[A-Z][a-z]+ \w+=`
 	context, headings := r.sentence.Context(), r.sentence.Headings()
 	diary := r.sentence.Section != nil && prose.Pattern(`^\W*20\d\d[-/.年]\d`).In(r.sentence.Section.Shape)
+	if _, comment, _ := strings.Cut(r.sentence.Text, " #"); r.sentence.Fenced && notYet.In(strings.ToLower(comment)) {
+		return false
+	}
 	return !unreal.In(context) && !ifExists.In(context) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
 }
