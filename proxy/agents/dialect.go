@@ -94,7 +94,7 @@ func readPayload(raw []byte, unnamed string) (payload, Event, error) {
 
 func (p payload) event() Event {
 	e := Event{
-		Kind: kindOf(p.Event), Name: p.Event, Conversation: p.Session, Dir: p.Cwd,
+		Kind: kindOf(p.Event), Name: p.Event, Dir: p.Cwd,
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Tool: p.Tool, Call: p.Call, Summary: p.Summary,
 	}
 	if p.AgentID != "" {

@@ -34,8 +34,6 @@ type Event struct {
 	Kind Kind
 	// Name is the agent's own name for the event.
 	Name string
-	// Conversation is the agent's own id for its session.
-	Conversation string
 	// Dir is the agent's working directory.
 	Dir string
 	// Transcript is the path of the agent's own log, where it names one.

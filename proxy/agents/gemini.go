@@ -199,7 +199,7 @@ func (gemini) decode(raw []byte) (Event, error) {
 			Text string `json:"prompt_response"`
 		}](raw).Text)
 		e.outcome.Summary = e.Summary
-		e.subagentLogs = filepath.Join(filepath.Dir(e.Transcript), e.Conversation, "*.jsonl")
+		e.subagentLogs = filepath.Join(filepath.Dir(e.Transcript), p.Session, "*.jsonl")
 	}
 	return e, err
 }

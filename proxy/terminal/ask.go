@@ -16,13 +16,10 @@ const (
 	maxLosses   = 200
 )
 
-// Interactive reports whether there is a terminal on which Ask can reach a person.
-func (m *Monitor) Interactive() bool { return m.interactive.Load() }
-
 // Ask puts a question to the user. Questions queue, and each gets an answer by
 // its time-out, even while the job is suspended.
 func (m *Monitor) Ask(ctx context.Context, q Question) Answer {
-	if !m.Interactive() {
+	if !m.interactive.Load() {
 		return Nobody
 	}
 	timeout := cmp.Or(q.Timeout, defaultTimeout)

@@ -71,9 +71,6 @@ const (
 	Cancelled
 )
 
-// Allows reports whether the deed may go ahead.
-func (a Answer) Allows() bool { return a == Yes || a == Always }
-
 func (a Answer) String() string {
 	return [...]string{"nobody to ask", "yes", "always", "no", "timed out", "cancelled"}[a]
 }

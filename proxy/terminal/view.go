@@ -136,10 +136,8 @@ func (v *view) closing(outcome Answer) string {
 	}
 	switch v.placement {
 	case inline:
-		if outcome == TimedOut || outcome == Cancelled {
-			text = " (" + outcome.String() + ")"
-		}
-		text += "\r\n"
+		// The question stays in the scrollback, so its outcome does too.
+		text = " (" + outcome.String() + ")\r\n"
 	case apart:
 		text += "\x1b[?1049l"
 	case over:

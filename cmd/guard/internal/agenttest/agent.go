@@ -30,10 +30,10 @@ type Agent struct {
 	// Name is the program's name, which is on PATH only inside Command.
 	Name  string
 	Model *scripted.Model
-	// Isolate is a program that runs its arguments as Command does.
-	Isolate string
 
-	project *guardtest.Project
+	// launcher is a script that runs its arguments cut off from the network.
+	launcher string
+	project  *guardtest.Project
 }
 
 // New installs and configures codex, claude, gemini, opencode, copilot or
@@ -48,9 +48,9 @@ func New(p *guardtest.Project, name string) *Agent {
 	guardtest.Check(p.T, err)
 	guardtest.Check(p.T, os.Mkdir(dir+"/bin", 0o755))
 	guardtest.Check(p.T, os.Symlink(program, dir+"/bin/"+name))
-	a.Isolate = dir + "/isolate"
+	a.launcher = dir + "/isolate"
 	// After Bin, so that a test may put a shim in front of the agent.
-	p.Write(a.Isolate, "#!/bin/sh\nPATH="+quote(p.Bin)+":"+quote(dir+"/bin")+":$PATH\nexec "+isolate(p, dir, a.Model)+" \"$@\"\n")
+	p.Write(a.launcher, "#!/bin/sh\nPATH="+quote(p.Bin)+":"+quote(dir+"/bin")+":$PATH\nexec "+isolate(p, dir, a.Model)+" \"$@\"\n")
 	configure(p, name)
 	return a
 }
@@ -72,7 +72,7 @@ func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\'
 // Command prepares a program, such as the agent, guard or bash, to run with the
 // agent on PATH and the model as its whole network.
 func (a *Agent) Command(program string, args ...string) *exec.Cmd {
-	cmd := a.project.Command(a.Isolate, append([]string{program}, args...)...)
+	cmd := a.project.Command(a.launcher, append([]string{program}, args...)...)
 	// An agent that hangs has children, which must not outlive the test.
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd

@@ -82,3 +82,25 @@ func TestUnattendedNeverStallsAndAPersonCanOverrule(t *testing.T) {
 		}
 	})
 }
+
+// The refused write is Gemini's own, and its stderr is its screen.
+func TestGeminiWithoutItsHookIsAskedAndItsScreenSpared(t *testing.T) {
+	w := newWorkshop(t, "gemini")
+	w.setUp()
+	w.Guard("setup", "gemini", "--remove").Expect(0)
+	one, two := w.Path(".github/workflows/one.yml"), w.Path(".github/workflows/two.yml")
+	w.agent.Model.On(work, scripted.Write(one, "one\n"), scripted.Write(two, "two\n"), scripted.Say("all done today"))
+	s := w.open(w.startingOn(work)...)
+	s.WaitFor("Create .github/workflows/one.yml\n")
+	s.Answer("y")
+	s.WaitFor("Create .github/workflows/two.yml\n")
+	s.Answer("n")
+	s.WaitFor("all done today")
+	if strings.Contains(s.Output(), "guard: refused") {
+		t.Errorf("guard printed over the screen:\n%s", s.Screen())
+	}
+	s.quit()
+	s.WaitFor("gemini was not told why")
+	w.holds(one, "one\n")
+	w.lacks(two)
+}

@@ -262,6 +262,8 @@ func TestQuestionInAPipeline(t *testing.T) {
 			w := p.Terminal("sh", "-c", line)
 			w.Answer("y")
 			w.Expect(0)
+			// Only the second has a pty, and so a screen apart for the question.
+			equal(t, "answer left in sight", strings.Contains(w.Screen(), "(yes)"), !strings.HasPrefix(line, "echo"))
 			equal(t, "stdout", p.Read("out"), "allowed\n")
 			equal(t, "cooked", isCooked(w), true)
 		})
