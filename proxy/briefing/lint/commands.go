@@ -96,7 +96,7 @@ func (r *reader) command(u use) {
 // runsFile checks the file that an interpreter is given, if it is given one.
 func (r *reader) runsFile(u use) bool {
 	args := u.Args
-	if len(args) > 0 && args[0].Text == "run" {
+	for len(args) > 0 && prose.Words("run|--hot|--watch").Has(args[0].Text) {
 		args = args[1:]
 	}
 	if !(interpreters + "|uv").Has(u.Program) || len(args) == 0 || !prose.Pattern(`\.(?:py|[cm]?[jt]s|sh|rb|php)$`).In(args[0].Text) {

@@ -115,7 +115,7 @@ func TestSentences(t *testing.T) {
 			"Baselines are in `docs/vN/`.", "The next run resumes from `docs/progress.json`.", "Replace `npm ci` with `pnpm install`.",
 			"Use `pnpm install` not `npm install`.", "It loads `src/app.ts` or `src/app.mts`.", "Ideas go in `docs/ideas/`.", "Do not read [these](docs/mine/).",
 			"Read `tasks.md` next.", "Playwright keeps `web/traces/`.",
-			"Run `npm run lint`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
+			"Run `bun --hot run src/app.ts`.", "Run `npm run lint`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
