@@ -202,7 +202,7 @@ func TestFiles(t *testing.T) {
 		"many skills":     {files{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
 		"archive":         {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
 		"tool's folder":   {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
-		"sample":          {files{"AGENTS.md": "```md\n```sh\nmake a\n```\nRun `make b`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
+		"sample":          {files{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
 		"clone":           {files{"AGENTS.md": "# A\nRun `git clone x`.\n\nSee `docs/a.md`.\n# B\nSee `docs/b.md`.\n"}, "AGENTS.md:6 stale-path"},
 		"example":         {files{"AGENTS.md": "# Example 1\n\nSteps:\n1. Open `src/travel.ts`.\n# Suggested layout\n\n- `src/hooks/`: hooks\n"}, ""},
 		"test key":        {files{"AGENTS.md": "SECRET_KEY=test-only\nENCRYPTION_KEY=" + key + "\n\nSIGNING_SECRET=" + key}, "AGENTS.md:4 secret"},

@@ -83,7 +83,7 @@ func (p passage) paths() []Proposal {
 	for i, c := range p.Clauses() {
 		words := c.Verb + " " + c.Tail
 		bans := p.forbids(c) && (edits + "|" + deletes).In(words) && (aboutFiles+"|§").Strip(c.Verb) == ""
-		if !bans && (c.Negative || !addOnly.In(c.Shape) && !readOnly.In(c.Shape) || prose.Pattern(`immutable \w`).In(c.Shape)) {
+		if !bans && !declaresFixed(c) {
 			continue
 		}
 		targets := p.targets(c.Objects)
@@ -113,6 +113,12 @@ func (p passage) paths() []Proposal {
 		}
 	}
 	return nil
+}
+
+// declaresFixed reports whether a clause calls its paths add-only or read-only.
+// In "immutable firmware", the word only describes.
+func declaresFixed(c prose.Clause) bool {
+	return !c.Negative && (addOnly.In(c.Shape) || readOnly.In(c.Shape)) && !prose.Pattern(`immutable \w`).In(c.Shape)
 }
 
 // antecedent finds what "do not edit it" is about: the subject of an earlier
