@@ -79,6 +79,9 @@ Flags before the agent's name are guard's; all after it are the agent's.`,
 			parent.AddCommand(sub.build())
 		}
 	}
+	for _, cmd := range root.Commands() {
+		explainArguments(cmd)
+	}
 	return root
 }
 
