@@ -116,7 +116,7 @@ func (r *reader) program(text string, line int) {
 	}
 	// ./server, with no folder or extension, is what a build leaves.
 	if strings.ContainsAny(name, "/.") || strings.HasSuffix(name, "w") {
-		r.expect(name, Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"})
+		r.expect(missing{name: name, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
 	}
 }
 

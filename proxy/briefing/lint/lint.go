@@ -100,7 +100,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	})
-	return Report{Files: l.read, Findings: slices.Compact(findings)}, nil
+	return Report{Files: l.read, Findings: outdated(slices.Compact(findings))}, nil
 }
 
 func (l *linter) file(file *tree.Instructions) {

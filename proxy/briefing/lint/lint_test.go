@@ -88,15 +88,18 @@ func TestSentences(t *testing.T) {
 			"Run `scripts/gone.sh`.", "Use `./scripts/gone.sh --all`.", "Run `python scripts/gone.py`.", "Run `yarn install` first.", "Install with `npm ci`.",
 			"Run yarn install first.", "Use yarn.", "Run `yarn test`.", "Run `cd web && pnpm lint`.", "Don't forget to run `pnpm gone`.",
 			"提交前运行 `pnpm gone`。", "使用 `yarn install` 安装依赖。", "| build | `pnpm run build` |", "Run `pnpm test && pnpm gone`.", "Add tests, and run `pnpm gone`.",
+			"Run pnpm run gone first.", "Run `make gone`; it will build everything.", "Run `pnpm gone` to remove old files.", "`pnpm gone`: tests (e.g. unit tests)",
+			"提交前运行 `pnpm gone`，确保没有错误。", "Run `bun run gone`.", "Run `npm run lint`.",
 			"Run `pnpm gone` once a day.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
 		},
 		"stale-path": {
 			"The entry point is `src/main.ts`.", "See `docs/old/setup.md`.", "See [the design](docs/design.md#top).", "Read `DESIGN.md` first.",
 			"Handlers live in `src/handlers/`.", "Never edit `src/schema.ts`.", "入口在 `src/main.ts`。", "The API is in `lib/api.ts:12`.", "See docs/design.md for more.",
+			"Read `docs/ui.md` before you create a component.", "Follow `docs/style.md` when you write code.", "新增接口前先阅读 `docs/api.md`。", "@docs/gone.md",
 			"The config module is `src/config/index.ts`.", "Local setup is described in `docs/setup.md`.",
 		},
 		"vague": {
-			"Try to keep it clean.", "尽量保持代码简洁。", "Make sure it is well tested.", "Write clean, readable code.", "Follow best practices.",
+			"Try to keep it clean.", "代码要写得优雅。", "尽量保持代码简洁。", "Make sure it is well tested.", "Write clean, readable code.", "Follow best practices.",
 			"Use good judgment.", "Ensure good test coverage.", "保持良好的代码风格。", "Handle errors properly.", "确保代码经过充分测试。", "Please try to keep the code clean and simple.",
 		},
 		"secret": {"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in."},
@@ -114,8 +117,9 @@ func TestSentences(t *testing.T) {
 			"Run `make check / make lint`.", `Write \[text\](./page.md).`, "例：`src/auth/` 归拢两页。", "The server is [here](https://github.com/a/b). See `docs/memory.md`.",
 			"Baselines are in `docs/vN/`.", "The next run resumes from `docs/progress.json`.", "Replace `npm ci` with `pnpm install`.",
 			"Use `pnpm install` not `npm install`.", "It loads `src/app.ts` or `src/app.mts`.", "Ideas go in `docs/ideas/`.", "Do not read [these](docs/mine/).",
-			"Read `tasks.md` next.", "Playwright keeps `web/traces/`.",
-			"Run `bun --hot run src/app.ts`.", "Run `npm run lint`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
+			"[x] Package it with `pnpm dist`.", "Keys are in the client's `src/keys.ts`.", "It exports `pkg/monitor/keys.go`.", "All npm run scripts work.",
+			"`pnpm e2e` will be added.", "Read `tasks.md` next.", "Playwright keeps `web/traces/`.",
+			"Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -200,6 +204,11 @@ func TestFiles(t *testing.T) {
 		"short skill":     {files{".agents/skills/a/SKILL.md": skill}, ".agents/skills/a/SKILL.md:5 stale-command"},
 		"copied skill":    {files{".agents/skills/a/SKILL.md": skill + long, ".kiro/steering/a/SKILL.md": "Another format."}, ""},
 		"many skills":     {files{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
+		"plugin's skill":  {files{"kit/.claude-plugin/plugin.json": "", "kit/skills/a/SKILL.md": "---\ndescription: A.\n---\n", "skills/b/SKILL.md": "---\ndescription: B.\n---\n"}, "skills/b/SKILL.md:1 skill"},
+		"finished work":   {files{"AGENTS.md": "- [x] Packaging\n  - `pnpm dist`\n- [ ] Run `pnpm gone`\n"}, "AGENTS.md:3 stale-command"},
+		"outdated":        {files{"AGENTS.md": "Run `make gone`.\n\n" + strings.Repeat("- See `docs/gone.md`.\n", 6)}, "AGENTS.md:1 stale-command; AGENTS.md:3 stale-path"},
+		"included rules":  {files{"Makefile": "-include .env *.mk\nifndef V\n$(error say: V=1)\nendif\n", "AGENTS.md": "Run `make lint`.\nRun `make gone`."}, "AGENTS.md:2 stale-command"},
+		"heading":         {files{"AGENTS.md": "# Store (`src/store.ts`)\n\nIt holds state.\n"}, "AGENTS.md:1 stale-path"},
 		"archive":         {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
 		"tool's folder":   {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
 		"sample":          {files{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
@@ -246,6 +255,38 @@ func TestFiles(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestHistorySettlesDoubt(t *testing.T) {
+	stale := []string{
+		"- `lib/`: helpers", "| `server/main.go` | entry |", "Settings are in `vite.config.ts`.", "Add routes to `lib/routes.ts`.", "[Start](/server/main.go)",
+		"Run `pytest server/test_api.py`.", "- `lib/`：工具函数", "```sh\ncat server/main.go\n```", "```sh\ncd server\n```", "```\nserver/main.go  # entry\n```",
+		"```text\nshop/\n├── src/\n│   └── app.ts\n└── lib/\n    └── routes.ts\n```",
+	}
+	innocent := []string{
+		"`lib/` was removed.", "It was ported from `server/main.go`.", "Run `rm -r lib/`.", "- `other/`: helpers", "Do not bring back `lib/`.",
+		"Planned layout:\n\n```text\nshop/\n└── lib/\n```",
+	}
+	gone := files{"lib/routes.ts": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": ""}
+	root := shop(t, nil)
+	expect := func(stage string, texts []string, want int) {
+		for _, text := range texts {
+			write(t, root, files{"AGENTS.md": text + "\n"})
+			if report := run(t, root, ""); len(report.Findings) != want {
+				t.Errorf("%s: %q: got %+v, want %d", stage, text, report.Findings, want)
+			}
+		}
+	}
+	expect("never there", stale, 0)
+	write(t, root, gone)
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "first")
+	expect("there", stale, 0)
+	git(t, root, "rm", "-rq", "lib", "server", "vite.config.ts")
+	expect("deleted", stale, 1)
+	git(t, root, "commit", "-qm", "second")
+	expect("committed", stale, 1)
+	expect("committed", innocent, 0)
 }
 
 func TestFixNamesTheSuccessor(t *testing.T) {

@@ -17,15 +17,20 @@ func (r *reader) wrongManager(u use) bool {
 	_, global := u.Flag("--global")
 	installs := prose.Words("|install|ci|add|remove|uninstall|update").Has(sub)
 	script, _ := scriptName(u)
-	// npm and Bun run any project's scripts, and a package's users install it as they please.
-	if global || !installs && (script == "" || u.Program == "bun" || u.Program == "npm") || sub == "" && u.Program != "yarn" || r.installsOwn(u) {
+	// Bun runs any project's scripts, and a package's users install it as they please.
+	if global || !installs && (script == "" || u.Program == "bun") || sub == "" && u.Program != "yarn" || r.installsOwn(u) {
 		return false
 	}
 	dir := u.dir
 	if r.file.Base == tree.Skill {
 		dir = "."
 	}
-	return r.mismatch(u.Program, dir, u.line)
+	if u.Program == "npm" && !installs {
+		// This works, but teaches an agent the wrong manager. The script may be stale besides.
+		r.mismatch(Warning, u.Program, dir, u.line)
+		return false
+	}
+	return r.mismatch(Error, u.Program, dir, u.line)
 }
 
 func (r *reader) installsOwn(u use) bool {
@@ -42,11 +47,11 @@ func (r *reader) installsOwn(u use) bool {
 // chosenManager checks a sentence such as "Use yarn".
 func (r *reader) chosenManager() {
 	if manager := r.sentence.Manager(); nodeManagers.Has(manager) && !r.portable {
-		r.mismatch(manager, r.file.Dir, r.sentence.Line)
+		r.mismatch(Error, manager, r.file.Dir, r.sentence.Line)
 	}
 }
 
-func (r *reader) mismatch(manager, dir string, line int) bool {
+func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool {
 	locks := slices.DeleteFunc(r.tree.Locks(dir), func(lock tree.Lock) bool { return !nodeManagers.Has(lock.Manager) })
 	if len(locks) == 0 || slices.ContainsFunc(locks, func(lock tree.Lock) bool { return lock.Manager == manager }) {
 		return false
@@ -59,11 +64,11 @@ func (r *reader) mismatch(manager, dir string, line int) bool {
 	if !known || theirs || r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
 		return false
 	}
-	if !r.told[manager] {
-		r.add(Error, "stale-command", r.file.Name, line, fmt.Sprintf("this says %s, but %s shows that the project uses %s", manager, right.File, right.Manager),
+	if told := r.told[manager]; told != Error && told != severity {
+		r.told[manager] = severity
+		r.add(severity, "stale-command", r.file.Name, line, fmt.Sprintf("this says %s, but %s shows that the project uses %s", manager, right.File, right.Manager),
 			"write "+right.Manager+", here and wherever else the file says "+manager)
 	}
-	r.told[manager] = true
 	return true
 }
 

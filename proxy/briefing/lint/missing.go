@@ -13,7 +13,12 @@ import (
 // missing is a finding about a path, and the places where that was looked for.
 type missing struct {
 	Finding
+	name   string
 	places []string
+	// doubtful is set where the finding stands only if git once had the path.
+	doubtful bool
+	// moved returns where the path went, or "".
+	moved func() string
 }
 
 // places returns where a name could be: beside the file, or in any folder above.
@@ -43,8 +48,8 @@ func (r *reader) found(name string) bool {
 }
 
 // expect reports a finding unless the name is found, or git ignores it.
-func (r *reader) expect(name string, f Finding) {
-	places := r.places(name)
+func (r *reader) expect(m missing) {
+	name, places := m.name, r.places(m.name)
 	if strings.HasPrefix(places[0], "..") || r.found(name) || r.toBeMade(name) {
 		return
 	}
@@ -54,11 +59,15 @@ func (r *reader) expect(name string, f Finding) {
 	for _, folder := range r.tree.Near(r.file.Dir, first) {
 		places = append(places, path.Join(path.Dir(folder), name))
 	}
-	f.File, f.Fix = r.file.Name, "correct the path, or remove the mention"
-	if moved := r.successor(name); moved != "" {
-		f.Fix = "did it move to " + moved + "?"
+	// A lone name that some folder above once held may be a coincidence.
+	if m.doubtful && !strings.Contains(name, "/") {
+		places = []string{path.Join(r.file.Dir, name)}
 	}
-	r.missing = append(r.missing, missing{f, places})
+	m.File, m.Fix, m.places = r.file.Name, "correct the path, or remove the mention", places
+	// The search is slow, and most doubtful names were never paths.
+	reader := *r
+	m.moved = func() string { return reader.successor(name) }
+	r.missing = append(r.missing, m)
 }
 
 // successor returns what a missing path has most likely become, or "".
@@ -111,8 +120,15 @@ func products(files []*tree.Instructions) map[string][]string {
 			if len(s.Terms) == 0 || !makes.In(s.Shape) {
 				continue
 			}
-			for _, term := range s.Terms {
-				found[path.Base(term.Text)] = append(found[path.Base(term.Text)], path.Clean(term.Text))
+			for _, c := range s.Clauses() {
+				verb, _ := makes.Find(c.Shape)
+				if verb < 0 {
+					continue
+				}
+				// In "read X before you create Y", X is not made.
+				for _, term := range c.Terms[strings.Count(c.Shape[:verb], prose.Mark):] {
+					found[path.Base(term.Text)] = append(found[path.Base(term.Text)], path.Clean(term.Text))
+				}
 			}
 		}
 	}
@@ -121,14 +137,30 @@ func products(files []*tree.Instructions) map[string][]string {
 
 // confirmMissing asks git once about all the paths that were not found.
 func (l *linter) confirmMissing(ctx context.Context) {
-	var places []string
+	var places, doubtful []string
 	for _, m := range l.missing {
-		places = append(places, m.places...)
-	}
-	ignored := l.tree.Ignored(ctx, places)
-	for _, m := range l.missing {
-		if !slices.ContainsFunc(m.places, func(place string) bool { return ignored[place] }) {
-			l.findings = append(l.findings, m.Finding)
+		if places = append(places, m.places...); m.doubtful {
+			doubtful = append(doubtful, m.places...)
 		}
+	}
+	ignored, tracked := l.tree.Ignored(ctx, places), l.tree.Tracked(ctx, doubtful)
+	type mention struct {
+		file, name string
+		line       int
+	}
+	reported := map[mention]bool{}
+	for _, m := range l.missing {
+		among := func(set map[string]bool) bool {
+			return slices.ContainsFunc(m.places, func(place string) bool { return set[place] })
+		}
+		here := mention{m.File, m.name, m.Line}
+		if among(ignored) || m.doubtful && !among(tracked) || reported[here] {
+			continue
+		}
+		if moved := m.moved(); moved != "" {
+			m.Fix = "did it move to " + moved + "?"
+		}
+		reported[here] = true
+		l.findings = append(l.findings, m.Finding)
 	}
 }

@@ -23,28 +23,68 @@ const (
 )
 
 func (r *reader) link(term prose.Term) {
-	target, err := url.Parse(term.Text)
-	if err != nil || target.Scheme != "" || target.Host != "" || !strings.ContainsAny(target.Path, "./") || strings.HasPrefix(target.Path, "/") {
+	// Claude Code imports a file that is named after an @.
+	target, err := url.Parse(strings.TrimPrefix(term.Text, "@"))
+	if err != nil || target.Scheme != "" || target.Host != "" || !strings.ContainsAny(target.Path, "./") || ifExists.In(r.sentence.Shape) {
 		return
 	}
-	if name, ok := plainPath(target.Path); ok && (!r.portable || r.inSkill(name)) && !ifExists.In(r.sentence.Shape) {
-		r.expect(name, Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"})
+	// A leading slash is the project's root on GitHub, but may be a web site's.
+	if fromRoot, ok := strings.CutPrefix(target.Path, "/"); ok {
+		r.suspect(prose.Term{Text: fromRoot, Line: term.Line})
+	} else if name, ok := plainPath(target.Path); ok && (!r.portable || r.inSkill(name)) && (term.Form == prose.Link || r.real()) {
+		r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}})
 	}
 }
 
 func (r *reader) path(c prose.Clause, term prose.Term) {
-	name, ok := plainPath(term.Text)
-	if ok && !r.found(name) && r.claimed(c, term, name) && r.real() && !r.excused(name) && !r.namesRepository() {
-		r.expect(name, Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"})
+	name, ok := spelledPath(term.Text)
+	// In another language, the words that would excuse the path cannot be read.
+	const unread prose.Pattern = `[^\P{L}a-z\p{Han}]`
+	if !ok || r.found(name) || !r.real() || unread.In(r.sentence.Shape) {
+		return
+	}
+	if placeholder.In(name) || !r.claimed(c, term, name) || r.excused(c, name) || r.foreign(name) {
+		r.suspect(term)
+		return
+	}
+	r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"}})
+}
+
+// suspect reports a term that need not be a path of this project, provided that
+// git shows that it was one.
+func (r *reader) suspect(term prose.Term) {
+	// A tool makes its own folders when it first needs them.
+	const toolFolder prose.Pattern = `^\.\w[^.]*$`
+	// As in "ported from", where the path is named because it is gone.
+	const origin prose.Pattern = `(?:migrat|port|extract|copi|adapt|convert)ed from §$|split from §$`
+	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !origin.In(r.before) {
+		r.expect(missing{name: name, doubtful: true, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " no longer exists"}})
+	}
+}
+
+// arguments checks the files that a command is given.
+func (r *reader) arguments(term prose.Term) {
+	const writes prose.Pattern = `(?:^|[;&|] *)(?:rm|mkdir|touch|cp|mv|ln|git|tee|curl|wget|ssh|docker)\b|>| -o | --out| (?:i|install|add) `
+	words := strings.Fields(term.Text)
+	if len(words) < 2 || !prose.Pattern(`^[a-z.]`).In(term.Text) || writes.In(term.Text) {
+		return
+	}
+	for i, word := range words[1:] {
+		if words[i] == "cd" {
+			word += "/"
+		}
+		if name, ok := spelledPath(word); ok && !r.found(name) && r.real() {
+			r.suspect(prose.Term{Text: word, Line: term.Line})
+		}
 	}
 }
 
 // excused reports whether the text can be right although a path is not there.
-func (r *reader) excused(name string) bool {
-	// In another language, the words that would excuse the path cannot be read.
-	const unread prose.Pattern = `[^\P{L}\p{Latin}\p{Han}]`
+func (r *reader) excused(c prose.Clause, name string) bool {
+	const consults prose.Words = "see|read|follow|is in|are in|lives in|live in|defined in|参见|参考|阅读|详见|位于"
 	context, headings := r.sentence.Context(), r.sentence.Headings()
-	if made.In(context) || unread.In(r.sentence.Shape) || prose.Words("example|examples|示例|范例").In(headings) {
+	// What is to be read is there already, whatever the reader goes on to make.
+	if !consults.In(c.Verb) && (made.In(context) || hedges.In(context)) || prose.Words("example|examples|示例|范例").In(headings) {
 		return true
 	}
 	if fileName.In(name) {
@@ -64,9 +104,15 @@ func (r *reader) excused(name string) bool {
 	return prescribed || filled.Has(path.Base(name)) || otherNames.In(context)
 }
 
-// plainPath returns the path that a term names, unless it is a pattern, a
-// placeholder, build output, one person's settings or no path at all.
+// plainPath is spelledPath, less the placeholders.
 func plainPath(text string) (string, bool) {
+	name, ok := spelledPath(text)
+	return name, ok && !placeholder.In(name)
+}
+
+// spelledPath returns the path that a term names, unless it is a pattern, build
+// output, one person's settings or no path at all.
+func spelledPath(text string) (string, bool) {
 	if !strings.ContainsAny(text, "/.") {
 		return "", false
 	}
@@ -76,7 +122,7 @@ func plainPath(text string) (string, bool) {
 	}
 	name := path.Clean(match[1])
 	const personal prose.Pattern = `(?:^|/)\.env[^/]*$|\.local\.\w+$|^\.\w+/settings\.json$`
-	return name, !placeholder.In(name) && !slices.ContainsFunc(strings.Split(name, "/"), tree.Output.Has) && !personal.In(name)
+	return name, !slices.ContainsFunc(strings.Split(name, "/"), tree.Output.Has) && !personal.In(name)
 }
 
 // claimed reports whether a name can only be meant as a path in this project,
@@ -93,7 +139,6 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 		// Each specification or package has one of these, wherever it will be.
 		return path.Ext(name) == ".md" && !prose.Words("tasks.md|design.md|proposal.md|spec.md|index.md").Has(name) && prose.Words("see|read|参见|参考|阅读|详见|见").In(c.Verb)
 	case first == "..", first[0] == '.' && first != ".github" && !isFile:
-		// A tool makes its own folders when it first needs them.
 		return false
 	}
 	anchored := slices.ContainsFunc(r.places(first), r.tree.IsDir)
@@ -101,6 +146,15 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 		return anchored || usual.Has(first)
 	}
 	return anchored && prose.Pattern(`^(?:src|packages|apps|cmd|internal|pkg)/[a-z\d/_-]+$`).In(name) && term.Form == prose.Code
+}
+
+// foreign reports whether a path may be another project's: it has an owner, as
+// in "the client's src/api.ts", or lies deep in a folder that is nowhere here.
+func (r *reader) foreign(name string) bool {
+	owner := prose.Pattern(`(\S+)(?:'s| ?的) ?§$|§ §$`).Groups(r.before)
+	first, rest, _ := strings.Cut(name, "/")
+	return owner != nil && !prose.Words("project|repo|repository|skill|本项目|本仓库").In(owner[1]) ||
+		strings.Contains(rest, "/") && len(r.tree.Named(first)) == 0 || r.namesRepository()
 }
 
 // namesRepository reports whether another repository is being spoken of, whose

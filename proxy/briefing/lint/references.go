@@ -8,16 +8,19 @@ import (
 )
 
 const (
-	// unreal marks a sentence whose commands and paths need not exist now, or here.
-	unreal prose.Words = "e.g|eg|example|examples|such as|like|if present|if it exists|if exists|if available|if any|if there|if one|when present|optional*|" +
-		"will|would|planned|future|todo|not yet|once it|once the|once §|later|proposed|removed|deleted|renamed|moved|legacy|formerly|previously|old|was|were|no longer|used to|" +
-		"deprecated|replaces|replaced|there is no|there are no|has no|have no|does not exist|doesn't exist|not exist|upstream|other repo*|sibling|external|" +
-		"historical*|empty|no §|or equivalent|alongside|next to|" +
-		"无 §|无§|为空|但空|空目录|迁移到|例:|原|例如|比如|示例|如:|如 §|如§|如果存在|若存在|如果有|若有|如有|可选|将会|将在|将由|即将|将来|计划|待|已删除|已移除|废弃|旧|没有|不存在"
-	// unrealHeadings do the same for all that stands under them.
-	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|target|proposed|upstream|计划|规划|历史|上游|源码"
+	// absent marks a sentence whose commands and paths need not exist now, or here.
+	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|when present|optional*|" +
+		"will be|would be|planned|future|todo|not yet|once it|once the|once §|proposed|removed|deleted|renamed|moved|retired|formerly|previously|no longer|used to|" +
+		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
+		"historical*|§ is empty|§ was|§ were|no §|or equivalent|" +
+		"无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在"
+	// hedges do so for what follows them. After a command, they are part of what it does.
+	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|was|were|has no|have no|external|empty|alongside|next to|" +
+		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有"
+	// unrealHeadings do so for all that stands under them.
+	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码"
 	// notYet does so in the comment on a command.
-	notYet prose.Words = "todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
+	notYet prose.Words = "removed|deleted|deprecated|optional|generated|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
 	// ifExists marks a sentence that allows for a file's absence.
 	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
 )
@@ -28,19 +31,36 @@ func (l *linter) references(file *tree.Instructions, portable bool) {
 	if prose.Pattern(`^(?:docs/)?(?:specs|plans|rfcs|proposals|openspec)/.`).In(file.Dir) {
 		return
 	}
-	r := reader{linter: l, file: file, portable: portable, told: map[string]bool{}}
-	for _, s := range file.Sentences {
+	r := reader{linter: l, file: file, portable: portable, told: map[string]Severity{}}
+	for _, s := range withHeadings(file.Sentences) {
 		if len(s.Terms) == 0 {
 			continue
 		}
-		r.sentence = s
+		index := 0
 		for _, c := range s.Clauses() {
 			for _, term := range c.Terms {
+				r.at(s, index)
 				r.term(c, term)
+				index++
 			}
 		}
 		r.chosenManager()
 	}
+	if !portable {
+		r.drawings()
+	}
+}
+
+// withHeadings adds the headings that stand above the sentences.
+func withHeadings(sentences []*prose.Sentence) []*prose.Sentence {
+	var all []*prose.Sentence
+	seen := map[*prose.Sentence]bool{}
+	for _, s := range sentences {
+		for ; s != nil && !seen[s]; s = s.Section {
+			all, seen[s] = append(all, s), true
+		}
+	}
+	return all
 }
 
 // reader follows one file's references.
@@ -48,19 +68,28 @@ type reader struct {
 	*linter
 	file     *tree.Instructions
 	sentence *prose.Sentence
+	// before is the sentence's context, up to and with the present term.
+	before   string
 	portable bool
 	// told holds the wrong package managers that were reported: once is enough.
-	told map[string]bool
+	told map[string]Severity
+}
+
+// at moves to one of a sentence's terms.
+func (r *reader) at(s *prose.Sentence, index int) {
+	parts := strings.SplitAfter(s.Shape, prose.Mark)
+	r.sentence, r.before = s, strings.TrimSuffix(s.Context(), strings.Join(parts[min(index+1, len(parts)):], ""))
 }
 
 func (r *reader) term(c prose.Clause, term prose.Term) {
 	switch {
 	case c.Negative && !prose.Words("edit|modify|touch|change|修改|编辑").In(c.Verb):
-	case term.Form == prose.Link:
+	case term.Form == prose.Link, term.Form == prose.Bare && prose.Pattern(`^@.*\.md$`).In(term.Text):
 		r.link(term)
 	case strings.Contains(term.Text, " ") || r.sentence.Fenced || term.Text == "yarn" && c.Uses() && prose.Words("run|运行|执行").In(c.Verb):
 		if !r.portable {
 			r.commandLine(term)
+			r.arguments(term)
 		}
 	case c.Uses() && prose.Words("run|运行|执行").In(c.Verb) && strings.Contains(term.Text, "/"), prose.Pattern(`^\./.*\.sh$`).In(term.Text):
 		r.program(term.Text, term.Line)
@@ -78,5 +107,5 @@ func (r *reader) real() bool {
 	if _, comment, _ := strings.Cut(r.sentence.Text, " #"); r.sentence.Fenced && notYet.In(strings.ToLower(comment)) {
 		return false
 	}
-	return !unreal.In(context) && !ifExists.In(context) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
+	return !absent.In(context) && !hedges.In(r.before) && !r.sentence.Ticked && !ifExists.In(context) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
 }

@@ -23,10 +23,12 @@ func (l *linter) skills() {
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
 		// Outside a folder of skills, a file with neither is some program's own format.
 		foreign := len(lacking) == 2 && file.Dir != "." && !prose.Words("skill|skills").In(file.Dir)
-		if len(lacking) == 0 || foreign {
+		// Claude Code takes the folder's name, and no other agent reads its plugins.
+		named := slices.Equal(lacking, []string{"name"}) && l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin"))
+		if len(lacking) == 0 || foreign || named {
 			continue
 		}
-		f := Finding{file.Name, 1, "skill", Warning, "the skill has no " + strings.Join(lacking, " or ") + ", by which agents choose it",
+		f := Finding{file.Name, 1, "skill", Warning, "the skill has no " + strings.Join(lacking, " or ") + ", which the Agent Skills format requires: some agents skip such a skill",
 			"start the file with front matter: ---, name: …, description: …, ---"}
 		if !l.silenced(f) {
 			folders[path.Dir(file.Dir)] = append(folders[path.Dir(file.Dir)], f)

@@ -20,7 +20,7 @@ const (
 	padding prose.Words = "try|to|keep|it|its|it's|is|are|be|being|the|a|an|and|or|of|for|with|as|in|your|you|our|all|any|that|this|please|always|" +
 		"make|sure|ensure|should|must|write|writing|follow|use|do|maintain|aim|strive|have|has|add|handle|when|where|whenever|possible|needed|necessary|very|" +
 		"code|codebase|coding|things|everything|changes|work|works|test|tests|tested|testing|errors|error|handling|comments|documented|industry|standards|practices|" +
-		"judgment|judgement|coverage|performance|security|style|风格|性能|安全|不要|尽量|尽可能|保持|保证|确保|注意|遵循|遵守|编写|提高|进行|经过|做好|添加|处理|请|要|应该|应|必须|写|代码|测试|错误|异常|注释|的|地|和|与|且|并|得到|有|性"
+		"judgment|judgement|coverage|performance|security|style|风格|性能|安全|不要|尽量|尽可能|保持|保证|确保|注意|遵循|遵守|编写|提高|进行|经过|做好|添加|处理|请|要|应该|应|必须|写得|写|代码|测试|错误|异常|注释|的|地|和|与|且|并|得到|有|性"
 )
 
 func (l *linter) vague(file *tree.Instructions) {

@@ -54,6 +54,7 @@ func TestHeadingsAsPeopleWriteThem(t *testing.T) {
 		"# Plan\n\n**Goal:** G\n\n**Stack:** Go\n\n## Concrete Steps\n- [ ] S\n## Design decisions\nD\n## Test plan\n- `make`\n## Email verification\n- `no`\n",
 		"# 登录\n## 一、项目目标\nG\n## 二、执行步骤\n- [ ] S\n## 回滚步骤\n- 还原\n## 三、技术决策\nD\n## 四、验证方式\n- 单测：`make`\n",
 		"目标：G\n\n**步骤**\n- [ ] S\n\n决策：D\n\n验证：`make`\n",
+		"# Plan\n## Goal\nG\n## Phases\n### Phase 1\n- [ ] S\n## Decisions\nD\n## Verification\n- `make`\n",
 		"# Plan\n## Context and goals\nG\n## Milestones\n### Testing\n- [ ] S\n## Decisions and trade-offs\nD\n## API\nValidation: `no`\n## How to verify\n- `make`\n",
 	} {
 		p := Parse(text)

@@ -107,7 +107,7 @@ func (r *reader) flush() {
 	}
 	r.blocks++
 	for _, s := range sentences {
-		s.Block, s.Section = r.blocks, innermost(r.headings)
+		s.Block, s.Section, s.Ticked = r.blocks, innermost(r.headings), first.Box == document.Ticked
 	}
 	r.sentences = append(r.sentences, sentences...)
 	last := sentences[len(sentences)-1]

@@ -32,6 +32,8 @@ type Sentence struct {
 	Lead, Section *Sentence
 	// Leads is set where it is another's Lead.
 	Leads bool
+	// Ticked is set in and under an item whose box is ticked: a record of finished work.
+	Ticked bool
 
 	clauses []Clause
 }
@@ -56,7 +58,7 @@ const (
 
 func (s *Sentence) follow(lead *Sentence) {
 	if s.Lead = lead; lead != nil {
-		lead.Leads = true
+		lead.Leads, s.Ticked = true, s.Ticked || lead.Ticked
 	}
 }
 
@@ -230,8 +232,9 @@ func bare(text string) (term Term, width int) {
 		return Term{}, 0
 	case Managers.Has(first) || first == "git":
 		const command Pattern = `^(?:git (?:push|reset|commit|rebase|stash|clean|add)(?: --?[\w-]+)+|` +
-			`\w+ run [\w-]+(?::[\w-]+)+|(?:npm|yarn|pnpm|bun|pip) (?:install|ci|add|publish|(?:run )?(?:test|lint|build|dev)))\b`
-		if whole := command.Groups(text[:min(len(text), 100)]); whole != nil {
+			`(?:npm|yarn|pnpm|bun) run ([\w-]+(?::[\w-]+)*)|(?:npm|yarn|pnpm|bun|pip) (?:install|ci|add|publish|test|lint|build|dev))\b`
+		const noScript Words = "scripts|commands|the|a|an|to|for|with|in|on|or|and|is|as|it|instead"
+		if whole := command.Groups(text[:min(len(text), 100)]); whole != nil && !noScript.Has(whole[1]) {
 			return Term{Text: whole[0], Form: Bare}, len(whole[0])
 		}
 		if first != "git" {

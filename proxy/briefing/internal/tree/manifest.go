@@ -2,6 +2,8 @@ package tree
 
 import (
 	"encoding/json"
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -119,12 +121,12 @@ func (t *Tree) makeTargets(file, dir string, depth int) (targets []string, open 
 	open = text == "" || depth > deepest || strings.Contains(text, "$(eval") || strings.Contains(text, "\n.DEFAULT:")
 	for line := range strings.Lines(text) {
 		words := strings.Fields(line)
-		if open || len(words) == 0 || line[0] == '\t' || words[0][0] == '#' {
+		if open || len(words) == 0 || line[0] == '\t' || words[0][0] == '#' || prose.Words("$(error|$(warning|$(info").Has(words[0]) {
 			continue
 		}
 		if strings.TrimLeft(words[0], "-s") == "include" {
-			for _, name := range words[1:] {
-				more, unknown := t.makeTargets(path.Join(dir, name), dir, depth+1)
+			for _, name := range t.included(dir, words[1:]) {
+				more, unknown := t.makeTargets(name, dir, depth+1)
 				targets, open = append(targets, more...), open || unknown
 			}
 		} else if left, right, rule := strings.Cut(line, ":"); rule && !strings.Contains(left, "=") && !strings.HasPrefix(strings.TrimLeft(right, ":"), "=") {
@@ -133,6 +135,20 @@ func (t *Tree) makeTargets(file, dir string, depth int) (targets []string, open 
 		}
 	}
 	return targets, open
+}
+
+// included returns the files that an include line names and that may hold rules.
+func (t *Tree) included(dir string, words []string) []string {
+	var files []string
+	for _, word := range words {
+		name := path.Join(dir, word)
+		if matches, _ := fs.Glob(os.DirFS(t.Project.Root), name); len(matches) > 0 {
+			files = append(files, matches...)
+		} else {
+			files = append(files, name)
+		}
+	}
+	return slices.DeleteFunc(files, func(name string) bool { return strings.HasPrefix(path.Base(name), ".env") })
 }
 
 // expand returns the targets on a rule's left. A variable stands for any word

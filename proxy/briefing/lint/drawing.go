@@ -1,0 +1,66 @@
+package lint
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
+)
+
+// branch is an entry in a drawing of folders.
+type branch struct {
+	column int
+	name   string
+	gone   bool
+}
+
+// drawings checks the trees and lists of files in fenced blocks. Many are only
+// sketches, so an entry counts only if git once had it.
+func (r *reader) drawings() {
+	const entry prose.Pattern = `^([\s│|]*(?:[├└+\x60|][─-]+ *)?)([\pL\d_.][\pL\d_./-]*)(?:\s*$|\s+(?:#|//|[-—–←→(（]|<-)|\s\s)`
+	var open []branch
+	for _, line := range document.Lines(r.file.Text) {
+		if line.Kind != document.Code || line.Closes {
+			open = nil
+			continue
+		}
+		match := entry.Groups(line.Raw)
+		if match == nil {
+			continue
+		}
+		b := branch{column: utf8.RuneCountInString(match[1]), name: match[2]}
+		open = slices.DeleteFunc(open, func(outer branch) bool { return outer.column >= b.column })
+		if len(open) > 0 {
+			outer := open[len(open)-1]
+			b.name, b.gone = strings.TrimSuffix(outer.name, "/")+"/"+b.name, outer.gone
+		}
+		if !b.gone && !r.found(path.Clean(b.name)) {
+			// What is under a lost folder is the same fault.
+			b.gone = true
+			if r.drawnAsIs(line) {
+				r.suspect(prose.Term{Text: b.name, Line: line.Number})
+			}
+			// The top line is often the name of the project's own folder.
+			if len(open) == 0 && b.column == 0 {
+				b.name, b.gone = ".", false
+			}
+		}
+		open = append(open, b)
+	}
+}
+
+// drawnAsIs reports whether a line of a drawing shows the project as it is now.
+func (r *reader) drawnAsIs(line document.Line) bool {
+	after, _ := slices.BinarySearchFunc(r.file.Sentences, line.Number+1, func(s *prose.Sentence, number int) int { return s.Line - number })
+	r.at(&prose.Sentence{Line: line.Number, Text: line.Text, Shape: prose.Mark, Fenced: true}, 0)
+	if after > 0 {
+		above := r.file.Sentences[after-1]
+		if r.sentence.Lead, r.sentence.Section = above, above.Section; above.Fenced {
+			r.sentence.Lead = above.Lead
+		}
+	}
+	return r.real()
+}
