@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,7 +16,16 @@ import (
 	"guard/cmd/guard/internal/guardtest"
 )
 
-func TestMain(m *testing.M) { guardtest.Main(m) }
+func TestMain(m *testing.M) {
+	// Under nohup or &, every agent would inherit an ignored signal. One that is
+	// caught goes back to its default at exec.
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
+	guardtest.Main(m)
+}
 
 type project struct{ *guardtest.Project }
 
