@@ -22,8 +22,9 @@ func newAllowCommand() *cobra.Command {
 		Use:   "allow RULE",
 		Short: "Lift one rule for a running session",
 		Long: `Lifts a rule, even one that denies, until the session ends. Run it from another
-terminal, then tell the agent to try again. Where several sessions are running in
-the project, name one with --session.`,
+terminal. It answers an open question about that rule; after a refusal, tell the
+agent to try again. Where several sessions are running in the project, name one
+with --session.`,
 		Example: "  guard allow git-force-push",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: personOnly,

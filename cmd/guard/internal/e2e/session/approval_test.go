@@ -173,3 +173,17 @@ func TestTheUserHearsOfARefusalThatTheAgentCouldNot(t *testing.T) {
 	_, after, _ := strings.Cut(w.Output(), "finished")
 	wantText(t, after, "refused: modify .env", "was not told why")
 }
+
+func TestAllowAnswersAnOpenQuestion(t *testing.T) {
+	eachMode(t, func(t *testing.T, flags []string) {
+		p := shop(t, "")
+		w := newStandin(p).prompt("tidy").bash("git reset --hard").onTerminal(flags...)
+		w.WaitQuestion()
+		p.Guard("allow", "git-discard").Expect(0)
+		w.Expect(0)
+		wantFile(p, "src/app.js", "one\n")
+		if got := wantHits(p, 1)[0]; got.Answer != "granted" {
+			t.Errorf("on record: %+v", got)
+		}
+	})
+}
