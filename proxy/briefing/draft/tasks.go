@@ -63,7 +63,7 @@ const mostProjects = 4
 func projects(t *tree.Tree) []string {
 	const aside prose.Words = "examples|example|docs|samples|test|tests|e2e|scripts|tools|benchmarks"
 	var dirs []string
-	for _, file := range t.Named("package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "pom.xml", "Gemfile", "composer.json", "pubspec.yaml") {
+	for _, file := range t.Manifests() {
 		first, _, _ := strings.Cut(file, "/")
 		if depth := strings.Count(file, "/"); depth >= 1 && depth <= 2 && !t.Exists(path.Base(file)) && !tree.Borrowed(file) && !aside.Has(first) && first[0] != '.' {
 			dirs = append(dirs, path.Dir(file))

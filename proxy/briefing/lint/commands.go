@@ -116,7 +116,9 @@ func (r *reader) program(text string, line int) {
 	}
 	// ./server, with no folder or extension, is what a build leaves.
 	if strings.ContainsAny(name, "/.") || strings.HasSuffix(name, "w") {
-		r.expect(missing{name: name, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
+		// A skill's steps often have the agent write the script that they then run.
+		doubtful := path.Base(r.file.Name) == "SKILL.md" && !strings.Contains(name, "/")
+		r.expect(missing{name: name, doubtful: doubtful, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
 	}
 }
 
@@ -138,6 +140,28 @@ func (r *reader) elsewhere() bool {
 func (r *reader) stale(u use, message, fix string) {
 	if r.real() && !r.elsewhere() {
 		r.add(Error, "stale-command", r.file.Name, u.line, message, fix)
+	}
+}
+
+// undefined reports a script or target that none of files defines. They are the
+// project's manifests, whose names are among bases.
+func (r *reader) undefined(u use, files, bases []string, kind, name string, known []string) {
+	message := lacks(files, bases[0], kind, name)
+	fix := policy.Suggest(name, known, "name a "+kind+" that exists, or remove the command")
+	isPackage := slices.ContainsFunc(r.tree.Manifests(), func(file string) bool { return path.Dir(file) == u.dir })
+	if len(files) > 0 || isPackage {
+		r.stale(u, message, fix)
+		return
+	}
+	// A folder that builds nothing may be a template, or wait for its code. Its
+	// commands are stale only if the manifest was once there.
+	if r.real() && !r.elsewhere() {
+		m := missing{name: name, doubtful: true, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
+		for _, base := range bases {
+			m.places = append(m.places, r.places(base)...)
+		}
+		m.moved = func() string { return "" }
+		r.missing = append(r.missing, m)
 	}
 }
 
@@ -175,7 +199,7 @@ func (r *reader) script(u use) {
 	if (!explicit || u.Program == "yarn" || u.Program == "bun") && r.installed(name) {
 		return
 	}
-	r.stale(u, lacks(files, "package.json", "script", name), policy.Suggest(name, known, "name a script that exists, or remove the command"))
+	r.undefined(u, files, []string{"package.json"}, "script", name, known)
 }
 
 // scriptName returns the script that a package manager would run, and whether
@@ -258,7 +282,7 @@ func (r *reader) targets(u use) {
 			return
 		}
 		if plainName.In(name) && !placeholder.In(name) && !tree.HasTarget(known, name) && !r.tree.Exists(path.Join(u.dir, name)) {
-			r.stale(u, lacks(files, bases[0], "target", name), policy.Suggest(name, known, "name a target that exists, or remove the command"))
+			r.undefined(u, files, bases, "target", name, known)
 			return
 		}
 	}

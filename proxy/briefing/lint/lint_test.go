@@ -119,7 +119,7 @@ func TestSentences(t *testing.T) {
 			"Use `pnpm install` not `npm install`.", "It loads `src/app.ts` or `src/app.mts`.", "Ideas go in `docs/ideas/`.", "Do not read [these](docs/mine/).",
 			"[x] Package it with `pnpm dist`.", "Keys are in the client's `src/keys.ts`.", "It exports `pkg/monitor/keys.go`.", "All npm run scripts work.",
 			"`pnpm e2e` will be added.", "Read `tasks.md` next.", "Playwright keeps `web/traces/`.",
-			"Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
+			"`src/layouts/`, `src/assets/` (but for fonts)", "Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -136,6 +136,34 @@ func TestSentences(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCommandsWithNoManifest(t *testing.T) {
+	const both = "AGENTS.md:1 stale-command; AGENTS.md:2 stale-command"
+	root := shop(t, files{"AGENTS.md": "Run `pnpm run lint`.\nRun `make check`.\n"})
+	expect := func(when, want string) {
+		t.Helper()
+		if got := places(run(t, root, "")); got != want {
+			t.Errorf("%s: got %q, want %q", when, got, want)
+		}
+	}
+	remove := func(names ...string) {
+		for _, name := range names {
+			check(t, os.Remove(filepath.Join(root, name)))
+		}
+	}
+	remove("package.json", "web/package.json", "Makefile", "more.mk")
+	expect("in a project that builds nothing", "")
+
+	write(t, root, files{"go.mod": "module shop\n"})
+	expect("in another language's project", both)
+
+	remove("go.mod")
+	write(t, root, files{"package.json": "{}", "Makefile": ""})
+	git(t, root, "add", "-A")
+	git(t, root, "commit", "-qm", "start")
+	git(t, root, "rm", "-q", "package.json", "Makefile")
+	expect("once the manifests are deleted", both)
 }
 
 func TestParentAndChild(t *testing.T) {
@@ -209,6 +237,8 @@ func TestFiles(t *testing.T) {
 		"outdated":        {files{"AGENTS.md": "Run `make gone`.\n\n" + strings.Repeat("- See `docs/gone.md`.\n", 6)}, "AGENTS.md:1 stale-command; AGENTS.md:3 stale-path"},
 		"included rules":  {files{"Makefile": "-include .env *.mk\nifndef V\n$(error say: V=1)\nendif\n", "AGENTS.md": "Run `make lint`.\nRun `make gone`."}, "AGENTS.md:2 stale-command"},
 		"heading":         {files{"AGENTS.md": "# Store (`src/store.ts`)\n\nIt holds state.\n"}, "AGENTS.md:1 stale-path"},
+		"an option":       {files{"AGENTS.md": "# Option 2: Helm\nRun `make helm`.\n# Tests\nRun `make gone`.\n"}, "AGENTS.md:4 stale-command"},
+		"skill's script":  {files{".agents/skills/a/SKILL.md": skill + "Run `python submit.py`."}, ".agents/skills/a/SKILL.md:5 stale-command"},
 		"archive":         {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
 		"tool's folder":   {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
 		"sample":          {files{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},

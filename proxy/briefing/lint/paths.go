@@ -101,7 +101,9 @@ func (r *reader) excused(c prose.Clause, name string) bool {
 	// A place for new files may be unused so far.
 	prescribed := prose.Words("or|goes in|go in|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
 	const filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp"
-	return prescribed || filled.Has(path.Base(name)) || otherNames.In(context)
+	// git keeps no empty folder, so one that is only listed may be there for its author.
+	listed := prose.Pattern(`^(?:\([^()]*\)|\PL)*$`).In(r.sentence.Shape)
+	return prescribed || listed || filled.Has(path.Base(name)) || otherNames.In(context)
 }
 
 // plainPath is spelledPath, less the placeholders.

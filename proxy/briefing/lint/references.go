@@ -18,7 +18,7 @@ const (
 	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|was|were|has no|have no|external|empty|alongside|next to|" +
 		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有"
 	// unrealHeadings do so for all that stands under them.
-	unrealHeadings prose.Words = "planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码"
+	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码"
 	// notYet does so in the comment on a command.
 	notYet prose.Words = "removed|deleted|deprecated|optional|generated|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
 	// ifExists marks a sentence that allows for a file's absence.

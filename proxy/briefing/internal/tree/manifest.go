@@ -231,3 +231,8 @@ func (t *Tree) NodeManager(dir string) string {
 	}
 	return manager
 }
+
+// Manifests returns the files that make their folder a package, in any language.
+func (t *Tree) Manifests() []string {
+	return t.Named("package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "pom.xml", "Gemfile", "composer.json", "pubspec.yaml")
+}
