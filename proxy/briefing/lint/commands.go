@@ -187,7 +187,7 @@ func (r *reader) script(u use) {
 	anywhere := slices.ContainsFunc(u.Args, func(arg shell.Word) bool {
 		return prose.Pattern(`^(?:-[Frw]$|--(?:filter|workspace|recursive))`).In(arg.Text)
 	})
-	files := r.manifests(u, anywhere || u.Program == "yarn" && strings.Contains(name, ":"), "package.json")
+	files := r.manifests(u, anywhere || r.namesPackage() || u.Program == "yarn" && strings.Contains(name, ":"), "package.json")
 	var known []string
 	for _, file := range files {
 		p := r.tree.Package(file)
@@ -200,6 +200,14 @@ func (r *reader) script(u use) {
 		return
 	}
 	r.undefined(u, files, []string{"package.json"}, "script", name, known)
+}
+
+// namesPackage reports whether the sentence names a package's folder, which may
+// be where its commands run.
+func (r *reader) namesPackage() bool {
+	return slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
+		return len(r.tree.Ending(path.Join(term.Text, "package.json"))) > 0
+	})
 }
 
 // scriptName returns the script that a package manager would run, and whether
@@ -255,7 +263,7 @@ func lacks(files []string, manifest, kind, name string) string {
 	case 1:
 		return fmt.Sprintf("%s has no %s %q", files[0], kind, name)
 	}
-	return fmt.Sprintf("no %s has a %s %q", manifest, kind, name)
+	return fmt.Sprintf("none of the %d %s files that apply has a %s %q", len(files), manifest, kind, name)
 }
 
 func (r *reader) targets(u use) {

@@ -119,7 +119,7 @@ func TestSentences(t *testing.T) {
 			"Use `pnpm install` not `npm install`.", "It loads `src/app.ts` or `src/app.mts`.", "Ideas go in `docs/ideas/`.", "Do not read [these](docs/mine/).",
 			"[x] Package it with `pnpm dist`.", "Keys are in the client's `src/keys.ts`.", "It exports `pkg/monitor/keys.go`.", "All npm run scripts work.",
 			"`pnpm e2e` will be added.", "Read `tasks.md` next.", "Playwright keeps `web/traces/`.",
-			"`src/layouts/`, `src/assets/` (but for fonts)", "Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
+			"`src/layouts/`, `src/assets/` (but for fonts)", "Napiš umístění, např. `src/main.ts`", "Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -239,6 +239,8 @@ func TestFiles(t *testing.T) {
 		"heading":         {files{"AGENTS.md": "# Store (`src/store.ts`)\n\nIt holds state.\n"}, "AGENTS.md:1 stale-path"},
 		"an option":       {files{"AGENTS.md": "# Option 2: Helm\nRun `make helm`.\n# Tests\nRun `make gone`.\n"}, "AGENTS.md:4 stale-command"},
 		"skill's script":  {files{".agents/skills/a/SKILL.md": skill + "Run `python submit.py`."}, ".agents/skills/a/SKILL.md:5 stale-command"},
+		"generator":       {files{"create/template-web/AGENTS.md": "Run `npm ci`."}, ""},
+		"other package":   {files{"api/package.json": "{}", "api/AGENTS.md": "Run `pnpm dev` in `web`.\n\nRun `pnpm dev`.\n"}, "api/AGENTS.md:3 stale-command"},
 		"archive":         {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
 		"tool's folder":   {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
 		"sample":          {files{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},

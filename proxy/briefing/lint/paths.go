@@ -38,9 +38,7 @@ func (r *reader) link(term prose.Term) {
 
 func (r *reader) path(c prose.Clause, term prose.Term) {
 	name, ok := spelledPath(term.Text)
-	// In another language, the words that would excuse the path cannot be read.
-	const unread prose.Pattern = `[^\P{L}a-z\p{Han}]`
-	if !ok || r.found(name) || !r.real() || unread.In(r.sentence.Shape) {
+	if !ok || r.found(name) || !r.real() || r.inOtherLanguage() {
 		return
 	}
 	if placeholder.In(name) || !r.claimed(c, term, name) || r.excused(c, name) || r.foreign(name) {
@@ -48,6 +46,13 @@ func (r *reader) path(c prose.Clause, term prose.Term) {
 		return
 	}
 	r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"}})
+}
+
+// inOtherLanguage reports whether the words that would excuse a path cannot be
+// read. It looks at the whole paragraph, since an unknown abbreviation ends a sentence.
+func (r *reader) inOtherLanguage() bool {
+	const unread prose.Pattern = `[^\P{L}a-z\p{Han}]`
+	return slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool { return s.Block == r.sentence.Block && unread.In(s.Shape) })
 }
 
 // suspect reports a term that need not be a path of this project, provided that

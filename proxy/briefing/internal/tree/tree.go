@@ -211,5 +211,8 @@ func (t *Tree) Opaque(name string) bool {
 func Borrowed(name string) bool {
 	const folders prose.Words = "node_modules|vendor|third_party|third-party|site-packages|.venv|Pods|testdata|fixtures|__fixtures__|" +
 		"test-fixtures|templates|template|archive|_archive|.archive|archived"
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), folders.Has)
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+		// Project generators keep each of theirs as template-NAME.
+		return folders.Has(folder) || strings.HasPrefix(folder, "template-")
+	})
 }
