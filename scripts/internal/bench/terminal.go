@@ -129,8 +129,11 @@ func (b *bench) memory() {
 	var peaks [2]float64
 	for i := range peaks {
 		w.await()
-		supervisor := bytes.TrimSpace(must(exec.Command("pgrep", "-P", front).Output()))
-		peaks[i] = peakMB(front) + peakMB(string(supervisor))
+		peaks[i] = peakMB(front)
+		// The front's children are guard's too; the agent is the supervisor's.
+		for child := range bytes.FieldsSeq(must(exec.Command("pgrep", "-P", front).Output())) {
+			peaks[i] += peakMB(string(child))
+		}
 		must(w.WriteString("\n"))
 	}
 	w.finish()
