@@ -105,8 +105,19 @@ type PlanSession struct {
 
 // LastOnPlan returns the project's latest session on a plan that changed any file.
 func (s *Store) LastOnPlan(project, plan string) (PlanSession, bool, error) {
-	ids, err := Collect(read(s, scanOne[string], `SELECT session FROM tasks t WHERE project = ? AND plan = ? AND plan <> ''
-		AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND attributed) ORDER BY started DESC LIMIT 1`, project, plan))
+	return s.planSession(`SELECT session FROM tasks t WHERE project = ? AND plan = ? AND plan <> ''
+		AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND attributed) ORDER BY started DESC LIMIT 1`, project, plan)
+}
+
+// LastToWrite returns the project's latest session that changed a file.
+func (s *Store) LastToWrite(project, path string) (PlanSession, bool, error) {
+	return s.planSession(`SELECT t.session FROM files f INDEXED BY files_by_path JOIN tasks t ON t.id = f.task
+		WHERE +t.project = ? AND f.path = ? AND f.time > 0 AND f.attributed ORDER BY f.time DESC LIMIT 1`, project, path)
+}
+
+// planSession sums up the session whose id the query finds.
+func (s *Store) planSession(query, project, key string) (PlanSession, bool, error) {
+	ids, err := Collect(read(s, scanOne[string], query, project, key))
 	if err != nil || len(ids) == 0 {
 		return PlanSession{}, false, err
 	}

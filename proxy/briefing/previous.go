@@ -15,8 +15,6 @@ import (
 const (
 	filesShown     = 20
 	longestSummary = 800
-	// tasksSearched bounds the search for the session that last wrote a plan.
-	tasksSearched = 20
 )
 
 // previousSession says what the last session on a plan changed, whichever agent
@@ -36,7 +34,8 @@ func (b *builder) previousSession(p plan.Plan) string {
 		// It was briefed with this plan, and worked on another.
 		found = false
 	}
-	if editor, ok := lastEditor(store, b.Project.ID(), p.Path); ok && (!found || editor.ID != last.ID && editor.Start.After(last.Start)) {
+	// A session that began with another plan, or none, is not under this one's name.
+	if editor, ok, _ := store.LastToWrite(b.Project.ID(), p.Path); ok && (!found || editor.ID != last.ID && editor.Start.After(last.Start)) {
 		last, found = editor, true
 	}
 	if !found {
@@ -47,27 +46,4 @@ func (b *builder) previousSession(p plan.Plan) string {
 		text += "\nIts own summary: " + document.Shorten(document.OneLine(last.Summary), longestSummary)
 	}
 	return fmt.Sprintf("## The previous session on this plan (%s, %s)\n\n%s", last.Agent, last.Start.Local().Format("2006-01-02 15:04"), text)
-}
-
-// lastEditor finds the session that last wrote a plan. If it began with another
-// plan, or none, the record does not have it under this one's name.
-func lastEditor(store *recorder.Store, project, file string) (recorder.PlanSession, bool) {
-	tasks, _ := recorder.Collect(store.Tasks(recorder.Filter{Project: project, Newest: true, Limit: tasksSearched}))
-	at := slices.IndexFunc(tasks, func(t recorder.Task) bool { return slices.Contains(t.Files, file) })
-	if at < 0 {
-		return recorder.PlanSession{}, false
-	}
-	session := recorder.PlanSession{ID: tasks[at].Session, Agent: tasks[at].Agent}
-	for _, task := range tasks {
-		if task.Session != session.ID {
-			continue
-		}
-		session.Start, session.Files = task.Start, append(session.Files, task.Files...)
-		if session.Summary == "" {
-			session.Summary = task.Summary
-		}
-	}
-	slices.Sort(session.Files)
-	session.Files = slices.Compact(session.Files)
-	return session, true
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/cmd/guard/internal/agenttest"
 	"guard/cmd/guard/internal/guardtest"
@@ -61,26 +62,28 @@ func TestTheSessionThatWroteThePlanCounts(t *testing.T) {
 	p.Guard("run", "--", "sh", "-c", `cat "$GUARD_CONTEXT_FILE"`).Expect(0).Says("The previous session on this plan (codex", "first.go")
 }
 
-// BenchmarkLaunch sets a launch with a 500-line MEMORY.md and ten plans beside
-// one without.
+// BenchmarkLaunch times, in turn, a launch with a 500-line MEMORY.md and ten
+// plans, and one without.
 func BenchmarkLaunch(b *testing.B) {
-	for _, name := range []string{"bare", "briefed"} {
-		b.Run(name, func(b *testing.B) {
-			p := guardtest.New(b)
-			// The same files either way, so that only the briefing differs.
-			memory, plans := "MEMORY.md", "docs/plans/active"
-			if name == "bare" {
-				memory, plans = "NOTES.md", "docs/plans/other"
-			}
-			p.Write(memory, strings.Repeat("## 2026-01-15: a decision of a usual length\n- Why: the other way was slower\n- Affects: the API\n- Files: `api.ts`\n\n", 100))
-			for i := range 10 {
-				p.Write(fmt.Sprintf("%s/plan-%d.md", plans, i), planWith("- unit: `make`\n# Steps\n"+strings.Repeat("- [ ] a step of a usual length\n", 30)))
-			}
-			p.Commit("start")
+	// Both have the same files, so that only the briefing differs.
+	launcher := func(memory, plans string) func() time.Duration {
+		p := guardtest.New(b)
+		p.Write(memory, strings.Repeat("## 2026-01-15: a decision of a usual length\n- Why: the other way was slower\n- Affects: the API\n- Files: `api.ts`\n\n", 100))
+		for i := range 10 {
+			p.Write(fmt.Sprintf("%s/plan-%d.md", plans, i), planWith("- unit: `make`\n# Steps\n"+strings.Repeat("- [ ] a step of a usual length\n", 30)))
+		}
+		p.Commit("start")
+		p.Guard("run", "--", "true").Expect(0)
+		return func() time.Duration {
+			began := time.Now()
 			p.Guard("run", "--", "true").Expect(0)
-			for b.Loop() {
-				p.Guard("run", "--", "true").Expect(0)
-			}
-		})
+			return time.Since(began)
+		}
 	}
+	briefed, bare := launcher("MEMORY.md", "docs/plans/active"), launcher("NOTES.md", "docs/plans/other")
+	var with, without time.Duration
+	for b.Loop() {
+		with, without = with+briefed(), without+bare()
+	}
+	b.ReportMetric(float64(with)/float64(without), "ratio")
 }
