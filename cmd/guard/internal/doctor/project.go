@@ -32,7 +32,7 @@ func examinePolicy(project worktree.Project) (*policy.Policy, []Check) {
 	}
 	for _, script := range rules.Scripts {
 		if script.Event() != "" && script.Fault() == "" {
-			checks = append(checks, Check{Area: areaPolicy, Name: "scripts", Status: OK, Detail: script.Name + " is trusted and can run"})
+			checks = append(checks, examineScript(script))
 		}
 	}
 	return rules, checks

@@ -56,3 +56,16 @@ func TestDoctorNamesFaultsAndTheirFixes(t *testing.T) {
 	wantCheck(t, checks, "gemini", "fault", "guard shim env")
 	wantCheck(t, checks, "scripts", "fault", "chmod")
 }
+
+func TestDoctorParsesHookScriptsWithoutRunningThem(t *testing.T) {
+	p := shop(t, "")
+	p.Write(".guard/hooks/pre-command.sh", "#!/usr/bin/env bash\n: >ran\nif true; then\n")
+	p.Write(".guard/hooks/pre-write.sh", "#!/bin/sh\n: >ran\n")
+	p.Shell("chmod +x .guard/hooks/* && guard trust").Expect(0)
+	checks := doctor(p, "", 1)
+	wantCheck(t, checks, "scripts", "fault", "pre-command.sh cannot be parsed")
+	wantCheck(t, checks, "scripts", "ok", "pre-write.sh")
+	if p.Exists("ran") {
+		t.Error("doctor ran a hook script")
+	}
+}
