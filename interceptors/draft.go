@@ -62,7 +62,7 @@ func (j *judgement) bornInSession(path string) bool {
 	if !j.config.InSession {
 		return false
 	}
-	born, ok := birth(path)
+	born, ok := paths.Birth(path)
 	return ok && born.After(j.started)
 }
 

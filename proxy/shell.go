@@ -85,7 +85,7 @@ func Shell(argv []string, tell func(message string)) (status int, err error) {
 		path, err = login, nil
 	}
 	if err != nil {
-		return statusNotFound, &StartError{Name: name, Err: err}
+		return StatusNotFound, &StartError{Name: name, Err: err}
 	}
 	env := os.Environ()
 	if socket := os.Getenv(live.SocketVariable); socket != "" {

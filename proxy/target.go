@@ -120,7 +120,7 @@ type StartError struct {
 }
 
 func (e *StartError) Error() string {
-	if e.Status() == statusNotFound {
+	if e.Status() == StatusNotFound {
 		return e.Name + ": command not found"
 	}
 	if errno, ok := errors.AsType[syscall.Errno](e.Err); ok {
@@ -131,15 +131,15 @@ func (e *StartError) Error() string {
 
 func (e *StartError) Unwrap() error { return e.Err }
 
-const (
-	statusNotRunnable = 126
-	statusNotFound    = 127
-)
+// StatusNotFound is the exit status for a program that is not there.
+const StatusNotFound = 127
+
+const statusNotRunnable = 126
 
 // Status returns what a shell would exit with.
 func (e *StartError) Status() int {
 	if errors.Is(e.Err, exec.ErrNotFound) || errors.Is(e.Err, os.ErrNotExist) {
-		return statusNotFound
+		return StatusNotFound
 	}
 	return statusNotRunnable
 }

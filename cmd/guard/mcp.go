@@ -80,7 +80,7 @@ func (mcpTools) check(ctx context.Context, _ *mcp.CallToolRequest, in checkInput
 		// A bare dash would read the line from the protocol's own stream.
 		line = []string{in.Command + "\n"}
 	}
-	verdict, err := check(ctx, checkOptions{write: in.Write, remove: in.Delete, role: currentRole()}, line)
+	verdict, err := check(ctx, checkOptions{write: in.Write, remove: in.Delete}, line)
 	return nil, checkResult{verdict.Decision, list(verdict.Matches), verdict.Reason()}, err
 }
 

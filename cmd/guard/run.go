@@ -77,8 +77,6 @@ func flagsFromEnvironment(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-const statusNotFound = 127
-
 func launch(cmd *cobra.Command, options proxy.Options) error {
 	exit, err := proxy.Launch(options, console{})
 	if err == nil {
@@ -88,7 +86,7 @@ func launch(cmd *cobra.Command, options proxy.Options) error {
 	if !ok {
 		return exitError{proxy.StatusFailure, err}
 	}
-	if start.Status() == statusNotFound && !cmd.HasParent() && !strings.Contains(start.Name, "/") {
+	if start.Status() == proxy.StatusNotFound && !cmd.HasParent() && !strings.Contains(start.Name, "/") {
 		err = withHint(err, suggestion(cmd, start.Name))
 	}
 	return exitError{start.Status(), err}

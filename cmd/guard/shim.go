@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors"
+	"guard/proxy"
 	"guard/proxy/shim"
 )
 
@@ -131,7 +132,7 @@ func newShimBypassCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			err := bypassShim(args)
 			if errors.Is(err, exec.ErrNotFound) || errors.Is(err, syscall.ENOENT) {
-				return exitError{127, err}
+				return exitError{proxy.StatusNotFound, err}
 			}
 			return exitError{126, err}
 		},

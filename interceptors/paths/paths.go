@@ -1,4 +1,4 @@
-// Package paths says where guard keeps its own files, and compares paths.
+// Package paths says where guard keeps its own files, and compares and dates paths.
 // It imports nothing else of guard's, so every package may use it.
 package paths
 

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"guard/interceptors/paths"
 )
 
 // uncopied is the origin of content that has no hash, and so matches none.
@@ -27,7 +29,7 @@ func (s *Span) movedFrom(name string, before Version) string {
 		return ""
 	}
 	start := s.began.Add(-fileTick)
-	born, known := birth(path)
+	born, known := paths.Birth(path)
 	unedited := time.Unix(st.Mtim.Unix()).Before(start)
 	switch {
 	case known && !born.Before(start):

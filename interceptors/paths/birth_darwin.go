@@ -1,4 +1,4 @@
-package snapshot
+package paths
 
 import (
 	"time"
@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// birth returns when a file was made, and whether its file system says.
-func birth(path string) (time.Time, bool) {
+// Birth returns when a file was made, and whether its file system says.
+func Birth(path string) (time.Time, bool) {
 	var st unix.Stat_t
 	err := unix.Lstat(path, &st)
 	return time.Unix(st.Btim.Unix()), err == nil && st.Btim.Sec > 0
