@@ -160,7 +160,6 @@ func (r *reader) undefined(u use, files, bases []string, kind, name string, know
 		for _, base := range bases {
 			m.places = append(m.places, r.places(base)...)
 		}
-		m.moved = func() string { return "" }
 		r.missing = append(r.missing, m)
 	}
 }

@@ -11,20 +11,21 @@ import (
 )
 
 // missing is a finding about a path, and the places where that was looked for.
+// Where it has no Fix, confirmMissing looks for where the path went.
 type missing struct {
 	Finding
 	name   string
 	places []string
 	// doubtful is set where the finding stands only if git once had the path.
 	doubtful bool
-	// moved returns where the path went, or "".
-	moved func() string
 }
 
 // places returns where a name could be: beside the file, or in any folder above.
-func (r *reader) places(name string) []string {
+func (r *reader) places(name string) []string { return placesFrom(r.file.Name, name) }
+
+func placesFrom(file, name string) []string {
 	var places []string
-	for dir := path.Dir(r.file.Name); ; dir = path.Dir(dir) {
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
 		places = append(places, path.Join(dir, name))
 		if dir == "." {
 			return places
@@ -63,18 +64,15 @@ func (r *reader) expect(m missing) {
 	if m.doubtful && !strings.Contains(name, "/") {
 		places = []string{path.Join(r.file.Dir, name)}
 	}
-	m.File, m.Fix, m.places = r.file.Name, "correct the path, or remove the mention", places
-	// The search is slow, and most doubtful names were never paths.
-	reader := *r
-	m.moved = func() string { return reader.successor(name) }
+	m.File, m.places = r.file.Name, places
 	r.missing = append(r.missing, m)
 }
 
-// successor returns what a missing path has most likely become, or "".
-func (r *reader) successor(name string) string {
+// successor returns what a missing path, named in a file, has most likely become, or "".
+func (l *linter) successor(from, name string) string {
 	stem := strings.TrimSuffix(name, path.Ext(name))
-	for _, place := range r.places(stem) {
-		for _, file := range r.tree.Under(path.Dir(place)) {
+	for _, place := range placesFrom(from, stem) {
+		for _, file := range l.tree.Under(path.Dir(place)) {
 			if strings.EqualFold(strings.TrimSuffix(file, path.Ext(file)), place) {
 				return file
 			}
@@ -84,7 +82,7 @@ func (r *reader) successor(name string) string {
 	const distinct = 12
 	folders := strings.Split(path.Dir(name), "/")
 	best, most := "", (len(folders)*2)/3
-	for _, other := range r.tree.Ending(path.Base(name)) {
+	for _, other := range l.tree.Ending(path.Base(name)) {
 		score := len(slices.DeleteFunc(strings.Split(path.Dir(other), "/"), func(folder string) bool { return !slices.Contains(folders, folder) }))
 		if len(path.Base(name)) >= distinct || path.Dir(name) == "." {
 			score++
@@ -157,8 +155,12 @@ func (l *linter) confirmMissing(ctx context.Context) {
 		if among(ignored) || m.doubtful && !among(tracked) || reported[here] {
 			continue
 		}
-		if moved := m.moved(); moved != "" {
-			m.Fix = "did it move to " + moved + "?"
+		// The search is slow, so it waits until now: most doubtful names were never paths.
+		if m.Fix == "" {
+			m.Fix = "correct the path, or remove the mention"
+			if moved := l.successor(m.File, m.name); moved != "" {
+				m.Fix = "did it move to " + moved + "?"
+			}
 		}
 		reported[here] = true
 		l.findings = append(l.findings, m.Finding)

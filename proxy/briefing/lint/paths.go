@@ -101,7 +101,7 @@ func (r *reader) excused(c prose.Clause, name string) bool {
 			return true
 		}
 		// A program writes its data as it runs.
-		return prose.Pattern(`\.(?:jsonl?|csv|db|sqlite|log)$`).In(name) && !strings.Contains(name, "config") && r.successor(name) == ""
+		return prose.Pattern(`\.(?:jsonl?|csv|db|sqlite|log)$`).In(name) && !strings.Contains(name, "config") && r.successor(r.file.Name, name) == ""
 	}
 	// A place for new files may be unused so far.
 	prescribed := prose.Words("or|goes in|go in|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
