@@ -88,13 +88,8 @@ func (p passage) contested(managers []string) bool {
 }
 
 func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
-	// "X is done by Y, not `z`" tells how things are, and bans nothing.
-	aside := prose.Words("not|and not|but not").Starts(c.Shape) && !slices.ContainsFunc(p.Clauses(), func(other prose.Clause) bool {
-		return !other.Negative && (other.Uses() || other.Verb == "" || p.Manager() != "")
-	})
-	// "No `git` that the suite runs reads your settings."
-	aside = aside || prose.Words("no").Starts(c.Shape) && emphasis.Strip(c.Tail) != "" && !conditioned.Starts(c.Tail)
-	if !p.forbids(c) || aside {
+	// "Use `git mv`, not `mv` + `rm`" is against the pair, and neither alone.
+	if !p.forbids(c) || p.aside(c, emphasis) || strings.Contains(c.Shape, "§ + §") {
 		return rulefile.Rule{}, false
 	}
 	dir, c := p.where(c)

@@ -87,7 +87,7 @@ func (p passage) placed(line string) string {
 // isCheck leaves out what never ends, has blanks to fill in, or changes the
 // tree, which the gate would then find different from what is to be committed.
 func isCheck(line string) bool {
-	const other prose.Words = "git|dev|start|serve|watch|install|sync|add|fix|write|-w|changeset"
+	const other prose.Words = "git|dev|start|serve|watch|install|sync|add|fix|write|-w|changeset|apply|merge|generate|codegen|update|--force"
 	formats := prose.Words("format|fmt|black|gofmt").In(line) && !prose.Words("check|-l|verify").In(line)
 	return line != "" && !other.In(line) && !formats && !strings.ContainsAny(line, "<[…") && !prose.Managers.Has(line) &&
 		(!strings.HasPrefix(line, "cd ") || strings.Contains(line, "&&"))

@@ -14,6 +14,12 @@ import (
 const (
 	scripts    = "ts,tsx,js,jsx,vue,svelte"
 	sourceCode = scripts + ",py,go,rs,java,kt,swift,rb,php,cs,dart,c,cc,cpp"
+
+	shipped prose.Words = "production|library|non-test|outside tests|outside of tests|生产"
+	// allCode is what can follow a ban on code without narrowing it.
+	allCode = emphasis + "|" + shipped + "|code|source|committed|new|statement|statements|call|calls|imports|comment|comments|type|types|typescript|代码|类型|语句"
+	// frowned are the functions whose every call is worth a second look.
+	frowned prose.Pattern = `^\.?(?:console\.\w+|fmt\.Print\w*|System\.out\.\w+|\w+!|print|eval|unwrap|panic)$`
 )
 
 // construct is a piece of code that a regular expression can find on one line.
@@ -29,12 +35,12 @@ func (p passage) contents() []Proposal {
 		"使用|用|添加|提交|留下|保留|调用|引入|导入|写|直接|出现|在|代码|中|里"
 	var proposals []Proposal
 	for _, c := range p.Clauses() {
-		if !p.forbids(c) || writes.Strip(c.Verb) != "" {
+		if !p.forbids(c) || p.aside(c, allCode) || writes.Strip(c.Verb) != "" {
 			continue
 		}
 		for _, term := range c.Objects {
 			code, ok := constructFor(c, term)
-			if !ok {
+			if !ok || p.aboutOneUse(c, term) {
 				continue
 			}
 			// A limited ban on an import is about layers: elsewhere the import is right.
@@ -44,6 +50,14 @@ func (p passage) contents() []Proposal {
 		}
 	}
 	return proposals
+}
+
+// aboutOneUse reports whether a ban, as "never call `load()` in a loop", is on a
+// way of calling a function. A rule would fire on all its proper calls too.
+func (p passage) aboutOneUse(c prose.Clause, term prose.Term) bool {
+	name, _, call := strings.Cut(term.Text, "(")
+	_, c = p.where(c)
+	return call && !frowned.In(name) && (allCode.Strip(c.Tail) != "" || p.Conditional())
 }
 
 func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
@@ -64,9 +78,9 @@ func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
 		return construct{regexp.QuoteMeta(text), "a = 1  " + text, "py"}, true
 	case call != nil:
 		return callOf(call[1]), true
-	case prose.Pattern(`^(?:console\.\w+|fmt\.Print\w*|System\.out\.\w+|\w+!|print|eval|unwrap|panic)$`).In(text):
+	case frowned.In(text):
 		return callOf(text), true
-	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]+$`).In(text):
+	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]*\w$`).In(text):
 		name := regexp.QuoteMeta(text)
 		return construct{`(?:from|import|require\()\s*['"]` + name + `['"/]|^\s*(?:from|import)\s+` + name + `\b|^\s*"` + name + `"$`, `import "` + text + `"`, sourceCode}, true
 	}
@@ -90,8 +104,6 @@ func callOf(name string) construct {
 }
 
 func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Proposal {
-	const shipped prose.Words = "production|library|non-test|outside tests|outside of tests|生产"
-	const whole = emphasis + "|" + shipped + "|code|source|committed|statement|statements|call|calls|comment|comments|type|types|typescript|代码|类型|语句"
 	dir, c := p.where(c)
 	extensions := p.present(dir, code.extensions)
 	rule := rulefile.Rule{ID: rulefile.Slug("no", term.Text), Adds: code.pattern, Path: []string{path.Join(dir, "**", "*.{"+strings.Join(extensions, ",")+"}")}}
@@ -102,7 +114,7 @@ func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Propos
 		rule.Except = []string{"**/{test,tests,__tests__}/**", "**/*{.test,.spec,_test}.*", "**/test_*"}
 	}
 	// A question at every line would be worse than none: an unclear ban only warns.
-	if rule.Action = p.strength(c, whole.Strip(c.Tail)); rule.Action == policy.Ask {
+	if rule.Action = p.strength(c, allCode.Strip(c.Tail)); rule.Action == policy.Ask {
 		rule.Action = policy.Warn
 	}
 	rule.Stops = []string{"add to " + path.Join(dir, "example."+extensions[0]) + ": " + code.example}

@@ -21,6 +21,19 @@ func (p passage) forbids(c prose.Clause) bool {
 	return !found || !prose.Pattern(`\b(?:that|which|who|they|it|users) $`).In(lead)
 }
 
+// aside reports whether a bare "not" or "no" only tells how things are. Filler is
+// what may follow a real ban.
+func (p passage) aside(c prose.Clause, filler prose.Words) bool {
+	// "X is done by Y, not `z`."
+	if prose.Words("not|and not|but not").Starts(c.Shape) {
+		return !slices.ContainsFunc(p.Clauses(), func(other prose.Clause) bool {
+			return !other.Negative && (other.Uses() || other.Verb == "" || p.Manager() != "")
+		})
+	}
+	// "No `git` that the suite runs reads your settings."
+	return prose.Words("no").Starts(c.Shape) && filler.Strip(c.Tail) != "" && !conditioned.Starts(c.Tail)
+}
+
 // contrasted returns the clause that c, as in "instead of X", is set against.
 func (p passage) contrasted(c prose.Clause) (before prose.Clause, ok bool) {
 	at := slices.IndexFunc(p.Clauses(), func(other prose.Clause) bool { return other.Shape == c.Shape })

@@ -67,6 +67,12 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Never edit `dist/`.":                                                            {"echo > dist/a.js": "deny"},
 		"Generated: `src/generated/` is made by a tool - do not edit it.":                {"echo >> src/generated/api.ts": "deny"},
 		"For commits and titles, be brief - no `fix:` or `docs:` prefix.":                {"git commit --allow-empty -m stuff": "allow"},
+		"Never call `load()` in a loop. Never call `save()`.":                            {"echo 'load(1)' >> src/app.ts": "allow", "echo 'save(1)' >> src/app.ts": "deny"},
+		"不要在 `render()` 之外操作 DOM。":                                                       {"echo 'render(1)' >> src/app.ts": "allow"},
+		"Never use `console.log()` in handlers.":                                         {"echo 'console.log(1)' >> src/app.ts": "warn"},
+		"It calls axios, not `call()`. No `open()` is called.":                           {"echo 'call(open(1))' >> src/app.ts": "allow"},
+		"Use `clock.Now()`, not `time.Now()`.":                                           {"echo 'time.Now()' >> backend/main.go": "deny"},
+		"Use `git mv` (not `mv` + `rm`) when renaming.":                                  {"rm docs/api.md": "allow"},
 		"No `any`.": {"echo 'let a: any' >> src/app.ts": "deny"},
 		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.": {"git commit --allow-empty -m stuff": "deny"},
 		"Use Conventional Commits.":    {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
@@ -90,8 +96,9 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 func TestChecksRunWhereTheyWereMeantTo(t *testing.T) {
 	t.Parallel()
 	p := shop(t)
-	p.Write("backend/AGENTS.md", "- Run `go vet ./...` and `go test ./backend/` before you commit.\n- For speed, run `go test -short`; before a commit, run `go build`.\n")
-	p.Guard("rules", "suggest").Expect(0).Says("check-go-vet", `"cd backend && go vet ./..."`, `"go test ./backend/"`, `["cd backend && go build"]`)
+	p.Write("backend/AGENTS.md", "- Run `go vet ./...` and `go test ./backend/` before you commit.\n- For speed, run `go test -short`; before a commit, run `go build`.\n"+
+		"- Run `go generate` before you commit.\n")
+	p.Guard("rules", "suggest").Expect(0).Omits("check-go-generate").Says("check-go-vet", `"cd backend && go vet ./..."`, `"go test ./backend/"`, `["cd backend && go build"]`)
 }
 
 const instructions = "# Shop\n\n- Use pnpm, never yarn.\n- Run `pnpm lint` and `pnpm test` before\n  committing.\n- Never name a branch after yourself.\n" +
