@@ -195,7 +195,7 @@ func (r *reader) script(u use) {
 		}
 		known = append(known, slices.Sorted(maps.Keys(p.Scripts))...)
 	}
-	if (!explicit || u.Program == "yarn" || u.Program == "bun") && r.installed(name) {
+	if (!explicit || u.Program == "yarn" || u.Program == "bun") && r.provided(name) {
 		return
 	}
 	r.undefined(u, files, []string{"package.json"}, "script", name, known)
@@ -226,8 +226,8 @@ func scriptName(u use) (name string, explicit bool) {
 	return sub, false
 }
 
-// installed reports whether a dependency may provide a program of this name.
-func (r *reader) installed(name string) bool {
+// provided reports whether a dependency may provide a program of this name.
+func (r *reader) provided(name string) bool {
 	if strings.Contains(name, ":") {
 		return false
 	}

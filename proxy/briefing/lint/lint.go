@@ -114,6 +114,9 @@ func (l *linter) file(file *tree.Instructions) {
 	}
 	l.secrets(file.File)
 	l.size(file)
+	if l.installed(file) {
+		return
+	}
 	portable := l.portable(file)
 	l.references(file, portable)
 	if !portable {

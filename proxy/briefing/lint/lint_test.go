@@ -90,7 +90,7 @@ func TestSentences(t *testing.T) {
 			"提交前运行 `pnpm gone`。", "使用 `yarn install` 安装依赖。", "| build | `pnpm run build` |", "Run `pnpm test && pnpm gone`.", "Add tests, and run `pnpm gone`.",
 			"Run pnpm run gone first.", "Run `make gone`; it will build everything.", "Run `pnpm gone` to remove old files.", "`pnpm gone`: tests (e.g. unit tests)",
 			"提交前运行 `pnpm gone`，确保没有错误。", "Run `bun run gone`.", "Run `npm run lint`.",
-			"Run `pnpm gone` once a day.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
+			"Run `pnpm gone` once a day.", "Run `pnpm gone` from the repo root.", "Run `pnpm gone` in this repository.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
 		},
 		"stale-path": {
 			"The entry point is `src/main.ts`.", "See `docs/old/setup.md`.", "See [the design](docs/design.md#top).", "Read `DESIGN.md` first.",
@@ -120,6 +120,8 @@ func TestSentences(t *testing.T) {
 			"[x] Package it with `pnpm dist`.", "Keys are in the client's `src/keys.ts`.", "It exports `pkg/monitor/keys.go`.", "All npm run scripts work.",
 			"`pnpm e2e` will be added.", "Read `tasks.md` next.", "Playwright keeps `web/traces/`.",
 			"`src/layouts/`, `src/assets/` (but for fonts)", "Napiš umístění, např. `src/main.ts`", "Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
+			"Validate with `src/assert`.", "Layers: `src/model/`, `src/store/`, `docs/`.", "Build `src/X/X.csproj`.", "Cite specs as `docs/auth/spec.md`.",
+			"Served: `src/icon.svg` → `/icon.svg`", "| Specs | `docs/e2e/NNN-a.md` | `docs/qe/test_a.md` |", "`scripts/file.sh` (in the ops repo) calls it.",
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -231,6 +233,10 @@ func TestFiles(t *testing.T) {
 		"own skill":       {files{".agents/skills/a/SKILL.md": skill + "Edit src/app.ts and docs/guide.md.\n" + long}, ".agents/skills/a/SKILL.md:5 stale-command"},
 		"short skill":     {files{".agents/skills/a/SKILL.md": skill}, ".agents/skills/a/SKILL.md:5 stale-command"},
 		"copied skill":    {files{".agents/skills/a/SKILL.md": skill + long, ".kiro/steering/a/SKILL.md": "Another format."}, ""},
+		"installed skill": {files{".agents/skills/a/SKILL.md": "---\nname: a\ndescription: A.\nlicense: MIT\n---\nSee `api/b.md`.", ".agents/skills/a/api/a.md": ""}, ""},
+		"published skill": {files{"skills/a/SKILL.md": "---\nname: a\ndescription: A.\nlicense: MIT\n---\nSee `api/b.md`.", "skills/a/api/a.md": ""}, "skills/a/SKILL.md:6 stale-path"},
+		"how to":          {files{"AGENTS.md": "# Adding a product\n## Steps\n1. The store (`src/product.ts`)\n2. Read `docs/steps.md`.\n"}, "AGENTS.md:4 stale-path"},
+		"shown in code":   {files{"AGENTS.md": "1. Handle errors gracefully:\n```ts\ntry {} catch {}\n```\n"}, ""},
 		"many skills":     {files{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
 		"plugin's skill":  {files{"kit/.claude-plugin/plugin.json": "", "kit/skills/a/SKILL.md": "---\ndescription: A.\n---\n", "skills/b/SKILL.md": "---\ndescription: B.\n---\n"}, "skills/b/SKILL.md:1 skill"},
 		"finished work":   {files{"AGENTS.md": "- [x] Packaging\n  - `pnpm dist`\n- [ ] Run `pnpm gone`\n"}, "AGENTS.md:3 stale-command"},
@@ -296,7 +302,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"```text\nshop/\n├── src/\n│   └── app.ts\n└── lib/\n    └── routes.ts\n```",
 	}
 	innocent := []string{
-		"`lib/` was removed.", "It was ported from `server/main.go`.", "Run `rm -r lib/`.", "- `other/`: helpers", "Do not bring back `lib/`.",
+		"`lib/` was removed.", "Do not edit `lib/routes.ts`; it is generated.", "```\nlib/  # the SDK (downloaded)\n```", "It was ported from `server/main.go`.", "Run `rm -r lib/`.", "- `other/`: helpers", "Do not bring back `lib/`.",
 		"Planned layout:\n\n```text\nshop/\n└── lib/\n```",
 	}
 	gone := files{"lib/routes.ts": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": ""}

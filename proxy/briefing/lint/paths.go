@@ -11,13 +11,8 @@ import (
 )
 
 const (
-	// made marks a sentence whose paths come into being when someone follows it.
-	made prose.Words = "creat*|generat*|write|writes|written|output*|produc*|emit*|save*|stores|stored|new|add|copy|copies|ignored|gitignored|" +
-		"runtime|temp*|cache*|logs|log|scaffold*|创建|新建|新增|生成|输出|写入|保存|运行时|临时|如果|若|将"
-	// otherNames marks one in which a name with a slash, and no extension, may be no folder.
-	otherNames  prose.Words   = "local|branch*|import|imports|package|module|分支|导入"
 	fileName    prose.Pattern = `[^/]\.[a-z]{1,6}$`
-	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*)(?:$|[/_.-]))|\bv[NX]\b|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
+	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*|new(?:service|feature|module|page))(?:$|[/_.-]))|\bv[NX]\b|/X[/.]|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
 	// usual are the folders that a path can start in, and be taken for one of this project's.
 	usual prose.Words = "src|docs|doc|lib|scripts|test|tests|app|apps|packages|cmd|internal|pkg|config|tools"
 )
@@ -41,18 +36,11 @@ func (r *reader) path(c prose.Clause, term prose.Term) {
 	if !ok || r.found(name) || !r.real() || r.inOtherLanguage() {
 		return
 	}
-	if placeholder.In(name) || !r.claimed(c, term, name) || r.excused(c, name) || r.foreign(name) {
+	if placeholder.In(name) || !r.claimed(c, term, name) || r.excused(c, term, name) || r.foreign(name) {
 		r.suspect(term)
 		return
 	}
 	r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"}})
-}
-
-// inOtherLanguage reports whether the words that would excuse a path cannot be
-// read. It looks at the whole paragraph, since an unknown abbreviation ends a sentence.
-func (r *reader) inOtherLanguage() bool {
-	const unread prose.Pattern = `[^\P{L}a-z\p{Han}]`
-	return slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool { return s.Block == r.sentence.Block && unread.In(s.Shape) })
 }
 
 // suspect reports a term that need not be a path of this project, provided that
@@ -62,7 +50,9 @@ func (r *reader) suspect(term prose.Term) {
 	const toolFolder prose.Pattern = `^\.\w[^.]*$`
 	// As in "ported from", where the path is named because it is gone.
 	const origin prose.Pattern = `(?:migrat|port|extract|copi|adapt|convert)ed from §$|split from §$`
-	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !origin.In(r.before) {
+	// What was once committed by mistake is still made on each machine.
+	const output prose.Words = "is generated|are generated|is downloaded|gitignored|git-ignored|自动生成"
+	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !origin.In(r.before) && !output.In(r.sentence.Shape) {
 		r.expect(missing{name: name, doubtful: true, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " no longer exists"}})
 	}
 }
@@ -82,33 +72,6 @@ func (r *reader) arguments(term prose.Term) {
 			r.suspect(prose.Term{Text: word, Line: term.Line})
 		}
 	}
-}
-
-// excused reports whether the text can be right although a path is not there.
-func (r *reader) excused(c prose.Clause, name string) bool {
-	const consults prose.Words = "see|read|follow|is in|are in|lives in|live in|defined in|参见|参考|阅读|详见|位于"
-	context, headings := r.sentence.Context(), r.sentence.Headings()
-	// What is to be read is there already, whatever the reader goes on to make.
-	if !consults.In(c.Verb) && (made.In(context) || hedges.In(context)) || prose.Words("example|examples|示例|范例").In(headings) {
-		return true
-	}
-	if fileName.In(name) {
-		// Of "a.yaml or a.yml", one is enough.
-		stem := strings.TrimSuffix(name, path.Ext(name))
-		if slices.ContainsFunc(r.sentence.Terms, func(other prose.Term) bool {
-			return other.Text != name && prose.Words("§ or §|§ 或 §|§或§").In(r.sentence.Shape) && other.Text == stem+path.Ext(other.Text)
-		}) {
-			return true
-		}
-		// A program writes its data as it runs.
-		return prose.Pattern(`\.(?:jsonl?|csv|db|sqlite|log)$`).In(name) && !strings.Contains(name, "config") && r.successor(r.file.Name, name) == ""
-	}
-	// A place for new files may be unused so far.
-	prescribed := prose.Words("or|goes in|go in|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
-	const filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp"
-	// git keeps no empty folder, so one that is only listed may be there for its author.
-	listed := prose.Pattern(`^(?:\([^()]*\)|\PL)*$`).In(r.sentence.Shape)
-	return prescribed || listed || filled.Has(path.Base(name)) || otherNames.In(context)
 }
 
 // plainPath is spelledPath, less the placeholders.
@@ -153,28 +116,6 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 		return anchored || usual.Has(first)
 	}
 	return anchored && prose.Pattern(`^(?:src|packages|apps|cmd|internal|pkg)/[a-z\d/_-]+$`).In(name) && term.Form == prose.Code
-}
-
-// foreign reports whether a path may be another project's: it has an owner, as
-// in "the client's src/api.ts", or lies deep in a folder that is nowhere here.
-func (r *reader) foreign(name string) bool {
-	owner := prose.Pattern(`(\S+)(?:'s| ?的) ?§$|§ §$`).Groups(r.before)
-	first, rest, _ := strings.Cut(name, "/")
-	return owner != nil && !prose.Words("project|repo|repository|skill|本项目|本仓库").In(owner[1]) ||
-		strings.Contains(rest, "/") && len(r.tree.Named(first)) == 0 || r.namesRepository()
-}
-
-// namesRepository reports whether another repository is being spoken of, whose
-// paths the sentence's may be: by OWNER/NAME in it, by a link in its paragraph,
-// or by a clone in its section.
-func (r *reader) namesRepository() bool {
-	return slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
-		owner, _, _ := strings.Cut(term.Text, "/")
-		return prose.Pattern(`^[\w-]+/[\w-]+$`).In(term.Text) && !usual.Has(owner) && len(r.tree.Named(owner)) == 0
-	}) || slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool {
-		return s.Block == r.sentence.Block && strings.Contains(s.Text, "github.com/") ||
-			s.Section == r.sentence.Section && s.Line < r.sentence.Line && prose.Words("git clone|gh repo clone|git@github.com").In(s.Text)
-	})
 }
 
 // inSkill reports whether a path is among the files that come with a skill.

@@ -20,7 +20,7 @@ const (
 	// unrealHeadings do so for all that stands under them.
 	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码"
 	// notYet does so in the comment on a command.
-	notYet prose.Words = "removed|deleted|deprecated|optional|generated|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
+	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
 	// ifExists marks a sentence that allows for a file's absence.
 	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
 )
@@ -103,6 +103,10 @@ func (r *reader) real() bool {
 	// Markup for a documentation site is a sample of a page.
 	const component prose.Pattern = `<[A-Z][a-z]+ \w+=`
 	context, headings := r.sentence.Context(), r.sentence.Headings()
+	if owner := prose.Pattern(`\b(?:in|from|of) (?:the |a )?([\w§-]+) repo(?:sitory)?\b(.{0,5})`).Groups(context); owner != nil &&
+		!prose.Words("the|this|our|a|same|current|git|whole|entire").Has(owner[1]) && owner[2] != " root" {
+		return false
+	}
 	diary := r.sentence.Section != nil && prose.Pattern(`^\W*20\d\d[-/.年]\d`).In(r.sentence.Section.Shape)
 	if _, comment, _ := strings.Cut(r.sentence.Text, " #"); r.sentence.Fenced && notYet.In(strings.ToLower(comment)) {
 		return false

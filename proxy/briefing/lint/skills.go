@@ -47,15 +47,27 @@ func (l *linter) skills() {
 	}
 }
 
+// installed reports whether a file is someone else's skill, which an update
+// would overwrite, so that its text is not for this project to mend.
+func (l *linter) installed(file *tree.Instructions) bool {
+	if file.Base != tree.Skill || !strings.HasPrefix(file.Name, ".") {
+		return false
+	}
+	return strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`) || declares(file, "license", "origin", "source")
+}
+
+func declares(file *tree.Instructions, keys ...string) bool {
+	front, _ := document.SplitFrontMatter(file.Text)
+	return slices.ContainsFunc(keys, func(key string) bool { return front.Text(key) != "" })
+}
+
 // portable reports whether a file is a skill that was written for any project,
 // so that its commands and paths need not be this one's.
 func (l *linter) portable(file *tree.Instructions) bool {
 	if file.Base != tree.Skill {
 		return false
 	}
-	front, _ := document.SplitFrontMatter(file.Text)
-	published := slices.ContainsFunc([]string{"license", "metadata", "version", "origin", "source", "author"}, func(key string) bool { return front.Text(key) != "" })
-	if published || !strings.HasPrefix(file.Name, ".") || strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`) {
+	if !strings.HasPrefix(file.Name, ".") || declares(file, "metadata", "version", "author") {
 		return true
 	}
 	// Most skills are copied in with no mark of it. One that was written here

@@ -128,6 +128,9 @@ func (r *reader) code(line document.Line) {
 		info := strings.TrimLeft(line.Text, line.Text[:1])
 		language, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(info)), " ")
 		r.fence = &fence{language: language, lead: r.lead()}
+		if r.fence.lead != nil {
+			r.fence.lead.Leads = true
+		}
 		r.blocks++
 		return
 	}
