@@ -18,11 +18,10 @@ const (
 
 // excused reports whether the text can be right although a path was never there.
 func (r *reader) excused(c prose.Clause, term prose.Term, name string) bool {
-	const consults prose.Words = "see|read|follow|is in|are in|lives in|live in|defined in|参见|参考|阅读|详见|位于"
-	const howTo prose.Words = "add|adding|create|creating|new|添加|新增|新建|创建"
+	const consults prose.Words = "see|read|review|follow|is in|are in|lives in|live in|defined in|参见|参考|阅读|详见|位于"
 	context, headings := r.sentence.Context(), r.sentence.Headings()
 	// What is to be read is there already, whatever the reader goes on to make.
-	if !consults.In(c.Verb) && (made.In(context) || hedges.In(context) || howTo.In(headings) || r.showsForm()) ||
+	if !consults.In(c.Verb) && (made.In(context) || hedges.In(context) || r.inHowTo() || r.showsForm()) ||
 		prose.Words("example|examples|示例|范例").In(headings) {
 		return true
 	}
@@ -49,6 +48,17 @@ func (r *reader) fileExcused(name string) bool {
 	}
 	// A program writes its data as it runs.
 	return prose.Pattern(`\.(?:jsonl?|csv|db|sqlite|log)$`).In(name) && !strings.Contains(name, "config") && r.successor(r.file.Name, name) == ""
+}
+
+// inHowTo reports whether the sentence is a step in making something.
+func (r *reader) inHowTo() bool {
+	const title prose.Pattern = `^[\d. ]*(?:(?:how to )?(?:add|create|adding|creating) |(?:如何)?(?:添加|新增|新建|创建))`
+	for s := r.sentence.Section; s != nil; s = s.Section {
+		if title.In(s.Shape) {
+			return true
+		}
+	}
+	return false
 }
 
 // showsForm reports whether the sentence shows how paths are spelt or mapped:
