@@ -116,8 +116,9 @@ func (r *reader) program(text string, line int) {
 	}
 	// ./server, with no folder or extension, is what a build leaves.
 	if strings.ContainsAny(name, "/.") || strings.HasSuffix(name, "w") {
-		// A skill's steps often have the agent write the script that they then run.
-		doubtful := path.Base(r.file.Name) == "SKILL.md" && !strings.Contains(name, "/")
+		// Away from the root, a bare name is often another tool's script, or one
+		// that a skill has the agent write.
+		doubtful := r.file.Dir != "." && !strings.Contains(text, "/") || r.file.Base == tree.Skill && !strings.Contains(name, "/") || !r.sentence.Fenced && r.owned()
 		r.expect(missing{name: name, doubtful: doubtful, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
 	}
 }
@@ -166,12 +167,13 @@ func (r *reader) undefined(u use, files, bases []string, kind, name string, know
 
 // manifests returns the files that could define what a command names.
 func (r *reader) manifests(u use, anywhere bool, bases ...string) []string {
-	near := r.tree.Near(u.dir, bases...)
+	others := func(file string) bool { return tree.Borrowed(file) && !tree.Within(path.Dir(file), u.dir) }
+	near := slices.DeleteFunc(r.tree.Near(u.dir, bases...), others)
 	own := slices.DeleteFunc(slices.Clone(near), func(file string) bool { return path.Dir(file) != u.dir })
 	switch {
 	case anywhere || len(own) == 0:
 		// A folder with no manifest, such as docs/, may speak of any package.
-		return r.tree.Named(bases...)
+		return slices.DeleteFunc(r.tree.Named(bases...), others)
 	case u.exact:
 		return own
 	}
@@ -195,10 +197,19 @@ func (r *reader) script(u use) {
 		}
 		known = append(known, slices.Sorted(maps.Keys(p.Scripts))...)
 	}
-	if (!explicit || u.Program == "yarn" || u.Program == "bun") && r.provided(name) {
+	if (!explicit || u.Program == "yarn" || u.Program == "bun") && r.provided(name) || r.forUsers(u, name) {
 		return
 	}
 	r.undefined(u, files, []string{"package.json"}, "script", name, known)
+}
+
+// forUsers reports whether the project's examples or templates have a script, so
+// that the text may be about a project that is built with this one.
+func (r *reader) forUsers(u use, name string) bool {
+	const samples prose.Pattern = `(?:^|/)(?:examples?|samples?|starters?|templates?)[/-]`
+	return !u.exact && slices.ContainsFunc(r.tree.Named("package.json"), func(file string) bool {
+		return samples.In(file) && r.tree.Package(file).Script(name) != ""
+	})
 }
 
 // namesPackage reports whether the sentence names a package's folder, which may

@@ -41,7 +41,7 @@ func (r *reader) drawings() {
 			// What is under a lost folder is the same fault.
 			b.gone = true
 			if r.drawnAsIs(line) {
-				r.suspect(prose.Term{Text: b.name, Line: line.Number})
+				r.suspect(prose.Term{Text: b.name, Line: line.Number}, false)
 			}
 			// The top line is often the name of the project's own folder.
 			if len(open) == 0 && b.column == 0 {
@@ -55,7 +55,8 @@ func (r *reader) drawings() {
 // drawnAsIs reports whether a line of a drawing shows the project as it is now.
 func (r *reader) drawnAsIs(line document.Line) bool {
 	after, _ := slices.BinarySearchFunc(r.file.Sentences, line.Number+1, func(s *prose.Sentence, number int) int { return s.Line - number })
-	r.at(&prose.Sentence{Line: line.Number, Text: line.Text, Shape: prose.Mark, Fenced: true}, 0)
+	_, comment, _ := strings.Cut(line.Text, " #")
+	r.at(&prose.Sentence{Line: line.Number, Text: line.Text, Comment: comment, Shape: prose.Mark, Fenced: true}, 0)
 	if after > 0 {
 		above := r.file.Sentences[after-1]
 		if r.sentence.Lead, r.sentence.Section = above, above.Section; above.Fenced {

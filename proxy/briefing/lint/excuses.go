@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
 )
 
 const (
@@ -14,15 +15,19 @@ const (
 		"runtime|temp*|cache*|logs|log|scaffold*|implement|添加|创建|新建|新增|生成|输出|写入|保存|运行时|临时|如果|若|将"
 	// otherNames marks one in which a name with a slash, and no extension, may be no folder.
 	otherNames prose.Words = "local|branch*|import|imports|package|module|分支|导入"
+	// data is what a program writes as it runs.
+	data prose.Pattern = `\.(?:jsonl?|csv|db|sqlite|log)$`
+	// filled are the folders that stay empty, and so unknown to git, until they are used.
+	filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive"
 )
 
 // excused reports whether the text can be right although a path was never there.
-func (r *reader) excused(c prose.Clause, term prose.Term, name string) bool {
+func (r *reader) excused(c prose.Clause, name string) bool {
 	const consults prose.Words = "see|read|review|follow|is in|are in|lives in|live in|defined in|参见|参考|阅读|详见|位于"
 	context, headings := r.sentence.Context(), r.sentence.Headings()
 	// What is to be read is there already, whatever the reader goes on to make.
 	if !consults.In(c.Verb) && (made.In(context) || hedges.In(context) || r.inHowTo() || r.showsForm()) ||
-		prose.Words("example|examples|示例|范例").In(headings) {
+		prose.Words("example|examples|templates|示例|范例").In(headings) {
 		return true
 	}
 	if fileName.In(name) {
@@ -30,12 +35,9 @@ func (r *reader) excused(c prose.Clause, term prose.Term, name string) bool {
 	}
 	// A place for new files may be unused so far.
 	prescribed := prose.Words("or|goes in|go in|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
-	const filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp"
 	// git keeps no empty folder, so one that is only listed may be there for its author.
 	listed := prose.Pattern(`^(?:\([^()]*\)|\PL)*$|(?:§[ ,/]+){2}§`).In(r.sentence.Shape)
-	// In "validate with `pkg/assert`", the name is an import's, perhaps a library's.
-	imported := !strings.HasSuffix(term.Text, "/") && prose.Words("use|uses|using|with|via|from|使用").In(c.Verb)
-	return prescribed || listed || imported || filled.Has(path.Base(name)) || otherNames.In(context)
+	return prescribed || listed || filled.Has(path.Base(name)) || otherNames.In(context)
 }
 
 func (r *reader) fileExcused(name string) bool {
@@ -46,8 +48,14 @@ func (r *reader) fileExcused(name string) bool {
 	}) {
 		return true
 	}
-	// A program writes its data as it runs.
-	return prose.Pattern(`\.(?:jsonl?|csv|db|sqlite|log)$`).In(name) && !strings.Contains(name, "config") && r.successor(r.file.Name, name) == ""
+	return data.In(name) && !strings.Contains(name, "config") && r.successor(r.file.Name, name) == ""
+}
+
+// returns reports whether a path that git no longer has comes back with use.
+func (r *reader) returns(name string) bool {
+	const output prose.Words = "is generated|are generated|is downloaded|gitignored|git-ignored|自动生成"
+	const places prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$`
+	return output.In(r.sentence.Shape) || !fileName.In(name) && (filled.Has(path.Base(name)) || places.In(r.opening))
 }
 
 // inHowTo reports whether the sentence is a step in making something.
@@ -62,21 +70,27 @@ func (r *reader) inHowTo() bool {
 }
 
 // showsForm reports whether the sentence shows how paths are spelt or mapped:
-// "cite it as §", "§ → §", or a path beside another with a blank in it.
+// "§ → §", or a path beside another with a blank in it.
 func (r *reader) showsForm() bool {
-	return prose.Pattern(`\bas §$`).In(r.before) || prose.Pattern("` ?(?:→|->|=>) ?`").In(r.sentence.Text) ||
+	return prose.Pattern("` ?(?:→|->|=>) ?`").In(r.sentence.Text) ||
 		slices.ContainsFunc(r.sentence.Terms, func(other prose.Term) bool {
 			return prose.Pattern(`^[\w.-]+/\S*(?:<\w|NNN|XXX)`).In(other.Text)
 		})
 }
 
-// foreign reports whether a path may be another project's: it has an owner, as
-// in "the client's src/api.ts", or lies deep in a folder that is nowhere here.
+// foreign reports whether a path may be another project's: it has an owner, or
+// lies deep in a folder that is nowhere here.
 func (r *reader) foreign(name string) bool {
-	owner := prose.Pattern(`(\S+)(?:'s| ?的) ?§$|§ §$`).Groups(r.before)
 	first, rest, _ := strings.Cut(name, "/")
-	return owner != nil && !prose.Words("project|repo|repository|skill|本项目|本仓库").In(owner[1]) ||
-		strings.Contains(rest, "/") && len(r.tree.Named(first)) == 0 || r.namesRepository()
+	second, deeper, _ := strings.Cut(rest, "/")
+	strange := deeper != "" && len(r.tree.Named(first)) == 0 || strings.Count(deeper, "/") > 1 && len(r.tree.Ending(first+"/"+second)) == 0
+	return r.owned() || strange || r.namesRepository()
+}
+
+// owned reports whether the term is said to be another's, as in "the client's src/api.ts".
+func (r *reader) owned() bool {
+	owner := prose.Pattern(`(\S+)(?:'s| ?的) ?§$|§ §$`).Groups(r.before)
+	return owner != nil && !prose.Words("project|repo|repository|本项目|本仓库").In(owner[1]) && (owner[1] != "skill" || r.file.Base != tree.Skill)
 }
 
 // namesRepository reports whether another repository is being spoken of, whose
@@ -92,9 +106,19 @@ func (r *reader) namesRepository() bool {
 	})
 }
 
-// inOtherLanguage reports whether the words that would excuse a path cannot be
-// read. It looks at the whole paragraph, since an unknown abbreviation ends a sentence.
-func (r *reader) inOtherLanguage() bool {
-	const unread prose.Pattern = `[^\P{L}a-z\p{Han}]`
-	return slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool { return s.Block == r.sentence.Block && unread.In(s.Shape) })
+// inOtherLanguage returns the blocks in which the words that would excuse a path
+// cannot be read. Many a Spanish sentence has only English letters, so where
+// enough of a file's blocks have others, all of them count.
+func inOtherLanguage(file *tree.Instructions) map[int]bool {
+	const strange prose.Pattern = `[^\P{L}a-z\p{Han}]`
+	all, unread := map[int]bool{0: true}, map[int]bool{}
+	for _, s := range file.Sentences {
+		if all[s.Block] = true; strange.In(s.Shape) {
+			unread[s.Block] = true
+		}
+	}
+	if len(unread) > 2 && len(unread)*10 > len(all) {
+		return all
+	}
+	return unread
 }

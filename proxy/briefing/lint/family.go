@@ -35,39 +35,68 @@ func (l *linter) families() {
 		}
 		return rules[file]
 	}
+	copies := map[string][]Finding{}
 	for _, child := range l.files {
 		reported := map[*prose.Sentence]bool{}
 		for _, parent := range slices.Backward(l.files) {
 			if !l.inherits(child, parent) {
 				continue
 			}
-			var repeats []Finding
+			var repeats []repeat
 			for _, own := range rulesOf(child) {
 				if reported[own.Sentence] {
 					continue
 				}
 				at := slices.IndexFunc(rulesOf(parent), func(other rule) bool { return own.gist != "" && own.gist == other.gist })
 				if at >= 0 {
-					repeats = append(repeats, Finding{child.Name, own.Line, "repeated", Warning,
-						fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rulesOf(parent)[at].Line), "delete one of the two"})
+					repeats = append(repeats, repeat{Finding{child.Name, own.Line, "repeated", Warning,
+						fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rulesOf(parent)[at].Line), "delete one of the two"}, own.gist})
 				}
 				reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, rulesOf(parent))
 			}
-			l.findings = append(l.findings, gathered(slices.DeleteFunc(repeats, l.silenced))...)
+			for _, r := range gathered(slices.DeleteFunc(repeats, func(r repeat) bool { return l.silenced(r.Finding) })) {
+				copies[r.gist] = append(copies[r.gist], r.Finding)
+			}
 		}
+	}
+	for _, found := range copies {
+		l.findings = append(l.findings, stamped(found)...)
 	}
 }
 
+// repeat is a finding about the rule with this gist.
+type repeat struct {
+	Finding
+	gist string
+}
+
+// mostRepeats is how many repeats with one cause are still reported one by one.
+const mostRepeats = 3
+
+// stamped makes one finding of a rule that was pasted into many folders.
+func stamped(copies []Finding) []Finding {
+	if len(copies) <= mostRepeats {
+		return copies
+	}
+	var others []string
+	for _, f := range copies[1:] {
+		others = append(others, fmt.Sprintf("%s:%d", f.File, f.Line))
+	}
+	first := copies[0]
+	first.Message += "; so do " + some(others)
+	first.Fix = "keep the rule only in the topmost file"
+	return []Finding{first}
+}
+
 // gathered makes one finding of a passage that was pasted from the parent.
-func gathered(repeats []Finding) []Finding {
-	const most = 3
-	if len(repeats) <= most {
+func gathered(repeats []repeat) []repeat {
+	if len(repeats) <= mostRepeats {
 		return repeats
 	}
 	first := repeats[0]
 	first.Message += fmt.Sprintf("; %d more rules, down to line %d, repeat that file too", len(repeats)-1, repeats[len(repeats)-1].Line)
 	first.Fix = "keep each rule in one of the two files"
-	return []Finding{first}
+	return []repeat{first}
 }
 
 func (l *linter) inherits(child, parent *tree.Instructions) bool {
@@ -147,7 +176,7 @@ func readRules(file *tree.Instructions) []rule {
 func gist(s *prose.Sentence) string {
 	const shortest = 8
 	words := strings.ReplaceAll(prose.Words("please").Strip(s.Shape), " ", "")
-	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this|here|本文件|本目录|本文档").In(s.Shape) {
+	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this|here|inherited|additional|本文件|本目录|本文档").In(s.Shape) {
 		return ""
 	}
 	// "Route groups do not affect URLs" is no rule.
@@ -180,7 +209,8 @@ func stances(s *prose.Sentence) []stance {
 	for i, c := range s.Clauses() {
 		const everywhere prose.Words = "here|in|this|the|repo|repository|project|folder|directory|package|instead|anywhere|ever|directly|at all"
 		// A preference leaves room for the other choice.
-		if c.Soft {
+		// "Never call X directly" goes with a parent that has X used.
+		if c.Soft || c.Negative && prose.Words("directly|直接").In(c.Shape) && everywhere.Strip(c.Tail) != "" {
 			continue
 		}
 		answer, scope := "use", everywhere.Strip(c.Tail)

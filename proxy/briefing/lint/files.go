@@ -23,10 +23,15 @@ func (l *linter) unreadable(fault *document.Fault) {
 	l.add(severity, "unreadable", fault.Name, 1, "the file "+fault.Cause, fix)
 }
 
-func (l *linter) secrets(file document.File) {
+// secrets finds the keys in a file. One that teaches may show made-up keys.
+func (l *linter) secrets(file document.File, teaches bool) {
 	for _, found := range redact.Find(file.Text) {
 		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
 		if found.Guess || strings.Contains(file.Text[found.Start:found.End], ",") {
+			continue
+		}
+		const sketch prose.Pattern = `(?i)^.{0,9}(?:a1b2c3|abc123|abcdef|123456).{0,9}$`
+		if teaches && sketch.In(file.Text[found.Start:found.End]) {
 			continue
 		}
 		// A value with no issuer's shape may be made up for tests.
@@ -85,7 +90,7 @@ func (l *linter) note(name string, check func(text string) []document.Finding) {
 		l.unreadable(fault)
 		return
 	}
-	l.secrets(file)
+	l.secrets(file, false)
 	for _, f := range check(file.Text) {
 		l.add(Warning, f.Check, name, f.Line, f.Message, f.Fix)
 	}

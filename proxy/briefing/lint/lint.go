@@ -100,7 +100,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	})
-	return Report{Files: l.read, Findings: outdated(slices.Compact(findings))}, nil
+	return Report{Files: l.read, Findings: outdated(merged(slices.Compact(findings)))}, nil
 }
 
 func (l *linter) file(file *tree.Instructions) {
@@ -112,7 +112,7 @@ func (l *linter) file(file *tree.Instructions) {
 	case file.Copy:
 		return
 	}
-	l.secrets(file.File)
+	l.secrets(file.File, file.Base == tree.Skill)
 	l.size(file)
 	if l.installed(file) {
 		return

@@ -61,7 +61,7 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 	theirs := prose.Words("runs|calls|invokes").In(r.sentence.Shape) && !r.sentence.Directive() ||
 		slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager }) ||
 		prose.Words("replace*|替换|改为").In(r.sentence.Shape)
-	if !known || theirs || r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
+	if !known || r.tree.Standalone(dir, right) || r.tree.Standalone(r.file.Dir, right) || theirs || r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
 		return false
 	}
 	if told := r.told[manager]; told != Error && told != severity {

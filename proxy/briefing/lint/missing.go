@@ -18,6 +18,9 @@ type missing struct {
 	places []string
 	// doubtful is set where the finding stands only if git once had the path.
 	doubtful bool
+	// retold is set where the sentence may be telling the path's history. The
+	// finding then stands only if the mention is older than the deletion.
+	retold bool
 }
 
 // places returns where a name could be: beside the file, or in any folder above.
@@ -148,11 +151,14 @@ func (l *linter) confirmMissing(ctx context.Context) {
 	}
 	reported := map[mention]bool{}
 	for _, m := range l.missing {
-		among := func(set map[string]bool) bool {
-			return slices.ContainsFunc(m.places, func(place string) bool { return set[place] })
-		}
 		here := mention{m.File, m.name, m.Line}
-		if among(ignored) || m.doubtful && !among(tracked) || reported[here] {
+		if reported[here] || slices.ContainsFunc(m.places, func(place string) bool { return ignored[place] }) {
+			continue
+		}
+		if m.doubtful && !slices.ContainsFunc(m.places, func(place string) bool {
+			revision := tracked[place]
+			return revision == "HEAD" || revision != "" && (!m.retold || l.tree.Said(ctx, revision, m.File, m.name))
+		}) {
 			continue
 		}
 		// The search is slow, so it waits until now: most doubtful names were never paths.

@@ -2,8 +2,29 @@ package lint
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
+
+// merged makes one finding of a stale path or command that a file names on
+// several lines. The findings are in order.
+func merged(findings []Finding) []Finding {
+	type fault struct{ file, text string }
+	first, more := map[fault]int{}, map[int][]string{}
+	var kept []Finding
+	for _, f := range findings {
+		k := fault{f.File, strings.Replace(f.Message, "no longer exists", "does not exist", 1)}
+		if at, seen := first[k]; seen && strings.HasPrefix(f.Check, "stale-") {
+			more[at] = append(more[at], strconv.Itoa(f.Line))
+			continue
+		}
+		first[k], kept = len(kept), append(kept, f)
+	}
+	for at, lines := range more {
+		kept[at].Message += " (also on line " + strings.Join(lines, ", ") + ")"
+	}
+	return kept
+}
 
 // outdated makes one finding of a file's stale paths, and one of its stale
 // commands, where it has so many that the file is what needs rewriting.

@@ -13,6 +13,9 @@ import (
 const (
 	fileName    prose.Pattern = `[^/]\.[a-z]{1,6}$`
 	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*|new(?:service|feature|module|page))(?:$|[/_.-]))|\bv[NX]\b|/X[/.]|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
+	// locates is how a sentence leads up to a path that is to be read or changed.
+	locates prose.Pattern = `(?:\b(?:see|read|review|follow|consult|refer to|look at|edit|modify|touch|` +
+		`(?:is|are|lives?|located|kept|found|sits?|defined|described|documented)(?: all)? (?:in|under|at))(?: the| also)?|[在见]|位于|参考|阅读|查看|修改|编辑)[ :]*$`
 	// usual are the folders that a path can start in, and be taken for one of this project's.
 	usual prose.Words = "src|docs|doc|lib|scripts|test|tests|app|apps|packages|cmd|internal|pkg|config|tools"
 )
@@ -25,7 +28,7 @@ func (r *reader) link(term prose.Term) {
 	}
 	// A leading slash is the project's root on GitHub, but may be a web site's.
 	if fromRoot, ok := strings.CutPrefix(target.Path, "/"); ok {
-		r.suspect(prose.Term{Text: fromRoot, Line: term.Line})
+		r.suspect(prose.Term{Text: fromRoot, Line: term.Line}, false)
 	} else if name, ok := plainPath(target.Path); ok && (!r.portable || r.inSkill(name)) && (term.Form == prose.Link || r.real()) {
 		r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}})
 	}
@@ -33,27 +36,51 @@ func (r *reader) link(term prose.Term) {
 
 func (r *reader) path(c prose.Clause, term prose.Term) {
 	name, ok := spelledPath(term.Text)
-	if !ok || r.found(name) || !r.real() || r.inOtherLanguage() {
+	if !ok || r.found(name) || !r.real() {
 		return
 	}
-	if placeholder.In(name) || !r.claimed(c, term, name) || r.excused(c, term, name) || r.foreign(name) {
-		r.suspect(term)
-		return
+	alone := r.isEntry() || strings.HasSuffix(r.opening, "(")
+	switch {
+	case r.unread[r.sentence.Block]:
+		if alone {
+			r.suspect(term, true)
+		}
+	case placeholder.In(name) || !r.claimed(c, term, name) || !r.asserted(name) || r.excused(c, name) || r.foreign(name):
+		r.suspect(term, !alone && !locates.In(r.opening) && !r.sentence.Directive())
+	default:
+		r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"}})
 	}
-	r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"}})
+}
+
+// isEntry reports whether the term stands by itself: it opens an item or a cell,
+// follows a label, or is in a heading.
+func (r *reader) isEntry() bool {
+	return r.sentence.Block == 0 || prose.Pattern(`^\PL*$|(?:[:|]| -) *$`).In(r.opening)
+}
+
+// asserted reports whether the sentence takes a path to be there. In any other
+// place, a path that git never had is most often an illustration.
+func (r *reader) asserted(name string) bool {
+	if fileName.In(name) {
+		const points prose.Pattern = `(?:\b(?:in|at|is|are|through|via|from|per|use|uses|check|update|run|reference)|[是为用]|更新)[ (]*$`
+		return r.isEntry() || locates.In(r.opening) || points.In(r.opening)
+	}
+	// git keeps no empty folder, and a layout often lists those for tests and
+	// documents before anything is in them.
+	const source, tests prose.Pattern = `(?:^|/)(?:src|packages|apps|cmd|internal|pkg)/`, `test|e2e`
+	code := source.In(name) && !tests.In(name) && (r.isEntry() || prose.Pattern(`\b(?:in|under|from)$`).In(r.opening))
+	return (code || locates.In(r.opening)) && !prose.Words("should|must|应").In(r.opening) && !r.returns(name)
 }
 
 // suspect reports a term that need not be a path of this project, provided that
 // git shows that it was one.
-func (r *reader) suspect(term prose.Term) {
+func (r *reader) suspect(term prose.Term, retold bool) {
 	// A tool makes its own folders when it first needs them.
 	const toolFolder prose.Pattern = `^\.\w[^.]*$`
 	// As in "ported from", where the path is named because it is gone.
 	const origin prose.Pattern = `(?:migrat|port|extract|copi|adapt|convert)ed from §$|split from §$`
-	// What was once committed by mistake is still made on each machine.
-	const output prose.Words = "is generated|are generated|is downloaded|gitignored|git-ignored|自动生成"
-	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !origin.In(r.before) && !output.In(r.sentence.Shape) {
-		r.expect(missing{name: name, doubtful: true, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " no longer exists"}})
+	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !origin.In(r.before) && !r.returns(name) {
+		r.expect(missing{name: name, doubtful: true, retold: retold, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " no longer exists"}})
 	}
 }
 
@@ -68,8 +95,8 @@ func (r *reader) arguments(term prose.Term) {
 		if words[i] == "cd" {
 			word += "/"
 		}
-		if name, ok := spelledPath(word); ok && !r.found(name) && r.real() {
-			r.suspect(prose.Term{Text: word, Line: term.Line})
+		if name, ok := spelledPath(word); ok && !r.found(name) && r.real() && !data.In(name) {
+			r.suspect(prose.Term{Text: word, Line: term.Line}, false)
 		}
 	}
 }
@@ -107,8 +134,11 @@ func (r *reader) claimed(c prose.Clause, term prose.Term, name string) bool {
 		return term.Form == prose.Code && prose.Words("lives in|live in|is in|are in|edit|modify|位于|修改").In(c.Verb)
 	case !nested:
 		// Each specification or package has one of these, wherever it will be.
-		return path.Ext(name) == ".md" && !prose.Words("tasks.md|design.md|proposal.md|spec.md|index.md").Has(name) && prose.Words("see|read|参见|参考|阅读|详见|见").In(c.Verb)
+		return path.Ext(name) == ".md" && name != ".md" && !prose.Words("tasks.md|design.md|proposal.md|spec.md|index.md").Has(name) && prose.Words("see|read|参见|参考|阅读|详见|见").In(c.Verb)
 	case first == "..", first[0] == '.' && first != ".github" && !isFile:
+		return false
+	case prose.Words(".claude|.cursor|.codex|.agents").Has(first) && r.file.Dir != "." && r.file.Base != tree.Skill:
+		// A package that speaks of an agent's files most often writes them for its users.
 		return false
 	}
 	anchored := slices.ContainsFunc(r.places(first), r.tree.IsDir)

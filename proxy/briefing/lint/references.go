@@ -13,7 +13,7 @@ const (
 		"will be|would be|planned|future|todo|not yet|once it|once the|once §|proposed|removed|deleted|renamed|moved|retired|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
 		"historical*|§ is empty|§ was|§ were|no §|or equivalent|" +
-		"无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在"
+		"无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred"
 	// hedges do so for what follows them. After a command, they are part of what it does.
 	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|was|were|has no|have no|external|empty|alongside|next to|" +
 		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有"
@@ -31,7 +31,7 @@ func (l *linter) references(file *tree.Instructions, portable bool) {
 	if prose.Pattern(`^(?:docs/)?(?:specs|plans|rfcs|proposals|openspec)/.`).In(file.Dir) {
 		return
 	}
-	r := reader{linter: l, file: file, portable: portable, told: map[string]Severity{}}
+	r := reader{linter: l, file: file, portable: portable, unread: inOtherLanguage(file), told: map[string]Severity{}}
 	for _, s := range withHeadings(file.Sentences) {
 		if len(s.Terms) == 0 {
 			continue
@@ -69,8 +69,12 @@ type reader struct {
 	file     *tree.Instructions
 	sentence *prose.Sentence
 	// before is the sentence's context, up to and with the present term.
-	before   string
+	before string
+	// opening is the sentence's own words before the term, and before those listed with it.
+	opening  string
 	portable bool
+	// unread holds the blocks whose language lint cannot read.
+	unread map[int]bool
 	// told holds the wrong package managers that were reported: once is enough.
 	told map[string]Severity
 }
@@ -78,6 +82,8 @@ type reader struct {
 // at moves to one of a sentence's terms.
 func (r *reader) at(s *prose.Sentence, index int) {
 	parts := strings.SplitAfter(s.Shape, prose.Mark)
+	const listed prose.Pattern = `(?:(?:[ ,/&+]|\bor\b|\band\b|或|和)*§)+$`
+	r.opening = listed.Regexp().ReplaceAllString(strings.Join(parts[:min(index+1, len(parts))], ""), "")
 	r.sentence, r.before = s, strings.TrimSuffix(s.Context(), strings.Join(parts[min(index+1, len(parts)):], ""))
 }
 
@@ -91,11 +97,17 @@ func (r *reader) term(c prose.Clause, term prose.Term) {
 			r.commandLine(term)
 			r.arguments(term)
 		}
-	case c.Uses() && prose.Words("run|运行|执行").In(c.Verb) && strings.Contains(term.Text, "/"), prose.Pattern(`^\./.*\.sh$`).In(term.Text):
+	case c.Uses() && prose.Words("run|运行|执行").In(c.Verb) && r.runnable(term.Text), prose.Pattern(`^\./.*\.sh$`).In(term.Text):
 		r.program(term.Text, term.Line)
 	default:
 		r.path(c, term)
 	}
+}
+
+// runnable tells a script's path from a name with a slash, such as an API's method.
+func (r *reader) runnable(text string) bool {
+	first, _, nested := strings.Cut(text, "/")
+	return nested && (fileName.In(text) || first == "." || first == "bin" || usual.Has(first) || len(r.tree.Named(first)) > 0)
 }
 
 // real reports whether the sentence speaks of this project as it is.
@@ -108,7 +120,7 @@ func (r *reader) real() bool {
 		return false
 	}
 	diary := r.sentence.Section != nil && prose.Pattern(`^\W*20\d\d[-/.年]\d`).In(r.sentence.Section.Shape)
-	if _, comment, _ := strings.Cut(r.sentence.Text, " #"); r.sentence.Fenced && notYet.In(strings.ToLower(comment)) {
+	if r.sentence.Fenced && notYet.In(strings.ToLower(r.sentence.Comment)) {
 		return false
 	}
 	return !absent.In(context) && !hedges.In(r.before) && !r.sentence.Ticked && !ifExists.In(context) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)

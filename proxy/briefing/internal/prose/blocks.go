@@ -38,6 +38,8 @@ type fence struct {
 	lead     *Sentence
 	// continued is the command whose last line ended in a backslash.
 	continued *Sentence
+	// comment is the line above, if that is one.
+	comment string
 }
 
 const (
@@ -150,8 +152,11 @@ func (r *reader) code(line document.Line) {
 	}
 	text, continues := strings.CutSuffix(strings.TrimPrefix(Fold(line.Text), "$ "), `\`)
 	s.Text, s.Last, f.continued = s.Text+text, line.Number, nil
-	command, _, _ := strings.Cut(" "+s.Text, " #")
+	command, comment, _ := strings.Cut(" "+s.Text, " #")
 	s.Terms = []Term{{Text: strings.TrimSpace(command), Line: s.Line}}
+	if s.Comment, f.comment = f.comment+comment, ""; s.Terms[0].Text == "" {
+		f.comment = comment + " "
+	}
 	if continues {
 		f.continued = s
 	}

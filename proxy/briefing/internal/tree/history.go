@@ -5,33 +5,53 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Tracked returns those of the names that git had, as a file or as a folder, in
 // the last commit, or that a recent commit deleted. A shallow clone knows fewer.
-func (t *Tree) Tracked(ctx context.Context, candidates []string) map[string]bool {
+// Each has the last revision that held it.
+func (t *Tree) Tracked(ctx context.Context, candidates []string) map[string]string {
 	// The bound keeps the cost apart from the project's age.
 	const recent = "--max-count=1000"
-	tracked := map[string]bool{}
+	tracked := map[string]string{}
 	if len(candidates) == 0 || !t.Project.IsRepository() {
 		return tracked
 	}
-	candidates = slices.Compact(slices.Sorted(slices.Values(candidates)))
-	// With no commit yet these fail, and the index is all there is to know.
-	commits, _ := t.Project.Git(ctx, "rev-list", "--no-merges", recent, "HEAD", "--").Output()
-	committed, _ := t.List(ctx, append([]string{"ls-tree", "-r", "-z", "--name-only", "HEAD", "--"}, candidates...)...)
-	cmd := t.Project.Git(ctx, append([]string{"diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--diff-filter=D", "--"}, candidates...)...)
-	cmd.Stdin = bytes.NewReader(commits)
-	deleted, _ := cmd.Output()
-	for _, name := range append(committed, names(deleted)...) {
-		for ; name != "."; name = path.Dir(name) {
-			tracked[name] = true
+	held := func(name, revision string) {
+		for ; name != "." && tracked[name] == ""; name = path.Dir(name) {
+			tracked[name] = revision
 		}
 	}
+	candidates = slices.Compact(slices.Sorted(slices.Values(candidates)))
 	for _, name := range candidates {
 		if _, listed := slices.BinarySearch(t.Files, name); listed || len(t.Under(name)) > 0 {
-			tracked[name] = true
+			held(name, "HEAD")
 		}
 	}
+	// With no commit yet these fail, and the index is all there is to know.
+	committed, _ := t.List(ctx, append([]string{"ls-tree", "-r", "-z", "--name-only", "HEAD", "--"}, candidates...)...)
+	for _, name := range committed {
+		held(name, "HEAD")
+	}
+	commits, _ := t.Project.Git(ctx, "rev-list", "--no-merges", recent, "HEAD", "--").Output()
+	cmd := t.Project.Git(ctx, append([]string{"diff-tree", "--stdin", "-r", "-z", "--name-status", "--diff-filter=D", "--"}, candidates...)...)
+	cmd.Stdin = bytes.NewReader(commits)
+	out, _ := cmd.Output()
+	// Each commit's id is followed by a D and a name for each file that it deleted.
+	for fields, commit := names(out), ""; len(fields) > 1; fields = fields[1:] {
+		if fields[0] != "D" {
+			commit = fields[0]
+			continue
+		}
+		fields = fields[1:]
+		held(fields[0], commit+"^")
+	}
 	return tracked
+}
+
+// Said reports whether a file held a text at a revision.
+func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
+	out, err := t.Project.Git(ctx, "cat-file", "blob", revision+":./"+file).Output()
+	return err == nil && strings.Contains(string(out), text)
 }

@@ -15,6 +15,7 @@ import (
 type Package struct {
 	Name            string
 	PackageManager  string
+	Workspaces      json.RawMessage
 	Scripts         map[string]json.RawMessage
 	Dependencies    map[string]json.RawMessage
 	DevDependencies map[string]json.RawMessage
@@ -61,6 +62,26 @@ func (t *Tree) Locks(dir string) []Lock {
 		}
 	}
 	return locks
+}
+
+// Standalone reports whether dir lies in a package that the workspace of a lock
+// file above it leaves out.
+func (t *Tree) Standalone(dir string, lock Lock) bool {
+	root := path.Dir(lock.File)
+	globs := captures(`(?m)^\s*- +["']?([^"'\s]+)`, t.Text(path.Join(root, "pnpm-workspace.yaml")))
+	if p := t.Package(path.Join(root, "package.json")); p != nil {
+		// They are a list, or a list within an object.
+		globs = append(globs, captures(`"([^"]+)"\s*[,\]]`, string(p.Workspaces))...)
+	}
+	for i, glob := range globs {
+		globs[i] = path.Join(root, glob)
+	}
+	for ; dir != root && Within(root, dir); dir = path.Dir(dir) {
+		if t.Exists(path.Join(dir, "package.json")) {
+			return len(globs) > 0 && !Matches(globs, dir)
+		}
+	}
+	return false
 }
 
 func lockFiles() []Lock {
