@@ -116,11 +116,22 @@ func (r *reader) program(text string, line int) {
 	}
 	// ./server, with no folder or extension, is what a build leaves.
 	if strings.ContainsAny(name, "/.") || strings.HasSuffix(name, "w") {
-		// Away from the root, a bare name is often another tool's script, or one
-		// that a skill has the agent write.
-		doubtful := r.file.Dir != "." && !strings.Contains(text, "/") || r.file.Base == tree.Skill && !strings.Contains(name, "/") || !r.sentence.Fenced && r.owned()
+		doubtful := !r.ownScript(text, name) || !r.sentence.Fenced && r.owned()
 		r.expect(missing{name: name, doubtful: doubtful, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
 	}
+}
+
+// ownScript reports whether a program can only be a script that the project keeps.
+// Others are built, belong to another tool, or are written as a skill is followed.
+func (r *reader) ownScript(text, name string) bool {
+	folder, atRoot := path.Dir(name), r.file.Dir == "."
+	switch {
+	case folder == ".":
+		return atRoot || strings.HasPrefix(text, "./") && r.file.Base != tree.Skill
+	case path.Ext(name) == "":
+		return prose.Words("scripts|script|cmd|internal|pkg").In(folder)
+	}
+	return atRoot || !strings.Contains(folder, "/") || r.found(folder)
 }
 
 // elsewhere reports whether a shell block has left the project, or made files,

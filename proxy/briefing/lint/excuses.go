@@ -18,7 +18,7 @@ const (
 	// data is what a program writes as it runs.
 	data prose.Pattern = `\.(?:jsonl?|csv|db|sqlite|log)$`
 	// filled are the folders that stay empty, and so unknown to git, until they are used.
-	filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive"
+	filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves"
 )
 
 // excused reports whether the text can be right although a path was never there.
@@ -55,7 +55,7 @@ func (r *reader) fileExcused(name string) bool {
 func (r *reader) returns(name string) bool {
 	const output prose.Words = "is generated|are generated|is downloaded|gitignored|git-ignored|自动生成"
 	const places prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$`
-	return output.In(r.sentence.Shape) || !fileName.In(name) && (filled.Has(path.Base(name)) || places.In(r.opening))
+	return output.In(r.sentence.Shape) || !fileName.In(name) && (filled.Has(path.Base(name)) || places.In(r.opening) || prose.Words("saved|stored|保存|存储|存放").In(r.opening))
 }
 
 // inHowTo reports whether the sentence is a step in making something.

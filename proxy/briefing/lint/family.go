@@ -19,13 +19,6 @@ type rule struct {
 	stances []stance
 }
 
-// stance is a sentence's answer to one question, such as how to indent.
-type stance struct {
-	topic, answer string
-	// scope holds the languages or paths that it is limited to.
-	scope string
-}
-
 // families compares each file with those that an agent reads before it.
 func (l *linter) families() {
 	rules := map[*tree.Instructions][]rule{}
@@ -48,7 +41,7 @@ func (l *linter) families() {
 					continue
 				}
 				at := slices.IndexFunc(rulesOf(parent), func(other rule) bool { return own.gist != "" && own.gist == other.gist })
-				if at >= 0 {
+				if at >= 0 && dispensable(child, own.Sentence, parent) {
 					repeats = append(repeats, repeat{Finding{child.Name, own.Line, "repeated", Warning,
 						fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rulesOf(parent)[at].Line), "delete one of the two"}, own.gist})
 				}
@@ -88,6 +81,19 @@ func stamped(copies []Finding) []Finding {
 	return []Finding{first}
 }
 
+// dispensable reports whether a repeated sentence could go with nothing lost. A
+// step belongs to its list, a bold rule is repeated on purpose, and so is one
+// whose item has more to say.
+func dispensable(child *tree.Instructions, s *prose.Sentence, parent *tree.Instructions) bool {
+	isStep := s.InStep && !s.Clauses()[0].Negative && !prose.Words("always|must|use|必须|使用").In(s.Shape)
+	if isStep || prose.Pattern(`^\*\*[^*]+\*\*[.。]?$`).In(s.Text) {
+		return false
+	}
+	return !s.InItem || !slices.ContainsFunc(child.Sentences, func(mine *prose.Sentence) bool {
+		return mine != s && mine.Block == s.Block && !slices.ContainsFunc(parent.Sentences, func(other *prose.Sentence) bool { return other.Shape == mine.Shape })
+	})
+}
+
 // gathered makes one finding of a passage that was pasted from the parent.
 func gathered(repeats []repeat) []repeat {
 	if len(repeats) <= mostRepeats {
@@ -123,13 +129,6 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 		return true
 	}
 	return false
-}
-
-func (s stance) opposes(other stance) bool {
-	sameScope := s.scope == other.scope || other.scope == "" && s.topic != "indent" || s.scope != "" && prose.Words(s.scope).In(other.scope)
-	vaguer := s.topic == "indent" && strings.HasSuffix(s.answer, "spaces") && strings.HasSuffix(other.answer, "spaces") &&
-		(s.answer == "spaces" || other.answer == "spaces")
-	return s.topic == other.topic && s.answer != other.answer && sameScope && !vaguer
 }
 
 // locked reports whether a folder has a lock file of its own for a manager.
@@ -193,79 +192,4 @@ func gist(s *prose.Sentence) string {
 		return ""
 	}
 	return fmt.Sprint(s.Clauses()[0].Negative, words)
-}
-
-func stances(s *prose.Sentence) []stance {
-	var found []stance
-	if answer := indentation(s); answer != "" {
-		found = append(found, stance{"indent", answer, languages(s)})
-	}
-	if s.Conditional() {
-		return found
-	}
-	if manager := s.Manager(); manager != "" {
-		found = append(found, stance{topic: fmt.Sprint("manager ", nodeManagers.Has(manager)), answer: manager})
-	}
-	for i, c := range s.Clauses() {
-		const everywhere prose.Words = "here|in|this|the|repo|repository|project|folder|directory|package|instead|anywhere|ever|directly|at all"
-		// A preference leaves room for the other choice.
-		// "Never call X directly" goes with a parent that has X used.
-		if c.Soft || c.Negative && prose.Words("directly|直接").In(c.Shape) && everywhere.Strip(c.Tail) != "" {
-			continue
-		}
-		answer, scope := "use", everywhere.Strip(c.Tail)
-		if c.Negative {
-			answer = "never"
-		}
-		// "Use A (not B) to do X" is against B only for X.
-		if i > 0 && prose.Words("not|instead of|rather than").Starts(c.Shape) {
-			for _, other := range slices.Concat(s.Clauses()[:i], s.Clauses()[i+1:]) {
-				scope += (everywhere + "|always|use|§").Strip(other.Shape)
-			}
-		}
-		if c.Uses() {
-			for _, term := range c.Objects {
-				found = append(found, stance{strings.TrimSuffix(term.Text, "()"), answer, scope})
-			}
-		} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil && !prose.Words("it|them|this|that|these|one|它").Starts(object[1]) {
-			found = append(found, stance{strings.TrimSpace(object[1]), answer, strings.TrimSpace(object[2])})
-		}
-	}
-	return found
-}
-
-// plainObject finds X in "never use X" and "always use X for Y", written with no backticks.
-const plainObject prose.Pattern = `^(?:(?:never|do not|don't|always|must|must not) )?(?:use |(?:不要|禁止|严禁|必须|请|始终)?使用)(.+?)(?: here| in this \w+|( (?:for|in|to) .*))?$`
-
-func indentation(s *prose.Sentence) string {
-	if !prose.Words("indent*|space|spaces|tab|tabs|缩进").In(s.Shape) {
-		return ""
-	}
-	const width prose.Pattern = `(\d|two|four|两|二|四) ?个?[ -]?(?:spaces?\b|空格)|(?:indent\w*(?: width| size)?|缩进)(?: is| of|:|为)? ?(\d)\b`
-	about := prose.Words("indent*|缩进").In(s.Context()) || prose.Pattern(`^(?:always |must )?use (?:tabs|(?:\S+ )?spaces)(?:$|[,;(]| \(| not| instead| here| in | for )`).In(s.Shape)
-	var answers []string
-	for _, c := range s.Clauses() {
-		if c.Negative || !about {
-			continue
-		}
-		for _, match := range width.Regexp().FindAllStringSubmatch(c.Shape, -1) {
-			answers = append(answers, strings.NewReplacer("two", "2", "两", "2", "二", "2", "four", "4", "四", "4").Replace(match[1]+match[2])+" spaces")
-		}
-		if prose.Words("tab|tabs|制表符").In(c.Shape) {
-			answers = append(answers, "tabs")
-		} else if len(answers) == 0 && prose.Words("spaces|空格").In(c.Shape) {
-			answers = append(answers, "spaces")
-		}
-	}
-	if len(answers) != 1 {
-		return ""
-	}
-	return answers[0]
-}
-
-// languages returns those that a sentence or its headings name, with | between them.
-func languages(s *prose.Sentence) string {
-	const known prose.Words = "python|go|rust|java|kotlin|swift|ruby|php|typescript|javascript|ts|js|yaml|json|markdown|makefile|makefiles|shell|css|html|sql|vue"
-	text := strings.ToLower(s.Text) + s.Context() + s.Headings()
-	return strings.Join(slices.DeleteFunc(strings.Split(string(known), "|"), func(name string) bool { return !prose.Words(name).In(text) }), "|")
 }

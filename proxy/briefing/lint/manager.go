@@ -60,7 +60,7 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 	// "It copies yarn.lock and runs yarn install" is about someone else's project.
 	theirs := prose.Words("runs|calls|invokes").In(r.sentence.Shape) && !r.sentence.Directive() ||
 		slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager }) ||
-		prose.Words("replace*|替换|改为").In(r.sentence.Shape)
+		prose.Words("replace*|替换|改为").In(r.sentence.Shape) || strings.Contains(r.sentence.Comment, "npm script")
 	if !known || r.tree.Standalone(dir, right) || r.tree.Standalone(r.file.Dir, right) || theirs || r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
 		return false
 	}

@@ -39,7 +39,9 @@ func (r *reader) path(c prose.Clause, term prose.Term) {
 	if !ok || r.found(name) || !r.real() {
 		return
 	}
-	alone := r.isEntry() || strings.HasSuffix(r.opening, "(")
+	// A sentence's subject opens it too, but may be said to be gone.
+	isSubject := r.sentence.Block != 0 && prose.Pattern(`^\PL*§ ?\pL`).In(r.sentence.Shape)
+	alone := r.isEntry() && !isSubject || strings.HasSuffix(r.opening, "(")
 	switch {
 	case r.unread[r.sentence.Block]:
 		if alone {

@@ -12,7 +12,7 @@ const (
 	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|when present|optional*|" +
 		"will be|would be|planned|future|todo|not yet|once it|once the|once §|proposed|removed|deleted|renamed|moved|retired|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
-		"historical*|§ is empty|§ was|§ were|no §|or equivalent|" +
+		"historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
 		"无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred"
 	// hedges do so for what follows them. After a command, they are part of what it does.
 	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|was|were|has no|have no|external|empty|alongside|next to|" +
@@ -21,6 +21,8 @@ const (
 	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码"
 	// notYet does so in the comment on a command.
 	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
+	// naming opens a rule on names, whose paths are samples.
+	naming prose.Pattern = `^name [^:]*:`
 	// ifExists marks a sentence that allows for a file's absence.
 	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
 )
@@ -123,5 +125,5 @@ func (r *reader) real() bool {
 	if r.sentence.Fenced && notYet.In(strings.ToLower(r.sentence.Comment)) {
 		return false
 	}
-	return !absent.In(context) && !hedges.In(r.before) && !r.sentence.Ticked && !ifExists.In(context) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
+	return !absent.In(context) && !hedges.In(r.before) && !r.sentence.Ticked && !ifExists.In(context) && !naming.In(r.opening) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
 }

@@ -110,6 +110,8 @@ func (r *reader) flush() {
 	r.blocks++
 	for _, s := range sentences {
 		s.Block, s.Section, s.Ticked = r.blocks, innermost(r.headings), first.Box == document.Ticked
+		s.InItem = first.Kind == document.Item
+		s.InStep = s.InItem && Pattern(`^\s*\d`).In(first.Raw)
 	}
 	r.sentences = append(r.sentences, sentences...)
 	last := sentences[len(sentences)-1]

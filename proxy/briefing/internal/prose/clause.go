@@ -199,9 +199,11 @@ func (s *Sentence) Directive() bool {
 // Manager returns the package manager that the sentence chooses, or "".
 func (s *Sentence) Manager() string {
 	const about Words = "package manager|package management|dependency management|包管理"
-	chosen := ""
+	chosen, topical := "", false
 	for _, c := range s.Clauses() {
-		if c.Negative || len(c.Objects) == 0 || !Managers.Has(c.Objects[0].Text) || !c.Uses() && !about.In(s.Shape) {
+		// In "yarn | a package manager", the topic comes late, and only describes.
+		topical = topical || about.In(c.Shape)
+		if c.Negative || len(c.Objects) == 0 || !Managers.Has(c.Objects[0].Text) || !c.Uses() && !topical {
 			continue
 		}
 		if len(c.Objects) > 1 || chosen != "" && chosen != c.Objects[0].Text {
