@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -32,7 +33,12 @@ it, or list the check under off in the policy's [lint] table.
 The status is 1 if there are errors, or with --strict warnings, and 2 if lint
 could not run. In GitHub Actions, the text comes with annotations.`,
 		Example: "  guard lint\n  guard lint --strict --since origin/main\n  guard lint --json",
-		Args:    cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return withHint(errors.New("lint takes no file: it reads the whole project"), "to leave files out, list them under ignore in the policy's [lint] table")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if asJSON {
 				format = "json"
@@ -42,7 +48,7 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 			}
 			// An unset variable in CI must not turn the comparison off in silence.
 			if cmd.Flags().Changed("since") && since == "" {
-				return withHint(fmt.Errorf("--since is empty"), "name a commit, such as origin/main")
+				return withHint(errors.New("--since is empty"), "name a commit, such as origin/main")
 			}
 			report, err := runLint(cmd, since)
 			if err == nil {

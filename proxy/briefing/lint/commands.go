@@ -28,7 +28,7 @@ const (
 // commandLine checks the commands in a code span, or on a line of a shell block.
 func (r *reader) commandLine(term prose.Term) {
 	first, _, _ := strings.Cut(term.Text, " ")
-	if !(nodeManagers + "|" + interpreters + "|make|just|task|cd|uv|poetry|go|npx").Has(first) && !strings.ContainsAny(first, "/=") {
+	if !(nodeManagers + "|" + interpreters + "|make|just|task|cd|uv|poetry|pipenv|pip|pip3|go|npx").Has(first) && !strings.ContainsAny(first, "/=") {
 		return
 	}
 	// The shell would take <name> for redirections.
@@ -37,7 +37,7 @@ func (r *reader) commandLine(term prose.Term) {
 	commands, _ := shell.Analyze(line, shell.Context{Dir: start})
 	for _, c := range commands {
 		// What a script runs in its turn is not this file's claim.
-		if c.Remote || c.Via != nil && !prose.Words("uv|poetry|npx").Has(c.Via.Program) || c.Via != nil && c.Via.Via != nil {
+		if c.Remote || c.Via != nil && !prose.Words("uv|poetry|pipenv|npx").Has(c.Via.Program) || c.Via != nil && c.Via.Via != nil {
 			continue
 		}
 		use := use{Command: c, line: term.Line, dir: r.file.Dir}
@@ -50,6 +50,11 @@ func (r *reader) commandLine(term prose.Term) {
 			}
 			use.dir, use.exact = path.Clean(dir), r.tree.IsDir(dir)
 			if !use.exact {
+				// The folder is what is stale, if anything is.
+				if _, names := c.Flag("-C"); names {
+					r.suspect(prose.Term{Text: dir + "/", Line: term.Line}, false)
+					continue
+				}
 				use.dir = "."
 			}
 		}
@@ -86,10 +91,24 @@ func (r *reader) command(u use) {
 		}
 	case tree.TaskFiles(u.Program) != nil:
 		r.targets(u)
-	case u.Program == "go" && len(u.Args) > 1 && strings.HasPrefix(u.Args[1].Text, "./"):
-		r.program(u.Args[1].Text, u.line)
+	case u.Program == "go":
+		if operands := u.Operands(); len(operands) > 0 && strings.HasPrefix(operands[0].Text, "./") {
+			r.program(operands[0].Text, u.line)
+		}
 	case !nodeManagers.Has(u.Program):
+		r.wrongPythonManager(u)
+		r.requirements(u)
 		r.runsFile(u)
+	}
+}
+
+// requirements checks the list that pip installs from. A young project's
+// instructions often name one before it is written.
+func (r *reader) requirements(u use) {
+	if list := prose.Pattern(`\bpip3? install -r (\S+)`).Groups(u.Text); list != nil {
+		if name, ok := plainPath(list[1]); ok && r.real() && !r.elsewhere() {
+			r.needs(name, u.line, true)
+		}
 	}
 }
 
@@ -116,9 +135,12 @@ func (r *reader) program(text string, line int) {
 	}
 	// ./server, with no folder or extension, is what a build leaves.
 	if strings.ContainsAny(name, "/.") || strings.HasSuffix(name, "w") {
-		doubtful := !r.ownScript(text, name) || !r.sentence.Fenced && r.owned()
-		r.expect(missing{name: name, doubtful: doubtful, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
+		r.needs(name, line, !r.ownScript(text, name) || !r.sentence.Fenced && r.owned())
 	}
+}
+
+func (r *reader) needs(name string, line int, doubtful bool) {
+	r.expect(missing{name: name, doubtful: doubtful, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
 }
 
 // ownScript reports whether a program can only be a script that the project keeps.
@@ -161,14 +183,15 @@ func (r *reader) undefined(u use, files, bases []string, kind, name string, know
 	message := lacks(files, bases[0], kind, name)
 	fix := policy.Suggest(name, known, "name a "+kind+" that exists, or remove the command")
 	isPackage := slices.ContainsFunc(r.tree.Manifests(), func(file string) bool { return path.Dir(file) == u.dir })
-	if len(files) > 0 || isPackage {
+	if len(files) > 0 {
 		r.stale(u, message, fix)
 		return
 	}
-	// A folder that builds nothing may be a template, or wait for its code. Its
-	// commands are stale only if the manifest was once there.
+	// The manifest may be one that git ignores. A folder that builds nothing may be
+	// a template, or wait for its code: its commands are stale only if the manifest
+	// was once there.
 	if r.real() && !r.elsewhere() {
-		m := missing{name: name, doubtful: true, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
+		m := missing{name: name, doubtful: !isPackage, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
 		for _, base := range bases {
 			m.places = append(m.places, r.places(base)...)
 		}
@@ -182,6 +205,9 @@ func (r *reader) manifests(u use, anywhere bool, bases ...string) []string {
 	near := slices.DeleteFunc(r.tree.Near(u.dir, bases...), others)
 	own := slices.DeleteFunc(slices.Clone(near), func(file string) bool { return path.Dir(file) != u.dir })
 	switch {
+	case u.exact && u.Program == "make":
+		// Unlike the package managers, it does not look in the folders above.
+		return own
 	case anywhere || len(own) == 0:
 		// A folder with no manifest, such as docs/, may speak of any package.
 		return slices.DeleteFunc(r.tree.Named(bases...), others)
@@ -200,6 +226,9 @@ func (r *reader) script(u use) {
 		return prose.Pattern(`^(?:-[Frw]$|--(?:filter|workspace|recursive))`).In(arg.Text)
 	})
 	files := r.manifests(u, anywhere || r.namesPackage() || u.Program == "yarn" && strings.Contains(name, ":"), "package.json")
+	if chosen := r.filtered(u); chosen != nil {
+		files = chosen
+	}
 	var known []string
 	for _, file := range files {
 		p := r.tree.Package(file)
@@ -212,6 +241,20 @@ func (r *reader) script(u use) {
 		return
 	}
 	r.undefined(u, files, []string{"package.json"}, "script", name, known)
+}
+
+// filtered returns the manifest of the one package that pnpm is told to run in.
+func (r *reader) filtered(u use) []string {
+	filters := u.FlagValues("--filter")
+	if u.Program != "pnpm" || len(filters) != 1 {
+		return nil
+	}
+	for _, file := range r.tree.Named("package.json") {
+		if p := r.tree.Package(file); p != nil && p.Name == filters[0].Text && !tree.Borrowed(file) {
+			return []string{file}
+		}
+	}
+	return nil
 }
 
 // forUsers reports whether the project's examples or templates have a script, so

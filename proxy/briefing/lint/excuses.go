@@ -17,6 +17,8 @@ const (
 	otherNames prose.Words = "local|branch*|import|imports|package|module|分支|导入"
 	// data is what a program writes as it runs.
 	data prose.Pattern = `\.(?:jsonl?|csv|db|sqlite|log)$`
+	// placing leads up to the folder for new files.
+	placing prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$`
 	// filled are the folders that stay empty, and so unknown to git, until they are used.
 	filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves"
 )
@@ -34,7 +36,7 @@ func (r *reader) excused(c prose.Clause, name string) bool {
 		return r.fileExcused(name)
 	}
 	// A place for new files may be unused so far.
-	prescribed := prose.Words("or|goes in|go in|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
+	prescribed := prose.Words("or|goes in|go in|should be placed|或").In(r.sentence.Shape) || prose.Words("recommended|suggested|structure guidelines|推荐|建议").In(headings)
 	// git keeps no empty folder, so one that is only listed may be there for its author.
 	listed := prose.Pattern(`^(?:\([^()]*\)|\PL)*$|(?:§[ ,/]+){2}§`).In(r.sentence.Shape)
 	return prescribed || listed || filled.Has(path.Base(name)) || otherNames.In(context)
@@ -54,8 +56,7 @@ func (r *reader) fileExcused(name string) bool {
 // returns reports whether a path that git no longer has comes back with use.
 func (r *reader) returns(name string) bool {
 	const output prose.Words = "is generated|are generated|is downloaded|gitignored|git-ignored|自动生成"
-	const places prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$`
-	return output.In(r.sentence.Shape) || !fileName.In(name) && (filled.Has(path.Base(name)) || places.In(r.opening) || prose.Words("saved|stored|保存|存储|存放").In(r.opening))
+	return output.In(r.sentence.Shape) || !fileName.In(name) && (filled.Has(path.Base(name)) || placing.In(r.opening) && !sourceFolder.In(name) || prose.Words("saved|stored|保存|存储|存放").In(r.opening))
 }
 
 // inHowTo reports whether the sentence is a step in making something.

@@ -47,6 +47,9 @@ func (l *linter) families() {
 				}
 				reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, rulesOf(parent))
 			}
+			if trifling(child, len(repeats)) {
+				continue
+			}
 			for _, r := range gathered(slices.DeleteFunc(repeats, func(r repeat) bool { return l.silenced(r.Finding) })) {
 				copies[r.gist] = append(copies[r.gist], r.Finding)
 			}
@@ -65,6 +68,14 @@ type repeat struct {
 
 // mostRepeats is how many repeats with one cause are still reported one by one.
 const mostRepeats = 3
+
+// trifling reports whether a file's repeats are too small a part of it to be
+// worth an edit. A long file restates a rule or two so that it reads by itself.
+func trifling(child *tree.Instructions, repeats int) bool {
+	const few, share = 5, 15
+	sentences := slices.DeleteFunc(slices.Clone(child.Sentences), func(s *prose.Sentence) bool { return s.Fenced })
+	return repeats <= few && repeats*share < len(sentences)
+}
 
 // stamped makes one finding of a rule that was pasted into many folders.
 func stamped(copies []Finding) []Finding {

@@ -3,8 +3,10 @@ package lint
 import (
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
+	"guard/interceptors/policy"
 	"guard/proxy/briefing/internal/document"
 	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/tree"
@@ -25,7 +27,9 @@ func (l *linter) unreadable(fault *document.Fault) {
 
 // secrets finds the keys in a file. One that teaches may show made-up keys.
 func (l *linter) secrets(file document.File, teaches bool) {
-	for _, found := range redact.Find(file.Text) {
+	// Markdown's marks would part a value from its name. The offsets stay the same.
+	plain := strings.NewReplacer("`", `"`, "**", "  ", " | ", " : ").Replace(file.Text)
+	for _, found := range redact.Find(plain) {
 		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
 		if found.Guess || strings.Contains(file.Text[found.Start:found.End], ",") {
 			continue
@@ -75,9 +79,18 @@ func (l *linter) notes() {
 	l.note(memory.FileName, func(text string) []document.Finding { return memory.Lint(text, l.Now) })
 	for _, name := range l.tree.Under(plan.ActiveDir) {
 		if plan.IsPlan(name) {
-			l.note(name, plan.Lint)
+			l.note(name, l.planFindings)
 		}
 	}
+}
+
+// planFindings leaves alone a long plan in a project that does not use guard. It
+// follows some other template, whose headings answer the same questions.
+func (l *linter) planFindings(text string) []document.Finding {
+	if document.CountLines(text) > longGuide && !l.tree.IsDir(path.Dir(policy.ProjectFile)) {
+		return nil
+	}
+	return plan.Lint(text)
 }
 
 func (l *linter) note(name string, check func(text string) []document.Finding) {

@@ -104,6 +104,9 @@ func (l *linter) names() {
 		switch {
 		case right == tree.Skill && path.Base(path.Dir(dir)) != "skills", right != tree.Skill && l.tree.Page(name):
 			continue
+		case base == "AGENT.md" && l.tree.Exists(right), dir != "." && right == chain.Standard && l.tree.Exists(path.Join(dir, tree.Claude)):
+			// The folder has its instructions, and this is another tool's file or a page about agents.
+			continue
 		case dir != "." && strings.Contains(l.tree.Text(path.Join(dir, "package.json")), `"`+base+`"`):
 			// The package ships it to its users.
 			continue

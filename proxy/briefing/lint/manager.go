@@ -26,11 +26,23 @@ func (r *reader) wrongManager(u use) bool {
 		dir = "."
 	}
 	if u.Program == "npm" && !installs {
-		// This works, but teaches an agent the wrong manager. The script may be stale besides.
+		// This works, but teaches an agent the wrong manager, unless the file names
+		// the right one too. The script may be stale besides.
 		r.mismatch(Warning, u.Program, dir, u.line)
 		return false
 	}
 	return r.mismatch(Error, u.Program, dir, u.line)
+}
+
+// wrongPythonManager reports Poetry or Pipenv in a project that has left them.
+// uv and pip work in any project.
+func (r *reader) wrongPythonManager(u use) {
+	configured := slices.ContainsFunc(r.tree.Near(u.dir, "pyproject.toml", "Pipfile"), func(file string) bool {
+		return path.Base(file) == "Pipfile" || strings.Contains(r.tree.Text(file), u.Program)
+	})
+	if prose.Words("poetry|pipenv").Has(u.Program) && prose.Words("install|run|add|shell|sync|lock").Has(u.Subcommand()) && !configured {
+		r.mismatch(Error, u.Program, u.dir, u.line)
+	}
 }
 
 func (r *reader) installsOwn(u use) bool {
@@ -52,16 +64,13 @@ func (r *reader) chosenManager() {
 }
 
 func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool {
-	locks := slices.DeleteFunc(r.tree.Locks(dir), func(lock tree.Lock) bool { return !nodeManagers.Has(lock.Manager) })
+	locks := slices.DeleteFunc(r.tree.Locks(dir), func(lock tree.Lock) bool { return nodeManagers.Has(lock.Manager) != nodeManagers.Has(manager) })
 	if len(locks) == 0 || slices.ContainsFunc(locks, func(lock tree.Lock) bool { return lock.Manager == manager }) {
 		return false
 	}
 	right, known := r.governing(locks, dir)
-	// "It copies yarn.lock and runs yarn install" is about someone else's project.
-	theirs := prose.Words("runs|calls|invokes").In(r.sentence.Shape) && !r.sentence.Directive() ||
-		slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager }) ||
-		prose.Words("replace*|替换|改为").In(r.sentence.Shape) || strings.Contains(r.sentence.Comment, "npm script")
-	if !known || r.tree.Standalone(dir, right) || r.tree.Standalone(r.file.Dir, right) || theirs || r.offersBoth(right.Manager) || !r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) {
+	if !known || r.tree.Standalone(dir, right) || r.tree.Standalone(r.file.Dir, right) || r.onlyMentions(manager) || r.offersBoth(right.Manager) ||
+		!r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) || severity == Warning && prose.Words(right.Manager).In(strings.ToLower(r.file.Text)) {
 		return false
 	}
 	if told := r.told[manager]; told != Error && told != severity {
@@ -70,6 +79,18 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 			"write "+right.Manager+", here and wherever else the file says "+manager)
 	}
 	return true
+}
+
+// onlyMentions reports whether the sentence names a manager without telling its
+// reader to use it here.
+func (r *reader) onlyMentions(manager string) bool {
+	const warns prose.Words = "not supported|unsupported|break|breaks|corrupt*|will fail|does not work|doesn't work|won't work|" +
+		"replace*|switched from|migrated from|away from|替换|改为|破坏|不支持|弃用"
+	const others prose.Words = "users|consumers|customers|downstream|用户|使用者"
+	s := r.sentence
+	// "It copies yarn.lock and runs yarn install" is about someone else's project.
+	return prose.Words("runs|calls|invokes").In(s.Shape) && !s.Directive() || warns.In(s.Shape) || others.In(r.before) ||
+		slices.ContainsFunc(s.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager }) || strings.Contains(s.Comment, "npm script")
 }
 
 // governing returns the lock that decides for dir: the nearest in or above it,
@@ -84,8 +105,12 @@ func (r *reader) governing(locks []tree.Lock, dir string) (lock tree.Lock, known
 	return locks[0], !slices.ContainsFunc(r.tree.Near(dir, "package.json"), func(file string) bool { return len(above(path.Dir(file))) == 0 })
 }
 
-// offersBoth reports whether the text gives the right manager as an alternative.
+// offersBoth reports whether the text gives the right manager as an alternative,
+// or sets the two side by side in a table.
 func (r *reader) offersBoth(right string) bool {
+	if strings.HasPrefix(r.sentence.Text, "|") && prose.Words(right).In(r.sentence.Text) {
+		return true
+	}
 	return slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool {
 		text := strings.ToLower(s.Text)
 		return s.Block == r.sentence.Block && prose.Words("or|或|或者").In(text) && (s.Fenced || prose.Words(right).In(text))

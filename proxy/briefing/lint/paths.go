@@ -16,6 +16,10 @@ const (
 	// locates is how a sentence leads up to a path that is to be read or changed.
 	locates prose.Pattern = `(?:\b(?:see|read|review|follow|consult|refer to|look at|edit|modify|touch|` +
 		`(?:is|are|lives?|located|kept|found|sits?|defined|described|documented)(?: all)? (?:in|under|at))(?: the| also)?|[在见]|位于|参考|阅读|查看|修改|编辑)[ :]*$`
+	// sends is how an instruction sends its reader to a path.
+	sends prose.Pattern = `^(?:add|register|put|define) .* (?:in|to)$|, update$`
+	// sourceFolder holds code, and so is not emptied and filled again with use.
+	sourceFolder prose.Pattern = `(?:^|/)(?:src|packages|apps|cmd|internal|pkg)/`
 	// usual are the folders that a path can start in, and be taken for one of this project's.
 	usual prose.Words = "src|docs|doc|lib|scripts|test|tests|app|apps|packages|cmd|internal|pkg|config|tools"
 )
@@ -39,8 +43,8 @@ func (r *reader) path(c prose.Clause, term prose.Term) {
 	if !ok || r.found(name) || !r.real() {
 		return
 	}
-	// A sentence's subject opens it too, but may be said to be gone.
-	isSubject := r.sentence.Block != 0 && prose.Pattern(`^\PL*§ ?\pL`).In(r.sentence.Shape)
+	// A sentence's subject opens it too, but may be said to be gone, unless in the present tense.
+	isSubject := r.sentence.Block != 0 && prose.Pattern(`^\PL*§ ?\pL`).In(r.sentence.Shape) && !prose.Pattern(`^\PL*§ \w{3,}s\b`).In(r.sentence.Shape)
 	alone := r.isEntry() && !isSubject || strings.HasSuffix(r.opening, "(")
 	switch {
 	case r.unread[r.sentence.Block]:
@@ -48,7 +52,7 @@ func (r *reader) path(c prose.Clause, term prose.Term) {
 			r.suspect(term, true)
 		}
 	case placeholder.In(name) || !r.claimed(c, term, name) || !r.asserted(name) || r.excused(c, name) || r.foreign(name):
-		r.suspect(term, !alone && !locates.In(r.opening) && !r.sentence.Directive())
+		r.suspect(term, !alone && !locates.In(r.opening) && !r.sentence.Directive() && !sends.In(r.opening))
 	default:
 		r.expect(missing{name: name, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " does not exist"}})
 	}
@@ -69,9 +73,9 @@ func (r *reader) asserted(name string) bool {
 	}
 	// git keeps no empty folder, and a layout often lists those for tests and
 	// documents before anything is in them.
-	const source, tests prose.Pattern = `(?:^|/)(?:src|packages|apps|cmd|internal|pkg)/`, `test|e2e`
-	code := source.In(name) && !tests.In(name) && (r.isEntry() || prose.Pattern(`\b(?:in|under|from)$`).In(r.opening))
-	return (code || locates.In(r.opening)) && !prose.Words("should|must|应").In(r.opening) && !r.returns(name)
+	const tests prose.Pattern = `test|e2e`
+	code := sourceFolder.In(name) && !tests.In(name) && (r.isEntry() || prose.Pattern(`\b(?:in|under|from)$`).In(r.opening))
+	return (code || locates.In(r.opening)) && !prose.Words("should|must|应").In(r.opening) && !placing.In(r.opening) && !r.returns(name)
 }
 
 // suspect reports a term that need not be a path of this project, provided that

@@ -13,14 +13,17 @@ const (
 		"will be|would be|planned|future|todo|not yet|once it|once the|once §|proposed|removed|deleted|renamed|moved|retired|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
 		"historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
-		"无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred"
+		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred"
 	// hedges do so for what follows them. After a command, they are part of what it does.
 	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|was|were|has no|have no|external|empty|alongside|next to|" +
 		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有"
 	// unrealHeadings do so for all that stands under them.
-	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码"
+	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码|" +
+		"naming|命名|变更记录|更新记录|更新日志|recent updates|conceptual"
 	// notYet does so in the comment on a command.
 	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
+	// condemned opens the comment on a command that is shown as one not to run.
+	condemned prose.Pattern = `(?i)^\PL*(?:❌|✗|🚫|(?:bad|wrong|incorrect|never|avoid|don't|do not|not this)\b|错误(?:$|[ :示写用做])|不要|禁止)`
 	// naming opens a rule on names, whose paths are samples.
 	naming prose.Pattern = `^name [^:]*:`
 	// ifExists marks a sentence that allows for a file's absence.
@@ -30,7 +33,7 @@ const (
 // references checks the commands and paths that a file mentions.
 func (l *linter) references(file *tree.Instructions, portable bool) {
 	// A feature's specification names what is yet to be built.
-	if prose.Pattern(`^(?:docs/)?(?:specs|plans|rfcs|proposals|openspec)/.`).In(file.Dir) {
+	if prose.Pattern(`^(?:docs/)?(?:specs|plans|rfcs|proposals)/.|^openspec(?:/|$)`).In(file.Dir) {
 		return
 	}
 	r := reader{linter: l, file: file, portable: portable, unread: inOtherLanguage(file), told: map[string]Severity{}}
@@ -90,8 +93,10 @@ func (r *reader) at(s *prose.Sentence, index int) {
 }
 
 func (r *reader) term(c prose.Clause, term prose.Term) {
+	// A ban on these takes its object to exist.
+	const presumes prose.Words = "edit|modify|touch|change|skip|without running|without passing|without reading|修改|编辑|跳过"
 	switch {
-	case c.Negative && !prose.Words("edit|modify|touch|change|修改|编辑").In(c.Verb):
+	case c.Negative && !presumes.In(c.Verb):
 	case term.Form == prose.Link, term.Form == prose.Bare && prose.Pattern(`^@.*\.md$`).In(term.Text):
 		r.link(term)
 	case strings.Contains(term.Text, " ") || r.sentence.Fenced || term.Text == "yarn" && c.Uses() && prose.Words("run|运行|执行").In(c.Verb):
@@ -122,7 +127,7 @@ func (r *reader) real() bool {
 		return false
 	}
 	diary := r.sentence.Section != nil && prose.Pattern(`^\W*20\d\d[-/.年]\d`).In(r.sentence.Section.Shape)
-	if r.sentence.Fenced && notYet.In(strings.ToLower(r.sentence.Comment)) {
+	if r.sentence.Fenced && (notYet.In(strings.ToLower(r.sentence.Comment)) || condemned.In(r.sentence.Comment) || condemned.In(r.sentence.Caption)) {
 		return false
 	}
 	return !absent.In(context) && !hedges.In(r.before) && !r.sentence.Ticked && !ifExists.In(context) && !naming.In(r.opening) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)

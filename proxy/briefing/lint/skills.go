@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/proxy/briefing/internal/chain"
 	"guard/proxy/briefing/internal/document"
 	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/tree"
@@ -23,8 +24,10 @@ func (l *linter) skills() {
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
 		// Outside a folder of skills, a file with neither is some program's own format.
 		foreign := len(lacking) == 2 && file.Dir != "." && !prose.Words("skill|skills").In(file.Dir)
-		// Claude Code takes the folder's name, and no other agent reads its plugins.
-		named := slices.Equal(lacking, []string{"name"}) && l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin"))
+		// Claude Code takes the folder's name, and no other agent reads its plugins,
+		// or works in a project that has instructions for it alone.
+		claudeOnly := strings.HasPrefix(file.Name, ".claude/") && l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard)
+		named := slices.Equal(lacking, []string{"name"}) && (claudeOnly || l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin")))
 		if len(lacking) == 0 || foreign || named {
 			continue
 		}

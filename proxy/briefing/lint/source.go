@@ -52,7 +52,7 @@ func (l *linter) drift(source, about string) (problem, fix string) {
 		return "", ""
 	}
 	subject, text := prose.Keywords(about), l.tree.Text(file)
-	cited, best, bestLine := 0, 0, 0
+	cited, best, bestLine, ties := 0, 0, 0, 0
 	for _, s := range prose.Read(text) {
 		score := overlap(subject, s.Text)
 		if s.Line <= last && first <= s.Last {
@@ -62,14 +62,16 @@ func (l *linter) drift(source, about string) (problem, fix string) {
 			}
 			cited = max(cited, score)
 		} else if score > best {
-			best, bestLine = score, s.Line
+			best, bestLine, ties = score, s.Line, 0
+		} else if score == best {
+			ties++
 		}
 	}
 	if lines := document.Lines(text); first <= len(lines) {
 		cited = max(cited, overlap(subject, lines[first-1].Text))
 	}
 	switch {
-	case best > 2*cited && best > 1:
+	case best > 2*cited && (best > 1 || ties == 0):
 		return fmt.Sprintf("but its instruction is now on line %d", bestLine), fmt.Sprintf(`write source = "%s:%d"`, file, bestLine)
 	case cited == 0:
 		return "which says nothing about it", restore

@@ -17,6 +17,8 @@ type stance struct {
 
 func (s stance) opposes(other stance) bool {
 	sameScope := s.scope == other.scope || other.scope == "" && s.topic != "indent" || s.scope != "" && prose.Words(s.scope).In(other.scope)
+	// A child's outright ban goes against any use that its parent asks for.
+	sameScope = sameScope || s.scope == "" && s.answer == "never"
 	vaguer := s.topic == "indent" && strings.HasSuffix(s.answer, "spaces") && strings.HasSuffix(other.answer, "spaces") &&
 		(s.answer == "spaces" || other.answer == "spaces")
 	return s.topic == other.topic && s.answer != other.answer && sameScope && !vaguer
@@ -54,7 +56,12 @@ func stances(s *prose.Sentence) []stance {
 				scope += (everywhere + "|always|use|§").Strip(other.Shape)
 			}
 		}
-		if c.Uses() {
+		// "请求统一使用 X" puts what X is for before the verb.
+		purpose := prose.Pattern(`^(\p{Han}+?)(?:统一|一律|必须)使?用$`).Groups(c.Verb)
+		if purpose != nil && !c.Uses() {
+			scope += purpose[1]
+		}
+		if c.Uses() || purpose != nil {
 			for _, term := range c.Objects {
 				found = append(found, stance{strings.TrimSuffix(term.Text, "()"), answer, scope})
 			}
@@ -79,7 +86,7 @@ func indentation(s *prose.Sentence) string {
 		return ""
 	}
 	const width prose.Pattern = `(\d|two|four|两|二|四) ?个?[ -]?(?:spaces?\b|空格)|(?:indent\w*(?: width| size)?|缩进)(?: is| of|:|为)? ?(\d)\b`
-	about := prose.Words("indent*|缩进").In(s.Context()) || prose.Pattern(`^(?:always |must )?use (?:tabs|(?:\S+ )?spaces)(?:$|[,;(]| \(| not| instead| here| in | for )`).In(s.Shape)
+	about := prose.Words("indent*|缩进").In(s.Context()) || prose.Pattern(`^(?:(?:always |must )?use (?:tabs|(?:\S+ )?spaces)|\d spaces)(?:$|[,;(]| \(| not| instead| here| in | for )`).In(s.Shape)
 	var answers []string
 	for _, c := range s.Clauses() {
 		if c.Negative || !about {

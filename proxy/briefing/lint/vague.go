@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"guard/proxy/briefing/internal/document"
 	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/tree"
 )
@@ -23,14 +24,23 @@ const (
 		"judgment|judgement|coverage|performance|security|style|风格|性能|安全|不要|尽量|尽可能|保持|保证|确保|注意|遵循|遵守|编写|提高|进行|经过|做好|添加|处理|请|要|应该|应|必须|写得|写|代码|测试|错误|异常|注释|的|地|和|与|且|并|得到|有|性"
 )
 
+// longGuide is the number of lines past which a file is a manual more than a list of rules.
+const longGuide = 60
+
 func (l *linter) vague(file *tree.Instructions) {
+	// In a long guide to one subject, or as one of its steps, a platitude leads
+	// into the details around it.
+	long := document.CountLines(file.Text) > longGuide
+	if long && (file.Dir != "." || file.Base == tree.Skill) {
+		return
+	}
 	for i, s := range file.Sentences {
 		// With no object, as in "handle gracefully", the sentence before gives the subject.
 		if i > 0 && file.Sentences[i-1].Block == s.Block && prose.Pattern(`^\w+ \w+ly$`).In(s.Shape) {
 			continue
 		}
 		// What follows in the same item, or in a list below, may well say what is meant.
-		explained := s.Leads || i+1 < len(file.Sentences) && file.Sentences[i+1].Block == s.Block && len(file.Sentences[i+1].Terms) > 0
+		explained := s.Leads || long && s.InStep || i+1 < len(file.Sentences) && file.Sentences[i+1].Block == s.Block && len(file.Sentences[i+1].Terms) > 0
 		const longest, shortest = 120, 9
 		if len(s.Terms) > 0 || explained || len(s.Shape) > longest || len(s.Shape) < shortest || !virtues.In(s.Shape) {
 			continue

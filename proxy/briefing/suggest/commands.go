@@ -14,6 +14,7 @@ import (
 
 const (
 	programs = prose.Managers + "|pip3|npx|bunx|node|deno|python|python3|conda|pytest|ruff|mypy|pyright|black|tox|nox|jest|vitest|tsc|eslint|prettier|biome|turbo|nx|" +
+		"next|vite|nuxt|expo|playwright|tsx|ts-node|" +
 		"go|gofmt|golangci-lint|cargo|make|just|task|cmake|mvn|gradle|dotnet|swift|flutter|dart|mix|bundle|rake|rails|composer|php|" +
 		"git|gh|docker|docker-compose|kubectl|helm|terraform|aws|gcloud|prisma|drizzle-kit|supabase|alembic|psql|vercel|wrangler|" +
 		"rm|sudo|curl|wget|sed|chmod|kill|pkill|killall|bash|sh|pre-commit"

@@ -42,6 +42,9 @@ func (f *finder) propose(p Proposal) (outcome, error) {
 		f.proposed[key] = false
 		return inForce, nil
 	}
+	if p.gate != nil && p.gate.Checks != nil && !f.keepNewChecks(p.gate) {
+		return offered, nil
+	}
 	if p.rule != nil {
 		p.rule.ID, p.rule.Source, p.rule.Why = p.ID, p.Source, strings.TrimRight(p.Text, ".。")
 		p.TOML = p.rule.String()
@@ -63,6 +66,17 @@ func (f *finder) propose(p Proposal) (outcome, error) {
 	f.proposed[key] = true
 	f.result.Proposals = append(f.result.Proposals, p)
 	return offered, nil
+}
+
+// keepNewChecks takes from g the checks that an earlier proposal has, and reports
+// whether any are left.
+func (f *finder) keepNewChecks(g *rulefile.Gate) bool {
+	for _, earlier := range f.result.Proposals {
+		if earlier.gate != nil && slices.Equal(earlier.gate.Changed, g.Changed) {
+			g.Checks = slices.DeleteFunc(g.Checks, func(check string) bool { return slices.Contains(earlier.gate.Checks, check) })
+		}
+	}
+	return len(g.Checks) > 0
 }
 
 // matches is the same for two proposals that would stop the same things.

@@ -137,7 +137,7 @@ func (r Reader) contain(file File) error {
 	if inside && !inGit || policy.LinkTrusted(r.Project, file.Real) {
 		return nil
 	}
-	cause := "is a link out of the project, to " + file.Real + "; guard trust allows it"
+	cause := "is a link out of the project, to " + file.Real + ", and is not read until you run guard trust"
 	return &Fault{Name: file.Name, Cause: cause, Outside: file.Real}
 }
 

@@ -38,8 +38,9 @@ type fence struct {
 	lead     *Sentence
 	// continued is the command whose last line ended in a backslash.
 	continued *Sentence
-	// comment is the line above, if that is one.
-	comment string
+	// comment is the line above, if that is one. It stays the caption until the
+	// next comment or blank line.
+	comment, caption string
 }
 
 const (
@@ -144,6 +145,7 @@ func (r *reader) code(line document.Line) {
 		return
 	}
 	if !shellLanguages.Has(f.language) || line.Text == "" {
+		f.caption = ""
 		return
 	}
 	s := f.continued
@@ -157,8 +159,9 @@ func (r *reader) code(line document.Line) {
 	command, comment, _ := strings.Cut(" "+s.Text, " #")
 	s.Terms = []Term{{Text: strings.TrimSpace(command), Line: s.Line}}
 	if s.Comment, f.comment = f.comment+comment, ""; s.Terms[0].Text == "" {
-		f.comment = comment + " "
+		f.comment, f.caption = comment+" ", comment
 	}
+	s.Caption = f.caption
 	if continues {
 		f.continued = s
 	}

@@ -202,7 +202,7 @@ func (s *Sentence) Manager() string {
 	chosen, topical := "", false
 	for _, c := range s.Clauses() {
 		// In "yarn | a package manager", the topic comes late, and only describes.
-		topical = topical || about.In(c.Shape)
+		topical = topical || about.In(c.Shape) || Pattern(`^(?:install|manage) (?:the |all )?(?:dependencies|deps|packages) (?:with|using|via)$`).In(c.Verb)
 		if c.Negative || len(c.Objects) == 0 || !Managers.Has(c.Objects[0].Text) || !c.Uses() && !topical {
 			continue
 		}

@@ -31,6 +31,8 @@ type Sentence struct {
 	InItem, InStep bool
 	// Comment is what a shell block says of a command, above it and beside it.
 	Comment string
+	// Caption is the comment that opens its group of lines in a shell block.
+	Caption string
 	// Lead introduces the list or shell block that the sentence starts an entry
 	// of, and Section is the heading above it. Either may be nil.
 	Lead, Section *Sentence

@@ -45,7 +45,10 @@ func (t *Tree) Tracked(ctx context.Context, candidates []string) map[string]stri
 			continue
 		}
 		fields = fields[1:]
-		held(fields[0], commit+"^")
+		// A folder that never held more than a placeholder is still to be filled.
+		if base := path.Base(fields[0]); base != ".gitkeep" && base != ".keep" {
+			held(fields[0], commit+"^")
+		}
 	}
 	return tracked
 }

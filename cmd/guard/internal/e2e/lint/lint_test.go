@@ -22,6 +22,7 @@ func TestStatusAndFormats(t *testing.T) {
 	p.Shell("cd a,b && guard lint").Expect(1).Says("a,b/AGENTS.md:1: error:", `did you mean "check"?`)
 	p.Guard("lint", "--format", "github").Expect(1).Says("::error file=a%2Cb/AGENTS.md,line=1,title=stale-command::", "%0Afix:")
 	p.Guard("lint", "--since", "nowhere").Expect(2).Says(`no commit "nowhere"`)
+	p.Guard("lint", "AGENTS.md").Expect(2).Says("reads the whole project")
 	p.Guard("lint", "--format", "xml").Expect(2)
 	p.Env = append(p.Env, "GITHUB_ACTIONS=true")
 	p.Guard("lint").Expect(1).Says("::warning file=AGENTS.md,line=1")

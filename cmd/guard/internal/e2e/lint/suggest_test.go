@@ -45,6 +45,7 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"## 禁止事项\n\n- 运行 `make deploy`\n- 修改 `vendor/`":                                  {"make deploy": "deny", "echo >> vendor/a.go": "deny"},
 		"## Do and don't\n\n- Run `make test`":                                           {"make test": "allow"},
 		"Never skip `pnpm test`. Don't forget to run `pnpm lint`.":                       {"pnpm test": "allow", "pnpm lint": "allow"},
+		"Never use `next build`.":                                                        {"next build": "deny", "next lint": "allow"},
 		"Avoid `git stash`.":                                                             {"git stash": "warn"},
 		"Never force-push.":                                                              {"git push -f": "deny"},
 		"Never edit existing files in\n`migrations/`; add a new one.":                    {"echo >> migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
@@ -99,6 +100,16 @@ func TestChecksRunWhereTheyWereMeantTo(t *testing.T) {
 	p.Write("backend/AGENTS.md", "- Run `go vet ./...` and `go test ./backend/` before you commit.\n- For speed, run `go test -short`; before a commit, run `go build`.\n"+
 		"- Run `go generate` before you commit.\n")
 	p.Guard("rules", "suggest").Expect(0).Omits("check-go-generate").Says("check-go-vet", `"cd backend && go vet ./..."`, `"go test ./backend/"`, `["cd backend && go build"]`)
+}
+
+func TestCheckIsProposedOnce(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "- Run `pnpm lint` and `pnpm test` before you commit.\n- Always run `pnpm lint` before committing.\n")
+	p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
+	if text := p.Read(policyFile); strings.Count(text, "pnpm lint") != 1 {
+		t.Errorf("got %q", text)
+	}
 }
 
 const instructions = "# Shop\n\n- Use pnpm, never yarn.\n- Run `pnpm lint` and `pnpm test` before\n  committing.\n- Never name a branch after yourself.\n" +
