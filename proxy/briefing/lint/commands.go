@@ -156,9 +156,14 @@ func (r *reader) ownScript(text, name string) bool {
 	return atRoot || !strings.Contains(folder, "/") || r.found(folder)
 }
 
-// elsewhere reports whether a shell block has left the project, or made files,
-// before the present line.
+// elsewhere reports whether the sentence names a neighbouring project, or its
+// shell block has left this one, or made files, before the present line.
 func (r *reader) elsewhere() bool {
+	if slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
+		return term.Form == prose.Code && prose.Pattern(`^\.\./[^/ ]+/?$`).In(path.Join(r.file.Dir, term.Text))
+	}) {
+		return true
+	}
 	const leaves prose.Pattern = `^(?:cd [~/$<]|cd \.\./|git clone|ssh |mkdir |cat >|curl |wget |(?:npm|pnpm|yarn|bun) (?:create|init))`
 	for _, s := range r.file.Sentences {
 		if !s.Fenced || s.Block != r.sentence.Block || s.Line > r.sentence.Line {

@@ -3,12 +3,15 @@ package lint
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/tree"
 )
+
+const wrongManagerPrefix = "this says "
 
 // wrongManager reports a command that would install or run with another package
 // manager than the project's.
@@ -18,7 +21,7 @@ func (r *reader) wrongManager(u use) bool {
 	installs := prose.Words("|install|ci|add|remove|uninstall|update").Has(sub)
 	script, _ := scriptName(u)
 	// Bun runs any project's scripts, and a package's users install it as they please.
-	if global || !installs && (script == "" || u.Program == "bun") || sub == "" && u.Program != "yarn" || r.installsOwn(u) {
+	if global || !installs && (script == "" || u.Program == "bun") || sub == "" && u.Program != "yarn" || r.installsOwn(u) || r.inCI(u.Program+" "+sub) {
 		return false
 	}
 	dir := u.dir
@@ -43,6 +46,18 @@ func (r *reader) wrongPythonManager(u use) {
 	if prose.Words("poetry|pipenv").Has(u.Program) && prose.Words("install|run|add|shell|sync|lock").Has(u.Subcommand()) && !configured {
 		r.mismatch(Error, u.Program, u.dir, u.line)
 	}
+}
+
+// inCI reports whether a workflow's step starts with a command, which shows that
+// the project mixes its managers on purpose. Installing a named tool does not.
+func (r *reader) inCI(command string) bool {
+	step := `(?m)^\s*(?:- )?(?:run: )?` + regexp.QuoteMeta(strings.TrimSpace(command))
+	if strings.HasSuffix(command, " run") {
+		step += " "
+	} else {
+		step += `(?: --[\w-]{7,})*$`
+	}
+	return slices.ContainsFunc(r.tree.Under(".github/workflows"), func(file string) bool { return prose.Pattern(step).In(r.tree.Text(file)) })
 }
 
 func (r *reader) installsOwn(u use) bool {
@@ -75,7 +90,7 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 	}
 	if told := r.told[manager]; told != Error && told != severity {
 		r.told[manager] = severity
-		r.add(severity, "stale-command", r.file.Name, line, fmt.Sprintf("this says %s, but %s shows that the project uses %s", manager, right.File, right.Manager),
+		r.add(severity, "stale-command", r.file.Name, line, wrongManagerPrefix+fmt.Sprintf("%s, but %s shows that the project uses %s", manager, right.File, right.Manager),
 			"write "+right.Manager+", here and wherever else the file says "+manager)
 	}
 	return true

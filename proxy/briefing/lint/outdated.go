@@ -2,26 +2,33 @@ package lint
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 )
 
 // merged makes one finding of a stale path or command that a file names on
-// several lines. The findings are in order.
+// several lines, and of a wrong package manager that several files name. The
+// findings are in order.
 func merged(findings []Finding) []Finding {
 	type fault struct{ file, text string }
 	first, more := map[fault]int{}, map[int][]string{}
 	var kept []Finding
 	for _, f := range findings {
 		k := fault{f.File, strings.Replace(f.Message, "no longer exists", "does not exist", 1)}
+		if strings.HasPrefix(f.Message, wrongManagerPrefix) {
+			k.file = string(f.Severity)
+		}
 		if at, seen := first[k]; seen && strings.HasPrefix(f.Check, "stale-") {
-			more[at] = append(more[at], strconv.Itoa(f.Line))
+			place := fmt.Sprint("line ", f.Line)
+			if f.File != kept[at].File {
+				place = fmt.Sprintf("%s:%d", f.File, f.Line)
+			}
+			more[at] = append(more[at], place)
 			continue
 		}
 		first[k], kept = len(kept), append(kept, f)
 	}
-	for at, lines := range more {
-		kept[at].Message += " (also on line " + strings.Join(lines, ", ") + ")"
+	for at, places := range more {
+		kept[at].Message += " (also at " + strings.Join(places, ", ") + ")"
 	}
 	return kept
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	fileName    prose.Pattern = `[^/]\.[a-z]{1,6}$`
-	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*|new(?:service|feature|module|page))(?:$|[/_.-]))|\bv[NX]\b|/X[/.]|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
+	placeholder prose.Pattern = `(?i:(?:^|[/_.-])(?:foo|bar|baz|x{2,}|y{3,}|n{2,}|name|your\w*|my|some\w*|example|path/to|yyyy\w*|new(?:service|feature|module|page))(?:$|[/_.-]))|\bv[NX]\b|/[A-Z]/|/X\.|myapp|My[A-Z]|Xxx|Foo|Name\b|Here\b`
 	// locates is how a sentence leads up to a path that is to be read or changed.
 	locates prose.Pattern = `(?:\b(?:see|read|review|follow|consult|refer to|look at|edit|modify|touch|` +
 		`(?:is|are|lives?|located|kept|found|sits?|defined|described|documented)(?: all)? (?:in|under|at))(?: the| also)?|[在见]|位于|参考|阅读|查看|修改|编辑)[ :]*$`

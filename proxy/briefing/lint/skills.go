@@ -22,8 +22,9 @@ func (l *linter) skills() {
 		}
 		front, _ := document.SplitFrontMatter(file.Text)
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
-		// Outside a folder of skills, a file with neither is some program's own format.
-		foreign := len(lacking) == 2 && file.Dir != "." && !prose.Words("skill|skills").In(file.Dir)
+		// Outside a folder of skills, or among a program's sources, a file with neither
+		// is that program's own format.
+		foreign := len(lacking) == 2 && file.Dir != "." && (!prose.Words("skill|skills").In(file.Dir) || sourceFolder.In(file.Dir))
 		// Claude Code takes the folder's name, and no other agent reads its plugins,
 		// or works in a project that has instructions for it alone.
 		claudeOnly := strings.HasPrefix(file.Name, ".claude/") && l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard)
