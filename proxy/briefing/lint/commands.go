@@ -31,8 +31,8 @@ func (r *reader) commandLine(term prose.Term) {
 	if !(nodeManagers + "|" + interpreters + "|make|just|task|cd|uv|poetry|pipenv|pip|pip3|go|npx").Has(first) && !strings.ContainsAny(first, "/=") {
 		return
 	}
-	// The shell would take <name> for redirections.
-	line := prose.Pattern(`<[^<>]*>|\[[^\]]*\]`).Regexp().ReplaceAllString(term.Text, "%")
+	// The shell would take <name> for redirections, and expand a *.
+	line := prose.Pattern(`<[^<>]*>|\[[^\]]*\]|\*`).Regexp().ReplaceAllString(term.Text, "%")
 	start := r.tree.Path(r.file.Dir)
 	commands, _ := shell.Analyze(line, shell.Context{Dir: start})
 	for _, c := range commands {
@@ -150,6 +150,9 @@ func (r *reader) ownScript(text, name string) bool {
 	switch {
 	case folder == ".":
 		return atRoot || strings.HasPrefix(text, "./") && r.file.Base != tree.Skill
+	case name[0] == '.' && !r.found(folder):
+		// A tool makes its own folder when it is set up.
+		return false
 	case path.Ext(name) == "":
 		return prose.Words("scripts|script|cmd|internal|pkg").In(folder)
 	}

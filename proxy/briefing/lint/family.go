@@ -70,11 +70,11 @@ type repeat struct {
 const mostRepeats = 3
 
 // trifling reports whether a file's repeats are too small a part of it to be
-// worth an edit. A long file restates a rule or two so that it reads by itself.
+// worth an edit. A file of any length restates a rule or two so that it reads by itself.
 func trifling(child *tree.Instructions, repeats int) bool {
-	const few, share = 5, 15
+	const few, short, share = 5, 10, 4
 	sentences := slices.DeleteFunc(slices.Clone(child.Sentences), func(s *prose.Sentence) bool { return s.Fenced })
-	return repeats <= few && repeats*share < len(sentences)
+	return repeats <= few && len(sentences) > short && repeats*share < len(sentences)
 }
 
 // stamped makes one finding of a rule that was pasted into many folders.

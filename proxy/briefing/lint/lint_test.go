@@ -129,6 +129,7 @@ func TestSentences(t *testing.T) {
 			"Served: `src/icon.svg` → `/icon.svg`", "| Specs | `docs/e2e/NNN-a.md` | `docs/qe/test_a.md` |", "`scripts/file.sh` (in the ops repo) calls it.",
 			"`npm install` is not supported.", "`yarn install` breaks the lock file.", "`npm install` 会破坏锁文件。", "We switched from `npm install` last year.",
 			"In `../admin`, run `pnpm typecheck`.", "Read `src/P/notes.md` before you edit package P.",
+			"`pnpm run *` needs the root.", "Run `node .index/run.cjs`.", "`docs/README.md` (if translated)", "Types are in `src/types.ts` in the Gateway main repository.",
 			"Users install the SDK with `npm install @shop/sdk`.", "Use pnpm. Scripts also run as `npm run lint`.", "Run `make -C nowhere all`.", "Password: `hunter2`",
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
@@ -265,64 +266,66 @@ func TestFiles(t *testing.T) {
 		"standalone": {files{
 			"pnpm-workspace.yaml": "packages:\n  - 'web'\n", "bot/package.json": "{}", "bot/AGENTS.md": "```sh\ncd bot\nnpm ci\n```\nRun `npm ci`.", "web/AGENTS.md": "Run `npm ci`.",
 		}, "web/AGENTS.md:1 stale-command"},
-		"shown as wrong":    {files{"AGENTS.md": "```sh\n# Bad\nnpm ci\nyarn add a\n\npnpm gone\nyarn install # wrong\n```\n"}, "AGENTS.md:6 stale-command"},
-		"side by side":      {files{"AGENTS.md": "| Old | New |\n|---|---|\n| `npm install` | `pnpm install` |\n"}, ""},
-		"left Poetry":       {files{"uv.lock": "", "pyproject.toml": "", "AGENTS.md": "Run `uv sync`.\n\nRun `poetry run pytest`."}, "AGENTS.md:3 stale-command"},
-		"kept Poetry":       {files{"uv.lock": "", "pyproject.toml": "[tool.poetry]", "AGENTS.md": "Run `poetry install`."}, ""},
-		"ignored Makefile":  {files{"go.mod": "", "Makefile": "", ".gitignore": "Makefile\n", "AGENTS.md": "Run `make all`."}, ""},
-		"long guide":        {files{"AGENTS.md": "1. Handle errors properly.\n\nWrite clean code.\n\n" + long[:8*60], "web/AGENTS.md": "Follow best practices.\n\n" + long}, "AGENTS.md:3 vague"},
-		"another's plan":    {files{"docs/plans/active/a.md": long}, ""},
-		"long plan":         {files{".guard/policy.toml": "", "docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n" + long + "## Verification\n- unit: `true`\n"}, "docs/plans/active/a.md:1 plan-no-goal"},
-		"Claude's skill":    {files{"CLAUDE.md": "A.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ""},
-		"shared skill":      {files{"CLAUDE.md": "A.", "AGENTS.md": "B.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ".claude/skills/a/SKILL.md:1 skill"},
-		"other tool's name": {files{"AGENTS.md": "A.", "AGENT.md": "B."}, ""},
-		"mixed on purpose":  {files{".github/workflows/ci.yml": "- run: npm run lint\n- run: npm install --global pnpm\n", "AGENTS.md": "Run `npm run lint`.\nRun `npm install`."}, "AGENTS.md:2 stale-command"},
-		"one wrong manager": {files{"AGENTS.md": "Run `npm ci`.", "web/AGENTS.md": "Install with `npm ci`."}, "AGENTS.md:1 stale-command"},
-		"product's skill":   {files{"src/skills/a/SKILL.md": "# A"}, ""},
-		"comment above":     {files{"AGENTS.md": "```sh\n# An example, with another tool\npython train.py\npython gone.py\n```\n"}, "AGENTS.md:4 stale-command"},
-		"Spanish":           {files{"AGENTS.md": "# A\n\nCódigo.\n\nMás.\n\nAquí.\n\n- `src/tipos.ts`: si hace falta\n"}, ""},
-		"key in a lesson":   {files{"skills/a/SKILL.md": skill + "Bad: sk_live_" + "a1b2c3d4e5f6\nOurs: sk_live_" + key}, "skills/a/SKILL.md:7 secret"},
-		"how to":            {files{"AGENTS.md": "# Adding a product\n## Steps\n1. The store (`src/product.ts`)\n2. Read `docs/steps.md`.\n"}, "AGENTS.md:4 stale-path"},
-		"shown in code":     {files{"AGENTS.md": "1. Handle errors gracefully:\n```ts\ntry {} catch {}\n```\n"}, ""},
-		"many skills":       {files{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
-		"plugin's skill":    {files{"kit/.claude-plugin/plugin.json": "", "kit/skills/a/SKILL.md": "---\ndescription: A.\n---\n", "skills/b/SKILL.md": "---\ndescription: B.\n---\n"}, "skills/b/SKILL.md:1 skill"},
-		"finished work":     {files{"AGENTS.md": "- [x] Packaging\n  - `pnpm dist`\n- [ ] Run `pnpm gone`\n"}, "AGENTS.md:3 stale-command"},
-		"outdated":          {files{"AGENTS.md": "Run `make gone`.\n\n" + "See `docs/a.md`, `docs/b.md`, `docs/c.md`.\nSee `docs/d.md`, `docs/e.md`, `docs/f.md`.\n"}, "AGENTS.md:1 stale-command; AGENTS.md:3 stale-path"},
-		"included rules":    {files{"Makefile": "-include .env *.mk\nifndef V\n$(error say: V=1)\nendif\n", "AGENTS.md": "Run `make lint`.\nRun `make gone`."}, "AGENTS.md:2 stale-command"},
-		"heading":           {files{"AGENTS.md": "# Store (`src/store.ts`)\n\nIt holds state.\n"}, "AGENTS.md:1 stale-path"},
-		"an option":         {files{"AGENTS.md": "# Option 2: Helm\nRun `make helm`.\n# Tests\nRun `make gone`.\n"}, "AGENTS.md:4 stale-command"},
-		"skill's script":    {files{".agents/skills/a/SKILL.md": skill + "Run `python submit.py`."}, ".agents/skills/a/SKILL.md:5 stale-command"},
-		"generator":         {files{"create/template-web/AGENTS.md": "Run `npm ci`."}, ""},
-		"other package":     {files{"api/package.json": "{}", "api/AGENTS.md": "Run `pnpm dev` in `web`.\n\nRun `pnpm dev`.\n"}, "api/AGENTS.md:3 stale-command"},
-		"archive":           {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
-		"tool's folder":     {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
-		"sample":            {files{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
-		"clone":             {files{"AGENTS.md": "# A\nRun `git clone x`.\n\nSee `docs/a.md`.\n# B\nSee `docs/b.md`.\n"}, "AGENTS.md:6 stale-path"},
-		"example":           {files{"AGENTS.md": "# Example 1\n\nSteps:\n1. Open `src/travel.ts`.\n# Suggested layout\n\n- `src/hooks/`: hooks\n"}, ""},
-		"test key":          {files{"AGENTS.md": "SECRET_KEY=test-only\nENCRYPTION_KEY=" + key + "\n\nSIGNING_SECRET=" + key}, "AGENTS.md:4 secret"},
-		"specification":     {files{"specs/cart/AGENTS.md": "The entry is `src/cart.ts`."}, ""},
-		"diary":             {files{"AGENTS.md": "# 2026-03-17\n\n- Updated `docs/gone.md`.\n"}, ""},
-		"shipped":           {files{"cli/agents.md": "For users.", "cli/package.json": `{"files":["agents.md"]}`}, ""},
-		"command to come":   {files{"AGENTS.md": "```sh\npnpm e2e # not yet set up\npnpm gone # all checks\n```\n"}, "AGENTS.md:3 stale-command"},
-		"glossary":          {files{"CONTEXT.md": "Terms."}, ""},
-		"context's case":    {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
-		"template":          {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
-		"folder to come":    {files{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
-		"other folder":      {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
-		"pasted passage":    {files{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
-		"not UTF-8":         {files{"AGENTS.md": "caf\xe9"}, "AGENTS.md:1 unreadable"},
-		"shell block":       {files{"CLAUDE.md": "```bash\n$ pnpm test # unit\npnpm gone \\\n  --all\n```\n```text\nmake believe\n```\n"}, "CLAUDE.md:3 stale-command"},
-		"wrapped":           {files{"AGENTS.md": "Some words, and\nthen run `pnpm\ngone`. Never\nrun `yarn install`.\n"}, "AGENTS.md:2 stale-command"},
-		"lead-in":           {files{"AGENTS.md": "Never run:\n\n- `yarn install`\n- `npm ci`\n"}, ""},
-		"silenced block":    {files{"AGENTS.md": "<!-- guard-lint: ignore -->\n```sh\nmake gone\n```\nRun `make lost`."}, "AGENTS.md:5 stale-command"},
-		"other check":       {files{"AGENTS.md": "Run `make gone`. <!-- guard-lint: ignore vague -->"}, "AGENTS.md:1 stale-command"},
-		"policy":            {files{"AGENTS.md": long, "web/context.md": "Run `make gone`.", policy.ProjectFile: "[lint]\noff = \"size\"\nignore = \"web\""}, ""},
-		"source":            {files{"AGENTS.md": "# A\nUse pnpm, never yarn.\n", policy.ProjectFile: cited}, ""},
-		"source moved":      {files{"AGENTS.md": "# A\nRun `pnpm test`.\nUse pnpm in this repository, never yarn.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
-		"source gone":       {files{"AGENTS.md": "# A\nName branches after tickets.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
-		"gate":              {files{"AGENTS.md": "# A\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ""},
-		"gate moved":        {files{"AGENTS.md": "# A\nUse pnpm.\n\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ".guard/policy.toml:1 source-drift"},
-		"memory":            {files{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason"},
+		"shown as wrong":     {files{"AGENTS.md": "```sh\n# Bad\nnpm ci\nyarn add a\n\npnpm gone\nyarn install # wrong\n```\n"}, "AGENTS.md:6 stale-command"},
+		"side by side":       {files{"AGENTS.md": "| Old | New |\n|---|---|\n| `npm install` | `pnpm install` |\n"}, ""},
+		"left Poetry":        {files{"uv.lock": "", "pyproject.toml": "", "AGENTS.md": "Run `uv sync`.\n\nRun `poetry run pytest`."}, "AGENTS.md:3 stale-command"},
+		"kept Poetry":        {files{"uv.lock": "", "pyproject.toml": "[tool.poetry]", "AGENTS.md": "Run `poetry install`."}, ""},
+		"ignored Makefile":   {files{"go.mod": "", "Makefile": "", ".gitignore": "Makefile\n", "AGENTS.md": "Run `make all`."}, ""},
+		"long guide":         {files{"AGENTS.md": "1. Handle errors properly.\n\nWrite clean code.\n\n" + long[:8*60], "web/AGENTS.md": "Follow best practices.\n\n" + long}, "AGENTS.md:3 vague"},
+		"another's plan":     {files{"docs/plans/active/a.md": long}, ""},
+		"long plan":          {files{".guard/policy.toml": "", "docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n" + long + "## Verification\n- unit: `true`\n"}, "docs/plans/active/a.md:1 plan-no-goal"},
+		"Claude's skill":     {files{"CLAUDE.md": "A.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ""},
+		"shared skill":       {files{"CLAUDE.md": "A.", "AGENTS.md": "B.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ".claude/skills/a/SKILL.md:1 skill"},
+		"other tool's name":  {files{"AGENTS.md": "A.", "AGENT.md": "B."}, ""},
+		"mixed on purpose":   {files{".github/workflows/ci.yml": "- run: npm run lint\n- run: npm install --global pnpm\n", "AGENTS.md": "Run `npm run lint`.\nRun `npm install`."}, "AGENTS.md:2 stale-command"},
+		"one wrong manager":  {files{"AGENTS.md": "Run `npm ci`.", "web/AGENTS.md": "Install with `npm ci`."}, "AGENTS.md:1 stale-command"},
+		"index of skills":    {files{"SKILL.md": "# Manual", "skills/SKILL.md": "# Index"}, ""},
+		"aside in a heading": {files{"AGENTS.md": "# API (no snippets)\n- `open`: starts a session", "web/AGENTS.md": "# API (no snippets)\n- `open`: starts a session"}, ""},
+		"product's skill":    {files{"src/skills/a/SKILL.md": "# A"}, ""},
+		"comment above":      {files{"AGENTS.md": "```sh\n# An example, with another tool\npython train.py\npython gone.py\n```\n"}, "AGENTS.md:4 stale-command"},
+		"Spanish":            {files{"AGENTS.md": "# A\n\nCódigo.\n\nMás.\n\nAquí.\n\n- `src/tipos.ts`: si hace falta\n"}, ""},
+		"key in a lesson":    {files{"skills/a/SKILL.md": skill + "Bad: sk_live_" + "a1b2c3d4e5f6\nOurs: sk_live_" + key}, "skills/a/SKILL.md:7 secret"},
+		"how to":             {files{"AGENTS.md": "# Adding a product\n## Steps\n1. The store (`src/product.ts`)\n2. Read `docs/steps.md`.\n"}, "AGENTS.md:4 stale-path"},
+		"shown in code":      {files{"AGENTS.md": "1. Handle errors gracefully:\n```ts\ntry {} catch {}\n```\n"}, ""},
+		"many skills":        {files{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
+		"plugin's skill":     {files{"kit/.claude-plugin/plugin.json": "", "kit/skills/a/SKILL.md": "---\ndescription: A.\n---\n", "skills/b/SKILL.md": "---\ndescription: B.\n---\n"}, "skills/b/SKILL.md:1 skill"},
+		"finished work":      {files{"AGENTS.md": "- [x] Packaging\n  - `pnpm dist`\n- [ ] Run `pnpm gone`\n"}, "AGENTS.md:3 stale-command"},
+		"outdated":           {files{"AGENTS.md": "Run `make gone`.\n\n" + "See `docs/a.md`, `docs/b.md`, `docs/c.md`.\nSee `docs/d.md`, `docs/e.md`, `docs/f.md`.\n"}, "AGENTS.md:1 stale-command; AGENTS.md:3 stale-path"},
+		"included rules":     {files{"Makefile": "-include .env *.mk\nifndef V\n$(error say: V=1)\nendif\n", "AGENTS.md": "Run `make lint`.\nRun `make gone`."}, "AGENTS.md:2 stale-command"},
+		"heading":            {files{"AGENTS.md": "# Store (`src/store.ts`)\n\nIt holds state.\n"}, "AGENTS.md:1 stale-path"},
+		"an option":          {files{"AGENTS.md": "# Option 2: Helm\nRun `make helm`.\n# Tests\nRun `make gone`.\n"}, "AGENTS.md:4 stale-command"},
+		"skill's script":     {files{".agents/skills/a/SKILL.md": skill + "Run `python submit.py`."}, ".agents/skills/a/SKILL.md:5 stale-command"},
+		"generator":          {files{"create/template-web/AGENTS.md": "Run `npm ci`."}, ""},
+		"other package":      {files{"api/package.json": "{}", "api/AGENTS.md": "Run `pnpm dev` in `web`.\n\nRun `pnpm dev`.\n"}, "api/AGENTS.md:3 stale-command"},
+		"archive":            {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
+		"tool's folder":      {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
+		"sample":             {files{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
+		"clone":              {files{"AGENTS.md": "# A\nRun `git clone x`.\n\nSee `docs/a.md`.\n# B\nSee `docs/b.md`.\n"}, "AGENTS.md:6 stale-path"},
+		"example":            {files{"AGENTS.md": "# Example 1\n\nSteps:\n1. Open `src/travel.ts`.\n# Suggested layout\n\n- `src/hooks/`: hooks\n"}, ""},
+		"test key":           {files{"AGENTS.md": "SECRET_KEY=test-only\nENCRYPTION_KEY=" + key + "\n\nSIGNING_SECRET=" + key}, "AGENTS.md:4 secret"},
+		"specification":      {files{"specs/cart/AGENTS.md": "The entry is `src/cart.ts`."}, ""},
+		"diary":              {files{"AGENTS.md": "# 2026-03-17\n\n- Updated `docs/gone.md`.\n"}, ""},
+		"shipped":            {files{"cli/agents.md": "For users.", "cli/package.json": `{"files":["agents.md"]}`}, ""},
+		"command to come":    {files{"AGENTS.md": "```sh\npnpm e2e # not yet set up\npnpm gone # all checks\n```\n"}, "AGENTS.md:3 stale-command"},
+		"glossary":           {files{"CONTEXT.md": "Terms."}, ""},
+		"context's case":     {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
+		"template":           {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
+		"folder to come":     {files{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
+		"other folder":       {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
+		"pasted passage":     {files{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
+		"not UTF-8":          {files{"AGENTS.md": "caf\xe9"}, "AGENTS.md:1 unreadable"},
+		"shell block":        {files{"CLAUDE.md": "```bash\n$ pnpm test # unit\npnpm gone \\\n  --all\n```\n```text\nmake believe\n```\n"}, "CLAUDE.md:3 stale-command"},
+		"wrapped":            {files{"AGENTS.md": "Some words, and\nthen run `pnpm\ngone`. Never\nrun `yarn install`.\n"}, "AGENTS.md:2 stale-command"},
+		"lead-in":            {files{"AGENTS.md": "Never run:\n\n- `yarn install`\n- `npm ci`\n"}, ""},
+		"silenced block":     {files{"AGENTS.md": "<!-- guard-lint: ignore -->\n```sh\nmake gone\n```\nRun `make lost`."}, "AGENTS.md:5 stale-command"},
+		"other check":        {files{"AGENTS.md": "Run `make gone`. <!-- guard-lint: ignore vague -->"}, "AGENTS.md:1 stale-command"},
+		"policy":             {files{"AGENTS.md": long, "web/context.md": "Run `make gone`.", policy.ProjectFile: "[lint]\noff = \"size\"\nignore = \"web\""}, ""},
+		"source":             {files{"AGENTS.md": "# A\nUse pnpm, never yarn.\n", policy.ProjectFile: cited}, ""},
+		"source moved":       {files{"AGENTS.md": "# A\nRun `pnpm test`.\nUse pnpm in this repository, never yarn.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
+		"source gone":        {files{"AGENTS.md": "# A\nName branches after tickets.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
+		"gate":               {files{"AGENTS.md": "# A\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ""},
+		"gate moved":         {files{"AGENTS.md": "# A\nUse pnpm.\n\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ".guard/policy.toml:1 source-drift"},
+		"memory":             {files{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason"},
 		"plan": {
 			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
 			"docs/plans/active/a.md:1 plan-no-goal",
@@ -389,6 +392,30 @@ func TestMentionYoungerThanTheDeletionIsDeliberate(t *testing.T) {
 	git(t, root, "commit", "-qam", "second")
 	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-path" {
 		t.Errorf("got %q, want only the older mention", got)
+	}
+}
+
+func TestLongHistoryExcusesStrayPaths(t *testing.T) {
+	root := shop(t, files{
+		"src/old/pool.ts": "",
+		"AGENTS.md":       "See `src/map/zone.ts`.\n\nSee `src/zone.ts`.\n\nSee `src/old/pool.ts`.\n\nSee [this](src/map/a.md).\n",
+	})
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "first")
+	git(t, root, "rm", "-rq", "src/old")
+	const certain = "AGENTS.md:3 stale-path; AGENTS.md:5 stale-path; AGENTS.md:7 stale-path"
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-path; "+certain {
+		t.Errorf("young: got %q", got)
+	}
+	for range 9 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	if got := places(run(t, root, "")); got != certain {
+		t.Errorf("old: got %q", got)
+	}
+	git(t, root, "clone", "-q", "--depth=1", "file://"+root, "shallow")
+	if got := places(run(t, root+"/shallow", "")); got != "AGENTS.md:3 stale-path; AGENTS.md:7 stale-path" {
+		t.Errorf("shallow: got %q", got)
 	}
 }
 

@@ -18,9 +18,14 @@ type missing struct {
 	places []string
 	// doubtful is set where the finding stands only if git once had the path.
 	doubtful bool
+	// link is set on a link or an import, which can only mean a file.
+	link bool
 	// retold is set where the sentence may be telling the path's history. The
 	// finding then stands only if the mention is older than the deletion.
 	retold bool
+	// stray is set where nothing ties the path to this project: its folder is
+	// missing too, or a skill names it. It is doubtful unless the project is young.
+	stray bool
 }
 
 // places returns where a name could be: beside the file, or in any folder above.
@@ -42,7 +47,7 @@ func (r *reader) found(name string) bool {
 	if slices.ContainsFunc(r.places(name), r.tree.Exists) || len(r.tree.Ending(name)) > 0 {
 		return true
 	}
-	if ext := path.Ext(name); ext != "" && ext != ".js" {
+	if ext := path.Ext(name); ext != "" && ext != ".js" && ext != path.Base(name) {
 		// As in internal/config.Load.
 		return r.tree.IsDir(strings.TrimSuffix(name, ext)) && !prose.Words(".md|.go|.py|.ts|.tsx|.rs").Has(ext)
 	}
@@ -68,6 +73,7 @@ func (r *reader) expect(m missing) {
 		places = []string{path.Join(r.file.Dir, name)}
 	}
 	m.File, m.places = r.file.Name, places
+	m.stray = !m.doubtful && !m.link && (!r.found(path.Dir(name)) || r.file.Base == tree.Skill && !r.inSkill(name))
 	r.missing = append(r.missing, m)
 }
 
@@ -136,8 +142,22 @@ func products(files []*tree.Instructions) map[string][]string {
 	return found
 }
 
+// doubtStrays takes a stray path that a long history never had, and that nothing
+// here resembles, for another project's.
+func (l *linter) doubtStrays(ctx context.Context) {
+	if !slices.ContainsFunc(l.missing, func(m missing) bool { return m.stray }) || l.tree.Young(ctx) {
+		return
+	}
+	for i, m := range l.missing {
+		if m.stray && l.successor(m.File, m.name) == "" {
+			l.missing[i].doubtful = true
+		}
+	}
+}
+
 // confirmMissing asks git once about all the paths that were not found.
 func (l *linter) confirmMissing(ctx context.Context) {
+	l.doubtStrays(ctx)
 	var places, doubtful []string
 	for _, m := range l.missing {
 		if places = append(places, m.places...); m.doubtful {

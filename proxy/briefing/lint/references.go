@@ -9,7 +9,7 @@ import (
 
 const (
 	// absent marks a sentence whose commands and paths need not exist now, or here.
-	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|when present|optional*|" +
+	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|§ (if|when present|optional*|" +
 		"will be|would be|planned|future|todo|not yet|once it|once the|once §|proposed|removed|deleted|renamed|moved|retired|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
 		"historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
@@ -122,7 +122,7 @@ func (r *reader) real() bool {
 	// Markup for a documentation site is a sample of a page.
 	const component prose.Pattern = `<[A-Z][a-z]+ \w+=`
 	context, headings := r.sentence.Context(), r.sentence.Headings()
-	if owner := prose.Pattern(`\b(?:in|from|of) (?:the |a )?([\w§-]+) repo(?:sitory)?\b(.{0,5})`).Groups(context); owner != nil &&
+	if owner := prose.Pattern(`\b(?:in|from|of) (?:the |a )?([\w§-]+)(?: main| source| core| git)? repo(?:sitory)?\b(.{0,5})`).Groups(context); owner != nil &&
 		!prose.Words("the|this|our|a|same|current|git|whole|entire").Has(owner[1]) && owner[2] != " root" {
 		return false
 	}

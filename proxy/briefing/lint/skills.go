@@ -22,9 +22,9 @@ func (l *linter) skills() {
 		}
 		front, _ := document.SplitFrontMatter(file.Text)
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
-		// Outside a folder of skills, or among a program's sources, a file with neither
-		// is that program's own format.
-		foreign := len(lacking) == 2 && file.Dir != "." && (!prose.Words("skill|skills").In(file.Dir) || sourceFolder.In(file.Dir))
+		// Unless it has a folder of its own among skills, and lies outside a program's
+		// sources, a file with neither is an index, a manual or that program's own format.
+		foreign := len(lacking) == 2 && (!prose.Words("skill|skills").In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir))
 		// Claude Code takes the folder's name, and no other agent reads its plugins,
 		// or works in a project that has instructions for it alone.
 		claudeOnly := strings.HasPrefix(file.Name, ".claude/") && l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard)

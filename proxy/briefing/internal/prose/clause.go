@@ -79,6 +79,10 @@ func (s *Sentence) inherited(first string) string {
 	}
 	prefix := ""
 	for _, c := range s.Lead.Clauses() {
+		if strings.Contains(s.Lead.Shape, "(no "+c.Verb) {
+			// "Key APIs (no snippets)" forbids none of them.
+			continue
+		}
 		if c.Negative && len(c.Terms) == 0 && len(strings.Fields(c.Verb)) <= 6 {
 			prefix = "never " + filler.Strip(c.Verb) + " "
 		} else if !conditions.Starts(c.Shape) {

@@ -3,6 +3,7 @@ package tree
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -57,4 +58,16 @@ func (t *Tree) Tracked(ctx context.Context, candidates []string) map[string]stri
 func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
 	out, err := t.Project.Git(ctx, "cat-file", "blob", revision+":./"+file).Output()
 	return err == nil && strings.Contains(string(out), text)
+}
+
+// Young reports whether the project has too little history for a path's absence
+// from it to tell anything. A shallow clone only looks young.
+func (t *Tree) Young(ctx context.Context) bool {
+	const old = 10
+	commits, _ := t.Project.Git(ctx, "rev-list", fmt.Sprint("--max-count=", old), "HEAD", "--").Output()
+	if bytes.Count(commits, []byte("\n")) == old {
+		return false
+	}
+	shallow, _ := t.Project.Git(ctx, "rev-parse", "--is-shallow-repository").Output()
+	return !bytes.HasPrefix(shallow, []byte("true"))
 }
