@@ -33,6 +33,8 @@ func (r *reader) commandLine(term prose.Term) {
 	}
 	// The shell would take <name> for redirections, and expand a *.
 	line := prose.Pattern(`<[^<>]*>|\[[^\]]*\]|\*`).Regexp().ReplaceAllString(term.Text, "%")
+	// An arrow leads on to what the command does.
+	line = prose.Pattern(`(?:→| [-=]>).*`).Regexp().ReplaceAllString(line, "")
 	start := r.tree.Path(r.file.Dir)
 	commands, _ := shell.Analyze(line, shell.Context{Dir: start})
 	for _, c := range commands {
@@ -179,32 +181,26 @@ func (r *reader) elsewhere() bool {
 	return false
 }
 
-func (r *reader) stale(u use, message, fix string) {
-	if r.real() && !r.elsewhere() {
-		r.add(Error, "stale-command", r.file.Name, u.line, message, fix)
-	}
-}
-
 // undefined reports a script or target that none of files defines. They are the
 // project's manifests, whose names are among bases.
 func (r *reader) undefined(u use, files, bases []string, kind, name string, known []string) {
 	message := lacks(files, bases[0], kind, name)
 	fix := policy.Suggest(name, known, "name a "+kind+" that exists, or remove the command")
 	isPackage := slices.ContainsFunc(r.tree.Manifests(), func(file string) bool { return path.Dir(file) == u.dir })
-	if len(files) > 0 {
-		r.stale(u, message, fix)
+	if !r.real() || r.elsewhere() || r.managed(u.line) {
 		return
 	}
+	m := missing{name: name, literal: true, stray: r.alien, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
 	// The manifest may be one that git ignores. A folder that builds nothing may be
 	// a template, or wait for its code: its commands are stale only if the manifest
 	// was once there.
-	if r.real() && !r.elsewhere() {
-		m := missing{name: name, doubtful: !isPackage, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
+	if len(files) == 0 {
+		m.doubtful = !isPackage
 		for _, base := range bases {
 			m.places = append(m.places, r.places(base)...)
 		}
-		r.missing = append(r.missing, m)
 	}
+	r.missing = append(r.missing, m)
 }
 
 // manifests returns the files that could define what a command names.

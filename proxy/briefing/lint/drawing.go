@@ -21,6 +21,8 @@ type branch struct {
 // sketches, so an entry counts only if git once had it.
 func (r *reader) drawings() {
 	const entry prose.Pattern = `^([\s│|]*(?:[├└+\x60|][─-]+ *)?)([\pL\d_.][\pL\d_./-]*)(?:\s*$|\s+(?:#|//|[-—–←→(（]|<-)|\s\s)`
+	// What is under an entry such as (group)/ or <name>/ cannot be placed.
+	const other prose.Pattern = `^([\s│|]*(?:[├└+\x60|][─-]+ *)?)([^\s│|#]\S*)`
 	var open []branch
 	for _, line := range document.Lines(r.file.Text) {
 		if line.Kind != document.Code || line.Closes {
@@ -28,14 +30,17 @@ func (r *reader) drawings() {
 			continue
 		}
 		match := entry.Groups(line.Raw)
-		if match == nil {
-			continue
+		unread := match == nil
+		if unread {
+			if match = other.Groups(line.Raw); match == nil {
+				continue
+			}
 		}
-		b := branch{column: utf8.RuneCountInString(match[1]), name: match[2]}
+		b := branch{column: utf8.RuneCountInString(match[1]), name: match[2], gone: unread}
 		open = slices.DeleteFunc(open, func(outer branch) bool { return outer.column >= b.column })
 		if len(open) > 0 {
 			outer := open[len(open)-1]
-			b.name, b.gone = strings.TrimSuffix(outer.name, "/")+"/"+b.name, outer.gone
+			b.name, b.gone = strings.TrimSuffix(outer.name, "/")+"/"+b.name, b.gone || outer.gone
 		}
 		if !b.gone && !r.found(path.Clean(b.name)) {
 			// What is under a lost folder is the same fault.
@@ -63,5 +68,6 @@ func (r *reader) drawnAsIs(line document.Line) bool {
 			r.sentence.Lead = above.Lead
 		}
 	}
-	return r.real()
+	const prescribes prose.Words = "organize|organise|should|recommended|suggested|建议|推荐"
+	return r.real() && !prescribes.In(r.sentence.Context())
 }

@@ -42,10 +42,20 @@ func (l *linter) secrets(file document.File, teaches bool) {
 		if strings.HasPrefix(found.Kind, "value of") && madeUp(file.Text[:found.Start], file.Text[found.End:]) {
 			continue
 		}
+		if prose.Pattern(`^value of|header|bearer`).In(found.Kind) && !scrambled(file.Text[found.Start:found.End]) {
+			continue
+		}
 		l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
 			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
 			"revoke it, and name an environment variable in its place")
 	}
+}
+
+// scrambled tells a key from a name that has digits in it, as a model's or a
+// signature scheme's has: some part of a key is neither a word nor a number.
+func scrambled(value string) bool {
+	const mixed prose.Pattern = `\d[A-Za-z]+\d+[A-Za-z]|[A-Za-z]\d+[A-Za-z]+\d|[A-Za-z\d]{16}`
+	return mixed.In(value)
 }
 
 // madeUp reports whether a comment after a value, or the value before it, says so.

@@ -85,6 +85,7 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 	}
 	right, known := r.governing(locks, dir)
 	if !known || r.tree.Standalone(dir, right) || r.tree.Standalone(r.file.Dir, right) || r.onlyMentions(manager) || r.offersBoth(right.Manager) ||
+		r.managed(line) || r.inCI(manager+" install") || r.inCI(manager+" ci") ||
 		!r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) || severity == Warning && prose.Words(right.Manager).In(strings.ToLower(r.file.Text)) {
 		return false
 	}
@@ -103,6 +104,10 @@ func (r *reader) onlyMentions(manager string) bool {
 		"replace*|switched from|migrated from|away from|替换|改为|破坏|不支持|弃用"
 	const others prose.Words = "users|consumers|customers|downstream|用户|使用者"
 	s := r.sentence
+	// Bun can run the code of a project whose packages another tool installs.
+	if manager == "bun" && prose.Words("runtime|node|node.js|运行时").In(strings.ToLower(s.Text)) && !prose.Words("install|npm|pnpm|yarn").In(s.Text) {
+		return true
+	}
 	// "It copies yarn.lock and runs yarn install" is about someone else's project.
 	return prose.Words("runs|calls|invokes").In(s.Shape) && !s.Directive() || warns.In(s.Shape) || others.In(r.before) ||
 		slices.ContainsFunc(s.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager }) || strings.Contains(s.Comment, "npm script")

@@ -18,13 +18,13 @@ type missing struct {
 	places []string
 	// doubtful is set where the finding stands only if git once had the path.
 	doubtful bool
-	// link is set on a link or an import, which can only mean a file.
-	link bool
+	// literal is set on a link, an import or a script's name, which is no illustration.
+	literal bool
 	// retold is set where the sentence may be telling the path's history. The
 	// finding then stands only if the mention is older than the deletion.
 	retold bool
-	// stray is set where nothing ties the path to this project: its folder is
-	// missing too, or a skill names it. It is doubtful unless the project is young.
+	// stray is set where nothing ties the name to this project: its folder is missing
+	// too, or its file is a skill or alien. It is doubtful unless the project is young.
 	stray bool
 }
 
@@ -73,7 +73,8 @@ func (r *reader) expect(m missing) {
 		places = []string{path.Join(r.file.Dir, name)}
 	}
 	m.File, m.places = r.file.Name, places
-	m.stray = !m.doubtful && !m.link && (!r.found(path.Dir(name)) || r.file.Base == tree.Skill && !r.inSkill(name))
+	m.doubtful = m.doubtful || r.managed(m.Line)
+	m.stray = r.alien || !m.literal && (!r.found(path.Dir(name)) || r.file.Base == tree.Skill && !r.inSkill(name))
 	r.missing = append(r.missing, m)
 }
 
@@ -142,16 +143,24 @@ func products(files []*tree.Instructions) map[string][]string {
 	return found
 }
 
-// doubtStrays takes a stray path that a long history never had, and that nothing
-// here resembles, for another project's.
+// doubtStrays asks for proof of the paths that nothing here resembles. If a long
+// history never had it, a stray path is most often another project's, and one
+// that has long been mentioned is an illustration. A new mention may be a slip.
 func (l *linter) doubtStrays(ctx context.Context) {
-	if !slices.ContainsFunc(l.missing, func(m missing) bool { return m.stray }) || l.tree.Young(ctx) {
+	if !slices.ContainsFunc(l.missing, func(m missing) bool { return !m.doubtful }) || l.tree.Young(ctx) {
 		return
 	}
 	for i, m := range l.missing {
-		if m.stray && l.successor(m.File, m.name) == "" {
-			l.missing[i].doubtful = true
+		since := tree.Settled
+		if m.stray {
+			since = "HEAD"
 		}
+		if m.doubtful || m.literal && !m.stray || !l.tree.Said(ctx, since, m.File, m.name) {
+			continue
+		}
+		// People leave src/ out of a path for short.
+		moved := l.successor(m.File, m.name)
+		l.missing[i].doubtful = moved == "" || strings.Replace(moved, "/src/", "/", 1) == m.name
 	}
 }
 

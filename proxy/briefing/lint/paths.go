@@ -34,7 +34,7 @@ func (r *reader) link(term prose.Term) {
 	if fromRoot, ok := strings.CutPrefix(target.Path, "/"); ok {
 		r.suspect(prose.Term{Text: fromRoot, Line: term.Line}, false)
 	} else if name, ok := plainPath(target.Path); ok && (!r.portable || r.inSkill(name)) && (term.Form == prose.Link || r.real()) {
-		r.expect(missing{name: name, link: true, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}})
+		r.expect(missing{name: name, literal: true, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}})
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 const (
 	// absent marks a sentence whose commands and paths need not exist now, or here.
-	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|§ (if|when present|optional*|" +
+	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|§ (if|§ (若|§(若|§ (如果|§(如果|when present|optional*|" +
 		"will be|would be|planned|future|todo|not yet|once it|once the|once §|proposed|removed|deleted|renamed|moved|retired|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
 		"historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
@@ -32,11 +32,11 @@ const (
 
 // references checks the commands and paths that a file mentions.
 func (l *linter) references(file *tree.Instructions, portable bool) {
-	// A feature's specification names what is yet to be built.
-	if prose.Pattern(`^(?:docs/)?(?:specs|plans|rfcs|proposals)/.|^openspec(?:/|$)`).In(file.Dir) {
+	if l.ofAnotherTime(file) {
 		return
 	}
-	r := reader{linter: l, file: file, portable: portable, unread: inOtherLanguage(file), told: map[string]Severity{}}
+	r := reader{linter: l, file: file, portable: portable, unread: inOtherLanguage(file), stamps: stamps(file), told: map[string]Severity{}}
+	r.alien = r.mostlyStrange()
 	for _, s := range withHeadings(file.Sentences) {
 		if len(s.Terms) == 0 {
 			continue
@@ -80,6 +80,10 @@ type reader struct {
 	portable bool
 	// unread holds the blocks whose language lint cannot read.
 	unread map[int]bool
+	// alien is set where the file may have been written for another project.
+	alien bool
+	// stamps are the passages that some tool keeps up.
+	stamps []passage
 	// told holds the wrong package managers that were reported: once is enough.
 	told map[string]Severity
 }

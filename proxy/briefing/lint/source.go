@@ -55,15 +55,16 @@ func (l *linter) drift(source, about string) (problem, fix string) {
 	cited, best, bestLine, ties := 0, 0, 0, 0
 	for _, s := range prose.Read(text) {
 		score := overlap(subject, s.Text)
-		if s.Line <= last && first <= s.Last {
+		switch {
+		case s.Line <= last && first <= s.Last:
 			// A rule may quote a sentence that has no telling word, such as "No `any`".
 			if len(s.Terms) > 0 && strings.Contains(about, strings.Trim(strings.ReplaceAll(s.Text, "**", ""), ".。")) {
 				return "", ""
 			}
 			cited = max(cited, score)
-		} else if score > best {
+		case score > best:
 			best, bestLine, ties = score, s.Line, 0
-		} else if score == best {
+		case score == best:
 			ties++
 		}
 	}

@@ -149,8 +149,10 @@ func opaque(text string) (term Term, width int) {
 			return Term{}, 2
 		}
 	case '[':
-		if link := Pattern(`^\[[^\]]{0,200}\]\(<?([^)>\s]*)[^)]{0,200}\)`).Groups(text[:min(len(text), 600)]); link != nil {
-			return Term{Text: link[1], Form: Link}, len(link[0])
+		// A target may hold spaces, with or without angle brackets, and pairs of parentheses.
+		const pattern Pattern = `^\[[^\]]{0,200}\]\(\s*(?:<([^>]*)>|((?:[^()]|\([^()]*\))*?))(?:\s+["'][^)]*)?\s*\)`
+		if link := pattern.Groups(text[:min(len(text), 600)]); link != nil {
+			return Term{Text: link[1] + link[2], Form: Link}, len(link[0])
 		}
 	case '<':
 		if strings.HasPrefix(text, "<!--") {

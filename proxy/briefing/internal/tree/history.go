@@ -54,10 +54,18 @@ func (t *Tree) Tracked(ctx context.Context, candidates []string) map[string]stri
 	return tracked
 }
 
+// Settled is a revision far enough back that what it said has been read since.
+const Settled = "HEAD~9"
+
 // Said reports whether a file held a text at a revision.
 func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
-	out, err := t.Project.Git(ctx, "cat-file", "blob", revision+":./"+file).Output()
-	return err == nil && strings.Contains(string(out), text)
+	object := revision + ":./" + file
+	if _, known := t.past[object]; !known {
+		// A file that was not there said nothing.
+		out, _ := t.Project.Git(ctx, "cat-file", "blob", object).Output()
+		t.past[object] = string(out)
+	}
+	return strings.Contains(t.past[object], text)
 }
 
 // Young reports whether the project has too little history for a path's absence

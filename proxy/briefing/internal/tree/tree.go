@@ -29,12 +29,13 @@ type Tree struct {
 	// named holds the files and folders with each base name.
 	named    map[string][]string
 	packages map[string]*Package
-	texts    map[string]string
+	// texts holds files by name, and past holds them by revision and name.
+	texts, past map[string]string
 }
 
 // Load lists a project.
 func Load(ctx context.Context, project worktree.Project) (*Tree, error) {
-	t := &Tree{Project: project, packages: map[string]*Package{}, texts: map[string]string{}}
+	t := &Tree{Project: project, packages: map[string]*Package{}, texts: map[string]string{}, past: map[string]string{}}
 	var err error
 	if project.IsRepository() {
 		t.Files, err = t.List(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")

@@ -1,0 +1,73 @@
+package lint
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
+)
+
+// ofAnotherTime reports whether a file speaks of what is yet to be built, or is
+// kept as a record: a specification, a page deep in the documentation, or the
+// instructions for a folder that holds nothing else so far.
+func (l *linter) ofAnotherTime(file *tree.Instructions) bool {
+	const specification prose.Pattern = `^(?:docs/)?(?:specs|plans|rfcs|proposals)/.|^openspec(?:/|$)`
+	if specification.In(file.Dir) || strings.HasPrefix(file.Dir, "docs/") && file.Base != tree.Skill && l.tree.Page(file.Name) {
+		return true
+	}
+	isKeeper := func(name string) bool { return prose.Words(".keep|.gitkeep").Has(path.Base(name)) }
+	held := l.tree.Under(file.Dir)
+	return !slices.ContainsFunc(held, func(name string) bool { return path.Ext(name) != ".md" && !isKeeper(name) }) && slices.ContainsFunc(held, isKeeper)
+}
+
+// mostlyStrange reports whether few of the paths that the file names are here,
+// as in rules that are shared between projects, or copied from one.
+func (r *reader) mostlyStrange() bool {
+	const enough, share = 4, 3
+	named := map[string]bool{}
+	for _, s := range r.file.Sentences {
+		for _, term := range s.Terms {
+			name, ok := plainPath(term.Text)
+			if ok && term.Form != prose.Bare && name[0] != '.' && strings.Contains(name, "/") && (fileName.In(name) || strings.HasSuffix(term.Text, "/")) {
+				named[name] = true
+			}
+		}
+	}
+	here := 0
+	for name := range named {
+		if r.found(name) {
+			here++
+		}
+	}
+	return len(named) >= enough && here*share < len(named)
+}
+
+// passage is a run of lines.
+type passage struct{ first, last int }
+
+// stamps returns the passages between comments such as "X START" and "X END". A
+// tool writes them for any project, and would overwrite a correction.
+func stamps(file *tree.Instructions) []passage {
+	const marker prose.Pattern = `(?i)^\s*<!--(?:.{0,60}[\s:_-])?(begin|start|end)\b.{0,60}-->`
+	var found []passage
+	first := 0
+	for i, line := range strings.Split(file.Text, "\n") {
+		if !strings.Contains(line, "<!--") {
+			continue
+		}
+		switch match := marker.Groups(line); {
+		case match == nil:
+		case !strings.EqualFold(match[1], "end"):
+			first = i + 1
+		case first > 0:
+			found, first = append(found, passage{first, i + 1}), 0
+		}
+	}
+	return found
+}
+
+func (r *reader) managed(line int) bool {
+	return slices.ContainsFunc(r.stamps, func(p passage) bool { return p.first < line && line < p.last })
+}
