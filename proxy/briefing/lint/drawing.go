@@ -22,9 +22,10 @@ type branch struct {
 func (r *reader) drawings() {
 	const entry prose.Pattern = `^([\s│|]*(?:[├└+\x60|][─-]+ *)?)([\pL\d_.][\pL\d_./-]*)(?:\s*$|\s+(?:#|//|[-—–←→(（]|<-)|\s\s)`
 	// What is under an entry such as (group)/ or <name>/ cannot be placed.
-	const other prose.Pattern = `^([\s│|]*(?:[├└+\x60|][─-]+ *)?)([^\s│|#]\S*)`
+	const other prose.Pattern = `^([\s│|]*(?:[├└+\x60|][─-]+ *)?)([\pL\d_.(<{$@*:[]\S*)`
 	var open []branch
-	for _, line := range document.Lines(r.file.Text) {
+	lines := document.Lines(r.file.Text)
+	for i, line := range lines {
 		if line.Kind != document.Code || line.Closes {
 			open = nil
 			continue
@@ -45,16 +46,31 @@ func (r *reader) drawings() {
 		if !b.gone && !r.found(path.Clean(b.name)) {
 			// What is under a lost folder is the same fault.
 			b.gone = true
-			if r.drawnAsIs(line) {
+			// The top line is often the name of the project's own folder.
+			top := len(open) == 0 && b.column == 0
+			if (!top || !r.drawsOwnFolder(lines[i+1:])) && r.drawnAsIs(line) {
 				r.suspect(prose.Term{Text: b.name, Line: line.Number}, false)
 			}
-			// The top line is often the name of the project's own folder.
-			if len(open) == 0 && b.column == 0 {
+			if top {
 				b.name, b.gone = ".", false
 			}
 		}
 		open = append(open, b)
 	}
+}
+
+// drawsOwnFolder reports whether the branches that lines start with hold
+// something that lies beside the file.
+func (r *reader) drawsOwnFolder(lines []document.Line) bool {
+	for _, line := range lines {
+		if !prose.Pattern(`^[\s│├└]`).In(line.Raw) {
+			break
+		}
+		if match := prose.Pattern(`^[├└]─+ *([\w.-]+)`).Groups(line.Raw); match != nil && r.tree.Exists(path.Join(r.file.Dir, match[1])) {
+			return true
+		}
+	}
+	return false
 }
 
 // drawnAsIs reports whether a line of a drawing shows the project as it is now.

@@ -312,6 +312,7 @@ func TestFiles(t *testing.T) {
 		"glossary":           {files{"CONTEXT.md": "Terms."}, ""},
 		"context's case":     {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
 		"template":           {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
+		"switched off":       {files{"AGENTS.md": "See `src/check.tf`.", "src/check.tf.disabled": ""}, ""},
 		"folder to come":     {files{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
 		"other folder":       {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
 		"pasted passage":     {files{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
@@ -359,12 +360,13 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"Add new handlers to `internal/routes/`.", "When you add a table, update `lib/routes.ts`.", "Register new routes in `server/main.go`.", "`server/main.go` creates the pool.",
 		"Run `pip install -r requirements.txt`.", "Run `make -C server all`.",
 		"Run `pytest server/test_api.py`.", "- `lib/`：工具函数", "```sh\ncat server/main.go\n```", "```sh\ncd server\n```", "```\nserver/main.go  # entry\n```",
+		"```text\nserver/\n└── main.go\n```", "```text\nshop/\n│ ── Code ──\n│   └── lib/\n```",
 		"```text\nshop/\n├── src/\n│   └── app.ts\n└── lib/\n    └── routes.ts\n```",
 	}
 	innocent := []string{
 		"`lib/` was removed.", "Do not edit `lib/routes.ts`; it is generated.", "```\nlib/  # the SDK (downloaded)\n```", "It was ported from `server/main.go`.", "Run `rm -r lib/`.", "Record plans in `lib/`.", "- `other/`: helpers", "Do not bring back `lib/`.",
 		"- `notes/`: design notes", "Planned layout:\n\n```text\nshop/\n└── lib/\n```", "Organize by feature:\n\n```text\nshop/\n└── lib/\n```",
-		"```text\nshop/\n└── (site)/\n    └── lib/\n```",
+		"```text\nshop/\n└── (site)/\n    └── lib/\n```", "```text\nserver/\n└── src/\n```", "The log tells of the `lib/routes.ts` retirement.",
 	}
 	gone := files{
 		"lib/routes.ts": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",

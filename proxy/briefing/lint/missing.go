@@ -106,10 +106,10 @@ func (l *linter) successor(from, name string) string {
 	return best
 }
 
-// toBeMade reports whether a template for name exists, or the instructions say
-// anywhere that their reader, or some tool, creates it.
+// toBeMade reports whether a template or a disabled copy of name exists, or the
+// instructions say anywhere that their reader, or some tool, creates it.
 func (r *reader) toBeMade(name string) bool {
-	if slices.ContainsFunc([]string{".template", ".example", ".sample", ".dist", ".in", ".tmpl"}, func(ext string) bool { return len(r.tree.Ending(name+ext)) > 0 }) {
+	if slices.ContainsFunc([]string{".template", ".example", ".sample", ".dist", ".in", ".tmpl", ".disabled"}, func(ext string) bool { return len(r.tree.Ending(name+ext)) > 0 }) {
 		return true
 	}
 	if r.products == nil {
