@@ -50,13 +50,14 @@ func (r *reader) fileExcused(name string) bool {
 	}) {
 		return true
 	}
-	return data.In(name) && !strings.Contains(name, "config") && r.successor(r.file.Name, name) == ""
+	return r.returns(name) || data.In(name) && !strings.Contains(name, "config") && r.successor(r.file.Name, name) == ""
 }
 
 // returns reports whether a path that git no longer has comes back with use.
 func (r *reader) returns(name string) bool {
 	const output prose.Words = "is generated|are generated|is downloaded|gitignored|git-ignored|自动生成"
-	return output.In(r.sentence.Shape) || !fileName.In(name) && (filled.Has(path.Base(name)) || placing.In(r.opening) && !sourceFolder.In(name) || prose.Words("saved|stored|保存|存储|存放").In(r.opening))
+	const notes prose.Pattern = `^(?:document|record|summari[sz]e) .* (?:in|to)$`
+	return output.In(r.sentence.Shape) || notes.In(r.opening) && path.Ext(name) == ".md" || !fileName.In(name) && (filled.Has(path.Base(name)) || placing.In(r.opening) && !sourceFolder.In(name) || prose.Words("saved|stored|保存|存储|存放").In(r.opening))
 }
 
 // inHowTo reports whether the sentence is a step in making something.

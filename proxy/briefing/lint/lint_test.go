@@ -313,6 +313,7 @@ func TestFiles(t *testing.T) {
 		"context's case":     {files{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
 		"template":           {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
 		"switched off":       {files{"AGENTS.md": "See `src/check.tf`.", "src/check.tf.disabled": ""}, ""},
+		"declarations":       {files{"AGENTS.md": "See `src/api.ts`.", "src/api.d.ts": ""}, ""},
 		"folder to come":     {files{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
 		"other folder":       {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
 		"pasted passage":     {files{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
@@ -367,9 +368,10 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"`lib/` was removed.", "Do not edit `lib/routes.ts`; it is generated.", "```\nlib/  # the SDK (downloaded)\n```", "It was ported from `server/main.go`.", "Run `rm -r lib/`.", "Record plans in `lib/`.", "- `other/`: helpers", "Do not bring back `lib/`.",
 		"- `notes/`: design notes", "Planned layout:\n\n```text\nshop/\n└── lib/\n```", "Organize by feature:\n\n```text\nshop/\n└── lib/\n```",
 		"```text\nshop/\n└── (site)/\n    └── lib/\n```", "```text\nserver/\n└── src/\n```", "The log tells of the `lib/routes.ts` retirement.",
+		"- **Before**: `lib/routes.ts`", "Document the baseline in `lib/notes.md`.",
 	}
 	gone := files{
-		"lib/routes.ts": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",
+		"lib/routes.ts": "", "lib/notes.md": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",
 		"internal/routes/a.go": "", "server/Makefile": "all:\n", "requirements.txt": "", "notes/.gitkeep": "",
 	}
 	root := shop(t, nil)

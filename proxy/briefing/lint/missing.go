@@ -48,6 +48,9 @@ func (r *reader) found(name string) bool {
 		return true
 	}
 	if ext := path.Ext(name); ext != "" && ext != ".js" && ext != path.Base(name) {
+		if ext == ".ts" && len(r.tree.Ending(strings.TrimSuffix(name, ext)+".d.ts")) > 0 {
+			return true
+		}
 		// As in internal/config.Load.
 		return r.tree.IsDir(strings.TrimSuffix(name, ext)) && !prose.Words(".md|.go|.py|.ts|.tsx|.rs").Has(ext)
 	}

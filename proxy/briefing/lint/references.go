@@ -24,8 +24,8 @@ const (
 	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
 	// condemned opens the comment on a command that is shown as one not to run.
 	condemned prose.Pattern = `(?i)^\PL*(?:❌|✗|🚫|(?:bad|wrong|incorrect|never|avoid|don't|do not|not this)\b|错误(?:$|[ :示写用做])|不要|禁止)`
-	// naming opens a rule on names, whose paths are samples.
-	naming prose.Pattern = `^name [^:]*:`
+	// naming opens a rule on names, whose paths are samples, or the first half of a before and after.
+	naming prose.Pattern = `^(?:name [^:]*|before|之前|以前):`
 	// ifExists marks a sentence that allows for a file's absence.
 	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
 )
