@@ -161,9 +161,14 @@ func (r *reader) ownScript(text, name string) bool {
 	return atRoot || !strings.Contains(folder, "/") || r.found(folder)
 }
 
-// elsewhere reports whether the sentence names a neighbouring project, or its
-// shell block has left this one, or made files, before the present line.
+// elsewhere reports whether the sentence names a neighbouring project or one that
+// uses this package, or its shell block has left this one, or made files, before
+// the present line.
 func (r *reader) elsewhere() bool {
+	const user prose.Words = "your app|your application|your project|new app|new project|consuming|consumer app|host app|你的项目|宿主"
+	if r.file.Dir != "." && user.In(r.sentence.Context()+r.sentence.Headings()+" "+strings.ToLower(r.sentence.Caption)) {
+		return true
+	}
 	if slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
 		return term.Form == prose.Code && prose.Pattern(`^\.\./[^/ ]+/?$`).In(path.Join(r.file.Dir, term.Text))
 	}) {
@@ -230,7 +235,7 @@ func (r *reader) script(u use) {
 		return prose.Pattern(`^(?:-[Frw]$|--(?:filter|workspace|recursive))`).In(arg.Text)
 	})
 	files := r.manifests(u, anywhere || r.namesPackage() || u.Program == "yarn" && strings.Contains(name, ":"), "package.json")
-	if chosen := r.filtered(u); chosen != nil {
+	if chosen := r.filtered(u, name); chosen != nil {
 		files = chosen
 	}
 	var known []string
@@ -248,9 +253,10 @@ func (r *reader) script(u use) {
 }
 
 // filtered returns the manifest of the one package that pnpm is told to run in.
-func (r *reader) filtered(u use) []string {
+func (r *reader) filtered(u use, script string) []string {
 	filters := u.FlagValues("--filter")
-	if u.Program != "pnpm" || len(filters) != 1 {
+	// What follows a script's name is passed on to the script.
+	if u.Program != "pnpm" || len(filters) != 1 || strings.Contains(u.Text[:strings.LastIndex(u.Text, "--filter")+1], " "+script+" ") {
 		return nil
 	}
 	for _, file := range r.tree.Named("package.json") {

@@ -20,7 +20,7 @@ const (
 	// placing leads up to the folder for new files.
 	placing prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$`
 	// filled are the folders that stay empty, and so unknown to git, until they are used.
-	filled prose.Words = "traces|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves"
+	filled prose.Words = "traces|log|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves"
 )
 
 // excused reports whether the text can be right although a path was never there.

@@ -136,6 +136,9 @@ func (l *linter) inherits(child, parent *tree.Instructions) bool {
 	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || child.Base == tree.Skill || parent.Base == tree.Skill || child.InToolFolder() {
 		return false
 	}
+	if l.isRecord(child) {
+		return false
+	}
 	// Where a folder has a file for each agent, no agent reads the other's.
 	foreign := (child.Base == tree.Claude) != (parent.Base == tree.Claude) && slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
 		return f != parent && f.Dir == parent.Dir && f.Base == child.Base && !f.Copy && len(f.Sentences) > 1

@@ -107,7 +107,7 @@ func TestSentences(t *testing.T) {
 		},
 		"secret": {"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in.", "**Password:** `x7Kp2mQ9vL4n`", "The staging password is `x7Kp2mQ9vL4n`.", "| DB_PASSWORD | x7Kp2mQ9vL4n |"},
 		"": {
-			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm run <script>`.",
+			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm dev --filter=shop -- x`.", "It fails when `npm install` hits the registry.", "Run `pnpm run <script>`.",
 			"Use `pnpm install`, never `yarn install`.", "Use pnpm, not npm or yarn.", "不要使用 `npm install`，请用 `pnpm install`。", "Run `npm install -g pnpm`.",
 			"Users run `npm install shop`.", "Run `./scripts/seed.sh`.", "Pages are in `pages/home.tsx` and `src/pages/home`.", "Output is in `dist/app.js`.",
 			"Avoid `try/except`, and `net/http` is fine.", "Name branches `docs/short-title`.", "Settings are in `src/local/dev.json`.", "Create `src/new.ts` first.",
@@ -314,6 +314,8 @@ func TestFiles(t *testing.T) {
 		"template":           {files{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
 		"switched off":       {files{"AGENTS.md": "See `src/check.tf`.", "src/check.tf.disabled": ""}, ""},
 		"declarations":       {files{"AGENTS.md": "See `src/api.ts`.", "src/api.d.ts": ""}, ""},
+		"in a user's app":    {files{"web/AGENTS.md": "```sh\n# Start your app\npnpm serve\n```\n# Use in a new app\nRun `pnpm seed`.\n# Tests\nRun `pnpm gone`."}, "web/AGENTS.md:8 stale-command"},
+		"kept copies":        {files{"AGENTS.md": rules, "docs/agents/AGENTS.md": rules, "retired/AGENTS.md": "Run `make gone`.", ".agent/versions/a_skill/1/SKILL.md": "A"}, ""},
 		"folder to come":     {files{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
 		"other folder":       {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
 		"pasted passage":     {files{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
@@ -368,7 +370,8 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"`lib/` was removed.", "Do not edit `lib/routes.ts`; it is generated.", "```\nlib/  # the SDK (downloaded)\n```", "It was ported from `server/main.go`.", "Run `rm -r lib/`.", "Record plans in `lib/`.", "- `other/`: helpers", "Do not bring back `lib/`.",
 		"- `notes/`: design notes", "Planned layout:\n\n```text\nshop/\n└── lib/\n```", "Organize by feature:\n\n```text\nshop/\n└── lib/\n```",
 		"```text\nshop/\n└── (site)/\n    └── lib/\n```", "```text\nserver/\n└── src/\n```", "The log tells of the `lib/routes.ts` retirement.",
-		"- **Before**: `lib/routes.ts`", "Document the baseline in `lib/notes.md`.",
+		"- **Before**: `lib/routes.ts`", "It absorbs the former `lib/routes.ts`.", "Specs live in `lib/` only while in flight.", "One `lib/notes.md` may exist.",
+		"The search order is `src/app.ts`, then `vite.config.ts`.", "Document the baseline in `lib/notes.md`.",
 	}
 	gone := files{
 		"lib/routes.ts": "", "lib/notes.md": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",
@@ -457,6 +460,14 @@ func TestLockBelowSpeaksOnlyForItsFolder(t *testing.T) {
 		if got := places(run(t, root, "")); got != step.want {
 			t.Errorf("without %s: got %q, want %q", step.remove, got, step.want)
 		}
+	}
+}
+
+func TestNearestLockIsNamed(t *testing.T) {
+	root := shop(t, files{"web/bun.lock": "", "web/AGENTS.md": "```sh\ncd web\nyarn install\n```\n"})
+	const want = "this says yarn, but web/bun.lock shows that the project uses bun"
+	if found := run(t, root, "").Findings; len(found) != 1 || found[0].Message != want {
+		t.Errorf("got %+v, want %q", found, want)
 	}
 }
 

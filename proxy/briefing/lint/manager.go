@@ -25,6 +25,9 @@ func (r *reader) wrongManager(u use) bool {
 		return false
 	}
 	dir := u.dir
+	if !u.exact {
+		dir = r.file.Dir
+	}
 	if r.file.Base == tree.Skill {
 		dir = "."
 	}
@@ -106,6 +109,10 @@ func (r *reader) onlyMentions(manager string) bool {
 	s := r.sentence
 	// Bun can run the code of a project whose packages another tool installs.
 	if manager == "bun" && prose.Words("runtime|node|node.js|运行时").In(strings.ToLower(s.Text)) && !prose.Words("install|npm|pnpm|yarn").In(s.Text) {
+		return true
+	}
+	// In "it fails when npm install hits the registry", nobody is told to run it.
+	if prose.Pattern(`\b(?:when|if|because|since)$`).In(r.opening) {
 		return true
 	}
 	// "It copies yarn.lock and runs yarn install" is about someone else's project.

@@ -24,7 +24,7 @@ func (l *linter) skills() {
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
 		// Unless it has a folder of its own among skills, and lies outside a program's
 		// sources, a file with neither is an index, a manual or that program's own format.
-		foreign := len(lacking) == 2 && (!prose.Words("skill|skills").In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir))
+		foreign := len(lacking) == 2 && (!prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir))
 		// Claude Code takes the folder's name, and no other agent reads its plugins,
 		// or works in a project that has instructions for it alone.
 		claudeOnly := strings.HasPrefix(file.Name, ".claude/") && l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard)

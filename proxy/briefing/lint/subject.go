@@ -14,12 +14,16 @@ import (
 // instructions for a folder that holds nothing else so far.
 func (l *linter) ofAnotherTime(file *tree.Instructions) bool {
 	const specification prose.Pattern = `^(?:docs/)?(?:specs|plans|rfcs|proposals)/.|^openspec(?:/|$)`
-	if specification.In(file.Dir) || strings.HasPrefix(file.Dir, "docs/") && file.Base != tree.Skill && l.tree.Page(file.Name) {
+	if specification.In(file.Dir) || l.isRecord(file) {
 		return true
 	}
 	isKeeper := func(name string) bool { return prose.Words(".keep|.gitkeep").Has(path.Base(name)) }
 	held := l.tree.Under(file.Dir)
 	return !slices.ContainsFunc(held, func(name string) bool { return path.Ext(name) != ".md" && !isKeeper(name) }) && slices.ContainsFunc(held, isKeeper)
+}
+
+func (l *linter) isRecord(file *tree.Instructions) bool {
+	return strings.HasPrefix(file.Dir, "docs/") && file.Base != tree.Skill && l.tree.Page(file.Name)
 }
 
 // mostlyStrange reports whether few of the paths that the file names are here,

@@ -211,7 +211,7 @@ func (t *Tree) Opaque(name string) bool {
 // other people's code, and so says nothing of this project as it is.
 func Borrowed(name string) bool {
 	const folders prose.Words = "node_modules|vendor|third_party|third-party|site-packages|.venv|Pods|testdata|fixtures|__fixtures__|" +
-		"test-fixtures|templates|template|archive|_archive|.archive|archived"
+		"test-fixtures|templates|template|archive|_archive|.archive|archived|retired|deprecated|_deprecated"
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
 		// Project generators keep each of theirs as template-NAME.
 		return folders.Has(folder) || strings.HasPrefix(folder, "template-")
