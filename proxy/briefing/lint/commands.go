@@ -276,12 +276,21 @@ func (r *reader) forUsers(u use, name string) bool {
 	})
 }
 
-// namesPackage reports whether the sentence names a package's folder, which may
-// be where its commands run.
+// namesPackage reports whether the sentence, or a command's comment, names a
+// package's folder or a path in it. That may be where its commands run.
 func (r *reader) namesPackage() bool {
-	return slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
-		return len(r.tree.Ending(path.Join(term.Text, "package.json"))) > 0
-	})
+	names := prose.Pattern(`\w[\w.-]*/[\w./-]*`).Regexp().FindAllString(r.sentence.Comment, -1)
+	for _, term := range r.sentence.Terms {
+		names = append(names, strings.TrimLeft(term.Text, "./"))
+	}
+	for _, name := range names {
+		for dir := path.Clean(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			if len(r.tree.Ending(dir+"/package.json")) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // scriptName returns the script that a package manager would run, and whether

@@ -28,7 +28,7 @@ func (r *reader) excused(c prose.Clause, name string) bool {
 	const consults prose.Words = "see|read|review|follow|is in|are in|lives in|live in|defined in|参见|参考|阅读|详见|位于"
 	context, headings := r.sentence.Context(), r.sentence.Headings()
 	// What is to be read is there already, whatever the reader goes on to make.
-	if !consults.In(c.Verb) && (made.In(context) || hedges.In(context) || r.inHowTo() || r.showsForm()) || r.amongExamples() ||
+	if !consults.In(c.Verb) && (made.In(context) || hedges.In(context) || r.inHowTo() || r.showsForm()) || r.inNotionalTable() ||
 		prose.Words("example|examples|templates|示例|范例").In(headings) {
 		return true
 	}
@@ -71,13 +71,14 @@ func (r *reader) inHowTo() bool {
 	return false
 }
 
-// amongExamples reports whether the sentence is a row of a table that has a column of examples.
-func (r *reader) amongExamples() bool {
+// inNotionalTable reports whether the sentence is a row of a table that has a
+// column of examples, or of dates to come.
+func (r *reader) inNotionalTable() bool {
 	lines, header := strings.Split(r.file.Text, "\n"), ""
 	for i := r.sentence.Line - 1; i >= 0 && strings.HasPrefix(strings.TrimSpace(lines[i]), "|"); i-- {
 		header = lines[i]
 	}
-	return prose.Pattern(`(?i)\|[ *]*(?:examples?|示例|例子)[ *]*\|`).In(header)
+	return prose.Pattern(`(?i)\|[ *]*(?:examples?|示例|例子|timeline|eta|deadline|排期)[ *]*\|`).In(header)
 }
 
 // showsForm reports whether the sentence shows how paths are spelt or mapped:

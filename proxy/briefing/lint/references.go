@@ -100,7 +100,7 @@ func (r *reader) term(c prose.Clause, term prose.Term) {
 	// A ban on these takes its object to exist.
 	const presumes prose.Words = "edit|modify|touch|change|skip|without running|without passing|without reading|修改|编辑|跳过"
 	switch {
-	case c.Negative && !presumes.In(c.Verb):
+	case c.Negative && !presumes.In(c.Verb), r.quoted(term):
 	case term.Form == prose.Link, term.Form == prose.Bare && prose.Pattern(`^@.*\.md$`).In(term.Text):
 		r.link(term)
 	case strings.Contains(term.Text, " ") || r.sentence.Fenced || term.Text == "yarn" && c.Uses() && prose.Words("run|运行|执行").In(c.Verb):
@@ -113,6 +113,17 @@ func (r *reader) term(c prose.Clause, term prose.Term) {
 	default:
 		r.path(c, term)
 	}
+}
+
+// quoted reports whether a term stands well inside a quotation: a sample of what
+// someone might say or write.
+func (r *reader) quoted(term prose.Term) bool {
+	if r.sentence.Fenced {
+		return false
+	}
+	before, _, _ := strings.Cut(prose.Fold(r.sentence.Text), term.Text)
+	before = prose.Pattern("`[^`]*`").Regexp().ReplaceAllString(before, "")
+	return strings.Count(before, `"`)%2 == 1 && prose.Pattern(`(?:^|[\s:,(])"\w+[, ][^"]*$`).In(before)
 }
 
 // runnable tells a script's path from a name with a slash, such as an API's method.

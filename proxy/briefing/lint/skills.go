@@ -29,7 +29,9 @@ func (l *linter) skills() {
 		// or works in a project that has instructions for it alone.
 		claudeOnly := strings.HasPrefix(file.Name, ".claude/") && l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard)
 		named := slices.Equal(lacking, []string{"name"}) && (claudeOnly || l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin")))
-		if len(lacking) == 0 || foreign || named {
+		// A slash command is called by its folder's name, and not chosen by a description.
+		called := claudeOnly && declares(file, "user-invocable", "disable-model-invocation", "argument-hint")
+		if len(lacking) == 0 || foreign || named || called {
 			continue
 		}
 		f := Finding{file.Name, 1, "skill", Warning, "the skill has no " + strings.Join(lacking, " or ") + ", which the Agent Skills format requires: some agents skip such a skill",

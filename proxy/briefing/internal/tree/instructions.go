@@ -107,7 +107,7 @@ func (t *Tree) instructionNames(bases []string) []string {
 // Page reports whether a Markdown file is a page of documentation, or a prompt,
 // that only happens to be named like an instruction file.
 func (t *Tree) Page(name string) bool {
-	const folders prose.Words = "docs|doc|documentation|content|wiki|commands|prompts|references|reference|rules|skills"
+	const folders prose.Words = "docs|doc|documentation|content|wiki|commands|prompts|instructions|references|reference|rules|skills"
 	dir := path.Dir(name)
 	if dir == "." {
 		return false
