@@ -52,10 +52,10 @@ func (l *linter) secrets(file document.File, teaches bool) {
 }
 
 // scrambled tells a key from a name that has digits in it, as a model's or a
-// signature scheme's has: some part of a key is neither a word nor a number.
+// signature scheme's has: some part of a key is neither a word, a number nor a count.
 func scrambled(value string) bool {
 	const mixed prose.Pattern = `\d[A-Za-z]+\d+[A-Za-z]|[A-Za-z]\d+[A-Za-z]+\d|[A-Za-z\d]{16}`
-	return mixed.In(value)
+	return mixed.In(value) && !strings.Contains(value, "0123456789")
 }
 
 // madeUp reports whether a comment after a value, or the value before it, says so.

@@ -107,7 +107,8 @@ func TestSentences(t *testing.T) {
 		},
 		"secret": {"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in.", "**Password:** `x7Kp2mQ9vL4n`", "The staging password is `x7Kp2mQ9vL4n`.", "| DB_PASSWORD | x7Kp2mQ9vL4n |"},
 		"": {
-			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm dev --filter=shop -- x`.", "It fails when `npm install` hits the registry.", `Cite them: "Before you start, read @docs/adr/1.md"`, "Run `pnpm run <script>`.",
+			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm dev --filter=shop -- x`.", "It fails when `npm install` hits the registry.", "Scaffold jobs run `npm install`.", "Set `JWT_SECRET=0123456789abcdef0123456789abcdef`.",
+			`Cite them: "Before you start, read @docs/adr/1.md"`, "Run `pnpm run <script>`.",
 			"Use `pnpm install`, never `yarn install`.", "Use pnpm, not npm or yarn.", "不要使用 `npm install`，请用 `pnpm install`。", "Run `npm install -g pnpm`.",
 			"Users run `npm install shop`.", "Run `./scripts/seed.sh`.", "Pages are in `pages/home.tsx` and `src/pages/home`.", "Output is in `dist/app.js`.",
 			"Avoid `try/except`, and `net/http` is fine.", "Name branches `docs/short-title`.", "Settings are in `src/local/dev.json`.", "Create `src/new.ts` first.",
@@ -321,6 +322,9 @@ func TestFiles(t *testing.T) {
 		"product's prompt":     {files{"instructions/claude.md": "You are a helper."}, ""},
 		"timetable":            {files{"AGENTS.md": "| Where | Timeline |\n|---|---|\n| `src/metrics/` | Week 6 |\n"}, ""},
 		"package in a comment": {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\n# From web/\npnpm dev\n```\n`pnpm dev` serves `../web/src/`.\n"}, ""},
+		"OpenCode alone":       {files{"AGENTS.md": strings.Repeat("x", 40000), "opencode.json": "{}"}, ""},
+		"OpenCode and Codex":   {files{"AGENTS.md": strings.Repeat("x", 40000), "opencode.json": "{}", ".codex/config.toml": ""}, "AGENTS.md:1 budget"},
+		"skill as test data":   {files{"skills/_test/a/SKILL.md": "A"}, ""},
 		"folder to come":       {files{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
 		"other folder":         {files{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
 		"pasted passage":       {files{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
@@ -443,6 +447,17 @@ func TestLongHistoryExcusesStrayPaths(t *testing.T) {
 	git(t, root, "clone", "-q", "--depth=1", "file://"+root, "shallow")
 	if got := places(run(t, root+"/shallow", "")); got != "AGENTS.md:3 stale-path; AGENTS.md:7 stale-path" {
 		t.Errorf("shallow: got %q", got)
+	}
+}
+
+func TestSourceFolderLeftOutForShort(t *testing.T) {
+	root := shop(t, files{"AGENTS.md": "See `web/pages/home.tsx`.\n\nSee `web/src/home.tsx`.\n"})
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	if got := places(run(t, root, "")); got != "AGENTS.md:3 stale-path" {
+		t.Errorf("got %q, want only the path that is wrong in another way", got)
 	}
 }
 

@@ -27,10 +27,17 @@ func (l *linter) chains() {
 		case link.Blank():
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
-		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut):
+		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode():
 			l.cut(link, settings)
 		}
 	}
+}
+
+// forOpenCode reports whether the project is set up for OpenCode and shows no
+// sign of Codex, whose budget it then need not fit.
+func (l *linter) forOpenCode() bool {
+	return slices.ContainsFunc([]string{"opencode.json", "opencode.jsonc", ".opencode"}, l.tree.Exists) &&
+		!l.tree.Exists(".codex") && !l.mentioned("Codex") && !l.mentioned("codex")
 }
 
 func (l *linter) hidden(file chain.File) {

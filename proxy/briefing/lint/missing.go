@@ -163,7 +163,7 @@ func (l *linter) doubtStrays(ctx context.Context) {
 		}
 		// People leave src/ out of a path for short.
 		moved := l.successor(m.File, m.name)
-		l.missing[i].doubtful = moved == "" || strings.Replace(moved, "/src/", "/", 1) == m.name
+		l.missing[i].doubtful = moved == "" || strings.HasSuffix("/"+strings.Replace(moved, "/src/", "/", 1), "/"+m.name)
 	}
 }
 

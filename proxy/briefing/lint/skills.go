@@ -17,7 +17,7 @@ func (l *linter) skills() {
 	const most = 3
 	folders := map[string][]Finding{}
 	for _, file := range l.files {
-		if file.Base != tree.Skill || file.Fault != nil || file.Copy || prose.Pattern(`(?:^|/)(?:examples?|tests?)/`).In(file.Name) {
+		if file.Base != tree.Skill || file.Fault != nil || file.Copy || prose.Pattern(`(?:^|/)_*(?:examples?|tests?)_*/`).In(file.Name) {
 			continue
 		}
 		front, _ := document.SplitFrontMatter(file.Text)
