@@ -43,7 +43,8 @@ func Files(ctx context.Context, project worktree.Project) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := drafter{tree: t, cites: !t.Exists(chain.Standard) && !t.Exists(chain.Override), lines: []string{"# Instructions for agents"}}
+	name := instructionsName(t)
+	d := drafter{tree: t, cites: !t.Exists(name), lines: []string{"# Instructions for agents"}}
 	tasks := findTasks(t)
 	d.section("Commands", func() { d.commands(tasks) })
 	d.section("Rules", func() {
@@ -56,9 +57,21 @@ func Files(ctx context.Context, project worktree.Project) ([]File, error) {
 		d.lines = append(d.lines, "", "<!-- List the commands that build and test this project, and the rules that an agent could not guess. -->")
 	}
 	return []File{
-		{chain.Standard, strings.Join(d.lines, "\n") + "\n", !d.cites},
+		{name, strings.Join(d.lines, "\n") + "\n", !d.cites},
 		{policy.ProjectFile, strings.Join(append([]string{rulefile.Header}, d.tables...), "\n"), t.Exists(policy.ProjectFile)},
 	}, nil
+}
+
+// instructionsName returns AGENTS.md, or the file that holds its place: one that
+// would hide a draft, or that is the same file where letter case does not count.
+func instructionsName(t *tree.Tree) string {
+	entries, _ := os.ReadDir(t.Project.Root)
+	for _, want := range []string{chain.Standard, chain.Override} {
+		if at := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), want) }); at >= 0 {
+			return entries[at].Name()
+		}
+	}
+	return chain.Standard
 }
 
 // Create writes a file, unless something has that name by now.

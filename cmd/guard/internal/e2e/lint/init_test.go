@@ -70,3 +70,12 @@ func TestInitOverwritesNothing(t *testing.T) {
 		t.Error("init wrote over something")
 	}
 }
+
+func TestInitNamesTheFileThatItKeeps(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"AGENTS.override.md", "agents.md"} {
+		p := shop(t)
+		p.Write(name, "Mine.\n")
+		p.Guard("init").Expect(0).Says("kept " + name).Omits("AGENTS.md")
+	}
+}
