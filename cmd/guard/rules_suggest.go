@@ -139,8 +139,11 @@ func writeProposals(project worktree.Project, proposals []suggest.Proposal, acce
 
 // printSuggestions writes all but the policy as comments.
 func printSuggestions(result suggest.Result, all bool) {
-	for _, p := range result.Proposals {
-		fmt.Printf("%s\n%s\n", dim.paint(interceptors.Printable("# "+p.ID+", from "+p.Source+": "+p.Text)), printableLines(p.TOML))
+	for _, table := range suggest.Tables(result.Proposals) {
+		for _, p := range table.Proposals {
+			fmt.Println(dim.paint(interceptors.Printable("# " + p.ID + ", from " + p.Source + ": " + p.Text)))
+		}
+		fmt.Println(printableLines(table.TOML))
 	}
 	if len(result.Unenforced) > 0 {
 		fmt.Println(bold.paint("# No rule enforces these, and guard has none to propose:"))

@@ -17,8 +17,10 @@ const (
 		"next|vite|nuxt|expo|playwright|tsx|ts-node|" +
 		"go|gofmt|golangci-lint|cargo|make|just|task|cmake|mvn|gradle|dotnet|swift|flutter|dart|mix|bundle|rake|rails|composer|php|" +
 		"git|gh|docker|docker-compose|kubectl|helm|terraform|aws|gcloud|prisma|drizzle-kit|supabase|alembic|psql|vercel|wrangler|" +
-		"rm|sudo|curl|wget|sed|chmod|kill|pkill|killall|bash|sh|pre-commit"
-	runs        prose.Words = "run|running|execute|invoke|运行|执行|跑"
+		"rg|fd|rm|sudo|curl|wget|sed|chmod|kill|pkill|killall|bash|sh|pre-commit"
+	runs prose.Words = "run|running|execute|invoke|运行|执行|跑"
+	// searchers are run by many a script, so a choice against one only warns.
+	searchers   prose.Words = "grep|find"
 	conditioned prose.Words = "without|in|on|for|to|during|before|after"
 	// emphasis is what can follow a ban without narrowing it.
 	emphasis prose.Words = "here|in|this|the|repo|repository|project|codebase|folder|directory|package|directly|yourself|manually|by hand|ever|at all|anywhere|" +
@@ -113,6 +115,9 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 	if rule.Action == policy.Deny && p.contested(banned) {
 		rule.Action = policy.Ask
 	}
+	if slices.ContainsFunc(banned, searchers.Has) {
+		rule.Action = policy.Warn
+	}
 	for _, line := range required {
 		pattern, example := patternFor(line)
 		if rule.Instead == "" {
@@ -191,6 +196,8 @@ func (p passage) bannable(c prose.Clause, term prose.Term) string {
 	case term.Text == "env":
 		// Most scripts start through it.
 		return ""
+	case searchers.Has(term.Text) && slices.ContainsFunc(p.Terms, func(other prose.Term) bool { return prose.Words("rg|fd").Has(program(other.Text)) }):
+		return term.Text
 	case !programs.Has(first) && manifest.Script(term.Text) != "":
 		return p.tree.NodeManager(p.file.Dir) + " run " + term.Text
 	case term.Form == prose.Code && prose.Pattern(`^[a-z][\w-]+ [a-z-]`).In(term.Text) && slices.ContainsFunc(p.file.Sentences, shown):

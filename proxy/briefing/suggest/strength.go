@@ -74,5 +74,6 @@ func (p passage) narrowed(c prose.Clause) bool {
 		return true
 	}
 	near := p.neighbours()
-	return len(near) > 1 && near[1].Line >= p.Line && prose.Words("unless|except|exception|the only exception|the exception|除非|例外").Starts(near[1].Shape)
+	const exception prose.Pattern = `^(?:unless|except|the (?:only )?exception|(?:only \w+ (?:so|it|this|that|them)|(?:\w+ (?:so|it|this|that|them) )?only) (?:if|when|after|with|on)\b|除非|例外|[仅只](?:有|当|在))`
+	return len(near) > 1 && near[1].Line >= p.Line && exception.In(near[1].Shape)
 }

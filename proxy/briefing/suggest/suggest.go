@@ -177,6 +177,30 @@ func (p passage) isAt(source string) bool {
 	return ours && err == nil && p.Line <= line && line <= p.Last
 }
 
+// Table is policy for one proposal, or for all those that belong in [commit].
+type Table struct {
+	Proposals []Proposal
+	TOML      string
+}
+
+// Tables returns the proposals as policy that loads as a whole. TOML allows only
+// one [commit].
+func Tables(proposals []Proposal) []Table {
+	var tables []Table
+	commit := -1
+	for _, p := range proposals {
+		shared := p.gate != nil && p.gate.Changed == nil
+		if shared && commit >= 0 {
+			tables[commit] = Table{append(tables[commit].Proposals, p), rulefile.AddGate(tables[commit].TOML, *p.gate)}
+			continue
+		} else if shared {
+			commit = len(tables)
+		}
+		tables = append(tables, Table{[]Proposal{p}, p.TOML})
+	}
+	return tables
+}
+
 // Write adds proposals to the project's policy, all or none, and leaves the
 // rest of the file as it was.
 func Write(project worktree.Project, proposals []Proposal) error {

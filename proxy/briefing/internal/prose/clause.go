@@ -138,6 +138,15 @@ func opensClause(before, rest string) bool {
 }
 
 func parseClause(text string, terms []Term) Clause {
+	c := parseStance(text, terms)
+	// "不要修改 § 以外的文件" forbids all but its term.
+	if c.Negative && Pattern(`^(?:目录|文件夹|文件|命令)? ?(?:[以之]外|外(?:[^部]|$))`).In(c.Tail) {
+		c.Verb, c.Objects, c.Tail, c.Rest = c.Verb+Mark+c.Tail, nil, "", nil
+	}
+	return c
+}
+
+func parseStance(text string, terms []Term) Clause {
 	c := Clause{Shape: text, Terms: terms, Soft: softeners.In(text)}
 	start, end := (prohibitions + "|" + contrasts).Find(text)
 	if lead, stop := Words("not|no|and not|but not|nor").Find(text); lead == 0 && start != 0 {
@@ -196,7 +205,7 @@ func (c Clause) Uses() bool {
 // Directive reports whether the sentence tells its reader what to do.
 func (s *Sentence) Directive() bool {
 	const anywhere Words = "must|always|should|必须|务必|应当|始终|一律|统一|" + prohibitions
-	const first Words = "use|run|keep|prefer|write|add|follow|make sure|ensure|update|put|name|indent|no|only|try|使用|运行|保持|请|尽量|确保|提交"
+	const first Words = "use|run|keep|prefer|write|add|follow|make sure|ensure|update|put|name|indent|no|only|try|使用|用 §|用§|运行|保持|请|尽量|确保|提交"
 	return !s.Fenced && (first.Starts(s.Shape) || anywhere.In(s.Shape) || s.Lead != nil && len(s.Clauses()) > 0 && s.Clauses()[0].Negative)
 }
 

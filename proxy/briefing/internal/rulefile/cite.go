@@ -10,8 +10,8 @@ import (
 type Citation struct {
 	Source string
 	Line   int
-	// Table is the text that follows it, as far as the next blank line.
-	Table string
+	// Entry is the [[commit.when]] that follows it, or else the one key.
+	Entry string
 }
 
 // Citations finds them in a policy's text, whose lines end in LF.
@@ -25,9 +25,20 @@ func Citations(text string) []Citation {
 		}
 		// A rule that was commented out has no gate after it.
 		table, _, _ := strings.Cut(strings.Join(lines[i+1:], "\n"), "\n\n")
-		if prose.Pattern(`^(?:\s*#.*\n)*\s*(?:\[*commit|checks|message)\b`).In(table) {
-			found = append(found, Citation{match[1], i + 1, table})
+		table = strings.TrimSpace(prose.Pattern(`(?m)^\s*#.*\n?`).Regexp().ReplaceAllString(table, ""))
+		if prose.Pattern(`^(?:\[*commit|checks|message)\b`).In(table) {
+			found = append(found, Citation{match[1], i + 1, entry(table)})
 		}
 	}
 	return found
+}
+
+// entry returns what a comment above text is about. Above [commit] itself, that
+// may be any of its keys.
+func entry(text string) string {
+	next := prose.Pattern(`\n\s*(?:\[|[\w.]+ *=)`)
+	if strings.HasPrefix(text, "[") {
+		next = `\n\s*\[`
+	}
+	return next.Regexp().Split(text, 2)[0]
 }

@@ -47,11 +47,11 @@ func (r Rule) String() string {
 
 // String returns the table.
 func (g Gate) String() string {
-	header := "[commit]"
 	if g.Changed != nil {
-		header = "[[commit.when]]"
+		return g.comment() + table("[[commit.when]]", g.pairs())
 	}
-	return g.comment() + table(header, g.pairs())
+	// [commit] gathers keys from many sentences, so the source stays with its key.
+	return table(strings.TrimSuffix("[commit]\n"+g.comment(), "\n"), g.pairs())
 }
 
 func (g Gate) pairs() []pair {

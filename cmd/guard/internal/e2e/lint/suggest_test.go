@@ -74,7 +74,11 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"It calls axios, not `call()`. No `open()` is called.":                           {"echo 'call(open(1))' >> src/app.ts": "allow"},
 		"Use `clock.Now()`, not `time.Now()`.":                                           {"echo 'time.Now()' >> backend/main.go": "deny"},
 		"Use `git mv` (not `mv` + `rm`) when renaming.":                                  {"rm docs/api.md": "allow"},
-		"No `any`.": {"echo 'let a: any' >> src/app.ts": "deny"},
+		"不要修改 `src/` 以外的文件。除 `docs/` 外不要修改。不要使用 `pnpm` 之外的工具。": {"echo >> src/app.ts": "allow", "echo >> docs/api.md": "allow", "pnpm i": "allow"},
+		"Do not run `make ship`. Only do so if the user asks.": {"make ship": "ask"},
+		"Use `rg` instead of `grep`.": {"grep a src/app.ts": "warn", "rg a": "allow"},
+		"用 `rg` 代替 `grep`。":           {"grep a src/app.ts": "warn"},
+		"No `any`.":                   {"echo 'let a: any' >> src/app.ts": "deny"},
 		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.": {"git commit --allow-empty -m stuff": "deny"},
 		"Use Conventional Commits.":    {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
 		"提交信息必须以 `feat:` 或 `fix:` 开头。": {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
@@ -110,6 +114,15 @@ func TestCheckIsProposedOnce(t *testing.T) {
 	if text := p.Read(policyFile); strings.Count(text, "pnpm lint") != 1 {
 		t.Errorf("got %q", text)
 	}
+}
+
+func TestPrintedProposalsAreOnePolicy(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "- Run `pnpm lint` before you commit.\n- Never run `make ship`.\n- Use Conventional Commits.\n- Run `pnpm test` before you commit.\n")
+	p.Write(policyFile, p.Guard("rules", "suggest").Expect(0).Stdout)
+	p.Guard("rules", "suggest").Expect(0).Says("0 proposals; 4 instructions enforced")
+	p.Guard("lint", "--strict").Expect(0)
 }
 
 const instructions = "# Shop\n\n- Use pnpm, never yarn.\n- Run `pnpm lint` and `pnpm test` before\n  committing.\n- Never name a branch after yourself.\n" +
