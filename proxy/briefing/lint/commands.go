@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (r *reader) commandLine(term prose.Term) {
 			use.dir = "."
 		}
 		if dir, inside := paths.Within(r.Project.Root, c.Dir); c.Dir != start {
-			if !inside {
+			if !inside || r.inSubmodule(dir) {
 				continue
 			}
 			use.dir, use.exact = path.Clean(dir), r.tree.IsDir(dir)
@@ -179,7 +180,7 @@ func (r *reader) elsewhere() bool {
 		if !s.Fenced || s.Block != r.sentence.Block || s.Line > r.sentence.Line {
 			continue
 		}
-		if entered := changeDir.Groups(s.Text); leaves.In(s.Text) || entered != nil && entered[1] != ".." && !r.found(path.Clean(entered[1])) {
+		if entered := changeDir.Groups(s.Text); leaves.In(s.Text) || entered != nil && entered[1] != ".." && (!r.found(path.Clean(entered[1])) || r.inSubmodule(entered[1])) {
 			return true
 		}
 	}
@@ -196,11 +197,12 @@ func (r *reader) undefined(u use, files, bases []string, kind, name string, know
 		return
 	}
 	m := missing{name: name, literal: true, stray: r.alien, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
+	m.manifests, m.definition = files, `^[[:space:]"]*`+regexp.QuoteMeta(name)+`[" ]*:`
 	// The manifest may be one that git ignores. A folder that builds nothing may be
 	// a template, or wait for its code: its commands are stale only if the manifest
-	// was once there.
+	// was once there. So it is with "just" and "task", which are also plain words.
 	if len(files) == 0 {
-		m.doubtful = !isPackage
+		m.doubtful = !isPackage || prose.Words("just|task").Has(u.Program)
 		for _, base := range bases {
 			m.places = append(m.places, r.places(base)...)
 		}
@@ -259,12 +261,29 @@ func (r *reader) filtered(u use, script string) []string {
 	if u.Program != "pnpm" || len(filters) != 1 || strings.Contains(u.Text[:strings.LastIndex(u.Text, "--filter")+1], " "+script+" ") {
 		return nil
 	}
+	name, known := filters[0].Text, []string{}
 	for _, file := range r.tree.Named("package.json") {
-		if p := r.tree.Package(file); p != nil && p.Name == filters[0].Text && !tree.Borrowed(file) {
-			return []string{file}
+		if p := r.tree.Package(file); p != nil && !tree.Borrowed(file) {
+			if p.Name == name {
+				return []string{file}
+			}
+			known = append(known, p.Name)
 		}
 	}
+	r.lostPackage(u, name, known)
 	return nil
+}
+
+// lostPackage reports a filter that names a package which the project once had.
+// Any other may be a sample. pnpm lets the scope be left out.
+func (r *reader) lostPackage(u use, name string, known []string) {
+	if !prose.Pattern(`^@?\w[\w/-]*$`).In(name) || slices.ContainsFunc(known, func(other string) bool { return path.Base(other) == name }) || !r.real() || r.elsewhere() {
+		return
+	}
+	r.missing = append(r.missing, missing{
+		name: name, doubtful: true, manifests: []string{"package.json", "*/package.json"}, definition: `"name": *"(@[^/]*/)?` + name + `"`,
+		Finding: Finding{r.file.Name, u.line, "stale-command", Error, fmt.Sprintf("no package is named %q any more", name), policy.Suggest(name, known, "name a package that exists, or remove the command")},
+	})
 }
 
 // forUsers reports whether the project's examples or templates have a script, so
@@ -355,8 +374,8 @@ func (r *reader) targets(u use) {
 	}
 	bases := tree.TaskFiles(u.Program)
 	files := r.manifests(u, false, bases...)
-	// Other tools write Makefiles, and "just" and "task" are also plain words.
-	if len(files) == 0 && (u.Program != "make" || len(r.tree.Named("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.PL")) > 0) {
+	// Other tools write Makefiles.
+	if len(files) == 0 && u.Program == "make" && len(r.tree.Named("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.PL")) > 0 {
 		return
 	}
 	var known []string

@@ -120,16 +120,19 @@ func (r *reader) namesRepository() bool {
 
 // inOtherLanguage returns the blocks in which the words that would excuse a path
 // cannot be read. Many a Spanish sentence has only English letters, so where
-// enough of a file's blocks have others, all of them count.
+// enough of a file's blocks have others, all of them count. Otherwise one word
+// with an accent is a name or a loan.
 func inOtherLanguage(file *tree.Instructions) map[int]bool {
 	const strange prose.Pattern = `[^\P{L}a-z\p{Han}]`
-	all, unread := map[int]bool{0: true}, map[int]bool{}
+	const loan prose.Pattern = `^[^\x{80}-\x{10FFFF}]*\p{Latin}[^\x{80}-\x{10FFFF}]*$`
+	all, accented, unread := map[int]bool{0: true}, map[int]bool{}, map[int]bool{}
 	for _, s := range file.Sentences {
 		if all[s.Block] = true; strange.In(s.Shape) {
-			unread[s.Block] = true
+			unread[s.Block] = accented[s.Block] || !loan.In(strings.ReplaceAll(s.Shape, prose.Mark, ""))
+			accented[s.Block] = true
 		}
 	}
-	if len(unread) > 2 && len(unread)*10 > len(all) {
+	if len(accented) > 2 && len(accented)*10 > len(all) {
 		return all
 	}
 	return unread

@@ -8,11 +8,9 @@ import (
 
 	"guard/interceptors/policy"
 	"guard/proxy/briefing/internal/document"
-	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/tree"
 	"guard/proxy/briefing/memory"
 	"guard/proxy/briefing/plan"
-	"guard/recorder/redact"
 )
 
 const defaultMaxLines = 100
@@ -23,45 +21,6 @@ func (l *linter) unreadable(fault *document.Fault) {
 		severity, fix = Warning, "copy its text into the project, or run guard trust"
 	}
 	l.add(severity, "unreadable", fault.Name, 1, "the file "+fault.Cause, fix)
-}
-
-// secrets finds the keys in a file. One that teaches may show made-up keys.
-func (l *linter) secrets(file document.File, teaches bool) {
-	// Markdown's marks would part a value from its name. The offsets stay the same.
-	plain := strings.NewReplacer("`", `"`, "**", "  ", " | ", " : ").Replace(file.Text)
-	for _, found := range redact.Find(plain) {
-		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
-		if found.Guess || strings.Contains(file.Text[found.Start:found.End], ",") {
-			continue
-		}
-		const sketch prose.Pattern = `(?i)^.{0,9}(?:a1b2c3|abc123|abcdef|123456).{0,9}$`
-		if teaches && sketch.In(file.Text[found.Start:found.End]) {
-			continue
-		}
-		// A value with no issuer's shape may be made up for tests.
-		if strings.HasPrefix(found.Kind, "value of") && madeUp(file.Text[:found.Start], file.Text[found.End:]) {
-			continue
-		}
-		if prose.Pattern(`^value of|header|bearer`).In(found.Kind) && !scrambled(file.Text[found.Start:found.End]) {
-			continue
-		}
-		l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
-			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
-			"revoke it, and name an environment variable in its place")
-	}
-}
-
-// scrambled tells a key from a name that has digits in it, as a model's or a
-// signature scheme's has: some part of a key is neither a word, a number nor a count.
-func scrambled(value string) bool {
-	const mixed prose.Pattern = `\d[A-Za-z]+\d+[A-Za-z]|[A-Za-z]\d+[A-Za-z]+\d|[A-Za-z\d]{16}`
-	return mixed.In(value) && !strings.Contains(value, "0123456789")
-}
-
-// madeUp reports whether a comment after a value, or the value before it, says so.
-func madeUp(before, after string) bool {
-	const words = `(?i:test|dummy|fake|example|sample|测试|示例)`
-	return prose.Pattern(`^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
 }
 
 // size limits the files that every session pays for. A limit in bytes takes the

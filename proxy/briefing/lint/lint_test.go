@@ -91,7 +91,7 @@ func TestSentences(t *testing.T) {
 			"Run pnpm run gone first.", "Run `make gone`; it will build everything.", "Run `pnpm gone` to remove old files.", "`pnpm gone`: tests (e.g. unit tests)",
 			"提交前运行 `pnpm gone`，确保没有错误。", "Run `bun run gone`.", "Run `npm run lint`.",
 			"Do not commit without running `pnpm gone`.", "Never skip `make gone`.", "Install dependencies with `yarn`.", "Run `go build -o bin/a ./cmd/gone`.", "Run `pnpm --filter shop dev`.",
-			"Run `pnpm gone` once a day.", "Package manager: yarn", "Run `./scripts/setup`.", "Run `go run ./cmd/gone`.", "Run `pnpm gone` from the repo root.", "Run `pnpm gone` in this repository.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
+			"Run `pnpm gone` once the build is done.", "Run `pnpm gone` if a route was removed.", "If a route was removed, run `pnpm gone`.", "Run `pnpm gone` once a day.", "Package manager: yarn", "Run `./scripts/setup`.", "Run `go run ./cmd/gone`.", "Run `pnpm gone` from the repo root.", "Run `pnpm gone` in this repository.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
 		},
 		"stale-path": {
 			"The entry point is `src/main.ts`.", "See `docs/old/setup.md`.", "See [the design](docs/design.md#top).", `See [it](<docs/design.md> "Design").`, `See [it](docs/design.md "Design").`, "Read `DESIGN.md` first.",
@@ -99,13 +99,16 @@ func TestSentences(t *testing.T) {
 			"Read `docs/ui.md` before you create a component.", "Follow `docs/style.md` when you write code.", "新增接口前先阅读 `docs/api.md`。", "@docs/gone.md",
 			"The config module is `src/config/index.ts`.", "Local setup is described in `docs/setup.md`.",
 			"- `src/store/`: the database", "Use the helpers in `src/utils/`.", "Queries go through `src/db/client.ts`.", "Use the helpers in `src/util.ts`.", "The handlers are in `src/handlers/`.",
-			"| Router | `src/router.ts` |", "Entry point: `src/main.ts`", "`src/main.ts` starts the server.", "路由定义在 `src/router.ts`。", "组件位于 `src/components/`。",
+			"The café's menu is in `src/menu.ts`.", "| Router | `src/router.ts` |", "Entry point: `src/main.ts`", "`src/main.ts` starts the server.", "路由定义在 `src/router.ts`。", "组件位于 `src/components/`。",
 		},
 		"vague": {
 			"Try to keep it clean.", "代码要写得优雅。", "尽量保持代码简洁。", "Make sure it is well tested.", "Write clean, readable code.", "Follow best practices.",
 			"Use good judgment.", "Ensure good test coverage.", "保持良好的代码风格。", "Handle errors properly.", "确保代码经过充分测试。", "Please try to keep the code clean and simple.",
 		},
-		"secret": {"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in.", "**Password:** `x7Kp2mQ9vL4n`", "The staging password is `x7Kp2mQ9vL4n`.", "| DB_PASSWORD | x7Kp2mQ9vL4n |"},
+		"secret": {
+			"Set `DB_PASSWORD=Xk9#mP2$vLq8`.", "The staging password is `Tr0ub4dor&3`.", "Connect to `postgres://app:Summer2024@db.corp.internal/app`.",
+			"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in.", "**Password:** `x7Kp2mQ9vL4n`", "The staging password is `x7Kp2mQ9vL4n`.", "| DB_PASSWORD | x7Kp2mQ9vL4n |",
+		},
 		"": {
 			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm dev --filter=shop -- x`.", "It fails when `npm install` hits the registry.", "Scaffold jobs run `npm install`.", "Set `JWT_SECRET=0123456789abcdef0123456789abcdef`.",
 			`Cite them: "Before you start, read @docs/adr/1.md"`, "Run `pnpm run <script>`.",
@@ -134,6 +137,8 @@ func TestSentences(t *testing.T) {
 			"Users install the SDK with `npm install @shop/sdk`.", "Use pnpm. Scripts also run as `npm run lint`.", "Run `make -C nowhere all`.", "Password: `hunter2`",
 			"See [one](<docs/guide one.md>) and [two](docs/guide (2).md).", "Builds go `make check → cd web`.", "Runtime: Bun (use `bun` not `node`)", "运行 `pnpm fmt`（若添加了配置）。",
 			"| `ANTHROPIC_API_KEY` | `anthropic/claude-sonnet-4-20250514` |", "Send `Authorization: AWS4-HMAC-SHA256 Credential=hip_...`.",
+			"Connect to `postgres://app:Summer2024@localhost/app`.", "Log in with password: `P@ssw0rd!2`", "Connect to `postgres://app:Summer2024@db.example.com/app`.",
+			"Run `pnpm e2e` once the suite is added.", "Run `just test`.", "Run `pnpm --filter api test`.",
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -370,7 +375,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 	stale := []string{
 		"- `lib/`: helpers", "| `server/main.go` | entry |", "Settings are in `vite.config.ts`.", "Add routes to `lib/routes.ts`.", "[Start](/server/main.go)",
 		"Add new handlers to `internal/routes/`.", "When you add a table, update `lib/routes.ts`.", "Register new routes in `server/main.go`.", "`server/main.go` creates the pool.",
-		"Run `pip install -r requirements.txt`.", "Run `make -C server all`.",
+		"Run `just build`.", "Run `task build`.", "Run `pnpm --filter api test`.", "配置请写入 `internal/routes/a.go`。", "Run `pip install -r requirements.txt`.", "Run `make -C server all`.",
 		"Run `pytest server/test_api.py`.", "- `lib/`：工具函数", "```sh\ncat server/main.go\n```", "```sh\ncd server\n```", "```\nserver/main.go  # entry\n```",
 		"```text\nserver/\n└── main.go\n```", "```text\nshop/\n│ ── Code ──\n│   └── lib/\n```",
 		"```text\nshop/\n├── src/\n│   └── app.ts\n└── lib/\n    └── routes.ts\n```",
@@ -385,6 +390,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 	gone := files{
 		"lib/routes.ts": "", "lib/notes.md": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",
 		"internal/routes/a.go": "", "server/Makefile": "all:\n", "requirements.txt": "", "notes/.gitkeep": "",
+		"justfile": "build:\n", "Taskfile.yml": "tasks:\n  build: {}\n", "server/package.json": `{"name": "@shop/api"}`,
 	}
 	root := shop(t, nil)
 	expect := func(stage string, texts []string, want int) {
@@ -400,7 +406,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 	git(t, root, "add", ".")
 	git(t, root, "commit", "-qm", "first")
 	expect("there", stale, 0)
-	git(t, root, "rm", "-rq", "lib", "server", "vite.config.ts", "internal", "requirements.txt", "notes")
+	git(t, root, "rm", "-rq", "lib", "server", "vite.config.ts", "internal", "requirements.txt", "notes", "justfile", "Taskfile.yml")
 	expect("deleted", stale, 1)
 	git(t, root, "commit", "-qm", "second")
 	expect("committed", stale, 1)
@@ -450,6 +456,55 @@ func TestLongHistoryExcusesStrayPaths(t *testing.T) {
 	}
 }
 
+func TestLostScriptIsStaleInAnyFile(t *testing.T) {
+	root := shop(t, files{
+		"AGENTS.md":    "Run `pnpm e2e`.\n\nRun `pnpm theirs`.\n\nSee `app/a.py`, `app/b.py`, `app/c.py` and `app/d/`.\n",
+		"package.json": "{\"scripts\": {\n  \"e2e\": \"playwright\"\n}}\n",
+	})
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	write(t, root, files{"package.json": "{}"})
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-command" {
+		t.Errorf("got %q, want only the script that was once there", got)
+	}
+}
+
+func TestSubmoduleKeepsItsFiles(t *testing.T) {
+	root := shop(t, files{
+		".gitmodules": "[submodule \"engine\"]\n\tpath = engine\n",
+		"AGENTS.md":   "```sh\ncd engine\nmake world\n./scripts/build.sh\n```\nRun `cd engine && pnpm bundle`.\n\nIts core is in `src/core.c`.\n\nRun `make gone`.\n",
+	})
+	check(t, os.Mkdir(root+"/engine", 0o755))
+	git(t, root, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",engine")
+	if got := places(run(t, root, "")); got != "AGENTS.md:10 stale-command" {
+		t.Errorf("got %q, want only the project's own target", got)
+	}
+}
+
+func TestEachGateFindsItsOwnSentence(t *testing.T) {
+	const lint, test, format = "- Run `pnpm lint` before you commit.\n", "- Run `pnpm test` before you commit.\n", "- Use Conventional Commits.\n"
+	root := shop(t, files{policy.ProjectFile: "[commit]\n# source = \"AGENTS.md:1\"\n# source = \"AGENTS.md:2\"\nchecks = ['pnpm lint', 'pnpm test']\n" +
+		"# source = \"AGENTS.md:3\"\nmessage = '^(feat|test): '\n"})
+	for text, want := range map[string][]string{
+		lint + test + format:                                    nil,
+		"# A\n\nB.\n\n" + lint + test + format:                  {`write source = "AGENTS.md:5"`, `write source = "AGENTS.md:6"`, `write source = "AGENTS.md:7"`},
+		lint + test + "- Never commit to main.\n":               {restore},
+		"- Never commit to main.\n" + test + format:             {restore},
+		"- Run the checks before you commit.\n" + test + format: nil,
+	} {
+		write(t, root, files{"AGENTS.md": text})
+		var got []string
+		for _, f := range run(t, root, "").Findings {
+			got = append(got, f.Fix)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestSourceFolderLeftOutForShort(t *testing.T) {
 	root := shop(t, files{"AGENTS.md": "See `web/pages/home.tsx`.\n\nSee `web/src/home.tsx`.\n"})
 	git(t, root, "add", ".")
@@ -464,7 +519,8 @@ func TestSourceFolderLeftOutForShort(t *testing.T) {
 func TestFixNamesTheSuccessor(t *testing.T) {
 	root := shop(t, files{"src/zh/menu.json": "", "web/menu.ts": "", "src/db/pool.ts": "", "web/pool.ts": "", "web/cli.ts": ""})
 	for gone, want := range map[string]string{
-		"src/zh/menu.ts": "did it move to src/zh/menu.json?", "src/App.tsx": "did it move to src/app.ts?", "src/pool.ts": "did it move to src/db/pool.ts?", "src/cli.ts": "correct the path, or remove the mention",
+		"src/zh/menu.ts": "did it move to src/zh/menu.json?", "src/App.tsx": "did it move to src/app.ts?", "src/dbs/pool.ts": "did it move to src/db/pool.ts?", "src/db/pools.ts": "did it move to src/db/pool.ts?",
+		"src/pool.ts": "did it move to src/db/pool.ts?", "src/cli.ts": "correct the path, or remove the mention",
 	} {
 		write(t, root, files{"AGENTS.md": "See `" + gone + "`."})
 		if found := run(t, root, "").Findings; len(found) != 1 || found[0].Fix != want {

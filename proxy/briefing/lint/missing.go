@@ -26,6 +26,10 @@ type missing struct {
 	// stray is set where nothing ties the name to this project: its folder is missing
 	// too, or its file is a skill or alien. It is doubtful unless the project is young.
 	stray bool
+	// definition matches the line of manifests that would define a script, a
+	// target or a package. For these, it is what git must once have had.
+	definition string
+	manifests  []string
 }
 
 // places returns where a name could be: beside the file, or in any folder above.
@@ -76,7 +80,7 @@ func (r *reader) expect(m missing) {
 		places = []string{path.Join(r.file.Dir, name)}
 	}
 	m.File, m.places = r.file.Name, places
-	m.doubtful = m.doubtful || r.managed(m.Line)
+	m.doubtful = m.doubtful || r.managed(m.Line) || r.hosts && !m.literal
 	m.stray = r.alien || !m.literal && (!r.found(path.Dir(name)) || r.file.Base == tree.Skill && !r.inSkill(name))
 	r.missing = append(r.missing, m)
 }
@@ -85,8 +89,8 @@ func (r *reader) expect(m missing) {
 func (l *linter) successor(from, name string) string {
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	for _, place := range placesFrom(from, stem) {
-		for _, file := range l.tree.Under(path.Dir(place)) {
-			if strings.EqualFold(strings.TrimSuffix(file, path.Ext(file)), place) {
+		for _, file := range slices.Concat(l.tree.Under(path.Dir(place)), l.tree.Ending(path.Base(name))) {
+			if alike(strings.TrimSuffix(file, path.Ext(file)), place) && l.tree.Exists(file) {
 				return file
 			}
 		}
@@ -107,6 +111,19 @@ func (l *linter) successor(from, name string) string {
 		}
 	}
 	return best
+}
+
+// alike reports whether two paths differ only in letter case, plurals, and the
+// marks between words.
+func alike(a, b string) bool {
+	const slack = 3
+	if len(a) > len(b)+slack || len(b) > len(a)+slack || strings.Count(a, "/") != strings.Count(b, "/") {
+		return false
+	}
+	plain := func(name string) string {
+		return prose.Pattern(`[-_]|s\b`).Regexp().ReplaceAllString(strings.ToLower(name), "")
+	}
+	return plain(a) == plain(b)
 }
 
 // toBeMade reports whether a template or a disabled copy of name exists, or the
@@ -138,6 +155,10 @@ func products(files []*tree.Instructions) map[string][]string {
 				}
 				// In "read X before you create Y", X is not made.
 				for _, term := range c.Terms[strings.Count(c.Shape[:verb], prose.Mark):] {
+					// To write into a source file is to edit it.
+					if prose.Words("write to|写入").Starts(c.Shape[verb:]) && sourceFolder.In(term.Text) {
+						continue
+					}
 					found[path.Base(term.Text)] = append(found[path.Base(term.Text)], path.Clean(term.Text))
 				}
 			}
@@ -187,10 +208,7 @@ func (l *linter) confirmMissing(ctx context.Context) {
 		if reported[here] || slices.ContainsFunc(m.places, func(place string) bool { return ignored[place] }) {
 			continue
 		}
-		if m.doubtful && !slices.ContainsFunc(m.places, func(place string) bool {
-			revision := tracked[place]
-			return revision == "HEAD" || revision != "" && (!m.retold || l.tree.Said(ctx, revision, m.File, m.name))
-		}) {
+		if m.doubtful && !l.proven(ctx, m, tracked) {
 			continue
 		}
 		// The search is slow, so it waits until now: most doubtful names were never paths.
@@ -203,4 +221,15 @@ func (l *linter) confirmMissing(ctx context.Context) {
 		reported[here] = true
 		l.findings = append(l.findings, m.Finding)
 	}
+}
+
+// proven reports whether git once had what is missing.
+func (l *linter) proven(ctx context.Context, m missing, tracked map[string]string) bool {
+	if len(m.manifests) > 0 {
+		return l.tree.Defined(ctx, m.manifests, m.definition)
+	}
+	return slices.ContainsFunc(m.places, func(place string) bool {
+		revision := tracked[place]
+		return revision == "HEAD" || revision != "" && (!m.retold || l.tree.Said(ctx, revision, m.File, m.name))
+	})
 }

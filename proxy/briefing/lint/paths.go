@@ -17,7 +17,7 @@ const (
 	locates prose.Pattern = `(?:\b(?:see|read|review|follow|consult|refer to|look at|edit|modify|touch|` +
 		`(?:is|are|lives?|located|kept|found|sits?|defined|described|documented)(?: all)? (?:in|under|at))(?: the| also)?|[在见]|位于|参考|阅读|查看|修改|编辑)[ :]*$`
 	// sends is how an instruction sends its reader to a path.
-	sends prose.Pattern = `^(?:add|register|put|define) .* (?:in|to)$|, update$`
+	sends prose.Pattern = `^(?:add|register|put|define) .* (?:in|to)$|, update$|请写入 ?$`
 	// sourceFolder holds code, and so is not emptied and filled again with use.
 	sourceFolder prose.Pattern = `(?:^|/)(?:src|packages|apps|cmd|internal|pkg)/`
 	// usual are the folders that a path can start in, and be taken for one of this project's.

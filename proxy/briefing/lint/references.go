@@ -10,7 +10,7 @@ import (
 const (
 	// absent marks a sentence whose commands and paths need not exist now, or here.
 	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|§ (if|§ (若|§(若|§ (如果|§(如果|when present|optional*|" +
-		"will be|would be|planned|future|todo|not yet|once it|once the|once §|proposed|removed|deleted|renamed|moved|retired|retirement|removal of|formerly|previously|no longer|used to|" +
+		"will be|would be|planned|future|todo|not yet|once §|proposed|removed|deleted|renamed|moved|retired|retirement|removal of|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
 		"only while|may exist|may be absent|may be missing|discovery order|search order|lookup order|legacy fallback|historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
 		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred"
@@ -27,7 +27,10 @@ const (
 	// naming opens a rule on names, whose paths are samples, or the first half of a before and after.
 	naming prose.Pattern = `^(?:name [^:]*|before|之前|以前):`
 	// ifExists marks a sentence that allows for a file's absence.
-	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b`
+	ifExists prose.Pattern = `\b(?:if|when|whether|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b|` +
+		`\bonce (?:it|the)\b[^,;]*\b(?:exists?|lands?|ships?|added|created|implemented|scaffolded|set up|wired|configured|merged|available|in place|has)\b`
+	// occasion says when to follow an instruction. Its words are not about the instruction's terms.
+	occasion prose.Pattern = `\b(?:if|when|whenever|after) (?:an?|you|you've) [^,;§]*(?:,|$)`
 )
 
 // references checks the commands and paths that a file mentions.
@@ -36,7 +39,7 @@ func (l *linter) references(file *tree.Instructions, portable bool) {
 		return
 	}
 	r := reader{linter: l, file: file, portable: portable, unread: inOtherLanguage(file), stamps: stamps(file), told: map[string]Severity{}}
-	r.alien = r.mostlyStrange()
+	r.alien, r.hosts = r.mostlyStrange(), r.namesSubmodule()
 	for _, s := range withHeadings(file.Sentences) {
 		if len(s.Terms) == 0 {
 			continue
@@ -82,6 +85,8 @@ type reader struct {
 	unread map[int]bool
 	// alien is set where the file may have been written for another project.
 	alien bool
+	// hosts is set where its paths may be those of a submodule.
+	hosts bool
 	// stamps are the passages that some tool keeps up.
 	stamps []passage
 	// told holds the wrong package managers that were reported: once is enough.
@@ -145,5 +150,6 @@ func (r *reader) real() bool {
 	if r.sentence.Fenced && (notYet.In(strings.ToLower(r.sentence.Comment)) || condemned.In(r.sentence.Comment) || condemned.In(r.sentence.Caption)) {
 		return false
 	}
-	return !absent.In(context) && !hedges.In(r.before) && !r.sentence.Ticked && !ifExists.In(context) && !naming.In(r.opening) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
+	own := func(text string) string { return occasion.Regexp().ReplaceAllString(text, "") }
+	return !absent.In(own(context)) && !hedges.In(own(r.before)) && !r.sentence.Ticked && !ifExists.In(context) && !naming.In(r.opening) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
 }

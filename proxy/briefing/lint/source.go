@@ -10,7 +10,6 @@ import (
 	"guard/interceptors/policy"
 	"guard/proxy/briefing/internal/document"
 	"guard/proxy/briefing/internal/prose"
-	"guard/proxy/briefing/internal/rulefile"
 )
 
 // sources checks that each of the project's rules, and each part of its commit
@@ -21,45 +20,65 @@ func (l *linter) sources() {
 			continue
 		}
 		subject := fmt.Sprint(rule.ID, rule.Command, rule.Path, rule.UnlessUnder, rule.Stops, " ", rule.Why, " ", rule.Instead)
-		if problem, fix := l.drift(rule.Source, subject); problem != "" {
-			l.add(Warning, "source-drift", rule.Origin.File, l.sourceLine(rule), fmt.Sprintf("rule %q cites %s, %s", rule.ID, rule.Source, problem), fix)
-		}
+		l.checkSource(rule.Origin.File, l.sourceLine(rule), fmt.Sprintf("rule %q", rule.ID), rule.Source, func(o origin) drift { return l.ruleDrift(o, subject) })
 	}
-	for _, cited := range rulefile.Citations(l.tree.Text(policy.ProjectFile)) {
-		// A gate has no why, and its sentence may name no more than the occasion.
-		// The types in a message's pattern would draw it to any list of examples.
-		subject := prose.Pattern(`message *=.*`).Regexp().ReplaceAllString(cited.Table, "conventional message format scope 提交信息") + " commit committing 提交"
-		if problem, fix := l.drift(cited.Source, subject); problem != "" {
-			l.add(Warning, "source-drift", policy.ProjectFile, cited.Line, fmt.Sprintf("the commit gate cites %s, %s", cited.Source, problem), fix)
-		}
+	l.gateSources()
+}
+
+// origin is the lines that a source names. They are 0 where it names a whole file.
+type origin struct {
+	file        string
+	first, last int
+}
+
+// parseOrigin fails on a ticket or a person, which nothing here can check.
+func parseOrigin(source string) (origin, bool) {
+	place := prose.Pattern(`(?i)^([^\s:~][^\s:]*\.md)(?::(\d+)(?:-(\d+))?)?$`).Groups(source)
+	if place == nil {
+		return origin{}, false
+	}
+	first, _ := strconv.Atoi(place[2])
+	last, _ := strconv.Atoi(cmp.Or(place[3], place[2]))
+	return origin{place[1], first, last}, true
+}
+
+func (o origin) covers(s *prose.Sentence) bool { return s.Line <= o.last && o.first <= s.Last }
+
+// drift is what is wrong with a source.
+type drift struct{ problem, fix string }
+
+const restore = "point source at the instruction, write that again, or drop the rule"
+
+func (o origin) movedTo(line int) drift {
+	return drift{fmt.Sprintf("but its instruction is now on line %d", line), fmt.Sprintf(`write source = "%s:%d"`, o.file, line)}
+}
+
+func silent() drift { return drift{"which says nothing about it", restore} }
+
+// checkSource reports a source whose file is gone, or that search finds fault with.
+func (l *linter) checkSource(file string, line int, citer, source string, search func(origin) drift) {
+	var d drift
+	switch o, ok := parseOrigin(source); {
+	case ok && !l.tree.Exists(o.file):
+		d = drift{"which does not exist", restore}
+	case o.first > 0:
+		d = search(o)
+	}
+	if d.problem != "" {
+		l.add(Warning, "source-drift", file, line, fmt.Sprintf("%s cites %s, %s", citer, source, d.problem), d.fix)
 	}
 }
 
-func (l *linter) drift(source, about string) (problem, fix string) {
-	const restore = "point source at the instruction, write that again, or drop the rule"
-	// A source may also be a ticket or a person, which nothing here can check.
-	place := prose.Pattern(`(?i)^([^\s:]+\.md)(?::(\d+)(?:-(\d+))?)?$`).Groups(source)
-	if place == nil || strings.HasPrefix(source, "~") {
-		return "", ""
-	}
-	file := place[1]
-	first, _ := strconv.Atoi(place[2])
-	last, _ := strconv.Atoi(cmp.Or(place[3], place[2]))
-	if !l.tree.Exists(file) {
-		return "which does not exist", restore
-	}
-	if first == 0 {
-		return "", ""
-	}
-	subject, text := prose.Keywords(about), l.tree.Text(file)
+func (l *linter) ruleDrift(o origin, about string) drift {
+	subject, text := prose.Keywords(about), l.tree.Text(o.file)
 	cited, best, bestLine, ties := 0, 0, 0, 0
 	for _, s := range prose.Read(text) {
 		score := overlap(subject, s.Text)
 		switch {
-		case s.Line <= last && first <= s.Last:
+		case o.covers(s):
 			// A rule may quote a sentence that has no telling word, such as "No `any`".
 			if len(s.Terms) > 0 && strings.Contains(about, strings.Trim(strings.ReplaceAll(s.Text, "**", ""), ".。")) {
-				return "", ""
+				return drift{}
 			}
 			cited = max(cited, score)
 		case score > best:
@@ -68,16 +87,16 @@ func (l *linter) drift(source, about string) (problem, fix string) {
 			ties++
 		}
 	}
-	if lines := document.Lines(text); first <= len(lines) {
-		cited = max(cited, overlap(subject, lines[first-1].Text))
+	if lines := document.Lines(text); o.first <= len(lines) {
+		cited = max(cited, overlap(subject, lines[o.first-1].Text))
 	}
 	switch {
 	case best > 2*cited && (best > 1 || ties == 0):
-		return fmt.Sprintf("but its instruction is now on line %d", bestLine), fmt.Sprintf(`write source = "%s:%d"`, file, bestLine)
+		return o.movedTo(bestLine)
 	case cited == 0:
-		return "which says nothing about it", restore
+		return silent()
 	}
-	return "", ""
+	return drift{}
 }
 
 func overlap(subject map[string]bool, text string) int {

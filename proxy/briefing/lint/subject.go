@@ -75,3 +75,16 @@ func stamps(file *tree.Instructions) []passage {
 func (r *reader) managed(line int) bool {
 	return slices.ContainsFunc(r.stamps, func(p passage) bool { return p.first < line && line < p.last })
 }
+
+// namesSubmodule reports whether the file speaks of a submodule, in which its
+// other paths may lie.
+func (r *reader) namesSubmodule() bool {
+	return slices.ContainsFunc(r.tree.Submodules(), func(dir string) bool { return strings.Contains(r.file.Text, dir) })
+}
+
+// inSubmodule reports whether a folder, as the file would name it, is in a submodule.
+func (r *reader) inSubmodule(name string) bool {
+	return slices.ContainsFunc(r.tree.Submodules(), func(dir string) bool {
+		return slices.ContainsFunc(r.places(name), func(place string) bool { return tree.Within(dir, place) })
+	})
+}

@@ -54,6 +54,13 @@ func (t *Tree) Tracked(ctx context.Context, candidates []string) map[string]stri
 	return tracked
 }
 
+// Defined reports whether any commit gave one of the files, which may be
+// patterns, a line that matches a POSIX expression.
+func (t *Tree) Defined(ctx context.Context, files []string, line string) bool {
+	out, _ := t.Project.Git(ctx, append([]string{"log", "--max-count=1", "--format=%h", "--no-patch", "-G" + line, "--"}, files...)...).Output()
+	return len(out) > 0
+}
+
 // Settled is a revision far enough back that what it said has been read since.
 const Settled = "HEAD~9"
 

@@ -207,6 +207,16 @@ func (t *Tree) Opaque(name string) bool {
 	return false
 }
 
+// Submodules returns the folders that hold other repositories, whose files are
+// not in the list.
+func (t *Tree) Submodules() []string {
+	var found []string
+	for _, match := range prose.Pattern(`(?m)^\s*path\s*=\s*(.*\S)`).Regexp().FindAllStringSubmatch(t.Text(".gitmodules"), -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
 // Borrowed reports whether a file lies among test data, templates, archives or
 // other people's code, and so says nothing of this project as it is.
 func Borrowed(name string) bool {

@@ -1,0 +1,65 @@
+package lint
+
+import (
+	"strings"
+
+	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
+	"guard/recorder/redact"
+)
+
+// secrets finds the keys in a file. One that teaches may show made-up keys.
+func (l *linter) secrets(file document.File, teaches bool) {
+	// Markdown's marks would part a value from its name. The offsets stay the same.
+	plain := strings.NewReplacer("`", `"`, "**", "  ", " | ", " : ").Replace(file.Text)
+	for _, found := range redact.Find(plain) {
+		value := file.Text[found.Start:found.End]
+		chosen := chosenPassword(found.Kind, value, file.Text[found.End:])
+		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
+		if found.Guess && !chosen || strings.Contains(value, ",") {
+			continue
+		}
+		const sketch prose.Pattern = `(?i)^.{0,9}(?:a1b2c3|abc123|abcdef|123456).{0,9}$`
+		if teaches && (found.Guess || sketch.In(value)) {
+			continue
+		}
+		// A value with no issuer's shape may be made up for tests.
+		if strings.HasPrefix(found.Kind, "value of") && madeUp(file.Text[:found.Start], file.Text[found.End:]) {
+			continue
+		}
+		if prose.Pattern(`^value of|header|bearer`).In(found.Kind) && !chosen && !scrambled(value) {
+			continue
+		}
+		l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
+			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
+			"revoke it, and name an environment variable in its place")
+	}
+}
+
+// scrambled tells a key from a name that has digits in it, as a model's or a
+// signature scheme's has: some part of a key is neither a word, a number nor a count.
+func scrambled(value string) bool {
+	const mixed prose.Pattern = `\d[A-Za-z]+\d+[A-Za-z]|[A-Za-z]\d+[A-Za-z]+\d|[A-Za-z\d]{16}`
+	return mixed.In(value) && !strings.Contains(value, "0123456789")
+}
+
+// madeUp reports whether a comment after a value, or the value before it, says so.
+func madeUp(before, after string) bool {
+	const words = `(?i:test|dummy|fake|example|sample|测试|示例)`
+	return prose.Pattern(`^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
+}
+
+// chosenPassword reports whether a value is a password that a person chose, and
+// not one of the stock ones for a local database or a seeded account.
+func chosenPassword(kind, value, after string) bool {
+	const stock prose.Pattern = `(?i)p[a@]ss|pwd|secret|test|demo|admin|user|dev|local|example|sample|your|change|str[o0]ng|s[e3]cr[e3]t|s[e3]cur[e3]|123|xxx|\.\.\.|[\s${<]\w*[}>]|\s`
+	const server prose.Pattern = `^@[\w-]+(?:\.[\w-]+)+`
+	const local prose.Pattern = `(?i)^@(?:127\.|0\.0\.)|local|example|docker|host|your|xxx|\.test\b`
+	if len(value) < 8 || !prose.Pattern(`(?i)pass|pwd`).In(kind) || stock.In(value) || !prose.Pattern(`\d.*\pL|\pL.*\d`).In(value) {
+		return false
+	}
+	if host := server.Groups(after); host != nil {
+		return !local.In(host[0])
+	}
+	return !strings.HasPrefix(after, "@") && prose.Pattern(`^[!-~]*[!#$%&*^][!-~]*$`).In(value) && prose.Pattern(`\d\D+\d`).In(value)
+}
