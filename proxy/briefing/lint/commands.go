@@ -51,6 +51,10 @@ func (r *reader) commandLine(term prose.Term) {
 			if !inside || r.inSubmodule(dir) {
 				continue
 			}
+			// A nested file's commands are often written for the root.
+			if fromRoot := strings.TrimPrefix(dir, r.file.Dir+"/"); !r.tree.IsDir(dir) && r.tree.IsDir(fromRoot) {
+				dir = fromRoot
+			}
 			use.dir, use.exact = path.Clean(dir), r.tree.IsDir(dir)
 			if !use.exact {
 				// The folder is what is stale, if anything is.
@@ -172,7 +176,7 @@ func (r *reader) elsewhere() bool {
 	}
 	if slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
 		return term.Form == prose.Code && prose.Pattern(`^\.\./[^/ ]+/?$`).In(path.Join(r.file.Dir, term.Text))
-	}) {
+	}) || prose.Pattern("\\b(?:in|from|inside) `[$~]").In(r.sentence.Text) {
 		return true
 	}
 	const leaves prose.Pattern = `^(?:cd [~/$<]|cd \.\./|git clone|ssh |mkdir |cat >|curl |wget |(?:npm|pnpm|yarn|bun) (?:create|init))`

@@ -179,7 +179,7 @@ func declaresOverride(file *tree.Instructions, at *prose.Sentence) bool {
 	}
 	return file.Base == chain.Override || says(at.Context()+at.Headings()) || slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool {
 		// A sentence that names no rule of its own speaks for the whole file.
-		return says(s.Shape) && (s.Block == at.Block || parents.In(strings.ToLower(s.Text)) && len(stances(s)) == 0)
+		return says(s.Shape) && (s.Block == at.Block || parents.In(strings.ToLower(s.Text)) && len(stances(file, s)) == 0)
 	})
 }
 
@@ -193,7 +193,7 @@ func readRules(file *tree.Instructions) []rule {
 		if s.Fenced {
 			continue
 		}
-		r := rule{Sentence: s, stances: stances(s)}
+		r := rule{Sentence: s, stances: stances(file, s)}
 		if len(r.stances) > 0 || s.Directive() {
 			r.gist = gist(s)
 			rules = append(rules, r)

@@ -27,10 +27,22 @@ func (l *linter) chains() {
 		case link.Blank():
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
-		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode():
+		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
 			l.cut(link, settings)
 		}
 	}
+}
+
+// travels reports whether a file is meant to be the root of other projects: its
+// package ships it, or its folder has Codex settings with a larger budget.
+func (l *linter) travels(file *tree.Instructions, settings chain.Settings) bool {
+	return l.shipped(file.Name) || chain.Committed(path.Dir(file.Path)).Budget > settings.Budget
+}
+
+// shipped reports whether a package below the root gives a file to its users.
+func (l *linter) shipped(name string) bool {
+	dir := path.Dir(name)
+	return dir != "." && strings.Contains(l.tree.Text(path.Join(dir, "package.json")), `"`+path.Base(name)+`"`)
 }
 
 // forOpenCode reports whether the project is set up for OpenCode and shows no
@@ -114,8 +126,7 @@ func (l *linter) names() {
 		case base == "AGENT.md" && l.tree.Exists(right), dir != "." && right == chain.Standard && l.tree.Exists(path.Join(dir, tree.Claude)):
 			// The folder has its instructions, and this is another tool's file or a page about agents.
 			continue
-		case dir != "." && strings.Contains(l.tree.Text(path.Join(dir, "package.json")), `"`+base+`"`):
-			// The package ships it to its users.
+		case l.shipped(name):
 			continue
 		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0):
 			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.

@@ -76,7 +76,8 @@ func (r *reader) installsOwn(u use) bool {
 
 // chosenManager checks a sentence such as "Use yarn".
 func (r *reader) chosenManager() {
-	if manager := r.sentence.Manager(); nodeManagers.Has(manager) && !r.portable {
+	// In "uses Bun in `wrapper/`", the choice is that folder's.
+	if manager := r.sentence.Manager(); nodeManagers.Has(manager) && !r.portable && !prose.Pattern(`§ (?:in|for) §`).In(r.sentence.Shape) {
 		r.mismatch(Error, manager, r.file.Dir, r.sentence.Line)
 	}
 }
@@ -109,6 +110,10 @@ func (r *reader) onlyMentions(manager string) bool {
 	s := r.sentence
 	// Bun can run the code of a project whose packages another tool installs.
 	if manager == "bun" && prose.Words("runtime|node|node.js|运行时").In(strings.ToLower(s.Text)) && !prose.Words("install|npm|pnpm|yarn").In(s.Text) {
+		return true
+	}
+	// "npm install / pip install" stands for whatever a project uses.
+	if prose.Pattern(` / (?:pip|go|cargo|bundle|npm|pnpm|yarn|bun) `).In(s.Text) {
 		return true
 	}
 	// In "it fails when npm install hits the registry", nobody is told to run it.

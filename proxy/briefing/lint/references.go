@@ -11,7 +11,7 @@ const (
 	// absent marks a sentence whose commands and paths need not exist now, or here.
 	absent prose.Words = "if present|if it exists|if exists|if available|if any|if there|if one|§ (if|§ (若|§(若|§ (如果|§(如果|when present|optional*|" +
 		"will be|would be|planned|future|todo|not yet|once §|proposed|removed|deleted|renamed|moved|retired|retirement|removal of|formerly|previously|no longer|used to|" +
-		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|sibling|" +
+		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|separate repo*|separate plugin|sibling|§ becomes|" +
 		"only while|may exist|may be absent|may be missing|discovery order|search order|lookup order|legacy fallback|historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
 		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred"
 	// hedges do so for what follows them. After a command, they are part of what it does.

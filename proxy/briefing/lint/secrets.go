@@ -12,8 +12,14 @@ import (
 func (l *linter) secrets(file document.File, teaches bool) {
 	// Markdown's marks would part a value from its name. The offsets stay the same.
 	plain := strings.NewReplacer("`", `"`, "**", "  ", " | ", " : ").Replace(file.Text)
+	told := map[string]bool{}
 	for _, found := range redact.Find(plain) {
 		value := file.Text[found.Start:found.End]
+		// Some services call a document's id, or a cursor, a token.
+		const identifier prose.Pattern = `(?i)(?:base|sheet|doc|document|file|folder|node|wiki|obj|page|next|continuation)[_-]?token\W{1,4}$`
+		if told[value] || identifier.In(file.Text[:found.Start]) {
+			continue
+		}
 		chosen := chosenPassword(found.Kind, value, file.Text[found.End:])
 		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
 		if found.Guess && !chosen || strings.Contains(value, ",") {
@@ -30,6 +36,7 @@ func (l *linter) secrets(file document.File, teaches bool) {
 		if prose.Pattern(`^value of|header|bearer`).In(found.Kind) && !chosen && !scrambled(value) {
 			continue
 		}
+		told[value] = true
 		l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
 			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
 			"revoke it, and name an environment variable in its place")

@@ -25,9 +25,8 @@ func (l *linter) skills() {
 		// Unless it has a folder of its own among skills, and lies outside a program's
 		// sources, a file with neither is an index, a manual or that program's own format.
 		foreign := len(lacking) == 2 && (!prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir))
-		// Claude Code takes the folder's name, and no other agent reads its plugins,
-		// or works in a project that has instructions for it alone.
-		claudeOnly := strings.HasPrefix(file.Name, ".claude/") && l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard)
+		// Claude Code takes the folder's name, and no other agent reads its plugins.
+		claudeOnly := l.forClaudeAlone(file)
 		named := slices.Equal(lacking, []string{"name"}) && (claudeOnly || l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin")))
 		// A slash command is called by its folder's name, and not chosen by a description.
 		called := claudeOnly && declares(file, "user-invocable", "disable-model-invocation", "argument-hint")
@@ -53,13 +52,26 @@ func (l *linter) skills() {
 	}
 }
 
+// forClaudeAlone reports whether a skill is in Claude Code's folder, in a project
+// that has no instructions for other agents, or keeps their skills apart.
+func (l *linter) forClaudeAlone(file *tree.Instructions) bool {
+	apart := len(l.tree.Under(".agents/skills"))+len(l.tree.Under(".codex/skills")) > 0
+	return strings.HasPrefix(file.Name, ".claude/") && (apart || l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard))
+}
+
 // installed reports whether a file is someone else's skill, which an update
 // would overwrite, so that its text is not for this project to mend.
 func (l *linter) installed(file *tree.Instructions) bool {
-	if file.Base != tree.Skill || !strings.HasPrefix(file.Name, ".") {
+	if file.Base != tree.Skill {
 		return false
 	}
-	return strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`) || declares(file, "license", "origin", "source")
+	// Nobody writes so many for one project.
+	const library = 100
+	published := declares(file, "license", "origin", "source", "author", "metadata")
+	if !prose.Pattern(`(?:^|/)\.`).In(file.Dir) {
+		return published && len(l.tree.Named(tree.Skill)) > library
+	}
+	return published || strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`)
 }
 
 func declares(file *tree.Instructions, keys ...string) bool {
@@ -73,7 +85,7 @@ func (l *linter) portable(file *tree.Instructions) bool {
 	if file.Base != tree.Skill {
 		return false
 	}
-	if !strings.HasPrefix(file.Name, ".") || declares(file, "metadata", "version", "author") {
+	if !strings.HasPrefix(file.Name, ".") || declares(file, "version") {
 		return true
 	}
 	// Most skills are copied in with no mark of it. One that was written here

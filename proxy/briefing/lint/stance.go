@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/tree"
 )
 
 // stance is a sentence's answer to one question, such as how to indent.
@@ -24,10 +25,10 @@ func (s stance) opposes(other stance) bool {
 	return s.topic == other.topic && s.answer != other.answer && sameScope && !vaguer
 }
 
-func stances(s *prose.Sentence) []stance {
+func stances(file *tree.Instructions, s *prose.Sentence) []stance {
 	var found []stance
 	if answer := indentation(s); answer != "" {
-		found = append(found, stance{"indent", answer, languages(s)})
+		found = append(found, stance{"indent", answer, languages(file, s)})
 	}
 	if s.Conditional() {
 		return found
@@ -107,9 +108,11 @@ func indentation(s *prose.Sentence) string {
 	return answers[0]
 }
 
-// languages returns those that a sentence or its headings name, with | between them.
-func languages(s *prose.Sentence) string {
+// languages returns those that a sentence, its headings or the opening of its
+// paragraph name, with | between them.
+func languages(file *tree.Instructions, s *prose.Sentence) string {
 	const known prose.Words = "python|go|rust|java|kotlin|swift|ruby|php|typescript|javascript|ts|js|yaml|json|markdown|makefile|makefiles|shell|css|html|sql|vue"
-	text := strings.ToLower(s.Text) + s.Context() + s.Headings()
+	opening := file.Sentences[slices.IndexFunc(file.Sentences, func(other *prose.Sentence) bool { return other.Block == s.Block })]
+	text := strings.ToLower(opening.Text+" "+s.Text) + s.Context() + s.Headings()
 	return strings.Join(slices.DeleteFunc(strings.Split(string(known), "|"), func(name string) bool { return !prose.Words(name).In(text) }), "|")
 }

@@ -30,8 +30,10 @@ const longGuide = 60
 func (l *linter) vague(file *tree.Instructions) {
 	// In a long guide to one subject, or as one of its steps, a platitude leads
 	// into the details around it.
-	long := document.CountLines(file.Text) > longGuide
-	if long && (file.Dir != "." || file.Base == tree.Skill) {
+	lines := document.CountLines(file.Text)
+	long := lines > longGuide
+	// A root file of twice the usual limit has a greater fault, which size reports.
+	if long && (file.Dir != "." || file.Base == tree.Skill) || lines > 2*max(defaultMaxLines, l.Policy.Lint.MaxLines) {
 		return
 	}
 	for i, s := range file.Sentences {
