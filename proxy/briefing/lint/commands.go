@@ -36,6 +36,10 @@ func (r *reader) commandLine(term prose.Term) {
 	line := prose.Pattern(`<[^<>]*>|\[[^\]]*\]|\*`).Regexp().ReplaceAllString(term.Text, "%")
 	// An arrow leads on to what the command does.
 	line = prose.Pattern(`(?:→| [-=]>).*`).Regexp().ReplaceAllString(line, "")
+	// Such a line is part of a script, and its paths start wherever that lies.
+	if prose.Pattern(`\$\(dirname |BASH_SOURCE`).In(line) {
+		return
+	}
 	start := r.tree.Path(r.file.Dir)
 	commands, _ := shell.Analyze(line, shell.Context{Dir: start})
 	for _, c := range commands {
@@ -129,7 +133,7 @@ func (r *reader) runsFile(u use) bool {
 		return false
 	}
 	// A test file on a command line shows how to name one.
-	if name := args[0].Text; !prose.Pattern(`^(?:script|file|test)\.|test_|\.(?:test|spec)\.`).In(name) {
+	if name := args[0].Text; !prose.Pattern(`test_|\.(?:test|spec)\.`).In(name) {
 		r.program(name, u.line)
 	}
 	return true
@@ -137,7 +141,7 @@ func (r *reader) runsFile(u use) bool {
 
 func (r *reader) program(text string, line int) {
 	name, ok := plainPath(text)
-	if !ok || r.portable && !r.inSkill(name) || r.found(name) || !r.real() || r.elsewhere() {
+	if !ok || prose.Pattern(`^(?:script|file|test)\.\w+$`).In(name) || r.portable && !r.inSkill(name) || r.found(name) || !r.real() || r.elsewhere() {
 		return
 	}
 	// ./server, with no folder or extension, is what a build leaves.

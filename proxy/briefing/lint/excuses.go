@@ -12,7 +12,7 @@ import (
 const (
 	// made marks a sentence whose paths come into being when someone follows it.
 	made prose.Words = "creat*|generat*|write|writes|written|output*|produc*|emit*|save*|stores|stored|new|add|copy|copies|ignored|gitignored|" +
-		"runtime|temp*|cache*|logs|log|scaffold*|implement|添加|创建|新建|新增|生成|输出|写入|保存|运行时|临时|如果|若|将"
+		"runtime|temp*|cache*|logs|log|scaffold*|implement|添加|创建|新建|新增|生成|输出|写入|保存|运行时|临时|如果|若|将|創建|建立|產生|輸出|寫入|儲存|臨時|將"
 	// otherNames marks one in which a name with a slash, and no extension, may be no folder.
 	otherNames prose.Words = "local|branch*|import|imports|package|module|分支|导入"
 	// data is what a program writes as it runs.

@@ -189,8 +189,9 @@ func readRules(file *tree.Instructions) []rule {
 		return nil
 	}
 	var rules []rule
+	stamped := stamps(file)
 	for _, s := range file.Sentences {
-		if s.Fenced {
+		if s.Fenced || stamped.hold(s.Line) {
 			continue
 		}
 		r := rule{Sentence: s, stances: stances(file, s)}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"guard/interceptors/policy"
@@ -45,7 +46,7 @@ func (l *linter) size(file *tree.Instructions) {
 
 // notes lints MEMORY.md and the active plans.
 func (l *linter) notes() {
-	l.note(memory.FileName, func(text string) []document.Finding { return memory.Lint(text, l.Now) })
+	l.note(memory.FileName, l.memoryFindings)
 	for _, name := range l.tree.Under(plan.ActiveDir) {
 		if plan.IsPlan(name) {
 			l.note(name, l.planFindings)
@@ -53,10 +54,24 @@ func (l *linter) notes() {
 	}
 }
 
+func (l *linter) usesGuard() bool { return l.tree.IsDir(path.Dir(policy.ProjectFile)) }
+
+// memoryFindings does not hold a notebook to guard's form: a file of some length,
+// in a project that does not use guard, where no entry says what it affects.
+func (l *linter) memoryFindings(text string) []document.Finding {
+	const few = 3
+	entries := memory.Parse(text)
+	long := len(entries) > few || document.CountLines(text) > longGuide
+	if long && !l.usesGuard() && !slices.ContainsFunc(entries, func(e memory.Entry) bool { return e.Affects != "" }) {
+		return nil
+	}
+	return memory.Lint(text, l.Now)
+}
+
 // planFindings leaves alone a long plan in a project that does not use guard. It
 // follows some other template, whose headings answer the same questions.
 func (l *linter) planFindings(text string) []document.Finding {
-	if document.CountLines(text) > longGuide && !l.tree.IsDir(path.Dir(policy.ProjectFile)) {
+	if document.CountLines(text) > longGuide && !l.usesGuard() {
 		return nil
 	}
 	return plan.Lint(text)

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"os"
@@ -243,6 +244,11 @@ func TestParentAndChild(t *testing.T) {
 	}
 }
 
+func jwt(role string) string {
+	part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+	return part(`{"alg":"HS256"}`) + "." + part(`{"role":"`+role+`"}`) + "." + part("q8Zr2LmW7vTk4Hs9Pd3Xc6Nb")
+}
+
 func TestFiles(t *testing.T) {
 	const cited = "[[rule]]\nid = \"no-yarn\"\ncommand = \"yarn\"\nwhy = \"this repository uses pnpm\"\nsource = \"AGENTS.md:2\"\n"
 	const gate = "# source = \"AGENTS.md:2\"\n[commit]\nchecks = \"make check\"\n"
@@ -359,6 +365,12 @@ func TestFiles(t *testing.T) {
 		"gate":                 {files{"AGENTS.md": "# A\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ""},
 		"gate moved":           {files{"AGENTS.md": "# A\nUse pnpm.\n\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ".guard/policy.toml:1 source-drift"},
 		"memory":               {files{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason"},
+		"notebook":             {files{"MEMORY.md": strings.Repeat("## 2026-01-01\n- Decision: use SQLite\n", 4)}, ""},
+		"escaped colon":        {files{"Makefile": "V ::= a\ngen\\:api: V=1\nall::\n", "AGENTS.md": "Run `make gen:api all`.\nRun `make gen`.\nRun `make V`.\n"}, "AGENTS.md:2 stale-command"},
+		"Traditional Chinese":  {files{"AGENTS.md": "`src/a.ts` 已刪除。\n\n入口在 `src/b.ts`。\n"}, "AGENTS.md:3 stale-path"},
+		"public values":        {files{"AGENTS.md": "TOKEN=0x" + strings.Repeat("9f3c7e1b5d", 4) + "\nANON_KEY=" + jwt("anon") + "\nKEY=" + jwt("service_role")}, "AGENTS.md:3 secret"},
+		"line of a script":     {files{"AGENTS.md": "```sh\n./script.sh\nsource \"$(dirname \"$0\")/lib/a.sh\"\n./gone.sh\n```\n"}, "AGENTS.md:4 stale-command"},
+		"tool's rules":         {files{"AGENTS.md": rules, "web/AGENTS.md": "<!-- BEGIN KIT -->\n" + rules + "\n<!-- END KIT -->\n"}, ""},
 		"plan": {
 			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
 			"docs/plans/active/a.md:1 plan-no-goal",
@@ -465,8 +477,9 @@ func TestLongHistoryExcusesStrayPaths(t *testing.T) {
 
 func TestLostScriptIsStaleInAnyFile(t *testing.T) {
 	root := shop(t, files{
-		"AGENTS.md":    "Run `pnpm e2e`.\n\nRun `pnpm theirs`.\n\nSee `app/a.py`, `app/b.py`, `app/c.py` and `app/d/`.\n",
-		"package.json": "{\"scripts\": {\n  \"e2e\": \"playwright\"\n}}\n",
+		"AGENTS.md":        "Run `pnpm e2e`.\n\nRun `pnpm theirs`.\n\nSee `app/a.py`, `app/b.py`, `app/c.py` and `app/d/`.\n",
+		"package.json":     "{\"scripts\": {\n  \"e2e\": \"playwright\"\n}}\n",
+		"mobile/README.md": "Not begun.", "mobile/AGENTS.md": "Run `pnpm ios`.\n",
 	})
 	git(t, root, "add", ".")
 	for range 10 {

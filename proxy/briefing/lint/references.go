@@ -13,15 +13,16 @@ const (
 		"will be|would be|planned|future|todo|not yet|once §|proposed|removed|deleted|renamed|moved|retired|retirement|removal of|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|separate repo*|separate plugin|sibling|§ becomes|" +
 		"only while|may exist|may be absent|may be missing|discovery order|search order|lookup order|legacy fallback|historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
-		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred"
+		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred|owns no|" +
+		"已刪除|已被刪除|廢棄|棄用|已弃用|尚未|可選|即將|將來|將由|未發現|無 §|無§|遷移到"
 	// hedges do so for what follows them. After a command, they are part of what it does.
 	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|former|was|were|has no|have no|external|empty|alongside|next to|" +
-		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有"
+		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有|範例|將會|將在|計劃|計畫|舊|沒有"
 	// unrealHeadings do so for all that stands under them.
 	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码|" +
-		"naming|命名|变更记录|更新记录|更新日志|recent updates|conceptual"
+		"naming|命名|变更记录|更新记录|更新日志|recent updates|conceptual|可選|計劃|計畫|規劃|歷史|變更記錄|更新記錄|更新日誌"
 	// notYet does so in the comment on a command.
-	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例"
+	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例|已刪除|廢棄|可選|待實現|未實現|範例"
 	// condemned opens the comment on a command that is shown as one not to run.
 	condemned prose.Pattern = `(?i)^\PL*(?:❌|✗|🚫|(?:bad|wrong|incorrect|never|avoid|don't|do not|not this)\b|错误(?:$|[ :示写用做])|不要|禁止)`
 	// naming opens a rule on names, whose paths are samples, or the first half of a before and after.
@@ -39,7 +40,7 @@ func (l *linter) references(file *tree.Instructions, portable bool) {
 		return
 	}
 	r := reader{linter: l, file: file, portable: portable, unread: inOtherLanguage(file), stamps: stamps(file), told: map[string]Severity{}}
-	r.alien, r.hosts = r.mostlyStrange(), r.namesSubmodule()
+	r.alien, r.hosts = r.mostlyStrange() || l.awaitsCode(file), r.namesSubmodule()
 	for _, s := range withHeadings(file.Sentences) {
 		if len(s.Terms) == 0 {
 			continue
@@ -88,7 +89,7 @@ type reader struct {
 	// hosts is set where its paths may be those of a submodule.
 	hosts bool
 	// stamps are the passages that some tool keeps up.
-	stamps []passage
+	stamps passages
 	// told holds the wrong package managers that were reported: once is enough.
 	told map[string]Severity
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"encoding/base64"
 	"strings"
 
 	"guard/proxy/briefing/internal/document"
@@ -17,7 +18,7 @@ func (l *linter) secrets(file document.File, teaches bool) {
 		value := file.Text[found.Start:found.End]
 		// Some services call a document's id, or a cursor, a token.
 		const identifier prose.Pattern = `(?i)(?:base|sheet|doc|document|file|folder|node|wiki|obj|page|next|continuation)[_-]?token\W{1,4}$`
-		if told[value] || identifier.In(file.Text[:found.Start]) {
+		if told[value] || identifier.In(file.Text[:found.Start]) || public(value) {
 			continue
 		}
 		chosen := chosenPassword(found.Kind, value, file.Text[found.End:])
@@ -26,7 +27,7 @@ func (l *linter) secrets(file document.File, teaches bool) {
 			continue
 		}
 		const sketch prose.Pattern = `(?i)^.{0,9}(?:a1b2c3|abc123|abcdef|123456).{0,9}$`
-		if teaches && (found.Guess || sketch.In(value)) {
+		if teaches && found.Guess || sketch.In(value) || prose.Pattern(`(?i)abc123def|a1b2c3d4`).In(value) {
 			continue
 		}
 		// A value with no issuer's shape may be made up for tests.
@@ -41,6 +42,16 @@ func (l *linter) secrets(file document.File, teaches bool) {
 			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
 			"revoke it, and name an environment variable in its place")
 	}
+}
+
+// public reports whether a value is made to be published: an address on a
+// blockchain, or the key that a browser is given to reach Supabase.
+func public(value string) bool {
+	if parts := strings.Split(value, "."); len(parts) == 3 {
+		claims, _ := base64.RawURLEncoding.DecodeString(parts[1])
+		return prose.Pattern(`"role": ?"anon"|"iss": ?"supabase-demo"`).In(string(claims))
+	}
+	return prose.Pattern(`^0x[[:xdigit:]]{40}$|^(?:sb_publishable|pk_live|pk_test)_`).In(value)
 }
 
 // scrambled tells a key from a name that has digits in it, as a model's or a

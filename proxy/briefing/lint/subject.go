@@ -26,6 +26,14 @@ func (l *linter) isRecord(file *tree.Instructions) bool {
 	return strings.HasPrefix(file.Dir, "docs/") && file.Base != tree.Skill && l.tree.Page(file.Name)
 }
 
+// awaitsCode reports whether a folder holds nothing but its instructions and a
+// README. Its commands are a plan, unless git shows that they once worked.
+func (l *linter) awaitsCode(file *tree.Instructions) bool {
+	const notes prose.Words = "AGENTS.md|CLAUDE.md|GEMINI.md|README.md|context.md|.gitignore"
+	return file.Dir != "." && !prose.Pattern(`(?:^|/)(?:\.|docs?$)`).In(file.Dir) &&
+		!slices.ContainsFunc(l.tree.Under(file.Dir), func(name string) bool { return !notes.Has(path.Base(name)) })
+}
+
 // mostlyStrange reports whether few of the paths that the file names are here,
 // as in rules that are shared between projects, or copied from one.
 func (r *reader) mostlyStrange() bool {
@@ -51,11 +59,17 @@ func (r *reader) mostlyStrange() bool {
 // passage is a run of lines.
 type passage struct{ first, last int }
 
+type passages []passage
+
+func (all passages) hold(line int) bool {
+	return slices.ContainsFunc(all, func(p passage) bool { return p.first < line && line < p.last })
+}
+
 // stamps returns the passages between comments such as "X START" and "X END". A
 // tool writes them for any project, and would overwrite a correction.
-func stamps(file *tree.Instructions) []passage {
+func stamps(file *tree.Instructions) passages {
 	const marker prose.Pattern = `(?i)^\s*<!--(?:.{0,60}[\s:_-])?(begin|start|end)\b.{0,60}-->`
-	var found []passage
+	var found passages
 	first := 0
 	for i, line := range strings.Split(file.Text, "\n") {
 		if !strings.Contains(line, "<!--") {
@@ -72,9 +86,7 @@ func stamps(file *tree.Instructions) []passage {
 	return found
 }
 
-func (r *reader) managed(line int) bool {
-	return slices.ContainsFunc(r.stamps, func(p passage) bool { return p.first < line && line < p.last })
-}
+func (r *reader) managed(line int) bool { return r.stamps.hold(line) }
 
 // namesSubmodule reports whether the file speaks of a submodule, in which its
 // other paths may lie.

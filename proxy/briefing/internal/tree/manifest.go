@@ -138,6 +138,8 @@ func captures(pattern prose.Pattern, text string) []string {
 
 func (t *Tree) makeTargets(file, dir string, depth int) (targets []string, open bool) {
 	const deepest = 4
+	// A target's name may hold an escaped colon, and := is an assignment.
+	const rule prose.Pattern = `^((?:\\.|[^:=\\])*):+(?:[^:=]|$)`
 	text := strings.ReplaceAll(t.Text(file), "\\\n", " ")
 	open = text == "" || depth > deepest || strings.Contains(text, "$(eval") || strings.Contains(text, "\n.DEFAULT:")
 	for line := range strings.Lines(text) {
@@ -150,8 +152,8 @@ func (t *Tree) makeTargets(file, dir string, depth int) (targets []string, open 
 				more, unknown := t.makeTargets(name, dir, depth+1)
 				targets, open = append(targets, more...), open || unknown
 			}
-		} else if left, right, rule := strings.Cut(line, ":"); rule && !strings.Contains(left, "=") && !strings.HasPrefix(strings.TrimLeft(right, ":"), "=") {
-			named, unknown := expand(left, text)
+		} else if left := rule.Groups(line); left != nil {
+			named, unknown := expand(strings.ReplaceAll(left[1], `\:`, ":"), text)
 			targets, open = append(targets, named...), unknown
 		}
 	}
