@@ -16,11 +16,11 @@ const (
 	// otherNames marks one in which a name with a slash, and no extension, may be no folder.
 	otherNames prose.Words = "local|branch*|import|imports|package|module|分支|导入"
 	// data is what a program writes as it runs.
-	data prose.Pattern = `\.(?:jsonl?|csv|db|sqlite|log)$`
+	data prose.Pattern = `\.(?:jsonl?|csv|db|sqlite|log|gz|zip|pt|pth|onnx|pkl|parquet)$`
 	// placing leads up to the folder for new files.
 	placing prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$`
 	// filled are the folders that stay empty, and so unknown to git, until they are used.
-	filled prose.Words = "traces|log|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves"
+	filled prose.Words = "traces|log|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves|drafts|inbox|pending|active|wip"
 )
 
 // excused reports whether the text can be right although a path was never there.
@@ -74,11 +74,26 @@ func (r *reader) inHowTo() bool {
 // inNotionalTable reports whether the sentence is a row of a table that has a
 // column of examples, or of dates to come.
 func (r *reader) inNotionalTable() bool {
-	lines, header := strings.Split(r.file.Text, "\n"), ""
-	for i := r.sentence.Line - 1; i >= 0 && strings.HasPrefix(strings.TrimSpace(lines[i]), "|"); i-- {
-		header = lines[i]
+	return prose.Pattern(`(?i)\|[ *]*(?:examples?|示例|例子|timeline|eta|deadline|排期)[ *]*\|`).In(r.tableHeader())
+}
+
+// inNotionalColumn reports whether a term stands in a table's column for what was,
+// what will be, or what is in another project.
+func (r *reader) inNotionalColumn(term prose.Term) bool {
+	const notional prose.Words = "old|before|legacy|previous*|former*|was|original|replaces|removed|deprecated|planned|future|proposed|wrong|bad|don't|avoid|" +
+		"consumer*|upstream|downstream|installed|generated|output*|旧|舊|原路径|原文件|计划|错误|输出"
+	before, _, found := strings.Cut(r.line(term.Line), term.Text)
+	titles, column := strings.Split(r.tableHeader(), "|"), strings.Count(before, "|")-strings.Count(before, `\|`)
+	return found && column < len(titles) && notional.In(strings.ToLower(titles[column]))
+}
+
+// tableHeader returns the first row of the sentence's table, or "".
+func (r *reader) tableHeader() string {
+	header := ""
+	for i := r.sentence.Line; strings.HasPrefix(strings.TrimSpace(r.line(i)), "|"); i-- {
+		header = r.line(i)
 	}
-	return prose.Pattern(`(?i)\|[ *]*(?:examples?|示例|例子|timeline|eta|deadline|排期)[ *]*\|`).In(header)
+	return header
 }
 
 // showsForm reports whether the sentence shows how paths are spelt or mapped:

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -20,7 +21,7 @@ type rule struct {
 }
 
 // families compares each file with those that an agent reads before it.
-func (l *linter) families() {
+func (l *linter) families(ctx context.Context) {
 	rules := map[*tree.Instructions][]rule{}
 	rulesOf := func(file *tree.Instructions) []rule {
 		if _, known := rules[file]; !known {
@@ -47,7 +48,7 @@ func (l *linter) families() {
 				}
 				reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, rulesOf(parent))
 			}
-			if trifling(child, len(repeats)) {
+			if len(repeats) == 0 || trifling(child, len(repeats)) || !pasted(repeats) && l.tree.Stood(ctx, tree.Settled, child, repeats[len(repeats)-1].Line) {
 				continue
 			}
 			for _, r := range gathered(slices.DeleteFunc(repeats, func(r repeat) bool { return l.silenced(r.Finding) })) {
@@ -75,6 +76,18 @@ func trifling(child *tree.Instructions, repeats int) bool {
 	const few, short, share = 5, 10, 4
 	sentences := slices.DeleteFunc(slices.Clone(child.Sentences), func(s *prose.Sentence) bool { return s.Fenced })
 	return repeats <= few && len(sentences) > short && repeats*share < len(sentences)
+}
+
+// pasted reports whether enough repeats stand together to be a copied passage.
+// Scattered ones that have long stood are reminders, put where they apply.
+func pasted(repeats []repeat) bool {
+	const linesApart = 3
+	for i := mostRepeats; i < len(repeats); i++ {
+		if repeats[i].Line-repeats[i-mostRepeats].Line <= mostRepeats*linesApart {
+			return true
+		}
+	}
+	return false
 }
 
 // stamped makes one finding of a rule that was pasted into many folders.
@@ -137,7 +150,8 @@ func (l *linter) inherits(child, parent *tree.Instructions) bool {
 	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || child.Base == tree.Skill || parent.Base == tree.Skill || child.InToolFolder() {
 		return false
 	}
-	if l.isRecord(child) {
+	// A plugin is installed without its parent folders.
+	if l.isRecord(child) || l.tree.IsDir(path.Join(child.Dir, ".claude-plugin")) || l.tree.IsDir(path.Join(child.Dir, ".codex-plugin")) {
 		return false
 	}
 	// Where a folder has a file for each agent, no agent reads the other's.
@@ -173,7 +187,13 @@ func (l *linter) locked(dir, manager string) bool {
 func declaresOverride(file *tree.Instructions, at *prose.Sentence) bool {
 	const overrides prose.Words = "overrid*|overrul*|supersed*|precedence|unlike|exception|contrary to|differs from|覆盖|优先于|例外|不同于|为准"
 	const parents prose.Words = "root|parent|top-level|repo-wide|global|agents.md|claude.md|this file|these rules|根|上级|上层|父|全局|本文件"
-	says := func(text string) bool { return overrides.In(strings.ReplaceAll(text, "覆盖率", "")) }
+	// Test coverage, a denial, and a parent that has the last word.
+	const otherwise prose.Pattern = `覆盖率|(?:\bnot|n't|\bnever|\bno|\bnothing(?: here| in this file)?) (?:an? |take )?(?:overrid|overrul|supersed|exception|preced)|[不未没][会能得可有]?(?:覆盖|优先于|例外)|` +
+		`\b(?:root|parent|top-level)(?:'s)?(?: agents.md| claude.md| §| file| rules?)* (?:always )?(?:overrid(?:es|e)\b|overrules?\b|supersedes?\b|(?:takes?|has|have) precedence)|` +
+		`(?:根|上级|父级)[^,;本被]{0,16}(?:覆盖|优先于|为准)`
+	says := func(text string) bool {
+		return overrides.In(text) && overrides.In(otherwise.Regexp().ReplaceAllString(text, ""))
+	}
 	if file.Dir == "." {
 		return false
 	}
@@ -195,7 +215,9 @@ func readRules(file *tree.Instructions) []rule {
 			continue
 		}
 		r := rule{Sentence: s, stances: stances(file, s)}
-		if len(r.stances) > 0 || s.Directive() {
+		// A list's item that is a whole sentence is a rule, whatever its verb.
+		const sentence prose.Pattern = `^[^:(|-]*(?:(?:\w+ ){4}\w|\p{Han}{8})[^:(|]*$`
+		if len(r.stances) > 0 || s.Directive() || s.InItem && !s.InStep && sentence.In(s.Shape) {
 			r.gist = gist(s)
 			rules = append(rules, r)
 		}

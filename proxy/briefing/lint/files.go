@@ -21,7 +21,7 @@ func (l *linter) unreadable(fault *document.Fault) {
 	if fault.Outside != "" {
 		severity, fix = Warning, "copy its text into the project, or run guard trust"
 	}
-	l.add(severity, "unreadable", fault.Name, 1, "the file "+fault.Cause, fix)
+	l.add(severity, "unreadable", fault.Name, fault.Line, "the file "+fault.Cause, fix)
 }
 
 // size limits the files that every session pays for. A limit in bytes takes the

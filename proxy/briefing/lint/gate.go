@@ -70,7 +70,7 @@ func gateFit(entry string, s *prose.Sentence) fit {
 	if !prose.Pattern(`checks|also`).In(rest) {
 		return best
 	}
-	shared, when := overlap(prose.Keywords(syntax.Strip(rest)), s.Text), occasion.In(s.Context()+" "+s.Headings())
+	shared, when := prose.Overlap(prose.Keywords(syntax.Strip(rest)), s.Text), occasion.In(s.Context()+" "+s.Headings())
 	switch {
 	case shared > 0 && when, shared > 1 && prose.Words("also").In(rest):
 		return certain

@@ -85,10 +85,10 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		l.file(file)
 	}
 	l.confirmMissing(ctx)
-	l.chains()
+	l.chains(ctx)
 	l.names()
 	l.skills()
-	l.families()
+	l.families(ctx)
 	l.notes()
 	l.sources()
 	if request.Since != "" {
@@ -97,6 +97,9 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		}
 	}
 	findings := append([]Finding{}, slices.DeleteFunc(l.findings, l.silenced)...)
+	for i, f := range findings {
+		findings[i].Fix += l.misspelt(f)
+	}
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	})

@@ -230,6 +230,14 @@ func TestParentAndChild(t *testing.T) {
 		{"There is a client; use it.", "Tool names do not use it.", ""},
 		{"Never use `any` in public types.", "Use `any` for mocks.", ""},
 		{"Run `pnpm test`.", "Run `pnpm test`.", ""},
+		{"- Tests go next to the source file.", "- Tests go next to the source file.", "repeated"},
+		{"- React 19", "- React 19", ""},
+		{"Use tabs.", "Use 4 spaces. This file does not override the root rules.", "contradiction"},
+		{"Use tabs.", "Use 4 spaces. The root AGENTS.md takes precedence.", "contradiction"},
+		{"Use tabs.", "使用 4 个空格缩进。本文件不覆盖根目录的规则。", "contradiction"},
+		{"Use tabs.", "使用 4 个空格缩进。冲突时以根目录为准。", "contradiction"},
+		{"Use tabs.", "使用 4 个空格缩进。与根目录冲突时以本文件为准。", ""},
+		{"Use tabs.", "Use 4 spaces. The root rule is overridden here.", ""},
 	} {
 		if c.want != "" {
 			c.want = "web/AGENTS.md:1 " + c.want
@@ -371,6 +379,13 @@ func TestFiles(t *testing.T) {
 		"public values":        {files{"AGENTS.md": "TOKEN=0x" + strings.Repeat("9f3c7e1b5d", 4) + "\nANON_KEY=" + jwt("anon") + "\nKEY=" + jwt("service_role")}, "AGENTS.md:3 secret"},
 		"line of a script":     {files{"AGENTS.md": "```sh\n./script.sh\nsource \"$(dirname \"$0\")/lib/a.sh\"\n./gone.sh\n```\n"}, "AGENTS.md:4 stale-command"},
 		"tool's rules":         {files{"AGENTS.md": rules, "web/AGENTS.md": "<!-- BEGIN KIT -->\n" + rules + "\n<!-- END KIT -->\n"}, ""},
+		"source reversed":      {files{"AGENTS.md": "# A\nUsing `yarn` is fine.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
+		"bad byte":             {files{"AGENTS.md": "# A\ncaf\xe9"}, "AGENTS.md:2 unreadable"},
+		"struck out":           {files{"AGENTS.md": "- ~~See `src/a.ts`~~\n- See `src/b.ts`\n"}, "AGENTS.md:2 stale-path"},
+		"column for users":     {files{"AGENTS.md": "| Here | Consumer's path |\n|---|---|\n| `src/app.ts` | `src/a.ts` |\n| `src/b.ts` | none |\n"}, "AGENTS.md:4 stale-path"},
+		"two lock files":       {files{"package-lock.json": "", "AGENTS.md": "Run `bun install`."}, ""},
+		"plugin's copy":        {files{"AGENTS.md": rules, "kit/AGENTS.md": rules, "kit/.claude-plugin/plugin.json": "", "notes_sample/AGENTS.md": "Run `make gone`.", "notes_sample/a.txt": ""}, ""},
+		"sample response":      {files{"AGENTS.md": "// Response\n{ \"token\": \"" + key + "\" }\n" + strings.Repeat("\n", 9) + "{ \"secret\": \"" + key + "x\" }"}, "AGENTS.md:12 secret"},
 		"plan": {
 			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
 			"docs/plans/active/a.md:1 plan-no-goal",
@@ -472,6 +487,35 @@ func TestLongHistoryExcusesStrayPaths(t *testing.T) {
 	git(t, root, "clone", "-q", "--depth=1", "file://"+root, "shallow")
 	if got := places(run(t, root+"/shallow", "")); got != "AGENTS.md:3 stale-path; AGENTS.md:7 stale-path" {
 		t.Errorf("shallow: got %q", got)
+	}
+}
+
+func TestWhatAProjectHasLivedWith(t *testing.T) {
+	const rules = "- Never log tokens.\n- Always wrap errors.\n"
+	root := shop(t, files{
+		"AGENTS.md": rules, "web/AGENTS.md": rules, "src/AGENTS.md": strings.Repeat("x", 40000),
+		"api/package.json": "{}", "api/AGENTS.md": "```sh\npnpm dev\npnpm gone\n```\n",
+	})
+	expect := func(stage, want string) {
+		t.Helper()
+		if got := places(run(t, root, "")); got != want {
+			t.Errorf("%s: got %q, want %q", stage, got, want)
+		}
+	}
+	expect("new", "api/AGENTS.md:2 stale-command; api/AGENTS.md:3 stale-command; src/AGENTS.md:1 budget; web/AGENTS.md:1 repeated; web/AGENTS.md:2 repeated")
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	expect("old", "api/AGENTS.md:3 stale-command")
+	write(t, root, files{".codex/config.toml": ""})
+	expect("with Codex", "api/AGENTS.md:3 stale-command; src/AGENTS.md:1 budget")
+}
+
+func TestMisspeltCheckIsNamed(t *testing.T) {
+	found := run(t, shop(t, files{"AGENTS.md": "Run `make gone`. <!-- guard-lint: ignore stale-comand -->"}), "").Findings
+	if len(found) != 1 || !strings.HasSuffix(found[0].Fix, "write stale-command in the comment, not stale-comand") {
+		t.Errorf("got %+v", found)
 	}
 }
 

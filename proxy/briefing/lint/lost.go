@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -12,7 +13,7 @@ import (
 )
 
 // chains finds what Codex would not load, in each folder that adds to the chain.
-func (l *linter) chains() {
+func (l *linter) chains(ctx context.Context) {
 	settings, reader := chain.Committed(l.Project.Root), document.Reader{Project: l.Project}
 	for _, file := range l.files {
 		if !slices.Contains(settings.Names(), file.Base) || file.Fault != nil {
@@ -28,7 +29,9 @@ func (l *linter) chains() {
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
 		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
-			l.cut(link, settings)
+			if first := 1 + strings.Count(link.Text[:link.Loaded], "\n"); !l.beyondCodex(file) || !l.tree.Stood(ctx, "HEAD", file, first) {
+				l.cut(link, first, settings)
+			}
 		}
 	}
 }
@@ -43,6 +46,16 @@ func (l *linter) travels(file *tree.Instructions, settings chain.Settings) bool 
 func (l *linter) shipped(name string) bool {
 	dir := path.Dir(name)
 	return dir != "." && strings.Contains(l.tree.Text(path.Join(dir, "package.json")), `"`+path.Base(name)+`"`)
+}
+
+// beyondCodex reports whether Codex is unlikely ever to start in a nested file's
+// folder, which is the only time that it loads the file: the folder holds reading
+// matter, or the project's root shows no sign of Codex.
+func (l *linter) beyondCodex(file *tree.Instructions) bool {
+	used := l.tree.Exists(".codex") || slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
+		return f.Dir == "." && strings.Contains(strings.ToLower(f.Text), "codex")
+	})
+	return file.Dir != "." && (!used || tree.Within("docs", file.Dir))
 }
 
 // forOpenCode reports whether the project is set up for OpenCode and shows no
@@ -71,8 +84,7 @@ func isCut(file chain.File) bool {
 
 // cut reports the place where the budget ends. The files below it are lost to
 // the same cause, and so are part of the one finding.
-func (l *linter) cut(file chain.File, settings chain.Settings) {
-	first := 1 + strings.Count(file.Text[:file.Loaded], "\n")
+func (l *linter) cut(file chain.File, first int, settings chain.Settings) {
 	var titles []string
 	for _, line := range document.Lines(file.Text) {
 		if line.Kind == document.Heading && line.Number >= first {
@@ -80,6 +92,9 @@ func (l *linter) cut(file chain.File, settings chain.Settings) {
 		}
 	}
 	lost := fmt.Sprintf("lines %d to %d are lost", first, document.CountLines(file.Text))
+	if first == document.CountLines(file.Text) {
+		lost = fmt.Sprintf("the end of line %d is lost", first)
+	}
 	if len(titles) > 0 {
 		lost += ", with " + some(titles)
 	}

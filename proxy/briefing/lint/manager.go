@@ -88,6 +88,10 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 		return false
 	}
 	right, known := r.governing(locks, dir)
+	// With two managers' lock files side by side, the project has not chosen.
+	known = known && (path.Base(right.File) == "package.json" || !slices.ContainsFunc(locks, func(lock tree.Lock) bool {
+		return lock.Manager != right.Manager && path.Dir(lock.File) == path.Dir(right.File)
+	}))
 	if !known || r.tree.Standalone(dir, right) || r.tree.Standalone(r.file.Dir, right) || r.onlyMentions(manager) || r.offersBoth(right.Manager) ||
 		r.managed(line) || r.inCI(manager+" install") || r.inCI(manager+" ci") ||
 		!r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) || severity == Warning && prose.Words(right.Manager).In(strings.ToLower(r.file.Text)) {

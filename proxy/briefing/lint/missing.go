@@ -26,6 +26,9 @@ type missing struct {
 	// stray is set where nothing ties the name to this project: its folder is missing
 	// too, or its file is a skill or alien. It is doubtful unless the project is young.
 	stray bool
+	// loose is set on a script that may be another package's, or its users'. It is
+	// doubtful once the mention has long stood.
+	loose bool
 	// definition matches the line of manifests that would define a script, a
 	// target or a package. For these, it is what git must once have had.
 	definition string
@@ -179,12 +182,12 @@ func (l *linter) doubtStrays(ctx context.Context) {
 		if m.stray {
 			since = "HEAD"
 		}
-		if m.doubtful || m.literal && !m.stray || !l.tree.Said(ctx, since, m.File, m.name) {
+		if m.doubtful || m.literal && !m.stray && !m.loose || !l.tree.Said(ctx, since, m.File, m.name) {
 			continue
 		}
 		// People leave src/ out of a path for short.
 		moved := l.successor(m.File, m.name)
-		l.missing[i].doubtful = moved == "" || strings.HasSuffix("/"+strings.Replace(moved, "/src/", "/", 1), "/"+m.name)
+		l.missing[i].doubtful = m.loose || moved == "" || strings.HasSuffix("/"+strings.Replace(moved, "/src/", "/", 1), "/"+m.name)
 	}
 }
 

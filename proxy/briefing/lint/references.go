@@ -13,14 +13,15 @@ const (
 		"will be|would be|planned|future|todo|not yet|once §|proposed|removed|deleted|renamed|moved|retired|retirement|removal of|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|separate repo*|separate plugin|sibling|§ becomes|" +
 		"only while|may exist|may be absent|may be missing|discovery order|search order|lookup order|legacy fallback|historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
-		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred|owns no|" +
+		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred|owns no|eventually|" +
+		"scaffolded project|generated project|generated app|consumer's|consumer project|consumer repo*|consuming project|target project|target repo*|user's project|downstream project|" +
 		"已刪除|已被刪除|廢棄|棄用|已弃用|尚未|可選|即將|將來|將由|未發現|無 §|無§|遷移到"
 	// hedges do so for what follows them. After a command, they are part of what it does.
-	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|former|was|were|has no|have no|external|empty|alongside|next to|" +
+	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|former|was|were|has no|have no|external|empty|alongside|next to|download|notation|kebab-case|snake_case|camelcase|pascalcase|" +
 		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有|範例|將會|將在|計劃|計畫|舊|沒有"
 	// unrealHeadings do so for all that stands under them.
 	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码|" +
-		"naming|命名|变更记录|更新记录|更新日志|recent updates|conceptual|可選|計劃|計畫|規劃|歷史|變更記錄|更新記錄|更新日誌"
+		"naming|命名|变更记录|更新记录|更新日志|recent updates|conceptual|search order|lookup order|可選|計劃|計畫|規劃|歷史|變更記錄|更新記錄|更新日誌"
 	// notYet does so in the comment on a command.
 	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例|已刪除|廢棄|可選|待實現|未實現|範例"
 	// condemned opens the comment on a command that is shown as one not to run.
@@ -39,7 +40,7 @@ func (l *linter) references(file *tree.Instructions, portable bool) {
 	if l.ofAnotherTime(file) {
 		return
 	}
-	r := reader{linter: l, file: file, portable: portable, unread: inOtherLanguage(file), stamps: stamps(file), told: map[string]Severity{}}
+	r := reader{linter: l, file: file, lines: strings.Split(file.Text, "\n"), portable: portable, unread: inOtherLanguage(file), stamps: stamps(file), told: map[string]Severity{}}
 	r.alien, r.hosts = r.mostlyStrange() || l.awaitsCode(file), r.namesSubmodule()
 	for _, s := range withHeadings(file.Sentences) {
 		if len(s.Terms) == 0 {
@@ -77,6 +78,7 @@ type reader struct {
 	*linter
 	file     *tree.Instructions
 	sentence *prose.Sentence
+	lines    []string
 	// before is the sentence's context, up to and with the present term.
 	before string
 	// opening is the sentence's own words before the term, and before those listed with it.
@@ -106,7 +108,7 @@ func (r *reader) term(c prose.Clause, term prose.Term) {
 	// A ban on these takes its object to exist.
 	const presumes prose.Words = "edit|modify|touch|change|skip|without running|without passing|without reading|修改|编辑|跳过"
 	switch {
-	case c.Negative && !presumes.In(c.Verb), r.quoted(term):
+	case c.Negative && !presumes.In(c.Verb), r.quoted(term), r.struck(term), r.inNotionalColumn(term):
 	case term.Form == prose.Link, term.Form == prose.Bare && prose.Pattern(`^@.*\.md$`).In(term.Text):
 		r.link(term)
 	case strings.Contains(term.Text, " ") || r.sentence.Fenced || term.Text == "yarn" && c.Uses() && prose.Words("run|运行|执行").In(c.Verb):
@@ -130,6 +132,19 @@ func (r *reader) quoted(term prose.Term) bool {
 	before, _, _ := strings.Cut(prose.Fold(r.sentence.Text), term.Text)
 	before = prose.Pattern("`[^`]*`").Regexp().ReplaceAllString(before, "")
 	return strings.Count(before, `"`)%2 == 1 && prose.Pattern(`(?:^|[\s:,(])"\w+[, ][^"]*$`).In(before)
+}
+
+// struck reports whether a term is crossed out.
+func (r *reader) struck(term prose.Term) bool {
+	before, _, found := strings.Cut(r.line(term.Line), term.Text)
+	return found && strings.Count(before, "~~")%2 == 1
+}
+
+func (r *reader) line(number int) string {
+	if number < 1 || number > len(r.lines) {
+		return ""
+	}
+	return r.lines[number-1]
 }
 
 // runnable tells a script's path from a name with a slash, such as an API's method.

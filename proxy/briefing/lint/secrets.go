@@ -45,13 +45,13 @@ func (l *linter) secrets(file document.File, teaches bool) {
 }
 
 // public reports whether a value is made to be published: an address on a
-// blockchain, or the key that a browser is given to reach Supabase.
+// blockchain, a key that is given to browsers, or that of Azure's storage emulator.
 func public(value string) bool {
 	if parts := strings.Split(value, "."); len(parts) == 3 {
 		claims, _ := base64.RawURLEncoding.DecodeString(parts[1])
 		return prose.Pattern(`"role": ?"anon"|"iss": ?"supabase-demo"`).In(string(claims))
 	}
-	return prose.Pattern(`^0x[[:xdigit:]]{40}$|^(?:sb_publishable|pk_live|pk_test)_`).In(value)
+	return prose.Pattern(`^0x[[:xdigit:]]{40}$|^(?:sb_publishable|pk_live|pk_test)_|^Eby8vdM02xNO`).In(value)
 }
 
 // scrambled tells a key from a name that has digits in it, as a model's or a
@@ -61,10 +61,12 @@ func scrambled(value string) bool {
 	return mixed.In(value) && !strings.Contains(value, "0123456789")
 }
 
-// madeUp reports whether a comment after a value, or the value before it, says so.
+// madeUp reports whether a comment after a value, or the value before it, says so;
+// or whether it is cut short, or is a field in a sample of an API's JSON.
 func madeUp(before, after string) bool {
 	const words = `(?i:test|dummy|fake|example|sample|测试|示例)`
-	return prose.Pattern(`^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
+	const sample prose.Pattern = `(?i:request|response|example|\bPOST /|请求|响应|示例).*(?:\n.*){0,8}"[a-z]\w*": *"$`
+	return sample.In(before) || prose.Pattern(`^(?:\.\.\.|…)|^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
 }
 
 // chosenPassword reports whether a value is a password that a person chose, and

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,9 +22,24 @@ func (l *linter) silenced(f Finding) bool {
 	if slices.Contains(l.Policy.Lint.Off, f.Check) || tree.Matches(l.Policy.Lint.Ignore, f.File) {
 		return true
 	}
+	return slices.ContainsFunc(l.silencers(f), func(checks []string) bool { return len(checks) == 0 || slices.Contains(checks, f.Check) })
+}
+
+// misspelt says why a comment that was meant to silence a finding does not, or is "".
+func (l *linter) misspelt(f Finding) string {
+	for _, checks := range l.silencers(f) {
+		if len(checks) > 0 && !slices.Contains(Checks(), checks[0]) {
+			return fmt.Sprintf("; to silence it, write %s in the comment, not %s", f.Check, checks[0])
+		}
+	}
+	return ""
+}
+
+// silencers returns the checks that are named by each comment that reaches a finding.
+func (l *linter) silencers(f Finding) (named [][]string) {
 	text := l.tree.Text(f.File)
 	if !strings.Contains(text, "guard-lint") {
-		return false
+		return nil
 	}
 	const directive prose.Pattern = `(<!--|#)\s*guard-lint:?\s*ignore(-file)?\b((?:[ ,]+[a-z][a-z-]*[a-z])*)`
 	lines := document.Lines(text)
@@ -33,15 +49,11 @@ func (l *linter) silenced(f Finding) bool {
 		if match == nil {
 			continue
 		}
-		checks := strings.Fields(strings.ReplaceAll(match[3], ",", " "))
-		if len(checks) > 0 && !slices.Contains(checks, f.Check) {
-			continue
-		}
 		if match[2] != "" || line.Number == f.Line || strings.HasPrefix(raw, match[0]) && covers(lines[i+1:], line, f.Line) {
-			return true
+			named = append(named, strings.Fields(strings.ReplaceAll(match[3], ",", " ")))
 		}
 	}
-	return false
+	return named
 }
 
 // covers reports whether a comment that stands alone reaches a line. It reaches

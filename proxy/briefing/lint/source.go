@@ -20,7 +20,9 @@ func (l *linter) sources() {
 			continue
 		}
 		subject := fmt.Sprint(rule.ID, rule.Command, rule.Path, rule.UnlessUnder, rule.Stops, " ", rule.Why, " ", rule.Instead)
-		l.checkSource(rule.Origin.File, l.sourceLine(rule), fmt.Sprintf("rule %q", rule.ID), rule.Source, func(o origin) drift { return l.ruleDrift(o, subject) })
+		l.checkSource(rule.Origin.File, l.sourceLine(rule), fmt.Sprintf("rule %q", rule.ID), rule.Source, func(o origin) drift {
+			return cmp.Or(l.ruleDrift(o, subject), l.reversal(o, rule))
+		})
 	}
 	l.gateSources()
 }
@@ -73,7 +75,7 @@ func (l *linter) ruleDrift(o origin, about string) drift {
 	subject, text := prose.Keywords(about), l.tree.Text(o.file)
 	cited, best, bestLine, ties := 0, 0, 0, 0
 	for _, s := range prose.Read(text) {
-		score := overlap(subject, s.Text)
+		score := prose.Overlap(subject, s.Text)
 		switch {
 		case o.covers(s):
 			// A rule may quote a sentence that has no telling word, such as "No `any`".
@@ -88,7 +90,7 @@ func (l *linter) ruleDrift(o origin, about string) drift {
 		}
 	}
 	if lines := document.Lines(text); o.first <= len(lines) {
-		cited = max(cited, overlap(subject, lines[o.first-1].Text))
+		cited = max(cited, prose.Overlap(subject, lines[o.first-1].Text))
 	}
 	switch {
 	case best > 2*cited && (best > 1 || ties == 0):
@@ -99,14 +101,33 @@ func (l *linter) ruleDrift(o origin, about string) drift {
 	return drift{}
 }
 
-func overlap(subject map[string]bool, text string) int {
-	n := 0
-	for word := range prose.Keywords(text) {
-		if subject[word] {
-			n++
+// reversal finds a cited sentence that asks for, or allows, what the rule stops.
+func (l *linter) reversal(o origin, rule policy.Rule) drift {
+	stopped := slices.Clone(rule.Stops)
+	for _, pattern := range rule.Command {
+		stopped = append(stopped, pattern.String())
+	}
+	for _, s := range prose.Read(rule.Why) {
+		for _, c := range s.Clauses() {
+			for _, term := range c.Objects {
+				if c.Negative {
+					stopped = append(stopped, term.Text)
+				}
+			}
 		}
 	}
-	return n
+	for _, s := range prose.Read(l.tree.Text(o.file)) {
+		if !o.covers(s) || s.Conditional() || prose.Words("only|只|仅").In(s.Shape) || slices.ContainsFunc(s.Clauses(), func(c prose.Clause) bool { return c.Negative }) {
+			continue
+		}
+		for _, c := range s.Clauses() {
+			// "Use X with care" is not against a rule that only asks or warns.
+			if (c.Permits() || c.Uses() && (c.Tail == "" || rule.Action == policy.Deny)) && slices.Contains(stopped, c.Objects[0].Text) {
+				return drift{"which now allows " + c.Objects[0].Text, "drop the rule, or forbid that again"}
+			}
+		}
+	}
+	return drift{}
 }
 
 // sourceLine returns the line of a rule's source key.

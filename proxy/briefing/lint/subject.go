@@ -14,7 +14,8 @@ import (
 // instructions for a folder that holds nothing else so far.
 func (l *linter) ofAnotherTime(file *tree.Instructions) bool {
 	const specification prose.Pattern = `^(?:docs/)?(?:specs|plans|rfcs|proposals)/.|^openspec(?:/|$)`
-	if specification.In(file.Dir) || l.isRecord(file) {
+	const keptCopy prose.Pattern = `[-_.](?:sample|backup|bak|old)(?:/|$)|(?:^|/)(?:backups?|old|legacy)(?:/|$)`
+	if specification.In(file.Dir) || keptCopy.In(file.Dir) || l.isRecord(file) {
 		return true
 	}
 	isKeeper := func(name string) bool { return prose.Words(".keep|.gitkeep").Has(path.Base(name)) }

@@ -31,7 +31,7 @@ const (
 func command(c prose.Clause, term prose.Term) string {
 	first, _, _ := strings.Cut(term.Text, " ")
 	runnable := prose.Pattern(`^(?:\./|scripts/|bin/|vendor/bin/)[\w./-]*\w$`).In(first) && (runs.In(c.Shape) || strings.HasPrefix(first, "./") || c.Verb == "") ||
-		runs.In(c.Verb) && prose.Pattern(`^[a-z][a-z0-9-]+$`).In(first)
+		prose.Pattern(`^[\w./-]+\.sh$`).In(first) && c.Uses() || runs.In(c.Verb) && prose.Pattern(`^[a-z][a-z0-9-]+$`).In(first)
 	if term.Form != prose.Link && (programs.Has(first) || runnable || first == "cd") {
 		return term.Text
 	}
@@ -43,7 +43,7 @@ func (p passage) required() []string {
 	var lines []string
 	for i, s := range p.neighbours() {
 		for _, c := range s.Clauses() {
-			if c.Negative || !prose.Words("use|run|prefer|instead|via|through|with|by|regenerate|用|运行|执行|通过|生成").In(c.Shape) {
+			if c.Negative || !prose.Words("always|use|run|prefer|instead|via|through|with|by|regenerate|用|运行|执行|通过|生成").In(c.Shape) {
 				continue
 			}
 			for _, term := range c.Terms {
@@ -52,8 +52,24 @@ func (p passage) required() []string {
 				}
 			}
 		}
-		if len(lines) > 0 {
+		// A sentence that names its own replacement takes none from its neighbours.
+		if len(lines) > 0 || slices.ContainsFunc(s.Clauses(), func(c prose.Clause) bool { return !c.Negative && c.Uses() }) {
 			break
+		}
+	}
+	return lines
+}
+
+// permitted returns the commands that the passage allows, and does not ask for.
+func (p passage) permitted() []string {
+	var lines []string
+	for _, s := range p.neighbours() {
+		for _, c := range s.Clauses() {
+			for _, term := range c.Objects {
+				if c.Permits() && !s.Conditional() {
+					lines = append(lines, term.Text)
+				}
+			}
 		}
 	}
 	return lines
@@ -101,7 +117,7 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 	var rule rulefile.Rule
 	for _, line := range banned {
 		pattern, example := patternFor(line)
-		for _, other := range required {
+		for _, other := range slices.Concat(required, p.permitted()) {
 			pattern = sparing(pattern, other)
 		}
 		if pattern != "" {

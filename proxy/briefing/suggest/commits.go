@@ -11,7 +11,7 @@ import (
 
 const (
 	beforeCommit prose.Pattern = `(?:before|prior to) (?:you |each |every |any |a |making a |creating a |git )?commit|pre-commit check|` +
-		`(?:提交|commit)(?:代码|更改)? ?之?前|(?:never|not|don't) commit (?:without|unless|until)`
+		`(?:提交|commit)(?:代码|更改)? ?之?前|(?:never|not|don't):? commit (?:without|unless|until)`
 	changes     prose.Words = "change|changes|changing|modify|modifying|edit|editing|touch|touching|修改|改动|变更"
 	commitTypes prose.Words = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
 )
@@ -131,7 +131,9 @@ func (p passage) message() string {
 	const messages prose.Words = "commit message*|commit subject*|commit format|commits|提交信息|提交消息|提交说明|提交格式|commit 信息"
 	text := strings.ToLower(p.Text)
 	elsewhere := prose.Words("pr title*|pull request title*|changeset*|changelog").In(text) && !messages.In(conventional.Strip(text))
-	if p.Fenced || p.Clauses()[0].Negative || p.Clauses()[0].Soft || elsewhere {
+	const optional prose.Words = "not required|aren't required|isn't required|not enforced|not used|not necessary|no need|optional|doesn't use|does not use|does not follow|不要求|不强制|无需|不必|可选"
+	waived := optional.In(p.Shape) && !prose.Words("scope*|body|footer").In(text) || slices.ContainsFunc(p.Clauses(), func(c prose.Clause) bool { return c.Negative && conventional.In(c.Shape) })
+	if p.Fenced || waived || p.Clauses()[0].Negative || p.Clauses()[0].Soft || elsewhere {
 		return ""
 	}
 	var types []string

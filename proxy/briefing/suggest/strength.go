@@ -14,6 +14,11 @@ func (p passage) forbids(c prose.Clause) bool {
 	if !c.Negative {
 		return false
 	}
+	// A reason, a state, a command that is made a participle, or what a flag does.
+	const describes prose.Pattern = `^(?:since|because|as|so that|因为)\b|(?:may|might|should) not be \w+ing\b|cannot be §'?e?d\b`
+	if describes.In(c.Shape) || prose.Pattern("^\\|? *`--?\\w[^`]*` *[|:：—–-]").In(p.Text) && !slices.Contains(c.Objects, p.Terms[0]) {
+		return false
+	}
 	if before, ok := p.contrasted(c); ok && len(before.Objects) > 0 && before.Verb != "" && !prose.Words("use|uses|run|call|prefer|用|运行|执行").In(before.Verb) {
 		return false
 	}

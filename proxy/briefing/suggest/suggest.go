@@ -160,14 +160,24 @@ func (f *finder) consider(p passage) error {
 	return nil
 }
 
-// cited reports whether a rule names the sentence as its source.
+// cited reports whether a rule names the sentence as its source. Once lines have
+// shifted, a source points at a sentence that has nothing to do with the rule.
 func (f *finder) cited(p passage) bool {
-	return slices.ContainsFunc(f.Policy.Rules, func(rule policy.Rule) bool { return p.isAt(rule.Source) })
+	return slices.ContainsFunc(f.Policy.Rules, func(rule policy.Rule) bool {
+		return p.isAt(rule.Source) && p.concerns(fmt.Sprint(rule.ID, rule.Command, rule.Path, rule.Stops, " ", rule.Why, " ", rule.Instead))
+	})
 }
 
 // gated reports whether a part of the commit gate does.
 func (f *finder) gated(p passage) bool {
-	return slices.ContainsFunc(f.citations, func(c rulefile.Citation) bool { return p.isAt(c.Source) })
+	return slices.ContainsFunc(f.citations, func(c rulefile.Citation) bool {
+		return p.isAt(c.Source) && p.concerns(c.Entry+" commit commits committing 提交")
+	})
+}
+
+func (p passage) concerns(subject string) bool {
+	text := p.instruction().Text
+	return strings.Contains(subject, strings.TrimRight(text, ".。")) || prose.Overlap(prose.Keywords(subject), text+" "+p.Context()+" "+p.Headings()) > 0
 }
 
 func (p passage) isAt(source string) bool {

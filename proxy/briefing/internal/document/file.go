@@ -64,6 +64,8 @@ type Fault struct {
 	Name string
 	// Cause reads on from the file's name: "is not UTF-8".
 	Cause string
+	// Line is where the text goes wrong, if it does.
+	Line int
 	// Outside is the target of a link that needs trust.
 	Outside string
 	// Err is the system's error, where there was one.
@@ -118,7 +120,7 @@ func (r Reader) Read(path string, limit int) (File, error) {
 		return file, err
 	}
 	if line := firstBadLine(file.Text); line > 0 {
-		return file, file.fault(fmt.Sprintf("is not UTF-8 (line %d); save it as UTF-8", line))
+		return file, &Fault{Name: file.Name, Line: line, Cause: fmt.Sprintf("is not UTF-8 (line %d); save it as UTF-8", line)}
 	}
 	return file, nil
 }

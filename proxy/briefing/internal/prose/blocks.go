@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/document"
@@ -26,6 +27,8 @@ type reader struct {
 	// intro is the last sentence of the paragraph above, if it leads on.
 	intro *Sentence
 	fence *fence
+	// columns holds the cells of the open table's first row.
+	columns []string
 }
 
 type opener struct {
@@ -46,7 +49,7 @@ type fence struct {
 const (
 	shellLanguages Words = "|sh|bash|shell|zsh|console|shell-session|terminal|fish"
 	// People who leave out the full stop still start the next rule with one of these.
-	freshStarts Words = "Never|Do not|Don't|Always|Use|Run|Avoid|Prefer|Keep|不要|禁止|严禁"
+	freshStarts Words = "Never|Do not|Don't|Always|Use|Run|Avoid|Prefer|Keep|不要|禁止|严禁|❌|✅"
 )
 
 func (r *reader) take(line document.Line) {
@@ -114,6 +117,7 @@ func (r *reader) flush() {
 		s.InItem = first.Kind == document.Item
 		s.InStep = s.InItem && Pattern(`^\s*\d`).In(first.Raw)
 	}
+	r.row(sentences[0])
 	r.sentences = append(r.sentences, sentences...)
 	last := sentences[len(sentences)-1]
 	switch {
@@ -125,6 +129,28 @@ func (r *reader) flush() {
 		r.intro = last
 	default:
 		r.intro = nil
+	}
+}
+
+// row gives the cells of a "Don't | Do" table the verbs of their columns.
+func (r *reader) row(s *Sentence) {
+	const against, toward Words = "don't|do not|never|禁止|不要", "do|use|instead|use instead|do instead|改用|使用|应该"
+	cells := strings.Split(s.Shape, "|")
+	previous := len(r.sentences) - 1
+	switch {
+	case s.Text[0] != '|':
+		r.columns = nil
+	case r.columns == nil || r.sentences[previous].Last < s.Line-2:
+		r.columns, s.Leads = cells, true
+	case len(cells) == len(r.columns) && slices.ContainsFunc(r.columns, func(title string) bool { return against.Starts(title) }):
+		for i, title := range r.columns {
+			if title = strings.TrimSpace(title); against.Strip(title) == "" && title != "" {
+				cells[i] = " never" + cells[i]
+			} else if toward.Has(title) && strings.HasPrefix(cells[i], " "+Mark) {
+				cells[i] = " use" + cells[i]
+			}
+		}
+		s.Shape = strings.Join(cells, "|")
 	}
 }
 

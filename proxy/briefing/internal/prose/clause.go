@@ -35,7 +35,7 @@ const (
 	// reminders sound like prohibitions and are the opposite.
 	reminders Pattern = `(?:never|do not|don't) (?:forget|hesitate) to|不要忘记|不要忘了|别忘了`
 	// breaks start a clause wherever they stand.
-	breaks Words = ";|(|)| - | -- |but|because|unless|except|never|do not|don't|and use|and run|and not|not §|use|除非|因为|" + contrasts
+	breaks Words = ";|(|)| - | -- |but|because|unless|except|never|do not|don't|and use|and run|and not|not §|use|除非|因为|而要|而应|而用|" + contrasts
 	// openers start one after a comma or a colon.
 	openers Words = "use|run|always|prefer|not|no|it|it's|they|which|this|that|these|since|as|so|then|instead|add|create|edit|change|" +
 		"regenerate|we|you|just|only|please|avoid|see|even|e.g|§ is|§ are"
@@ -194,12 +194,17 @@ func (s *Sentence) Conditional() bool { return conditions.In(s.Context()) }
 func (c Clause) Uses() bool {
 	const using Words = "use|uses|using|used|run|running|call|calling|invoke|execute|prefer|be|always|only|ever|just|please|must|should|we|you|" +
 		"this|the|project|repo|repository|a|an|any|and|or|plain|bare|raw|directly|here|in|instead|" +
-		"使用|运行|执行|调用|改用|采用|用|直接|请|必须|应该|应|统一|一律|始终|只能|只|仅|本项目|项目|本仓库|优先|跑"
+		"使用|运行|执行|调用|改用|采用|用|直接|请|必须|应该|应|统一|一律|始终|只能|只|仅|本项目|项目|本仓库|优先|跑|而要|而"
 	verb := c.Verb
 	if label := strings.LastIndexByte(verb, ':'); label >= 0 {
 		verb = verb[label+1:]
 	}
 	return len(c.Objects) > 0 && using.Strip(verb) == "" && (c.Negative || Words("use|uses|run|prefer|call|用|运行|执行").In(verb))
+}
+
+// Permits reports whether the clause allows its objects, and does not ask for them.
+func (c Clause) Permits() bool {
+	return !c.Negative && len(c.Objects) > 0 && Pattern(`§ (?:is|are) (?:still )?(?:fine|ok|okay|allowed|permitted)|\b(?:may|can) (?:still )?(?:use|run) §|可以|允许`).In(c.Shape)
 }
 
 // Directive reports whether the sentence tells its reader what to do.

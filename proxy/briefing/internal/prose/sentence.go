@@ -198,6 +198,8 @@ func writeShape(out *strings.Builder, r rune) {
 		out.WriteByte('/')
 	case r == '❌' || r == '🚫' || r == '⛔':
 		out.WriteString(" never ")
+	case r == '✅' && strings.Contains(out.String(), " never "):
+		out.WriteString("; use ")
 	case r == '—' || r == '–' || r == '→':
 		out.WriteString(" - ")
 	case folded == ',' || folded == ';' || folded == ':':

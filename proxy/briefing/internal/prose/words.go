@@ -151,3 +151,14 @@ func Keywords(text string) map[string]bool {
 	}
 	return found
 }
+
+// Overlap counts the keywords of a text that are among those of a subject.
+func Overlap(subject map[string]bool, text string) int {
+	n := 0
+	for word := range Keywords(text) {
+		if subject[word] {
+			n++
+		}
+	}
+	return n
+}

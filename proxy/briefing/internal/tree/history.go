@@ -75,6 +75,14 @@ func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
 	return strings.Contains(t.past[object], text)
 }
 
+// Stood reports whether a file had a line at a revision, in a project that is not young.
+func (t *Tree) Stood(ctx context.Context, revision string, file *Instructions, line int) bool {
+	lines := strings.Split(file.Text, "\n")
+	// Every text holds a blank line, so the next one with words stands for it.
+	text, _, _ := strings.Cut(strings.TrimSpace(strings.Join(lines[line-1:], "\n")), "\n")
+	return t.Said(ctx, revision, file.Name, strings.TrimSpace(text)) && !t.Young(ctx)
+}
+
 // Young reports whether the project has too little history for a path's absence
 // from it to tell anything. A shallow clone only looks young.
 func (t *Tree) Young(ctx context.Context) bool {

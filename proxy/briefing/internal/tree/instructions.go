@@ -80,7 +80,7 @@ func (t *Tree) Hidden(file *Instructions) bool {
 // enclosure reports whether a file is reading matter that comes with a skill.
 func (t *Tree) enclosure(name string) bool {
 	dir := path.Dir(name)
-	return path.Base(name) != Skill && path.Base(path.Dir(dir)) == "skills" && (dir[0] == '.' || t.Exists(path.Join(dir, Skill)))
+	return path.Base(name) != Skill && (path.Base(path.Dir(dir)) == "skills" && dir[0] == '.' || strings.Contains("/"+dir, "/skills/") && t.Exists(path.Join(dir, Skill)))
 }
 
 func (t *Tree) instructionNames(bases []string) []string {

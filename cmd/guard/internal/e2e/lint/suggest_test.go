@@ -76,12 +76,23 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Use `git mv` (not `mv` + `rm`) when renaming.":                                  {"rm docs/api.md": "allow"},
 		"不要修改 `src/` 以外的文件。除 `docs/` 外不要修改。不要使用 `pnpm` 之外的工具。": {"echo >> src/app.ts": "allow", "echo >> docs/api.md": "allow", "pnpm i": "allow"},
 		"Do not run `make ship`. Only do so if the user asks.": {"make ship": "ask"},
-		"Use `rg` instead of `grep`.": {"grep a src/app.ts": "warn", "rg a": "allow"},
-		"用 `rg` 代替 `grep`。":           {"grep a src/app.ts": "warn"},
-		"No `any`.":                   {"echo 'let a: any' >> src/app.ts": "deny"},
-		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.": {"git commit --allow-empty -m stuff": "deny"},
-		"Use Conventional Commits.":    {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
-		"提交信息必须以 `feat:` 或 `fix:` 开头。": {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+		"Use `rg` instead of `grep`.":                                                      {"grep a src/app.ts": "warn", "rg a": "allow"},
+		"用 `rg` 代替 `grep`。":                                                                {"grep a src/app.ts": "warn"},
+		"Never use `python`, always `uv run python`.":                                      {"python a.py": "deny", "uv run python a.py": "allow"},
+		"❌ `npm install` ✅ `pnpm install`":                                                 {"npm install": "deny", "pnpm install": "allow"},
+		"❌ `npm install`\n✅ `pnpm install`":                                                {"npm install": "deny", "pnpm install": "allow"},
+		"| Don't | Do |\n|---|---|\n| `npm ci` | `pnpm i` |\n| `make ship` | `make try` |": {"npm ci": "deny", "pnpm i": "allow", "make ship": "deny", "make try": "allow"},
+		"不要用 npm 而要用 pnpm。":                                                                {"npm ci": "deny", "pnpm i": "allow"},
+		"Never use npm to install packages; `npm publish` is fine.":                        {"npm ci": "deny", "npm publish --dry-run": "allow"},
+		"Run `pnpm codegen` yourself, since `pnpm dev` may not be running.":                {"pnpm dev": "allow"},
+		"These files are generated and cannot be `git add`ed.":                             {"git add src": "allow"},
+		"| Flag | Does |\n|---|---|\n| `--dry-run` | Print only, don't call `make ship` |": {"make ship": "allow"},
+		"We do not use Conventional Commits.":                                              {"git commit --allow-empty -m stuff": "allow"},
+		"Conventional Commits are not required.":                                           {"git commit --allow-empty -m stuff": "allow"},
+		"No `any`.":                                                                        {"echo 'let a: any' >> src/app.ts": "deny"},
+		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.":         {"git commit --allow-empty -m stuff": "deny"},
+		"Use Conventional Commits.":                                                        {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+		"提交信息必须以 `feat:` 或 `fix:` 开头。":                                                     {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
 	} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
@@ -104,6 +115,23 @@ func TestChecksRunWhereTheyWereMeantTo(t *testing.T) {
 	p.Write("backend/AGENTS.md", "- Run `go vet ./...` and `go test ./backend/` before you commit.\n- For speed, run `go test -short`; before a commit, run `go build`.\n"+
 		"- Run `go generate` before you commit.\n")
 	p.Guard("rules", "suggest").Expect(0).Omits("check-go-generate").Says("check-go-vet", `"cd backend && go vet ./..."`, `"go test ./backend/"`, `["cd backend && go build"]`)
+}
+
+func TestReplacementComesFromItsOwnSentence(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "Run `make check` for the gates. Always use `bench.sh` (not raw `cargo run`).\n\nNever:\n- commit without running `pnpm lint`\n")
+	p.Guard("rules", "suggest").Expect(0).Says(`unless_under = ["bench.sh"]`, `["pnpm lint"]`).Omits("use make check")
+}
+
+func TestShiftedSourceEnforcesNoOtherSentence(t *testing.T) {
+	t.Parallel()
+	const bans = "- Never run `terraform apply`.\n- Never run `kubectl delete`.\n"
+	p := shop(t)
+	p.Write("AGENTS.md", bans)
+	p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
+	p.Write("AGENTS.md", "- Run `make tidy` after each edit.\n"+bans)
+	p.Guard("rules", "suggest").Expect(0).Says("2 instructions enforced already", "make tidy")
 }
 
 func TestCheckIsProposedOnce(t *testing.T) {
