@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -122,6 +123,14 @@ func (r *Recorder) HookFired() {
 		r.session.HooksFired = true
 		r.saveSession()
 	}
+}
+
+// SetReceipt replaces the session's receipt, once the agent has been told more.
+func (r *Recorder) SetReceipt(receipt json.RawMessage) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session.Receipt = receipt
+	r.saveSession()
 }
 
 // Finish stores the agent's exit, and the open task with its files. Events of

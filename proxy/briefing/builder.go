@@ -84,5 +84,8 @@ func (b *builder) skip(file document.File, kind Kind, fault *document.Fault) {
 	b.warn("left out of the briefing: " + fault.Error())
 }
 
-func (b *builder) note(item Item)   { b.result.Receipt.Items = append(b.result.Receipt.Items, item) }
+func (b *builder) note(items ...Item) {
+	b.result.Receipt.Items = append(b.result.Receipt.Items, items...)
+}
+
 func (b *builder) warn(text string) { b.result.Warnings = append(b.result.Warnings, text) }

@@ -16,6 +16,13 @@ import (
 // longestRepeat bounds how much of a cut line is given a second time.
 const longestRepeat = 500
 
+// The likely slips in the names of a folder's instruction files.
+var (
+	standardSlips = []string{"agents.md", "Agents.md", "AGENTS.MD", "AGENT.md", "agent.md", "AGENTS.md.txt"}
+	overrideSlips = []string{"agents.override.md", "AGENTS.OVERRIDE.md", "AGENTS-override.md", "AGENTS.overrides.md"}
+	contextSlips  = []string{"CONTEXT.md", "Context.md"}
+)
+
 // chain gives the model whatever of the AGENTS.md chain it would not get.
 func (b *builder) chain() {
 	resolved := chain.Resolve(b.reader, b.Dir, b.settings)
@@ -165,8 +172,8 @@ func (b *builder) agentFiles() {
 // outOfReach accounts for files on the way that look as if they should count.
 func (b *builder) outOfReach(resolved chain.Chain) {
 	for _, folder := range chain.Folders(resolved.Root, b.Dir) {
-		b.misnamed(folder, KindChain, chain.Standard, "agents.md", "Agents.md", "AGENTS.MD", "AGENT.md", "agent.md", "AGENTS.md.txt")
-		b.misnamed(folder, KindChain, chain.Override, "agents.override.md", "AGENTS.OVERRIDE.md", "AGENTS-override.md", "AGENTS.overrides.md")
+		b.note(b.misnamed(folder, KindChain, chain.Standard, standardSlips...)...)
+		b.note(b.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
 	}
 	if rest, below := paths.Within(b.Project.Root, resolved.Root); !below || rest == "." {
 		return
@@ -182,7 +189,7 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 
 // misnamed tries the likely slips one by one: listing the folder would make the
 // launch as slow as the folder is large.
-func (b *builder) misnamed(folder string, kind Kind, right string, slips ...string) {
+func (s *sources) misnamed(folder string, kind Kind, right string, slips ...string) (items []Item) {
 	var seen []os.FileInfo
 	for _, name := range append([]string{right}, slips...) {
 		info, err := os.Stat(filepath.Join(folder, name))
@@ -190,9 +197,10 @@ func (b *builder) misnamed(folder string, kind Kind, right string, slips ...stri
 		if err != nil || slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
 			continue
 		}
-		if seen = append(seen, info); name != right && info.Mode().IsRegular() && !slices.Contains(b.settings.Fallbacks, name) {
-			file, _ := b.reader.Read(filepath.Join(folder, name), document.MaxInstructions)
-			b.note(itemFor(file, kind, Misnamed, "only "+right+" is read"))
+		if seen = append(seen, info); name != right && info.Mode().IsRegular() && !slices.Contains(s.settings.Fallbacks, name) {
+			file, _ := s.reader.Read(filepath.Join(folder, name), document.MaxInstructions)
+			items = append(items, itemFor(file, kind, Misnamed, "only "+right+" is read"))
 		}
 	}
+	return items
 }

@@ -22,7 +22,7 @@ const (
 func (b *builder) memory() {
 	file, ok := b.read(filepath.Join(b.Project.Root, memory.FileName), KindMemory, document.MaxNotes)
 	if !ok {
-		b.misnamed(b.Project.Root, KindMemory, memory.FileName, "memory.md", "Memory.md")
+		b.note(b.misnamed(b.Project.Root, KindMemory, memory.FileName, "memory.md", "Memory.md")...)
 		return
 	}
 	duty := "Before you finish, record each new lasting decision in MEMORY.md: " +

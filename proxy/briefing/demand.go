@@ -21,6 +21,8 @@ const pointerRoom = 1500
 type demand struct {
 	sync.Mutex
 	given map[string]map[string]bool
+	// unreported waits for Handed, by reader.
+	unreported map[string][]Item
 }
 
 // first reports whether this is the first time that the reader meets a file.
@@ -36,6 +38,15 @@ func (d *demand) first(reader, file string) bool {
 	had := d.given[reader][file]
 	d.given[reader][file] = true
 	return !had
+}
+
+func (d *demand) note(reader string, item Item) {
+	d.Lock()
+	defer d.Unlock()
+	if d.unreported == nil {
+		d.unreported = map[string][]Item{}
+	}
+	d.unreported[reader] = append(d.unreported[reader], item)
 }
 
 // handout is a file for an agent that has come to the part of the tree that it is about.
@@ -57,14 +68,30 @@ func (b *Briefing) OnDemand(reader string, paths ...string) string {
 		}
 		if text := titled(h.title, h.body); b.sources.Native.ContextLimit == 0 || len(text) <= room {
 			passages, room = append(passages, text), room-len(text)-2
+			// For a skipped file, the text only says why.
+			if h.Status == OnDemand {
+				h.Status, h.Why = Added, "on demand, "+h.Why
+			}
 		} else {
 			unsent = append(unsent, h.Path)
+			h.Why += "; the reply had no room, so guard told the agent to read it"
 		}
+		b.demand.note(reader, h.Item)
 	}
 	if len(unsent) > 0 {
 		passages = append(passages, "These apply to the files that you are working on, and are too long to include. Read them now: "+strings.Join(unsent, ", "))
 	}
 	return join(passages...)
+}
+
+// Handed accounts for what OnDemand has returned for the reader since the last
+// call. It is a step of its own because some agents get that text only with a
+// later event, which may never come.
+func (b *Briefing) Handed(reader string) []Item {
+	b.demand.Lock()
+	defer b.demand.Unlock()
+	defer delete(b.demand.unreported, reader)
+	return b.demand.unreported[reader]
 }
 
 // Forget makes OnDemand hand everything to the reader anew, after compaction.
@@ -98,7 +125,7 @@ func (s *sources) handouts(targets []string) []handout {
 		for _, one := range s.scoped {
 			if !visited[one.file.Path] && one.applies(name) {
 				visited[one.file.Path] = true
-				found = append(found, handout{Item{Path: one.file.Name}, one.title(), one.body})
+				found = append(found, one.handout())
 			}
 		}
 	}
@@ -122,9 +149,14 @@ func (s *sources) inProject(path string) (string, bool) {
 	})
 }
 
+func (s *sources) onTheWay(folder string) bool {
+	_, within := paths.Within(folder, s.Dir)
+	return within
+}
+
 // inFolder returns the instruction files of a folder that the start did not cover.
 func (s *sources) inFolder(folder string) []handout {
-	if _, onTheWay := paths.Within(folder, s.Dir); onTheWay {
+	if s.onTheWay(folder) {
 		return nil
 	}
 	var own []string

@@ -1,6 +1,7 @@
 package briefing
 
 import (
+	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/document"
@@ -14,6 +15,18 @@ type Receipt struct {
 	// set only for agents that have such a limit.
 	Budget *int   `json:"budget,omitempty"`
 	Items  []Item `json:"items"`
+}
+
+// Amend takes in an item from [Briefing.Handed], and reports whether that was
+// news. A file counts once, however many readers get it.
+func (r *Receipt) Amend(item Item) bool {
+	if slices.ContainsFunc(r.Items, func(i Item) bool { return i == item || i.Path == item.Path && i.Status == Added }) {
+		return false
+	}
+	// The copy leaves the briefing's own receipt as it was at the start.
+	r.Items = slices.DeleteFunc(slices.Clone(r.Items), func(i Item) bool { return i.Path == item.Path && i.Status == OnDemand })
+	r.Items = append(r.Items, item)
+	return true
 }
 
 // Item is one file, a part of one, or a passage that guard writes.
@@ -53,7 +66,7 @@ type Status string
 const (
 	// Loaded is read by the agent itself.
 	Loaded Status = "loaded"
-	// Added is given by guard at the start.
+	// Added is given by guard at the start, or was given on demand in a session.
 	Added Status = "added"
 	// Cut is past the agent's budget, and so given by guard.
 	Cut Status = "cut"

@@ -31,8 +31,10 @@ func (s scoped) applies(name string) bool {
 	return slices.ContainsFunc(s.globs, func(glob string) bool { return matches(glob, name) })
 }
 
-func (s scoped) title() string {
-	return "Instructions from " + s.file.Name + ", for " + strings.Join(s.globs, ", ")
+func (s scoped) when() string { return "for " + strings.Join(s.globs, ", ") }
+
+func (s scoped) handout() handout {
+	return handout{itemFor(s.file, KindInstructions, OnDemand, s.when()), "Instructions from " + s.file.Name + ", " + s.when(), s.body}
 }
 
 // matches takes a glob with no slash to mean a name in any folder, and a glob
@@ -57,7 +59,7 @@ func (b *builder) contexts() {
 		if file, ok := b.read(filepath.Join(folder, contextName), KindContext, document.MaxInstructions); ok {
 			b.giveOnce(file, KindContext, "Context from "+file.Name, false)
 		}
-		b.misnamed(folder, KindContext, contextName, "CONTEXT.md", "Context.md")
+		b.note(b.misnamed(folder, KindContext, contextName, contextSlips...)...)
 	}
 }
 
@@ -82,7 +84,6 @@ func (b *builder) scopedInstructions() {
 func (b *builder) scope(file document.File) {
 	front, body := document.SplitFrontMatter(file.Text)
 	s := scoped{file, front.List("applyTo"), document.Clean(body)}
-	when := "for " + strings.Join(s.globs, ", ")
 	bad := slices.IndexFunc(s.globs, func(glob string) bool { return !doublestar.ValidatePattern(glob) })
 	switch {
 	case s.body == "":
@@ -90,11 +91,11 @@ func (b *builder) scope(file document.File) {
 	case len(s.globs) == 0:
 		b.note(itemFor(file, KindInstructions, Skipped, "no applyTo in its front matter"))
 	case b.Native.CopilotInstructions:
-		b.note(itemFor(file, KindInstructions, Loaded, when))
+		b.note(itemFor(file, KindInstructions, Loaded, s.when()))
 	case bad >= 0:
 		b.skip(file, KindInstructions, &document.Fault{Name: file.Name, Cause: "has a broken glob in applyTo: " + s.globs[bad]})
 	default:
 		b.scoped = append(b.scoped, s)
-		b.note(itemFor(file, KindInstructions, OnDemand, when))
+		b.note(s.handout().Item)
 	}
 }

@@ -62,7 +62,7 @@ func (b *builder) skills() {
 func (b *builder) skill(list *skillList, folder string, native bool) {
 	file, err := b.reader.Read(filepath.Join(folder, skillFile), document.MaxInstructions)
 	if document.Absent(err) {
-		b.misnamed(folder, KindSkill, skillFile, "skill.md", "Skill.md", "SKILL.MD", "SKILLS.md")
+		b.note(b.misnamed(folder, KindSkill, skillFile, "skill.md", "Skill.md", "SKILL.MD", "SKILLS.md")...)
 		return
 	}
 	front, _ := document.SplitFrontMatter(file.Text)

@@ -7,25 +7,27 @@ import (
 	"strings"
 
 	"guard/interceptors/worktree"
+	"guard/proxy/briefing/internal/chain"
 )
 
-// Survey returns the receipt with the files that wait in other folders. It asks
-// git about the whole tree, so it is not for a launch. Outside a repository, or
-// where git fails, it adds nothing.
+// Survey returns the receipt with the files in other folders, misnamed ones too.
+// It asks git about the whole tree, so it is not for a launch. Outside a
+// repository, or where git fails, it adds nothing.
 func (b *Briefing) Survey(ctx context.Context) Receipt {
 	receipt, s := b.Receipt, b.sources
 	if !s.Project.IsRepository() || s.settings.Untrusted {
 		return receipt
 	}
 	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
-	for _, name := range append(s.settings.Names(), contextName) {
+	for _, name := range slices.Concat(s.settings.Names(), []string{contextName}, standardSlips, overrideSlips, contextSlips) {
 		args = append(args, ":(glob)**/"+name)
 	}
 	out, _ := s.Project.Git(ctx, args...).Output()
 	var folders []string
 	for name := range strings.SplitSeq(string(out), "\x00") {
 		path := filepath.Join(s.Project.Root, name)
-		if _, ok := s.inProject(path); ok && name != "" {
+		// The start has accounted for the folders on the way.
+		if _, ok := s.inProject(path); ok && name != "" && !s.onTheWay(filepath.Dir(path)) {
 			folders = append(folders, filepath.Dir(path))
 		}
 	}
@@ -35,6 +37,9 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		for _, h := range s.inFolder(folder) {
 			receipt.Items = append(receipt.Items, h.Item)
 		}
+		receipt.Items = append(receipt.Items, s.misnamed(folder, KindChain, chain.Standard, standardSlips...)...)
+		receipt.Items = append(receipt.Items, s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
+		receipt.Items = append(receipt.Items, s.misnamed(folder, KindContext, contextName, contextSlips...)...)
 	}
 	return receipt
 }

@@ -42,6 +42,7 @@ func (s *Session) hook(ctx context.Context, memberID string, call wire.Hook) []b
 		reply.Context = ""
 	} else if !reply.Deny {
 		reply.Context = paragraphs(s.instructions(m, agent, event), m.takeHeld(reader), reply.Context)
+		s.recordHanded(m, reader)
 	}
 	return agent.Encode(event, reply)
 }

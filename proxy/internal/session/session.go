@@ -5,7 +5,6 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -81,6 +80,7 @@ type Session struct {
 	ledger    ledger
 	audit     audit
 	task      task
+	receipt   receipt
 
 	// asking is held for the length of a question, so that what waits behind
 	// it can be settled by its answer.
@@ -118,10 +118,10 @@ func Start(config Config, has Protection) (*Session, error) {
 		Policy: s.Policy, Project: s.Project, Env: s.Env, World: &s.ledger,
 		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
 	})
-	receipt, _ := json.Marshal(s.Briefing.Receipt)
+	s.receipt.Receipt = s.Briefing.Receipt
 	s.record = recorder.Start(recorder.Session{
 		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
-		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: receipt, Plan: s.Briefing.Plan,
+		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: s.receipt.encode(), Plan: s.Briefing.Plan,
 		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version,
 	}, s.Policy.Settings, func(err error) { s.warn(err.Error()) })
 	return s, nil

@@ -160,6 +160,32 @@ func TestContext(t *testing.T) {
 	p.Guard("context", "--role", "api").Expect(2).Says("the roles are web")
 }
 
+// rows returns each item's status, path, size and note.
+func rows(receipt briefing.Receipt) (lines []string) {
+	for _, item := range receipt.Items {
+		lines = append(lines, fmt.Sprintf("%s %s %d/%d %s", item.Status, item.Path, item.Bytes, item.Lines, item.Why))
+	}
+	return lines
+}
+
+func TestContextFindsMisnamedFilesInOtherFolders(t *testing.T) {
+	p := guardtest.New(t)
+	lay(p, "Agents.md", "ROOT\n", "m/agents.md", "ONE\nTWO\n", "n/AGENTS-override.md", "X\n", "o/p/CONTEXT.md", "Y\n", "vendor/x/agents.md", "FOREIGN\n",
+		"q/agent.md", "FALLBACK\n")
+	p.Write(config, `project_doc_fallback_filenames = ["agent.md"]`)
+	want := []string{
+		"misnamed Agents.md 5/1 only AGENTS.md is read",
+		"misnamed m/agents.md 8/2 only AGENTS.md is read",
+		"misnamed n/AGENTS-override.md 2/1 only AGENTS.override.md is read",
+		"misnamed o/p/CONTEXT.md 2/1 only context.md is read",
+		"on-demand q/agent.md 9/1 for q/",
+	}
+	if got := rows(guardtest.JSON[briefing.Receipt](p.Guard("context", "--json").Expect(0))); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	p.Guard("context", "--agent", "claude").Expect(0).Says("misnamed", "m/agents.md")
+}
+
 func TestLinkOutArrivesOnceTrusted(t *testing.T) {
 	p := guardtest.New(t)
 	lay(p, "../home/rules.md", "PRIVATE", "AGENTS.md", "-> ../home/rules.md")

@@ -2,6 +2,7 @@ package briefing_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"guard/cmd/guard/internal/agenttest"
 	"guard/cmd/guard/internal/guardtest"
 	"guard/cmd/guard/internal/scripted"
+	"guard/proxy/briefing"
 )
 
 func once(t *testing.T, text string, words ...string) {
@@ -34,6 +36,52 @@ func TestCodexIsBriefed(t *testing.T) {
 	}
 	once(t, codex.After("work", 2).Text, "HEAD-RULE", "TAIL-RULE", "API-CONTEXT", "TYPED-RULE", "own-skill", "OTHER-SKILL")
 	p.Guard("show").Expect(0).Says("32768", "link loop")
+}
+
+func shownRows(p *guardtest.Project) []string {
+	return rows(guardtest.JSON[struct{ Receipt briefing.Receipt }](p.Guard("show", "--json").Expect(0)).Receipt)
+}
+
+func TestShowHasWhatWasGivenOnDemand(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	claude := agenttest.New(p, "claude")
+	lay(p, "api/AGENTS.override.md", "API-RULE\n", "api/context.md", "ONE\nTWO\n", "api/a.ts", "a", "web/context.md", "UNVISITED\n",
+		"big/context.md", filler(16000), "big/a", "a", "bad/context.md", "\xff", "bad/a", "a",
+		".github/instructions/ts.instructions.md", "---\napplyTo: '*.ts'\n---\nTYPED\n", ".github/instructions/go.instructions.md", "---\napplyTo: '*.go'\n---\nOTHER\n")
+	claude.Model.On("work", scripted.Read(p.Path("api/a.ts")), scripted.Read(p.Path("big/a")), scripted.Read(p.Path("bad/a")))
+	claude.Guard(claude.Headless("work")...).Expect(0)
+	once(t, claude.After("work", 3).Text, "API-RULE", "TYPED")
+	want := []string{
+		"on-demand .github/instructions/go.instructions.md 30/4 for *.go",
+		"added api/AGENTS.override.md 9/1 on demand, for api/",
+		"added api/context.md 8/2 on demand, for api/",
+		"added .github/instructions/ts.instructions.md 30/4 on demand, for *.ts",
+		"on-demand big/context.md 16000/2000 for big/; the reply had no room, so guard told the agent to read it",
+		"skipped bad/context.md 1/1 not UTF-8 (line 1); save it as UTF-8",
+	}
+	if got := shownRows(p); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	p.Guard("show").Expect(0).Says("api/context.md", "on demand, for api/", "guard adds 47 bytes").Omits("web/context.md")
+}
+
+// Gemini takes no context before a tool call, so a file waits for the call's end.
+func TestShowCountsAFileOnceAndOnlyIfItArrived(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	lay(p, "api/context.md", "API\n", "web/context.md", "WEB\n")
+	var script strings.Builder
+	for _, call := range [][2]string{
+		{"BeforeTool", "api"}, {"AfterTool", "api"}, {"SessionStart", ""}, {"BeforeTool", "api"}, {"AfterTool", "api"}, {"BeforeTool", "web"},
+	} {
+		fmt.Fprintf(&script, `echo '{"hook_event_name":%q,"source":"clear","cwd":%q,"tool_name":"read_file","tool_input":{"file_path":"%s/a"}}' | "$0" hook gemini; `,
+			call[0], p.Dir, p.Path(call[1]))
+	}
+	p.Guard("run", "--", "sh", "-c", script.String(), guardtest.Binary(t)).Expect(0).Says("API").Omits("WEB")
+	if got := shownRows(p); !slices.Equal(got, []string{"added api/context.md 4/1 on demand, for api/ (gemini)"}) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestTheNextAgentPicksUp(t *testing.T) {
