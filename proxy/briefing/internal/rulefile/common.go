@@ -76,10 +76,23 @@ func AddOnly(t *tree.Tree, folders ...string) Rule {
 	rule := Rule{ID: Slug(path.Base(folders[0]), "add-only"), On: []string{"modify", "delete"}, Instead: "add a new file that makes the change"}
 	for _, folder := range folders {
 		rule.Path, rule.Except = append(rule.Path, Literal(folder)+"/**"), append(rule.Except, t.Bookkeeping(folder)...)
+		for _, file := range t.Helpers(folder) {
+			if !tree.Matches(rule.Except, file) {
+				rule.Except = append(rule.Except, helperGlob(folder, file))
+			}
+		}
 	}
 	sample := Sample(t, folders[0], rule.Except)
 	rule.Stops, rule.Passes = []string{"modify " + sample}, []string{"create " + folders[0] + "/9999_next" + path.Ext(sample)}
 	return rule
+}
+
+// helperGlob covers all tests of one kind, since the next migration brings another.
+func helperGlob(folder, file string) string {
+	if suffix := tree.TestSuffix.Groups(file); suffix != nil {
+		return Literal(folder) + "/**/*" + suffix[0]
+	}
+	return Literal(file)
 }
 
 // Sample returns a file in a folder, for an example: a real one where it can.
@@ -94,27 +107,37 @@ func Sample(t *tree.Tree, folder string, except []string) string {
 
 // Generators returns the commands with which dir's manifests generate code.
 func Generators(t *tree.Tree, dir string) []string {
-	const generates prose.Pattern = `(?i)(?:^|[:_-])(?:codegen|generate|gen|proto)(?:$|[:_-])`
 	var commands []string
 	for _, file := range t.Near(dir, "package.json") {
 		if p := t.Package(file); p != nil && tree.Within(path.Dir(file), dir) {
 			for _, name := range slices.Sorted(maps.Keys(p.Scripts)) {
-				if generates.In(name) {
+				if generates(name) {
 					commands = append(commands, t.NodeManager(path.Dir(file))+" run "+name)
 				}
 			}
 		}
 	}
-	for _, runner := range []string{"make", "just"} {
+	for _, runner := range []string{"make", "just", "task"} {
 		for _, file := range t.Near(dir, tree.TaskFiles(runner)...) {
 			targets, _ := t.Targets(runner, file)
 			for _, name := range targets {
-				if generates.In(name) && tree.Within(path.Dir(file), dir) {
+				if generates(name) && tree.Within(path.Dir(file), dir) {
 					commands = append(commands, runner+" "+name)
 				}
 			}
 		}
 	}
+	for name := range t.MiseTasks(".") {
+		if generates(name) {
+			commands = append(commands, "mise run "+name, "mise "+name)
+		}
+	}
 	slices.Sort(commands)
 	return slices.Compact(commands)
+}
+
+// generates goes by a task's name. A check stays in, as it often generates and compares.
+func generates(name string) bool {
+	return prose.Pattern(`(?i)(?:^|[:_-])(?:codegen|generate|gen|proto)(?:$|[:_-])`).In(name) &&
+		!prose.Pattern(`(?i)(?:^|[:_-])(?:lint|breaking|tools|install)(?:$|[:_-])`).In(name)
 }
