@@ -214,7 +214,8 @@ func (d *drafter) generated() {
 			// A refusal would stop the unknown generator too.
 			rule.Action = policy.Ask
 		}
-		if len(rule.UnlessUnder) == 1 {
+		// A name such as db:generate may stand for other files, and a subproject's task does not run from the root.
+		if len(rule.UnlessUnder) == 1 && prose.Pattern(` \w+$`).In(rule.UnlessUnder[0]) && rulefile.Generators(d.tree, ".") != nil {
 			rule.Source = d.say("Never edit the generated files in {} by hand: run {}.", code(folder+"/"), code(rule.UnlessUnder...))
 		} else {
 			rule.Source = d.say("Never edit the generated files in {} by hand.", code(folder+"/"))
@@ -230,7 +231,7 @@ func (d *drafter) gate(tasks []task) {
 	for _, dir := range projects(d.tree) {
 		var gate rulefile.Gate
 		for _, t := range tasks {
-			if t.dir == dir && (t.purpose == lint || t.purpose == types) && !t.rewrites && (ci == "" || t.ranBy(ci)) {
+			if t.dir == dir && (t.purpose == lint || t.purpose == types) && !t.rewrites() && (ci == "" || t.ranBy(ci)) {
 				gate.Checks = append(gate.Checks, t.line())
 			}
 		}

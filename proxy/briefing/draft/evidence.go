@@ -16,12 +16,13 @@ func ciFiles(t *tree.Tree) []string {
 	return slices.Concat(t.Under(workflows), others)
 }
 
+// ciText leaves comments out, since a step that is commented out does not run.
 func ciText(t *tree.Tree) string {
 	var text strings.Builder
 	for _, file := range ciFiles(t) {
 		text.WriteString(t.Text(file) + "\n")
 	}
-	return text.String()
+	return prose.Pattern(`(?m)^[ \t]*#.*`).Regexp().ReplaceAllString(text.String(), "")
 }
 
 // generatedFolders returns those whose name, first file or git attributes say so.
@@ -43,5 +44,11 @@ func generatedFolders(t *tree.Tree) []string {
 	}
 	slices.Sort(folders)
 	folders = slices.DeleteFunc(slices.Compact(folders), func(folder string) bool { return len(t.Under(folder)) == 0 || tree.Borrowed(folder) })
-	return folders[:min(len(folders), mostProjects)]
+	var outermost []string
+	for _, folder := range folders {
+		if !slices.ContainsFunc(outermost, func(outer string) bool { return tree.Within(outer, folder) }) {
+			outermost = append(outermost, folder)
+		}
+	}
+	return outermost[:min(len(outermost), mostProjects)]
 }

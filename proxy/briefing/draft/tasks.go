@@ -29,7 +29,9 @@ func purposes() []purpose { return []purpose{install, build, test, lint, types, 
 func (p purpose) names() []string {
 	switch p {
 	case types:
-		return []string{"typecheck", "type-check", "check-types", "check:types"}
+		return []string{"typecheck", "type-check", "check-types", "check:types", "lint:types"}
+	case test:
+		return []string{"test", "test:unit", "test-unit"}
 	case format:
 		return []string{"format", "fmt"}
 	case install:
@@ -43,8 +45,21 @@ func (p purpose) names() []string {
 type task struct {
 	purpose      purpose
 	dir, command string
-	// rewrites is set where it changes files, and so is no check.
-	rewrites bool
+	// body is what it runs, where the project defines that.
+	body string
+}
+
+// rewrites reports whether it changes files, and so is no check.
+func (t task) rewrites() bool { return prose.Words("--fix|--write|--apply").In(t.body) }
+
+// covers reports whether one of the project's entry points stands for another
+// task. It does, unless it calls only the tools of other languages.
+func (t task) covers(other task) bool {
+	languages := []prose.Words{
+		"npm|pnpm|yarn|bun|npx|node|vitest|jest|eslint|tsc", "go|golangci-lint|gofmt", "cargo", "uv|poetry|pipenv|pytest|ruff|python|python3",
+	}
+	called := slices.DeleteFunc(languages, func(tools prose.Words) bool { return !tools.In(t.body) })
+	return t.purpose == other.purpose && (len(called) == 0 || slices.ContainsFunc(called, func(tools prose.Words) bool { return tools.In(other.command) }))
 }
 
 func (t task) line() string { return rulefile.InFolder(t.dir, t.command) }
@@ -61,32 +76,25 @@ const mostProjects = 4
 
 // projects returns the root, and the folders near it that are projects in their own right.
 func projects(t *tree.Tree) []string {
-	const aside prose.Words = "examples|example|docs|samples|test|tests|e2e|scripts|tools|benchmarks"
+	const aside prose.Words = "examples|example|docs|samples|test|tests|e2e|scripts|tools|benchmarks|demo|demos|prototypes"
 	var dirs []string
 	for _, file := range t.Manifests() {
-		first, _, _ := strings.Cut(file, "/")
-		if depth := strings.Count(file, "/"); depth >= 1 && depth <= 2 && !t.Exists(path.Base(file)) && !tree.Borrowed(file) && !aside.Has(first) && first[0] != '.' {
+		folders := strings.Split(path.Dir(file), "/")
+		// A manifest of the same kind above it most often stands for both.
+		member := t.Exists(path.Base(file)) || len(folders) == 2 && t.Exists(path.Join(folders[0], path.Base(file)))
+		if len(folders) <= 2 && !member && !tree.Borrowed(file) && !slices.ContainsFunc(folders, aside.Has) && folders[0][0] != '.' {
 			dirs = append(dirs, path.Dir(file))
 		}
 	}
 	slices.Sort(dirs)
-	dirs = slices.Compact(dirs)
+	dirs = slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return folder{t, dir}.tasks() == nil })
 	return append([]string{"."}, dirs[:min(len(dirs), mostProjects)]...)
 }
 
-// findTasks prefers the project's own entry points to its tools' usual commands.
 func findTasks(t *tree.Tree) []task {
 	var all []task
 	for _, dir := range projects(t) {
-		f := folder{t, dir}
-		own := slices.Concat(f.runner("make"), f.runner("just"), f.runner("task"), f.scripts())
-		for _, found := range slices.Concat(own, f.node(), f.python(), f.compiled(), f.others()) {
-			// A Makefile's test stands for all that it runs, but two languages have a test each.
-			wrapped := slices.IndexFunc(own, func(other task) bool { return other.purpose == found.purpose })
-			if wrapped < 0 || own[wrapped] == found {
-				all = append(all, found)
-			}
-		}
+		all = append(all, folder{t, dir}.tasks()...)
 	}
 	return all
 }
@@ -103,55 +111,18 @@ func (f folder) task(p purpose, command string) task {
 	return task{purpose: p, dir: f.dir, command: command}
 }
 
-const rewriting prose.Words = "--fix|--write|--apply"
-
-func (f folder) runner(program string) []task {
-	var tasks []task
-	for _, base := range tree.TaskFiles(program) {
-		if !slices.Contains(f.tree.Named(base), path.Join(f.dir, base)) {
-			continue
-		}
-		targets, _ := f.tree.Targets(program, path.Join(f.dir, base))
-		for _, p := range purposes() {
-			if at := slices.IndexFunc(p.names(), func(name string) bool { return slices.Contains(targets, name) }); at >= 0 {
-				name := p.names()[at]
-				recipe := prose.Pattern(`(?m)^ *` + name + `:.*(?:\n[\t ].*)*`).Regexp().FindString(f.text(base))
-				tasks = append(tasks, task{p, f.dir, program + " " + name, rewriting.In(recipe)})
-			}
-		}
+// tasks prefers the project's own entry points to its tools' usual commands.
+func (f folder) tasks() []task {
+	var own []task
+	for _, tasks := range [][]task{f.runner("make"), f.runner("just"), f.runner("task"), f.named("mise run", f.tree.MiseTasks(f.dir)), f.scripts()} {
+		// Two runners' tests are most often the same one.
+		own = append(own, slices.DeleteFunc(tasks, func(found task) bool {
+			return slices.ContainsFunc(own, func(entry task) bool { return entry.purpose == found.purpose })
+		})...)
 	}
-	return tasks
-}
-
-func (f folder) scripts() []task {
-	var tasks []task
-	for _, p := range []purpose{build, test, lint} {
-		for _, name := range []string{"scripts/" + p.names()[0], "script/" + p.names()[0], "scripts/" + p.names()[0] + ".sh"} {
-			if f.text(name) != "" {
-				tasks = append(tasks, task{p, f.dir, "./" + name, rewriting.In(f.text(name))})
-			}
-		}
-	}
-	return tasks
-}
-
-func (f folder) node() []task {
-	manifest := f.tree.Package(path.Join(f.dir, "package.json"))
-	if manifest == nil {
-		return nil
-	}
-	manager := f.tree.NodeManager(f.dir)
-	tasks := []task{f.task(install, manager+" install")}
-	for _, p := range purposes() {
-		for _, name := range p.names() {
-			// npm init writes a test script that only fails.
-			if line := manifest.Script(name); line != "" && !strings.Contains(line, "no test specified") {
-				tasks = append(tasks, task{p, f.dir, manager + " run " + name, rewriting.In(line)})
-				break
-			}
-		}
-	}
-	return tasks
+	return append(own, slices.DeleteFunc(slices.Concat(f.compiled(), f.node(), f.python(), f.others()), func(found task) bool {
+		return slices.ContainsFunc(own, func(entry task) bool { return entry.covers(found) })
+	})...)
 }
 
 func (f folder) python() []task {
@@ -164,6 +135,11 @@ func (f folder) python() []task {
 		prefix, tasks = "poetry run ", []task{f.task(install, "poetry install")}
 	case f.has("Pipfile.lock"):
 		prefix, tasks = "pipenv run ", []task{f.task(install, "pipenv install --dev")}
+	case f.has("pdm.lock"):
+		prefix, tasks = "pdm run ", []task{f.task(install, "pdm install")}
+	case f.has("pixi.lock"):
+		// Which of its environments holds a tool is not known.
+		return []task{f.task(install, "pixi install")}
 	case f.has("requirements.txt"):
 		tasks = []task{f.task(install, "pip install -r requirements.txt")}
 	}
@@ -186,10 +162,10 @@ func (f folder) compiled() []task {
 		if f.has(".golangci.yml") || f.has(".golangci.yaml") {
 			linter = "golangci-lint run"
 		}
-		tasks = append(tasks, f.task(build, "go build ./..."), f.task(test, "go test ./..."), f.task(lint, linter))
+		tasks = append(tasks, f.task(install, "go mod download"), f.task(build, "go build ./..."), f.task(test, "go test ./..."), f.task(lint, linter))
 	}
 	if f.has("Cargo.toml") {
-		tasks = append(tasks, f.task(build, "cargo build"), f.task(test, "cargo test"), f.task(lint, "cargo clippy"), f.task(format, "cargo fmt"))
+		tasks = append(tasks, f.task(install, "cargo fetch"), f.task(build, "cargo build"), f.task(test, "cargo test"), f.task(lint, "cargo clippy"), f.task(format, "cargo fmt"))
 	}
 	if f.has("pom.xml") {
 		tasks = append(tasks, f.task(test, f.wrapper("mvnw", "mvn")+" test"))
@@ -198,12 +174,12 @@ func (f folder) compiled() []task {
 		tasks = append(tasks, f.task(build, f.wrapper("gradlew", "gradle")+" build"), f.task(test, f.wrapper("gradlew", "gradle")+" test"))
 	}
 	if f.has("Package.swift") {
-		tasks = append(tasks, f.task(build, "swift build"), f.task(test, "swift test"))
+		tasks = append(tasks, f.task(install, "swift package resolve"), f.task(build, "swift build"), f.task(test, "swift test"))
 	}
 	if slices.ContainsFunc(f.tree.Under(f.dir), func(name string) bool {
 		return (strings.HasSuffix(name, ".sln") || strings.HasSuffix(name, ".csproj")) && path.Dir(name) == f.dir
 	}) {
-		tasks = append(tasks, f.task(build, "dotnet build"), f.task(test, "dotnet test"))
+		tasks = append(tasks, f.task(install, "dotnet restore"), f.task(build, "dotnet build"), f.task(test, "dotnet test"))
 	}
 	return tasks
 }
@@ -230,6 +206,7 @@ func (f folder) others() []task {
 	add(composer != "", install, "composer install")
 	add(composer != "" && f.has("artisan"), test, "php artisan test")
 	add(strings.Contains(composer, "phpunit/phpunit") && !f.has("artisan"), test, "vendor/bin/phpunit")
+	add(f.has("mix.exs"), install, "mix deps.get")
 	add(f.has("mix.exs"), test, "mix test")
 	dart := "dart"
 	if strings.Contains(pubspec, "sdk: flutter") {
