@@ -206,7 +206,7 @@ func (r *reader) undefined(u use, files, bases []string, kind, name string, know
 	}
 	m := missing{name: name, literal: true, stray: r.alien, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
 	m.manifests, m.definition = files, `^[[:space:]"]*`+regexp.QuoteMeta(name)+`[" ]*:`
-	m.loose = kind == "script" && (!r.sentence.Fenced && r.file.Dir != "." || slices.ContainsFunc(r.tree.Named(bases...), func(file string) bool {
+	m.loose = kind == "script" && (r.hosts || !r.sentence.Fenced && r.file.Dir != "." || slices.ContainsFunc(r.tree.Named(bases...), func(file string) bool {
 		return !u.exact && r.tree.Package(file).Script(name) != ""
 	}))
 	// The manifest may be one that git ignores. A folder that builds nothing may be

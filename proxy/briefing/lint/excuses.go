@@ -71,31 +71,6 @@ func (r *reader) inHowTo() bool {
 	return false
 }
 
-// inNotionalTable reports whether the sentence is a row of a table that has a
-// column of examples, or of dates to come.
-func (r *reader) inNotionalTable() bool {
-	return prose.Pattern(`(?i)\|[ *]*(?:examples?|示例|例子|timeline|eta|deadline|排期)[ *]*\|`).In(r.tableHeader())
-}
-
-// inNotionalColumn reports whether a term stands in a table's column for what was,
-// what will be, or what is in another project.
-func (r *reader) inNotionalColumn(term prose.Term) bool {
-	const notional prose.Words = "old|before|legacy|previous*|former*|was|original|replaces|removed|deprecated|planned|future|proposed|wrong|bad|don't|avoid|" +
-		"consumer*|upstream|downstream|installed|generated|output*|旧|舊|原路径|原文件|计划|错误|输出"
-	before, _, found := strings.Cut(r.line(term.Line), term.Text)
-	titles, column := strings.Split(r.tableHeader(), "|"), strings.Count(before, "|")-strings.Count(before, `\|`)
-	return found && column < len(titles) && notional.In(strings.ToLower(titles[column]))
-}
-
-// tableHeader returns the first row of the sentence's table, or "".
-func (r *reader) tableHeader() string {
-	header := ""
-	for i := r.sentence.Line; strings.HasPrefix(strings.TrimSpace(r.line(i)), "|"); i-- {
-		header = r.line(i)
-	}
-	return header
-}
-
 // showsForm reports whether the sentence shows how paths are spelt or mapped:
 // "§ → §", or a path beside another with a blank in it.
 func (r *reader) showsForm() bool {

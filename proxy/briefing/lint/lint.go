@@ -86,7 +86,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	}
 	l.confirmMissing(ctx)
 	l.chains(ctx)
-	l.names()
+	l.names(ctx)
 	l.skills()
 	l.families(ctx)
 	l.notes()
@@ -96,7 +96,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 			return Report{}, err
 		}
 	}
-	findings := append([]Finding{}, slices.DeleteFunc(l.findings, l.silenced)...)
+	findings := append([]Finding{}, slices.DeleteFunc(l.findings, func(f Finding) bool { return l.silenced(f) || l.tolerated(ctx, f) })...)
 	for i, f := range findings {
 		findings[i].Fix += l.misspelt(f)
 	}

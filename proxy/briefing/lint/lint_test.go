@@ -386,6 +386,10 @@ func TestFiles(t *testing.T) {
 		"two lock files":       {files{"package-lock.json": "", "AGENTS.md": "Run `bun install`."}, ""},
 		"plugin's copy":        {files{"AGENTS.md": rules, "kit/AGENTS.md": rules, "kit/.claude-plugin/plugin.json": "", "notes_sample/AGENTS.md": "Run `make gone`.", "notes_sample/a.txt": ""}, ""},
 		"sample response":      {files{"AGENTS.md": "// Response\n{ \"token\": \"" + key + "\" }\n" + strings.Repeat("\n", 9) + "{ \"secret\": \"" + key + "x\" }"}, "AGENTS.md:12 secret"},
+		"route group":          {files{"AGENTS.md": "See `src/pay/page.tsx`.\n\nSee `src/cart/page.tsx`.\n", "src/(shop)/pay/page.tsx": ""}, "AGENTS.md:3 stale-path"},
+		"page from a template": {files{"AGENTS.md": "See `docs/brief.md`.", "kit/templates/brief.md": ""}, ""},
+		"samples":              {files{"AGENTS.md": "Never run the browser tests (`pnpm e2e`).\n\nFiles are `PascalCase`, see `src/Button.tsx`.\n\nRun the tests (`pnpm gone`).\n"}, "AGENTS.md:5 stale-command"},
+		"own list of commands": {files{"AGENTS.md": "Use `pnpm lint` after edits.", "web/AGENTS.md": "# Verification\nUse `pnpm lint` after edits."}, ""},
 		"plan": {
 			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
 			"docs/plans/active/a.md:1 plan-no-goal",
@@ -420,6 +424,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"```text\nshop/\n└── (site)/\n    └── lib/\n```", "```text\nserver/\n└── src/\n```", "The log tells of the `lib/routes.ts` retirement.",
 		"- **Before**: `lib/routes.ts`", "It absorbs the former `lib/routes.ts`.", "Specs live in `lib/` only while in flight.", "One `lib/notes.md` may exist.",
 		"The search order is `src/app.ts`, then `vite.config.ts`.", "Document the baseline in `lib/notes.md`.",
+		"Method: `lib/notes.md` in [the data repo](https://example.com/data).",
 	}
 	gone := files{
 		"lib/routes.ts": "", "lib/notes.md": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",
@@ -494,7 +499,7 @@ func TestWhatAProjectHasLivedWith(t *testing.T) {
 	const rules = "- Never log tokens.\n- Always wrap errors.\n"
 	root := shop(t, files{
 		"AGENTS.md": rules, "web/AGENTS.md": rules, "src/AGENTS.md": strings.Repeat("x", 40000),
-		"api/package.json": "{}", "api/AGENTS.md": "```sh\npnpm dev\npnpm gone\n```\n",
+		"api/package.json": "{}", "api/AGENTS.md": "```sh\npnpm dev\npnpm gone\n```\n", "docs/AGENTS.md": "Run `npm run lint`.\n",
 	})
 	expect := func(stage, want string) {
 		t.Helper()
@@ -502,7 +507,7 @@ func TestWhatAProjectHasLivedWith(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", stage, got, want)
 		}
 	}
-	expect("new", "api/AGENTS.md:2 stale-command; api/AGENTS.md:3 stale-command; src/AGENTS.md:1 budget; web/AGENTS.md:1 repeated; web/AGENTS.md:2 repeated")
+	expect("new", "api/AGENTS.md:2 stale-command; api/AGENTS.md:3 stale-command; docs/AGENTS.md:1 stale-command; src/AGENTS.md:1 budget; web/AGENTS.md:1 repeated; web/AGENTS.md:2 repeated")
 	git(t, root, "add", ".")
 	for range 10 {
 		git(t, root, "commit", "--allow-empty", "-qm", "more")
@@ -510,6 +515,20 @@ func TestWhatAProjectHasLivedWith(t *testing.T) {
 	expect("old", "api/AGENTS.md:3 stale-command")
 	write(t, root, files{".codex/config.toml": ""})
 	expect("with Codex", "api/AGENTS.md:3 stale-command; src/AGENTS.md:1 budget")
+}
+
+func TestLineChangedAfterTheDeletionIsDeliberate(t *testing.T) {
+	root := shop(t, files{"lib/a.ts": "", "lib/b.ts": "", "AGENTS.md": "It wraps `lib/a.ts`.\n\nIt wraps `lib/b.ts`.\n"})
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	git(t, root, "rm", "-rq", "lib")
+	write(t, root, files{"AGENTS.md": "It wraps `lib/a.ts`.\n\nIt wraps `lib/b.ts` in the SDK.\n"})
+	git(t, root, "commit", "-qam", "split")
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-path" {
+		t.Errorf("got %q, want only the line that was left as it was", got)
+	}
 }
 
 func TestMisspeltCheckIsNamed(t *testing.T) {

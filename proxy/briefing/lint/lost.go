@@ -29,7 +29,7 @@ func (l *linter) chains(ctx context.Context) {
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
 		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
-			if first := 1 + strings.Count(link.Text[:link.Loaded], "\n"); !l.beyondCodex(file) || !l.tree.Stood(ctx, "HEAD", file, first) {
+			if first := 1 + strings.Count(link.Text[:link.Loaded], "\n"); !l.beyondCodex(file) || !l.tree.Stood(ctx, "HEAD", file.Name, first) {
 				l.cut(link, first, settings)
 			}
 		}
@@ -120,7 +120,7 @@ func some(items []string) string {
 }
 
 // names finds files that no agent reads, since their names are only nearly right.
-func (l *linter) names() {
+func (l *linter) names(ctx context.Context) {
 	fallbacks := chain.Committed(l.Project.Root).Fallbacks
 	for _, name := range l.tree.Files {
 		if len(name) < 3 || !strings.EqualFold(name[len(name)-3:], ".md") {
@@ -141,7 +141,7 @@ func (l *linter) names() {
 		case base == "AGENT.md" && l.tree.Exists(right), dir != "." && right == chain.Standard && l.tree.Exists(path.Join(dir, tree.Claude)):
 			// The folder has its instructions, and this is another tool's file or a page about agents.
 			continue
-		case l.shipped(name):
+		case l.shipped(name), base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.tree.Stood(ctx, tree.Settled, name, 1):
 			continue
 		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0):
 			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"regexp"
@@ -38,6 +39,12 @@ func (r *reader) wrongManager(u use) bool {
 		return false
 	}
 	return r.mismatch(Error, u.Program, dir, u.line)
+}
+
+// tolerated reports whether a finding is about an `npm run` that has long stood. It
+// works under any manager, so few would go back to change it.
+func (l *linter) tolerated(ctx context.Context, f Finding) bool {
+	return f.Severity == Warning && strings.HasPrefix(f.Message, wrongManagerPrefix) && l.tree.Stood(ctx, tree.Settled, f.File, f.Line)
 }
 
 // wrongPythonManager reports Poetry or Pipenv in a project that has left them.

@@ -54,6 +54,12 @@ func (r *reader) found(name string) bool {
 	if slices.ContainsFunc(r.places(name), r.tree.Exists) || len(r.tree.Ending(name)) > 0 {
 		return true
 	}
+	// A route's path leaves out the (groups) that its folder is in.
+	if strings.Contains(name, "/") && slices.ContainsFunc(r.tree.Named(path.Base(name)), func(other string) bool {
+		return strings.Contains(other, ")/") && strings.HasSuffix("/"+prose.Pattern(`\([\w-]+\)/`).Regexp().ReplaceAllString(other, ""), "/"+name) && r.tree.Exists(other)
+	}) {
+		return true
+	}
 	if ext := path.Ext(name); ext != "" && ext != ".js" && ext != path.Base(name) {
 		if ext == ".ts" && len(r.tree.Ending(strings.TrimSuffix(name, ext)+".d.ts")) > 0 {
 			return true
@@ -133,6 +139,9 @@ func alike(a, b string) bool {
 // instructions say anywhere that their reader, or some tool, creates it.
 func (r *reader) toBeMade(name string) bool {
 	if slices.ContainsFunc([]string{".template", ".example", ".sample", ".dist", ".in", ".tmpl", ".disabled"}, func(ext string) bool { return len(r.tree.Ending(name+ext)) > 0 }) {
+		return true
+	}
+	if path.Ext(name) == ".md" && path.Base(name) != "README.md" && len(r.tree.Ending("templates/"+path.Base(name))) > 0 {
 		return true
 	}
 	if r.products == nil {
@@ -233,6 +242,10 @@ func (l *linter) proven(ctx context.Context, m missing, tracked map[string]strin
 	}
 	return slices.ContainsFunc(m.places, func(place string) bool {
 		revision := tracked[place]
-		return revision == "HEAD" || revision != "" && (!m.retold || l.tree.Said(ctx, revision, m.File, m.name))
+		if revision == "" || revision == "HEAD" || !m.retold {
+			return revision != ""
+		}
+		// Whoever wrote or changed the line after the deletion most often knew of it.
+		return l.tree.Said(ctx, revision, m.File, m.name) && (l.tree.Young(ctx) || l.tree.Stood(ctx, revision, m.File, m.Line))
 	})
 }

@@ -15,9 +15,11 @@ const (
 		"only while|may exist|may be absent|may be missing|discovery order|search order|lookup order|legacy fallback|historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
 		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred|owns no|eventually|" +
 		"scaffolded project|generated project|generated app|consumer's|consumer project|consumer repo*|consuming project|target project|target repo*|user's project|downstream project|" +
-		"已刪除|已被刪除|廢棄|棄用|已弃用|尚未|可選|即將|將來|將由|未發現|無 §|無§|遷移到"
+		"已刪除|已被刪除|廢棄|棄用|已弃用|尚未|可選|即將|將來|將由|未發現|無 §|無§|遷移到|" +
+		// A line in any other language is read for this much.
+		"삭제|제거|削除|廃止|удал|eliminad*|removid*|supprimé|entfernt|gelöscht|đã xóa"
 	// hedges do so for what follows them. After a command, they are part of what it does.
-	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|former|was|were|has no|have no|external|empty|alongside|next to|download|notation|kebab-case|snake_case|camelcase|pascalcase|" +
+	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|former|was|were|has no|have no|external|empty|alongside|next to|download|notation|rename of|successor*|" +
 		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有|範例|將會|將在|計劃|計畫|舊|沒有"
 	// unrealHeadings do so for all that stands under them.
 	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码|" +
@@ -108,7 +110,7 @@ func (r *reader) term(c prose.Clause, term prose.Term) {
 	// A ban on these takes its object to exist.
 	const presumes prose.Words = "edit|modify|touch|change|skip|without running|without passing|without reading|修改|编辑|跳过"
 	switch {
-	case c.Negative && !presumes.In(c.Verb), r.quoted(term), r.struck(term), r.inNotionalColumn(term):
+	case c.Negative && !presumes.In(c.Verb), r.framed(term):
 	case term.Form == prose.Link, term.Form == prose.Bare && prose.Pattern(`^@.*\.md$`).In(term.Text):
 		r.link(term)
 	case strings.Contains(term.Text, " ") || r.sentence.Fenced || term.Text == "yarn" && c.Uses() && prose.Words("run|运行|执行").In(c.Verb):
@@ -121,23 +123,6 @@ func (r *reader) term(c prose.Clause, term prose.Term) {
 	default:
 		r.path(c, term)
 	}
-}
-
-// quoted reports whether a term stands well inside a quotation: a sample of what
-// someone might say or write.
-func (r *reader) quoted(term prose.Term) bool {
-	if r.sentence.Fenced {
-		return false
-	}
-	before, _, _ := strings.Cut(prose.Fold(r.sentence.Text), term.Text)
-	before = prose.Pattern("`[^`]*`").Regexp().ReplaceAllString(before, "")
-	return strings.Count(before, `"`)%2 == 1 && prose.Pattern(`(?:^|[\s:,(])"\w+[, ][^"]*$`).In(before)
-}
-
-// struck reports whether a term is crossed out.
-func (r *reader) struck(term prose.Term) bool {
-	before, _, found := strings.Cut(r.line(term.Line), term.Text)
-	return found && strings.Count(before, "~~")%2 == 1
 }
 
 func (r *reader) line(number int) string {

@@ -142,7 +142,7 @@ func (r *reader) row(s *Sentence) {
 		r.columns = nil
 	case r.columns == nil || r.sentences[previous].Last < s.Line-2:
 		r.columns, s.Leads = cells, true
-	case len(cells) == len(r.columns) && slices.ContainsFunc(r.columns, func(title string) bool { return against.Starts(title) }):
+	case len(cells) == len(r.columns) && slices.ContainsFunc(r.columns, against.Starts):
 		for i, title := range r.columns {
 			if title = strings.TrimSpace(title); against.Strip(title) == "" && title != "" {
 				cells[i] = " never" + cells[i]

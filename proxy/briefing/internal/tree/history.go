@@ -76,16 +76,23 @@ func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
 }
 
 // Stood reports whether a file had a line at a revision, in a project that is not young.
-func (t *Tree) Stood(ctx context.Context, revision string, file *Instructions, line int) bool {
-	lines := strings.Split(file.Text, "\n")
+func (t *Tree) Stood(ctx context.Context, revision, file string, line int) bool {
+	lines := strings.SplitN(t.Text(file), "\n", line)
 	// Every text holds a blank line, so the next one with words stands for it.
-	text, _, _ := strings.Cut(strings.TrimSpace(strings.Join(lines[line-1:], "\n")), "\n")
-	return t.Said(ctx, revision, file.Name, strings.TrimSpace(text)) && !t.Young(ctx)
+	text, _, _ := strings.Cut(strings.TrimSpace(lines[len(lines)-1]), "\n")
+	return t.Said(ctx, revision, file, strings.TrimSpace(text)) && !t.Young(ctx)
 }
 
 // Young reports whether the project has too little history for a path's absence
 // from it to tell anything. A shallow clone only looks young.
 func (t *Tree) Young(ctx context.Context) bool {
+	if t.young == nil {
+		t.young = new(t.hasFewCommits(ctx))
+	}
+	return *t.young
+}
+
+func (t *Tree) hasFewCommits(ctx context.Context) bool {
 	const old = 10
 	commits, _ := t.Project.Git(ctx, "rev-list", fmt.Sprint("--max-count=", old), "HEAD", "--").Output()
 	if bytes.Count(commits, []byte("\n")) == old {

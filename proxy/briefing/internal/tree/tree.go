@@ -31,6 +31,7 @@ type Tree struct {
 	packages map[string]*Package
 	// texts holds files by name, and past holds them by revision and name.
 	texts, past map[string]string
+	young       *bool
 }
 
 // Load lists a project.
@@ -220,7 +221,7 @@ func (t *Tree) Submodules() []string {
 // Borrowed reports whether a file lies among test data, templates, archives or
 // other people's code, and so says nothing of this project as it is.
 func Borrowed(name string) bool {
-	const folders prose.Words = "node_modules|vendor|third_party|third-party|site-packages|.venv|Pods|testdata|fixtures|__fixtures__|" +
+	const folders prose.Words = "node_modules|vendor|upstream|third_party|third-party|site-packages|.venv|Pods|testdata|fixtures|__fixtures__|" +
 		"test-fixtures|templates|template|archive|_archive|.archive|archived|retired|deprecated|_deprecated"
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
 		// Project generators keep each of theirs as template-NAME.

@@ -1,0 +1,69 @@
+package lint
+
+import (
+	"strings"
+
+	"guard/proxy/briefing/internal/prose"
+)
+
+// framed reports whether the marks around a term show that it claims nothing of
+// this project, whatever git remembers.
+func (r *reader) framed(term prose.Term) bool {
+	return r.quoted(term) || r.sampled(term) || r.struck(term) || r.placedOutside(term) || r.inNotionalColumn(term)
+}
+
+// quoted reports whether a term stands well inside a quotation: a sample of what
+// someone might say or write.
+func (r *reader) quoted(term prose.Term) bool {
+	if r.sentence.Fenced {
+		return false
+	}
+	before, _, _ := strings.Cut(prose.Fold(r.sentence.Text), term.Text)
+	before = prose.Pattern("`[^`]*`").Regexp().ReplaceAllString(before, "")
+	return strings.Count(before, `"`)%2 == 1 && prose.Pattern(`(?:^|[\s:,(])"\w+[, ][^"]*$`).In(before)
+}
+
+// sampled reports whether a term shows a style of naming, or what a ban covers,
+// as in "never run the browser tests (§)".
+func (r *reader) sampled(term prose.Term) bool {
+	before, _, _ := strings.Cut(r.sentence.Text, term.Text)
+	return prose.Pattern(`(?i)(?:kebab-|snake_|camel|pascal)case`).In(before) ||
+		prose.Pattern(`(?:never|do not|don't) (?:run|use|call) [^,;§]*\($|(?:不要|禁止)(?:运行|使用)[^,;§]*\($`).In(r.opening)
+}
+
+// placedOutside reports whether a term is said to be in what a link to the web names.
+func (r *reader) placedOutside(term prose.Term) bool {
+	_, after, _ := strings.Cut(r.sentence.Text, term.Text)
+	return prose.Pattern(`^\W{0,3} (?:in|of|from) (?:the )?\[[^\]]*\]\(https?:`).In(after)
+}
+
+// struck reports whether a term is crossed out.
+func (r *reader) struck(term prose.Term) bool {
+	before, _, found := strings.Cut(r.line(term.Line), term.Text)
+	return found && strings.Count(before, "~~")%2 == 1
+}
+
+// inNotionalTable reports whether the sentence is a row of a table that has a
+// column of examples, or of dates to come.
+func (r *reader) inNotionalTable() bool {
+	return prose.Pattern(`(?i)\|[ *]*(?:examples?|示例|例子|timeline|eta|deadline|排期)[ *]*\|`).In(r.tableHeader())
+}
+
+// inNotionalColumn reports whether a term stands in a table's column for what was,
+// what will be, or what is in another project.
+func (r *reader) inNotionalColumn(term prose.Term) bool {
+	const notional prose.Words = "old|before|legacy|previous*|former*|was|original|replaces|removed|deprecated|planned|future|proposed|wrong|bad|don't|avoid|" +
+		"consumer*|upstream|downstream|installed|generated|output*|旧|舊|原路径|原文件|计划|错误|输出"
+	before, _, found := strings.Cut(r.line(term.Line), term.Text)
+	titles, column := strings.Split(r.tableHeader(), "|"), strings.Count(before, "|")-strings.Count(before, `\|`)
+	return found && column < len(titles) && notional.In(strings.ToLower(titles[column]))
+}
+
+// tableHeader returns the first row of the sentence's table, or "".
+func (r *reader) tableHeader() string {
+	header := ""
+	for i := r.sentence.Line; strings.HasPrefix(strings.TrimSpace(r.line(i)), "|"); i-- {
+		header = r.line(i)
+	}
+	return header
+}
