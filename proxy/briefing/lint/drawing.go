@@ -51,7 +51,7 @@ func (r *reader) drawings() {
 			if (!top || !r.drawsOwnFolder(lines[i+1:])) && r.drawnAsIs(line) {
 				r.suspect(prose.Term{Text: b.name, Line: line.Number}, false)
 			}
-			if top {
+			if top && !strings.Contains(strings.Trim(b.name, "./"), "/") {
 				b.name, b.gone = ".", false
 			}
 		}

@@ -54,10 +54,7 @@ func (l *linter) families(ctx context.Context) {
 		}
 	}
 	for _, found := range copies {
-		// What was put into each folder alike, and kept, was meant.
-		if len(found) <= mostRepeats || !l.tree.Stood(ctx, "HEAD", found[0].File, found[0].Line) {
-			l.findings = append(l.findings, stamped(found)...)
-		}
+		l.findings = append(l.findings, stamped(found)...)
 	}
 }
 
@@ -71,8 +68,9 @@ type repeat struct {
 const mostRepeats = 3
 
 // worthAnEdit returns the findings that a child's repeats of one parent come to.
+// Repeats that have long stood are there so that the file reads by itself.
 func (l *linter) worthAnEdit(ctx context.Context, child *tree.Instructions, repeats []repeat) []repeat {
-	if len(repeats) == 0 || trifling(child, len(repeats)) || !pasted(repeats) && l.tree.Stood(ctx, tree.Settled, child.Name, repeats[len(repeats)-1].Line) {
+	if len(repeats) == 0 || trifling(child, len(repeats)) || l.tree.Stood(ctx, tree.Settled, child.Name, repeats[len(repeats)-1].Line) {
 		return nil
 	}
 	return gathered(slices.DeleteFunc(repeats, func(r repeat) bool { return l.silenced(r.Finding) }))
@@ -84,18 +82,6 @@ func trifling(child *tree.Instructions, repeats int) bool {
 	const few, short, share = 5, 10, 4
 	sentences := slices.DeleteFunc(slices.Clone(child.Sentences), func(s *prose.Sentence) bool { return s.Fenced })
 	return repeats <= few && len(sentences) > short && repeats*share < len(sentences)
-}
-
-// pasted reports whether enough repeats stand together to be a copied passage.
-// Scattered ones that have long stood are reminders, put where they apply.
-func pasted(repeats []repeat) bool {
-	const linesApart = 3
-	for i := mostRepeats; i < len(repeats); i++ {
-		if repeats[i].Line-repeats[i-mostRepeats].Line <= mostRepeats*linesApart {
-			return true
-		}
-	}
-	return false
 }
 
 // stamped makes one finding of a rule that was pasted into many folders.

@@ -9,7 +9,9 @@ import (
 // framed reports whether the marks around a term show that it claims nothing of
 // this project, whatever git remembers.
 func (r *reader) framed(term prose.Term) bool {
-	return r.quoted(term) || r.sampled(term) || r.struck(term) || r.placedOutside(term) || r.inNotionalColumn(term)
+	// As in "ported from", where the path is named because it is gone.
+	const origin prose.Pattern = `(?:(?:migrat|port|extract|copi|adapt|convert)ed|split) from$`
+	return origin.In(r.opening) || r.quoted(term) || r.sampled(term) || r.struck(term) || r.placedOutside(term) || r.inNotionalColumn(term)
 }
 
 // quoted reports whether a term stands well inside a quotation: a sample of what
@@ -24,10 +26,11 @@ func (r *reader) quoted(term prose.Term) bool {
 }
 
 // sampled reports whether a term shows a style of naming, or what a ban covers,
-// as in "never run the browser tests (§)".
+// as in "never run the browser tests (§)" and "do not put it in § (why), or §".
 func (r *reader) sampled(term prose.Term) bool {
 	before, _, _ := strings.Cut(r.sentence.Text, term.Text)
-	return prose.Pattern(`(?i)(?:kebab-|snake_|camel|pascal)case`).In(before) ||
+	const places prose.Pattern = `^(?:never|do not|don't) (?:set|put|add|create|store) [^;]*\)(?:, (?:or )?[\w-]*)?$`
+	return places.In(r.opening) && !prose.Words("use|see|instead").In(r.opening) || prose.Pattern(`(?i)(?:kebab-|snake_|camel|pascal)case`).In(before) ||
 		prose.Pattern(`(?:never|do not|don't) (?:run|use|call) [^,;§]*\($|(?:不要|禁止)(?:运行|使用)[^,;§]*\($`).In(r.opening)
 }
 

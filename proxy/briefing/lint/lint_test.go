@@ -390,6 +390,8 @@ func TestFiles(t *testing.T) {
 		"page from a template": {files{"AGENTS.md": "See `docs/brief.md`.", "kit/templates/brief.md": ""}, ""},
 		"samples":              {files{"AGENTS.md": "Never run the browser tests (`pnpm e2e`).\n\nFiles are `PascalCase`, see `src/Button.tsx`.\n\nRun the tests (`pnpm gone`).\n"}, "AGENTS.md:5 stale-command"},
 		"own list of commands": {files{"AGENTS.md": "Use `pnpm lint` after edits.", "web/AGENTS.md": "# Verification\nUse `pnpm lint` after edits."}, ""},
+		"origin":               {files{"AGENTS.md": "Rows (migrated from `docs/a.md`).\n\nRows come from `docs/b.md`.\n"}, "AGENTS.md:3 stale-path"},
+		"manager in passing":   {files{"AGENTS.md": "- A memory: \"Use yarn, not npm\"\n- The installer spawns `npm install` there\n"}, ""},
 		"plan": {
 			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
 			"docs/plans/active/a.md:1 plan-no-goal",
@@ -424,6 +426,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"```text\nshop/\n└── (site)/\n    └── lib/\n```", "```text\nserver/\n└── src/\n```", "The log tells of the `lib/routes.ts` retirement.",
 		"- **Before**: `lib/routes.ts`", "It absorbs the former `lib/routes.ts`.", "Specs live in `lib/` only while in flight.", "One `lib/notes.md` may exist.",
 		"The search order is `src/app.ts`, then `vite.config.ts`.", "Document the baseline in `lib/notes.md`.",
+		"Do not set it in `src/app.ts` (too late), or `lib/routes.ts` (too early).", "```\nresults/run1/\n└── lib/\n```",
 		"Method: `lib/notes.md` in [the data repo](https://example.com/data).",
 	}
 	gone := files{
@@ -515,6 +518,24 @@ func TestWhatAProjectHasLivedWith(t *testing.T) {
 	expect("old", "api/AGENTS.md:3 stale-command")
 	write(t, root, files{".codex/config.toml": ""})
 	expect("with Codex", "api/AGENTS.md:3 stale-command; src/AGENTS.md:1 budget")
+}
+
+func TestOldScaffoldsAndSlightCutsAreLeft(t *testing.T) {
+	root := shop(t, files{
+		"AGENTS.md": "For Codex.\n", "src/AGENTS.md": strings.Repeat("x", 40000),
+		"web/AGENTS.md": strings.Repeat("x", 33000), "mobile/AGENTS.md": "Run `yarn install`.",
+	})
+	const kept = "src/AGENTS.md:1 budget"
+	if got := places(run(t, root, "")); got != "mobile/AGENTS.md:1 stale-command; "+kept+"; web/AGENTS.md:1 budget" {
+		t.Errorf("new: got %q", got)
+	}
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	if got := places(run(t, root, "")); got != kept {
+		t.Errorf("old: got %q", got)
+	}
 }
 
 func TestLineChangedAfterTheDeletionIsDeliberate(t *testing.T) {

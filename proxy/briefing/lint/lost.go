@@ -29,7 +29,11 @@ func (l *linter) chains(ctx context.Context) {
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
 		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
-			if first := 1 + strings.Count(link.Text[:link.Loaded], "\n"); !l.beyondCodex(file) || !l.tree.Stood(ctx, "HEAD", file.Name, first) {
+			// The last tenth of a budget holds a folder's closing notes.
+			slight := file.Dir != "." && (len(link.Text)-link.Loaded)*10 < settings.Budget
+			first := 1 + strings.Count(link.Text[:link.Loaded], "\n")
+			borne := l.beyondCodex(file) && l.tree.Stood(ctx, "HEAD", file.Name, first) || slight && l.tree.Stood(ctx, tree.Settled, file.Name, first)
+			if !borne {
 				l.cut(link, first, settings)
 			}
 		}
@@ -141,7 +145,10 @@ func (l *linter) names(ctx context.Context) {
 		case base == "AGENT.md" && l.tree.Exists(right), dir != "." && right == chain.Standard && l.tree.Exists(path.Join(dir, tree.Claude)):
 			// The folder has its instructions, and this is another tool's file or a page about agents.
 			continue
-		case l.shipped(name), base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.tree.Stood(ctx, tree.Settled, name, 1):
+		case l.shipped(name):
+			continue
+		case base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.tree.Stood(ctx, tree.Settled, name, 1):
+			// It has long been a page beside the real instructions.
 			continue
 		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0):
 			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.

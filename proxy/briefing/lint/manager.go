@@ -41,10 +41,11 @@ func (r *reader) wrongManager(u use) bool {
 	return r.mismatch(Error, u.Program, dir, u.line)
 }
 
-// tolerated reports whether a finding is about an `npm run` that has long stood. It
-// works under any manager, so few would go back to change it.
+// tolerated reports whether a finding is about a wrong manager that has long stood
+// and does no harm: `npm run` works under any, and a folder with no code runs nothing.
 func (l *linter) tolerated(ctx context.Context, f Finding) bool {
-	return f.Severity == Warning && strings.HasPrefix(f.Message, wrongManagerPrefix) && l.tree.Stood(ctx, tree.Settled, f.File, f.Line)
+	waiting := func(file *tree.Instructions) bool { return file.Name == f.File && l.awaitsCode(file) }
+	return strings.HasPrefix(f.Message, wrongManagerPrefix) && (f.Severity == Warning || slices.ContainsFunc(l.files, waiting)) && l.tree.Stood(ctx, tree.Settled, f.File, f.Line)
 }
 
 // wrongPythonManager reports Poetry or Pipenv in a project that has left them.
@@ -84,7 +85,7 @@ func (r *reader) installsOwn(u use) bool {
 // chosenManager checks a sentence such as "Use yarn".
 func (r *reader) chosenManager() {
 	// In "uses Bun in `wrapper/`", the choice is that folder's.
-	if manager := r.sentence.Manager(); nodeManagers.Has(manager) && !r.portable && !prose.Pattern(`§ (?:in|for) §`).In(r.sentence.Shape) {
+	if manager := r.sentence.Manager(); nodeManagers.Has(manager) && !r.portable && !r.quoted(prose.Term{Text: manager}) && !prose.Pattern(`§ (?:in|for) §`).In(r.sentence.Shape) {
 		r.mismatch(Error, manager, r.file.Dir, r.sentence.Line)
 	}
 }
@@ -132,7 +133,7 @@ func (r *reader) onlyMentions(manager string) bool {
 		return true
 	}
 	// "It copies yarn.lock and runs yarn install" is about someone else's project.
-	return prose.Words("runs|calls|invokes").In(s.Shape) && !s.Directive() || warns.In(s.Shape) || others.In(r.before) ||
+	return prose.Words("runs|calls|invokes|spawns|executes|shells out").In(s.Shape) && !s.Directive() || warns.In(s.Shape) || others.In(r.before) ||
 		slices.ContainsFunc(s.Terms, func(term prose.Term) bool { return tree.Writer(term.Text) == manager }) || strings.Contains(s.Comment, "npm script")
 }
 

@@ -83,9 +83,7 @@ func (r *reader) asserted(name string) bool {
 func (r *reader) suspect(term prose.Term, retold bool) {
 	// A tool makes its own folders when it first needs them.
 	const toolFolder prose.Pattern = `^\.\w[^.]*$`
-	// As in "ported from", where the path is named because it is gone.
-	const origin prose.Pattern = `(?:migrat|port|extract|copi|adapt|convert)ed from §$|split from §$`
-	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !origin.In(r.before) && !r.returns(name) {
+	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !r.returns(name) {
 		r.expect(missing{name: name, doubtful: true, retold: retold, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " no longer exists"}})
 	}
 }
