@@ -84,7 +84,7 @@ func (p passage) commands() []Proposal {
 		}
 	}
 	manager := p.Manager()
-	if len(proposals) > 0 || manager == "" || p.Conditional() {
+	if len(proposals) > 0 || manager == "" || p.Conditional() || p.explainsFlag() {
 		return proposals
 	}
 	rule := rulefile.OnlyManager(p.tree, p.file.Dir, manager)
@@ -108,7 +108,9 @@ func (p passage) contested(managers []string) bool {
 
 func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 	// "Use `git mv`, not `mv` + `rm`" is against the pair, and neither alone.
-	if !p.forbids(c) || p.aside(c, emphasis) || strings.Contains(c.Shape, "§ + §") {
+	// "Do not `git add` the output" is about the output.
+	isVerb := c.Verb == "" && prose.Words("the|it|them|this|these|your").Starts(c.Tail)
+	if !p.forbids(c) || p.aside(c, emphasis) || strings.Contains(c.Shape, "§ + §") || isVerb {
 		return rulefile.Rule{}, false
 	}
 	dir, c := p.where(c)
@@ -201,6 +203,10 @@ func (p passage) bannedCommands(c prose.Clause) (lines []string, unread string) 
 	if len(lines) == 1 && len(c.Rest) == 1 && strings.HasPrefix(c.Rest[0].Text, "-") && prose.Words("with §|with the §").Starts(c.Tail) {
 		return []string{lines[0] + " " + c.Rest[0].Text}, (emphasis + "|with|§").Strip(c.Tail)
 	}
+	// In "never run `vitest` without `run`", the line that has it is the right one.
+	if len(lines) == 1 && len(c.Rest) == 1 && prose.Pattern(`^without (?:the )?§`).In(c.Tail) && prose.Pattern(`^(?:run|--?[\w-]+)$`).In(c.Rest[0].Text) {
+		return []string{lines[0] + " !" + c.Rest[0].Text}, ""
+	}
 	return lines, emphasis.Strip(c.Tail)
 }
 
@@ -209,8 +215,8 @@ func (p passage) bannable(c prose.Clause, term prose.Term) string {
 	first := program(term.Text)
 	shown := func(s *prose.Sentence) bool { return s.Fenced && program(s.Text) == first }
 	switch manifest := p.tree.Package(path.Join(p.file.Dir, "package.json")); {
-	case term.Text == "env":
-		// Most scripts start through it.
+	case term.Text == "env" || term.Text == "cd":
+		// Most scripts use these.
 		return ""
 	case searchers.Has(term.Text) && slices.ContainsFunc(p.Terms, func(other prose.Term) bool { return prose.Words("rg|fd").Has(program(other.Text)) }):
 		return term.Text
@@ -227,7 +233,7 @@ func (p passage) bannable(c prose.Clause, term prose.Term) string {
 // are "" for a line that no pattern can stand for.
 func patternFor(line string) (pattern, example string) {
 	pattern = prose.Pattern(`<[^<>]+>|\.\.\.|…`).Regexp().ReplaceAllString(line, "*")
-	example = strings.ReplaceAll(pattern, "*", "x")
+	example, _, _ = strings.Cut(strings.ReplaceAll(pattern, "*", "x"), " !")
 	for strings.HasSuffix(pattern, " *") && !strings.HasSuffix(line, " *") {
 		pattern = strings.TrimSuffix(pattern, " *")
 	}

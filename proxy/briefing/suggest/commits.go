@@ -63,12 +63,16 @@ func (p passage) checks() (rulefile.Gate, bool) {
 	return gate, gate.Checks != nil
 }
 
-// termsForCommit leaves out A in "for speed, run A; before a commit, run B".
+// termsForCommit leaves out A in "for speed, run A; before a commit, run B", and C
+// in "run B before a commit, and C before a merge".
 func (p passage) termsForCommit() []prose.Term {
 	terms := p.Terms
 	for part := range strings.SplitSeq(p.Shape, ";") {
 		count := strings.Count(part, prose.Mark)
 		if count > 0 && beforeCommit.In(part) {
+			if later := prose.Pattern(`commit\w*,? and (§[^§]*(?:before|prior to) .*)`).Groups(part); later != nil {
+				return terms[:count-strings.Count(later[1], prose.Mark)]
+			}
 			return terms
 		}
 		terms = terms[count:]

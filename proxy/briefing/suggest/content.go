@@ -20,6 +20,8 @@ const (
 	allCode = emphasis + "|" + shipped + "|code|source|committed|new|statement|statements|call|calls|imports|comment|comments|type|types|typescript|代码|类型|语句"
 	// frowned are the functions whose every call is worth a second look.
 	frowned prose.Pattern = `^\.?(?:console\.\w+|fmt\.Print\w*|System\.out\.\w+|\w+!|print|eval|unwrap|panic)$`
+	// vices are the other things that a style guide has its reader do without.
+	vices prose.Pattern = `^(?:(?:as )?any|var|debugger|@ts-[a-z-]+|--no-verify)$`
 )
 
 // construct is a piece of code that a regular expression can find on one line.
@@ -40,7 +42,7 @@ func (p passage) contents() []Proposal {
 		}
 		for _, term := range c.Objects {
 			code, ok := constructFor(c, term)
-			if !ok || p.aboutOneUse(c, term) {
+			if !ok || p.aboutOneUse(c, term) || p.inOtherLanguage(code) {
 				continue
 			}
 			// A limited ban on an import is about layers: elsewhere the import is right.
@@ -58,6 +60,16 @@ func (p passage) aboutOneUse(c prose.Clause, term prose.Term) bool {
 	name, _, call := strings.Cut(term.Text, "(")
 	_, c = p.where(c)
 	return call && !frowned.In(name) && (allCode.Strip(c.Tail) != "" || p.Conditional())
+}
+
+// inOtherLanguage reports whether the folder has code, and none that the construct
+// can stand in, as with Go's `any`.
+func (p passage) inOtherLanguage(code construct) bool {
+	has := func(extensions string) bool {
+		known := prose.Words(strings.ReplaceAll(extensions, ",", "|"))
+		return slices.ContainsFunc(p.tree.Under(p.file.Dir), func(name string) bool { return known.Has(strings.TrimPrefix(path.Ext(name), ".")) })
+	}
+	return !has(code.extensions) && has(sourceCode)
 }
 
 func constructFor(c prose.Clause, term prose.Term) (construct, bool) {

@@ -55,6 +55,8 @@ func (p passage) resolve(text string) string {
 		return found[0]
 	case len(found) > 1:
 		return path.Join(p.file.Dir, "**", name)
+	case tree.Within(p.file.Dir, name) && p.file.Dir != ".":
+		return name
 	case strings.Contains(text, "/") || prose.Pattern(`^\.\w+|\.(?:json|ya?ml|toml|lock|md|sql|sum|[jt]s|go|py)$`).In(name):
 		return path.Join(p.file.Dir, name)
 	}
@@ -96,6 +98,9 @@ func (p passage) paths() []Proposal {
 				targets = append(targets, target{folder, true})
 			}
 		}
+		// A folder's file keeps those who work there out of another's code. A rule
+		// would keep everyone out.
+		targets = slices.DeleteFunc(targets, func(t target) bool { return !tree.Within(p.file.Dir, t.name) && !machine.In(p.Shape) })
 		if len(targets) == 0 {
 			continue
 		}
@@ -118,7 +123,8 @@ func (p passage) paths() []Proposal {
 // declaresFixed reports whether a clause calls its paths add-only or read-only.
 // In "immutable firmware", the word only describes.
 func declaresFixed(c prose.Clause) bool {
-	return !c.Negative && (addOnly.In(c.Shape) || readOnly.In(c.Shape)) && !prose.Pattern(`immutable \w`).In(c.Shape)
+	noun := prose.Pattern(`(?:immutable|append-only) (\w+)`).Groups(c.Shape)
+	return !c.Negative && (addOnly.In(c.Shape) || readOnly.In(c.Shape)) && (noun == nil || prose.Words("folder|directory|migrations").Has(noun[1]))
 }
 
 // antecedent finds what "do not edit it" is about: the subject of an earlier

@@ -11,12 +11,7 @@ import (
 // forbids reports whether a clause is an order not to do something. "Tests that
 // do not call X" and "they never run in CI" only tell how things are.
 func (p passage) forbids(c prose.Clause) bool {
-	if !c.Negative {
-		return false
-	}
-	// A reason, a state, a command that is made a participle, or what a flag does.
-	const describes prose.Pattern = `^(?:since|because|as|so that|因为)\b|(?:may|might|should) not be \w+ing\b|cannot be §'?e?d\b`
-	if describes.In(c.Shape) || prose.Pattern("^\\|? *`--?\\w[^`]*` *[|:：—–-]").In(p.Text) && !slices.Contains(c.Objects, p.Terms[0]) {
+	if !c.Negative || p.describes(c) {
 		return false
 	}
 	if before, ok := p.contrasted(c); ok && len(before.Objects) > 0 && before.Verb != "" && !prose.Words("use|uses|run|call|prefer|用|运行|执行").In(before.Verb) {
@@ -24,6 +19,29 @@ func (p passage) forbids(c prose.Clause) bool {
 	}
 	lead, _, found := strings.Cut(p.Shape, c.Shape)
 	return !found || !prose.Pattern(`\b(?:that|which|who|they|it|users) $`).In(lead)
+}
+
+// describes reports whether a negation gives a reason or a state, or tells what
+// some code or flag does not do.
+func (p passage) describes(c prose.Clause) bool {
+	const state prose.Pattern = `^(?:since|because|as|so that|因为)\b|(?:may|might|should) not be \w+ing\b|cannot be §'?e?d\b|^§ [^§]*not \w+ §`
+	lead, _, _ := strings.Cut(p.Shape, c.Shape)
+	hasSubject := len(c.Objects) > 0 && prose.Words("do not|don't").Starts(c.Shape) && prose.Pattern(`^\W*§.*[§)] $`).In(lead)
+	if state.In(c.Shape) || hasSubject || p.explainsFlag() && !slices.Contains(c.Objects, p.Terms[0]) {
+		return true
+	}
+	// In the midst of a description, a bare "no" is an order only about a well-known vice.
+	isVice := func(term prose.Term) bool {
+		return frowned.In(strings.TrimSuffix(term.Text, "()")) || vices.In(term.Text)
+	}
+	orders := p.Directive() || p.Manager() != "" || prose.Pattern(`(?:^|[:;,(|-] ?)(?:use|run|prefer) `).In(p.Shape)
+	const label = 2
+	return prose.Words("no|not|nor|and not|rather than|instead of").Starts(c.Shape) && !orders && len(strings.Fields(lead)) > label && !slices.ContainsFunc(c.Objects, isVice)
+}
+
+// explainsFlag reports whether the sentence is an entry in a list of a program's flags.
+func (p passage) explainsFlag() bool {
+	return prose.Pattern("^\\|? *`--?\\w[^`]*` *[|:：—–-]").In(p.Text)
 }
 
 // aside reports whether a bare "not" or "no" only tells how things are. Filler is

@@ -76,23 +76,30 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Use `git mv` (not `mv` + `rm`) when renaming.":                                  {"rm docs/api.md": "allow"},
 		"不要修改 `src/` 以外的文件。除 `docs/` 外不要修改。不要使用 `pnpm` 之外的工具。": {"echo >> src/app.ts": "allow", "echo >> docs/api.md": "allow", "pnpm i": "allow"},
 		"Do not run `make ship`. Only do so if the user asks.": {"make ship": "ask"},
-		"Use `rg` instead of `grep`.":                                                      {"grep a src/app.ts": "warn", "rg a": "allow"},
-		"用 `rg` 代替 `grep`。":                                                                {"grep a src/app.ts": "warn"},
-		"Never use `python`, always `uv run python`.":                                      {"python a.py": "deny", "uv run python a.py": "allow"},
-		"❌ `npm install` ✅ `pnpm install`":                                                 {"npm install": "deny", "pnpm install": "allow"},
-		"❌ `npm install`\n✅ `pnpm install`":                                                {"npm install": "deny", "pnpm install": "allow"},
-		"| Don't | Do |\n|---|---|\n| `npm ci` | `pnpm i` |\n| `make ship` | `make try` |": {"npm ci": "deny", "pnpm i": "allow", "make ship": "deny", "make try": "allow"},
-		"不要用 npm 而要用 pnpm。":                                                                {"npm ci": "deny", "pnpm i": "allow"},
-		"Never use npm to install packages; `npm publish` is fine.":                        {"npm ci": "deny", "npm publish --dry-run": "allow"},
-		"Run `pnpm codegen` yourself, since `pnpm dev` may not be running.":                {"pnpm dev": "allow"},
-		"These files are generated and cannot be `git add`ed.":                             {"git add src": "allow"},
-		"| Flag | Does |\n|---|---|\n| `--dry-run` | Print only, don't call `make ship` |": {"make ship": "allow"},
-		"We do not use Conventional Commits.":                                              {"git commit --allow-empty -m stuff": "allow"},
-		"Conventional Commits are not required.":                                           {"git commit --allow-empty -m stuff": "allow"},
-		"No `any`.":                                                                        {"echo 'let a: any' >> src/app.ts": "deny"},
-		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.":         {"git commit --allow-empty -m stuff": "deny"},
-		"Use Conventional Commits.":                                                        {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
-		"提交信息必须以 `feat:` 或 `fix:` 开头。":                                                     {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+		"Use `rg` instead of `grep`.":                                                                               {"grep a src/app.ts": "warn", "rg a": "allow"},
+		"用 `rg` 代替 `grep`。":                                                                                         {"grep a src/app.ts": "warn"},
+		"Never use `python`, always `uv run python`.":                                                               {"python a.py": "deny", "uv run python a.py": "allow"},
+		"❌ `npm install` ✅ `pnpm install`":                                                                          {"npm install": "deny", "pnpm install": "allow"},
+		"❌ `npm install`\n✅ `pnpm install`":                                                                         {"npm install": "deny", "pnpm install": "allow"},
+		"| Don't | Do |\n|---|---|\n| `npm ci` | `pnpm i` |\n| `make ship` | `make try` |":                          {"npm ci": "deny", "pnpm i": "allow", "make ship": "deny", "make try": "allow"},
+		"不要用 npm 而要用 pnpm。":                                                                                         {"npm ci": "deny", "pnpm i": "allow"},
+		"Never use npm to install packages; `npm publish` is fine.":                                                 {"npm ci": "deny", "npm publish --dry-run": "allow"},
+		"Run `pnpm codegen` yourself, since `pnpm dev` may not be running.":                                         {"pnpm dev": "allow"},
+		"These files are generated and cannot be `git add`ed.":                                                      {"git add src": "allow"},
+		"| Flag | Does |\n|---|---|\n| `--dry-run` | Print only, don't call `make ship` |":                          {"make ship": "allow"},
+		"We do not use Conventional Commits.":                                                                       {"git commit --allow-empty -m stuff": "allow"},
+		"Conventional Commits are not required.":                                                                    {"git commit --allow-empty -m stuff": "allow"},
+		"The root is `.` (not `./src`) for types. Lenient JSON decode (no `Strict()`).":                             {"./src": "allow", "echo 'Strict(1)' >> src/app.ts": "allow"},
+		"All methods return typed values (no `any`).":                                                               {"echo 'let a: any' >> src/app.ts": "deny"},
+		"`make site` and `make serve` do not call `docs.sh`. `a.ts` is standalone and must not touch `src/app.ts`.": {"./docs.sh": "allow", "echo >> src/app.ts": "allow"},
+		"Don't `git add` the output. Use `git -C` rather than `cd`.":                                                {"git add src": "allow", "cd src": "allow"},
+		"Never run `vitest` without the `run` subcommand.":                                                          {"vitest": "ask", "vitest run": "allow"},
+		"- `--pm`: package manager for the new app (default `npm`).":                                                {"pnpm i": "allow"},
+		"| `src/` | Orders, append-only audit writes |":                                                             {"echo >> src/app.ts": "allow"},
+		"No `any`.": {"echo 'let a: any' >> src/app.ts": "deny"},
+		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.": {"git commit --allow-empty -m stuff": "deny"},
+		"Use Conventional Commits.":    {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
+		"提交信息必须以 `feat:` 或 `fix:` 开头。": {"git commit --allow-empty -m 'docs: a'": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
 	} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
@@ -132,6 +139,13 @@ func TestShiftedSourceEnforcesNoOtherSentence(t *testing.T) {
 	p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
 	p.Write("AGENTS.md", "- Run `make tidy` after each edit.\n"+bans)
 	p.Guard("rules", "suggest").Expect(0).Says("2 instructions enforced already", "make tidy")
+}
+
+func TestFolderSpeaksOnlyOfItsOwn(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("backend/AGENTS.md", "- Do not modify `src/app.ts`.\n- Never use `any`.\n- Never edit `backend/lib/`.\n- Run `go vet` before commits and `go build` before merging.\n")
+	p.Guard("rules", "suggest").Expect(0).Says(`["backend/lib/**"]`, `["cd backend && go vet"]`).Omits("protect-app").Omits("no-any")
 }
 
 func TestCheckIsProposedOnce(t *testing.T) {
