@@ -13,9 +13,8 @@ import (
 // kept as a record: a specification, a page deep in the documentation, or the
 // instructions for a folder that holds nothing else so far.
 func (l *linter) ofAnotherTime(file *tree.Instructions) bool {
-	const specification prose.Pattern = `^(?:docs/)?(?:specs|plans|rfcs|proposals)/.|^openspec(?:/|$)`
 	const keptCopy prose.Pattern = `[-_.](?:sample|backup|bak|old)(?:/|$)|(?:^|/)(?:backups?|old|legacy)(?:/|$)`
-	if specification.In(file.Dir) || keptCopy.In(file.Dir) || l.isRecord(file) {
+	if file.IsSpecification() || keptCopy.In(file.Dir) || l.isRecord(file) {
 		return true
 	}
 	isKeeper := func(name string) bool { return prose.Words(".keep|.gitkeep").Has(path.Base(name)) }

@@ -134,7 +134,10 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 		rule.Action = policy.Ask
 	}
 	if slices.ContainsFunc(banned, searchers.Has) {
-		rule.Action = policy.Warn
+		// A search is run too often to be warned of for the sake of some cases.
+		if rule.Action = policy.Warn; unread != "" {
+			return rule, false
+		}
 	}
 	for _, line := range required {
 		pattern, example := patternFor(line)
@@ -150,8 +153,21 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 			rule.UnlessUnder = append(rule.UnlessUnder, pattern)
 		}
 	}
+	if (len(required) > 0 || prose.Words("directly|raw|bare|直接").In(c.Shape)) && p.runByTasks(dir, program(rule.Command[0])) {
+		rule.UnlessUnder = withNew(rule.UnlessUnder, slices.DeleteFunc(p.builders(dir), func(tool string) bool {
+			return slices.ContainsFunc(rule.Command, func(pattern string) bool { return program(pattern) == tool })
+		}))
+	}
 	rule.Confine(dir)
 	return rule, true
+}
+
+// runByTasks reports whether the project's own tasks run a program. A ban on typing
+// it is none on them.
+func (p passage) runByTasks(dir, name string) bool {
+	return !prose.Managers.Has(name) && slices.ContainsFunc(p.tree.Near(dir, "package.json", "Makefile", "justfile", "Taskfile.yml"), func(file string) bool {
+		return prose.Words(name).In(p.tree.Text(file))
+	})
 }
 
 func program(line string) string {
@@ -192,6 +208,8 @@ func (p passage) bannedCommands(c prose.Clause) (lines []string, unread string) 
 	for _, term := range c.Objects {
 		if term.Text == "--no-verify" && (c.Uses() || prose.Words("pass|commit|bypass|skip|加").In(c.Verb)) {
 			lines = append(lines, "git commit --no-verify", "git push --no-verify")
+		} else if prose.Words("npm|pnpm|bun").Has(term.Text) && c.Uses() && prose.Words("to install|for installing|安装").In(c.Tail) {
+			lines = append(lines, term.Text+" install", term.Text+" ci", term.Text+" add")
 		} else if line := p.bannable(c, term); line != "" && (c.Uses() || byMeansOf.In(c.Verb)) {
 			lines = append(lines, line)
 		}
@@ -232,7 +250,7 @@ func (p passage) bannable(c prose.Clause, term prose.Term) string {
 // patternFor returns the pattern for a command line, and an example of it. Both
 // are "" for a line that no pattern can stand for.
 func patternFor(line string) (pattern, example string) {
-	pattern = prose.Pattern(`<[^<>]+>|\.\.\.|…`).Regexp().ReplaceAllString(line, "*")
+	pattern = prose.Pattern(`<[^<>]+>|\.\.\.|…|\bN$`).Regexp().ReplaceAllString(line, "*")
 	example, _, _ = strings.Cut(strings.ReplaceAll(pattern, "*", "x"), " !")
 	for strings.HasSuffix(pattern, " *") && !strings.HasSuffix(line, " *") {
 		pattern = strings.TrimSuffix(pattern, " *")

@@ -52,6 +52,10 @@ func (p passage) checks() (rulefile.Gate, bool) {
 			}
 		}
 	}
+	// In "Rust (`agent/`): `cargo test`", the checks are that folder's.
+	if prose.Pattern(`^[^:§]*\(§[^)]*\):`).In(p.Shape) && strings.HasSuffix(p.Terms[0].Text, "/") {
+		return gate, false
+	}
 	if p.file.Dir != "." {
 		gate.Changed = []string{rulefile.Literal(p.file.Dir) + "/**"}
 	}
@@ -93,7 +97,7 @@ func (p passage) placed(line string) string {
 func isCheck(line string) bool {
 	const other prose.Words = "git|dev|start|serve|watch|install|sync|add|fix|write|-w|changeset|apply|merge|generate|codegen|update|--force"
 	formats := prose.Words("format|fmt|black|gofmt").In(line) && !prose.Words("check|-l|verify").In(line)
-	return line != "" && !other.In(line) && !formats && !strings.ContainsAny(line, "<[…") && !prose.Managers.Has(line) &&
+	return line != "" && !other.In(line) && !formats && !strings.ContainsAny(line, "<[…") && !(prose.Managers + "|ruff|golangci-lint|cargo|go|npm ci").Has(line) &&
 		(!strings.HasPrefix(line, "cd ") || strings.Contains(line, "&&"))
 }
 

@@ -42,11 +42,11 @@ func (p passage) contents() []Proposal {
 		}
 		for _, term := range c.Objects {
 			code, ok := constructFor(c, term)
-			if !ok || p.aboutOneUse(c, term) || p.inOtherLanguage(code) {
+			if !ok || p.aboutOneUse(c, term) || p.inOtherLanguage(code) || !isVice(term) && p.hasSubject(c) {
 				continue
 			}
 			// A limited ban on an import is about layers: elsewhere the import is right.
-			if proposal := p.banCode(c, term, code); proposal.Action == policy.Deny || c.Soft || !prose.Words("import|引入|导入").In(c.Verb) {
+			if proposal := p.banCode(c, term, code); proposal.Action == policy.Deny || c.Soft || wrapped(c) && c.Head == "" && allCode.Strip(c.Tail) == "" || !prose.Words("import|引入|导入").In(c.Verb) {
 				proposals = append(proposals, proposal)
 			}
 		}
@@ -62,14 +62,28 @@ func (p passage) aboutOneUse(c prose.Clause, term prose.Term) bool {
 	return call && !frowned.In(name) && (allCode.Strip(c.Tail) != "" || p.Conditional())
 }
 
-// inOtherLanguage reports whether the folder has code, and none that the construct
-// can stand in, as with Go's `any`.
+// inOtherLanguage reports whether the folder has no file that the construct can
+// stand in, as with Go's `any`. A project with no code yet may come to have any.
 func (p passage) inOtherLanguage(code construct) bool {
 	has := func(extensions string) bool {
 		known := prose.Words(strings.ReplaceAll(extensions, ",", "|"))
 		return slices.ContainsFunc(p.tree.Under(p.file.Dir), func(name string) bool { return known.Has(strings.TrimPrefix(path.Ext(name), ".")) })
 	}
-	return !has(code.extensions) && has(sourceCode)
+	return !has(code.extensions) && (has(sourceCode) || p.file.Dir != ".")
+}
+
+// hasSubject reports whether a ban comes at the end of a statement about some part
+// of the code, and so binds only that part.
+func (p passage) hasSubject(c prose.Clause) bool {
+	lead, _, _ := strings.Cut(p.Shape, c.Shape)
+	return len(strings.Fields(unlabelled(lead))) > labelWords && !imperative.In(lead)
+}
+
+// wrapped reports whether a ban is only on direct use.
+func wrapped(c prose.Clause) bool { return prose.Words("directly|直接").In(c.Shape) }
+
+func isVice(term prose.Term) bool {
+	return frowned.In(strings.TrimSuffix(term.Text, "()")) || vices.In(term.Text)
 }
 
 func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
@@ -77,7 +91,9 @@ func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
 	call := prose.Pattern(`^(\.?[A-Za-z_][\w.:]*!?)\((?:\.\.\.|…)?\)?$`).Groups(text)
 	switch {
 	case term.Form == prose.Link:
-	case text == "any" || text == "as any":
+	case text == "as any":
+		return construct{`\bas any\b`, "let a = b as any", "ts,tsx,vue"}, true
+	case text == "any":
 		return construct{`:\s*any\s*(?:[,;)=\[>|{]|$)|\bas any\b|<any[,>]`, "let a: any = b as any", "ts,tsx,vue"}, true
 	case text == "var":
 		return construct{`^\s*var\s`, "var a = 1", scripts}, true
@@ -92,7 +108,7 @@ func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
 		return callOf(call[1]), true
 	case frowned.In(text):
 		return callOf(text), true
-	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]*\w$`).In(text):
+	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]*\w$`).In(text) && !prose.Pattern(`\.[jt]sx?$|^[A-Z]`).In(text):
 		name := regexp.QuoteMeta(text)
 		return construct{`(?:from|import|require\()\s*['"]` + name + `['"/]|^\s*(?:from|import)\s+` + name + `\b|^\s*"` + name + `"$`, `import "` + text + `"`, sourceCode}, true
 	}
@@ -108,8 +124,8 @@ func callOf(name string) construct {
 		code.pattern, code.example = regexp.QuoteMeta(name)+`\(`, "a"+name+"()"
 	case strings.HasPrefix(name, "console."):
 		code.extensions = scripts
-	case !strings.Contains(name, "."):
-		// A method of the same name is another function.
+	case prose.Pattern(`^[a-z]+!?$`).In(name):
+		// A method that shares so plain a name is another function.
 		code.pattern = `(?:^|[^.\w])` + regexp.QuoteMeta(name) + `\(`
 	}
 	return code
@@ -122,11 +138,13 @@ func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Propos
 	if len(extensions) == 1 {
 		rule.Path[0] = path.Join(dir, "**", "*."+extensions[0])
 	}
-	if shipped.In(c.Shape) {
+	// A test may well stop dead.
+	if shipped.In(c.Shape) || prose.Pattern(`^\.?(?:panic|unwrap|expect)\b`).In(term.Text) {
 		rule.Except = []string{"**/{test,tests,__tests__}/**", "**/*{.test,.spec,_test}.*", "**/test_*"}
 	}
 	// A question at every line would be worse than none: an unclear ban only warns.
-	if rule.Action = p.strength(c, allCode.Strip(c.Tail)); rule.Action == policy.Ask {
+	// So does one on direct use, since some wrapper must make it.
+	if rule.Action = p.strength(c, allCode.Strip(c.Tail)); rule.Action == policy.Ask || wrapped(c) && !isVice(term) {
 		rule.Action = policy.Warn
 	}
 	rule.Stops = []string{"add to " + path.Join(dir, "example."+extensions[0]) + ": " + code.example}

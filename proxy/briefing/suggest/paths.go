@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -55,6 +56,11 @@ func (p passage) resolve(text string) string {
 		return found[0]
 	case len(found) > 1:
 		return path.Join(p.file.Dir, "**", name)
+	case len(p.tree.Ending(name)) == 1 && !strings.HasPrefix(name, ".env"):
+		return p.tree.Ending(name)[0]
+	case !strings.Contains(text, "/") && prose.Pattern(`\.(?:json|ya?ml|toml)$`).In(name):
+		// One that git ignores may lie at any depth.
+		return path.Join(p.file.Dir, "**", name)
 	case tree.Within(p.file.Dir, name) && p.file.Dir != ".":
 		return name
 	case strings.Contains(text, "/") || prose.Pattern(`^\.\w+|\.(?:json|ya?ml|toml|lock|md|sql|sum|[jt]s|go|py)$`).In(name):
@@ -85,7 +91,8 @@ func (p passage) paths() []Proposal {
 	for i, c := range p.Clauses() {
 		words := c.Verb + " " + c.Tail
 		bans := p.forbids(c) && (edits + "|" + deletes).In(words) && (aboutFiles+"|§").Strip(c.Verb) == ""
-		if !bans && !declaresFixed(c) {
+		isField := func(term prose.Term) bool { return strings.HasSuffix(term.Text, ":") }
+		if !bans && !declaresFixed(c) || slices.ContainsFunc(c.Objects, isField) {
 			continue
 		}
 		targets := p.targets(c.Objects)
@@ -173,10 +180,11 @@ func (p passage) protect(c prose.Clause, targets []target, action policy.Decisio
 		}
 	}
 	generated := slices.ContainsFunc(p.neighbours(), func(s *prose.Sentence) bool { return machine.In(strings.ToLower(s.Text)) })
-	if slices.ContainsFunc(targets, func(t target) bool { return tree.Output.Has(path.Base(t.name)) }) {
-		// Any install, build or test may write there.
-		rule.UnlessUnder = append(rule.UnlessUnder, p.builders()...)
-		generated = true
+	for _, t := range targets {
+		if tree.Output.Has(path.Base(t.name)) {
+			// Any install, build or test may write there.
+			rule.UnlessUnder, generated = withNew(rule.UnlessUnder, p.builders(t.name)), true
+		}
 	}
 	if generated && rule.UnlessUnder == nil {
 		p.spareGenerator(&rule, targets[0].name)
@@ -184,12 +192,14 @@ func (p passage) protect(c prose.Clause, targets []target, action policy.Decisio
 	return ruleProposal("path", rule)
 }
 
-// builders returns the tools that the folder's manifests call for.
-func (p passage) builders() []string {
+// builders returns the tools that run the tasks which bear on a path.
+func (p passage) builders(name string) []string {
 	var tools []string
-	for _, kind := range [][2]string{{"package.json", p.tree.NodeManager(p.file.Dir)}, {"Makefile", "make"}, {"Cargo.toml", "cargo"}, {"uv.lock", "uv"}} {
-		if len(p.tree.Near(p.file.Dir, kind[0])) > 0 {
-			tools = append(tools, kind[1])
+	for _, kind := range [][2]string{{"package.json", ""}, {"Makefile", "make"}, {"justfile", "just"}, {"Taskfile.yml", "task"}, {"Cargo.toml", "cargo"}, {"uv.lock", "uv"}} {
+		for _, file := range p.tree.Near(name, kind[0]) {
+			if tool := cmp.Or(kind[1], p.tree.NodeManager(path.Dir(file))); !slices.Contains(tools, tool) && !tree.Borrowed(file) {
+				tools = append(tools, tool)
+			}
 		}
 	}
 	return tools
@@ -198,18 +208,25 @@ func (p passage) builders() []string {
 // spareGenerator lets the files' generator write them. Where that is unknown, a
 // refusal would stop it too, so the rule only asks.
 func (p passage) spareGenerator(rule *rulefile.Rule, name string) {
-	generators := p.required()
-	if len(generators) == 0 {
-		generators = rulefile.Generators(p.tree, name)
-	}
-	for _, line := range generators {
+	for _, line := range p.required() {
 		if pattern, _ := patternFor(line); pattern != "" {
 			rule.UnlessUnder = append(rule.UnlessUnder, pattern)
 		}
 	}
 	if rule.UnlessUnder != nil {
 		rule.Instead = "change the source, and run " + strings.Join(rule.UnlessUnder, " or ")
-	} else if rule.Action == policy.Deny {
+		return
+	}
+	rule.Instead = "change the source, and generate it again"
+	if len(rulefile.Generators(p.tree, name)) > 0 {
+		// A task's name does not tell which files it writes, or which others call it.
+		rule.UnlessUnder = p.builders(name)
+	}
+	if rule.UnlessUnder == nil && rule.Action == policy.Deny {
 		rule.Action = policy.Ask
 	}
+}
+
+func withNew(list, more []string) []string {
+	return append(list, slices.DeleteFunc(more, func(item string) bool { return slices.Contains(list, item) })...)
 }

@@ -8,6 +8,12 @@ import (
 	"guard/proxy/briefing/internal/prose"
 )
 
+const (
+	imperative prose.Pattern = `(?:^|[:;,(|-] ?)(?:always )?(?:use|run|prefer) |使用|改用`
+	// labelWords is the most that can stand before an order and be only its title.
+	labelWords = 2
+)
+
 // forbids reports whether a clause is an order not to do something. "Tests that
 // do not call X" and "they never run in CI" only tell how things are.
 func (p passage) forbids(c prose.Clause) bool {
@@ -31,12 +37,8 @@ func (p passage) describes(c prose.Clause) bool {
 		return true
 	}
 	// In the midst of a description, a bare "no" is an order only about a well-known vice.
-	isVice := func(term prose.Term) bool {
-		return frowned.In(strings.TrimSuffix(term.Text, "()")) || vices.In(term.Text)
-	}
-	orders := p.Directive() || p.Manager() != "" || prose.Pattern(`(?:^|[:;,(|-] ?)(?:use|run|prefer) `).In(p.Shape)
-	const label = 2
-	return prose.Words("no|not|nor|and not|rather than|instead of").Starts(c.Shape) && !orders && len(strings.Fields(lead)) > label && !slices.ContainsFunc(c.Objects, isVice)
+	orders := p.Directive() || p.Manager() != "" || imperative.In(p.Shape)
+	return prose.Words("no|not|nor|and not|rather than|instead of").Starts(c.Shape) && !orders && len(strings.Fields(lead)) > labelWords && !slices.ContainsFunc(c.Objects, isVice)
 }
 
 // explainsFlag reports whether the sentence is an entry in a list of a program's flags.

@@ -72,7 +72,7 @@ type finder struct {
 }
 
 // Find reads the project's instruction files, but for skills, which hold only
-// while they are in use, and those in a tool's own folder.
+// while they are in use, specifications, and those in a tool's own folder.
 func Find(ctx context.Context, request Request) (Result, error) {
 	t, err := tree.Load(ctx, request.Project)
 	if err != nil {
@@ -82,7 +82,7 @@ func Find(ctx context.Context, request Request) (Result, error) {
 	f.citations = rulefile.Citations(t.Text(policy.ProjectFile))
 	f.result = Result{[]Proposal{}, []Instruction{}, []Instruction{}, []string{}}
 	for _, file := range f.files {
-		if file.Base == tree.Skill || t.Hidden(file) || file.InToolFolder() {
+		if file.Base == tree.Skill || t.Hidden(file) || file.InToolFolder() || file.IsSpecification() || tree.Within(".github/workflows", file.Dir) {
 			continue
 		}
 		if file.Fault != nil {

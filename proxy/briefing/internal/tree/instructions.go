@@ -72,6 +72,11 @@ func (f *Instructions) InToolFolder() bool {
 	return f.Dir != "." && f.Dir[0] == '.' && !Within(".github", f.Dir)
 }
 
+// IsSpecification reports whether a file belongs to the plan for one feature.
+func (f *Instructions) IsSpecification() bool {
+	return prose.Pattern(`^(?:docs/)?(?:specs|plans|rfcs|proposals)/.|^openspec(?:/|$)`).In(f.Dir)
+}
+
 // Hidden reports whether an override in its folder takes a file's place.
 func (t *Tree) Hidden(file *Instructions) bool {
 	return file.Base == chain.Standard && t.Exists(path.Join(file.Dir, chain.Override))

@@ -96,6 +96,13 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Never run `vitest` without the `run` subcommand.":                                                          {"vitest": "ask", "vitest run": "allow"},
 		"- `--pm`: package manager for the new app (default `npm`).":                                                {"pnpm i": "allow"},
 		"| `src/` | Orders, append-only audit writes |":                                                             {"echo >> src/app.ts": "allow"},
+		"No `as any`.":                    {"echo 'let a = b as any' >> src/app.ts": "deny", "echo 'let a: any' >> src/app.ts": "allow"},
+		"Never import `moment` directly.": {"echo 'import \"moment\"' >> src/app.ts": "warn"},
+		"Followers wait for the leader, and never call `cancel()`.":             {"echo 'cancel(1)' >> src/app.ts": "allow"},
+		"Use `need()`, never `getOwner()`.":                                     {"echo 'run.getOwner()' >> src/app.ts": "deny"},
+		"Do not use npm to install packages.":                                   {"npm i": "deny", "npm run lint": "allow"},
+		"Never edit `tasks.json`. Do not edit `src/app.ts` `version:` by hand.": {"echo > docs/tasks.json": "deny", "echo >> src/app.ts": "allow"},
+		"Before you commit:\n- Rust (`agent/`): `cargo clippy`\n- `ruff`":       {"git commit --allow-empty -m stuff": "allow"},
 		"No `any`.": {"echo 'let a: any' >> src/app.ts": "deny"},
 		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.": {"git commit --allow-empty -m stuff": "deny"},
 		"Use Conventional Commits.":    {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
@@ -146,6 +153,17 @@ func TestFolderSpeaksOnlyOfItsOwn(t *testing.T) {
 	p := shop(t)
 	p.Write("backend/AGENTS.md", "- Do not modify `src/app.ts`.\n- Never use `any`.\n- Never edit `backend/lib/`.\n- Run `go vet` before commits and `go build` before merging.\n")
 	p.Guard("rules", "suggest").Expect(0).Says(`["backend/lib/**"]`, `["cd backend && go vet"]`).Omits("protect-app").Omits("no-any")
+}
+
+func TestTheProjectsOwnTasksStillRun(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("package.json", `{"scripts": {"build": "tsc && pnpm codegen", "codegen": "gen"}}`)
+	p.Write("specs/cart/AGENTS.md", "Never run `make ship`.\n")
+	for _, text := range []string{"Never run `tsc` directly.", "Never edit `src/generated/` by hand."} {
+		p.Write("AGENTS.md", text+"\n")
+		p.Guard("rules", "suggest").Expect(0).Says(`unless_under = ["pnpm"`).Omits("make ship")
+	}
 }
 
 func TestCheckIsProposedOnce(t *testing.T) {
