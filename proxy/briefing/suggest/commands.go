@@ -32,7 +32,7 @@ func command(c prose.Clause, term prose.Term) string {
 	first, _, _ := strings.Cut(term.Text, " ")
 	runnable := prose.Pattern(`^(?:\./|scripts/|bin/|vendor/bin/)[\w./-]*\w$`).In(first) && (runs.In(c.Shape) || strings.HasPrefix(first, "./") || c.Verb == "") ||
 		prose.Pattern(`^[\w./-]+\.sh$`).In(first) && c.Uses() || runs.In(c.Verb) && prose.Pattern(`^[a-z][a-z0-9-]+$`).In(first)
-	if term.Form != prose.Link && (programs.Has(first) || runnable || first == "cd") {
+	if term.Form != prose.Link && path.Ext(first) != ".md" && (programs.Has(first) || runnable || first == "cd") {
 		return term.Text
 	}
 	return ""

@@ -108,9 +108,9 @@ func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
 		return callOf(call[1]), true
 	case frowned.In(text):
 		return callOf(text), true
-	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]*\w$`).In(text) && !prose.Pattern(`\.[jt]sx?$|^[A-Z]`).In(text):
+	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]*\w$`).In(text) && !prose.Pattern(`\.(?:[jt]sx?|py)$|^[A-Z]`).In(text):
 		name := regexp.QuoteMeta(text)
-		return construct{`(?:from|import|require\()\s*['"]` + name + `['"/]|^\s*(?:from|import)\s+` + name + `\b|^\s*"` + name + `"$`, `import "` + text + `"`, sourceCode}, true
+		return construct{`(?:from|import|require\()\s*['"]` + name + `['"/]|^\s*(?:from|import)\s+` + name + `\b|^\s*"(?:\S+\.\S+/)?` + name + `"$`, `import "` + text + `"`, sourceCode}, true
 	}
 	return construct{}, false
 }

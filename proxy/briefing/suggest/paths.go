@@ -38,8 +38,8 @@ func (p passage) resolve(text string) string {
 		return ""
 	}
 	// As in "`.snap` files".
-	if path.Ext(name) == name && len(p.tree.Named(name)) == 0 && !strings.HasPrefix(name, ".env") &&
-		slices.ContainsFunc(p.tree.Under(p.file.Dir), func(file string) bool { return strings.HasSuffix(file, name) }) {
+	if prose.Pattern(`^\.[\w.]+$`).In(name) && len(p.tree.Named(name)) == 0 && !strings.HasPrefix(name, ".env") &&
+		(prose.Pattern(`§ (?:generated )?files`).In(p.Shape) || slices.ContainsFunc(p.tree.Under(p.file.Dir), func(file string) bool { return strings.HasSuffix(file, name) })) {
 		name = "*" + name
 	}
 	fixed, _, wild := strings.Cut(name, "*")
@@ -58,15 +58,26 @@ func (p passage) resolve(text string) string {
 		return path.Join(p.file.Dir, "**", name)
 	case len(p.tree.Ending(name)) == 1 && !strings.HasPrefix(name, ".env"):
 		return p.tree.Ending(name)[0]
-	case !strings.Contains(text, "/") && prose.Pattern(`\.(?:json|ya?ml|toml)$`).In(name):
-		// One that git ignores may lie at any depth.
-		return path.Join(p.file.Dir, "**", name)
-	case tree.Within(p.file.Dir, name) && p.file.Dir != ".":
-		return name
 	case strings.Contains(text, "/") || prose.Pattern(`^\.\w+|\.(?:json|ya?ml|toml|lock|md|sql|sum|[jt]s|go|py)$`).In(name):
-		return path.Join(p.file.Dir, name)
+		return p.unlisted(name)
 	}
 	return ""
+}
+
+// unlisted places a path that git ignores, or that is yet to be made: where its
+// first folder is, or else at any depth.
+func (p passage) unlisted(name string) string {
+	first, _, nested := strings.Cut(name, "/")
+	if !nested && (name[0] == '.' || path.Ext(name) == "") {
+		return path.Join(p.file.Dir, name)
+	}
+	for dir := p.file.Dir; nested; dir = path.Dir(dir) {
+		if p.tree.IsDir(path.Join(dir, first)) {
+			return path.Join(dir, name)
+		}
+		nested = dir != "."
+	}
+	return path.Join(p.file.Dir, "**", name)
 }
 
 // target is a path that a sentence protects.
@@ -79,11 +90,15 @@ func (p passage) targets(terms []prose.Term) []target {
 	var found []target
 	for _, term := range terms {
 		if name := p.resolve(term.Text); name != "" {
-			folder := p.tree.IsDir(name) || prose.Pattern(`/\*{0,2}$`).In(term.Text) || !p.tree.Exists(name) && !strings.Contains(path.Base(name), ".")
+			folder := p.tree.IsDir(name) || prose.Pattern(`/\*{0,2}$`).In(term.Text) || !p.tree.Exists(name) && !strings.Contains(path.Base(name), ".") && !p.namesFile(path.Base(name))
 			found = append(found, target{name, folder})
 		}
 	}
 	return found
+}
+
+func (p passage) namesFile(base string) bool {
+	return slices.ContainsFunc(p.tree.Named(base), func(name string) bool { return !p.tree.IsDir(name) })
 }
 
 // paths proposes rules on protected, generated and add-only paths.
@@ -115,7 +130,7 @@ func (p passage) paths() []Proposal {
 		if bans {
 			unread = aboutFiles.Strip(c.Tail)
 		}
-		grows := addOnly.In(p.Shape) || settled.In(c.Shape) || migrations && !machine.In(p.Shape)
+		grows := addOnly.In(p.Shape) || settled.In(c.Shape) || migrations && (!machine.In(p.Shape) || p.required() == nil && rulefile.Generators(p.tree, targets[0].name) == nil)
 		if grows && !slices.ContainsFunc(targets, func(t target) bool { return !t.folder || strings.Contains(t.name, "*") }) {
 			return []Proposal{p.addOnly(targets, p.strength(c, unread))}
 		}
@@ -130,7 +145,7 @@ func (p passage) paths() []Proposal {
 // declaresFixed reports whether a clause calls its paths add-only or read-only.
 // In "immutable firmware", the word only describes.
 func declaresFixed(c prose.Clause) bool {
-	noun := prose.Pattern(`(?:immutable|append-only) (\w+)`).Groups(c.Shape)
+	noun := prose.Pattern(`(?:immutable|append-only) ([\w§]+)`).Groups(c.Shape)
 	return !c.Negative && (addOnly.In(c.Shape) || readOnly.In(c.Shape)) && (noun == nil || prose.Words("folder|directory|migrations").Has(noun[1]))
 }
 

@@ -70,11 +70,11 @@ func (s *Sentence) inherited(first string) string {
 	const own Words = "always|prefer|instead|must|only|必须|请|应|改用|" + prohibitions
 	const filler Words = "the|following|these|those|this|any|of|do|things|commands|actions|patterns|list|rules|ever|" +
 		"以下|下列|如下|这些|事项|操作|命令|行为|清单|做|的|事"
-	if s.Lead == nil || own.Starts(first) {
+	if s.Lead == nil || own.Starts(first) || strings.HasPrefix(s.Text, "✅") {
 		return ""
 	}
 	// "Do and don't" heads both kinds of entry.
-	if Pattern(`\bdo(?:'?s)? ?(?:and|&|/|vs\.?) ?do|always|instead|\buse\b.*(?:never|not)|必须|推荐`).In(s.Lead.Shape) {
+	if Pattern(`\bdo(?:'?s)? ?(?:and|&|/|vs\.?) ?(?:never )?do|always|instead|\buse\b.*(?:never|not)|必须|推荐`).In(s.Lead.Shape) {
 		return ""
 	}
 	prefix := ""

@@ -1,0 +1,164 @@
+package lint
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestHistorySettlesDoubt(t *testing.T) {
+	stale := []string{
+		"- `lib/`: helpers", "| `server/main.go` | entry |", "Settings are in `vite.config.ts`.", "Add routes to `lib/routes.ts`.", "[Start](/server/main.go)",
+		"Add new handlers to `internal/routes/`.", "When you add a table, update `lib/routes.ts`.", "Register new routes in `server/main.go`.", "`server/main.go` creates the pool.",
+		"Run `just build`.", "Run `task build`.", "Run `pnpm --filter api test`.", "配置请写入 `internal/routes/a.go`。", "Run `pip install -r requirements.txt`.", "Run `make -C server all`.",
+		"Run `pytest server/test_api.py`.", "- `lib/`：工具函数", "```sh\ncat server/main.go\n```", "```sh\ncd server\n```", "```\nserver/main.go  # entry\n```",
+		"```text\nserver/\n└── main.go\n```", "```text\nshop/\n│ ── Code ──\n│   └── lib/\n```",
+		"```text\nshop/\n├── src/\n│   └── app.ts\n└── lib/\n    └── routes.ts\n```",
+	}
+	innocent := []string{
+		"`lib/` was removed.", "Do not edit `lib/routes.ts`; it is generated.", "```\nlib/  # the SDK (downloaded)\n```", "It was ported from `server/main.go`.", "Run `rm -r lib/`.", "Record plans in `lib/`.", "- `other/`: helpers", "Do not bring back `lib/`.",
+		"- `notes/`: design notes", "Planned layout:\n\n```text\nshop/\n└── lib/\n```", "Organize by feature:\n\n```text\nshop/\n└── lib/\n```",
+		"```text\nshop/\n└── (site)/\n    └── lib/\n```", "```text\nserver/\n└── src/\n```", "The log tells of the `lib/routes.ts` retirement.",
+		"- **Before**: `lib/routes.ts`", "It absorbs the former `lib/routes.ts`.", "Specs live in `lib/` only while in flight.", "One `lib/notes.md` may exist.",
+		"The search order is `src/app.ts`, then `vite.config.ts`.", "Document the baseline in `lib/notes.md`.",
+		"Do not set it in `src/app.ts` (too late), or `lib/routes.ts` (too early).", "```\nresults/run1/\n└── lib/\n```",
+		"Method: `lib/notes.md` in [the data repo](https://example.com/data).",
+	}
+	gone := files{
+		"lib/routes.ts": "", "lib/notes.md": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",
+		"internal/routes/a.go": "", "server/Makefile": "all:\n", "requirements.txt": "", "notes/.gitkeep": "",
+		"justfile": "build:\n", "Taskfile.yml": "tasks:\n  build: {}\n", "server/package.json": `{"name": "@shop/api"}`,
+	}
+	root := shop(t, nil)
+	expect := func(stage string, texts []string, want int) {
+		for _, text := range texts {
+			write(t, root, files{"AGENTS.md": text + "\n"})
+			if report := run(t, root, ""); len(report.Findings) != want {
+				t.Errorf("%s: %q: got %+v, want %d", stage, text, report.Findings, want)
+			}
+		}
+	}
+	expect("never there", stale, 0)
+	write(t, root, gone)
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "first")
+	expect("there", stale, 0)
+	git(t, root, "rm", "-rq", "lib", "server", "vite.config.ts", "internal", "requirements.txt", "notes", "justfile", "Taskfile.yml")
+	expect("deleted", stale, 1)
+	git(t, root, "commit", "-qm", "second")
+	expect("committed", stale, 1)
+	expect("committed", innocent, 0)
+}
+
+func TestMentionYoungerThanTheDeletionIsDeliberate(t *testing.T) {
+	const text = "This package lifts the loop out of `src/%s.ts`.\n"
+	root := shop(t, files{"src/known.ts": "", "src/told.ts": "", "AGENTS.md": fmt.Sprintf(text, "known")})
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "first")
+	write(t, root, files{"AGENTS.md": fmt.Sprintf(text, "known") + fmt.Sprintf(text, "told")})
+	git(t, root, "rm", "-q", "src/known.ts", "src/told.ts")
+	git(t, root, "commit", "-qam", "second")
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-path" {
+		t.Errorf("got %q, want only the older mention", got)
+	}
+}
+
+func TestLongHistoryExcusesStrayPaths(t *testing.T) {
+	const text = "See `src/map/zone.ts`.\n\nSee `src/zone.ts`.\n\nSee `src/old/pool.ts`.\n\nSee [this](src/map/a.md).\n\nSee `src/app.ts`, `scripts/seed.sh` and `docs/guide.md`.\n"
+	root := shop(t, files{
+		"src/old/pool.ts": "",
+		"AGENTS.md":       text,
+		"web/AGENTS.md":   "Run `pnpm gone`.\n\nSee [a](app/a.md), `app/b.py`, `app/c.py` and `app/d/`.\n",
+	})
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "first")
+	git(t, root, "rm", "-rq", "src/old")
+	const certain = "AGENTS.md:5 stale-path; AGENTS.md:7 stale-path"
+	if got := places(run(t, root, "")); !strings.HasPrefix(got, "AGENTS.md:1 stale-path; AGENTS.md:3 stale-path; "+certain+"; web/AGENTS.md:1 stale-command") {
+		t.Errorf("young: got %q", got)
+	}
+	for range 9 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	if got := places(run(t, root, "")); got != certain {
+		t.Errorf("old: got %q", got)
+	}
+	write(t, root, files{"AGENTS.md": text + "\nSee `src/slip.ts`.\n"})
+	if got := places(run(t, root, "")); got != certain+"; AGENTS.md:11 stale-path" {
+		t.Errorf("new mention: got %q", got)
+	}
+	git(t, root, "clone", "-q", "--depth=1", "file://"+root, "shallow")
+	if got := places(run(t, root+"/shallow", "")); got != "AGENTS.md:3 stale-path; AGENTS.md:7 stale-path" {
+		t.Errorf("shallow: got %q", got)
+	}
+}
+
+func TestWhatAProjectHasLivedWith(t *testing.T) {
+	const rules = "- Never log tokens.\n- Always wrap errors.\n"
+	root := shop(t, files{
+		"AGENTS.md": rules, "web/AGENTS.md": rules, "src/AGENTS.md": strings.Repeat("x", 40000),
+		"api/package.json": "{}", "api/AGENTS.md": "```sh\npnpm dev\npnpm gone\n```\n", "docs/AGENTS.md": "Run `npm run lint`.\n",
+	})
+	expect := func(stage, want string) {
+		t.Helper()
+		if got := places(run(t, root, "")); got != want {
+			t.Errorf("%s: got %q, want %q", stage, got, want)
+		}
+	}
+	expect("new", "api/AGENTS.md:2 stale-command; api/AGENTS.md:3 stale-command; docs/AGENTS.md:1 stale-command; src/AGENTS.md:1 budget; web/AGENTS.md:1 repeated; web/AGENTS.md:2 repeated")
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	expect("old", "api/AGENTS.md:3 stale-command")
+	write(t, root, files{".codex/config.toml": ""})
+	expect("with Codex", "api/AGENTS.md:3 stale-command; src/AGENTS.md:1 budget")
+}
+
+func TestOldScaffoldsAndSlightCutsAreLeft(t *testing.T) {
+	root := shop(t, files{
+		"AGENTS.md": "For Codex.\n", "src/AGENTS.md": strings.Repeat("x", 40000),
+		"web/AGENTS.md": strings.Repeat("x", 33000), "mobile/AGENTS.md": "Run `yarn install`.",
+	})
+	const kept = "src/AGENTS.md:1 budget"
+	if got := places(run(t, root, "")); got != "mobile/AGENTS.md:1 stale-command; "+kept+"; web/AGENTS.md:1 budget" {
+		t.Errorf("new: got %q", got)
+	}
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	if got := places(run(t, root, "")); got != kept {
+		t.Errorf("old: got %q", got)
+	}
+}
+
+func TestLineChangedAfterTheDeletionIsDeliberate(t *testing.T) {
+	root := shop(t, files{"lib/a.ts": "", "lib/b.ts": "", "AGENTS.md": "It wraps `lib/a.ts`.\n\nIt wraps `lib/b.ts`.\n"})
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	git(t, root, "rm", "-rq", "lib")
+	write(t, root, files{"AGENTS.md": "It wraps `lib/a.ts`.\n\nIt wraps `lib/b.ts` in the SDK.\n"})
+	git(t, root, "commit", "-qam", "split")
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-path" {
+		t.Errorf("got %q, want only the line that was left as it was", got)
+	}
+}
+
+func TestLostScriptIsStaleInAnyFile(t *testing.T) {
+	root := shop(t, files{
+		"AGENTS.md":        "Run `pnpm e2e`.\n\nRun `pnpm theirs`.\n\nSee `app/a.py`, `app/b.py`, `app/c.py` and `app/d/`.\n",
+		"package.json":     "{\"scripts\": {\n  \"e2e\": \"playwright\"\n}}\n",
+		"mobile/README.md": "Not begun.", "mobile/AGENTS.md": "Run `pnpm ios`.\n",
+	})
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+	write(t, root, files{"package.json": "{}"})
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-command" {
+		t.Errorf("got %q, want only the script that was once there", got)
+	}
+}
