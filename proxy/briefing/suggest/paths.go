@@ -110,19 +110,7 @@ func (p passage) paths() []Proposal {
 		if !bans && !declaresFixed(c) || slices.ContainsFunc(c.Objects, isField) {
 			continue
 		}
-		targets := p.targets(c.Objects)
-		if len(c.Objects) == 0 && (!bans || aboutFiles.Strip(c.Head) == "") {
-			targets = p.antecedent(i)
-		}
-		migrations := prose.Words("migration*|迁移").In(strings.ToLower(p.Text))
-		if len(targets) == 0 && len(c.Objects) == 0 && prose.Words("migration*|迁移").In(c.Shape) {
-			for _, folder := range p.tree.Migrations(p.file.Dir) {
-				targets = append(targets, target{folder, true})
-			}
-		}
-		// A folder's file keeps those who work there out of another's code. A rule
-		// would keep everyone out.
-		targets = slices.DeleteFunc(targets, func(t target) bool { return !tree.Within(p.file.Dir, t.name) && !machine.In(p.Shape) })
+		targets := p.protected(i, bans)
 		if len(targets) == 0 {
 			continue
 		}
@@ -130,6 +118,7 @@ func (p passage) paths() []Proposal {
 		if bans {
 			unread = aboutFiles.Strip(c.Tail)
 		}
+		migrations := prose.Words("migration*|迁移").In(strings.ToLower(p.Text))
 		grows := addOnly.In(p.Shape) || settled.In(c.Shape) || migrations && (!machine.In(p.Shape) || p.required() == nil && rulefile.Generators(p.tree, targets[0].name) == nil)
 		if grows && !slices.ContainsFunc(targets, func(t target) bool { return !t.folder || strings.Contains(t.name, "*") }) {
 			return []Proposal{p.addOnly(targets, p.strength(c, unread))}
@@ -140,6 +129,23 @@ func (p passage) paths() []Proposal {
 		}
 	}
 	return nil
+}
+
+// protected returns the paths that one of the clauses is about.
+func (p passage) protected(i int, bans bool) []target {
+	c := p.Clauses()[i]
+	targets := p.targets(c.Objects)
+	if len(c.Objects) == 0 && (!bans || aboutFiles.Strip(c.Head) == "") {
+		targets = p.antecedent(i)
+	}
+	if len(targets) == 0 && len(c.Objects) == 0 && prose.Words("migration*|迁移").In(c.Shape) {
+		for _, folder := range p.tree.Migrations(p.file.Dir) {
+			targets = append(targets, target{folder, true})
+		}
+	}
+	// A folder's file keeps those who work there out of another's code. A rule
+	// would keep everyone out.
+	return slices.DeleteFunc(targets, func(t target) bool { return !tree.Within(p.file.Dir, t.name) && !machine.In(p.Shape) })
 }
 
 // declaresFixed reports whether a clause calls its paths add-only or read-only.
