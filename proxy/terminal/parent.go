@@ -95,7 +95,8 @@ func (p *parent) signal(sig syscall.Signal, group bool) {
 func (p *parent) caught(sig syscall.Signal) {
 	switch {
 	case sig == unix.SIGWINCH:
-		if p.running() && p.slave != 0 && !p.keyboard {
+		// The agent may have its place back by now, and has missed the signal all the same.
+		if p.running() && p.slave != 0 {
 			p.signal(sig, true)
 		}
 	case p.agent == 0 && sig != unix.SIGPIPE:

@@ -49,6 +49,33 @@ func TestSuspendAndResume(t *testing.T) {
 	})
 }
 
+// An agent redraws only on the signal, which races with its return to the foreground.
+func TestResizeWhileSuspendedIsSignalled(t *testing.T) {
+	eachShell(t, func(_ *testing.T, p project, s *shell) {
+		p.python(`
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
+tty.setraw(0, termios.TCSANOW)
+say("drawn at 100 columns")
+while os.read(0, 1) != b"q":
+    os.kill(0, signal.SIGTSTP)
+    signal.sigwait([signal.SIGWINCH])
+    say("drawn at %d columns" % os.get_terminal_size(1).columns)
+`)
+		s.enter("guard agent")
+		for columns := 100; columns > 80; columns-- {
+			s.WaitFor(fmt.Sprintf("drawn at %d columns", columns))
+			s.Type("\x1a")
+			s.awaitTerminal()
+			s.Resize(columns-1, 60)
+			s.sync()
+			s.enter("fg")
+		}
+		s.WaitFor("drawn at 80 columns")
+		s.Type("q")
+		s.awaitTerminal()
+	})
+}
+
 func TestCtrlZStopsTheCallingScriptToo(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{"guard agent", "guard agent | cat", "echo | guard agent"} {
