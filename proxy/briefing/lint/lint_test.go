@@ -392,6 +392,8 @@ func TestFiles(t *testing.T) {
 		"own list of commands": {files{"AGENTS.md": "Use `pnpm lint` after edits.", "web/AGENTS.md": "# Verification\nUse `pnpm lint` after edits."}, ""},
 		"origin":               {files{"AGENTS.md": "Rows (migrated from `docs/a.md`).\n\nRows come from `docs/b.md`.\n"}, "AGENTS.md:3 stale-path"},
 		"manager in passing":   {files{"AGENTS.md": "- A memory: \"Use yarn, not npm\"\n- The installer spawns `npm install` there\n"}, ""},
+		"all in comments":      {files{"AGENTS.md": "- <!-->x<!-- -->\n\nRun `make gone`.\n"}, "AGENTS.md:3 stale-command"},
+		"Make variable":        {files{"Makefile": "mode ::= a\nall:\n", "AGENTS.md": "Run `make mode`.\n"}, "AGENTS.md:1 stale-command"},
 		"plan": {
 			files{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
 			"docs/plans/active/a.md:1 plan-no-goal",

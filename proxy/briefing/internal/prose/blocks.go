@@ -138,7 +138,7 @@ func (r *reader) row(s *Sentence) {
 	cells := strings.Split(s.Shape, "|")
 	previous := len(r.sentences) - 1
 	switch {
-	case s.Text[0] != '|':
+	case !strings.HasPrefix(s.Text, "|"):
 		r.columns = nil
 	case r.columns == nil || r.sentences[previous].Last < s.Line-2:
 		r.columns, s.Leads = cells, true

@@ -106,6 +106,7 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Never edit `.g.dart` files. Never edit `made/client/`.":                   {"echo > src/a.g.dart": "deny", "echo > src/made/client/a.ts": "deny"},
 		"## ✅ DO / ❌ DON'T\n\n- `make test`\n\n## Never\n\n- ✅ `make lint`":        {"make test": "allow", "make lint": "allow"},
 		"Do not import `internal/cli`.":                                            {"echo '\"example.com/shop/internal/cli\"' >> backend/main.go": "deny"},
+		"Never use npm; `npm publish` is fine.":                                    {"npm run lint": "deny", "npm publish --dry-run": "allow"},
 		"No `any`.":                                                                {"echo 'let a: any' >> src/app.ts": "deny"},
 		"Use Conventional Commits.\n\nTypes: feat, fix, docs, style, perf, chore.": {"git commit --allow-empty -m stuff": "deny"},
 		"Use Conventional Commits.":                                                {"git commit --allow-empty -m stuff": "deny", "git commit --allow-empty -m 'fix: a'": "allow"},
@@ -167,6 +168,13 @@ func TestTheProjectsOwnTasksStillRun(t *testing.T) {
 		p.Write("AGENTS.md", text+"\n")
 		p.Guard("rules", "suggest").Expect(0).Says(`unless_under = ["pnpm"`).Omits("make ship")
 	}
+}
+
+func TestOnlyWhatRunsFromTheRootIsACheck(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "Before you commit:\n- Rust (`agent/`): `cargo clippy`\n- `ruff`\n- `pnpm lint`\n")
+	p.Guard("rules", "suggest").Expect(0).Says(`checks = ["pnpm lint"]`).Omits("check-cargo", "check-ruff")
 }
 
 func TestCheckIsProposedOnce(t *testing.T) {
