@@ -172,8 +172,7 @@ func (b *builder) agentFiles() {
 // outOfReach accounts for files on the way that look as if they should count.
 func (b *builder) outOfReach(resolved chain.Chain) {
 	for _, folder := range chain.Folders(resolved.Root, b.Dir) {
-		b.note(b.misnamed(folder, KindChain, chain.Standard, standardSlips...)...)
-		b.note(b.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
+		b.note(b.misnamedInChain(folder)...)
 	}
 	if rest, below := paths.Within(b.Project.Root, resolved.Root); !below || rest == "." {
 		return
@@ -185,6 +184,10 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 			}
 		}
 	}
+}
+
+func (s *sources) misnamedInChain(folder string) []Item {
+	return append(s.misnamed(folder, KindChain, chain.Standard, standardSlips...), s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
 }
 
 // misnamed tries the likely slips one by one: listing the folder would make the

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"guard/interceptors/worktree"
-	"guard/proxy/briefing/internal/chain"
 )
 
 // Survey returns the receipt with the files in other folders, misnamed ones too.
@@ -37,8 +36,7 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		for _, h := range s.inFolder(folder) {
 			receipt.Items = append(receipt.Items, h.Item)
 		}
-		receipt.Items = append(receipt.Items, s.misnamed(folder, KindChain, chain.Standard, standardSlips...)...)
-		receipt.Items = append(receipt.Items, s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
+		receipt.Items = append(receipt.Items, s.misnamedInChain(folder)...)
 		receipt.Items = append(receipt.Items, s.misnamed(folder, KindContext, contextName, contextSlips...)...)
 	}
 	return receipt

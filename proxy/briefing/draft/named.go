@@ -91,8 +91,7 @@ func (f folder) node() []task {
 	}
 	manager := f.tree.NodeManager(f.dir)
 	tasks := f.named(manager+" run", bodies)
-	locked := slices.ContainsFunc(f.tree.Locks(f.dir), func(lock tree.Lock) bool { return lock.Manager == manager && path.Dir(lock.File) == f.dir })
-	if tasks == nil && !locked && manifest.Workspaces == nil && len(manifest.Dependencies)+len(manifest.DevDependencies) == 0 {
+	if tasks == nil && !f.tree.Locked(f.dir, manager) && manifest.Workspaces == nil && len(manifest.Dependencies)+len(manifest.DevDependencies) == 0 {
 		// Such a package only publishes something that is built elsewhere.
 		return nil
 	}

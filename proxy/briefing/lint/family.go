@@ -162,7 +162,7 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 		// A parent that gives both answers, for different cases, allows either.
 		agrees := slices.ContainsFunc(inherited, func(other rule) bool { return slices.Contains(other.stances, mine) })
 		at := slices.IndexFunc(inherited, func(other rule) bool { return slices.ContainsFunc(other.stances, mine.opposes) })
-		if agrees || at < 0 || declaresOverride(child, own.Sentence) || l.locked(child.Dir, mine.answer) {
+		if agrees || at < 0 || declaresOverride(child, own.Sentence) || prose.Managers.Has(mine.answer) && l.tree.Locked(child.Dir, mine.answer) {
 			continue
 		}
 		l.add(Warning, "contradiction", child.Name, own.Line, fmt.Sprintf("this contradicts %s:%d: %q", parent.Name, inherited[at].Line, strings.TrimRight(prose.Fold(inherited[at].Text), ". ")),
@@ -170,12 +170,6 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 		return true
 	}
 	return false
-}
-
-// locked reports whether a folder has a lock file of its own for a manager.
-func (l *linter) locked(dir, manager string) bool {
-	return prose.Managers.Has(manager) &&
-		slices.ContainsFunc(l.tree.Locks(dir), func(lock tree.Lock) bool { return lock.Manager == manager && path.Dir(lock.File) == dir })
 }
 
 // declaresOverride reports whether a file, or the passage around a sentence,
@@ -205,9 +199,9 @@ func readRules(file *tree.Instructions) []rule {
 		return nil
 	}
 	var rules []rule
-	stamped := stamps(file)
+	managed := stamps(file)
 	for _, s := range file.Sentences {
-		if s.Fenced || stamped.hold(s.Line) {
+		if s.Fenced || managed.hold(s.Line) {
 			continue
 		}
 		r := rule{Sentence: s, stances: stances(file, s)}

@@ -6,6 +6,15 @@ import (
 	"testing"
 )
 
+// settle commits the project, and then lets it grow old.
+func settle(t *testing.T, root string) {
+	t.Helper()
+	git(t, root, "add", ".")
+	for range 10 {
+		git(t, root, "commit", "--allow-empty", "-qm", "more")
+	}
+}
+
 func TestHistorySettlesDoubt(t *testing.T) {
 	stale := []string{
 		"- `lib/`: helpers", "| `server/main.go` | entry |", "Settings are in `vite.config.ts`.", "Add routes to `lib/routes.ts`.", "[Start](/server/main.go)",
@@ -106,10 +115,7 @@ func TestWhatAProjectHasLivedWith(t *testing.T) {
 		}
 	}
 	expect("new", "api/AGENTS.md:2 stale-command; api/AGENTS.md:3 stale-command; docs/AGENTS.md:1 stale-command; src/AGENTS.md:1 budget; web/AGENTS.md:1 repeated; web/AGENTS.md:2 repeated")
-	git(t, root, "add", ".")
-	for range 10 {
-		git(t, root, "commit", "--allow-empty", "-qm", "more")
-	}
+	settle(t, root)
 	expect("old", "api/AGENTS.md:3 stale-command")
 	write(t, root, files{".codex/config.toml": ""})
 	expect("with Codex", "api/AGENTS.md:3 stale-command; src/AGENTS.md:1 budget")
@@ -124,10 +130,7 @@ func TestOldScaffoldsAndSlightCutsAreLeft(t *testing.T) {
 	if got := places(run(t, root, "")); got != "mobile/AGENTS.md:1 stale-command; "+kept+"; web/AGENTS.md:1 budget" {
 		t.Errorf("new: got %q", got)
 	}
-	git(t, root, "add", ".")
-	for range 10 {
-		git(t, root, "commit", "--allow-empty", "-qm", "more")
-	}
+	settle(t, root)
 	if got := places(run(t, root, "")); got != kept {
 		t.Errorf("old: got %q", got)
 	}
@@ -135,10 +138,7 @@ func TestOldScaffoldsAndSlightCutsAreLeft(t *testing.T) {
 
 func TestLineChangedAfterTheDeletionIsDeliberate(t *testing.T) {
 	root := shop(t, files{"lib/a.ts": "", "lib/b.ts": "", "AGENTS.md": "It wraps `lib/a.ts`.\n\nIt wraps `lib/b.ts`.\n"})
-	git(t, root, "add", ".")
-	for range 10 {
-		git(t, root, "commit", "--allow-empty", "-qm", "more")
-	}
+	settle(t, root)
 	git(t, root, "rm", "-rq", "lib")
 	write(t, root, files{"AGENTS.md": "It wraps `lib/a.ts`.\n\nIt wraps `lib/b.ts` in the SDK.\n"})
 	git(t, root, "commit", "-qam", "split")
@@ -153,10 +153,7 @@ func TestLostScriptIsStaleInAnyFile(t *testing.T) {
 		"package.json":     "{\"scripts\": {\n  \"e2e\": \"playwright\"\n}}\n",
 		"mobile/README.md": "Not begun.", "mobile/AGENTS.md": "Run `pnpm ios`.\n",
 	})
-	git(t, root, "add", ".")
-	for range 10 {
-		git(t, root, "commit", "--allow-empty", "-qm", "more")
-	}
+	settle(t, root)
 	write(t, root, files{"package.json": "{}"})
 	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-command" {
 		t.Errorf("got %q, want only the script that was once there", got)

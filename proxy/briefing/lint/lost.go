@@ -53,7 +53,7 @@ func (l *linter) shipped(name string) bool {
 }
 
 // beyondCodex reports whether Codex is unlikely ever to start in a nested file's
-// folder, which is the only time that it loads the file: the folder holds reading
+// folder or below, the only places where it loads the file: the folder holds reading
 // matter, or the project's root shows no sign of Codex.
 func (l *linter) beyondCodex(file *tree.Instructions) bool {
 	used := l.tree.Exists(".codex") || slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {

@@ -10,6 +10,7 @@ import (
 	"guard/interceptors/policy"
 	"guard/proxy/briefing/internal/document"
 	"guard/proxy/briefing/internal/prose"
+	"guard/proxy/briefing/internal/rulefile"
 )
 
 // sources checks that each of the project's rules, and each part of its commit
@@ -19,9 +20,10 @@ func (l *linter) sources() {
 		if rule.Origin.Layer != policy.Project {
 			continue
 		}
-		subject := fmt.Sprint(rule.ID, rule.Command, rule.Path, rule.UnlessUnder, rule.Stops, " ", rule.Why, " ", rule.Instead)
+		subject := fmt.Sprint(rule.UnlessUnder, rulefile.Subject(rule))
 		l.checkSource(rule.Origin.File, l.sourceLine(rule), fmt.Sprintf("rule %q", rule.ID), rule.Source, func(o origin) drift {
-			return cmp.Or(l.ruleDrift(o, subject), l.reversal(o, rule))
+			sentences := prose.Read(l.tree.Text(o.file))
+			return cmp.Or(l.ruleDrift(o, sentences, subject), reversal(o, sentences, rule))
 		})
 	}
 	l.gateSources()
@@ -71,10 +73,10 @@ func (l *linter) checkSource(file string, line int, citer, source string, search
 	}
 }
 
-func (l *linter) ruleDrift(o origin, about string) drift {
+func (l *linter) ruleDrift(o origin, sentences []*prose.Sentence, about string) drift {
 	subject, text := prose.Keywords(about), l.tree.Text(o.file)
 	cited, best, bestLine, ties := 0, 0, 0, 0
-	for _, s := range prose.Read(text) {
+	for _, s := range sentences {
 		score := prose.Overlap(subject, s.Text)
 		switch {
 		case o.covers(s):
@@ -102,7 +104,7 @@ func (l *linter) ruleDrift(o origin, about string) drift {
 }
 
 // reversal finds a cited sentence that asks for, or allows, what the rule stops.
-func (l *linter) reversal(o origin, rule policy.Rule) drift {
+func reversal(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
 	stopped := slices.Clone(rule.Stops)
 	for _, pattern := range rule.Command {
 		stopped = append(stopped, pattern.String())
@@ -116,7 +118,7 @@ func (l *linter) reversal(o origin, rule policy.Rule) drift {
 			}
 		}
 	}
-	for _, s := range prose.Read(l.tree.Text(o.file)) {
+	for _, s := range sentences {
 		if !o.covers(s) || s.Conditional() || prose.Words("only|只|仅").In(s.Shape) || slices.ContainsFunc(s.Clauses(), func(c prose.Clause) bool { return c.Negative }) {
 			continue
 		}

@@ -116,10 +116,11 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 	dir, c := p.where(c)
 	banned, unread := p.bannedCommands(c)
 	required := p.required()
+	spared := slices.Concat(required, p.permitted())
 	var rule rulefile.Rule
 	for _, line := range banned {
 		pattern, example := patternFor(line)
-		for _, other := range slices.Concat(required, p.permitted()) {
+		for _, other := range spared {
 			pattern = sparing(pattern, other)
 		}
 		if pattern != "" {

@@ -1,7 +1,6 @@
 package suggest
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -51,13 +50,14 @@ func (p passage) resolve(text string) string {
 			return path.Join(dir, name)
 		}
 	}
-	switch found := slices.DeleteFunc(p.tree.Ending(name), func(n string) bool { return !tree.Within(p.file.Dir, n) }); {
+	anywhere := p.tree.Ending(name)
+	switch found := slices.DeleteFunc(slices.Clone(anywhere), func(n string) bool { return !tree.Within(p.file.Dir, n) }); {
 	case len(found) == 1:
 		return found[0]
 	case len(found) > 1:
 		return path.Join(p.file.Dir, "**", name)
-	case len(p.tree.Ending(name)) == 1 && !strings.HasPrefix(name, ".env"):
-		return p.tree.Ending(name)[0]
+	case len(anywhere) == 1 && !strings.HasPrefix(name, ".env"):
+		return anywhere[0]
 	case strings.Contains(text, "/") || prose.Pattern(`^\.\w+|\.(?:json|ya?ml|toml|lock|md|sql|sum|[jt]s|go|py)$`).In(name):
 		return p.unlisted(name)
 	}
@@ -75,7 +75,9 @@ func (p passage) unlisted(name string) string {
 		if p.tree.IsDir(path.Join(dir, first)) {
 			return path.Join(dir, name)
 		}
-		nested = dir != "."
+		if dir == "." {
+			break
+		}
 	}
 	return path.Join(p.file.Dir, "**", name)
 }
@@ -218,7 +220,11 @@ func (p passage) builders(name string) []string {
 	var tools []string
 	for _, kind := range [][2]string{{"package.json", ""}, {"Makefile", "make"}, {"justfile", "just"}, {"Taskfile.yml", "task"}, {"Cargo.toml", "cargo"}, {"uv.lock", "uv"}} {
 		for _, file := range p.tree.Near(name, kind[0]) {
-			if tool := cmp.Or(kind[1], p.tree.NodeManager(path.Dir(file))); !slices.Contains(tools, tool) && !tree.Borrowed(file) {
+			tool := kind[1]
+			if tool == "" {
+				tool = p.tree.NodeManager(path.Dir(file))
+			}
+			if !slices.Contains(tools, tool) && !tree.Borrowed(file) {
 				tools = append(tools, tool)
 			}
 		}

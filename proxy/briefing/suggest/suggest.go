@@ -164,7 +164,7 @@ func (f *finder) consider(p passage) error {
 // shifted, a source points at a sentence that has nothing to do with the rule.
 func (f *finder) cited(p passage) bool {
 	return slices.ContainsFunc(f.Policy.Rules, func(rule policy.Rule) bool {
-		return p.isAt(rule.Source) && p.concerns(fmt.Sprint(rule.ID, rule.Command, rule.Path, rule.Stops, " ", rule.Why, " ", rule.Instead))
+		return p.isAt(rule.Source) && p.concerns(rulefile.Subject(rule))
 	})
 }
 

@@ -1,8 +1,10 @@
 package rulefile
 
 import (
+	"fmt"
 	"strings"
 
+	"guard/interceptors/policy"
 	"guard/proxy/briefing/internal/prose"
 )
 
@@ -41,4 +43,9 @@ func entry(text string) string {
 		next = `\n\s*\[`
 	}
 	return next.Regexp().Split(text, 2)[0]
+}
+
+// Subject returns the words by which a rule's instruction can be recognised.
+func Subject(rule policy.Rule) string {
+	return fmt.Sprint(rule.ID, rule.Command, rule.Path, rule.Stops, " ", rule.Why, " ", rule.Instead)
 }

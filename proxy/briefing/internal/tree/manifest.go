@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/prose"
@@ -59,6 +60,11 @@ func (t *Tree) Locks(dir string) []Lock {
 		}
 	}
 	return locks
+}
+
+// Locked reports whether a folder has evidence of its own for a manager.
+func (t *Tree) Locked(dir, manager string) bool {
+	return slices.ContainsFunc(t.Locks(dir), func(lock Lock) bool { return lock.Manager == manager && path.Dir(lock.File) == dir })
 }
 
 // Standalone reports whether dir lies in a package that the workspace of a lock
