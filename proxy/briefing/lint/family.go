@@ -44,11 +44,11 @@ func (l *linter) families(ctx context.Context) {
 				at := slices.IndexFunc(rulesOf(parent), func(other rule) bool { return own.gist != "" && own.gist == other.gist })
 				if at >= 0 && dispensable(child, own.Sentence, parent) && !l.forAnotherFolder(parent, rulesOf(parent)[at].Sentence, child.Dir) {
 					repeats = append(repeats, repeat{Finding{child.Name, own.Line, "repeated", Warning,
-						fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rulesOf(parent)[at].Line), "delete one of the two"}, own.gist})
+						fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rulesOf(parent)[at].Line), "delete one of the two"}, own.gist, rulesOf(parent)[at].Line})
 				}
 				reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, rulesOf(parent))
 			}
-			for _, r := range l.worthAnEdit(ctx, child, repeats) {
+			for _, r := range l.worthAnEdit(ctx, child, parent, repeats) {
 				copies[r.gist] = append(copies[r.gist], r.Finding)
 			}
 		}
@@ -61,7 +61,8 @@ func (l *linter) families(ctx context.Context) {
 // repeat is a finding about the rule with this gist.
 type repeat struct {
 	Finding
-	gist string
+	gist       string
+	parentLine int
 }
 
 // mostRepeats is how many repeats with one cause are still reported one by one.
@@ -69,8 +70,11 @@ const mostRepeats = 3
 
 // worthAnEdit returns the findings that a child's repeats of one parent come to.
 // Repeats that have long stood are there so that the file reads by itself.
-func (l *linter) worthAnEdit(ctx context.Context, child *tree.Instructions, repeats []repeat) []repeat {
-	if len(repeats) == 0 || trifling(child, len(repeats)) || l.tree.Stood(ctx, tree.Settled, child.Name, repeats[len(repeats)-1].Line) {
+func (l *linter) worthAnEdit(ctx context.Context, child, parent *tree.Instructions, repeats []repeat) []repeat {
+	repeats = slices.DeleteFunc(repeats, func(r repeat) bool {
+		return l.tree.Stood(ctx, tree.Settled, child.Name, r.Line) && l.tree.Stood(ctx, tree.Settled, parent.Name, r.parentLine)
+	})
+	if len(repeats) == 0 || trifling(child, len(repeats)) {
 		return nil
 	}
 	return gathered(slices.DeleteFunc(repeats, func(r repeat) bool { return l.silenced(r.Finding) }))

@@ -159,3 +159,18 @@ func TestLostScriptIsStaleInAnyFile(t *testing.T) {
 		t.Errorf("got %q, want only the script that was once there", got)
 	}
 }
+
+func TestOldFaultsHideNoNewOnes(t *testing.T) {
+	const old, fresh, own = "- Never log tokens.\n", "- Always wrap errors.\n", "- Never skip reviews.\n"
+	root := shop(t, files{"AGENTS.md": old + fresh, "web/AGENTS.md": old + own, "docs/AGENTS.md": "Run `npm run lint`.\n"})
+	settle(t, root)
+	write(t, root, files{
+		"AGENTS.md": old + fresh + own, "web/AGENTS.md": fresh + old + own,
+		"docs/AGENTS.md": "Run `npm run lint`.\n\nRun `npm run test`.\n",
+		"src/AGENTS.md":  "Run `yarn install`. <!-- guard-lint: ignore -->\n\nRun `yarn add a`.\n",
+	})
+	const want = "docs/AGENTS.md:3 stale-command; src/AGENTS.md:3 stale-command; web/AGENTS.md:1 repeated; web/AGENTS.md:3 repeated"
+	if got := places(run(t, root, "")); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -70,6 +70,7 @@ type linter struct {
 	findings []Finding
 	// missing holds the findings that stand unless git ignores their paths.
 	missing []missing
+	misuses []misuse
 	// products holds, by base name, the paths that some sentence says are made.
 	products map[string][]string
 }
@@ -85,6 +86,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		l.file(file)
 	}
 	l.confirmMissing(ctx)
+	l.confirmMisuses(ctx)
 	l.chains(ctx)
 	l.names(ctx)
 	l.skills()
@@ -96,7 +98,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 			return Report{}, err
 		}
 	}
-	findings := append([]Finding{}, slices.DeleteFunc(l.findings, func(f Finding) bool { return l.silenced(f) || l.tolerated(ctx, f) })...)
+	findings := append([]Finding{}, slices.DeleteFunc(l.findings, l.silenced)...)
 	for i, f := range findings {
 		findings[i].Fix += l.misspelt(f)
 	}

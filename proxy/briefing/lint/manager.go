@@ -41,11 +41,26 @@ func (r *reader) wrongManager(u use) bool {
 	return r.mismatch(Error, u.Program, dir, u.line)
 }
 
-// tolerated reports whether a finding is about a wrong manager that has long stood
-// and does no harm: `npm run` works under any, and a folder with no code runs nothing.
-func (l *linter) tolerated(ctx context.Context, f Finding) bool {
-	waiting := func(file *tree.Instructions) bool { return file.Name == f.File && l.awaitsCode(file) }
-	return strings.HasPrefix(f.Message, wrongManagerPrefix) && (f.Severity == Warning || slices.ContainsFunc(l.files, waiting)) && l.tree.Stood(ctx, tree.Settled, f.File, f.Line)
+// misuse is a finding about a wrong package manager.
+type misuse struct {
+	Finding
+	manager string
+	// harmless is set on `npm run`, which works under any manager, and in a folder
+	// with no code to run. Once such a line has long stood, it is taken to be meant.
+	harmless bool
+}
+
+// confirmMisuses reports each wrong manager once in a file, and again if a later use is worse.
+func (l *linter) confirmMisuses(ctx context.Context) {
+	type mention struct{ file, manager string }
+	told := map[mention]Severity{}
+	for _, m := range l.misuses {
+		here := mention{m.File, m.manager}
+		if told[here] == Error || told[here] == m.Severity || l.silenced(m.Finding) || m.harmless && l.tree.Stood(ctx, tree.Settled, m.File, m.Line) {
+			continue
+		}
+		told[here], l.findings = m.Severity, append(l.findings, m.Finding)
+	}
 }
 
 // wrongPythonManager reports Poetry or Pipenv in a project that has left them.
@@ -105,11 +120,9 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 		!r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) || severity == Warning && prose.Words(right.Manager).In(strings.ToLower(r.file.Text)) {
 		return false
 	}
-	if told := r.told[manager]; told != Error && told != severity {
-		r.told[manager] = severity
-		r.add(severity, "stale-command", r.file.Name, line, wrongManagerPrefix+fmt.Sprintf("%s, but %s shows that the project uses %s", manager, right.File, right.Manager),
-			"write "+right.Manager+", here and wherever else the file says "+manager)
-	}
+	r.misuses = append(r.misuses, misuse{Finding{r.file.Name, line, "stale-command", severity,
+		wrongManagerPrefix + fmt.Sprintf("%s, but %s shows that the project uses %s", manager, right.File, right.Manager),
+		"write " + right.Manager + ", here and wherever else the file says " + manager}, manager, severity == Warning || r.awaitsCode(r.file)})
 	return true
 }
 

@@ -42,7 +42,7 @@ func (l *linter) references(file *tree.Instructions, portable bool) {
 	if l.ofAnotherTime(file) {
 		return
 	}
-	r := reader{linter: l, file: file, lines: strings.Split(file.Text, "\n"), portable: portable, unread: inOtherLanguage(file), stamps: stamps(file), told: map[string]Severity{}}
+	r := reader{linter: l, file: file, lines: strings.Split(file.Text, "\n"), portable: portable, unread: inOtherLanguage(file), stamps: stamps(file)}
 	r.alien, r.hosts = r.mostlyStrange() || l.awaitsCode(file), r.namesSubmodule()
 	for _, s := range withHeadings(file.Sentences) {
 		if len(s.Terms) == 0 {
@@ -94,8 +94,6 @@ type reader struct {
 	hosts bool
 	// stamps are the passages that some tool keeps up.
 	stamps passages
-	// told holds the wrong package managers that were reported: once is enough.
-	told map[string]Severity
 }
 
 // at moves to one of a sentence's terms.
