@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/interceptors/worktree"
+	"guard/proxy/briefing/internal/tree"
 )
 
 // Survey returns the receipt with the files in other folders, misnamed ones too.
@@ -31,15 +32,25 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		}
 	}
 	slices.Sort(folders)
-	receipt.Items = slices.Clone(receipt.Items)
+	var items []Item
 	for _, folder := range slices.Compact(folders) {
 		for _, h := range s.inFolder(folder) {
-			receipt.Items = append(receipt.Items, h.Item)
+			items = append(items, h.Item)
 		}
-		receipt.Items = append(receipt.Items, s.misnamedInChain(folder)...)
-		receipt.Items = append(receipt.Items, s.misnamed(folder, KindContext, contextName, contextSlips...)...)
+		items = append(items, s.misnamedInChain(folder)...)
+		items = append(items, s.misnamed(folder, KindContext, contextName, contextSlips...)...)
 	}
+	receipt.Items = append(slices.Clone(receipt.Items), withoutPages(ctx, s.Project, items)...)
 	return receipt
+}
+
+// withoutPages drops documentation such as docs/agents.md, which has the name it should have.
+func withoutPages(ctx context.Context, project worktree.Project, items []Item) []Item {
+	if !slices.ContainsFunc(items, func(item Item) bool { return item.Status == Misnamed }) {
+		return items
+	}
+	files, err := tree.Load(ctx, project)
+	return slices.DeleteFunc(items, func(item Item) bool { return err == nil && item.Status == Misnamed && files.Page(item.Path) })
 }
 
 // Link is an instruction file that leads out of the project.

@@ -171,7 +171,7 @@ func rows(receipt briefing.Receipt) (lines []string) {
 func TestContextFindsMisnamedFilesInOtherFolders(t *testing.T) {
 	p := guardtest.New(t)
 	lay(p, "Agents.md", "ROOT\n", "m/agents.md", "ONE\nTWO\n", "n/AGENTS-override.md", "X\n", "o/p/CONTEXT.md", "Y\n", "vendor/x/agents.md", "FOREIGN\n",
-		"q/agent.md", "FALLBACK\n")
+		"q/agent.md", "FALLBACK\n", "docs/agents.md", "A PAGE\n")
 	p.Write(config, `project_doc_fallback_filenames = ["agent.md"]`)
 	want := []string{
 		"misnamed Agents.md 5/1 only AGENTS.md is read",
