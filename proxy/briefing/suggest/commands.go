@@ -166,7 +166,8 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 // runByTasks reports whether the project's own tasks run a program. A ban on typing
 // it is none on them.
 func (p passage) runByTasks(dir, name string) bool {
-	return !prose.Managers.Has(name) && slices.ContainsFunc(p.tree.Near(dir, "package.json", "Makefile", "justfile", "Taskfile.yml"), func(file string) bool {
+	bases := slices.Concat([]string{"package.json"}, tree.TaskFiles("make"), tree.TaskFiles("just"), tree.TaskFiles("task"))
+	return !prose.Managers.Has(name) && slices.ContainsFunc(p.tree.Near(dir, bases...), func(file string) bool {
 		return prose.Words(name).In(p.tree.Text(file))
 	})
 }

@@ -218,17 +218,19 @@ func (p passage) protect(c prose.Clause, targets []target, action policy.Decisio
 // builders returns the tools that run the tasks which bear on a path.
 func (p passage) builders(name string) []string {
 	var tools []string
-	for _, kind := range [][2]string{{"package.json", ""}, {"Makefile", "make"}, {"justfile", "just"}, {"Taskfile.yml", "task"}, {"Cargo.toml", "cargo"}, {"uv.lock", "uv"}} {
-		for _, file := range p.tree.Near(name, kind[0]) {
-			tool := kind[1]
-			if tool == "" {
-				tool = p.tree.NodeManager(path.Dir(file))
-			}
-			if !slices.Contains(tools, tool) && !tree.Borrowed(file) {
-				tools = append(tools, tool)
-			}
+	add := func(tool string, files ...string) {
+		if !slices.Contains(tools, tool) && slices.ContainsFunc(files, func(file string) bool { return !tree.Borrowed(file) }) {
+			tools = append(tools, tool)
 		}
 	}
+	for _, file := range p.tree.Near(name, "package.json") {
+		add(p.tree.NodeManager(path.Dir(file)), file)
+	}
+	for _, runner := range []string{"make", "just", "task"} {
+		add(runner, p.tree.Near(name, tree.TaskFiles(runner)...)...)
+	}
+	add("cargo", p.tree.Near(name, "Cargo.toml")...)
+	add("uv", p.tree.Near(name, "uv.lock")...)
 	return tools
 }
 

@@ -248,3 +248,13 @@ func TestWriteAsksAboutEach(t *testing.T) {
 	p.Guard("check", "--", "make ship").Expect(0)
 	p.Guard("check", "--", "make wipe").Expect(1).Says("AGENTS.md:2")
 }
+
+func TestTaskRunnersAreSparedUnderAnyFileName(t *testing.T) {
+	t.Parallel()
+	for file, runner := range map[string]string{"GNUmakefile": "make", "Justfile": "just", "Taskfile.yaml": "task"} {
+		p := guardtest.New(t)
+		p.Write(file, "test:\n\tpytest\n")
+		p.Write("AGENTS.md", "Never run `pytest` directly.\n")
+		p.Guard("rules", "suggest").Expect(0).Says(`unless_under = ["` + runner + `"]`)
+	}
+}
