@@ -22,7 +22,9 @@ func ciText(t *tree.Tree) string {
 	for _, file := range ciFiles(t) {
 		text.WriteString(t.Text(file) + "\n")
 	}
-	return prose.Pattern(`(?m)^[ \t]*#.*`).Regexp().ReplaceAllString(text.String(), "")
+	// These Actions run a linter as its usual command does.
+	actions := strings.NewReplacer("golangci/golangci-lint-action@", "golangci-lint run ", "/ruff-action@", " ruff check ")
+	return actions.Replace(prose.Pattern(`(?m)^[ \t]*#.*`).Regexp().ReplaceAllString(text.String(), ""))
 }
 
 // generatedFolders returns those whose name, first file or git attributes say so.

@@ -65,7 +65,8 @@ func (t task) covers(other task) bool {
 func (t task) line() string { return rulefile.InFolder(t.dir, t.command) }
 
 func (t task) ranBy(ci string) bool {
-	plain := strings.NewReplacer(" run ", " ", " ./...", "", " .", "")
+	// A manager's "run" may be left out, but golangci-lint's is its subcommand.
+	plain := strings.NewReplacer("-lint run", "-lint run", " run ", " ", " ./...", "", " .", "")
 	// Neither "lint:fix" nor another folder's "lint" is this task.
 	whole := func(text string) prose.Pattern { return prose.Pattern(`\b` + regexp.QuoteMeta(text) + `(?:$|[^\w:-])`) }
 	return whole(strings.TrimPrefix(plain.Replace(t.command), "./")).In(plain.Replace(ci)) && (t.dir == "." || whole(t.dir).In(ci))

@@ -128,6 +128,7 @@ func HasTarget(targets []string, name string) bool {
 func (t *Tree) MiseTasks(dir string) map[string]string {
 	tasks := map[string]string{}
 	for _, name := range []string{".config/mise.toml", ".config/mise/config.toml", "mise.toml", ".mise.toml"} {
+		// A task may be a string, a list or a table.
 		var config struct{ Tasks map[string]any }
 		if toml.Unmarshal([]byte(t.Text(path.Join(dir, name))), &config) != nil {
 			continue
@@ -137,6 +138,16 @@ func (t *Tree) MiseTasks(dir string) map[string]string {
 				value = []any{table["run"], table["depends"]}
 			}
 			tasks[task] = fmt.Sprint(value)
+		}
+	}
+	for _, folder := range []string{"mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"} {
+		folder = path.Join(dir, folder)
+		for _, file := range t.Under(folder) {
+			// mise passes over a file that is not executable.
+			if info, err := os.Stat(t.Path(file)); err == nil && info.Mode()&0o111 != 0 {
+				name := strings.TrimSuffix(file[len(folder)+1:], path.Ext(file))
+				tasks[strings.ReplaceAll(strings.TrimSuffix(name, "/_default"), "/", ":")] = t.Text(file)
+			}
 		}
 	}
 	return tasks

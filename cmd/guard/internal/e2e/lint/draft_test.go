@@ -43,6 +43,15 @@ func TestInitDraftsOnlyWhatIsTrue(t *testing.T) {
 			},
 			[]string{"Test: `mise run test`, `npm run test:unit`\n", "Run `mise run lint`, `mise run lint:js` before"}, []string{"lint:py", "go vet"},
 		},
+		"mise's file tasks": {
+			files{"mise-tasks/test/_default": "#!/bin/sh\n", ".mise/tasks/lint.sh": "#!/bin/sh\n", "mise-tasks/build": "not executable"},
+			[]string{"Test: `mise run test`\n", "Lint: `mise run lint`\n"}, []string{"Build"},
+		},
+		"linters that Actions run": {
+			files{"go.mod": "module a", ".golangci.yml": "", "ruff.toml": "", ci: "- uses: golangci/golangci-lint-action@v8\n- uses: astral-sh/ruff-action@v3\n"},
+			[]string{"Run `golangci-lint run`, `ruff check .` before"}, nil,
+		},
+		"linter with arguments": {files{"go.mod": "module a", ".golangci.yml": "", ci: "- run: golangci-lint run --timeout 5m\n"}, []string{"Run `golangci-lint run` before"}, nil},
 		"one target for both languages": {
 			files{"go.mod": "module a", "package.json": `{"scripts":{"test":"jest"}}`, "Makefile": "test:\n\tgo test\n\tnpm test\n"},
 			[]string{"Test: `make test`\n"}, nil,
