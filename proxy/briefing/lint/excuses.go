@@ -57,7 +57,9 @@ func (r *reader) fileExcused(name string) bool {
 func (r *reader) returns(name string) bool {
 	const output prose.Words = "is generated|are generated|is downloaded|gitignored|git-ignored|自动生成"
 	const notes prose.Pattern = `^(?:document|record|summari[sz]e) .* (?:in|to)$`
-	return output.In(r.sentence.Shape) || notes.In(r.opening) && path.Ext(name) == ".md" || !fileName.In(name) && (filled.Has(path.Base(name)) || placing.In(r.opening) && !sourceFolder.In(name) || prose.Words("saved|stored|保存|存储|存放").In(r.opening))
+	// What a program keeps under data/ or logs/ is there again once it has run.
+	first, _, _ := strings.Cut(name, "/")
+	return filled.Has(first) && (!fileName.In(name) || data.In(name)) || output.In(r.sentence.Shape) || notes.In(r.opening) && path.Ext(name) == ".md" || !fileName.In(name) && (filled.Has(path.Base(name)) || placing.In(r.opening) && !sourceFolder.In(name) || prose.Words("saved|stored|保存|存储|存放").In(r.opening))
 }
 
 // inHowTo reports whether the sentence is a step in making something.

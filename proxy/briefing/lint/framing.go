@@ -10,8 +10,8 @@ import (
 // this project, whatever git remembers.
 func (r *reader) framed(term prose.Term) bool {
 	// As in "ported from", where the path is named because it is gone.
-	const origin prose.Pattern = `(?:(?:migrat|port|extract|copi|adapt|convert)ed|split) from$`
-	return origin.In(r.opening) || r.quoted(term) || r.sampled(term) || r.struck(term) || r.placedOutside(term) || r.inNotionalColumn(term)
+	const origin prose.Pattern = `(?:(?:migrat|port|extract|copi|adapt|convert)ed|split) from$|\b(?:referencing|references to|mentions of)$`
+	return origin.In(r.opening) || r.quoted(term) || r.sampled(term) || r.struck(term) || r.imported(term) || r.placedOutside(term) || r.inNotionalColumn(term)
 }
 
 // quoted reports whether a term stands well inside a quotation: a sample of what
@@ -69,4 +69,19 @@ func (r *reader) tableHeader() string {
 		header = r.line(i)
 	}
 	return header
+}
+
+// inDiary reports whether a date opens the sentence's line, its list or its section,
+// or the section is about a finished stage of the work.
+func (r *reader) inDiary() bool {
+	const stage prose.Pattern = `\b(?:phase|sprint|session|milestone|week|day|wave)\b.*(?:\b(?:complete|done|shipped)\b|20\d\d-\d)`
+	s := r.sentence
+	return !s.Fenced && dated.In(strings.TrimSpace(r.line(s.Line))) || s.Lead != nil && dated.In(s.Lead.Shape) ||
+		s.Section != nil && (dated.In(s.Section.Shape) || stage.In(s.Section.Shape))
+}
+
+// imported reports whether a term with no extension is said to be a module's name.
+func (r *reader) imported(term prose.Term) bool {
+	_, after, _ := strings.Cut(r.sentence.Text, term.Text)
+	return !fileName.In(term.Text) && !sourceFolder.In(term.Text) && prose.Pattern("^` (?:imports|import path|specifier)").In(after)
 }

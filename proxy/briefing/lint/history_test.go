@@ -19,7 +19,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 	stale := []string{
 		"- `lib/`: helpers", "| `server/main.go` | entry |", "Settings are in `vite.config.ts`.", "Add routes to `lib/routes.ts`.", "[Start](/server/main.go)",
 		"Add new handlers to `internal/routes/`.", "When you add a table, update `lib/routes.ts`.", "Register new routes in `server/main.go`.", "`server/main.go` creates the pool.",
-		"Run `just build`.", "Run `task build`.", "Run `pnpm --filter api test`.", "配置请写入 `internal/routes/a.go`。", "Run `pip install -r requirements.txt`.", "Run `make -C server all`.",
+		"- `widgets/README.md`: notes", "Run `just build`.", "Run `task build`.", "Run `pnpm --filter api test`.", "配置请写入 `internal/routes/a.go`。", "Run `pip install -r requirements.txt`.", "Run `make -C server all`.",
 		"Run `pytest server/test_api.py`.", "- `lib/`：工具函数", "```sh\ncat server/main.go\n```", "```sh\ncd server\n```", "```\nserver/main.go  # entry\n```",
 		"```text\nserver/\n└── main.go\n```", "```text\nshop/\n│ ── Code ──\n│   └── lib/\n```",
 		"```text\nshop/\n├── src/\n│   └── app.ts\n└── lib/\n    └── routes.ts\n```",
@@ -31,11 +31,14 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"- **Before**: `lib/routes.ts`", "It absorbs the former `lib/routes.ts`.", "Specs live in `lib/` only while in flight.", "One `lib/notes.md` may exist.",
 		"The search order is `src/app.ts`, then `vite.config.ts`.", "Document the baseline in `lib/notes.md`.",
 		"Do not set it in `src/app.ts` (too late), or `lib/routes.ts` (too early).", "```\nresults/run1/\n└── lib/\n```",
+		"根目录不再保留 `lib/notes.md`。", "2026-03-11: `lib/routes.ts` holds the routes.", "Docs referencing `lib/routes.ts` should use the router.",
+		"`lib/routes.ts` 从未落地。", "## Phase 4 - Complete\n\n- `lib/routes.ts`: routes", "Count the direct `server/db` imports.",
+		"- `lib/*`: workspaces", "| `data/queue/` | patches to review |", "- `widgets/`: whole sections",
 		"Method: `lib/notes.md` in [the data repo](https://example.com/data).",
 	}
 	gone := files{
-		"lib/routes.ts": "", "lib/notes.md": "", "server/main.go": "", "server/test_api.py": "", "vite.config.ts": "",
-		"internal/routes/a.go": "", "server/Makefile": "all:\n", "requirements.txt": "", "notes/.gitkeep": "",
+		"lib/routes.ts": "", "lib/notes.md": "", "server/main.go": "", "server/test_api.py": "", "server/db/a.go": "", "vite.config.ts": "",
+		"internal/routes/a.go": "", "server/Makefile": "all:\n", "requirements.txt": "", "notes/.gitkeep": "", "data/queue/a.md": "", "widgets/README.md": "", "widgets/a_template.ts": "",
 		"justfile": "build:\n", "Taskfile.yml": "tasks:\n  build: {}\n", "server/package.json": `{"name": "@shop/api"}`,
 	}
 	root := shop(t, nil)
@@ -52,7 +55,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 	git(t, root, "add", ".")
 	git(t, root, "commit", "-qm", "first")
 	expect("there", stale, 0)
-	git(t, root, "rm", "-rq", "lib", "server", "vite.config.ts", "internal", "requirements.txt", "notes", "justfile", "Taskfile.yml")
+	git(t, root, "rm", "-rq", "lib", "server", "vite.config.ts", "internal", "requirements.txt", "notes", "data", "widgets", "justfile", "Taskfile.yml")
 	expect("deleted", stale, 1)
 	git(t, root, "commit", "-qm", "second")
 	expect("committed", stale, 1)
@@ -124,10 +127,10 @@ func TestWhatAProjectHasLivedWith(t *testing.T) {
 func TestOldScaffoldsAndSlightCutsAreLeft(t *testing.T) {
 	root := shop(t, files{
 		"AGENTS.md": "For Codex.\n", "src/AGENTS.md": strings.Repeat("x", 40000),
-		"web/AGENTS.md": strings.Repeat("x", 33000), "mobile/AGENTS.md": "Run `yarn install`.",
+		"web/AGENTS.md": strings.Repeat("x", 33000), "mobile/AGENTS.md": "Run `yarn install`.", "docs/CLAUDE.md": "See [these](runbooks/).",
 	})
 	const kept = "src/AGENTS.md:1 budget"
-	if got := places(run(t, root, "")); got != "mobile/AGENTS.md:1 stale-command; "+kept+"; web/AGENTS.md:1 budget" {
+	if got := places(run(t, root, "")); got != "docs/CLAUDE.md:1 stale-path; mobile/AGENTS.md:1 stale-command; "+kept+"; web/AGENTS.md:1 budget" {
 		t.Errorf("new: got %q", got)
 	}
 	settle(t, root)
@@ -172,5 +175,17 @@ func TestOldFaultsHideNoNewOnes(t *testing.T) {
 	const want = "docs/AGENTS.md:3 stale-command; src/AGENTS.md:3 stale-command; web/AGENTS.md:1 repeated; web/AGENTS.md:3 repeated"
 	if got := places(run(t, root, "")); got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSlightCutAtTheRootIsLeftWithoutCodex(t *testing.T) {
+	root := shop(t, files{"AGENTS.md": strings.Repeat("x", 33000)})
+	settle(t, root)
+	if got := places(run(t, root, "")); got != "" {
+		t.Errorf("got %q", got)
+	}
+	write(t, root, files{".codex/config.toml": ""})
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 budget" {
+		t.Errorf("with Codex: got %q", got)
 	}
 }

@@ -111,10 +111,10 @@ func Run(ctx context.Context, request Request) (Report, error) {
 func (l *linter) file(file *tree.Instructions) {
 	l.read++
 	switch {
+	case file.Copy:
+		return
 	case file.Fault != nil:
 		l.unreadable(file.Fault)
-		return
-	case file.Copy:
 		return
 	}
 	l.secrets(file.File, file.Base == tree.Skill)

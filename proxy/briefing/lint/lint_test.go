@@ -139,7 +139,7 @@ func TestSentences(t *testing.T) {
 			"See [one](<docs/guide one.md>) and [two](docs/guide (2).md).", "Builds go `make check → cd web`.", "Runtime: Bun (use `bun` not `node`)", "运行 `pnpm fmt`（若添加了配置）。",
 			"| `ANTHROPIC_API_KEY` | `anthropic/claude-sonnet-4-20250514` |", "Send `Authorization: AWS4-HMAC-SHA256 Credential=hip_...`.",
 			"Connect to `postgres://app:Summer2024@localhost/app`.", "Log in with password: `P@ssw0rd!2`", "Connect to `postgres://app:Summer2024@db.example.com/app`.",
-			"`pnpm test` (uses Bun in `web/`)", "Run `npm install / pip install`.", "It runs `pnpm seed` in `${FRONTEND}`.", "Run `pnpm e2e` once the suite is added.", "Run `just test`.", "Run `pnpm --filter api test`.",
+			"`pnpm test` (uses Bun in `web/`)", "Run `npm install / pip install`.", "It runs `pnpm seed` in `${FRONTEND}`.", "Run `pnpm e2e` once the suite is added.", "Run `just test`.", `api_key = "sk-real-secret-key-12345"`, "Run `pnpm prisma migrate`.", "É o único; nunca rode `npm install` lá.", "Run `pnpm --filter api test`.",
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -327,6 +327,13 @@ func TestFiles(t *testing.T) {
 		"skill's script":       {files{".agents/skills/a/SKILL.md": skill + "Run `python submit.py`."}, ".agents/skills/a/SKILL.md:5 stale-command"},
 		"generator":            {files{"create/template-web/AGENTS.md": "Run `npm ci`."}, ""},
 		"other package":        {files{"api/package.json": "{}", "api/AGENTS.md": "Run `pnpm dev` in `web`.\n\nRun `pnpm dev`.\n"}, "api/AGENTS.md:3 stale-command"},
+		"not written yet":      {files{"AGENTS.md": "```sh\n# Kinds (if available)\npnpm a1\npnpm b1\n\n# Browser\npnpm c1\n```\n\n```sh\npnpm gone\n```\n"}, "AGENTS.md:11 stale-command"},
+		"section on a package": {files{
+			"api/package.json": "{}", "web/package-lock.json": "", "api/AGENTS.md": "# Pages\nThey are in `web/src/`.\n\nRun `npm run dev`.\n# API\nRun `pnpm dev`.\n",
+		}, "api/AGENTS.md:6 stale-command"},
+		"copy in a site":       {files{"docs/api/AGENTS.md": "Run `make gone`.", "docs/api/a.html": "", "web/AGENTS.md": "Run `make gone`."}, "web/AGENTS.md:1 stale-command"},
+		"tools to add":         {files{"AGENTS.md": "```sh\npnpm add -D cypress\npnpm e2e\n```\n\n```sh\npnpm add -D @playwright/test\npnpm gone\n```\n"}, "AGENTS.md:8 stale-command"},
+		"read by path":         {files{"AGENTS.md": "Read `skills/a/SKILL.md`.", "skills/a/SKILL.md": "# A", ".agents/skills/b/SKILL.md": "# B"}, ".agents/skills/b/SKILL.md:1 skill"},
 		"archive":              {files{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
 		"tool's folder":        {files{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
 		"sample":               {files{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
@@ -551,4 +558,24 @@ func BenchmarkLargeRepository(b *testing.B) {
 		base += time.Since(start)
 	}
 	b.ReportMetric(float64(own)/float64(base), "x-git")
+}
+
+func TestDistantLockDecidesNothing(t *testing.T) {
+	for lock, want := range map[string]string{"web/package-lock.json": "AGENTS.md:1 stale-command", "pkgs/a/b/package-lock.json": ""} {
+		root := shop(t, files{"AGENTS.md": "Use yarn.", lock: ""})
+		for _, name := range []string{"package.json", "pnpm-lock.yaml", "web/package.json"} {
+			check(t, os.Remove(filepath.Join(root, name)))
+		}
+		if got := places(run(t, root, "")); got != want {
+			t.Errorf("%s: got %q, want %q", lock, got, want)
+		}
+	}
+}
+
+func TestLinkToAnUnusableFileIsOneFault(t *testing.T) {
+	root := shop(t, files{"CLAUDE.md": "caf\xe9"})
+	check(t, os.Symlink("CLAUDE.md", filepath.Join(root, "AGENTS.md")))
+	if got := places(run(t, root, "")); got != "CLAUDE.md:1 unreadable" {
+		t.Errorf("got %q", got)
+	}
 }

@@ -30,7 +30,7 @@ func (l *linter) chains(ctx context.Context) {
 			l.hidden(link)
 		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
 			// The last tenth of a budget holds a folder's closing notes.
-			slight := file.Dir != "." && (len(link.Text)-link.Loaded)*10 < settings.Budget
+			slight := (file.Dir != "." || !l.usesCodex()) && (len(link.Text)-link.Loaded)*10 < settings.Budget
 			first := 1 + strings.Count(link.Text[:link.Loaded], "\n")
 			borne := l.beyondCodex(file) && l.tree.Stood(ctx, "HEAD", file.Name, first) || slight && l.tree.Stood(ctx, tree.Settled, file.Name, first)
 			if !borne {
@@ -56,17 +56,19 @@ func (l *linter) shipped(name string) bool {
 // folder or below, the only places where it loads the file: the folder holds reading
 // matter, or the project's root shows no sign of Codex.
 func (l *linter) beyondCodex(file *tree.Instructions) bool {
-	used := l.tree.Exists(".codex") || slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
+	return file.Dir != "." && (!l.usesCodex() || tree.Within("docs", file.Dir))
+}
+
+func (l *linter) usesCodex() bool {
+	return l.tree.Exists(".codex") || slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
 		return f.Dir == "." && strings.Contains(strings.ToLower(f.Text), "codex")
 	})
-	return file.Dir != "." && (!used || tree.Within("docs", file.Dir))
 }
 
 // forOpenCode reports whether the project is set up for OpenCode and shows no
 // sign of Codex, whose budget it then need not fit.
 func (l *linter) forOpenCode() bool {
-	return slices.ContainsFunc([]string{"opencode.json", "opencode.jsonc", ".opencode"}, l.tree.Exists) &&
-		!l.tree.Exists(".codex") && !l.mentioned("Codex") && !l.mentioned("codex")
+	return slices.ContainsFunc([]string{"opencode.json", "opencode.jsonc", ".opencode"}, l.tree.Exists) && !l.usesCodex()
 }
 
 func (l *linter) hidden(file chain.File) {

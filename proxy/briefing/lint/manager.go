@@ -110,6 +110,9 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 	if len(locks) == 0 || slices.ContainsFunc(locks, func(lock tree.Lock) bool { return lock.Manager == manager }) {
 		return false
 	}
+	if slices.ContainsFunc(r.subjects(), func(file string) bool { return r.tree.Locked(path.Dir(file), manager) }) {
+		return false
+	}
 	right, known := r.governing(locks, dir)
 	// With two managers' lock files side by side, the project has not chosen.
 	known = known && (path.Base(right.File) == "package.json" || !slices.ContainsFunc(locks, func(lock tree.Lock) bool {
@@ -133,6 +136,10 @@ func (r *reader) onlyMentions(manager string) bool {
 		"replace*|switched from|migrated from|away from|替换|改为|破坏|不支持|弃用"
 	const others prose.Words = "users|consumers|customers|downstream|用户|使用者"
 	s := r.sentence
+	// In another language, a sentence that names a manager may well forbid it.
+	if !s.Fenced && r.unread[s.Block] && !r.isEntry() {
+		return true
+	}
 	// Bun can run the code of a project whose packages another tool installs.
 	if manager == "bun" && prose.Words("runtime|node|node.js|运行时").In(strings.ToLower(s.Text)) && !prose.Words("install|npm|pnpm|yarn").In(s.Text) {
 		return true
@@ -151,7 +158,7 @@ func (r *reader) onlyMentions(manager string) bool {
 }
 
 // governing returns the lock that decides for dir: the nearest in or above it,
-// else one below, provided that no package there goes without.
+// else one close below, provided that no package there goes without.
 func (r *reader) governing(locks []tree.Lock, dir string) (lock tree.Lock, known bool) {
 	above := func(dir string) []tree.Lock {
 		return slices.DeleteFunc(slices.Clone(locks), func(lock tree.Lock) bool { return !tree.Within(path.Dir(lock.File), dir) })
@@ -159,7 +166,8 @@ func (r *reader) governing(locks []tree.Lock, dir string) (lock tree.Lock, known
 	if own := above(dir); len(own) > 0 {
 		return slices.MaxFunc(own, func(a, b tree.Lock) int { return strings.Count(a.File, "/") - strings.Count(b.File, "/") }), true
 	}
-	return locks[0], !slices.ContainsFunc(r.tree.Near(dir, "package.json"), func(file string) bool { return len(above(path.Dir(file))) == 0 })
+	const deepest = 2
+	return locks[0], strings.Count(strings.TrimPrefix(locks[0].File, dir+"/"), "/") <= deepest && !slices.ContainsFunc(r.tree.Near(dir, "package.json"), func(file string) bool { return len(above(path.Dir(file))) == 0 })
 }
 
 // offersBoth reports whether the text gives the right manager as an alternative,

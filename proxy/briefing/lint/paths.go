@@ -34,7 +34,8 @@ func (r *reader) link(term prose.Term) {
 	if fromRoot, ok := strings.CutPrefix(target.Path, "/"); ok {
 		r.suspect(prose.Term{Text: fromRoot, Line: term.Line}, false)
 	} else if name, ok := plainPath(target.Path); ok && (!r.portable || r.inSkill(name)) && (term.Form == prose.Link || r.real()) {
-		r.expect(missing{name: name, literal: true, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}})
+		// git keeps no empty folder, so a link may lead to one that is yet to be filled.
+		r.expect(missing{name: name, literal: !strings.HasSuffix(target.Path, "/"), Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}})
 	}
 }
 
@@ -83,7 +84,8 @@ func (r *reader) asserted(name string) bool {
 func (r *reader) suspect(term prose.Term, retold bool) {
 	// A tool makes its own folders when it first needs them.
 	const toolFolder prose.Pattern = `^\.\w[^.]*$`
-	if name, ok := spelledPath(term.Text); ok && !r.portable && !toolFolder.In(name) && !r.returns(name) {
+	// A glob says what holds for such files, if there are any.
+	if name, ok := spelledPath(term.Text); ok && !strings.HasSuffix(term.Text, "*") && !r.portable && !toolFolder.In(name) && !r.returns(name) {
 		r.expect(missing{name: name, doubtful: true, retold: retold, Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: name + " no longer exists"}})
 	}
 }

@@ -13,7 +13,7 @@ const (
 		"will be|would be|planned|future|todo|not yet|once §|proposed|removed|deleted|renamed|moved|retired|retirement|removal of|formerly|previously|no longer|used to|" +
 		"deprecated|replaces|replaced|there is no|there are no|does not exist|doesn't exist|not exist|is gone|are gone|upstream|other repo*|separate repo*|separate plugin|sibling|§ becomes|" +
 		"only while|may exist|may be absent|may be missing|discovery order|search order|lookup order|legacy fallback|historical*|is dead|obsolete|abandoned|re-add|§ is empty|§ was|§ were|no §|or equivalent|" +
-		"已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred|owns no|eventually|" +
+		"never existed|never landed|never built|never created|never implemented|never shipped|从未|從未|不再|已拆分|已合并|已迁移|已替换|已取代|已下线|已停用|已改名|已重命名|已被删除|已全部删除|已被移除|已彻底删除|已从|无 §|无§|为空|但空|空目录|迁移到|如果存在|若存在|如果有|若有|如有|可选|将由|即将|将来|已删除|已移除|废弃|不存在|未发现|未找到|之前有|曾经|曾經|rename to|deferred|owns no|eventually|" +
 		"scaffolded project|generated project|generated app|consumer's|consumer project|consumer repo*|consuming project|target project|target repo*|user's project|downstream project|" +
 		"已刪除|已被刪除|廢棄|棄用|已弃用|尚未|可選|即將|將來|將由|未發現|無 §|無§|遷移到|" +
 		// A line in any other language is read for this much.
@@ -26,6 +26,10 @@ const (
 		"naming|命名|变更记录|更新记录|更新日志|recent updates|conceptual|search order|lookup order|可選|計劃|計畫|規劃|歷史|變更記錄|更新記錄|更新日誌"
 	// notYet does so in the comment on a command.
 	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例|已刪除|廢棄|可選|待實現|未實現|範例"
+	// pending marks a comment that waits for its commands to be written.
+	pending prose.Pattern = `\b(?:if|when|once|after|not|to be)(?: [\w']+){0,3} (?:available|implemented|added|configured|set up|setup|ready|exists?|present|created|written|defined)\b|\bcoming soon\b|\btbd\b`
+	// dated opens an entry in a log of changes.
+	dated prose.Pattern = `^[^\pL§]{0,6}20\d\d[-/.年]\d`
 	// condemned opens the comment on a command that is shown as one not to run.
 	condemned prose.Pattern = `(?i)^\PL*(?:❌|✗|🚫|(?:bad|wrong|incorrect|never|avoid|don't|do not|not this)\b|错误(?:$|[ :示写用做])|不要|禁止)`
 	// naming opens a rule on names, whose paths are samples, or the first half of a before and after.
@@ -145,10 +149,12 @@ func (r *reader) real() bool {
 		!prose.Words("the|this|our|a|same|current|git|whole|entire").Has(owner[1]) && owner[2] != " root" {
 		return false
 	}
-	diary := r.sentence.Section != nil && prose.Pattern(`^\W*20\d\d[-/.年]\d`).In(r.sentence.Section.Shape)
+	if remarks := strings.ToLower(r.sentence.Comment + " " + r.sentence.Caption); r.sentence.Fenced && pending.In(remarks) {
+		return false
+	}
 	if r.sentence.Fenced && (notYet.In(strings.ToLower(r.sentence.Comment)) || condemned.In(r.sentence.Comment) || condemned.In(r.sentence.Caption)) {
 		return false
 	}
 	own := func(text string) string { return occasion.Regexp().ReplaceAllString(text, "") }
-	return !absent.In(own(context)) && !hedges.In(own(r.before)) && !r.sentence.Ticked && !ifExists.In(context) && !naming.In(r.opening) && !unrealHeadings.In(headings) && !diary && !component.In(r.sentence.Text)
+	return !absent.In(own(context)) && !hedges.In(own(r.before)) && !r.sentence.Ticked && !ifExists.In(context) && !naming.In(r.opening) && !unrealHeadings.In(headings) && !r.inDiary() && !component.In(r.sentence.Text)
 }

@@ -27,7 +27,9 @@ func (l *linter) secrets(file document.File, teaches bool) {
 			continue
 		}
 		const sketch prose.Pattern = `(?i)^.{0,9}(?:a1b2c3|abc123|abcdef|123456).{0,9}$`
-		if teaches && found.Guess || sketch.In(value) || prose.Pattern(`(?i)abc123def|a1b2c3d4`).In(value) {
+		// No issuer makes a key of words, as sk-real-secret-key-1 is.
+		const words prose.Pattern = `^(?:[a-z]{1,12}[-_]){3,}(?:[a-z]{1,12}|\d{1,6})$`
+		if teaches && found.Guess || sketch.In(value) || words.In(value) || prose.Pattern(`(?i)abc123def|a1b2c3d4`).In(value) {
 			continue
 		}
 		// A value with no issuer's shape may be made up for tests.

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ func (l *linter) skills() {
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
 		// Unless it has a folder of its own among skills, and lies outside a program's
 		// sources, a file with neither is an index, a manual or that program's own format.
-		foreign := len(lacking) == 2 && (!prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir))
+		foreign := len(lacking) == 2 && (!prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir) || l.readByPath(file))
 		// Claude Code takes the folder's name, and no other agent reads its plugins.
 		claudeOnly := l.forClaudeAlone(file)
 		named := slices.Equal(lacking, []string{"name"}) && (claudeOnly || l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin")))
@@ -50,6 +51,14 @@ func (l *linter) skills() {
 		}
 		l.findings = append(l.findings, found...)
 	}
+}
+
+// readByPath reports whether the instructions send their reader to a skill that
+// lies where no agent would look for one.
+func (l *linter) readByPath(skill *tree.Instructions) bool {
+	return skill.Dir[0] != '.' && slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
+		return f.Base != tree.Skill && prose.Pattern(`(?:^|[^\w/])(?:\./)?`+regexp.QuoteMeta(path.Dir(skill.Dir))+`/\S+/SKILL\.md`).In(f.Text)
+	})
 }
 
 // forClaudeAlone reports whether a skill is in Claude Code's folder, in a project

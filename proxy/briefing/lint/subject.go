@@ -23,7 +23,9 @@ func (l *linter) ofAnotherTime(file *tree.Instructions) bool {
 }
 
 func (l *linter) isRecord(file *tree.Instructions) bool {
-	return strings.HasPrefix(file.Dir, "docs/") && file.Base != tree.Skill && l.tree.Page(file.Name)
+	// A documentation site's generator copies in the files that it links to.
+	copied := func(other *tree.Instructions) bool { return other.Text == file.Text && !tree.Within("docs", other.Dir) }
+	return strings.HasPrefix(file.Dir, "docs/") && file.Base != tree.Skill && (l.tree.Page(file.Name) || slices.ContainsFunc(l.files, copied))
 }
 
 // awaitsCode reports whether a folder holds nothing but its instructions and a

@@ -7,7 +7,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"guard/proxy/briefing/internal/prose"
 )
+
+// placeholder matches a file that holds a folder open.
+const placeholder prose.Pattern = `(?i)(?:^|/)(?:\.gitkeep|\.keep|\.gitignore|readme\.md|(?:[^/]*[-_.])?(?:template|placeholder|sample|example)\.\w+)$`
 
 // Tracked returns those of the names that git had, as a file or as a folder, in
 // the last commit, or that a recent commit deleted. A shallow clone knows fewer.
@@ -47,8 +52,10 @@ func (t *Tree) Tracked(ctx context.Context, candidates []string) map[string]stri
 		}
 		fields = fields[1:]
 		// A folder that never held more than a placeholder is still to be filled.
-		if base := path.Base(fields[0]); base != ".gitkeep" && base != ".keep" {
+		if !placeholder.In(fields[0]) {
 			held(fields[0], commit+"^")
+		} else if tracked[fields[0]] == "" {
+			tracked[fields[0]] = commit + "^"
 		}
 	}
 	return tracked

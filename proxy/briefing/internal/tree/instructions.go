@@ -59,8 +59,11 @@ func (t *Tree) Instructions(ignore []string) []*Instructions {
 			if file.Copy = seen[same] || seen[file.Real]; !file.Copy {
 				file.Sentences = prose.Read(file.Text)
 			}
-			seen[same], seen[file.Real] = true, true
+			seen[same] = true
+		} else {
+			file.Copy = file.Real != "" && seen[file.Real]
 		}
+		seen[file.Real] = true
 		files = append(files, file)
 	}
 	return files
