@@ -72,7 +72,7 @@ const mostRepeats = 3
 // Repeats that have long stood are there so that the file reads by itself.
 func (l *linter) worthAnEdit(ctx context.Context, child, parent *tree.Instructions, repeats []repeat) []repeat {
 	repeats = slices.DeleteFunc(repeats, func(r repeat) bool {
-		return l.tree.Stood(ctx, tree.Settled, child.Name, r.Line) && l.tree.Stood(ctx, tree.Settled, parent.Name, r.parentLine)
+		return l.longStood(ctx, child.Name, r.Line) && l.longStood(ctx, parent.Name, r.parentLine)
 	})
 	if len(repeats) == 0 || trifling(child, len(repeats)) {
 		return nil
@@ -182,7 +182,7 @@ func declaresOverride(file *tree.Instructions, at *prose.Sentence) bool {
 	const overrides prose.Words = "overrid*|overrul*|supersed*|precedence|unlike|exception|contrary to|differs from|覆盖|优先于|例外|不同于|为准"
 	const parents prose.Words = "root|parent|top-level|repo-wide|global|agents.md|claude.md|this file|these rules|根|上级|上层|父|全局|本文件"
 	// Test coverage, a denial, and a parent that has the last word.
-	const otherwise prose.Pattern = `覆盖率|(?:\bnot|n't|\bnever|\bno|\bnothing(?: here| in this file)?) (?:an? |take )?(?:overrid|overrul|supersed|exception|preced)|[不未没][会能得可有]?(?:覆盖|优先于|例外)|` +
+	const otherwise prose.Pattern = `覆盖率|(?:测试|用例)[^,;]{0,8}覆盖|(?:\bnot|n't|\bnever|\bno|\bnothing(?: here| in this file)?) (?:an? |take )?(?:overrid|overrul|supersed|exception|preced)|[不未没][会能得可有]?(?:覆盖|优先于|例外)|` +
 		`\b(?:root|parent|top-level)(?:'s)?(?: agents.md| claude.md| §| file| rules?)* (?:always )?(?:overrid(?:es|e)\b|overrules?\b|supersedes?\b|(?:takes?|has|have) precedence)|` +
 		`(?:根|上级|父级)[^,;本被]{0,16}(?:覆盖|优先于|为准)`
 	says := func(text string) bool {

@@ -189,3 +189,32 @@ func TestSlightCutAtTheRootIsLeftWithoutCodex(t *testing.T) {
 		t.Errorf("with Codex: got %q", got)
 	}
 }
+
+func TestWhatCameSinceARevisionIsNew(t *testing.T) {
+	root := shop(t, files{"AGENTS.md": "See `src/old/pool.ts`.\n", "web/AGENTS.md": strings.Repeat("x", 40000), "docs/AGENTS.md": strings.Repeat("x", 40000)})
+	settle(t, root)
+	git(t, root, "tag", "base")
+	write(t, root, files{
+		"AGENTS.md":     "See `src/old/pool.ts`.\n",
+		"CLAUDE.md":     "See `src/map/zone.ts`.\n\nRun `./scripts/release.sh`.\n\nRun `npm run lint`.\n",
+		"src/AGENTS.md": strings.Repeat("x", 40000), "web/AGENTS.md": strings.Repeat("x", 40001),
+	})
+	settle(t, root)
+	if got := places(run(t, root, "")); got != "" {
+		t.Errorf("alone: got %q", got)
+	}
+	const want = "CLAUDE.md:1 stale-path; CLAUDE.md:3 stale-command; CLAUDE.md:5 stale-command; src/AGENTS.md:1 budget; web/AGENTS.md:1 budget"
+	if got := places(run(t, root, "base")); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestCutThatAParentCausesOutlastsItsCommit(t *testing.T) {
+	root := shop(t, files{"AGENTS.md": "x", "src/AGENTS.md": strings.Repeat("y", 30000)})
+	settle(t, root)
+	write(t, root, files{"AGENTS.md": strings.Repeat("x", 10000)})
+	git(t, root, "commit", "-qam", "grow")
+	if got := places(run(t, root, "")); got != "src/AGENTS.md:1 budget" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -64,6 +64,8 @@ func (r Report) Count(severity Severity) int {
 
 type linter struct {
 	Request
+	// base is the commit that Since names.
+	base     string
 	tree     *tree.Tree
 	files    []*tree.Instructions
 	read     int
@@ -82,6 +84,11 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		return Report{}, err
 	}
 	l := &linter{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore)}
+	if request.Since != "" {
+		if err := l.since(ctx); err != nil {
+			return Report{}, err
+		}
+	}
 	for _, file := range l.files {
 		l.file(file)
 	}
@@ -93,11 +100,6 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	l.families(ctx)
 	l.notes()
 	l.sources()
-	if request.Since != "" {
-		if err := l.since(ctx); err != nil {
-			return Report{}, err
-		}
-	}
 	findings := append([]Finding{}, slices.DeleteFunc(l.findings, l.silenced)...)
 	for i, f := range findings {
 		findings[i].Fix += l.misspelt(f)

@@ -31,10 +31,8 @@ func (l *linter) chains(ctx context.Context) {
 		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
 			// The last tenth of a budget holds a folder's closing notes.
 			slight := (file.Dir != "." || !l.usesCodex()) && (len(link.Text)-link.Loaded)*10 < settings.Budget
-			first := 1 + strings.Count(link.Text[:link.Loaded], "\n")
-			borne := l.beyondCodex(file) && l.tree.Stood(ctx, "HEAD", file.Name, first) || slight && l.tree.Stood(ctx, tree.Settled, file.Name, first)
-			if !borne {
-				l.cut(link, first, settings)
+			if borne := (slight || l.beyondCodex(file)) && l.longCut(ctx, resolved.Files[:at+1], settings.Budget); !borne {
+				l.cut(link, settings)
 			}
 		}
 	}
@@ -90,7 +88,8 @@ func isCut(file chain.File) bool {
 
 // cut reports the place where the budget ends. The files below it are lost to
 // the same cause, and so are part of the one finding.
-func (l *linter) cut(file chain.File, first int, settings chain.Settings) {
+func (l *linter) cut(file chain.File, settings chain.Settings) {
+	first := 1 + strings.Count(file.Text[:file.Loaded], "\n")
 	var titles []string
 	for _, line := range document.Lines(file.Text) {
 		if line.Kind == document.Heading && line.Number >= first {
@@ -149,7 +148,7 @@ func (l *linter) names(ctx context.Context) {
 			continue
 		case l.shipped(name):
 			continue
-		case base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.tree.Stood(ctx, tree.Settled, name, 1):
+		case base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.longStood(ctx, name, 1):
 			// It has long been a page beside the real instructions.
 			continue
 		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0):

@@ -56,7 +56,7 @@ func (l *linter) confirmMisuses(ctx context.Context) {
 	told := map[mention]Severity{}
 	for _, m := range l.misuses {
 		here := mention{m.File, m.manager}
-		if told[here] == Error || told[here] == m.Severity || l.silenced(m.Finding) || m.harmless && l.tree.Stood(ctx, tree.Settled, m.File, m.Line) {
+		if told[here] == Error || told[here] == m.Severity || l.silenced(m.Finding) || m.harmless && l.longStood(ctx, m.File, m.Line) {
 			continue
 		}
 		told[here], l.findings = m.Severity, append(l.findings, m.Finding)

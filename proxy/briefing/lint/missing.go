@@ -191,7 +191,7 @@ func (l *linter) doubtStrays(ctx context.Context) {
 		if m.stray {
 			since = "HEAD"
 		}
-		if m.doubtful || m.literal && !m.stray && !m.loose || !l.tree.Said(ctx, since, m.File, m.name) {
+		if m.doubtful || m.literal && !m.stray && !m.loose || !l.longSaid(ctx, since, m.File, m.name) {
 			continue
 		}
 		// People leave src/ out of a path for short.

@@ -11,17 +11,18 @@ import (
 
 // secrets finds the keys in a file. One that teaches may show made-up keys.
 func (l *linter) secrets(file document.File, teaches bool) {
+	text := strings.NewReplacer("密码", " password", "密碼", " password", "密钥", " secret", "密鑰", " secret").Replace(prose.Fold(file.Text))
 	// Markdown's marks would part a value from its name. The offsets stay the same.
-	plain := strings.NewReplacer("`", `"`, "**", "  ", " | ", " : ").Replace(file.Text)
+	plain := strings.NewReplacer("`", `"`, "**", "  ", " | ", " : ").Replace(text)
 	told := map[string]bool{}
 	for _, found := range redact.Find(plain) {
-		value := file.Text[found.Start:found.End]
+		value := text[found.Start:found.End]
 		// Some services call a document's id, or a cursor, a token.
 		const identifier prose.Pattern = `(?i)(?:base|sheet|doc|document|file|folder|node|wiki|obj|page|next|continuation)[_-]?token\W{1,4}$`
-		if told[value] || identifier.In(file.Text[:found.Start]) || public(value) {
+		if told[value] || identifier.In(text[:found.Start]) || public(value) {
 			continue
 		}
-		chosen := chosenPassword(found.Kind, value, file.Text[found.End:])
+		chosen := chosenPassword(found.Kind, value, text[found.End:])
 		// In a row of CSV, a URL and a later e-mail address look like one URL with a login.
 		if found.Guess && !chosen || strings.Contains(value, ",") {
 			continue
@@ -33,14 +34,14 @@ func (l *linter) secrets(file document.File, teaches bool) {
 			continue
 		}
 		// A value with no issuer's shape may be made up for tests.
-		if strings.HasPrefix(found.Kind, "value of") && madeUp(file.Text[:found.Start], file.Text[found.End:]) {
+		if strings.HasPrefix(found.Kind, "value of") && madeUp(text[:found.Start], text[found.End:]) {
 			continue
 		}
 		if prose.Pattern(`^value of|header|bearer`).In(found.Kind) && !chosen && !scrambled(value) {
 			continue
 		}
 		told[value] = true
-		l.add(Error, "secret", file.Name, 1+strings.Count(file.Text[:found.Start], "\n"),
+		l.add(Error, "secret", file.Name, 1+strings.Count(text[:found.Start], "\n"),
 			"this looks like a real secret ("+found.Kind+"), and every agent's provider is sent it",
 			"revoke it, and name an environment variable in its place")
 	}
@@ -83,5 +84,6 @@ func chosenPassword(kind, value, after string) bool {
 	if host := server.Groups(after); host != nil {
 		return !local.In(host[0])
 	}
-	return !strings.HasPrefix(after, "@") && prose.Pattern(`^[!-~]*[!#$%&*^][!-~]*$`).In(value) && prose.Pattern(`\d\D+\d`).In(value)
+	strong := prose.Pattern(`[!#$%&*^]`).In(value) || scrambled(value) && prose.Pattern(`[a-z].*[A-Z].*[a-z]`).In(value)
+	return !strings.HasPrefix(after, "@") && strong && prose.Pattern(`^[!-~]*\d[!-/:-~]+\d[!-~]*$`).In(value)
 }

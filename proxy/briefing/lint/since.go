@@ -51,7 +51,8 @@ func (l *linter) changed(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, revisionError(l.Since)
 	}
-	changed, err := l.tree.List(ctx, "diff", "--name-only", "--no-renames", "-z", strings.TrimSpace(string(commit)), "--")
+	l.base = strings.TrimSpace(string(commit))
+	changed, err := l.tree.List(ctx, "diff", "--name-only", "--no-renames", "-z", l.base, "--")
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,8 @@ func stances(file *tree.Instructions, s *prose.Sentence) []stance {
 			for _, term := range c.Objects {
 				found = append(found, stance{strings.TrimSuffix(term.Text, "()"), answer, scope})
 			}
+		} else if named := namedInChinese.Groups(c.Shape); named != nil {
+			found = append(found, stance{named[2], answer, named[1] + named[3]})
 		} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil && !prose.Words("it|them|this|that|these|one|它").Starts(object[1]) {
 			found = append(found, stance{strings.TrimSpace(object[1]), answer, strings.TrimSpace(object[2])})
 		}
@@ -81,6 +83,10 @@ func isGeneral(s *prose.Sentence, c prose.Clause) bool {
 
 // plainObject finds X in "never use X" and "always use X for Y", written with no backticks.
 const plainObject prose.Pattern = `^(?:(?:never|do not|don't|always|must|must not) )?(?:use |(?:不要|禁止|严禁|必须|请|始终)?使用)(.+?)(?: here| in this \w+|( (?:for|in|to) .*))?$`
+
+// namedInChinese finds a Latin name that is to be used or not, and the words
+// before and after it that say what for.
+const namedInChinese prose.Pattern = `^(\p{Han}*?)(?:(?:不要|禁止|严禁|不得|必须|统一|一律|始终|请|别)+使?用|使用) ?([a-z][\w.-]*) ?(\p{Han}*)$`
 
 func indentation(s *prose.Sentence) string {
 	if !prose.Words("indent*|space|spaces|tab|tabs|缩进").In(s.Shape) {

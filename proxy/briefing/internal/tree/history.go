@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"guard/interceptors/paths"
 	"guard/proxy/briefing/internal/prose"
 )
 
@@ -71,15 +73,24 @@ func (t *Tree) Defined(ctx context.Context, files []string, line string) bool {
 // Settled is a revision far enough back that what it said has been read since.
 const Settled = "HEAD~9"
 
-// Said reports whether a file held a text at a revision.
-func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
+// Past returns a file's text at a revision, or "" if it was not there. For a
+// link, that is the text of what it leads to now.
+func (t *Tree) Past(ctx context.Context, revision, file string) string {
 	object := revision + ":./" + file
 	if _, known := t.past[object]; !known {
-		// A file that was not there said nothing.
-		out, _ := t.Project.Git(ctx, "cat-file", "blob", object).Output()
+		target, _ := filepath.EvalSymlinks(t.Path(file))
+		if name, inside := paths.Within(t.Project.Root, target); inside {
+			file = name
+		}
+		out, _ := t.Project.Git(ctx, "cat-file", "blob", revision+":./"+file).Output()
 		t.past[object] = string(out)
 	}
-	return strings.Contains(t.past[object], text)
+	return t.past[object]
+}
+
+// Said reports whether a file held a text at a revision.
+func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
+	return strings.Contains(t.Past(ctx, revision, file), text)
 }
 
 // Stood reports whether a file had a line at a revision, in a project that is not young.
