@@ -216,6 +216,7 @@ func (claude) decode(raw []byte) (Event, error) {
 	p, e, err := readPayload(raw, "")
 	if err == nil {
 		err = e.readTool(p.ToolInput)
+		e.opensWith("Read")
 	}
 	e.log, e.sharedLog = claudeRecord, p.AgentTranscript == ""
 	e.logLags = e.Name == "Stop" && sizeOf(e.Transcript) > 0

@@ -111,6 +111,7 @@ func (copilot) decode(raw []byte) (Event, error) {
 	p, e, err := readPayload(raw, unnamed)
 	if err == nil {
 		err = e.readTool(p.ToolInput)
+		e.opensWith("Read")
 	}
 	e.log, e.sharedLog, e.logLags = copilotRecord, true, e.Kind == Stop
 	const ending = "completed with exit code "

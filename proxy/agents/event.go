@@ -52,6 +52,9 @@ type Event struct {
 	// Paths lists the absolute paths that the tool reads, writes or works in,
 	// apart from those inside a command line.
 	Paths []string
+	// Opens holds those of a BeforeTool event's Paths for which the agent will
+	// load the instruction files of nested folders by itself.
+	Opens []string
 
 	// Prompt is the user's text, and Summary the agent's last message.
 	Prompt  string

@@ -182,6 +182,7 @@ func (gemini) decode(raw []byte) (Event, error) {
 	p, e, err := readPayload(raw, "")
 	if err == nil {
 		err = e.readTool(p.ToolInput)
+		e.opensWith("read_file list_directory write_file replace")
 	}
 	e.log, e.TakesContext = geminiRecord, e.TakesContext && e.Kind != BeforeTool
 	switch e.Kind {
@@ -191,7 +192,13 @@ func (gemini) decode(raw []byte) (Event, error) {
 			e.Prompt = typed
 		}
 	case AfterTool:
-		if status, ended := geminiStatus(lenient[struct{ LLMContent string }](p.ToolResponse).LLMContent); ended {
+		response := lenient[struct {
+			LLMContent string
+			Error      *struct{}
+		}](p.ToolResponse)
+		// Where a tool fails, the model gets only the error.
+		e.TakesContext = e.TakesContext && response.Error == nil
+		if status, ended := geminiStatus(response.LLMContent); ended {
 			e.exited(status)
 		}
 	case Stop:

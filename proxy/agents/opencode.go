@@ -62,7 +62,7 @@ func (o opencode) native(in Invocation) briefing.Native {
 	// It loads every file of the first name that it finds.
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
 		if files := upTo(top, dir, name); slices.ContainsFunc(files, isFile) && !isTruthy(in.getenv("OPENCODE_DISABLE_PROJECT_CONFIG")) {
-			native.Files = files
+			native.Files, native.HidesClaude = files, name == "AGENTS.md"
 			break
 		}
 	}
@@ -109,6 +109,7 @@ func (opencode) decode(raw []byte) (Event, error) {
 	p, e, err := readPayload(raw, "")
 	if err == nil {
 		err = e.readTool(p.ToolInput)
+		e.opensWith("read")
 	}
 	more := lenient[struct {
 		Tokens Tokens

@@ -92,6 +92,14 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	return nil
 }
 
+// opensWith sets Opens, if the tool is among those that make the agent load
+// nested instructions. A file that is not there to be read loads none.
+func (e *Event) opensWith(tools string) {
+	if e.Kind == BeforeTool && argv.Listed(tools, e.Tool) && (len(e.Actions) > 0 || slices.ContainsFunc(e.Paths, isFile) || e.Tool == "list_directory") {
+		e.Opens = e.Paths
+	}
+}
+
 func (e *Event) resolve(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		path = paths.Home() + "/" + rest

@@ -152,7 +152,9 @@ func TestOnDemand(t *testing.T) {
 	has(t, b.OnDemand("sub", root+"/a/x"), "!#")
 
 	b = Build(request(t, root, Native{Nested: []string{"AGENTS.md"}, CopilotInstructions: true}))
+	b.Opened("", root+"/a/b/x.ts")
 	has(t, b.Text+b.OnDemand("", root+"/a/b/x.ts"), "!NESTED", "!TYPED", "!PILOT", "INNER")
+	has(t, b.OnDemand("by its shell", root+"/a/b/x.ts"), "NESTED")
 }
 
 func TestOnDemandOnceAmongParallelCalls(t *testing.T) {
@@ -248,4 +250,11 @@ func BenchmarkBuild(b *testing.B) {
 			b.Fatal("no plan")
 		}
 	}
+}
+
+func TestReceiptHasAnUnreadClaudeFile(t *testing.T) {
+	root := layout(t, "AGENTS.md", "ROOT", "CLAUDE.md", "OWN")
+	has(t, statuses(Build(request(t, root, codex))), "skipped CLAUDE.md")
+	has(t, statuses(Build(request(t, root, Native{Files: []string{root + "/AGENTS.md"}, HidesClaude: true}))), "hidden CLAUDE.md")
+	has(t, statuses(Build(request(t, layout(t, "AGENTS.md", "ROOT", "CLAUDE.md", "@AGENTS.md\n"), codex))), "!CLAUDE.md")
 }

@@ -11,6 +11,7 @@ import (
 	"guard/interceptors/paths"
 	"guard/proxy/briefing/internal/chain"
 	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/tree"
 )
 
 // longestRepeat bounds how much of a cut line is given a second time.
@@ -160,13 +161,30 @@ func resumeAt(text string, cut int) int {
 	return cut
 }
 
-// agentFiles accounts for what the agent loads beside the chain.
+// agentFiles accounts for what the agent loads beside the chain, and for a
+// CLAUDE.md that it does not.
 func (b *builder) agentFiles() {
 	for _, file := range b.own {
-		if !slices.ContainsFunc(b.result.Receipt.Items, func(i Item) bool { return i.Path == file.Name }) {
+		if !b.listed(file) {
 			b.note(itemFor(file, KindAgentFile, Loaded, ""))
 		}
 	}
+	for _, folder := range chain.Folders(b.Project.Root, b.Dir) {
+		file, err := b.reader.Read(filepath.Join(folder, tree.Claude), document.MaxInstructions)
+		// Many such files only point to the chain.
+		if _, held := slices.Concat(b.own, b.told).holder(file); err != nil || held || b.listed(file) || slices.Contains([]string{"", "@" + chain.Standard}, file.Body()) {
+			continue
+		}
+		if b.Native.HidesClaude {
+			b.note(itemFor(file, KindAgentFile, Hidden, "by "+chain.Standard))
+		} else {
+			b.note(itemFor(file, KindAgentFile, Skipped, b.Native.Agent+" does not read it"))
+		}
+	}
+}
+
+func (b *builder) listed(file document.File) bool {
+	return slices.ContainsFunc(b.result.Receipt.Items, func(i Item) bool { return i.Path == file.Name })
 }
 
 // outOfReach accounts for files on the way that look as if they should count.

@@ -53,6 +53,29 @@ func (d *demand) note(reader string, item Item) {
 type handout struct {
 	Item
 	title, body string
+	// own is set where the agent loads the file by itself, if it comes with the
+	// right tool.
+	own bool
+}
+
+// foreseen returns the item for a receipt, before the agent has come to the file.
+func (h handout) foreseen(agent string) Item {
+	if h.own && h.Status == OnDemand {
+		h.Why += ", unless " + agent + " has loaded it by reading such a file"
+	}
+	return h.Item
+}
+
+// Opened notes that the reader has gone to these absolute paths with a tool that
+// makes it load some of their instructions by itself. OnDemand then leaves those
+// out. With any other tool, such as its shell, it would miss them.
+func (b *Briefing) Opened(reader string, paths ...string) {
+	for _, h := range b.sources.handouts(paths) {
+		if h.own && b.demand.first(reader, h.Path) {
+			h.Status, h.Why = Loaded, "on demand, "+h.Why
+			b.demand.note(reader, h.Item)
+		}
+	}
 }
 
 // OnDemand returns the instructions about these absolute paths, files or
@@ -164,32 +187,33 @@ func (s *sources) inFolder(folder string) []handout {
 		own = append(own, filepath.Join(folder, name))
 	}
 	loaded := s.ownFiles(own)
-	scope := s.reader.Name(folder) + "/"
 	var found []handout
+	offer := func(file document.File, kind Kind, fault *document.Fault) {
+		h := s.handout(file, kind, fault, s.reader.Name(folder)+"/")
+		_, h.own = loaded.holder(file)
+		found = append(found, h)
+	}
 	if s.switchedOff() == "" {
 		for _, file := range chain.InFolder(s.reader, folder, s.settings.Names()) {
 			if file.HiddenBy != "" {
 				found = append(found, handout{Item: itemFor(file.File, KindChain, Hidden, "by "+file.HiddenBy)})
 			} else {
-				found = append(found, s.handout(file.File, KindChain, file.Fault, scope, loaded))
+				offer(file.File, KindChain, file.Fault)
 			}
 		}
 	}
 	if file, err := s.reader.Read(filepath.Join(folder, contextName), document.MaxInstructions); !document.Absent(err) {
 		fault, _ := errors.AsType[*document.Fault](err)
-		found = append(found, s.handout(file, KindContext, fault, scope, loaded))
+		offer(file, KindContext, fault)
 	}
 	return found
 }
 
-func (s *sources) handout(file document.File, kind Kind, fault *document.Fault, scope string, loaded loads) handout {
+func (s *sources) handout(file document.File, kind Kind, fault *document.Fault, scope string) handout {
 	title := "Instructions from " + file.Name + ", for files under " + scope
-	if _, held := loaded.holder(file); held {
-		return handout{Item: itemFor(file, kind, Loaded, "when it works in "+scope)}
-	}
 	if fault != nil {
 		// Mid-session the user's screen is the agent's, so the agent passes this on.
-		h := handout{faultItem(file, kind, fault), title, "guard left these out: " + fault.Error() + ". Tell the user."}
+		h := handout{Item: faultItem(file, kind, fault), title: title, body: "guard left these out: " + fault.Error() + ". Tell the user."}
 		if fault.Outside != "" {
 			h.body = "guard left these out: the file is a link out of the project that the user has not trusted. Do not read it; tell the user."
 		}
@@ -201,5 +225,5 @@ func (s *sources) handout(file document.File, kind Kind, fault *document.Fault, 
 	if file.Body() == "" {
 		return handout{Item: itemFor(file, kind, Skipped, "blank")}
 	}
-	return handout{itemFor(file, kind, OnDemand, "for "+scope), title, file.Body()}
+	return handout{Item: itemFor(file, kind, OnDemand, "for "+scope), title: title, body: file.Body()}
 }

@@ -29,9 +29,12 @@ type Native struct {
 	Files []string
 	// Imports is set where those files may pull in others by writing @PATH.
 	Imports bool
+	// HidesClaude is set where it would load CLAUDE.md, but for an AGENTS.md.
+	HidesClaude bool
 
 	// Nested holds the names of files that the agent loads by itself when it
-	// first works in their folder, such as CLAUDE.md or AGENTS.md.
+	// first opens a file in their folder, such as CLAUDE.md or AGENTS.md. See
+	// [Briefing.Opened].
 	Nested []string
 	// CopilotInstructions is set for an agent that reads both
 	// .github/copilot-instructions.md and .github/instructions.

@@ -25,6 +25,7 @@ type scoped struct {
 	file  document.File
 	globs []string
 	body  string
+	own   bool
 }
 
 func (s scoped) applies(name string) bool {
@@ -34,7 +35,7 @@ func (s scoped) applies(name string) bool {
 func (s scoped) when() string { return "for " + strings.Join(s.globs, ", ") }
 
 func (s scoped) handout() handout {
-	return handout{itemFor(s.file, KindInstructions, OnDemand, s.when()), "Instructions from " + s.file.Name + ", " + s.when(), s.body}
+	return handout{Item: itemFor(s.file, KindInstructions, OnDemand, s.when()), title: "Instructions from " + s.file.Name + ", " + s.when(), body: s.body, own: s.own}
 }
 
 // matches takes a glob with no slash to mean a name in any folder, and a glob
@@ -83,19 +84,24 @@ func (b *builder) scopedInstructions() {
 
 func (b *builder) scope(file document.File) {
 	front, body := document.SplitFrontMatter(file.Text)
-	s := scoped{file, front.List("applyTo"), document.Clean(body)}
+	s := scoped{file: file, globs: front.List("applyTo"), body: document.Clean(body)}
 	bad := slices.IndexFunc(s.globs, func(glob string) bool { return !doublestar.ValidatePattern(glob) })
 	switch {
 	case s.body == "":
 		b.note(itemFor(file, KindInstructions, Skipped, "blank"))
 	case len(s.globs) == 0:
 		b.note(itemFor(file, KindInstructions, Skipped, "no applyTo in its front matter"))
-	case b.Native.CopilotInstructions:
+	case b.Native.CopilotInstructions && slices.ContainsFunc(s.globs, isUniversal):
 		b.note(itemFor(file, KindInstructions, Loaded, s.when()))
 	case bad >= 0:
 		b.skip(file, KindInstructions, &document.Fault{Name: file.Name, Cause: "has a broken glob in applyTo: " + s.globs[bad]})
 	default:
+		s.own = b.Native.CopilotInstructions
 		b.scoped = append(b.scoped, s)
-		b.note(s.handout().Item)
+		b.note(s.handout().foreseen(b.Native.Agent))
 	}
 }
+
+// isUniversal reports whether Copilot takes a glob for one that always applies,
+// and so loads its file at the start.
+func isUniversal(glob string) bool { return glob == "**" || glob == "**/*" || glob == "*" }

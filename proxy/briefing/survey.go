@@ -35,7 +35,7 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 	var items []Item
 	for _, folder := range slices.Compact(folders) {
 		for _, h := range s.inFolder(folder) {
-			items = append(items, h.Item)
+			items = append(items, h.foreseen(s.Native.Agent))
 		}
 		items = append(items, s.misnamedInChain(folder)...)
 		items = append(items, s.misnamed(folder, KindContext, contextName, contextSlips...)...)

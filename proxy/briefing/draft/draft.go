@@ -53,6 +53,10 @@ func Files(ctx context.Context, project worktree.Project) ([]File, error) {
 		d.generated()
 		d.gate(tasks)
 	})
+	// opencode reads CLAUDE.md only until there is an AGENTS.md.
+	if own := document.Clean(t.Text(tree.Claude)); own != "" && own != "@"+chain.Standard {
+		d.lines = append(d.lines, "", "Read "+code(tree.Claude)+" too: it has more of this project's instructions.")
+	}
 	if len(d.lines) == 1 {
 		d.lines = append(d.lines, "", "<!-- List the commands that build and test this project, and the rules that an agent could not guess. -->")
 	}

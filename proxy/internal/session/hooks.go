@@ -120,6 +120,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 			return agents.Reply{Deny: true, Reason: r.message}
 		}
 	}
+	m.briefing.Opened(event.Subagent.ID, event.Opens...)
 	touched := slices.Clone(event.Paths)
 	for i, action := range event.Actions {
 		s.proceed(ctx, action, verdicts[i], d.subagent)

@@ -14,6 +14,7 @@ func TestInitDraftsOnlyWhatIsTrue(t *testing.T) {
 		files       files
 		says, omits []string
 	}{
+		"beside CLAUDE.md": {files{"CLAUDE.md": "Never log tokens.\n"}, []string{"Read `CLAUDE.md` too"}, nil},
 		"wrapper package": {
 			files{"Cargo.toml": "", "npm/package.json": `{"scripts":{"postinstall":"node install.js"}}`},
 			[]string{"Install: `cargo fetch`\n"}, []string{"npm"},
