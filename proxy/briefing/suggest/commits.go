@@ -11,7 +11,7 @@ import (
 
 const (
 	beforeCommit prose.Pattern = `(?:before|prior to) (?:you |each |every |any |a |making a |creating a |git )?commit|pre-commit check|` +
-		`(?:提交|commit)(?:代码|更改)? ?之?前|(?:never|not|don't):? commit (?:without|unless|until)`
+		`(?:提交|commit)(?:代码|更改)? ?之?前|(?:never|not|don't):? commit (?:without|unless|until|before)`
 	changes     prose.Words = "change|changes|changing|modify|modifying|edit|editing|touch|touching|修改|改动|变更"
 	commitTypes prose.Words = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
 )
@@ -40,7 +40,7 @@ func (p passage) checks() (rulefile.Gate, bool) {
 	if len(p.Terms) == 0 || !beforeCommit.In(context) || prose.Words("no need|need not|optional*|consider|无需|不必|不需要|可选").In(context) {
 		return gate, false
 	}
-	inverted := prose.Words("commit without|commit unless|commit until").In(p.Shape)
+	inverted := prose.Words("commit without|commit unless|commit until|commit before").In(p.Shape)
 	meant := p.termsForCommit()
 	for _, c := range p.Clauses() {
 		if c.Negative && !inverted || c.Soft {

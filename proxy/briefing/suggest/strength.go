@@ -100,5 +100,6 @@ func (p passage) narrowed(c prose.Clause) bool {
 	}
 	near := p.neighbours()
 	const exception prose.Pattern = `^(?:unless|except|the (?:only )?exception|(?:only \w+ (?:so|it|this|that|them)|(?:\w+ (?:so|it|this|that|them) )?only) (?:if|when|after|with|on)\b|除非|例外|[仅只](?:有|当|在))`
-	return len(near) > 1 && near[1].Line >= p.Line && exception.In(near[1].Shape)
+	return len(near) > 1 && near[1].Line >= p.Line && exception.In(near[1].Shape) ||
+		p.Leads && slices.ContainsFunc(p.file.Sentences[p.at:], func(s *prose.Sentence) bool { return s.Lead == p.Sentence && exception.In(s.Shape) })
 }

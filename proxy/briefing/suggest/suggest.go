@@ -130,7 +130,7 @@ func (p passage) neighbours() []*prose.Sentence {
 }
 
 func (f *finder) consider(p passage) error {
-	if len(p.Clauses()) == 0 {
+	if len(p.Clauses()) == 0 || strings.HasPrefix(p.Text, "~~") {
 		return nil
 	}
 	proposals, gated := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits()), f.gated(p)

@@ -47,6 +47,11 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Never skip `pnpm test`. Don't forget to run `pnpm lint`.":                       {"pnpm test": "allow", "pnpm lint": "allow"},
 		"Never use `next build`.":                                                        {"next build": "deny", "next lint": "allow"},
 		"Avoid `git stash`.":                                                             {"git stash": "warn"},
+		"Never use `git stash`.":                                                         {"git stash -u": "deny", "git stash list": "allow"},
+		"- Never run `make ship`\n  - unless the user asks":                              {"make ship": "ask"},
+		"- ~~Never use npm.~~":                                                           {"npm ci": "allow"},
+		"Never push to `main`.":                                                          {"git push -u origin main": "deny", "git push origin HEAD:main": "deny", "git push origin topic": "allow"},
+		"不要直接推送到 main 分支。":                                                               {"git push origin main": "deny"},
 		"Never force-push.":                                                              {"git push -f": "deny"},
 		"Never edit existing files in\n`migrations/`; add a new one.":                    {"echo >> migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
 		"`migrations/` is add-only.":                                                     {"rm migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
@@ -133,6 +138,13 @@ func TestChecksRunWhereTheyWereMeantTo(t *testing.T) {
 	p.Write("backend/AGENTS.md", "- Run `go vet ./...` and `go test ./backend/` before you commit.\n- For speed, run `go test -short`; before a commit, run `go build`.\n"+
 		"- Run `go generate` before you commit.\n")
 	p.Guard("rules", "suggest").Expect(0).Omits("check-go-generate").Says("check-go-vet", `"cd backend && go vet ./..."`, `"go test ./backend/"`, `["cd backend && go build"]`)
+}
+
+func TestBanOnCommittingEarlyIsACheck(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "Do not commit before running `pnpm lint`.\n")
+	p.Guard("rules", "suggest").Expect(0).Says(`checks = ["pnpm lint"]`)
 }
 
 func TestReplacementComesFromItsOwnSentence(t *testing.T) {
