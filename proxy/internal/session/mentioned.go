@@ -3,6 +3,7 @@ package session
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/shell"
@@ -27,7 +28,11 @@ func (s *Session) mentioned(action interceptors.Action, v interceptors.Verdict) 
 			continue
 		}
 		places = appendNew(places, command.Dir)
-		for _, word := range command.Args {
+		words := command.Args
+		if program, _, _ := strings.Cut(command.Text, " "); strings.Contains(program, "/") {
+			words = append([]shell.Word{{Text: program}}, words...)
+		}
+		for _, word := range words {
 			path := word.Text
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(command.Dir, path)

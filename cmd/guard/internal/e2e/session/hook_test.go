@@ -94,3 +94,13 @@ func TestFolderInstructionsArriveOnce(t *testing.T) {
 		t.Errorf("the agent got:\n%s", out.Stdout)
 	}
 }
+
+func TestRunningAFolderScriptBringsItsInstructions(t *testing.T) {
+	p := shop(t, "")
+	for _, folder := range []string{"given", "run"} {
+		p.Write(folder+"/context.md", "MARK-"+folder+"\n")
+		p.Write(folder+"/a.sh", "#!/bin/sh\ntrue\n")
+	}
+	p.Write("given/a.py", "print(1)\n")
+	newStandin(p).prompt("look").bash("python3 given/a.py").bash("./run/a.sh").run().Says("MARK-given", "MARK-run")
+}
