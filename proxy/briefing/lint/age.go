@@ -21,9 +21,9 @@ func (l *linter) longStood(ctx context.Context, file string, line int) bool {
 	return l.tree.Stood(ctx, tree.Settled, file, line) && (l.base == "" || l.tree.Stood(ctx, l.base, file, line))
 }
 
-// longCut reports whether a chain has been over its budget for about nine
-// commits and, under --since, has not grown.
-func (l *linter) longCut(ctx context.Context, files []chain.File, budget int) bool {
+// longCut reports whether a chain has been over its budget since a revision
+// and, under --since, has not grown.
+func (l *linter) longCut(ctx context.Context, revision string, files []chain.File, budget int) bool {
 	files = slices.DeleteFunc(slices.Clone(files), func(file chain.File) bool { return !file.Chosen })
 	sizeAt := func(revision string) (size int) {
 		for _, file := range files {
@@ -31,7 +31,7 @@ func (l *linter) longCut(ctx context.Context, files []chain.File, budget int) bo
 		}
 		return size
 	}
-	return !l.tree.Young(ctx) && sizeAt(tree.Settled) > budget && (l.base == "" || sizeAt(l.base) >= l.storedSize(files))
+	return !l.tree.Young(ctx) && sizeAt(revision) > budget && (l.base == "" || sizeAt(l.base) >= l.storedSize(files))
 }
 
 // storedSize leaves out the CRs that git may add on a checkout.

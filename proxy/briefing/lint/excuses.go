@@ -18,7 +18,7 @@ const (
 	// data is what a program writes as it runs.
 	data prose.Pattern = `\.(?:jsonl?|csv|db|sqlite|log|gz|zip|pt|pth|onnx|pkl|parquet)$`
 	// placing leads up to the folder for new files.
-	placing prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$`
+	placing prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$|\bgo(?:es)? (?:in|under)(?: the)?$`
 	// filled are the folders that stay empty, and so unknown to git, until they are used.
 	filled prose.Words = "traces|log|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves|drafts|inbox|pending|active|wip"
 )

@@ -68,10 +68,12 @@ func (l *linter) memoryFindings(text string) []document.Finding {
 	return memory.Lint(text, l.Now)
 }
 
-// planFindings leaves alone a long plan in a project that does not use guard. It
-// follows some other template, whose headings answer the same questions.
+// planFindings leaves alone a long plan, or a page of prose with no steps that guard
+// can find, in a project that does not use guard. It follows some other template,
+// whose headings answer the same questions.
 func (l *linter) planFindings(text string) []document.Finding {
-	if document.CountLines(text) > longGuide && !l.usesGuard() {
+	const page = 25
+	if lines := document.CountLines(text); !l.usesGuard() && (lines > longGuide || lines > page && len(plan.Parse(text).Steps) == 0) {
 		return nil
 	}
 	return plan.Lint(text)

@@ -53,13 +53,18 @@ func (r *reader) inNotionalTable() bool {
 }
 
 // inNotionalColumn reports whether a term stands in a table's column for what was,
-// what will be, or what is in another project.
+// what will be, what is in another project, or names that only look like paths.
 func (r *reader) inNotionalColumn(term prose.Term) bool {
 	const notional prose.Words = "old|before|legacy|previous*|former*|was|original|replaces|removed|deprecated|planned|future|proposed|wrong|bad|don't|avoid|" +
 		"consumer*|upstream|downstream|installed|generated|output*|旧|舊|原路径|原文件|计划|错误|输出"
+	const otherNames prose.Words = "primitive*|function*|method*|endpoint*|route*|event*|branch*"
 	before, _, found := strings.Cut(r.line(term.Line), term.Text)
 	titles, column := strings.Split(r.tableHeader(), "|"), strings.Count(before, "|")-strings.Count(before, `\|`)
-	return found && column < len(titles) && notional.In(strings.ToLower(titles[column]))
+	if !found || column >= len(titles) {
+		return false
+	}
+	title := strings.ToLower(titles[column])
+	return notional.In(title) || otherNames.In(title) && prose.Pattern(`^[\w-]+(?:/[\w-]+)+$`).In(term.Text) && !sourceFolder.In(term.Text)
 }
 
 // tableHeader returns the first row of the sentence's table, or "".
@@ -72,11 +77,11 @@ func (r *reader) tableHeader() string {
 }
 
 // inDiary reports whether a date opens the sentence's line, its list or its section,
-// or the section is about a finished stage of the work.
+// the sentence cites a commit, or the section is about a finished stage of the work.
 func (r *reader) inDiary() bool {
 	const stage prose.Pattern = `\b(?:phase|sprint|session|milestone|week|day|wave)\b.*(?:\b(?:complete|done|shipped)\b|20\d\d-\d)`
 	s := r.sentence
-	return !s.Fenced && dated.In(strings.TrimSpace(r.line(s.Line))) || s.Lead != nil && dated.In(s.Lead.Shape) ||
+	return prose.Pattern("\\bcommit `?[0-9a-f]{7,}").In(s.Text) || !s.Fenced && dated.In(strings.TrimSpace(r.line(s.Line))) || s.Lead != nil && dated.In(s.Lead.Shape) ||
 		s.Section != nil && (dated.In(s.Section.Shape) || stage.In(s.Section.Shape))
 }
 

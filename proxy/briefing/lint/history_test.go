@@ -34,6 +34,8 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"根目录不再保留 `lib/notes.md`。", "2026-03-11: `lib/routes.ts` holds the routes.", "Docs referencing `lib/routes.ts` should use the router.",
 		"`lib/routes.ts` 从未落地。", "## Phase 4 - Complete\n\n- `lib/routes.ts`: routes", "Count the direct `server/db` imports.",
 		"- `lib/*`: workspaces", "| `data/queue/` | patches to review |", "- `widgets/`: whole sections",
+		"```sh\ncp a.ts vite.config.ts\ncat vite.config.ts\n```", "All tests go in the `lib/` directory.", "```\nlib/  # helpers (if needed)\n```",
+		"## Files changed\n\n- `lib/routes.ts`", "| Primitive | Does |\n|---|---|\n| `server/db` | opens |", "`lib/routes.ts` (commit 75e93a7a0) holds the routes.",
 		"Method: `lib/notes.md` in [the data repo](https://example.com/data).",
 	}
 	gone := files{
@@ -215,6 +217,29 @@ func TestCutThatAParentCausesOutlastsItsCommit(t *testing.T) {
 	write(t, root, files{"AGENTS.md": strings.Repeat("x", 10000)})
 	git(t, root, "commit", "-qam", "grow")
 	if got := places(run(t, root, "")); got != "src/AGENTS.md:1 budget" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNestedCutIsLeftOnceCommittedForOtherAgents(t *testing.T) {
+	root := shop(t, files{"CLAUDE.md": "A."})
+	settle(t, root)
+	write(t, root, files{"src/AGENTS.md": strings.Repeat("x", 40000)})
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "grow")
+	if alone, since := places(run(t, root, "")), places(run(t, root, "HEAD~1")); alone != "" || since != "src/AGENTS.md:1 budget" {
+		t.Errorf("got %q, and with --since %q", alone, since)
+	}
+}
+
+func TestFoldersThatSettingsReserve(t *testing.T) {
+	root := shop(t, files{
+		"songs/a": "", "external/a": "", "apps/a": "", "gone/a": "", "AGENTS.md": "- `songs/`: a\n- `external/`: b\n- `apps/`: c\n- `gone/`: d\n",
+	})
+	settle(t, root)
+	git(t, root, "rm", "-rq", "songs", "external", "apps", "gone")
+	write(t, root, files{".gitignore": "docs/songs/\nexternal/a/\nexternal/b/\nexternal/c/\ngone/a.log\n", "pnpm-workspace.yaml": "packages:\n  - apps/*\n"})
+	if got := places(run(t, root, "")); got != "AGENTS.md:4 stale-path" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -9,12 +9,14 @@ import (
 
 	"guard/proxy/briefing/internal/chain"
 	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/tree"
 )
 
 // chains finds what Codex would not load, in each folder that adds to the chain.
 func (l *linter) chains(ctx context.Context) {
 	settings, reader := chain.Committed(l.Project.Root), document.Reader{Project: l.Project}
+	var cuts []Finding
 	for _, file := range l.files {
 		if !slices.Contains(settings.Names(), file.Base) || file.Fault != nil {
 			continue
@@ -29,13 +31,37 @@ func (l *linter) chains(ctx context.Context) {
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
 		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
-			// The last tenth of a budget holds a folder's closing notes.
-			slight := (file.Dir != "." || !l.usesCodex()) && (len(link.Text)-link.Loaded)*10 < settings.Budget
-			if borne := (slight || l.beyondCodex(file)) && l.longCut(ctx, resolved.Files[:at+1], settings.Budget); !borne {
-				l.cut(link, settings)
+			if !l.borne(ctx, file, resolved.Files[:at+1], settings.Budget) {
+				cuts = append(cuts, l.cut(link, settings))
 			}
 		}
 	}
+	l.findings = append(l.findings, crowded(slices.DeleteFunc(cuts, l.silenced))...)
+}
+
+// borne reports whether the project has lived with a cut that costs it little.
+// The file is the last of the chain.
+func (l *linter) borne(ctx context.Context, file *tree.Instructions, files []chain.File, budget int) bool {
+	last := files[len(files)-1]
+	// The last tenth of a budget holds a folder's closing notes.
+	nested, slight := file.Dir != ".", (len(last.Text)-last.Loaded)*10 < budget
+	if nested && l.beyondCodex(file) {
+		return l.longCut(ctx, "HEAD", files, budget)
+	}
+	return (nested && slight || (nested || slight) && !l.usesCodex()) && l.longCut(ctx, tree.Settled, files, budget)
+}
+
+// crowded makes one finding of many cuts, whose cause is the files above them.
+func crowded(cuts []Finding) []Finding {
+	if len(cuts) <= mostRepeats {
+		return cuts
+	}
+	var others []string
+	for _, f := range cuts[1:] {
+		others = append(others, fmt.Sprintf("%s:%d", f.File, f.Line))
+	}
+	cuts[0].Message += "; the budget also ends at " + strings.Join(others, ", ")
+	return cuts[:1]
 }
 
 // travels reports whether a file is meant to be the root of other projects: its
@@ -52,9 +78,13 @@ func (l *linter) shipped(name string) bool {
 
 // beyondCodex reports whether Codex is unlikely ever to start in a nested file's
 // folder or below, the only places where it loads the file: the folder holds reading
-// matter, or the project's root shows no sign of Codex.
+// matter or a tool's settings, or the project is set up for other agents only.
 func (l *linter) beyondCodex(file *tree.Instructions) bool {
-	return file.Dir != "." && (!l.usesCodex() || tree.Within("docs", file.Dir))
+	others := []string{tree.Claude, ".claude", "GEMINI.md", ".gemini", ".cursor", ".cursorrules", ".factory", ".github/copilot-instructions.md"}
+	elsewhere := slices.ContainsFunc(others, l.tree.Exists) || slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
+		return f.Dir == "." && prose.Words("claude|opencode|cursor|copilot|gemini").In(strings.ToLower(f.Text))
+	})
+	return elsewhere && !l.usesCodex() || tree.Within("docs", file.Dir) || file.InToolFolder()
 }
 
 func (l *linter) usesCodex() bool {
@@ -86,9 +116,9 @@ func isCut(file chain.File) bool {
 	return file.Chosen && file.Fault == nil && strings.TrimSpace(file.Text[file.Loaded:]) != ""
 }
 
-// cut reports the place where the budget ends. The files below it are lost to
+// cut returns the place where the budget ends. The files below it are lost to
 // the same cause, and so are part of the one finding.
-func (l *linter) cut(file chain.File, settings chain.Settings) {
+func (l *linter) cut(file chain.File, settings chain.Settings) Finding {
 	first := 1 + strings.Count(file.Text[:file.Loaded], "\n")
 	var titles []string
 	for _, line := range document.Lines(file.Text) {
@@ -112,8 +142,8 @@ func (l *linter) cut(file chain.File, settings chain.Settings) {
 	if len(below) > 0 {
 		lost += "; so is all of " + some(below)
 	}
-	l.add(Error, "budget", file.Name, first, fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", settings.Budget, lost),
-		"shorten this file or those above it, or raise project_doc_max_bytes in .codex/config.toml")
+	return Finding{file.Name, first, "budget", Error, fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", settings.Budget, lost),
+		"shorten this file or those above it, or raise project_doc_max_bytes in .codex/config.toml"}
 }
 
 func some(items []string) string {
@@ -122,57 +152,4 @@ func some(items []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 	}
 	return strings.Join(items, ", ")
-}
-
-// names finds files that no agent reads, since their names are only nearly right.
-func (l *linter) names(ctx context.Context) {
-	fallbacks := chain.Committed(l.Project.Root).Fallbacks
-	for _, name := range l.tree.Files {
-		if len(name) < 3 || !strings.EqualFold(name[len(name)-3:], ".md") {
-			continue
-		}
-		dir, base := path.Dir(name), path.Base(name)
-		right := rightName(base, dir)
-		if right == "" || right == base || slices.Contains(fallbacks, base) || tree.Borrowed(name) || !l.tree.Exists(name) {
-			continue
-		}
-		if sibling := path.Join(dir, right); slices.Contains(l.tree.Named(right), sibling) && l.tree.Text(sibling) == l.tree.Text(name) {
-			continue
-		}
-		severity := Error
-		switch {
-		case right == tree.Skill && path.Base(path.Dir(dir)) != "skills", right != tree.Skill && l.tree.Page(name):
-			continue
-		case base == "AGENT.md" && l.tree.Exists(right), dir != "." && right == chain.Standard && l.tree.Exists(path.Join(dir, tree.Claude)):
-			// The folder has its instructions, and this is another tool's file or a page about agents.
-			continue
-		case l.shipped(name):
-			continue
-		case base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.longStood(ctx, name, 1):
-			// It has long been a page beside the real instructions.
-			continue
-		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0):
-			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.
-			continue
-		case right == tree.Context:
-			severity = Warning
-		}
-		l.add(severity, "file-name", name, 1, "agents look for "+right+", and do not find "+base+" by that name", "git mv it to "+path.Join(dir, right))
-	}
-}
-
-func rightName(base, dir string) string {
-	for _, right := range []string{chain.Standard, chain.Override, tree.Claude, tree.Context, tree.Skill} {
-		if strings.EqualFold(base, right) {
-			return right
-		}
-	}
-	if dir == "." && base == "AGENT.md" {
-		return chain.Standard
-	}
-	return ""
-}
-
-func (l *linter) mentioned(name string) bool {
-	return slices.ContainsFunc(l.files, func(file *tree.Instructions) bool { return strings.Contains(file.Text, name) })
 }

@@ -171,9 +171,9 @@ func (r *reader) governing(locks []tree.Lock, dir string) (lock tree.Lock, known
 }
 
 // offersBoth reports whether the text gives the right manager as an alternative,
-// or sets the two side by side in a table.
+// or sets the two side by side, in a table or with an arrow.
 func (r *reader) offersBoth(right string) bool {
-	if strings.HasPrefix(r.sentence.Text, "|") && prose.Words(right).In(r.sentence.Text) {
+	if prose.Pattern(`^\||→|[-=]>`).In(r.sentence.Text) && prose.Words(right).In(r.sentence.Text) {
 		return true
 	}
 	return slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool {

@@ -89,7 +89,7 @@ func (r *reader) expect(m missing) {
 		places = []string{path.Join(r.file.Dir, name)}
 	}
 	m.File, m.places = r.file.Name, places
-	m.doubtful = m.doubtful || r.managed(m.Line) || r.hosts && !m.literal
+	m.doubtful = m.doubtful || r.managed(m.Line) || r.hosts && !m.literal || prose.Pattern(`(?:^|/)_*generated_*/`).In(name)
 	m.stray = r.alien || !m.literal && (!r.found(path.Dir(name)) || r.file.Base == tree.Skill && !r.inSkill(name))
 	r.missing = append(r.missing, m)
 }
@@ -141,6 +141,9 @@ func (r *reader) toBeMade(name string) bool {
 	if slices.ContainsFunc([]string{".template", ".example", ".sample", ".dist", ".in", ".tmpl", ".disabled"}, func(ext string) bool { return len(r.tree.Ending(name+ext)) > 0 }) {
 		return true
 	}
+	if r.reserved(name) {
+		return true
+	}
 	if path.Ext(name) == ".md" && path.Base(name) != "README.md" && len(r.tree.Ending("templates/"+path.Base(name))) > 0 {
 		return true
 	}
@@ -150,6 +153,18 @@ func (r *reader) toBeMade(name string) bool {
 	return slices.ContainsFunc(r.products[path.Base(name)], func(product string) bool {
 		return strings.HasSuffix("/"+product, "/"+name) || strings.HasSuffix(name, "/"+product)
 	})
+}
+
+// reserved reports whether the project's settings count on a folder being filled:
+// git is to ignore it somewhere, or much that is in it, or packages are sought there.
+func (r *reader) reserved(name string) bool {
+	if fileName.In(name) {
+		return false
+	}
+	const several = 3
+	ignores, workspaces := "\n"+r.tree.Text(".gitignore")+"\n", r.tree.Text("package.json")+r.tree.Text("pnpm-workspace.yaml")
+	return strings.Contains(ignores, "/"+name+"/\n") || strings.Contains(ignores, "\n"+name+"/*\n") || strings.Count(ignores, "\n"+name+"/") >= several ||
+		slices.ContainsFunc([]string{`"`, "'", " "}, func(quote string) bool { return strings.Contains(workspaces, quote+name+"/*") })
 }
 
 func products(files []*tree.Instructions) map[string][]string {
@@ -194,10 +209,22 @@ func (l *linter) doubtStrays(ctx context.Context) {
 		if m.doubtful || m.literal && !m.stray && !m.loose || !l.longSaid(ctx, since, m.File, m.name) {
 			continue
 		}
-		// People leave src/ out of a path for short.
 		moved := l.successor(m.File, m.name)
-		l.missing[i].doubtful = m.loose || moved == "" || strings.HasSuffix("/"+strings.Replace(moved, "/src/", "/", 1), "/"+m.name)
+		l.missing[i].doubtful = m.loose || moved == "" || abbreviates(m.name, moved)
 	}
+}
+
+// abbreviates reports whether a name is a file's path with folders left out of its
+// middle, as people write it for short.
+func abbreviates(name, file string) bool {
+	short := strings.Split(name, "/")
+	for part := range strings.SplitSeq(file, "/") {
+		if len(short) > 0 && (part == short[0] || len(short) > 1 && strings.HasSuffix(part, "_"+short[0])) {
+			short = short[1:]
+		}
+	}
+	// A path that starts at the sources is spelt out.
+	return len(short) == 0 && strings.Contains(name, "/") && !strings.Contains("/"+name, "/src/")
 }
 
 // confirmMissing asks git once about all the paths that were not found.

@@ -74,7 +74,7 @@ func (r *reader) asserted(name string) bool {
 	}
 	// git keeps no empty folder, and a layout often lists those for tests and
 	// documents before anything is in them.
-	const tests prose.Pattern = `test|e2e`
+	const tests prose.Pattern = `(?i)test|e2e`
 	code := sourceFolder.In(name) && !tests.In(name) && (r.isEntry() || prose.Pattern(`\b(?:in|under|from)$`).In(r.opening))
 	return (code || locates.In(r.opening)) && !prose.Words("should|must|应").In(r.opening) && !placing.In(r.opening) && !r.returns(name)
 }
@@ -101,10 +101,17 @@ func (r *reader) arguments(term prose.Term) {
 		if words[i] == "cd" {
 			word += "/"
 		}
-		if name, ok := spelledPath(word); ok && !r.found(name) && r.real() && !data.In(name) {
+		if name, ok := spelledPath(word); ok && !r.found(name) && r.real() && !data.In(name) && !r.madeAbove(writes, word) {
 			r.suspect(prose.Term{Text: word, Line: term.Line}, false)
 		}
 	}
+}
+
+// madeAbove reports whether an earlier line of the shell block writes a file.
+func (r *reader) madeAbove(writes prose.Pattern, name string) bool {
+	return r.sentence.Fenced && slices.ContainsFunc(r.file.Sentences, func(s *prose.Sentence) bool {
+		return s.Block == r.sentence.Block && s.Line < r.sentence.Line && writes.In(s.Text) && strings.HasSuffix(s.Terms[0].Text, name)
+	})
 }
 
 // plainPath is spelledPath, less the placeholders.

@@ -23,9 +23,9 @@ const (
 		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有|範例|將會|將在|計劃|計畫|舊|沒有"
 	// unrealHeadings do so for all that stands under them.
 	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码|" +
-		"naming|命名|变更记录|更新记录|更新日志|recent updates|conceptual|search order|lookup order|可選|計劃|計畫|規劃|歷史|變更記錄|更新記錄|更新日誌"
+		"naming|命名|变更记录|更新记录|更新日志|recent updates|files changed|files modified|files edited|files touched|changed files|modified files|conceptual|search order|lookup order|可選|計劃|計畫|規劃|歷史|變更記錄|更新記錄|更新日誌"
 	// notYet does so in the comment on a command.
-	notYet prose.Words = "removed|deleted|deprecated|optional|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例|已刪除|廢棄|可選|待實現|未實現|範例"
+	notYet prose.Words = "removed|deleted|deprecated|optional|if applicable|if needed|si aplica|generated|downloaded|gitignored|已删除|废弃|可选|todo|planned|future|not yet|if available|if configured|if present|if exists|when added|example|需添加|待添加|待实现|未实现|如果有|如有|示例|已刪除|廢棄|可選|待實現|未實現|範例"
 	// pending marks a comment that waits for its commands to be written.
 	pending prose.Pattern = `\b(?:if|when|once|after|not|to be)(?: [\w']+){0,3} (?:available|implemented|added|configured|set up|setup|ready|exists?|present|created|written|defined)\b|\bcoming soon\b|\btbd\b`
 	// dated opens an entry in a log of changes.

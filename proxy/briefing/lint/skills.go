@@ -23,15 +23,7 @@ func (l *linter) skills() {
 		}
 		front, _ := document.SplitFrontMatter(file.Text)
 		lacking := slices.DeleteFunc([]string{"name", "description"}, func(key string) bool { return front.Text(key) != "" })
-		// Unless it has a folder of its own among skills, and lies outside a program's
-		// sources, a file with neither is an index, a manual or that program's own format.
-		foreign := len(lacking) == 2 && (!prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir) || l.readByPath(file))
-		// Claude Code takes the folder's name, and no other agent reads its plugins.
-		claudeOnly := l.forClaudeAlone(file)
-		named := slices.Equal(lacking, []string{"name"}) && (claudeOnly || l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin")))
-		// A slash command is called by its folder's name, and not chosen by a description.
-		called := claudeOnly && declares(file, "user-invocable", "disable-model-invocation", "argument-hint")
-		if len(lacking) == 0 || foreign || named || called {
+		if len(lacking) == 0 || l.canLack(file, lacking) {
 			continue
 		}
 		f := Finding{file.Name, 1, "skill", Warning, "the skill has no " + strings.Join(lacking, " or ") + ", which the Agent Skills format requires: some agents skip such a skill",
@@ -51,6 +43,23 @@ func (l *linter) skills() {
 		}
 		l.findings = append(l.findings, found...)
 	}
+}
+
+// canLack reports whether whatever reads a skill does without these keys.
+func (l *linter) canLack(file *tree.Instructions, keys []string) bool {
+	claudeOnly, inPlugin := l.forClaudeAlone(file), l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin"))
+	// No agent looks so deep, and a program's own loader has its own format.
+	buried := strings.Count(file.Dir, "/") > 2 && !inPlugin && !prose.Pattern(`(?:^|/)\.|^skills/`).In(file.Dir)
+	switch {
+	case claudeOnly && declares(file, "user-invocable", "disable-model-invocation", "argument-hint"):
+		// A slash command is called by its folder's name, and not chosen by a description.
+		return true
+	case len(keys) == 1:
+		// Claude Code takes the folder's name, and no other agent reads its plugins.
+		return keys[0] == "name" && (claudeOnly || inPlugin || buried)
+	}
+	// Unless it has a folder of its own among skills, a file with neither is an index or a manual.
+	return buried || !prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir) || l.readByPath(file)
 }
 
 // readByPath reports whether the instructions send their reader to a skill that
