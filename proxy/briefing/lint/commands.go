@@ -179,6 +179,10 @@ func (r *reader) elsewhere() bool {
 	}) || prose.Pattern("\\b(?:in|from|inside) `[$~]").In(r.sentence.Text) {
 		return true
 	}
+	// As in "it runs X in `admin`", where this project has nothing of that name.
+	if place := prose.Pattern("` (?:in|from|inside) `([\\w-]+)`").Groups(r.sentence.Text); place != nil && !r.found(place[1]) && !r.isPackage(place[1]) {
+		return true
+	}
 	const leaves prose.Pattern = `^(?:cd [~/$<]|cd \.\./|git clone|ssh |mkdir |cat >|curl |wget |(?:npm|pnpm|yarn|bun) (?:create|init))`
 	for _, s := range r.file.Sentences {
 		if !s.Fenced || s.Block != r.sentence.Block || s.Line > r.sentence.Line {
@@ -189,4 +193,11 @@ func (r *reader) elsewhere() bool {
 		}
 	}
 	return false
+}
+
+func (r *reader) isPackage(name string) bool {
+	return slices.ContainsFunc(r.tree.Named("package.json"), func(file string) bool {
+		p := r.tree.Package(file)
+		return p != nil && path.Base(p.Name) == name
+	})
 }

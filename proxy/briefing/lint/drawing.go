@@ -84,6 +84,6 @@ func (r *reader) drawnAsIs(line document.Line) bool {
 			r.sentence.Lead = above.Lead
 		}
 	}
-	const prescribes prose.Words = "organize|organise|should|recommended|suggested|建议|推荐"
+	const prescribes prose.Words = "organize|organise|should|colocate*|co-locate*|recommended|suggested|建议|推荐"
 	return r.real() && !prescribes.In(r.sentence.Context())
 }

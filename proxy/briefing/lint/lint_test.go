@@ -591,3 +591,13 @@ func TestLinkToAnUnusableFileIsOneFault(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestWhereACommandIsMeantToRun(t *testing.T) {
+	root := shop(t, files{
+		"AGENTS.md":        "It runs `pnpm seed` in `admin-app`.\n\nRun `pnpm gone` in `web`.\n\nRun `pnpm lost` in `shop`.\n",
+		"sdk/package.json": "{}", "sdk/package-lock.json": "", "sdk/README.md": "Run `pnpm install`.", "sdk/AGENTS.md": "Run `pnpm install`.\n\nRun `yarn install`.\n",
+	})
+	if got := places(run(t, root, "")); got != "AGENTS.md:3 stale-command; AGENTS.md:5 stale-command; sdk/AGENTS.md:3 stale-command" {
+		t.Errorf("got %q", got)
+	}
+}

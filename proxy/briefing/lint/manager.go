@@ -119,7 +119,7 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 		return lock.Manager != right.Manager && path.Dir(lock.File) == path.Dir(right.File)
 	}))
 	if !known || r.tree.Standalone(dir, right) || r.tree.Standalone(r.file.Dir, right) || r.onlyMentions(manager) || r.offersBoth(right.Manager) ||
-		r.managed(line) || r.inCI(manager+" install") || r.inCI(manager+" ci") ||
+		r.sanctioned(manager, right) || r.managed(line) || r.inCI(manager+" install") || r.inCI(manager+" ci") ||
 		!r.real() || r.elsewhere() || declaresOverride(r.file, r.sentence) || severity == Warning && prose.Words(right.Manager).In(strings.ToLower(r.file.Text)) {
 		return false
 	}
@@ -127,6 +127,14 @@ func (r *reader) mismatch(severity Severity, manager, dir string, line int) bool
 		wrongManagerPrefix + fmt.Sprintf("%s, but %s shows that the project uses %s", manager, right.File, right.Manager),
 		"write " + right.Manager + ", here and wherever else the file says " + manager}, manager, severity == Warning || r.awaitsCode(r.file)})
 	return true
+}
+
+// sanctioned reports whether the README beside a lock file has its readers use
+// another manager alone, so that the lock file may be what is wrong.
+func (r *reader) sanctioned(manager string, lock tree.Lock) bool {
+	readme := r.tree.Text(path.Join(path.Dir(lock.File), "README.md"))
+	// npm is in many a README by default, and is then as stale as the instructions.
+	return lock.Manager == "npm" && prose.Words(manager).In(readme) && !prose.Words("npm install|npm ci|npm run").In(readme)
 }
 
 // onlyMentions reports whether the sentence names a manager without telling its
