@@ -30,9 +30,9 @@ choice, protected paths, add-only folders, checks before a commit, commit format
 and banned code. Each rule has been loaded, and tried on its own examples. The
 instructions that nothing enforces are listed after them.
 
-Nothing changes without --write, which asks about each proposal. To accept with
-no terminal, name the ids, or give --yes for all. The rest of the policy file
-stays as it is.`,
+Nothing changes without --write, which asks about each proposal. Ctrl-C stops,
+and keeps those that you have accepted. To accept with no terminal, name the ids,
+or give --yes for all. The rest of the policy file stays as it is.`,
 		Example: "  guard rules suggest\n  guard rules suggest --write\n  guard rules suggest --write no-npm migrations-add-only",
 		RunE:    func(cmd *cobra.Command, ids []string) error { return suggestRules(cmd, ids, flags) },
 	}
@@ -117,24 +117,28 @@ func namedProposals(proposals []suggest.Proposal, ids []string, p *policy.Policy
 }
 
 func writeProposals(project worktree.Project, proposals []suggest.Proposal, accepted bool) ([]string, error) {
-	var chosen []suggest.Proposal
 	ids := []string{}
-	for _, p := range proposals {
-		yes, asked := true, true
-		if !accepted {
-			yes, asked = console{}.Confirm(p.Source+": "+p.Text+"\n"+p.TOML, "add "+p.ID+"?")
+	if accepted && len(proposals) > 0 {
+		for _, p := range proposals {
+			ids = append(ids, p.ID)
 		}
+		return ids, suggest.Write(project, proposals)
+	}
+	for i, p := range proposals {
+		yes, asked := console{}.Confirm(p.Source+": "+p.Text+"\n"+p.TOML, fmt.Sprintf("(%d of %d) add %s?", i+1, len(proposals), p.ID))
 		if !asked {
 			return nil, withHint(errors.New("there is no terminal on which to ask"), "name the ids to accept, or give --yes for all")
 		}
-		if yes {
-			chosen, ids = append(chosen, p), append(ids, p.ID)
+		if !yes {
+			continue
 		}
+		// Each is written at once, so that Ctrl-C keeps the answers so far.
+		if err := suggest.Write(project, []suggest.Proposal{p}); err != nil {
+			return nil, err
+		}
+		ids = append(ids, p.ID)
 	}
-	if len(chosen) == 0 {
-		return ids, nil
-	}
-	return ids, suggest.Write(project, chosen)
+	return ids, nil
 }
 
 // printSuggestions writes all but the policy as comments.

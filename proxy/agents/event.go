@@ -62,6 +62,9 @@ type Event struct {
 	// Continues is set on a Prompt that no person wrote, such as the notice that
 	// a subagent has ended. It starts a task only where none is open.
 	Continues bool
+	// Delegates is set before and after a tool that runs a subagent whose own
+	// events do not name it.
+	Delegates bool
 	// Forgot is set where the conversation was compacted or cleared, so that
 	// context which was handed over once is due again.
 	Forgot bool

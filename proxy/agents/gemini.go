@@ -185,6 +185,7 @@ func (gemini) decode(raw []byte) (Event, error) {
 		e.opensWith("read_file list_directory write_file replace")
 	}
 	e.log, e.TakesContext = geminiRecord, e.TakesContext && e.Kind != BeforeTool
+	e.Delegates = e.Tool == "invoke_agent"
 	switch e.Kind {
 	case Prompt:
 		// With no screen, the context from SessionStart hooks comes in front.

@@ -21,6 +21,7 @@ const longestRepeat = 500
 var (
 	standardSlips = []string{"agents.md", "Agents.md", "AGENTS.MD", "AGENT.md", "agent.md", "AGENTS.md.txt"}
 	overrideSlips = []string{"agents.override.md", "AGENTS.OVERRIDE.md", "AGENTS-override.md", "AGENTS.overrides.md"}
+	claudeSlips   = []string{"claude.md", "Claude.md", "CLAUDE.MD"}
 	contextSlips  = []string{"CONTEXT.md", "Context.md"}
 )
 
@@ -205,7 +206,11 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 }
 
 func (s *sources) misnamedInChain(folder string) []Item {
-	return append(s.misnamed(folder, KindChain, chain.Standard, standardSlips...), s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
+	items := append(s.misnamed(folder, KindChain, chain.Standard, standardSlips...), s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
+	if slices.Contains(s.Native.Nested, tree.Claude) {
+		items = append(items, s.misnamed(folder, KindAgentFile, tree.Claude, claudeSlips...)...)
+	}
+	return items
 }
 
 // misnamed tries the likely slips one by one: listing the folder would make the

@@ -206,6 +206,11 @@ func (s *sources) inFolder(folder string) []handout {
 		fault, _ := errors.AsType[*document.Fault](err)
 		offer(file, KindContext, fault)
 	}
+	for _, file := range loaded {
+		if !slices.ContainsFunc(found, func(h handout) bool { return h.Path == file.Name }) {
+			found = append(found, handout{Item: itemFor(file, KindAgentFile, Loaded, "when it reads a file in "+s.reader.Name(folder)+"/"), own: true})
+		}
+	}
 	return found
 }
 

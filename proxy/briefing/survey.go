@@ -19,7 +19,7 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		return receipt
 	}
 	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
-	for _, name := range slices.Concat(s.settings.Names(), []string{contextName}, standardSlips, overrideSlips, contextSlips) {
+	for _, name := range slices.Concat(s.settings.Names(), s.Native.Nested, []string{contextName}, standardSlips, overrideSlips, contextSlips, claudeSlips) {
 		args = append(args, ":(glob)**/"+name)
 	}
 	out, _ := s.Project.Git(ctx, args...).Output()
@@ -28,7 +28,7 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		path := filepath.Join(s.Project.Root, name)
 		// The start has accounted for the folders on the way.
 		if _, ok := s.inProject(path); ok && name != "" && !s.onTheWay(filepath.Dir(path)) {
-			folders = append(folders, filepath.Dir(path))
+			folders = append(folders, strings.TrimSuffix(filepath.Dir(path), "/.claude"))
 		}
 	}
 	slices.Sort(folders)

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"maps"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -68,7 +69,7 @@ func (f folder) scripts() []task {
 	var tasks []task
 	for _, p := range []purpose{build, test, lint} {
 		for _, name := range []string{"scripts/" + p.names()[0], "script/" + p.names()[0], "scripts/" + p.names()[0] + ".sh"} {
-			if f.text(name) != "" {
+			if info, err := os.Stat(f.tree.Path(path.Join(f.dir, name))); err == nil && info.Mode()&0o111 != 0 && f.text(name) != "" {
 				tasks = append(tasks, task{p, f.dir, "./" + name, f.text(name)})
 			}
 		}

@@ -147,7 +147,9 @@ func (r *reader) program(text string, line int) {
 }
 
 func (r *reader) needs(name string, line int, doubtful bool) {
-	r.expect(missing{name: name, doubtful: doubtful, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
+	// Among scripts that are there, one that is not is no illustration.
+	literal := path.Base(path.Dir(name)) == "scripts" && r.found(path.Dir(name)) && r.file.Base != tree.Skill
+	r.expect(missing{name: name, doubtful: doubtful, literal: literal, Finding: Finding{Line: line, Check: "stale-command", Severity: Error, Message: "the command needs " + name + ", which does not exist"}})
 }
 
 // ownScript reports whether a program can only be a script that the project keeps.

@@ -110,7 +110,7 @@ func TestLongHistoryExcusesStrayPaths(t *testing.T) {
 func TestWhatAProjectHasLivedWith(t *testing.T) {
 	const rules = "- Never log tokens.\n- Always wrap errors.\n"
 	root := shop(t, files{
-		"AGENTS.md": rules, "web/AGENTS.md": rules, "src/AGENTS.md": strings.Repeat("x", 40000),
+		"CLAUDE.md": "@AGENTS.md", "AGENTS.md": rules, "web/AGENTS.md": rules, "src/AGENTS.md": strings.Repeat("x", 40000),
 		"api/package.json": "{}", "api/AGENTS.md": "```sh\npnpm dev\npnpm gone\n```\n", "docs/AGENTS.md": "Run `npm run lint`.\n",
 	})
 	expect := func(stage, want string) {
@@ -193,12 +193,11 @@ func TestSlightCutAtTheRootIsLeftWithoutCodex(t *testing.T) {
 }
 
 func TestWhatCameSinceARevisionIsNew(t *testing.T) {
-	root := shop(t, files{"AGENTS.md": "See `src/old/pool.ts`.\n", "web/AGENTS.md": strings.Repeat("x", 40000), "docs/AGENTS.md": strings.Repeat("x", 40000)})
+	root := shop(t, files{"CLAUDE.md": "A.", "AGENTS.md": "See `src/old/pool.ts`.\n", "web/AGENTS.md": strings.Repeat("x", 40000), "docs/AGENTS.md": strings.Repeat("x", 40000)})
 	settle(t, root)
 	git(t, root, "tag", "base")
 	write(t, root, files{
-		"AGENTS.md":     "See `src/old/pool.ts`.\n",
-		"CLAUDE.md":     "See `src/map/zone.ts`.\n\nRun `./scripts/release.sh`.\n\nRun `npm run lint`.\n",
+		"CLAUDE.md":     "See `src/map/zone.ts`.\n\nRun `./tools/release.sh`.\n\nRun `npm run lint`.\n",
 		"src/AGENTS.md": strings.Repeat("x", 40000), "web/AGENTS.md": strings.Repeat("x", 40001),
 	})
 	settle(t, root)
@@ -211,11 +210,12 @@ func TestWhatCameSinceARevisionIsNew(t *testing.T) {
 	}
 }
 
-func TestCutThatAParentCausesOutlastsItsCommit(t *testing.T) {
+func TestLargeCutStaysWhereNoOtherAgentIsSetUp(t *testing.T) {
 	root := shop(t, files{"AGENTS.md": "x", "src/AGENTS.md": strings.Repeat("y", 30000)})
 	settle(t, root)
 	write(t, root, files{"AGENTS.md": strings.Repeat("x", 10000)})
 	git(t, root, "commit", "-qam", "grow")
+	settle(t, root)
 	if got := places(run(t, root, "")); got != "src/AGENTS.md:1 budget" {
 		t.Errorf("got %q", got)
 	}
@@ -240,6 +240,14 @@ func TestFoldersThatSettingsReserve(t *testing.T) {
 	git(t, root, "rm", "-rq", "songs", "external", "apps", "gone")
 	write(t, root, files{".gitignore": "docs/songs/\nexternal/a/\nexternal/b/\nexternal/c/\ngone/a.log\n", "pnpm-workspace.yaml": "packages:\n  - apps/*\n"})
 	if got := places(run(t, root, "")); got != "AGENTS.md:4 stale-path" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestScriptThatNeverWasStaysStale(t *testing.T) {
+	root := shop(t, files{"AGENTS.md": "Run `./scripts/release.sh` to release."})
+	settle(t, root)
+	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-command" {
 		t.Errorf("got %q", got)
 	}
 }

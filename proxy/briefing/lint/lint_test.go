@@ -557,7 +557,10 @@ func BenchmarkLargeRepository(b *testing.B) {
 	}
 	root := shop(b, all)
 	git(b, root, "add", ".")
-	git(b, root, "commit", "-qm", "first")
+	// With some history, lint asks git how old each fault is.
+	for range 12 {
+		git(b, root, "commit", "--allow-empty", "-qm", "more")
+	}
 	git(b, root, "status")
 	var own, base time.Duration
 	for b.Loop() {

@@ -48,7 +48,7 @@ func (l *linter) borne(ctx context.Context, file *tree.Instructions, files []cha
 	if nested && l.beyondCodex(file) {
 		return l.longCut(ctx, "HEAD", files, budget)
 	}
-	return (nested && slight || (nested || slight) && !l.usesCodex()) && l.longCut(ctx, tree.Settled, files, budget)
+	return slight && (nested || !l.usesCodex()) && l.longCut(ctx, tree.Settled, files, budget)
 }
 
 // crowded makes one finding of many cuts, whose cause is the files above them.

@@ -23,7 +23,7 @@ func (l *linter) sources() {
 		subject := fmt.Sprint(rule.UnlessUnder, rulefile.Subject(rule))
 		l.checkSource(rule.Origin.File, l.sourceLine(rule), fmt.Sprintf("rule %q", rule.ID), rule.Source, func(o origin) drift {
 			sentences := prose.Read(l.tree.Text(o.file))
-			return cmp.Or(l.ruleDrift(o, sentences, subject), reversal(o, sentences, rule))
+			return cmp.Or(l.ruleDrift(o, sentences, subject), reversal(o, sentences, rule), otherBan(o, sentences, rule))
 		})
 	}
 	l.gateSources()
@@ -99,35 +99,6 @@ func (l *linter) ruleDrift(o origin, sentences []*prose.Sentence, about string) 
 		return o.movedTo(bestLine)
 	case cited == 0:
 		return silent()
-	}
-	return drift{}
-}
-
-// reversal finds a cited sentence that asks for, or allows, what the rule stops.
-func reversal(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
-	stopped := slices.Clone(rule.Stops)
-	for _, pattern := range rule.Command {
-		stopped = append(stopped, pattern.String())
-	}
-	for _, s := range prose.Read(rule.Why) {
-		for _, c := range s.Clauses() {
-			for _, term := range c.Objects {
-				if c.Negative {
-					stopped = append(stopped, term.Text)
-				}
-			}
-		}
-	}
-	for _, s := range sentences {
-		if !o.covers(s) || s.Conditional() || prose.Words("only|只|仅").In(s.Shape) || slices.ContainsFunc(s.Clauses(), func(c prose.Clause) bool { return c.Negative }) {
-			continue
-		}
-		for _, c := range s.Clauses() {
-			// "Use X with care" is not against a rule that only asks or warns.
-			if (c.Permits() || c.Uses() && (c.Tail == "" || rule.Action == policy.Deny)) && slices.Contains(stopped, c.Objects[0].Text) {
-				return drift{"which now allows " + c.Objects[0].Text, "drop the rule, or forbid that again"}
-			}
-		}
 	}
 	return drift{}
 }

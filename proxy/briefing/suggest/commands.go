@@ -195,8 +195,9 @@ func (p passage) where(c prose.Clause) (string, prose.Clause) {
 		return folder(c.Rest[0]), c
 	}
 	if before.In(c.Shape) && len(c.Terms) > 1 && folder(c.Terms[0]) != "" {
+		verb, _, _ := strings.Cut(before.Regexp().Split(c.Shape, 2)[1], prose.Mark)
 		_, tail, _ := strings.Cut(c.Shape[strings.LastIndex(c.Shape, prose.Mark):], prose.Mark)
-		return folder(c.Terms[0]), prose.Clause{Shape: c.Shape, Negative: true, Verb: "运行", Objects: c.Terms[1:], Tail: tail}
+		return folder(c.Terms[0]), prose.Clause{Shape: c.Shape, Negative: true, Verb: strings.TrimSpace(verb), Objects: c.Terms[1:], Tail: tail}
 	}
 	if opening := p.Clauses()[0]; after.In(opening.Shape) && folder(opening.Terms[0]) != "" {
 		return folder(opening.Terms[0]), c

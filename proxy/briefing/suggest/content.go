@@ -34,13 +34,14 @@ type construct struct {
 // contents proposes rules against code.
 func (p passage) contents() []Proposal {
 	const writes prose.Words = "use|using|add|adding|leave|commit|write|call|import|introduce|any|the|a|or|and|directly|ever|be|used|new|" +
-		"使用|用|添加|提交|留下|保留|调用|引入|导入|写|直接|出现|在|代码|中|里"
+		"使用|用|添加|提交|留下|保留|调用|引入|导入|写|直接|出现|在|生产|代码|中|里"
 	var proposals []Proposal
 	for _, c := range p.Clauses() {
-		if !p.forbids(c) || p.aside(c, allCode) || writes.Strip(c.Verb) != "" {
+		_, placed := p.where(c)
+		if !p.forbids(c) || p.aside(c, allCode) || writes.Strip(placed.Verb) != "" {
 			continue
 		}
-		for _, term := range c.Objects {
+		for _, term := range placed.Objects {
 			code, ok := constructFor(c, term)
 			if !ok || p.aboutOneUse(c, term) || p.inOtherLanguage(code) || !isVice(term) && p.hasSubject(c) {
 				continue

@@ -63,7 +63,7 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 			faults = append(faults, matches...)
 		}
 	}
-	return paragraphs(complaint(faults), m.briefing.OnDemand(event.Subagent.ID, slices.Collect(maps.Keys(written))...))
+	return paragraphs(complaint(faults), m.briefing.OnDemand(m.reader(event), slices.Collect(maps.Keys(written))...))
 }
 
 // addUnnamed adds what a command wrote without naming it, which only the kernel

@@ -32,7 +32,8 @@ func (s *Session) hook(ctx context.Context, memberID string, call wire.Hook) []b
 	s.noteUnknown(event.Unknown)
 	s.follow(m, event)
 
-	reader := event.Subagent.ID
+	m.delegate(event)
+	reader := m.reader(event)
 	if event.Forgot {
 		m.briefing.Forget(reader)
 	}
@@ -120,7 +121,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 			return agents.Reply{Deny: true, Reason: r.message}
 		}
 	}
-	m.briefing.Opened(event.Subagent.ID, event.Opens...)
+	m.briefing.Opened(m.reader(event), event.Opens...)
 	touched := slices.Clone(event.Paths)
 	for i, action := range event.Actions {
 		s.proceed(ctx, action, verdicts[i], d.subagent)
@@ -130,7 +131,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
-	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(event.Subagent.ID, touched...))}
+	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(m.reader(event), touched...))}
 }
 
 // judgeProposal judges a line or an edit as the agent proposed it.

@@ -39,6 +39,8 @@ type member struct {
 	tree *subtree
 
 	mu sync.Mutex
+	// delegations counts the running subagents whose events do not name them.
+	delegations int
 	// held is context that waits for an event which can carry it, by reader.
 	held map[string]string
 	met  map[string]bool
@@ -101,6 +103,35 @@ func (ms *members) roleOf(action interceptors.Action) string {
 func (m *member) actor(event agents.Event) string {
 	if event.Subagent.ID == "" && m.id != "" {
 		return m.agent.Name + "-" + m.id
+	}
+	return event.Subagent.ID
+}
+
+// unnamed stands for a subagent whose events do not name it.
+const unnamed = "unnamed subagent"
+
+// delegate follows the tools that run such subagents.
+func (m *member) delegate(event agents.Event) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case event.Delegates && event.Kind == agents.BeforeTool:
+		m.delegations++
+		m.briefing.Forget(unnamed)
+	case event.Delegates && event.Kind == agents.AfterTool:
+		m.delegations = max(0, m.delegations-1)
+	case event.Kind == agents.Prompt:
+		// A tool that was cancelled reports no end.
+		m.delegations = 0
+	}
+}
+
+// reader returns who will read the reply to an event: "" for the agent itself.
+func (m *member) reader(event agents.Event) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.delegations > 0 && !event.Delegates {
+		return unnamed
 	}
 	return event.Subagent.ID
 }

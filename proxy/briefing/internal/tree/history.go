@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"guard/interceptors/paths"
@@ -76,21 +77,46 @@ const Settled = "HEAD~9"
 // Past returns a file's text at a revision, or "" if it was not there. For a
 // link, that is the text of what it leads to now.
 func (t *Tree) Past(ctx context.Context, revision, file string) string {
-	object := revision + ":./" + file
-	if _, known := t.past[object]; !known {
+	if _, known := t.past[revision+":"+file]; !known {
+		names := []string{file}
+		// These two are asked of most files, and git costs most to start.
+		if revision == Settled || revision == "HEAD" {
+			names = append(names, t.instructed...)
+		}
+		t.recall(ctx, revision, names)
+	}
+	return t.past[revision+":"+file]
+}
+
+func (t *Tree) recall(ctx context.Context, revision string, files []string) {
+	// A line break would end a request.
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(file, "\n") })
+	var requests strings.Builder
+	for _, file := range files {
 		target, _ := filepath.EvalSymlinks(t.Path(file))
-		if name, inside := paths.Within(t.Project.Root, target); inside {
+		if name, inside := paths.Within(t.Project.Root, target); inside && !strings.Contains(name, "\n") {
 			file = name
 		}
-		out, _ := t.Project.Git(ctx, "cat-file", "blob", revision+":./"+file).Output()
-		t.past[object] = string(out)
+		requests.WriteString(revision + ":./" + file + "\n")
 	}
-	return t.past[object]
+	cmd := t.Project.Git(ctx, "cat-file", "--batch=%(objectsize)")
+	cmd.Stdin = strings.NewReader(requests.String())
+	out, _ := cmd.Output()
+	// Each answer is a size and the text, or one line that says it is missing.
+	rest := string(out)
+	for _, file := range files {
+		var header, text string
+		header, rest, _ = strings.Cut(rest, "\n")
+		if size, err := strconv.Atoi(header); err == nil && size < len(rest) {
+			text, rest = rest[:size], rest[size+1:]
+		}
+		t.past[revision+":"+file] = text
+	}
 }
 
 // Said reports whether a file held a text at a revision.
 func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
-	return strings.Contains(t.Past(ctx, revision, file), text)
+	return strings.Contains(prose.Fold(t.Past(ctx, revision, file)), prose.Fold(text))
 }
 
 // Stood reports whether a file had a line at a revision, in a project that is not young.

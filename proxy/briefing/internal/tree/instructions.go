@@ -64,7 +64,7 @@ func (t *Tree) Instructions(ignore []string) []*Instructions {
 			file.Copy = file.Real != "" && seen[file.Real]
 		}
 		seen[file.Real] = true
-		files = append(files, file)
+		files, t.instructed = append(files, file), append(t.instructed, name)
 	}
 	return files
 }

@@ -32,6 +32,8 @@ type Tree struct {
 	// texts holds files by name, and past holds them by revision and name.
 	texts, past map[string]string
 	young       *bool
+	// instructed names the instruction files, once they have been read.
+	instructed []string
 }
 
 // Load lists a project.

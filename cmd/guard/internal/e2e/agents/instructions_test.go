@@ -14,7 +14,7 @@ func TestNestedInstructionsArriveOnceByAnyTool(t *testing.T) {
 		}
 		w.setUp()
 		var marks []string
-		for _, folder := range []string{"shell", "read", "write", "edit", "absent", "list"} {
+		for _, folder := range []string{"shell", "read", "write", "edit", "absent", "list", "errand"} {
 			marks = append(marks, "MARK-"+folder)
 			w.Write(folder+"/AGENTS.md", "MARK-"+folder+"\n")
 			w.Write(folder+"/a.txt", "a\n")
@@ -31,10 +31,12 @@ func TestNestedInstructionsArriveOnceByAnyTool(t *testing.T) {
 		if w.agent.Name == "gemini" {
 			list = scripted.Call("list_directory", `{"dir_path": "list"}`)
 		}
-		steps = append(steps, list)
+		steps = append(steps, list, scripted.Delegate(errand), scripted.Await(), scripted.Run("cat errand/a.txt"))
+		w.agent.Model.On(errand, scripted.Run("cat errand/a.txt shell/a.txt"))
 		w.agent.Model.On(work, steps...)
 		w.agent.Guard(w.agent.Headless(work)...).Expect(0)
 		w.holdsOnce(w.agent.After(work, len(steps)), marks...)
+		w.holdsOnce(w.agent.After(errand, 1), "MARK-errand", "MARK-shell")
 		w.Guard("show").Expect(0).Says("shell/AGENTS.md", "read/AGENTS.md", "write/AGENTS.md")
 	})
 }

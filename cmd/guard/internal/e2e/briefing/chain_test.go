@@ -183,7 +183,8 @@ func TestContextFindsMisnamedFilesInOtherFolders(t *testing.T) {
 	if got := rows(guardtest.JSON[briefing.Receipt](p.Guard("context", "--json").Expect(0))); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	p.Guard("context", "--agent", "claude").Expect(0).Says("misnamed", "m/agents.md")
+	lay(p, "web/CLAUDE.md", "OWN\n", "src/Claude.md", "LOST\n")
+	p.Guard("context", "--agent", "claude").Expect(0).Says("misnamed", "m/agents.md", "when it reads a file in web/", "only CLAUDE.md is read")
 }
 
 func TestLinkOutArrivesOnceTrusted(t *testing.T) {

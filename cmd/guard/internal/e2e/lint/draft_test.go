@@ -14,7 +14,8 @@ func TestInitDraftsOnlyWhatIsTrue(t *testing.T) {
 		files       files
 		says, omits []string
 	}{
-		"beside CLAUDE.md": {files{"CLAUDE.md": "Never log tokens.\n"}, []string{"Read `CLAUDE.md` too"}, nil},
+		"beside CLAUDE.md":       {files{"CLAUDE.md": "Never log tokens.\n"}, []string{"Read `CLAUDE.md` too"}, nil},
+		"script that cannot run": {files{"scripts/build.sh": "make\n", "scripts/test.sh": "#!/bin/sh\n"}, []string{"Test: `./scripts/test.sh`"}, []string{"build.sh"}},
 		"wrapper package": {
 			files{"Cargo.toml": "", "npm/package.json": `{"scripts":{"postinstall":"node install.js"}}`},
 			[]string{"Install: `cargo fetch`\n"}, []string{"npm"},

@@ -52,6 +52,9 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"- ~~Never use npm.~~":                                                           {"npm ci": "allow"},
 		"Never push to `main`.":                                                          {"git push -u origin main": "deny", "git push origin HEAD:main": "deny", "git push origin topic": "allow"},
 		"不要直接推送到 main 分支。":                                                               {"git push origin main": "deny"},
+		"不要在 `src/` 下使用 `any`。":                                                          {"echo 'let a: any' >> src/app.ts": "deny", "any": "allow", "cd src && any": "allow"},
+		"禁止在 `src/` 中使用 `console.log`。":                                                  {"echo 'console.log(1)' >> src/app.ts": "deny", "echo 'console.log(1)' > a.ts": "allow"},
+		"禁止在生产代码中使用 console.log。":                                                        {"echo 'console.log(1)' >> src/app.ts": "deny", "echo 'console.log(1)' > src/a.test.ts": "allow"},
 		"Never force-push.":                                                              {"git push -f": "deny"},
 		"Never edit existing files in\n`migrations/`; add a new one.":                    {"echo >> migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
 		"`migrations/` is add-only.":                                                     {"rm migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
@@ -259,6 +262,19 @@ func TestWriteAsksAboutEach(t *testing.T) {
 	term.Expect(0)
 	p.Guard("check", "--", "make ship").Expect(0)
 	p.Guard("check", "--", "make wipe").Expect(1).Says("AGENTS.md:2")
+}
+
+func TestStoppingKeepsWhatWasAccepted(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "- Never run `make ship`.\n- Never run `make wipe`.\n")
+	term := p.Terminal(guardtest.Binary(t), "rules", "suggest", "--write")
+	term.WaitFor("add no-make-ship?")
+	term.Type("y\r")
+	term.WaitFor("(2 of 2) add no-make-wipe?")
+	term.Type("\x03")
+	p.Guard("check", "--", "make ship").Expect(1)
+	p.Guard("check", "--", "make wipe").Expect(0)
 }
 
 func TestTaskRunnersAreSparedUnderAnyFileName(t *testing.T) {
