@@ -58,7 +58,7 @@ func (l *linter) gateSources() {
 func gateFit(entry string, s *prose.Sentence) fit {
 	const message prose.Pattern = `\bmessage *=.*`
 	const format prose.Pattern = `(?i)conventional|semantic commit|约定式|commit (?:message|subject|format)|提交(?:信息|消息|说明|格式)|commit ?信息|type>?\(<?scope|\bfeat\b`
-	const occasion prose.Pattern = `(?:before|prior to)[^,;]* commit|pre-?commit|commit (?:without|unless|until)|(?:提交|commit).{0,3}前`
+	const occasion prose.Pattern = `(?:before|prior to)[^,;]* commit|pre-?commit|commit (?:without|unless|until|before)|(?:提交|commit).{0,3}前`
 	const syntax prose.Words = prose.Managers + "|commit|when|checks|changed|also|make|just|task|npx|cargo|exec"
 	best := unrelated
 	if message.In(entry) && format.In(s.Text) {
@@ -71,8 +71,10 @@ func gateFit(entry string, s *prose.Sentence) fit {
 		return best
 	}
 	shared, when := prose.Overlap(prose.Keywords(syntax.Strip(rest)), s.Text), occasion.In(s.Context()+" "+s.Headings())
+	// A command such as "make -j4" has no telling word.
+	quoted := slices.ContainsFunc(s.Terms, func(term prose.Term) bool { return strings.Contains(entry, `"`+term.Text+`"`) })
 	switch {
-	case shared > 0 && when, shared > 1 && prose.Words("also").In(rest):
+	case (shared > 0 || quoted) && when, shared > 1 && prose.Words("also").In(rest):
 		return certain
 	case shared > 0, when && len(s.Terms) == 0:
 		return max(best, possible)

@@ -390,6 +390,7 @@ func TestFiles(t *testing.T) {
 		"source moved":         {files{"AGENTS.md": "# A\nRun `pnpm test`.\nUse pnpm in this repository, never yarn.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
 		"source gone":          {files{"AGENTS.md": "# A\nName branches after tickets.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
 		"gate":                 {files{"AGENTS.md": "# A\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ""},
+		"gate of few words":    {files{"AGENTS.md": "# A\nDo not commit before `make -j4` passes.\n", policy.ProjectFile: strings.Replace(gate, "check\"", "-j4\"", 1)}, ""},
 		"gate moved":           {files{"AGENTS.md": "# A\nUse pnpm.\n\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ".guard/policy.toml:1 source-drift"},
 		"memory":               {files{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason"},
 		"notebook":             {files{"MEMORY.md": strings.Repeat("## 2026-01-01\n- Decision: use SQLite\n", 4)}, ""},
