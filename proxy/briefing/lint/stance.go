@@ -57,20 +57,26 @@ func stances(file *tree.Instructions, s *prose.Sentence) []stance {
 				scope += (everywhere + "|always|use|§").Strip(other.Shape)
 			}
 		}
-		// "请求统一使用 X" puts what X is for before the verb.
-		purpose := prose.Pattern(`^(\p{Han}+?)(?:统一|一律|必须)使?用$`).Groups(c.Verb)
-		if purpose != nil && !c.Uses() {
-			scope += purpose[1]
+		found = append(found, choices(c, answer, scope)...)
+	}
+	return found
+}
+
+// choices returns a stance on each thing that a clause says to use, or not to.
+func choices(c prose.Clause, answer, scope string) (found []stance) {
+	// "请求统一使用 X" puts what X is for before the verb.
+	purpose := prose.Pattern(`^(\p{Han}+?)(?:统一|一律|必须)使?用$`).Groups(c.Verb)
+	if purpose != nil && !c.Uses() {
+		scope += purpose[1]
+	}
+	if c.Uses() || purpose != nil {
+		for _, term := range c.Objects {
+			found = append(found, stance{strings.TrimSuffix(term.Text, "()"), answer, scope})
 		}
-		if c.Uses() || purpose != nil {
-			for _, term := range c.Objects {
-				found = append(found, stance{strings.TrimSuffix(term.Text, "()"), answer, scope})
-			}
-		} else if named := namedInChinese.Groups(c.Shape); named != nil {
-			found = append(found, stance{named[2], answer, named[1] + named[3]})
-		} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil && !prose.Words("it|them|this|that|these|one|它").Starts(object[1]) {
-			found = append(found, stance{strings.TrimSpace(object[1]), answer, strings.TrimSpace(object[2])})
-		}
+	} else if named := namedInChinese.Groups(c.Shape); named != nil {
+		found = append(found, stance{named[2], answer, named[1] + named[3]})
+	} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil && !prose.Words("it|them|this|that|these|one|它").Starts(object[1]) {
+		found = append(found, stance{strings.TrimSpace(object[1]), answer, strings.TrimSpace(object[2])})
 	}
 	return found
 }

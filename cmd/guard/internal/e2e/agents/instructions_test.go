@@ -8,7 +8,7 @@ import (
 
 // An agent that loads nested files by itself does so only with some of its tools.
 func TestNestedInstructionsArriveOnceByAnyTool(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, w workshop) {
+	each(t, everyAgent, func(_ *testing.T, w workshop) {
 		if w.agent.Name == "gemini" {
 			w.Write(".gemini/settings.json", `{"context": {"fileName": ["AGENTS.md"]}}`)
 		}
