@@ -30,8 +30,8 @@ func (r *reader) commandLine(term prose.Term) {
 	}
 	// The shell would take <name> for redirections, and expand a *.
 	line := prose.Pattern(`<[^<>]*>|\[[^\]]*\]|\*`).Regexp().ReplaceAllString(term.Text, "%")
-	// An arrow leads on to what the command does.
-	line = prose.Pattern(`(?:→| [-=]>).*`).Regexp().ReplaceAllString(line, "")
+	// An arrow leads on to what the command does, and so does a # that lacks its space.
+	line = prose.Pattern(`(?:→| [-=]>|# ).*`).Regexp().ReplaceAllString(line, "")
 	// Such a line is part of a script, and its paths start wherever that lies.
 	if prose.Pattern(`\$\(dirname |BASH_SOURCE`).In(line) {
 		return
@@ -178,14 +178,17 @@ func (r *reader) elsewhere() bool {
 	}
 	if slices.ContainsFunc(r.sentence.Terms, func(term prose.Term) bool {
 		return term.Form == prose.Code && prose.Pattern(`^\.\./[^/ ]+/?$`).In(path.Join(r.file.Dir, term.Text))
-	}) || prose.Pattern("\\b(?:in|from|inside) `[$~]").In(r.sentence.Text) {
+	}) || prose.Pattern("\\b(?:in|from|inside) `[$~]|\\bcd [A-Za-z]:[\\\\/]").In(r.sentence.Text) {
+		return true
+	}
+	if prose.Words("§ there").In(r.sentence.Shape) && prose.Words("repo|repository").In(r.sentence.Shape) {
 		return true
 	}
 	// As in "it runs X in `admin`", where this project has nothing of that name.
 	if place := prose.Pattern("` (?:in|from|inside) `([\\w-]+)`").Groups(r.sentence.Text); place != nil && !r.found(place[1]) && !r.isPackage(place[1]) {
 		return true
 	}
-	const leaves prose.Pattern = `^(?:cd [~/$<]|cd \.\./|git clone|ssh |mkdir |cat >|curl |wget |(?:npm|pnpm|yarn|bun) (?:create|init))`
+	const leaves prose.Pattern = `^(?:cd [~/$<]|cd [A-Za-z]:|cd \.\./|git clone|ssh |mkdir |cat >|curl |wget |(?:npm|pnpm|yarn|bun) (?:create|init))`
 	for _, s := range r.file.Sentences {
 		if !s.Fenced || s.Block != r.sentence.Block || s.Line > r.sentence.Line {
 			continue

@@ -12,7 +12,7 @@ import (
 const (
 	// made marks a sentence whose paths come into being when someone follows it.
 	made prose.Words = "creat*|generat*|write|writes|written|output*|produc*|emit*|save*|stores|stored|new|add|copy|copies|ignored|gitignored|" +
-		"runtime|temp*|cache*|logs|log|scaffold*|implement|添加|创建|新建|新增|生成|输出|写入|保存|运行时|临时|如果|若|将|創建|建立|產生|輸出|寫入|儲存|臨時|將"
+		"owns|deliverable*|runtime|temp*|cache*|logs|log|scaffold*|implement|添加|创建|新建|新增|生成|输出|写入|保存|运行时|临时|如果|若|将|創建|建立|產生|輸出|寫入|儲存|臨時|將"
 	// otherNames marks one in which a name with a slash, and no extension, may be no folder.
 	otherNames prose.Words = "local|branch*|import|imports|package|module|分支|导入"
 	// data is what a program writes as it runs.
@@ -20,7 +20,8 @@ const (
 	// placing leads up to the folder for new files.
 	placing prose.Pattern = `^(?:record|put|place|store|save|write|create|add) .* (?:in|under|to|into)$|\bgo(?:es)? (?:in|under)(?: the)?$`
 	// filled are the folders that stay empty, and so unknown to git, until they are used.
-	filled prose.Words = "traces|log|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves|drafts|inbox|pending|active|wip"
+	filled prose.Words = "traces|log|logs|reports|results|screenshots|uploads|downloads|data|artifacts|output|outputs|cache|backups|temp|archive|saves|drafts|inbox|pending|active|wip|" +
+		"secrets|private_keys|keys|certs|credentials"
 )
 
 // excused reports whether the text can be right although a path was never there.

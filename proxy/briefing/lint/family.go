@@ -151,7 +151,7 @@ func (l *linter) inherits(child, parent *tree.Instructions) bool {
 		return false
 	}
 	// A plugin is installed without its parent folders.
-	if l.isRecord(child) || l.tree.IsDir(path.Join(child.Dir, ".claude-plugin")) || l.tree.IsDir(path.Join(child.Dir, ".codex-plugin")) {
+	if l.ofAnotherTime(child) || l.tree.IsDir(path.Join(child.Dir, ".claude-plugin")) || l.tree.IsDir(path.Join(child.Dir, ".codex-plugin")) {
 		return false
 	}
 	// Where a folder has a file for each agent, no agent reads the other's.

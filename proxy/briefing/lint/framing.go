@@ -11,7 +11,8 @@ import (
 func (r *reader) framed(term prose.Term) bool {
 	// As in "ported from", where the path is named because it is gone.
 	const origin prose.Pattern = `(?:(?:migrat|port|extract|copi|adapt|convert)ed|split) from$|\b(?:referencing|references to|mentions of)$`
-	return origin.In(r.opening) || r.quoted(term) || r.sampled(term) || r.struck(term) || r.imported(term) || r.placedOutside(term) || r.inNotionalColumn(term)
+	isBranch := prose.Pattern(`^[\w-]+/$`).In(term.Text) && prose.Words("branch nam*|branch prefix*|分支命名").In(r.sentence.Context()+r.sentence.Headings())
+	return isBranch || origin.In(r.opening) || r.quoted(term) || r.sampled(term) || r.struck(term) || r.imported(term) || r.placedOutside(term) || r.inNotionalColumn(term)
 }
 
 // quoted reports whether a term stands well inside a quotation: a sample of what

@@ -36,6 +36,7 @@ func TestHistorySettlesDoubt(t *testing.T) {
 		"- `lib/*`: workspaces", "| `data/queue/` | patches to review |", "- `widgets/`: whole sections",
 		"```sh\ncp a.ts vite.config.ts\ncat vite.config.ts\n```", "All tests go in the `lib/` directory.", "```\nlib/  # helpers (if needed)\n```",
 		"## Files changed\n\n- `lib/routes.ts`", "| Primitive | Does |\n|---|---|\n| `server/db` | opens |", "`lib/routes.ts` (commit 75e93a7a0) holds the routes.",
+		"Branch naming:\n\n- `lib/`: library changes",
 		"Method: `lib/notes.md` in [the data repo](https://example.com/data).",
 	}
 	gone := files{

@@ -157,7 +157,7 @@ func (r *reader) onlyMentions(manager string) bool {
 		return true
 	}
 	// In "it fails when npm install hits the registry", nobody is told to run it.
-	if prose.Pattern(`\b(?:when|if|because|since|fails? on|(?:jobs|workflows|images|templates|scaffolds) run)$`).In(r.opening) {
+	if prose.Pattern(`\b(?:when|if|because|since|fails? on|(?:jobs|workflows|images|templates|scaffolds) run)$|\bfails? \($`).In(r.opening) {
 		return true
 	}
 	// "It copies yarn.lock and runs yarn install" is about someone else's project.

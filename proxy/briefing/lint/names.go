@@ -38,7 +38,7 @@ func (l *linter) names(ctx context.Context) {
 		case base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.longStood(ctx, name, 1):
 			// It has long been a page beside the real instructions.
 			continue
-		case right == tree.Context && (l.mentioned(base) || (base == "CONTEXT.md" || document.CountLines(l.tree.Text(name)) > longGuide) && len(l.tree.Named(right)) == 0):
+		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0 || dir == "." && document.CountLines(l.tree.Text(name)) > longGuide):
 			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.
 			continue
 		case right == tree.Context:

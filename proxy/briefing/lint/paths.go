@@ -131,7 +131,7 @@ func spelledPath(text string) (string, bool) {
 		return "", false
 	}
 	name := path.Clean(match[1])
-	const personal prose.Pattern = `(?:^|/)\.env[^/]*$|\.local\.\w+$|^\.\w+/settings\.json$`
+	const personal prose.Pattern = `(?:^|/)\.env[^/]*$|\.local\.\w+$|^\.\w+/settings\.\w+$|^(?:index|HEAD)\.lock$`
 	return name, !slices.ContainsFunc(strings.Split(name, "/"), tree.Output.Has) && !personal.In(name)
 }
 

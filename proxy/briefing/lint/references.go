@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"slices"
 	"strings"
 
 	"guard/proxy/briefing/internal/prose"
@@ -19,7 +20,7 @@ const (
 		// A line in any other language is read for this much.
 		"삭제|제거|削除|廃止|удал|eliminad*|removid*|supprimé|entfernt|gelöscht|đã xóa"
 	// hedges do so for what follows them. After a command, they are part of what it does.
-	hedges prose.Words = "e.g|eg|example|examples|such as|like|will|would|later|legacy|old|former|was|were|has no|have no|external|empty|alongside|next to|download|notation|rename of|successor*|" +
+	hedges prose.Words = "e.g|eg|example|examples|expected|such as|like|will|would|later|legacy|old|former|was|were|has no|have no|external|empty|alongside|next to|download|notation|rename of|successor*|" +
 		"例:|原|例如|比如|示例|如:|如 §|如§|将会|将在|计划|待|旧|没有|範例|將會|將在|計劃|計畫|舊|沒有"
 	// unrealHeadings do so for all that stands under them.
 	unrealHeadings prose.Words = "option|optional|alternative|可选|planned|future|roadmap|todo|legacy|removed|deprecated|changelog|history|recent changes|completed|已完成|target|proposed|upstream|计划|规划|历史|上游|源码|" +
@@ -152,9 +153,16 @@ func (r *reader) real() bool {
 	if remarks := strings.ToLower(r.sentence.Comment + " " + r.sentence.Caption); r.sentence.Fenced && pending.In(remarks) {
 		return false
 	}
-	if r.sentence.Fenced && (notYet.In(strings.ToLower(r.sentence.Comment)) || condemned.In(r.sentence.Comment) || condemned.In(r.sentence.Caption)) {
+	if r.sentence.Fenced && (r.disowned() || notYet.In(strings.ToLower(r.sentence.Comment)) || condemned.In(r.sentence.Comment) || condemned.In(r.sentence.Caption)) {
 		return false
 	}
 	own := func(text string) string { return occasion.Regexp().ReplaceAllString(text, "") }
 	return !absent.In(own(context)) && !hedges.In(own(r.before)) && !r.sentence.Ticked && !ifExists.In(context) && !naming.In(r.opening) && !unrealHeadings.In(headings) && !r.inDiary() && !component.In(r.sentence.Text)
+}
+
+// disowned reports whether the sentence after a shell block says that its commands are still to come.
+func (r *reader) disowned() bool {
+	after := slices.IndexFunc(r.file.Sentences, func(s *prose.Sentence) bool { return s.Block > r.sentence.Block })
+	const unbuilt prose.Pattern = `^until (?:those|these|they)\b[^,]* exists?|^(?:those|these|they)\b[^,]* (?:not|n't) (?:yet )?(?:exist|implemented)`
+	return after >= 0 && r.file.Sentences[after].Section == r.sentence.Section && unbuilt.In(r.file.Sentences[after].Shape)
 }

@@ -19,7 +19,8 @@ func (l *linter) secrets(file document.File, teaches bool) {
 		value := text[found.Start:found.End]
 		// Some services call a document's id, or a cursor, a token.
 		const identifier prose.Pattern = `(?i)(?:base|sheet|doc|document|file|folder|node|wiki|obj|page|next|continuation)[_-]?token\W{1,4}$`
-		if told[value] || identifier.In(text[:found.Start]) || public(value) {
+		cutShort := prose.Pattern(`^(?:\.\.\.|…)`).In(text[found.End:])
+		if told[value] || cutShort || identifier.In(text[:found.Start]) || public(value) {
 			continue
 		}
 		chosen := chosenPassword(found.Kind, value, text[found.End:])
@@ -65,11 +66,11 @@ func scrambled(value string) bool {
 }
 
 // madeUp reports whether a comment after a value, or the value before it, says so;
-// or whether it is cut short, or is a field in a sample of an API's JSON.
+// or whether it is a field in a sample of an API's JSON.
 func madeUp(before, after string) bool {
 	const words = `(?i:test|dummy|fake|example|sample|测试|示例)`
 	const sample prose.Pattern = `(?i:request|response|example|\bPOST /|请求|响应|示例).*(?:\n.*){0,8}"[a-z]\w*": *"$`
-	return sample.In(before) || prose.Pattern(`^(?:\.\.\.|…)|^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
+	return sample.In(before) || prose.Pattern(`^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
 }
 
 // chosenPassword reports whether a value is a password that a person chose, and

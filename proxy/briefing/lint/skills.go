@@ -49,7 +49,7 @@ func (l *linter) skills() {
 func (l *linter) canLack(file *tree.Instructions, keys []string) bool {
 	claudeOnly, inPlugin := l.forClaudeAlone(file), l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin"))
 	// No agent looks so deep, and a program's own loader has its own format.
-	buried := strings.Count(file.Dir, "/") > 2 && !inPlugin && !prose.Pattern(`(?:^|/)\.|^skills/`).In(file.Dir)
+	buried := (strings.Count(file.Dir, "/") > 2 || prose.Pattern(`(?:builtin|built-in|bundled|default)[-_]skills/`).In(file.Dir)) && !inPlugin && !prose.Pattern(`(?:^|/)\.|^skills/`).In(file.Dir)
 	switch {
 	case claudeOnly && declares(file, "user-invocable", "disable-model-invocation", "argument-hint"):
 		// A slash command is called by its folder's name, and not chosen by a description.
