@@ -252,3 +252,32 @@ func TestScriptThatNeverWasStaysStale(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNamesakeBelowHidesNoLoss(t *testing.T) {
+	const (
+		text  = "Run `pnpm run types`.\n\nSee [the design](DESIGN.md).\n\nRun `pnpm run types --recursive`.\n\nRun `pnpm run e2e`.\n\nSee [more](MORE.md).\n"
+		stale = "AGENTS.md:1 stale-command; AGENTS.md:3 stale-path"
+	)
+	root := shop(t, files{
+		"AGENTS.md": text, "DESIGN.md": "", "package.json": "\uFEFF" + `{"scripts": {"types": "tsc -b"}}`,
+		"ui/DESIGN.md": "", "ui/MORE.md": "", "ui/package.json": `{"scripts": {"types": "tsc", "e2e": "playwright test"}}`, "ui/AGENTS.md": "Check with `pnpm run types`.\n",
+	})
+	git(t, root, "add", ".")
+	git(t, root, "commit", "-qm", "first")
+	git(t, root, "tag", "first")
+	expect := func(stage, since, want string) {
+		t.Helper()
+		if got := places(run(t, root, since)); got != want {
+			t.Errorf("%s: got %q, want %q", stage, got, want)
+		}
+	}
+	expect("there", "", "")
+	git(t, root, "rm", "-q", "DESIGN.md")
+	write(t, root, files{"package.json": `{"scripts": {"check": "tsc -b"}}`})
+	expect("lost", "", stale)
+	settle(t, root)
+	expect("long lost", "", "AGENTS.md:3 stale-path")
+	expect("lost since", "first", stale)
+	write(t, root, files{"AGENTS.md": "For the interface, `pnpm run types` checks types.\n"})
+	expect("rewritten", "first", "")
+}

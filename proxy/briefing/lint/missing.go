@@ -29,6 +29,8 @@ type missing struct {
 	// loose is set on a script that may be another package's, or its users'. It is
 	// doubtful once the mention has long stood.
 	loose bool
+	// dropped is set on a script that a package below still has. See latelyDropped.
+	dropped bool
 	// definition matches the line of manifests that would define a script, a
 	// target or a package. For these, it is what git must once have had.
 	definition string
@@ -264,6 +266,9 @@ func (l *linter) confirmMissing(ctx context.Context) {
 
 // proven reports whether git once had what is missing.
 func (l *linter) proven(ctx context.Context, m missing, tracked map[string]string) bool {
+	if m.dropped {
+		return l.latelyDropped(ctx, m)
+	}
 	if len(m.manifests) > 0 {
 		return l.tree.Defined(ctx, m.manifests, m.definition)
 	}

@@ -35,7 +35,9 @@ func (r *reader) link(term prose.Term) {
 		r.suspect(prose.Term{Text: fromRoot, Line: term.Line}, false)
 	} else if name, ok := plainPath(target.Path); ok && (!r.portable || r.inSkill(name)) && (term.Form == prose.Link || r.real()) {
 		// git keeps no empty folder, so a link may lead to one that is yet to be filled.
-		r.expect(missing{name: name, literal: !strings.HasSuffix(target.Path, "/"), Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}})
+		m := missing{name: name, literal: !strings.HasSuffix(target.Path, "/"), Finding: Finding{Line: term.Line, Check: "stale-path", Severity: Warning, Message: "the link to " + name + " leads nowhere"}}
+		r.expect(m)
+		r.namesakeLink(m)
 	}
 }
 

@@ -82,22 +82,27 @@ func (r *reader) script(u use) {
 	anywhere := slices.ContainsFunc(u.Args, func(arg shell.Word) bool {
 		return prose.Pattern(`^(?:-[Frw]$|--(?:filter|workspace|recursive))`).In(arg.Text)
 	})
-	files := r.manifests(u, anywhere || len(r.packagesIn(r.sentence)) > 0 || u.Program == "yarn" && strings.Contains(name, ":"), "package.json")
+	anywhere = anywhere || len(r.packagesIn(r.sentence)) > 0 || u.Program == "yarn" && strings.Contains(name, ":")
+	files := r.manifests(u, anywhere, "package.json")
 	if !u.exact && slices.ContainsFunc(r.subjects(), func(file string) bool { return r.tree.Package(file).Script(name) != "" }) {
 		return
 	}
 	if chosen := r.filtered(u, name); chosen != nil {
 		files = chosen
 	}
+	isProgram := func() bool { return (!explicit || u.Program == "yarn" || u.Program == "bun") && r.provided(name) }
 	var known []string
 	for _, file := range files {
 		p := r.tree.Package(file)
+		if p.Script(name) != "" && !anywhere && !isProgram() {
+			r.namesakeScript(u, name, file)
+		}
 		if p == nil || p.Scripts[name] != nil || name == "start" && r.tree.Exists(path.Join(path.Dir(file), "server.js")) {
 			return
 		}
 		known = append(known, slices.Sorted(maps.Keys(p.Scripts))...)
 	}
-	if (!explicit || u.Program == "yarn" || u.Program == "bun") && r.provided(name) || r.forUsers(u, name) {
+	if isProgram() || r.forUsers(u, name) {
 		return
 	}
 	r.undefined(u, files, []string{"package.json"}, "script", name, known)

@@ -121,10 +121,15 @@ func (t *Tree) Said(ctx context.Context, revision, file, text string) bool {
 
 // Stood reports whether a file had a line at a revision, in a project that is not young.
 func (t *Tree) Stood(ctx context.Context, revision, file string, line int) bool {
+	return t.HadLine(ctx, revision, file, line) && !t.Young(ctx)
+}
+
+// HadLine reports whether a file had one of its lines at a revision.
+func (t *Tree) HadLine(ctx context.Context, revision, file string, line int) bool {
 	lines := strings.SplitN(t.Text(file), "\n", line)
 	// Every text holds a blank line, so the next one with words stands for it.
 	text, _, _ := strings.Cut(strings.TrimSpace(lines[len(lines)-1]), "\n")
-	return t.Said(ctx, revision, file, strings.TrimSpace(text)) && !t.Young(ctx)
+	return t.Said(ctx, revision, file, strings.TrimSpace(text))
 }
 
 // Young reports whether the project has too little history for a path's absence

@@ -1,11 +1,13 @@
 package tree
 
 import (
+	"context"
 	"encoding/json"
 	"path"
 	"slices"
 	"strings"
 
+	"guard/proxy/briefing/internal/document"
 	"guard/proxy/briefing/internal/prose"
 )
 
@@ -23,10 +25,20 @@ type Package struct {
 func (t *Tree) Package(name string) *Package {
 	p, known := t.packages[name]
 	if !known {
-		if json.Unmarshal([]byte(t.Text(name)), &p) != nil {
-			p = nil
-		}
+		p = parsePackage(t.Text(name))
 		t.packages[name] = p
+	}
+	return p
+}
+
+// PastPackage reads a package.json as it was at a revision.
+func (t *Tree) PastPackage(ctx context.Context, revision, name string) *Package {
+	return parsePackage(document.Clean(t.Past(ctx, revision, name)))
+}
+
+func parsePackage(text string) (p *Package) {
+	if json.Unmarshal([]byte(text), &p) != nil {
+		return nil
 	}
 	return p
 }
