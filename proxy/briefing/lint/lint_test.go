@@ -320,7 +320,7 @@ func TestFiles(t *testing.T) {
 		"built-in skills":           {files{"app/builtin-skills/a/SKILL.md": "---\nid: a\n---\n"}, ""},
 		"scripts to come":           {files{"AGENTS.md": "```sh\n./scripts/a.sh\n```\n\nUntil those scripts exist, use this:\n\n```sh\n./scripts/b.sh\n```\n"}, "AGENTS.md:8 stale-command"},
 		"expected scripts":          {files{"AGENTS.md": "Expected entry points:\n\n```sh\n./scripts/a.sh\n```\n"}, ""},
-		"another drive":             {files{"AGENTS.md": "Run `cd c:\\work\\other && pnpm gone`."}, ""},
+		"another drive":             {files{"AGENTS.md": "Run `cd c:\\work\\shop && pnpm gone`."}, ""},
 		"another repository's gate": {files{"AGENTS.md": "The studio repo has a gate (`pnpm gone` there)."}, ""},
 		"comment with no space":     {files{"AGENTS.md": "```sh\nmake check# Deploy it\n```\n"}, ""},
 		"key cut short":             {files{"AGENTS.md": "Rotate sk-" + key + "..."}, ""},
