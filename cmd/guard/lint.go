@@ -19,7 +19,7 @@ func init() { register(groupInstructions, lintCommand) }
 
 func lintCommand() *cobra.Command {
 	var since, format string
-	var strict, asJSON bool
+	var strict, asJSON, fix bool
 	cmd := &cobra.Command{
 		Use:   "lint",
 		Short: "Find what is stale, vague or lost in the project's instructions",
@@ -50,7 +50,7 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 			if cmd.Flags().Changed("since") && since == "" {
 				return withHint(errors.New("--since is empty"), "name a commit, such as origin/main")
 			}
-			report, err := runLint(cmd, since)
+			report, err := runLint(cmd, since, fix)
 			if err == nil {
 				err = printLint(report, format)
 			}
@@ -62,12 +62,13 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 	}
 	cmd.Flags().StringVar(&since, "since", "", "also find a context.md or companion file that the changes since `REV` left behind")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	cmd.Flags().BoolVar(&fix, "fix", false, "first renumber each source in the policy whose instruction has moved")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, or github for annotations")
 	return cmd
 }
 
-func runLint(cmd *cobra.Command, since string) (lint.Report, error) {
+func runLint(cmd *cobra.Command, since string, fix bool) (lint.Report, error) {
 	_, project, err := here()
 	if err != nil {
 		return lint.Report{}, err
@@ -81,7 +82,23 @@ func runLint(cmd *cobra.Command, since string) (lint.Report, error) {
 			warn(fmt.Sprintf("[lint] turns off %q, which is not a check; %s", name, policy.Suggest(name, lint.Checks(), "each finding names its check")))
 		}
 	}
-	return lint.Run(cmd.Context(), lint.Request{Project: project, Policy: p, Since: since, Now: time.Now()})
+	request := lint.Request{Project: project, Policy: p, Since: since, Now: time.Now()}
+	if fix {
+		if request.Policy, err = renumberSources(cmd, request); err != nil {
+			return lint.Report{}, err
+		}
+	}
+	return lint.Run(cmd.Context(), request)
+}
+
+// renumberSources returns the policy as it then stands.
+func renumberSources(cmd *cobra.Command, request lint.Request) (*policy.Policy, error) {
+	changed, err := lint.Renumber(cmd.Context(), request)
+	if err != nil || changed == 0 {
+		return request.Policy, err
+	}
+	remark("renumbered " + count(changed, "source") + " in " + policy.ProjectFile)
+	return policyAsWritten(request.Project)
 }
 
 func printLint(report lint.Report, format string) error {

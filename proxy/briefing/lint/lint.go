@@ -73,6 +73,7 @@ type linter struct {
 	// missing holds the findings that stand unless git ignores their paths.
 	missing []missing
 	misuses []misuse
+	moves   []move
 	// products holds, by base name, the paths that some sentence says are made.
 	products map[string][]string
 }

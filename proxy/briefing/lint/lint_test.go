@@ -476,7 +476,7 @@ func TestEachGateFindsItsOwnSentence(t *testing.T) {
 		write(t, root, files{"AGENTS.md": text})
 		var got []string
 		for _, f := range run(t, root, "").Findings {
-			got = append(got, f.Fix)
+			got = append(got, strings.TrimSuffix(f.Fix, ", or run guard lint --fix"))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)

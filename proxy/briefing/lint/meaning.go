@@ -41,7 +41,7 @@ func reversal(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
 		for _, c := range s.Clauses() {
 			// "Use X with care" is not against a rule that only asks or warns.
 			if !c.Negative && (c.Permits() || c.Uses() && (c.Tail == "" || rule.Action == policy.Deny)) && slices.Contains(stopped, c.Objects[0].Text) {
-				return drift{"which now allows " + c.Objects[0].Text, "drop the rule, or forbid that again"}
+				return drift{problem: "which now allows " + c.Objects[0].Text, fix: "drop the rule, or forbid that again"}
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func otherBan(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
 			return o.movedTo(s.Line)
 		}
 	}
-	return drift{"which now forbids " + strings.Join(banned(cited...), ", ") + ", and the rule does not stop that", "make the rule match the instruction, or drop it"}
+	return drift{problem: "which now forbids " + strings.Join(banned(cited...), ", ") + ", and the rule does not stop that", fix: "make the rule match the instruction, or drop it"}
 }
 
 // bansOnlyOthers reports whether each of a sentence's bans names things of the kind

@@ -49,27 +49,35 @@ func parseOrigin(source string) (origin, bool) {
 func (o origin) covers(s *prose.Sentence) bool { return s.Line <= o.last && o.first <= s.Last }
 
 // drift is what is wrong with a source.
-type drift struct{ problem, fix string }
+type drift struct {
+	problem, fix string
+	// moved is the right source, where only the line has changed.
+	moved string
+}
 
 const restore = "point source at the instruction, write that again, or drop the rule"
 
 func (o origin) movedTo(line int) drift {
-	return drift{fmt.Sprintf("but its instruction is now on line %d", line), fmt.Sprintf(`write source = "%s:%d"`, o.file, line)}
+	source := fmt.Sprintf("%s:%d", o.file, line)
+	return drift{fmt.Sprintf("but its instruction is now on line %d", line), fmt.Sprintf("write source = %q, or run guard lint --fix", source), source}
 }
 
-func silent() drift { return drift{"which says nothing about it", restore} }
+func silent() drift { return drift{problem: "which says nothing about it", fix: restore} }
 
 // checkSource reports a source whose file is gone, or that search finds fault with.
 func (l *linter) checkSource(file string, line int, citer, source string, search func(origin) drift) {
 	var d drift
 	switch o, ok := parseOrigin(source); {
 	case ok && !l.tree.Exists(o.file):
-		d = drift{"which does not exist", restore}
+		d = drift{problem: "which does not exist", fix: restore}
 	case o.first > 0:
 		d = search(o)
 	}
 	if d.problem != "" {
 		l.add(Warning, "source-drift", file, line, fmt.Sprintf("%s cites %s, %s", citer, source, d.problem), d.fix)
+	}
+	if d.moved != "" {
+		l.moves = append(l.moves, move{Finding{File: file, Line: line, Check: "source-drift"}, source, d.moved})
 	}
 }
 
