@@ -158,6 +158,9 @@ func printSuggestions(result suggest.Result, all bool) {
 			fmt.Printf("#   and %d more, which --all lists\n", len(result.Unenforced)-most)
 			break
 		}
+		if instruction.Partly {
+			instruction.Source += ", in part"
+		}
 		fmt.Println(interceptors.Printable("#   " + instruction.Source + ": " + instruction.Text))
 	}
 	fmt.Printf("# %s; %s enforced already, and %d not enforced\n",

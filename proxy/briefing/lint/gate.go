@@ -34,17 +34,19 @@ func (l *linter) gateSources() {
 	}
 	for _, cited := range citations {
 		l.checkSource(policy.ProjectFile, cited.Line, "the commit gate", cited.Source, func(o origin) drift {
-			here, moved := unrelated, 0
+			here := unrelated
+			var others []*prose.Sentence
 			for _, s := range prose.Read(l.tree.Text(o.file)) {
 				taken := slices.ContainsFunc(claims, func(c claim) bool { return c.entry == cited.Entry && c.file == o.file && c.covers(s) })
 				if f := gateFit(cited.Entry, s); o.covers(s) {
 					here = max(here, f)
-				} else if f == certain && moved == 0 && !taken {
-					moved = s.Line
+				} else if f == certain && !taken {
+					others = append(others, s)
 				}
 			}
 			switch {
-			case here < certain && moved > 0:
+			case here < certain && len(others) > 0:
+				moved := o.nearest(others)
 				claims = append(claims, claim{cited.Entry, origin{o.file, moved, moved}})
 				return o.movedTo(moved)
 			case here == unrelated:
@@ -56,7 +58,7 @@ func (l *linter) gateSources() {
 }
 
 func gateFit(entry string, s *prose.Sentence) fit {
-	const message prose.Pattern = `\bmessage *=.*`
+	const message prose.Pattern = `\bmessage *= *(?s:'''.*?'''|'[^']*'|"{3}.*?"{3}|"(?:[^"\\]|\\.)*")`
 	const format prose.Pattern = `(?i)conventional|semantic commit|约定式|commit (?:message|subject|format)|提交(?:信息|消息|说明|格式)|commit ?信息|type>?\(<?scope|\bfeat\b`
 	const occasion prose.Pattern = `(?:before|prior to)[^,;]* commit|pre-?commit|commit (?:without|unless|until|before)|(?:提交|commit).{0,3}前`
 	const syntax prose.Words = prose.Managers + "|commit|when|checks|changed|also|make|just|task|npx|cargo|exec"

@@ -155,13 +155,13 @@ func TestLineChangedAfterTheDeletionIsDeliberate(t *testing.T) {
 
 func TestLostScriptIsStaleInAnyFile(t *testing.T) {
 	root := shop(t, files{
-		"AGENTS.md":        "Run `pnpm e2e`.\n\nRun `pnpm theirs`.\n\nSee `app/a.py`, `app/b.py`, `app/c.py` and `app/d/`.\n",
+		"web/AGENTS.md":    "Run `pnpm e2e`.\n\nRun `pnpm theirs`.\n\nSee `app/a.py`, `app/b.py`, `app/c.py` and `app/d/`.\n",
 		"package.json":     "{\"scripts\": {\n  \"e2e\": \"playwright\"\n}}\n",
 		"mobile/README.md": "Not begun.", "mobile/AGENTS.md": "Run `pnpm ios`.\n",
 	})
 	settle(t, root)
 	write(t, root, files{"package.json": "{}"})
-	if got := places(run(t, root, "")); got != "AGENTS.md:1 stale-command" {
+	if got := places(run(t, root, "")); got != "web/AGENTS.md:1 stale-command" {
 		t.Errorf("got %q, want only the script that was once there", got)
 	}
 }
@@ -280,4 +280,14 @@ func TestNamesakeBelowHidesNoLoss(t *testing.T) {
 	expect("lost since", "first", stale)
 	write(t, root, files{"AGENTS.md": "For the interface, `pnpm run types` checks types.\n"})
 	expect("rewritten", "first", "")
+}
+
+func TestStalePathsHideNoCommand(t *testing.T) {
+	const paths = "\n\nSee `app/a.ts`, `app/b.ts`, `app/c.ts` and `app/d.ts`.\n"
+	root := shop(t, files{"AGENTS.md": "Run `pnpm run gone`." + paths, "web/AGENTS.md": "Start with `pnpm run dev`." + paths})
+	settle(t, root)
+	write(t, root, files{"web/package.json": `{"scripts":{"start":"vite"}}`})
+	if got, want := places(run(t, root, "")), "AGENTS.md:1 stale-command; web/AGENTS.md:1 stale-command"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -109,7 +109,7 @@ func TestSentences(t *testing.T) {
 		"secret": {
 			"Set `DB_PASSWORD=Xk9#mP2$vLq8`.", "The staging password is `Tr0ub4dor&3`.", "Connect to `postgres://app:Summer2024@db.corp.internal/app`.",
 			"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in.", "**Password:** `x7Kp2mQ9vL4n`", "The staging password is `x7Kp2mQ9vL4n`.", "| DB_PASSWORD | x7Kp2mQ9vL4n |",
-			"API_KEY: q8Zr2LmW7vTk4Hs9Pd3Xc6Nb", "token: `q8Zr2LmW7vTk4Hs9Pd3Xc6Nb`", "DB password: `Xk9#mP2$vLq8`", "password: Xk9mQ2vLp8z", "数据库密码：`Xk9mQ2vLp8z`",
+			"API_KEY: q8Zr2LmW7vTk4Hs9Pd3Xc6Nb", "token: `q8Zr2LmW7vTk4Hs9Pd3Xc6Nb`", "DB password: `Xk9#mP2$vLq8`", "password: Xk9mQ2vLp8z", "数据库密码：`Xk9mQ2vLp8z`", "密码是 Qw73nBv61Kd2",
 		},
 		"": {
 			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm dev --filter=shop -- x`.", "It fails when `npm install` hits the registry.", "Scaffold jobs run `npm install`.", "Set `JWT_SECRET=0123456789abcdef0123456789abcdef`.",

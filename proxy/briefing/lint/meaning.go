@@ -54,10 +54,8 @@ func otherBan(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
 	if len(cited) == 0 || slices.ContainsFunc(cited, func(s *prose.Sentence) bool { return !bansOnlyOthers(s, rule) }) {
 		return drift{}
 	}
-	for _, s := range sentences {
-		if slices.ContainsFunc(banned(s), func(term string) bool { return stops(rule, term) }) {
-			return o.movedTo(s.Line)
-		}
+	if bans := forbidding(sentences, rule); len(bans) > 0 {
+		return o.among(bans)
 	}
 	return drift{problem: "which now forbids " + strings.Join(banned(cited...), ", ") + ", and the rule does not stop that", fix: "make the rule match the instruction, or drop it"}
 }
@@ -77,6 +75,15 @@ func bansOnlyOthers(s *prose.Sentence, rule policy.Rule) bool {
 	own := func(term string) bool { return slices.Contains(quoted, term) || stops(rule, term) }
 	// To choose one package manager is to ban the others.
 	return len(banned(s)) > 0 && !slices.ContainsFunc(slices.Concat(banned(s), prose.Rivals(s.Manager())), own)
+}
+
+// forbids reports whether a sentence bans something that the rule stops.
+func forbids(s *prose.Sentence, rule policy.Rule) bool {
+	return slices.ContainsFunc(slices.Concat(banned(s), prose.Rivals(s.Manager())), func(term string) bool { return stops(rule, term) })
+}
+
+func forbidding(sentences []*prose.Sentence, rule policy.Rule) []*prose.Sentence {
+	return slices.DeleteFunc(slices.Clone(sentences), func(s *prose.Sentence) bool { return !forbids(s, rule) })
 }
 
 // stops reports whether a rule is about the command, path or code that a term names.

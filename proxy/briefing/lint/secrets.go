@@ -11,7 +11,8 @@ import (
 
 // secrets finds the keys in a file. One that teaches may show made-up keys.
 func (l *linter) secrets(file document.File, teaches bool) {
-	text := strings.NewReplacer("密码", " password", "密碼", " password", "密钥", " secret", "密鑰", " secret").Replace(prose.Fold(file.Text))
+	text := strings.NewReplacer("密码是", " password: ", "密码为", " password: ", "密碼是", " password: ", "密碼為", " password: ",
+		"密码", " password", "密碼", " password", "密钥", " secret", "密鑰", " secret").Replace(prose.Fold(file.Text))
 	// Markdown's marks would part a value from its name. The offsets stay the same.
 	plain := strings.NewReplacer("`", `"`, "**", "  ", " | ", " : ").Replace(text)
 	told := map[string]bool{}

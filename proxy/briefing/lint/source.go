@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
 	"guard/proxy/briefing/internal/document"
 	"guard/proxy/briefing/internal/prose"
 	"guard/proxy/briefing/internal/rulefile"
@@ -20,49 +20,25 @@ func (l *linter) sources() {
 		if rule.Origin.Layer != policy.Project {
 			continue
 		}
-		subject := fmt.Sprint(rule.UnlessUnder, rulefile.Subject(rule))
 		l.checkSource(rule.Origin.File, l.sourceLine(rule), fmt.Sprintf("rule %q", rule.ID), rule.Source, func(o origin) drift {
 			sentences := prose.Read(l.tree.Text(o.file))
-			return cmp.Or(l.ruleDrift(o, sentences, subject), reversal(o, sentences, rule), otherBan(o, sentences, rule))
+			if quoted := quotedBy(rule, sentences); len(quoted) > 0 && !slices.ContainsFunc(quoted, o.covers) {
+				return o.movedTo(o.nearest(quoted))
+			}
+			return cmp.Or(l.ruleDrift(o, sentences, rule), reversal(o, sentences, rule), otherBan(o, sentences, rule))
 		})
 	}
 	l.gateSources()
 }
 
-// origin is the lines that a source names. They are 0 where it names a whole file.
-type origin struct {
-	file        string
-	first, last int
+// quotedBy returns the sentences that a rule gives as its reason, as a proposed
+// one does. A list's lead-in may stand before the words.
+func quotedBy(rule policy.Rule, sentences []*prose.Sentence) []*prose.Sentence {
+	return slices.DeleteFunc(slices.Clone(sentences), func(s *prose.Sentence) bool {
+		text := strings.TrimRight(strings.ReplaceAll(s.Text, "**", ""), ".。")
+		return text == "" || rule.Why != text && (s.Lead == nil || !strings.HasSuffix(rule.Why, ": "+text))
+	})
 }
-
-// parseOrigin fails on a ticket or a person, which nothing here can check.
-func parseOrigin(source string) (origin, bool) {
-	place := prose.Pattern(`(?i)^([^\s:~][^\s:]*\.md)(?::(\d+)(?:-(\d+))?)?$`).Groups(source)
-	if place == nil {
-		return origin{}, false
-	}
-	first, _ := strconv.Atoi(place[2])
-	last, _ := strconv.Atoi(cmp.Or(place[3], place[2]))
-	return origin{place[1], first, last}, true
-}
-
-func (o origin) covers(s *prose.Sentence) bool { return s.Line <= o.last && o.first <= s.Last }
-
-// drift is what is wrong with a source.
-type drift struct {
-	problem, fix string
-	// moved is the right source, where only the line has changed.
-	moved string
-}
-
-const restore = "point source at the instruction, write that again, or drop the rule"
-
-func (o origin) movedTo(line int) drift {
-	source := fmt.Sprintf("%s:%d", o.file, line)
-	return drift{fmt.Sprintf("but its instruction is now on line %d", line), fmt.Sprintf("write source = %q, or run guard lint --fix", source), source}
-}
-
-func silent() drift { return drift{problem: "which says nothing about it", fix: restore} }
 
 // checkSource reports a source whose file is gone, or that search finds fault with.
 func (l *linter) checkSource(file string, line int, citer, source string, search func(origin) drift) {
@@ -81,7 +57,8 @@ func (l *linter) checkSource(file string, line int, citer, source string, search
 	}
 }
 
-func (l *linter) ruleDrift(o origin, sentences []*prose.Sentence, about string) drift {
+func (l *linter) ruleDrift(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
+	about := fmt.Sprint(rule.UnlessUnder, rulefile.Subject(rule))
 	subject, text := prose.Keywords(about), l.tree.Text(o.file)
 	cited, best, bestLine, ties := 0, 0, 0, 0
 	for _, s := range sentences {
@@ -89,10 +66,13 @@ func (l *linter) ruleDrift(o origin, sentences []*prose.Sentence, about string) 
 		switch {
 		case o.covers(s):
 			// A rule may quote a sentence that has no telling word, such as "No `any`".
-			if len(s.Terms) > 0 && strings.Contains(about, strings.Trim(strings.ReplaceAll(s.Text, "**", ""), ".。")) {
+			quoted := len(s.Terms) > 0 && strings.Contains(about, strings.Trim(strings.ReplaceAll(s.Text, "**", ""), ".。"))
+			namesPath := slices.ContainsFunc(s.Terms, func(term prose.Term) bool { return strings.Contains(term.Text, "/") && stops(rule, term.Text) })
+			if quoted || namesPath || forbids(s, rule) {
 				return drift{}
 			}
 			cited = max(cited, score)
+		case score == 0 || bansOnlyOthers(s, rule) || score == 1 && sharesProgram(rule, s):
 		case score > best:
 			best, bestLine, ties = score, s.Line, 0
 		case score == best:
@@ -102,13 +82,24 @@ func (l *linter) ruleDrift(o origin, sentences []*prose.Sentence, about string) 
 	if lines := document.Lines(text); o.first <= len(lines) {
 		cited = max(cited, prose.Overlap(subject, lines[o.first-1].Text))
 	}
-	switch {
+	switch bans := forbidding(sentences, rule); {
+	case len(bans) > 0 && (cited == 0 || best > 2*cited):
+		return o.among(bans)
 	case best > 2*cited && (best > 1 || ties == 0):
-		return o.movedTo(bestLine)
+		return o.mayBeAt(bestLine)
 	case cited == 0:
 		return silent()
 	}
 	return drift{}
+}
+
+// sharesProgram reports whether a sentence names a program of which the rule stops
+// only one use. That alone does not make it the rule's instruction.
+func sharesProgram(rule policy.Rule, s *prose.Sentence) bool {
+	return slices.ContainsFunc(rule.Command, func(pattern shell.Pattern) bool {
+		program, _, narrow := strings.Cut(pattern.String(), " ")
+		return narrow && prose.Overlap(prose.Keywords(program), s.Text) > 0
+	}) && !forbids(s, rule)
 }
 
 // sourceLine returns the line of a rule's source key.

@@ -23,8 +23,10 @@ func (r *reader) undefined(u use, files, bases []string, kind, name string, know
 	if !r.real() || r.elsewhere() || r.managed(u.line) {
 		return
 	}
-	m := missing{name: name, literal: true, stray: r.alien, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
-	m.manifests, m.definition = files, `^[[:space:]"]*`+regexp.QuoteMeta(name)+`[" ]*:`
+	// Whatever its paths describe, the root's file is about the manifests that are here.
+	stray := r.alien && (r.file.Dir != "." || len(files) == 0)
+	m := missing{name: name, literal: true, stray: stray, Finding: Finding{File: r.file.Name, Line: u.line, Check: "stale-command", Severity: Error, Message: message, Fix: fix}}
+	m.manifests, m.definition = files, `(^|[{,])[[:space:]"]*`+regexp.QuoteMeta(name)+`[" ]*:`
 	m.loose = kind == "script" && (r.hosts || !r.sentence.Fenced && r.file.Dir != "." || slices.ContainsFunc(r.tree.Named(bases...), func(file string) bool {
 		return !u.exact && r.tree.Package(file).Script(name) != ""
 	}))

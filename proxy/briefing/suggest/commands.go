@@ -63,6 +63,9 @@ func (p passage) required() []string {
 // permitted returns the commands that the passage allows, and does not ask for.
 func (p passage) permitted() []string {
 	var lines []string
+	for _, term := range p.excepted() {
+		lines = append(lines, term.Text)
+	}
 	for _, s := range p.neighbours() {
 		for _, c := range s.Clauses() {
 			for _, term := range c.Objects {
@@ -213,7 +216,7 @@ func (p passage) bannedCommands(c prose.Clause) (lines []string, unread string) 
 		return []string{"git push --force"}, emphasis.Strip(c.Verb[end:] + strings.Repeat(prose.Mark, len(c.Objects)))
 	}
 	if branch, rest := pushedTo(c); branch != "" {
-		return []string{"git push <remote> " + branch, "git push <remote> HEAD:" + branch}, emphasis.Strip(rest)
+		return []string{"git push <remote> " + branch, "git push <remote> <ref>:" + branch, "git push <remote> <ref>heads/" + branch}, emphasis.Strip(rest)
 	}
 	for _, term := range c.Objects {
 		if term.Text == "--no-verify" && (c.Uses() || prose.Words("pass|commit|bypass|skip|加").In(c.Verb)) {

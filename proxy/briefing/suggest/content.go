@@ -135,6 +135,9 @@ func callOf(name string) construct {
 func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Proposal {
 	dir, c := p.where(c)
 	extensions := p.present(dir, code.extensions)
+	if named := prose.Pattern(`\bin (python|go|rust|java|ruby|php|swift|kotlin)\b`).Groups(c.Tail); named != nil && code.extensions == sourceCode {
+		extensions = []string{strings.NewReplacer("python", "py", "rust", "rs", "ruby", "rb", "kotlin", "kt").Replace(named[1])}
+	}
 	rule := rulefile.Rule{ID: rulefile.Slug("no", term.Text), Adds: code.pattern, Path: []string{path.Join(dir, "**", "*.{"+strings.Join(extensions, ",")+"}")}}
 	if len(extensions) == 1 {
 		rule.Path[0] = path.Join(dir, "**", "*."+extensions[0])
@@ -143,6 +146,7 @@ func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Propos
 	if shipped.In(c.Shape) || prose.Pattern(`^\.?(?:panic|unwrap|expect)\b`).In(term.Text) {
 		rule.Except = []string{"**/{test,tests,__tests__}/**", "**/*{.test,.spec,_test}.*", "**/test_*"}
 	}
+	rule.Except = append(rule.Except, p.exceptedPaths()...)
 	// A question at every line would be worse than none: an unclear ban only warns.
 	// So does one on direct use, since some wrapper must make it.
 	if rule.Action = p.strength(c, allCode.Strip(c.Tail)); rule.Action == policy.Ask || wrapped(c) && !isVice(term) {

@@ -24,7 +24,7 @@ func (p passage) forbids(c prose.Clause) bool {
 		return false
 	}
 	lead, _, found := strings.Cut(p.Shape, c.Shape)
-	return !found || !prose.Pattern(`\b(?:that|which|who|they|it|users) $`).In(lead)
+	return !found || !prose.Pattern(`\b(?:that|which|who|they|these|those|it|users) $`).In(lead)
 }
 
 // describes reports whether a negation gives a reason or a state, or tells what

@@ -44,6 +44,8 @@ type Instruction struct {
 	// Source is FILE:LINE.
 	Source string `json:"source"`
 	Text   string `json:"text"`
+	// Partly is set on an unenforced sentence if another of its bans has a rule or a proposal.
+	Partly bool `json:"partly,omitempty"`
 }
 
 // Proposal is policy that does what an instruction says.
@@ -115,7 +117,7 @@ func (p passage) instruction() Instruction {
 	for _, secret := range slices.Backward(redact.Find(text)) {
 		text = text[:secret.Start] + redact.Mask + text[secret.End:]
 	}
-	return Instruction{fmt.Sprintf("%s:%d", p.file.Name, p.Line), strings.ReplaceAll(text, "**", "")}
+	return Instruction{Source: fmt.Sprintf("%s:%d", p.file.Name, p.Line), Text: strings.ReplaceAll(text, "**", "")}
 }
 
 // neighbours returns the sentence and the others of its paragraph or item.
@@ -151,6 +153,9 @@ func (f *finder) consider(p passage) error {
 		enforced, open = enforced || state == inForce, open || state == offered
 	}
 	switch {
+	case (open || enforced) && p.bansMore(proposals):
+		instruction.Partly = true
+		f.result.Unenforced = append(f.result.Unenforced, instruction)
 	case open:
 	case enforced:
 		f.result.Enforced = append(f.result.Enforced, instruction)

@@ -28,12 +28,14 @@ const (
 	contrasts    Words = "instead of|rather than|而不是|而非|代替|替代|取代"
 	prohibitions Words = "never|do not|don't|dont|don'ts|must not|mustn't|should not|shouldn't|shall not|may not|cannot be|not to|" +
 		"avoid|forbidden|prohibited|banned|not allowed|not permitted|disallowed|off limits|off-limits|" + approvals + "|" +
-		"不要|禁止|严禁|不得|不能|不许|不准|不允许|不应|不应该|不可以|不可|请勿|切勿|勿|避免|禁用|不用|不使用|别用|别改|别动|绝不"
+		"不要|禁止|严禁|不得|不能|不许|不准|不允许|不应|不应该|不可以|不可|请勿|切勿|勿|避免|禁用|不用|不使用|绝不"
 	approvals  Words = "ask before|ask first|ask the user before|confirm before|先询问|需先确认"
-	conditions Words = "unless|except|without|until|only if|only when|if|when|while|除非|除了|除外|未经|如果|若|" + approvals
+	conditions Words = "unless|except|without|until|only if|only when|if|when|while|除非|除了|除外|未经|如果|若|主动|擅自|随意|随便|" + approvals
 	softeners  Words = "avoid|prefer*|try|recommended|generally|usually|ideally|where possible|避免|尽量|优先|建议|推荐"
 	// reminders sound like prohibitions and are the opposite.
 	reminders Pattern = `(?:never|do not|don't) (?:forget|hesitate) to|不要忘记|不要忘了|别忘了`
+	// colloquial is 别 as "don't", and not as a part of 区别 or 别的.
+	colloquial Pattern = `(^|[^区特分类级识个性告差辨鉴判派组])别([改动删用修编运跑执加写提直手随])`
 	// breaks start a clause wherever they stand.
 	breaks Words = ";|(|)| - | -- |but|because|unless|except|never|do not|don't|and use|and run|and not|not §|use|除非|因为|而要|而应|而用|" + contrasts
 	// openers start one after a comma or a colon.
@@ -50,6 +52,9 @@ func (s *Sentence) Clauses() []Clause {
 	text, terms := s.Shape, s.Terms
 	if Words("forget|hesitate|忘").In(text) {
 		text = reminders.Regexp().ReplaceAllString(text, "always")
+	}
+	if strings.Contains(text, "别") {
+		text = colloquial.Regexp().ReplaceAllString(text, "${1}不要${2}")
 	}
 	for text != "" {
 		end := clauseEnd(text)
@@ -194,7 +199,7 @@ func (s *Sentence) Conditional() bool { return conditions.In(s.Context()) }
 func (c Clause) Uses() bool {
 	const using Words = "use|uses|using|used|run|running|call|calling|invoke|execute|prefer|be|always|only|ever|just|please|must|should|we|you|" +
 		"this|the|project|repo|repository|a|an|any|and|or|plain|bare|raw|directly|here|in|instead|" +
-		"使用|运行|执行|调用|改用|采用|用|直接|请|必须|应该|应|统一|一律|始终|只能|只|仅|本项目|项目|本仓库|优先|跑|而要|而"
+		"使用|运行|执行|调用|改用|采用|用|直接|主动|擅自|随意|随便|请|必须|应该|应|统一|一律|始终|只能|只|仅|本项目|项目|本仓库|优先|跑|而要|而"
 	verb := c.Verb
 	if label := strings.LastIndexByte(verb, ':'); label >= 0 {
 		verb = verb[label+1:]
@@ -211,7 +216,7 @@ func (c Clause) Permits() bool {
 func (s *Sentence) Directive() bool {
 	const anywhere Words = "must|always|should|必须|务必|应当|始终|一律|统一|" + prohibitions
 	const first Words = "use|run|keep|prefer|write|add|follow|make sure|ensure|update|put|name|indent|no|only|try|使用|用 §|用§|运行|保持|请|尽量|确保|提交"
-	return !s.Fenced && (first.Starts(s.Shape) || anywhere.In(s.Shape) || s.Lead != nil && len(s.Clauses()) > 0 && s.Clauses()[0].Negative)
+	return !s.Fenced && (first.Starts(s.Shape) || anywhere.In(s.Shape) || colloquial.In(s.Shape) || s.Lead != nil && len(s.Clauses()) > 0 && s.Clauses()[0].Negative)
 }
 
 // Manager returns the package manager that the sentence chooses, or "".

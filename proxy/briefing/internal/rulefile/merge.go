@@ -6,6 +6,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/internal/prose"
 )
 
 // Append puts a table at the end of a policy's text.
@@ -85,9 +86,9 @@ func (c checks) extend(text string, g Gate) string {
 func locate(text string) layout {
 	var parser unstable.Parser
 	// Spaces in place of a byte-order mark keep the offsets.
-	if rest, marked := strings.CutPrefix(text, "\uFEFF"); marked {
-		text = "   " + rest
-	}
+	rest := strings.TrimPrefix(text, "\uFEFF")
+	marked := len(text) - len(rest)
+	text = strings.Repeat(" ", marked) + rest
 	parser.Reset([]byte(text))
 	var at layout
 	table := ""
@@ -108,7 +109,9 @@ func locate(text string) layout {
 				}
 			}
 		case table == "" && strings.HasPrefix(key, "commit."):
-			at.spelling, at.entry = dotted, line
+			// The comments above a key are about that key.
+			comments := prose.Pattern(`(?m:^[ \t]*#.*\n)*\z`).Regexp().FindString(text[marked:max(line, marked)])
+			at.spelling, at.entry = dotted, line-len(comments)
 		}
 		if node.Kind == unstable.KeyValue && table+key == "commit.checks" {
 			at.checks = checksAt(text, node.Value(), line, end)

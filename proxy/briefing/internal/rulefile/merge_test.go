@@ -19,6 +19,8 @@ func TestAddGate(t *testing.T) {
 		{"[commit]\n[[commit.when]]\nchecks = \"a\"\n", check, "[commit]\nchecks = [\"b\"]\n[[commit.when]]\nchecks = \"a\"\n"},
 		{"[[commit.when]]\nchecks = \"a\"\n", check, "[[commit.when]]\nchecks = \"a\"\n\n[commit]\nchecks = [\"b\"]\n"},
 		{"\uFEFFcommit.timeout = 5\n", check, "\uFEFFcommit.checks = [\"b\"]\ncommit.timeout = 5\n"},
+		{"# source = \"AGENTS.md:1\"\ncommit.checks = \"a\"\n", message, "# source = \"AGENTS.md:2\"\ncommit.message = '^\\w'\n# source = \"AGENTS.md:1\"\ncommit.checks = \"a\"\n"},
+		{"\uFEFF# mine\ncommit.timeout = 5\n", check, "\uFEFFcommit.checks = [\"b\"]\n# mine\ncommit.timeout = 5\n"},
 		{"commit = { checks = [\"a\"] }\n", check, "commit = { checks = [\"a\", \"b\"] }\n"},
 		{"commit = { timeout = 5 }\n", check, "commit = { checks = [\"b\"], timeout = 5 }\n"},
 	} {

@@ -36,3 +36,14 @@ func TestFixRenumbersSourcesAndNothingElse(t *testing.T) {
 	p.Write("AGENTS.md", rules)
 	p.Guard("lint", "--fix", "--strict").Expect(0).Omits("renumbered")
 }
+
+func TestFixTakesNoOtherSentenceForALostOne(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "- Never push to main.\n")
+	p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
+	for _, other := range []string{"Never run `git add -A`.", "Start with `git status`."} {
+		p.Write("AGENTS.md", "- Answer in English.\n- "+other+"\n")
+		p.Guard("lint", "--fix").Says("says nothing about it").Omits("renumbered")
+	}
+}

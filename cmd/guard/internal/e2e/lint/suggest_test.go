@@ -50,11 +50,21 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 		"Never use `git stash`.":                                                         {"git stash -u": "deny", "git stash list": "allow"},
 		"- Never run `make ship`\n  - unless the user asks":                              {"make ship": "ask"},
 		"- ~~Never use npm.~~":                                                           {"npm ci": "allow"},
-		"Never push to `main`.":                                                          {"git push -u origin main": "deny", "git push origin HEAD:main": "deny", "git push origin topic": "allow"},
+		"Never push to `main`.":                                                          {"git push -u origin main": "deny", "git push origin HEAD:main": "deny", "git push origin a/b:main": "deny", "git push origin HEAD:refs/heads/main": "deny", "git push origin main:topic": "allow", "git push origin topic": "allow"},
 		"不要直接推送到 main 分支。":                                                               {"git push origin main": "deny"},
 		"不要在 `src/` 下使用 `any`。":                                                          {"echo 'let a: any' >> src/app.ts": "deny", "any": "allow", "cd src && any": "allow"},
 		"禁止在 `src/` 中使用 `console.log`。":                                                  {"echo 'console.log(1)' >> src/app.ts": "deny", "echo 'console.log(1)' > a.ts": "allow"},
 		"禁止在生产代码中使用 console.log。":                                                        {"echo 'console.log(1)' >> src/app.ts": "deny", "echo 'console.log(1)' > src/a.test.ts": "allow"},
+		"Never use `npm` except for `npm publish`.":                                      {"npm ci": "ask", "npm publish --dry-run": "allow"},
+		"不要使用 `npm`，但 `npm view` 除外。":                                                    {"npm ci": "ask", "npm view a": "allow"},
+		"Don't use `console.log` outside `tests/`.":                                      {"echo 'console.log(1)' >> src/app.ts": "warn", "echo 'console.log(1)' >> tests/a.ts": "allow"},
+		"Never edit `src/`, except `src/app.ts`.":                                        {"echo a >> src/generated/api.ts": "ask", "echo a >> src/app.ts": "allow"},
+		"Do not use `print()` in Python.":                                                {"echo 'print(1)' >> a.py": "warn", "echo 'print(1)' >> src/app.ts": "allow"},
+		"Do not add new files to `backend/`.":                                            {"touch backend/b.go": "deny", "echo a >> backend/main.go": "allow"},
+		"不要在 `backend/` 下新增文件。":                                                          {"touch backend/b.go": "deny"},
+		"别动 `backend/` 目录。":                                                              {"echo a >> backend/main.go": "deny"},
+		"注意区别用 `pnpm build` 构建的产物。":                                                      {"pnpm build": "allow"},
+		"不要主动运行 `pnpm build`。":                                                           {"pnpm build": "ask"},
 		"Never force-push.":                                                              {"git push -f": "deny"},
 		"Never edit existing files in\n`migrations/`; add a new one.":                    {"echo >> migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
 		"`migrations/` is add-only.":                                                     {"rm migrations/001_a.sql": "deny", "echo > migrations/002_b.sql": "allow"},
@@ -284,5 +294,25 @@ func TestTaskRunnersAreSparedUnderAnyFileName(t *testing.T) {
 		p.Write(file, "test:\n\tpytest\n")
 		p.Write("AGENTS.md", "Never run `pytest` directly.\n")
 		p.Guard("rules", "suggest").Expect(0).Says(`unless_under = ["` + runner + `"]`)
+	}
+}
+
+func TestHalfEnforcedSentenceIsListed(t *testing.T) {
+	t.Parallel()
+	p := shop(t)
+	p.Write("AGENTS.md", "- Use pnpm, never npm, and do not add dependencies without asking.\n- Never run `terraform apply`; never run `kubectl delete`.\n")
+	p.Guard("rules", "suggest").Expect(0).Says("AGENTS.md:1, in part", "1 not enforced")
+	p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
+	p.Guard("rules", "suggest").Expect(0).Says("AGENTS.md:1, in part", "1 instruction enforced already")
+}
+
+func TestGateInAnySpellingKeepsItsSources(t *testing.T) {
+	t.Parallel()
+	for _, gate := range []string{`commit.checks = "pnpm test"`, `commit = { checks = ["pnpm test"] }`, "[commit]\nchecks = 'pnpm test'"} {
+		p := shop(t)
+		p.Write(policyFile, gate+"\n")
+		p.Write("AGENTS.md", "- Run `pnpm lint` before you commit.\n- Use Conventional Commits.\n")
+		p.Guard("rules", "suggest", "--write", "--yes").Expect(0)
+		p.Guard("lint", "--strict").Expect(0)
 	}
 }
