@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strconv"
 	"text/tabwriter"
 
 	"guard/interceptors"
@@ -40,7 +41,12 @@ func printReceipt(w io.Writer, receipt briefing.Receipt) error {
 			added += item.Bytes
 			why += "; guard adds it"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%7d\t%5d", interceptors.Printable(string(item.Status)), interceptors.Printable(item.Path), item.Bytes, item.Lines)
+		lines := strconv.Itoa(item.Lines)
+		if item.Lines == 0 && item.Bytes > 0 {
+			// The file was not read, so its lines were not counted.
+			lines = "-"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%7d\t%5s", interceptors.Printable(string(item.Status)), interceptors.Printable(item.Path), item.Bytes, lines)
 		if why != "" {
 			fmt.Fprint(table, "  "+interceptors.Printable(why))
 		}

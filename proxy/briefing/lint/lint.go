@@ -26,7 +26,7 @@ type Request struct {
 
 // Report is the outcome.
 type Report struct {
-	// Files is how many files were read.
+	// Files is how many files were read, or reported for their names.
 	Files    int       `json:"files"`
 	Findings []Finding `json:"findings"`
 }

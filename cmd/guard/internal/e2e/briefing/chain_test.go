@@ -151,7 +151,7 @@ func TestContext(t *testing.T) {
 	lay(p, "AGENTS.override.md", "START\n"+filler(40000)+"END\n", "AGENTS.md", "OLD\n", "api/context.md", "API\n", "web/AGENTS.md", "\xff", "context.md", "FIFO",
 		".github/copilot-instructions.md", filler(300000))
 	p.Guard("context").Expect(0).Says("32768", "by AGENTS.override.md", "on-demand", "api/context.md", "not UTF-8",
-		"warning: AGENTS.override.md is cut at line 4097", "context.md is a FIFO", "past guard's limit of 256 KiB")
+		"warning: AGENTS.override.md is cut at line 4097", "context.md is a FIFO", "past guard's limit of 256 KiB", "300000      -")
 	p.Guard("context", "--print").Expect(0).Says("START", "END").Omits("OLD", "API")
 	p.Guard("context", "--added").Expect(0).Says("END").Omits("START")
 	p.Guard("context", "--agent", "claude", "--added").Expect(0).Says("START", "END", "replace those from AGENTS.md").Omits("is cut")

@@ -10,6 +10,13 @@ func TestMain(m *testing.M) { guardtest.Main(m) }
 
 const policyFile = ".guard/policy.toml"
 
+func TestMisnamedFileIsCounted(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	p.Write("agents.md", "Use tabs.\n")
+	p.Guard("lint").Expect(1).Says("1 error and 0 warnings in 1 file\n")
+}
+
 func TestStatusAndFormats(t *testing.T) {
 	t.Parallel()
 	p := guardtest.New(t)
