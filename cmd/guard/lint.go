@@ -114,7 +114,7 @@ func printLint(report lint.Report, format string) error {
 		}
 	}
 	switch {
-	case report.Files == 0 && len(report.Findings) == 0:
+	case report.Files == 0:
 		remark("no instruction files to lint; guard init drafts an AGENTS.md")
 	case format == "text":
 		fmt.Printf("%s and %s in %s\n", count(report.Count(lint.Error), "error"), count(report.Count(lint.Warning), "warning"), count(report.Files, "file"))

@@ -84,7 +84,7 @@ func (l *linter) note(name string, check func(text string) []document.Finding) {
 	if document.Absent(err) {
 		return
 	}
-	l.read++
+	l.counted[name] = true
 	if fault, ok := errors.AsType[*document.Fault](err); ok {
 		l.unreadable(fault)
 		return

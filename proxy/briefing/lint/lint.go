@@ -26,7 +26,7 @@ type Request struct {
 
 // Report is the outcome.
 type Report struct {
-	// Files is how many files were read, or reported for their names.
+	// Files is how many files were read or have a finding.
 	Files    int       `json:"files"`
 	Findings []Finding `json:"findings"`
 }
@@ -68,7 +68,7 @@ type linter struct {
 	base     string
 	tree     *tree.Tree
 	files    []*tree.Instructions
-	read     int
+	counted  map[string]bool
 	findings []Finding
 	// missing holds the findings that stand unless git ignores their paths.
 	missing []missing
@@ -84,7 +84,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	l := &linter{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore)}
+	l := &linter{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), counted: map[string]bool{}}
 	if request.Since != "" {
 		if err := l.since(ctx); err != nil {
 			return Report{}, err
@@ -104,15 +104,16 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	findings := append([]Finding{}, slices.DeleteFunc(l.findings, l.silenced)...)
 	for i, f := range findings {
 		findings[i].Fix += l.misspelt(f)
+		l.counted[f.File] = true
 	}
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	})
-	return Report{Files: l.read, Findings: outdated(merged(slices.Compact(findings)))}, nil
+	return Report{Files: len(l.counted), Findings: outdated(merged(slices.Compact(findings)))}, nil
 }
 
 func (l *linter) file(file *tree.Instructions) {
-	l.read++
+	l.counted[file.Name] = true
 	switch {
 	case file.Copy:
 		return

@@ -44,7 +44,6 @@ func (l *linter) names(ctx context.Context) {
 		case right == tree.Context:
 			severity = Warning
 		}
-		l.read++
 		l.add(severity, "file-name", name, 1, "agents look for "+right+", and do not find "+base+" by that name", "git mv it to "+path.Join(dir, right))
 	}
 }

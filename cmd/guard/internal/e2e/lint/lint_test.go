@@ -17,6 +17,16 @@ func TestMisnamedFileIsCounted(t *testing.T) {
 	p.Guard("lint").Expect(1).Says("1 error and 0 warnings in 1 file\n")
 }
 
+func TestIgnoredFileIsNotCounted(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	p.Write("AGENTS.md", "Use tabs.\n")
+	p.Write("old/agents.md", "Use spaces.\n")
+	p.Guard("lint").Expect(1).Says("1 error and 0 warnings in 2 files\n")
+	p.Write(policyFile, "[lint]\nignore = [\"old/**\"]\n")
+	p.Guard("lint").Expect(0).Says("0 errors and 0 warnings in 1 file\n")
+}
+
 func TestStatusAndFormats(t *testing.T) {
 	t.Parallel()
 	p := guardtest.New(t)
