@@ -1,6 +1,6 @@
-// Package interceptors judges what an agent is about to do. Each interceptor
-// turns what it sees into an [Action], and one engine turns that into a
-// [Verdict]. It knows nothing of terminals or databases.
+// Package interceptors holds the two values that all of guard passes around.
+// Each interceptor turns what it sees into an [Action], and the engine turns
+// that into a [Verdict].
 package interceptors
 
 // Interceptor names a way of seeing what an agent does.

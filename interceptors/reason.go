@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 )
 
 // How much of a verdict its reason spells out. A model reads it, so a sweep
@@ -25,13 +26,13 @@ func (v Verdict) Reason() string {
 	var out strings.Builder
 	for i, m := range v.Matches {
 		if i == matchesShown {
-			fmt.Fprintf(&out, "guard: and %d more\n", len(v.Matches)-i)
+			fmt.Fprintf(&out, "guard: %s\n", wording.More(len(v.Matches)-i))
 			break
 		}
 		m.explain(&out)
 	}
 	switch rule := v.Matches[0].Rule; {
-	case rule == ruleUnparsable || rule == ruleTooLarge:
+	case rule == RuleUnparsable || rule == RuleTooLarge:
 		out.WriteString("Nothing in it was run.")
 	case v.Decision == policy.Deny && !slices.ContainsFunc(v.Matches, func(m Match) bool { return m.Decision.Stops() && !m.Retry }):
 		out.WriteString("Put that right and try again. Do not work around the check.")
@@ -55,44 +56,35 @@ func (m Match) explain(out *strings.Builder) {
 	if m.Source != "" {
 		rule += ", from " + m.Source
 	}
-	fmt.Fprintf(out, "guard: %s: %s (rule %s)\n", verb, Printable(m.Deed()), Printable(rule))
+	fmt.Fprintf(out, "guard: %s: %s (rule %s)\n", verb, wording.Printable(m.Deed()), wording.Printable(rule))
 	field := func(name, text string) {
 		if text != "" {
-			fmt.Fprintf(out, "  %s: %s\n", name, Printable(text))
+			fmt.Fprintf(out, "  %s: %s\n", name, wording.Printable(text))
 		}
 	}
-	field("command", shorten(m.Command))
+	field("command", Shorten(m.Command))
 	field("why", m.Why)
 	field("would lose", m.Losses())
 	field("instead", m.Instead)
 	for line := range strings.Lines(m.Detail) {
-		fmt.Fprintf(out, "  %s\n", Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+		fmt.Fprintf(out, "  %s\n", wording.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
 	}
 }
 
 // Deed says in a few words what met the rule: a command, or "modify .env".
 func (m Match) Deed() string {
 	if m.Op == "" {
-		return shorten(m.Subject)
+		return Shorten(m.Subject)
 	}
-	deed := string(m.Op) + " " + shorten(m.Subject)
+	deed := string(m.Op) + " " + Shorten(m.Subject)
 	if len(m.Targets) > 1 {
-		deed += fmt.Sprintf(" and %d more", len(m.Targets)-1)
+		deed += " " + wording.More(len(m.Targets)-1)
 	}
 	return deed
 }
 
 // Losses lists the first few things in Loses on one line, and counts the rest.
-func (m Match) Losses() string {
-	if len(m.Loses) <= lossesShown {
-		return strings.Join(m.Loses, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(m.Loses[:lossesShown], ", "), len(m.Loses)-lossesShown)
-}
+func (m Match) Losses() string { return wording.Few(m.Loses, lossesShown) }
 
-func shorten(text string) string {
-	if len(text) <= subjectShown {
-		return text
-	}
-	return strings.ToValidUTF8(text[:subjectShown], "") + "…"
-}
+// Shorten cuts a command or a path to what a reason shows of it.
+func Shorten(text string) string { return wording.Shorten(text, subjectShown) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
 )
 
 // Verdict is the engine's answer to an action.
@@ -55,6 +56,20 @@ type Write struct {
 	// Ignored is set for all that git ignores, output or not.
 	Ignored bool
 }
+
+// Commit is a git commit that an action would make.
+type Commit struct {
+	// Command is the git command that makes it.
+	Command *shell.Command
+	// Alone is set where nothing earlier in the line could change the tree.
+	Alone bool
+}
+
+// The rules that no policy holds: they say that a line could not be judged.
+const (
+	RuleUnparsable = "unparsable"
+	RuleTooLarge   = "too-large"
+)
 
 // NewVerdict returns the verdict that these matches add up to.
 func NewVerdict(matches ...Match) Verdict {

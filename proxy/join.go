@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"os"
 
-	"guard/interceptors/worktree"
-	"guard/proxy/internal/live"
-	"guard/proxy/internal/wire"
+	"guard/interceptors/git"
+	"guard/proxy/session/live"
+	"guard/proxy/session/wire"
 )
 
 // join becomes the command inside the session that is running already, whose
 // policy and record go on. It returns only on failure.
 func join(outer *live.Session, t *target, options Options, console Console) error {
-	if project := worktree.Find(t.launch.Dir); project.ID() != outer.Project {
+	if project := git.Find(t.launch.Dir); project.ID() != outer.Project {
 		console.Notice(fmt.Sprintf("%s joins the session in %s: the rules and the record are that project's, not those of %s",
 			t.agentName(), outer.Root, project.Root))
 	}

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
-	"guard/proxy/internal/live"
+	"guard/proxy/session/live"
 	"guard/proxy/terminal"
 	"guard/recorder"
 )
@@ -63,7 +63,7 @@ func Launch(options Options, console Console) (terminal.Exit, error) {
 	if err != nil {
 		return terminal.Exit{}, err
 	}
-	project := worktree.Find(t.launch.Dir)
+	project := git.Find(t.launch.Dir)
 	if err := settleTrust(project, options.Trust, options.Unattended || settings.Unattended, console); err != nil {
 		return terminal.Exit{}, err
 	}

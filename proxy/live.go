@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"guard/proxy/internal/claims"
-	"guard/proxy/internal/live"
+	"guard/proxy/session/claims"
+	"guard/proxy/session/live"
 )
 
 // LiveSession is a session that is running now. All that it knows comes from

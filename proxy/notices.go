@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/paths"
-	"guard/proxy/internal/session"
+	"guard/interceptors/files"
+	"guard/proxy/session"
 	"guard/recorder"
 )
 
@@ -90,7 +90,7 @@ func withoutKernel(name string, has session.Protection) string {
 
 // firstTime reports whether the user has yet to be told this of this agent.
 func firstTime(agent, text string) bool {
-	dir := filepath.Join(paths.Data(), "said")
+	dir := filepath.Join(files.Data(), "said")
 	sum := sha256.Sum256([]byte(agent + "\n" + text))
 	_ = os.MkdirAll(dir, 0o700)
 	return !errors.Is(os.Mkdir(filepath.Join(dir, hex.EncodeToString(sum[:8])), 0o700), os.ErrExist)

@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
-	"guard/proxy/internal/live"
 	"guard/proxy/internal/orphans"
-	"guard/proxy/internal/session"
+	"guard/proxy/session"
+	"guard/proxy/session/live"
 )
 
 // Lines describes command lines that guard is to run as its own children.
 // Handing them to a session's supervisor would let an agent out of its sandbox.
 type Lines struct {
-	Project  worktree.Project
+	Project  git.Project
 	NoKernel bool
 	// Notice shows one of guard's remarks, and Tell a rule's own words.
 	Notice, Tell func(text string)

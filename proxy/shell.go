@@ -11,8 +11,9 @@ import (
 	"strings"
 	"syscall"
 
-	"guard/proxy/internal/live"
-	"guard/proxy/internal/wire"
+	"guard/proxy/hookclient"
+	"guard/proxy/session/live"
+	"guard/proxy/session/wire"
 )
 
 // The shell interceptor is a folder of links to guard that bear the names of
@@ -113,7 +114,7 @@ func judgeShell(socket string, argv, env []string) wire.Reply {
 	if err == nil || live.Ended(socket) || errors.Is(err, os.ErrPermission) {
 		return reply
 	}
-	return wire.Reply{Refuse: true, Message: unreachable(err)}
+	return wire.Reply{Refuse: true, Message: hookclient.Unreachable(err)}
 }
 
 // realShell searches PATH, passing over the links of this and any other guard.

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"guard/interceptors/gate"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
-	"guard/proxy/internal/live"
-	"guard/proxy/internal/session"
-	"guard/proxy/internal/wire"
+	"guard/proxy/session"
+	"guard/proxy/session/live"
+	"guard/proxy/session/wire"
 	"guard/proxy/terminal"
 )
 
@@ -149,7 +149,7 @@ func (s *supervisor) read() (config session.Config, err error) {
 	}
 	t.recognise(described)
 	config = session.Config{
-		Argv: s.Argv, Env: t.Env, Dir: t.launch.Dir, Project: worktree.Find(t.launch.Dir), Agent: t.agent,
+		Argv: s.Argv, Env: t.Env, Dir: t.launch.Dir, Project: git.Find(t.launch.Dir), Agent: t.agent,
 		Unattended: s.Unattended, OnScreen: isTerminal(os.Stderr), User: s.monitor,
 	}
 	if config.Policy, err = policy.Load(config.Project); err != nil {

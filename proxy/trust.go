@@ -1,8 +1,8 @@
 package proxy
 
 import (
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 )
 
 // untrustedError stops a launch whose project wants trust and has never had it.
@@ -18,7 +18,7 @@ func (untrustedError) Hint() string {
 
 // settleTrust deals with whatever is new in the project's policy. Where it
 // stays untrusted and an older version goes on, the supervisor says so.
-func settleTrust(project worktree.Project, trust, unattended bool, console Console) error {
+func settleTrust(project git.Project, trust, unattended bool, console Console) error {
 	review, err := policy.NewReview(project)
 	if err != nil || len(review.New) == 0 {
 		return err

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"guard/interceptors"
-	"guard/recorder/internal/snapshot"
 	"guard/recorder/internal/textdiff"
+	"guard/recorder/keep"
 )
 
 // Changes returns what a task, session or undo changed in all, by path. A file
@@ -91,13 +91,13 @@ func (s *Store) Patch(f File) (string, error) {
 	case !same && (textdiff.IsBinary(before) || textdiff.IsBinary(after)):
 		return "", errors.New("it is binary")
 	case modified && f.before.Type != f.after.Type:
-		var none snapshot.Version
+		var none keep.Version
 		return patch(f.Path, f.before, none, before, nil) + patch(f.Path, none, f.after, nil, after), nil
 	}
 	return patch(f.Path, f.before, f.after, before, after), nil
 }
 
-func patch(path string, from, to snapshot.Version, before, after []byte) string {
+func patch(path string, from, to keep.Version, before, after []byte) string {
 	a, b := quotePath("a/"+path), quotePath("b/"+path)
 	header := fmt.Sprintf("diff --git %s %s\n", a, b)
 	switch {
@@ -114,9 +114,9 @@ func patch(path string, from, to snapshot.Version, before, after []byte) string 
 	return header + fmt.Sprintf("--- %s\n+++ %s\n%s", a, b, textdiff.Hunks(before, after))
 }
 
-func gitMode(v snapshot.Version) string {
+func gitMode(v keep.Version) string {
 	switch {
-	case v.Type == snapshot.Link:
+	case v.Type == keep.Link:
 		return "120000"
 	case v.Perm&0o100 != 0:
 		return "100755"

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"guard/recorder/internal/snapshot"
+	"guard/recorder/keep"
 )
 
 // Evidence is one reason for a task's result or intervention.
@@ -133,7 +133,7 @@ func exitEvidence(exit Exit, prompted bool) Evidence {
 	return Evidence{Fact: ExitedWell, Text: "it exited with status 0"}
 }
 
-func commitEvidence(changes []snapshot.Change) []Evidence {
+func commitEvidence(changes []keep.Change) []Evidence {
 	own, committed := 0, 0
 	for _, c := range changes {
 		if c.Attributed && !c.Ignored && !c.CheckedOut {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"guard/interceptors"
-	"guard/recorder/internal/snapshot"
+	"guard/recorder/keep"
 )
 
 // File is what one task changed in one file.
@@ -22,7 +22,7 @@ type File struct {
 	// Skipped says why the content was not copied.
 	Skipped string `json:"skipped,omitempty"`
 
-	before, after snapshot.Version
+	before, after keep.Version
 	// shared is set where somebody else's edit may lie between before and after.
 	shared bool
 	// origin is set where older work was moved here: the hash of what it held then.
@@ -35,7 +35,7 @@ func (f File) described() File {
 	return f
 }
 
-func opBetween(before, after snapshot.Version) interceptors.Op {
+func opBetween(before, after keep.Version) interceptors.Op {
 	switch {
 	case before.Exists() && after.Exists():
 		return interceptors.Modify

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 )
 
 var settings = policy.Settings{RecordOutput: true, RecordPrompts: true, KeepDays: 30}
@@ -80,7 +80,7 @@ func (f *fixture) start(live ...interceptors.Interceptor) *agent {
 
 func (f *fixture) startWith(settings policy.Settings, command []string, live ...interceptors.Interceptor) *agent {
 	a := &agent{f: f}
-	a.Recorder = Start(Session{ID: NewID(), Agent: command[0], Command: command, Project: worktree.Find(f.root), Dir: f.root, Plan: "plan", Interceptors: live},
+	a.Recorder = Start(Session{ID: NewID(), Agent: command[0], Command: command, Project: git.Find(f.root), Dir: f.root, Plan: "plan", Interceptors: live},
 		settings, func(err error) {
 			a.mu.Lock()
 			defer a.mu.Unlock()

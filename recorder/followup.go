@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"guard/interceptors/worktree"
-	"guard/recorder/internal/snapshot"
+	"guard/interceptors/git"
 	"guard/recorder/internal/textdiff"
+	"guard/recorder/keep"
 )
 
 const (
@@ -21,9 +21,9 @@ const (
 
 // noticeEdits looks, at a prompt, for what a person has done to the files of the
 // tasks before it.
-func (r *Recorder) noticeEdits(span *snapshot.Span) {
+func (r *Recorder) noticeEdits(span *keep.Span) {
 	project, dir := r.project, r.dir
-	look := func(name string) (snapshot.Version, []byte) {
+	look := func(name string) (keep.Version, []byte) {
 		v := span.AtStart(name)
 		content, _ := r.tree.Content(v)
 		return v, content
@@ -61,13 +61,13 @@ func unwatch(tx *sql.Tx, task string) error {
 }
 
 // looker returns a file's version and content.
-type looker func(name string) (snapshot.Version, []byte)
+type looker func(name string) (keep.Version, []byte)
 
 // findEdits compares a task's files with how look finds them. A change after
 // until is the next task's.
 func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) error {
 	// On another branch, or with the folder gone, every file may differ.
-	if now := worktree.Find(t.Root); now.Root != t.Root || branchOf(now) != t.Branch {
+	if now := git.Find(t.Root); now.Root != t.Root || branchOf(now) != t.Branch {
 		return nil
 	}
 	files, err := Collect(stream(tx, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? AND attributed LIMIT ?`, t.ID, maxFollowed))
@@ -112,9 +112,9 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) err
 
 // changedByHand reports whether a file has changed since the task, in more than
 // white space, and not under a process that still writes it.
-func (d dataDir) changedByHand(t Task, f File, until time.Time, look looker) (snapshot.Version, bool) {
+func (d dataDir) changedByHand(t Task, f File, until time.Time, look looker) (keep.Version, bool) {
 	if f.Skipped != "" {
-		return snapshot.Version{}, false
+		return keep.Version{}, false
 	}
 	path := filepath.Join(t.Root, f.Path)
 	now, content := look(f.Path)
@@ -125,7 +125,7 @@ func (d dataDir) changedByHand(t Task, f File, until time.Time, look looker) (sn
 	if now.Same(f.after) || changedAt.After(until) || changedAt.After(t.End.Add(editWindow)) {
 		return now, false
 	}
-	if open, _ := snapshot.OpenForWriting(path); open && now.Same(snapshot.Stat(path)) {
+	if open, _ := keep.OpenForWriting(path); open && now.Same(keep.Stat(path)) {
 		return now, false
 	}
 	left, err := d.shelf(t.ID).Get(f.after)

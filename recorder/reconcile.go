@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"guard/interceptors/paths"
-	"guard/interceptors/worktree"
-	"guard/recorder/internal/snapshot"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
+	"guard/recorder/keep"
 )
 
 // commitWindow is how long a task's changes are looked for in later commits.
@@ -24,7 +24,7 @@ const commitWindow = 30 * 24 * time.Hour
 // be written it does nothing, and readers see the results as they last stood.
 func Reconcile(project string) {
 	// An agent's processes may not write guard's data.
-	if _, err := os.Stat(dataDir(paths.Data()).database()); err != nil || os.Getenv("GUARD_SESSION") != "" {
+	if _, err := os.Stat(dataDir(files.Data()).database()); err != nil || os.Getenv("GUARD_SESSION") != "" {
 		return
 	}
 	s, err := Open()
@@ -49,7 +49,7 @@ func (s *Store) reconcileEdits(project string) error {
 			if _, gone := os.Stat(t.Root); gone != nil {
 				return unwatch(tx, t.ID)
 			}
-			err := s.dir.findEdits(tx, t, time.Now(), func(name string) (snapshot.Version, []byte) { return snapshot.Read(t.Root, name) })
+			err := s.dir.findEdits(tx, t, time.Now(), func(name string) (keep.Version, []byte) { return keep.Read(t.Root, name) })
 			if err == nil && time.Since(t.End) > editWindow {
 				return unwatch(tx, t.ID)
 			}
@@ -140,7 +140,7 @@ func commitsSince(project string, since time.Time) map[content]commit {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	// A project that is gone, or is no repository, has no commits.
-	out, _ := worktree.Find(project).Git(ctx, "log", "--branches", "--remotes", "HEAD", "--root", "--since=@"+strconv.FormatInt(since.Unix()-1, 10),
+	out, _ := git.Find(project).Git(ctx, "log", "--branches", "--remotes", "HEAD", "--root", "--since=@"+strconv.FormatInt(since.Unix()-1, 10),
 		"-z", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--format=%H %ct").Output()
 	committed := map[content]commit{}
 	var current commit

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"guard/interceptors"
-	"guard/recorder/internal/snapshot"
 	"guard/recorder/internal/textdiff"
+	"guard/recorder/keep"
 )
 
 // maxUnattributed bounds the files kept of what others did during a task: a
@@ -27,7 +27,7 @@ func (r *Recorder) Wrote(w interceptors.Write) {
 	}
 	if name, ok := r.tree.Name(w.Path); ok {
 		r.span.Wrote(w.Op, name)
-		r.settleIn(2 * snapshot.SettleAfter)
+		r.settleIn(2 * keep.SettleAfter)
 	}
 }
 
@@ -38,7 +38,7 @@ func (r *Recorder) BeginCommand(call string) { r.currentSpan().BeginCommand(call
 // EndCommand notes that the tool call has returned.
 func (r *Recorder) EndCommand(call string) { r.currentSpan().EndCommand(call) }
 
-func (r *Recorder) currentSpan() *snapshot.Span {
+func (r *Recorder) currentSpan() *keep.Span {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.span
@@ -53,7 +53,7 @@ func (r *Recorder) Changes() []Change {
 	return r.forAudit(r.currentSpan().Until(r.tree.Begin()))
 }
 
-func (r *Recorder) forAudit(changes []snapshot.Change) []Change {
+func (r *Recorder) forAudit(changes []keep.Change) []Change {
 	var all []Change
 	for _, c := range changes {
 		all = append(all, Change{
@@ -65,8 +65,8 @@ func (r *Recorder) forAudit(changes []snapshot.Change) []Change {
 	return all
 }
 
-func (r *Recorder) text(v snapshot.Version) *string {
-	if content, ok := r.tree.Content(v); ok && v.Type == snapshot.File {
+func (r *Recorder) text(v keep.Version) *string {
+	if content, ok := r.tree.Content(v); ok && v.Type == keep.File {
 		return new(string(content))
 	}
 	return nil
@@ -96,7 +96,7 @@ func (r *Recorder) settle() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if waiting {
-		r.settleIn(4 * snapshot.SettleAfter)
+		r.settleIn(4 * keep.SettleAfter)
 	}
 	if !t.stored && slices.ContainsFunc(files, File.differs) {
 		r.saveTask(t)
@@ -127,7 +127,7 @@ func putFiles(tx *sql.Tx, files []File) error {
 
 // fileFor adds a change to what the task has already done to the file, and
 // keeps the content.
-func (r *Recorder) fileFor(t *running, c snapshot.Change) File {
+func (r *Recorder) fileFor(t *running, c keep.Change) File {
 	f := File{Task: t.ID, Path: c.Name, Attributed: c.Attributed, before: c.Before, after: c.After, shared: c.Shared, origin: c.Origin}
 	if earlier := t.files[c.Name]; earlier.Attributed {
 		f = earlier.then(f)
@@ -164,14 +164,14 @@ func (r *Recorder) storeLateWrites() {
 }
 
 // storeWrites adds to a task the attributed changes of a span that lay outside it.
-func (r *Recorder) storeWrites(t *running, span, next *snapshot.Span) {
+func (r *Recorder) storeWrites(t *running, span, next *keep.Span) {
 	if span.HasWrites() {
-		r.storeFiles(t, slices.DeleteFunc(span.Until(next), func(c snapshot.Change) bool { return !c.Attributed }))
+		r.storeFiles(t, slices.DeleteFunc(span.Until(next), func(c keep.Change) bool { return !c.Attributed }))
 	}
 }
 
 // storeFiles adds a span's changes to a task, and stores the task with them.
-func (r *Recorder) storeFiles(t *running, changes []snapshot.Change) {
+func (r *Recorder) storeFiles(t *running, changes []keep.Change) {
 	others := 0
 	for _, c := range changes {
 		c.Attributed = c.Attributed && !c.CheckedOut

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
-	"guard/recorder/internal/snapshot"
+	"guard/recorder/keep"
 	"guard/recorder/redact"
 )
 
@@ -28,10 +28,10 @@ type Recorder struct {
 	id       string
 	dir      dataDir
 	settings policy.Settings
-	project  worktree.Project
+	project  git.Project
 	launched []string
 	secrets  redact.Redactor
-	tree     *snapshot.Tree
+	tree     *keep.Tree
 	writer   *writer
 	warn     func(error)
 	warned   sync.Once
@@ -46,7 +46,7 @@ type Recorder struct {
 	// task is the latest task. What comes between two tasks, or after the
 	// agent's exit, belongs to the one before.
 	task     *running
-	span     *snapshot.Span
+	span     *keep.Span
 	settling bool
 	refusals int
 }
@@ -66,10 +66,10 @@ type Summary struct {
 // It never fails: warn is called at most once, from any goroutine.
 func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r := &Recorder{
-		id: s.ID, dir: dataDir(paths.Data()), settings: settings, project: s.Project, launched: s.Command,
+		id: s.ID, dir: dataDir(files.Data()), settings: settings, project: s.Project, launched: s.Command,
 		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{},
 	}
-	r.tree = snapshot.NewTree(s.Project, r.dir.shelf(s.ID), slices.Contains(s.Interceptors, interceptors.Kernel))
+	r.tree = keep.NewTree(s.Project, r.dir.shelf(s.ID), slices.Contains(s.Interceptors, interceptors.Kernel))
 	r.span = r.tree.Begin()
 	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail(NotRecorded, err) })
 
@@ -175,7 +175,7 @@ func (r *Recorder) Close() {
 }
 
 // branchOf reads HEAD itself, which spares a launch the cost of starting git.
-func branchOf(project worktree.Project) string {
+func branchOf(project git.Project) string {
 	if !project.IsRepository() {
 		return ""
 	}

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
-	"guard/recorder/internal/cast"
+	"guard/recorder/cast"
 	"guard/recorder/redact"
 )
 
@@ -58,7 +58,7 @@ type Recording struct {
 func NewRecording(session string, settings policy.Settings) *Recording {
 	r := &Recording{start: time.Now(), off: !settings.RecordOutput, allowed: floodBurst}
 	r.file = recordingFile{
-		path:    dataDir(paths.Data()).recording(session),
+		path:    dataDir(files.Data()).recording(session),
 		header:  cast.Header{Version: 2, Width: 80, Height: 24, Timestamp: r.start.Unix()},
 		secrets: redact.New(os.Environ()),
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"guard/recorder/internal/cast"
+	"guard/recorder/cast"
 	"guard/recorder/redact"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"guard/interceptors"
-	"guard/recorder/internal/cast"
+	"guard/interceptors/wording"
+	"guard/recorder/cast"
 )
 
 // Replay is a session's recording, opened to be played or written out once.
@@ -53,7 +53,7 @@ func (s *Store) Replay(session Session) (*Replay, error) {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
-	r.Cols, r.Rows, r.header.Title = r.header.Width, r.header.Height, interceptors.Printable(session.Title)
+	r.Cols, r.Rows, r.header.Title = r.header.Width, r.header.Height, wording.Printable(session.Title)
 	return r, nil
 }
 
@@ -67,7 +67,7 @@ func (r *Replay) marked(yield func(cast.Frame) bool) {
 		for ; len(left) > 0 && left[0].Time.Sub(start) <= until; left = left[1:] {
 			label := "refused"
 			if hits := left[0].Hits(); len(hits) > 0 {
-				label = interceptors.Printable(hits[0].Rule + ": " + hits[0].Subject)
+				label = wording.Printable(hits[0].Rule + ": " + hits[0].Subject)
 			}
 			if last = max(last, left[0].Time.Sub(start)); !yield(cast.Frame{At: last, Code: cast.Marker, Data: label}) {
 				return false

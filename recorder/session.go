@@ -14,7 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"guard/interceptors"
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 )
 
 // Session is one launch.
@@ -25,10 +25,10 @@ type Session struct {
 	Agent   string   `json:"agent"`
 	Command []string `json:"command"`
 	// Project is given to [Start]. Readers get ProjectID and Root in its place.
-	Project worktree.Project `json:"-"`
-	Dir     string           `json:"dir"`
-	Role    string           `json:"role,omitempty"`
-	Plan    string           `json:"plan,omitempty"`
+	Project git.Project `json:"-"`
+	Dir     string      `json:"dir"`
+	Role    string      `json:"role,omitempty"`
+	Plan    string      `json:"plan,omitempty"`
 	// Interceptors lists those that were live.
 	Interceptors []interceptors.Interceptor `json:"interceptors"`
 	Briefed      bool                       `json:"briefed"`

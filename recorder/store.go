@@ -9,9 +9,9 @@ import (
 	"strings"
 	"syscall"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/recorder/internal/database"
-	"guard/recorder/internal/snapshot"
+	"guard/recorder/keep"
 )
 
 // Store is the record of past and live sessions.
@@ -29,9 +29,9 @@ func (d dataDir) lock(session string) string      { return d.in("running", sessi
 func (d dataDir) recording(session string) string { return d.in("recordings", session+".cast.gz") }
 
 // shelf returns where the file contents of a session, task or undo are kept.
-func (d dataDir) shelf(id string) snapshot.Shelf {
+func (d dataDir) shelf(id string) keep.Shelf {
 	session, _, _ := strings.Cut(id, ".")
-	return snapshot.Shelf(d.in("snapshots", session))
+	return keep.Shelf(d.in("snapshots", session))
 }
 
 // OpenReadOnly opens the record for reading. It works on a read-only disk, and
@@ -42,7 +42,7 @@ func OpenReadOnly() (*Store, error) { return open(database.OpenReadOnly) }
 func Open() (*Store, error) { return open(database.Open) }
 
 func open(connect func(string) (*sql.DB, error)) (*Store, error) {
-	dir := dataDir(paths.Data())
+	dir := dataDir(files.Data())
 	db, err := connect(dir.database())
 	if err != nil {
 		return nil, dir.fault(err)

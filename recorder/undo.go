@@ -12,8 +12,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
-	"guard/recorder/internal/snapshot"
+	"guard/interceptors/files"
+	"guard/recorder/keep"
 )
 
 // Undo carries out a plan. What it replaces is stored before any file changes,
@@ -142,7 +142,7 @@ func (s *Store) restore(root string, f File) error {
 	}
 	// The task may have left an empty folder in the file's place.
 	_ = syscall.Rmdir(path)
-	if f.before.Type == snapshot.Link {
+	if f.before.Type == keep.Link {
 		return renameio.Symlink(string(content), path)
 	}
 	// renameio.WriteFile would keep the mode that the file has now.
@@ -169,7 +169,7 @@ func removeWithEmptyFolders(root, path string) error {
 	}
 	here, _ := syscall.Getwd()
 	for dir := filepath.Dir(path); dir != root && dir != here; dir = filepath.Dir(dir) {
-		if _, inside := paths.Within(root, dir); !inside || syscall.Rmdir(dir) != nil {
+		if _, inside := files.Within(root, dir); !inside || syscall.Rmdir(dir) != nil {
 			break
 		}
 	}

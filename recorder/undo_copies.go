@@ -7,7 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"guard/recorder/internal/snapshot"
+	"guard/recorder/keep"
 )
 
 var errMovedIn = errors.New("it was moved here or unstashed, and may be the only copy")
@@ -48,7 +48,7 @@ func lostFile(root string, files []File) (string, bool) {
 	}
 	for _, f := range files {
 		if f.Attributed && f.before.Skipped != "" && !f.after.Exists() && !moved[path.Base(f.Path)] &&
-			!snapshot.Stat(filepath.Join(root, f.Path)).Exists() {
+			!keep.Stat(filepath.Join(root, f.Path)).Exists() {
 			return f.Path, true
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"guard/interceptors"
-	"guard/recorder/internal/snapshot"
+	"guard/recorder/keep"
 )
 
 var (
@@ -109,7 +109,7 @@ func (s *Store) obstacle(target Ref, tasks []Task, f File) error {
 
 // current returns a file's content, if it still stands as the task left it.
 func current(root string, f File) ([]byte, error) {
-	now, content := snapshot.Read(root, f.Path)
+	now, content := keep.Read(root, f.Path)
 	switch {
 	case now.Same(f.after):
 		return content, nil
@@ -140,7 +140,7 @@ func (s *Store) rival(tasks []Task, f File) error {
 // throughLink reports whether a folder on the way to path is a symbolic link.
 func throughLink(path string) bool {
 	for dir := filepath.Dir(path); dir != "/"; dir = filepath.Dir(dir) {
-		if snapshot.Stat(dir).Type == snapshot.Link {
+		if keep.Stat(dir).Type == keep.Link {
 			return true
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"guard/interceptors"
-	"guard/recorder/internal/snapshot"
+	"guard/recorder/keep"
 )
 
 func left(plan *Undo) string { return fmt.Sprint(plan.Left) }
@@ -81,7 +81,7 @@ func TestUndoWithHooksAloneLeavesWhatChangedBetweenCommands(t *testing.T) {
 	a.StartTask("edit")
 	a.does("for f in a.txt b.txt src/c.txt; do echo agent >>$f; done; mkdir lib", "modify a.txt", "modify b.txt", "modify src/c.txt", "create lib")
 	a.awaitFile("a.txt b.txt src/c.txt")
-	time.Sleep(snapshot.FollowUp)
+	time.Sleep(keep.FollowUp)
 	f.sh("echo person >>a.txt; echo person >>b.txt; echo person >lib/mine")
 	f.age()
 	a.BeginCommand("format")

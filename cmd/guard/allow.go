@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/proxy"
 	"guard/recorder"
 )
@@ -83,5 +83,5 @@ func liveSessions(all bool) ([]proxy.LiveSession, error) {
 }
 
 func liveName(s proxy.LiveSession) string {
-	return fmt.Sprintf("%s session %s", interceptors.Printable(s.Agent), recorder.ShortID(s.ID))
+	return fmt.Sprintf("%s session %s", wording.Printable(s.Agent), recorder.ShortID(s.ID))
 }

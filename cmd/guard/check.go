@@ -14,10 +14,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/interceptors"
+	"guard/interceptors/engine"
+	"guard/interceptors/files"
 	"guard/interceptors/gate"
-	"guard/interceptors/paths"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
+	"guard/interceptors/wording"
 )
 
 func init() { register(groupRules, checkCommand) }
@@ -103,8 +105,8 @@ func check(ctx context.Context, options checkOptions, args []string) (intercepto
 }
 
 // preview returns the verdict on an action that is not going to run.
-func preview(ctx context.Context, rules *policy.Policy, project worktree.Project, action interceptors.Action) (interceptors.Verdict, error) {
-	verdict := interceptors.New(interceptors.Config{Policy: rules, Project: project}).Judge(action)
+func preview(ctx context.Context, rules *policy.Policy, project git.Project, action interceptors.Action) (interceptors.Verdict, error) {
+	verdict := engine.New(engine.Config{Policy: rules, Project: project}).Judge(action)
 	scripts, err := gate.New(gate.Config{Policy: rules, Project: project})
 	if err != nil {
 		return verdict, err
@@ -158,7 +160,7 @@ func lineOf(args []string) (string, error) {
 
 func pathFrom(dir, path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
-		return filepath.Join("/", paths.Home(), path[1:])
+		return filepath.Join("/", files.Home(), path[1:])
 	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
@@ -175,17 +177,17 @@ func printVerdict(v interceptors.Verdict) {
 		if m.Decision == policy.Deny {
 			color = red
 		}
-		fmt.Printf("%s: %s\n", color.paint(string(m.Decision)), bold.paint(interceptors.Printable(m.Deed())))
+		fmt.Printf("%s: %s\n", color.paint(string(m.Decision)), bold.paint(wording.Printable(m.Deed())))
 		for _, field := range [...][2]string{
 			{"rule", m.Rule}, {"source", m.Source}, {"command", m.Command},
 			{"why", m.Why}, {"loses", m.Losses()}, {"instead", m.Instead},
 		} {
 			if field[1] != "" {
-				fmt.Printf("  %s %s\n", dim.paint(fmt.Sprintf("%-8s", field[0]+":")), interceptors.Printable(field[1]))
+				fmt.Printf("  %s %s\n", dim.paint(fmt.Sprintf("%-8s", field[0]+":")), wording.Printable(field[1]))
 			}
 		}
 		for line := range strings.Lines(m.Detail) {
-			fmt.Println("  " + interceptors.Printable(strings.TrimRight(line, "\r\n")))
+			fmt.Println("  " + wording.Printable(strings.TrimRight(line, "\r\n")))
 		}
 	}
 }

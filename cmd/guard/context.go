@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
 )
@@ -108,6 +108,6 @@ func printDocument(text string) {
 		return
 	}
 	for line := range strings.Lines(text) {
-		fmt.Println(interceptors.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+		fmt.Println(wording.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
 	}
 }

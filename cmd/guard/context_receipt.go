@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"text/tabwriter"
 
-	"guard/interceptors"
+	"guard/interceptors/wording"
 	"guard/proxy/briefing"
 )
 
@@ -26,7 +26,7 @@ func printReceipt(w io.Writer, receipt briefing.Receipt) error {
 		_, err := fmt.Fprintln(w, "No instructions: no AGENTS.md applies here, and guard adds nothing.")
 		return err
 	}
-	agent := interceptors.Printable(cmp.Or(receipt.Agent, "the program"))
+	agent := wording.Printable(cmp.Or(receipt.Agent, "the program"))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	var loaded, added int
 	fmt.Fprintln(table, "STATUS\tFILE\t  BYTES\tLINES  NOTE")
@@ -46,9 +46,9 @@ func printReceipt(w io.Writer, receipt briefing.Receipt) error {
 			// The file was not read, so its lines were not counted.
 			lines = "-"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%7d\t%5s", interceptors.Printable(string(item.Status)), interceptors.Printable(item.Path), item.Bytes, lines)
+		fmt.Fprintf(table, "%s\t%s\t%7d\t%5s", wording.Printable(string(item.Status)), wording.Printable(item.Path), item.Bytes, lines)
 		if why != "" {
-			fmt.Fprint(table, "  "+interceptors.Printable(why))
+			fmt.Fprint(table, "  "+wording.Printable(why))
 		}
 		fmt.Fprintln(table)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors"
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -70,7 +71,7 @@ func (o diffOptions) diff(args []string) error {
 		}
 		patch, err := store.Patch(f)
 		if err != nil {
-			remark(fmt.Sprintf("%s changed, but is not shown: %v", interceptors.Printable(f.Path), err))
+			remark(fmt.Sprintf("%s changed, but is not shown: %v", wording.Printable(f.Path), err))
 		}
 		if o.asJSON {
 			patches = append(patches, filePatch{f, patch})
@@ -118,7 +119,7 @@ func printPatch(patch string) {
 	for line := range strings.Lines(patch) {
 		cells := strings.Split(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), "\t")
 		for i, cell := range cells {
-			cells[i] = interceptors.Printable(cell)
+			cells[i] = wording.Printable(cell)
 		}
 		text := strings.Join(cells, "\t")
 		switch {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/cmd/guard/internal/doctor"
-	"guard/interceptors"
+	"guard/interceptors/wording"
 )
 
 func init() { register(groupSetup, newDoctorCommand) }
@@ -53,9 +53,9 @@ func printExamination(checks []doctor.Check) {
 			fmt.Println(bold.paint(check.Area))
 		}
 		status := colours[check.Status].paint(fmt.Sprintf("%-5s", check.Status))
-		fmt.Printf("  %s  %-8s  %s\n", status, interceptors.Printable(check.Name), interceptors.Printable(check.Detail))
+		fmt.Printf("  %s  %-8s  %s\n", status, wording.Printable(check.Name), wording.Printable(check.Detail))
 		if check.Fix != "" {
-			fmt.Printf("%19s%s\n", "", dim.paint("fix: "+interceptors.Printable(check.Fix)))
+			fmt.Printf("%19s%s\n", "", dim.paint("fix: "+wording.Printable(check.Fix)))
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"guard/interceptors"
+	"guard/interceptors/wording"
 )
 
 // statusError is the status of any error that names no other.
@@ -62,6 +62,6 @@ func warn(text string) { remark("warning: " + text) }
 // remark writes to stderr, where all that is not a command's result goes.
 func remark(text string) {
 	for line := range strings.Lines(text) {
-		fmt.Fprintln(os.Stderr, "guard: "+interceptors.Printable(strings.TrimSuffix(line, "\n")))
+		fmt.Fprintln(os.Stderr, "guard: "+wording.Printable(strings.TrimSuffix(line, "\n")))
 	}
 }

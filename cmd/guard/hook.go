@@ -3,9 +3,9 @@ package main
 import (
 	"os"
 
-	"github.com/spf13/cobra"
+	"guard/proxy/hookclient"
 
-	"guard/proxy"
+	"github.com/spf13/cobra"
 )
 
 func init() { register(groupSetup, newHookCommand) }
@@ -24,7 +24,7 @@ died, every tool call is refused.`,
 }
 
 func runHook(agent string) error {
-	output, err := proxy.Hook(agent, os.Stdin)
+	output, err := hookclient.Call(agent, os.Stdin)
 	if err == nil && len(output) > 0 {
 		_, err = os.Stdout.Write(output)
 	}

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
+	"guard/cmd/guard/internal/instructions/draft"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
-	"guard/proxy/briefing/draft"
+	"guard/interceptors/wording"
 )
 
 func init() { register(groupSetup, initCommand) }
@@ -47,7 +47,7 @@ is left as it is, and none of the project's code is run.`,
 	return cmd
 }
 
-func createDrafts(project worktree.Project, files []draft.File) error {
+func createDrafts(project git.Project, files []draft.File) error {
 	for _, file := range files {
 		created, err := draft.Create(project, file)
 		switch {
@@ -66,14 +66,14 @@ func createDrafts(project worktree.Project, files []draft.File) error {
 }
 
 // mentionTrust says what a policy that was just written cannot do yet.
-func mentionTrust(project worktree.Project) error {
+func mentionTrust(project git.Project) error {
 	review, err := policy.NewReview(project)
 	if err != nil || len(review.New) == 0 {
 		return err
 	}
 	remark("these need trust before an agent starts here; review them, then run guard trust")
 	for _, item := range review.New {
-		remark("  " + interceptors.Printable(item.Summary))
+		remark("  " + wording.Printable(item.Summary))
 	}
 	return nil
 }

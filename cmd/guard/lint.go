@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
+	"guard/cmd/guard/internal/instructions/lint"
 	"guard/interceptors/policy"
-	"guard/proxy/briefing/lint"
+	"guard/interceptors/wording"
 )
 
 func init() { register(groupInstructions, lintCommand) }
@@ -127,13 +127,13 @@ func printFinding(f lint.Finding) {
 	if f.Severity == lint.Error {
 		colour = red
 	}
-	fmt.Printf("%s:%d: %s: %s %s\n    fix: %s\n", interceptors.Printable(f.File), f.Line, colour.paint(string(f.Severity)),
-		interceptors.Printable(f.Message), dim.paint("["+f.Check+"]"), interceptors.Printable(f.Fix))
+	fmt.Printf("%s:%d: %s: %s %s\n    fix: %s\n", wording.Printable(f.File), f.Line, colour.paint(string(f.Severity)),
+		wording.Printable(f.Message), dim.paint("["+f.Check+"]"), wording.Printable(f.Fix))
 }
 
 // annotation writes a finding as a workflow command of GitHub Actions.
 func annotation(f lint.Finding) string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	file := strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(f.File))
-	return interceptors.Printable(fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s", f.Severity, file, f.Line, f.Check, data.Replace(f.Message+"\nfix: "+f.Fix)))
+	return wording.Printable(fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s", f.Severity, file, f.Line, f.Check, data.Replace(f.Message+"\nfix: "+f.Fix)))
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"guard/interceptors/worktree"
-	"guard/proxy/briefing/memory"
-	"guard/proxy/briefing/plan"
-	"guard/proxy/briefing/recall"
+	"guard/interceptors/git"
+	"guard/recorder/notes/memory"
+	"guard/recorder/notes/plan"
+	"guard/recorder/notes/recall"
 )
 
 func init() { register(groupContinuity, newMCPCommand) }
@@ -36,7 +36,7 @@ plan_status. It needs no session.`,
 	}
 }
 
-type mcpTools struct{ project worktree.Project }
+type mcpTools struct{ project git.Project }
 
 func (t mcpTools) server() *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "guard", Version: buildVersion()}, nil)

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
-	"guard/interceptors/paths"
-	"guard/proxy/briefing/memory"
+	"guard/interceptors/files"
+	"guard/interceptors/wording"
+	"guard/recorder/notes/memory"
 )
 
 func init() { register(groupContinuity, newMemoryCommand) }
@@ -92,7 +92,7 @@ func filesFromRoot(root, dir string, names []string) []string {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
-		rest, inside := paths.Within(root, path)
+		rest, inside := files.Within(root, path)
 		if _, err := os.Lstat(path); err == nil && inside && path != root && rest != filepath.Clean(name) && strings.TrimSpace(name) != "" {
 			names[i] = rest
 		}
@@ -156,11 +156,11 @@ func printEntry(entry memory.Entry, now time.Time) {
 	case entry.Note:
 		date = "note"
 	}
-	fmt.Printf("%-10s  %s%s  %s\n", date, bold.paint(interceptors.Printable(entry.Decision)), yellow.paint(state),
+	fmt.Printf("%-10s  %s%s  %s\n", date, bold.paint(wording.Printable(entry.Decision)), yellow.paint(state),
 		dim.paint(fmt.Sprintf("%s:%d", memory.FileName, entry.Line)))
 	for _, field := range [][2]string{{"why", entry.Why}, {"affects", entry.Affects}, {"files", strings.Join(entry.Files, ", ")}, {"until", entry.Until}} {
 		if field[1] != "" {
-			fmt.Printf("%12s%s: %s\n", "", field[0], interceptors.Printable(field[1]))
+			fmt.Printf("%12s%s: %s\n", "", field[0], wording.Printable(field[1]))
 		}
 	}
 }

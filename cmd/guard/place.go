@@ -6,17 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 	"guard/proxy"
 )
 
 // here returns the working directory and the project around it.
-func here() (string, worktree.Project, error) {
+func here() (string, git.Project, error) {
 	dir, err := os.Getwd()
 	if err != nil {
-		return "", worktree.Project{}, fmt.Errorf("find the working directory: %w", err)
+		return "", git.Project{}, fmt.Errorf("find the working directory: %w", err)
 	}
-	return dir, worktree.Find(dir), nil
+	return dir, git.Find(dir), nil
 }
 
 // personOnly is the PreRunE of commands that an agent must not run for itself.

@@ -9,9 +9,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
-	"guard/interceptors/worktree"
-	"guard/proxy/briefing/plan"
+	"guard/interceptors/git"
+	"guard/interceptors/wording"
+	"guard/recorder/notes/plan"
 )
 
 func init() { register(groupContinuity, newPlanCommand) }
@@ -97,7 +97,7 @@ func printPlans(statuses []plan.Status) {
 	// tabwriter counts characters, and a Chinese one takes two columns.
 	width := len("PLAN")
 	for _, status := range statuses {
-		width = max(width, ansi.StringWidth(interceptors.Printable(status.Name)))
+		width = max(width, ansi.StringWidth(wording.Printable(status.Name)))
 	}
 	row := func(mark, name, steps, state, file string) {
 		fmt.Printf("%s %s%s  %-7s  %-12s  %s\n", mark, name, strings.Repeat(" ", width-ansi.StringWidth(name)), steps, state, file)
@@ -108,7 +108,7 @@ func printPlans(statuses []plan.Status) {
 		if status.Current {
 			mark = "*"
 		}
-		row(mark, interceptors.Printable(status.Name), fmt.Sprintf("%d/%d", status.Ticked, len(status.Steps)), status.State, interceptors.Printable(status.Path))
+		row(mark, wording.Printable(status.Name), fmt.Sprintf("%d/%d", status.Ticked, len(status.Steps)), status.State, wording.Printable(status.Path))
 	}
 }
 
@@ -131,7 +131,7 @@ line there is a pass. Otherwise say what is open, and exit 1.`,
 				return exitError{1, errors.New("the plan " + found.Name + " is not done\n" + strings.Join(obstacles, "\n"))}
 			}
 			if err == nil {
-				fmt.Println(interceptors.Printable(moved))
+				fmt.Println(wording.Printable(moved))
 			}
 			return err
 		},
@@ -155,7 +155,7 @@ func onePlan(cmd *cobra.Command, args []string) error {
 	return errors.New("name a plan; the active plans are: " + strings.Join(names, ", "))
 }
 
-func findPlan(name string) (worktree.Project, plan.Plan, error) {
+func findPlan(name string) (git.Project, plan.Plan, error) {
 	_, project, err := here()
 	if err != nil {
 		return project, plan.Plan{}, err

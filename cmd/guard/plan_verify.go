@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
+	"guard/interceptors/wording"
 	"guard/proxy"
-	"guard/proxy/briefing/plan"
+	"guard/recorder/notes/plan"
 )
 
 func init() {
@@ -85,7 +85,7 @@ func verifyPlan(ctx context.Context, name string, noKernel, asJSON bool) error {
 	return err
 }
 
-func runChecks(ctx context.Context, project worktree.Project, found plan.Plan, noKernel bool) (verified plan.Verified, err error) {
+func runChecks(ctx context.Context, project git.Project, found plan.Plan, noKernel bool) (verified plan.Verified, err error) {
 	// guard outlasts a signal, because the commands cannot tidy up without it.
 	endings := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM}, signal.Ignored)
 	ctx, stop := signal.NotifyContext(ctx, endings...)
@@ -117,7 +117,7 @@ func printChecks(checks []plan.Check) {
 		} else if text == "" {
 			text = check.Text + " (a person's word)"
 		}
-		fmt.Printf("%s  %s\n", colour.paint(fmt.Sprintf("%-7s", check.Outcome)), interceptors.Printable(text))
+		fmt.Printf("%s  %s\n", colour.paint(fmt.Sprintf("%-7s", check.Outcome)), wording.Printable(text))
 	}
 	if !slices.ContainsFunc(checks, func(c plan.Check) bool { return c.Command != "" }) {
 		warn("nothing was run; a command is written as: - unit: `pnpm test`")

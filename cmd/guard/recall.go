@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
-	"guard/proxy/briefing/recall"
+	"guard/interceptors/wording"
 	"guard/recorder"
+	"guard/recorder/notes/recall"
 )
 
 const defaultPassages = 8
@@ -64,13 +64,13 @@ func printPassages(passages []recall.Passage, full bool) {
 		if p.Source == recall.Task {
 			place = "task " + recorder.ShortID(p.Task)
 		}
-		fmt.Printf("%s  %s\n", bold.paint(interceptors.Printable(place)), oneLine(p.Title, 60))
+		fmt.Printf("%s  %s\n", bold.paint(wording.Printable(place)), oneLine(p.Title, 60))
 		if !full {
 			fmt.Println("    " + oneLine(p.Excerpt, 150))
 			continue
 		}
 		for line := range strings.SplitSeq(p.Text, "\n") {
-			fmt.Println("    " + interceptors.Printable(line))
+			fmt.Println("    " + wording.Printable(line))
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"guard/interceptors"
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -66,7 +66,7 @@ func screenColumns(otherwise int) int {
 
 // oneLine makes recorded text safe to print, and cuts it to a number of columns.
 func oneLine(text string, columns int) string {
-	return ansi.Truncate(interceptors.Printable(strings.Join(strings.Fields(text), " ")), columns, "…")
+	return ansi.Truncate(wording.Printable(strings.Join(strings.Fields(text), " ")), columns, "…")
 }
 
 // describeRef names a session, task or undo in a sentence.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/proxy/briefing/plan"
 	"guard/recorder"
+	"guard/recorder/notes/plan"
 	"guard/recorder/report/digest"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 	"guard/recorder"
 	"guard/recorder/report/backtest"
 )
@@ -59,7 +59,7 @@ func runBacktest(flags weekFlags, args []string) (none backtest.Result, err erro
 	}
 	request := backtest.Request{Filter: period.Filter(scope), Here: project, Policy: writtenPolicy}
 	if len(args) > 0 {
-		request.Policy = func(p worktree.Project) (*policy.Policy, error) { return policy.LoadFile(p, pathFrom(dir, args[0])) }
+		request.Policy = func(p git.Project) (*policy.Policy, error) { return policy.LoadFile(p, pathFrom(dir, args[0])) }
 	}
 	// A broken file is reported even where there is nothing to replay.
 	if _, err := request.Policy(project); err != nil {
@@ -74,7 +74,7 @@ func runBacktest(flags weekFlags, args []string) (none backtest.Result, err erro
 }
 
 // writtenPolicy returns a project's policy as it would be once it is trusted.
-func writtenPolicy(project worktree.Project) (*policy.Policy, error) {
+func writtenPolicy(project git.Project) (*policy.Policy, error) {
 	inForce, err := policy.Load(project)
 	file := filepath.Join(project.Root, policy.ProjectFile)
 	if _, absent := os.Stat(file); err != nil || absent != nil || len(inForce.Untrusted) == 0 {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/cmd/guard/internal/examples"
-	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
+	"guard/interceptors/wording"
 )
 
 func init() { registerUnder("rules", rulesTestCommand) }
@@ -84,7 +84,7 @@ func testRules(names []string, layers layerFlags) ([]examples.Result, error) {
 	return append(builtin, results...), err
 }
 
-func policyAsWritten(project worktree.Project) (*policy.Policy, error) {
+func policyAsWritten(project git.Project) (*policy.Policy, error) {
 	path := filepath.Join(project.Root, policy.ProjectFile)
 	if _, err := os.Lstat(path); err != nil {
 		return policy.Load(project)
@@ -95,8 +95,8 @@ func policyAsWritten(project worktree.Project) (*policy.Policy, error) {
 func printExamples(results []examples.Result) {
 	for _, r := range results {
 		if !r.OK {
-			fmt.Println(red.paint("FAIL"), interceptors.Printable(fmt.Sprintf("%s:%d: rule %s", r.File, r.Line, r.Rule)))
-			fmt.Println("    ", interceptors.Printable(fmt.Sprintf("%s %q, but %s", r.Expect, r.Example, r.Problem)))
+			fmt.Println(red.paint("FAIL"), wording.Printable(fmt.Sprintf("%s:%d: rule %s", r.File, r.Line, r.Rule)))
+			fmt.Println("    ", wording.Printable(fmt.Sprintf("%s %q, but %s", r.Expect, r.Example, r.Problem)))
 		}
 	}
 	for _, layer := range []policy.Layer{policy.Builtin, policy.User, policy.Project} {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
 	"guard/interceptors/gate"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
+	"guard/interceptors/wording"
 )
 
 func init() { registerUnder("rules", rulesListCommand) }
@@ -187,9 +187,9 @@ func printRules(rules []listedRule) error {
 		} else if heading != rules[i-1].heading() {
 			fmt.Fprintln(out, "\n"+bold.paint(heading))
 		}
-		fmt.Fprintf(out, "  %s\t%s\t%s\n", interceptors.Printable(r.ID), r.Action, interceptors.Printable(r.Why))
+		fmt.Fprintf(out, "  %s\t%s\t%s\n", wording.Printable(r.ID), r.Action, wording.Printable(r.Why))
 		for _, note := range r.notes() {
-			fmt.Fprintf(out, "  \t\t%s\n", dim.paint(interceptors.Printable(note)))
+			fmt.Fprintf(out, "  \t\t%s\n", dim.paint(wording.Printable(note)))
 		}
 	}
 	return out.Flush()
@@ -200,7 +200,7 @@ func (r listedRule) heading() string {
 	if strings.HasPrefix(r.ID, gate.ScriptRulePrefix) {
 		file = policy.HooksDir
 	}
-	return interceptors.Printable(fmt.Sprintf("%s: %s", r.Layer, file))
+	return wording.Printable(fmt.Sprintf("%s: %s", r.Layer, file))
 }
 
 // notes says what a person's own rule covers, and what changes any rule. The

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/cmd/guard/internal/examples"
-	"guard/interceptors"
+	"guard/cmd/guard/internal/instructions/suggest"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
-	"guard/proxy/briefing/suggest"
+	"guard/interceptors/wording"
 )
 
 func init() { registerUnder("rules", rulesSuggestCommand) }
@@ -90,7 +90,7 @@ func suggestRules(cmd *cobra.Command, ids []string, flags suggestFlags) error {
 	return err
 }
 
-func failingExamples(project worktree.Project) func(*policy.Policy, policy.Rule) []string {
+func failingExamples(project git.Project) func(*policy.Policy, policy.Rule) []string {
 	return func(p *policy.Policy, rule policy.Rule) []string {
 		var failed []string
 		for _, r := range (examples.Place{Policy: p, Project: project, Env: os.Environ()}).Run([]policy.Rule{rule}) {
@@ -116,7 +116,7 @@ func namedProposals(proposals []suggest.Proposal, ids []string, p *policy.Policy
 	return slices.DeleteFunc(proposals, func(p suggest.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) }), nil
 }
 
-func writeProposals(project worktree.Project, proposals []suggest.Proposal, accepted bool) ([]string, error) {
+func writeProposals(project git.Project, proposals []suggest.Proposal, accepted bool) ([]string, error) {
 	ids := []string{}
 	if accepted && len(proposals) > 0 {
 		for _, p := range proposals {
@@ -145,7 +145,7 @@ func writeProposals(project worktree.Project, proposals []suggest.Proposal, acce
 func printSuggestions(result suggest.Result, all bool) {
 	for _, table := range suggest.Tables(result.Proposals) {
 		for _, p := range table.Proposals {
-			fmt.Println(dim.paint(interceptors.Printable("# " + p.ID + ", from " + p.Source + ": " + p.Text)))
+			fmt.Println(dim.paint(wording.Printable("# " + p.ID + ", from " + p.Source + ": " + p.Text)))
 		}
 		fmt.Println(printableLines(table.TOML))
 	}
@@ -161,7 +161,7 @@ func printSuggestions(result suggest.Result, all bool) {
 		if instruction.Partly {
 			instruction.Source += ", in part"
 		}
-		fmt.Println(interceptors.Printable("#   " + instruction.Source + ": " + instruction.Text))
+		fmt.Println(wording.Printable("#   " + instruction.Source + ": " + instruction.Text))
 	}
 	fmt.Printf("# %s; %s enforced already, and %d not enforced\n",
 		count(len(result.Proposals), "proposal"), count(len(result.Enforced), "instruction"), len(result.Unenforced))
@@ -173,7 +173,7 @@ func printSuggestions(result suggest.Result, all bool) {
 func printableLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = interceptors.Printable(line)
+		lines[i] = wording.Printable(line)
 	}
 	return strings.Join(lines, "\n")
 }

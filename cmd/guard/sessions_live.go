@@ -5,8 +5,8 @@ import (
 	"os"
 	"strings"
 
-	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
+	"guard/interceptors/wording"
 	"guard/proxy"
 	"guard/recorder"
 )
@@ -30,22 +30,22 @@ func (o sessionsOptions) listLive() error {
 
 func printLive(s proxy.LiveSession) {
 	fmt.Printf("%s  %s\n", bold.paint(recorder.ShortID(s.ID)),
-		interceptors.Printable(fmt.Sprintf("%s, since %s, in %s", inRole(s.Agent, s.Role), localMinute(s.Start), s.Root)))
+		wording.Printable(fmt.Sprintf("%s, since %s, in %s", inRole(s.Agent, s.Role), localMinute(s.Start), s.Root)))
 	if s.Lingering {
 		fmt.Println("  ended   and still guards what the agent left running")
 	}
 	if len(s.Allowed) > 0 {
-		fmt.Println("  lifted  " + interceptors.Printable(strings.Join(s.Allowed, ", ")))
+		fmt.Println("  lifted  " + wording.Printable(strings.Join(s.Allowed, ", ")))
 	}
 	for _, claim := range s.Claims {
 		name := claim.Path
-		if rest, ok := paths.Within(s.Root, name); ok {
+		if rest, ok := files.Within(s.Root, name); ok {
 			name = rest
 		}
 		if claim.Subagent != "" {
 			name += " (subagent " + inRole(claim.Subagent, claim.Role) + ")"
 		}
-		fmt.Println("  claims  " + interceptors.Printable(name))
+		fmt.Println("  claims  " + wording.Printable(name))
 	}
 }
 

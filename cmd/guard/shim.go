@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
+	"guard/interceptors/wording"
 	"guard/proxy"
 	"guard/proxy/shim"
 )
@@ -76,7 +76,7 @@ func printShims(statuses []shim.Status) error {
 			state = "bypassed"
 		}
 		if s.Real != "" {
-			program = interceptors.Printable(s.Real)
+			program = wording.Printable(s.Real)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", s.Name, state, program)
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -164,7 +165,7 @@ func (p showPage) events(t shownTask) (lines []string) {
 		case e.Op == interceptors.Run:
 			line = p.text(e.Command())
 		case p.verbose && e.Op != "":
-			path, inside := paths.Within(t.Root, e.Path)
+			path, inside := files.Within(t.Root, e.Path)
 			if !inside {
 				path = e.Path
 			}
@@ -193,7 +194,7 @@ func (p showPage) files(files []recorder.File, attributed bool) (lines []string)
 }
 
 func describeFile(f recorder.File) string {
-	path := interceptors.Printable(f.Path)
+	path := wording.Printable(f.Path)
 	switch {
 	case f.Op == "":
 		return path

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
+	"guard/interceptors/wording"
 	"guard/proxy/briefing"
 )
 
@@ -41,7 +41,7 @@ guarded session.`,
 			if err := policy.Revoke(project); err != nil {
 				return err
 			}
-			fmt.Println("Nothing is trusted now for", interceptors.Printable(project.ID()))
+			fmt.Println("Nothing is trusted now for", wording.Printable(project.ID()))
 			return nil
 		},
 	}
@@ -51,7 +51,7 @@ guarded session.`,
 	return cmd
 }
 
-func trustProject(ctx context.Context, project worktree.Project, dryRun bool) error {
+func trustProject(ctx context.Context, project git.Project, dryRun bool) error {
 	// A policy that could not start a session is not worth trusting.
 	p, err := policy.Load(project)
 	if err != nil {
@@ -73,7 +73,7 @@ func trustProject(ctx context.Context, project worktree.Project, dryRun bool) er
 	heading := "Trusted for"
 	switch {
 	case len(items) == 0:
-		fmt.Println("Nothing in", interceptors.Printable(project.Root), "needs trust.")
+		fmt.Println("Nothing in", wording.Printable(project.Root), "needs trust.")
 		return nil
 	case dryRun:
 		heading = "guard trust would trust, for"
@@ -85,9 +85,9 @@ func trustProject(ctx context.Context, project worktree.Project, dryRun bool) er
 			return err
 		}
 	}
-	fmt.Println(bold.paint(heading + " " + interceptors.Printable(project.ID()) + ":"))
+	fmt.Println(bold.paint(heading + " " + wording.Printable(project.ID()) + ":"))
 	for line := range strings.Lines(policy.Describe(items)) {
-		fmt.Println(interceptors.Printable(strings.TrimSuffix(line, "\n")))
+		fmt.Println(wording.Printable(strings.TrimSuffix(line, "\n")))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors"
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -86,13 +87,13 @@ func printUndo(plan *recorder.Undo) {
 		if step.Op == interceptors.Delete {
 			verb = red.paint("remove ")
 		}
-		fmt.Println("  " + verb + "  " + interceptors.Printable(step.Path))
+		fmt.Println("  " + verb + "  " + wording.Printable(step.Path))
 	}
 	if len(plan.Left) > 0 {
 		fmt.Println("Left as they are:")
 	}
 	for _, left := range plan.Left {
-		fmt.Println("  " + interceptors.Printable(left.Path) + dim.paint("  ("+interceptors.Printable(left.Why)+")"))
+		fmt.Println("  " + wording.Printable(left.Path) + dim.paint("  ("+wording.Printable(left.Why)+")"))
 	}
 	switch {
 	case plan.ID != "":

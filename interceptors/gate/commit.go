@@ -10,9 +10,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
-	"guard/interceptors/worktree"
 )
 
 // stage is how far the gate goes with a commit.
@@ -30,7 +30,7 @@ const (
 type attempt struct {
 	*shell.Command
 	action  interceptors.Action
-	project worktree.Project
+	project git.Project
 	// now is set where the files are as the commit will find them.
 	now bool
 }
@@ -70,7 +70,7 @@ func (g *Gate) commits(ctx context.Context, a interceptors.Action, v interceptor
 	for _, commit := range v.Commits {
 		c := attempt{commit.Command, a, g.config.Project, commit.Alone || len(a.Argv) > 0}
 		if c.Dir != "" {
-			c.project = worktree.Find(c.Dir)
+			c.project = git.Find(c.Dir)
 		}
 		if c.DryRun || !c.project.IsRepository() {
 			continue

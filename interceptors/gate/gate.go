@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 )
 
 // The ids of the rules that the gate reports.
@@ -35,7 +35,7 @@ const (
 // Config is what a gate works by.
 type Config struct {
 	Policy  *policy.Policy
-	Project worktree.Project
+	Project git.Project
 	// Dir is a private folder for the copy of the hook scripts. Where it is "",
 	// the gate makes a temporary one, which Close removes.
 	Dir string

@@ -13,15 +13,15 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
-	"guard/interceptors/worktree"
 )
 
 // site is a scratch repository with one commit, and a gate on it.
 type site struct {
 	*testing.T
-	project worktree.Project
+	project git.Project
 	gate    *Gate
 }
 
@@ -30,11 +30,11 @@ func newSite(t *testing.T, policyText string) *site {
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("XDG_DATA_HOME", "")
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	s := &site{T: t, project: worktree.Project{Root: t.TempDir()}}
+	s := &site{T: t, project: git.Project{Root: t.TempDir()}}
 	s.write(policy.ProjectFile, policyText)
 	s.sh(`git config --global user.name t; git config --global user.email t@example.com; git init -q
 		mkdir api docs; for f in a b api/c docs/d; do echo $f >$f; done; ln -s a link; git add -A; git commit -qm first`)
-	s.project = worktree.Find(s.project.Root)
+	s.project = git.Find(s.project.Root)
 	s.open()
 	return s
 }

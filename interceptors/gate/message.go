@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 )
 
 const (
@@ -126,7 +126,7 @@ func mismatch(message string, pattern *regexp.Regexp) string {
 
 // watch is a worktree in which a commit with an unknown message was let through.
 type watch struct {
-	project worktree.Project
+	project git.Project
 	// last is the newest entry that HEAD's reflog had.
 	last  logEntry
 	until time.Time
@@ -136,7 +136,7 @@ type logEntry struct{ commit, when, how, message string }
 
 // reflog returns HEAD's latest moves, the newest first. Unlike a walk of the
 // history, it tells a commit made here from one that was pulled in.
-func reflog(ctx context.Context, project worktree.Project) []logEntry {
+func reflog(ctx context.Context, project git.Project) []logEntry {
 	// It fails on a branch with no commit yet, which has no moves.
 	out, _ := project.Git(ctx, "log", "--walk-reflogs", "-n", "100", "-z", "--date=raw", "--format=%h%n%gd%n%gs%n%B").Output()
 	var entries []logEntry
@@ -148,7 +148,7 @@ func reflog(ctx context.Context, project worktree.Project) []logEntry {
 	return entries
 }
 
-func (g *Gate) watch(ctx context.Context, project worktree.Project) {
+func (g *Gate) watch(ctx context.Context, project git.Project) {
 	w := watch{project: project, until: time.Now().Add(watchFor)}
 	if entries := reflog(ctx, project); len(entries) > 0 {
 		w.last = entries[0]

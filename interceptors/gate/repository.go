@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 )
 
 // Git's modes for what is not a plain file.
@@ -25,7 +25,7 @@ const (
 // empty answers after it.
 type repository struct {
 	ctx       context.Context
-	project   worktree.Project
+	project   git.Project
 	indexFile string
 	inexact   bool
 	err       error

@@ -14,10 +14,10 @@ import (
 	"syscall"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
-	"guard/interceptors/worktree"
 )
 
 // maxWrites is how many files one action may put before the pre-write scripts,
@@ -138,10 +138,10 @@ func proposedWrites(a interceptors.Action, v interceptors.Verdict) []interceptor
 // locate returns the worktree that holds path, and the path from its root.
 func (g *Gate) locate(path string) (root, rest string) {
 	project := g.config.Project
-	if other := worktree.Find(filepath.Dir(path)); other.ID() == project.ID() {
+	if other := git.Find(filepath.Dir(path)); other.ID() == project.ID() {
 		project = other
 	}
-	if rest, ok := paths.Within(project.Root, path); ok {
+	if rest, ok := files.Within(project.Root, path); ok {
 		return project.Root, rest
 	}
 	return project.Root, path

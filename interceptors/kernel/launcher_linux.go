@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sys/unix"
+	"guard/interceptors/wording"
 
-	"guard/interceptors"
+	"golang.org/x/sys/unix"
 )
 
 // launcherName is the launcher's argv[0]. Its one argument is its channel.
@@ -103,7 +103,7 @@ func become(o order) {
 			reason = "its interpreter does not exist"
 		}
 	}
-	fmt.Fprintf(os.Stderr, "guard: error: cannot run %s: %s\n", interceptors.Printable(o.path), reason)
+	fmt.Fprintf(os.Stderr, "guard: error: cannot run %s: %s\n", wording.Printable(o.path), reason)
 	os.Exit(status)
 }
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // mount is one line of mountinfo: the folder root of a file system, shown at point.
@@ -31,18 +31,18 @@ func readMounts(file string) []mount {
 
 // overlaps reports whether some file shows through both mounts.
 func (m mount) overlaps(o mount) bool {
-	_, below := paths.Within(m.root, o.root)
-	_, above := paths.Within(o.root, m.root)
+	_, below := files.Within(m.root, o.root)
+	_, above := files.Within(o.root, m.root)
 	return m.device == o.device && (below || above)
 }
 
 // elsewhere returns the path under which o shows what m shows at path.
 func (m mount) elsewhere(path string, o mount) (string, bool) {
-	rest, ok := paths.Within(m.point, path)
+	rest, ok := files.Within(m.point, path)
 	if !ok || m.device != o.device {
 		return "", false
 	}
-	if rest, ok = paths.Within(o.root, filepath.Join(m.root, rest)); !ok {
+	if rest, ok = files.Within(o.root, filepath.Join(m.root, rest)); !ok {
 		return "", false
 	}
 	return filepath.Join(o.point, rest), true

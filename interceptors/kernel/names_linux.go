@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // namer gives a file the path that the rules know it by, whichever mount the
@@ -196,7 +196,7 @@ func (n *namer) rank(path string) int {
 		return len(n.anchors) + 1
 	}
 	for i, anchor := range n.anchors {
-		if _, ok := paths.Within(anchor, path); ok {
+		if _, ok := files.Within(anchor, path); ok {
 			return i
 		}
 	}

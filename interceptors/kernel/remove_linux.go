@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // deletion is what a program's removals so far say about its next.
@@ -110,7 +110,7 @@ func (d *deletion) sweepOver(path string) *sweep {
 	// Removing the root is a sweep's last step, or the first of another try.
 	d.sweeps = slices.DeleteFunc(d.sweeps, func(w *sweep) bool { return w.over() || w.root == path && !w.pending() })
 	for _, w := range d.sweeps {
-		if _, below := paths.Within(w.root, path); below {
+		if _, below := files.Within(w.root, path); below {
 			return w
 		}
 	}

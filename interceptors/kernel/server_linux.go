@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // server answers the notifications of one filter.
@@ -33,7 +33,7 @@ type server struct {
 }
 
 func newServer(fd int, project string, unprivileged bool) (*server, error) {
-	home, _ := filepath.EvalSymlinks(paths.Home())
+	home, _ := filepath.EvalSymlinks(files.Home())
 	names, err := newNamer(project, home)
 	if err != nil {
 		return nil, err

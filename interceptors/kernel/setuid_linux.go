@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"golang.org/x/sys/unix"
+	"guard/interceptors/wording"
 
-	"guard/interceptors"
+	"golang.org/x/sys/unix"
 )
 
 // lostPrivileges explains, for a program that would gain privileges, why it
@@ -22,7 +22,7 @@ func lostPrivileges(program entry, path string) string {
 	return fmt.Sprintf("guard: %s %s, and runs without its privileges under guard's kernel interceptor, so it may fail.\n"+
 		"guard: ask the user to run it, or to start the agent with `guard --no-kernel`, "+
 		"or to set `kernel = false` under [settings] in their own policy.toml.",
-		interceptors.Printable(path), kind)
+		wording.Printable(path), kind)
 }
 
 func privilegeOf(program entry) string {

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // sweepRoot returns the folder whose recursive delete begins with the removal
@@ -48,7 +48,7 @@ type trial struct {
 }
 
 func (t trial) holds(path string) bool {
-	rest, below := paths.Within(t.folder, path)
+	rest, below := files.Within(t.folder, path)
 	return below && rest != "." && time.Since(t.at) < sweepPause
 }
 
@@ -57,7 +57,7 @@ func (d *deletion) triedFull(path string) {
 		return
 	}
 	d.trials = slices.DeleteFunc(d.trials, func(t trial) bool { return t.folder == path })
-	_, pruning := paths.Within(path, d.last)
+	_, pruning := files.Within(path, d.last)
 	d.trials = append(d.trials[max(0, len(d.trials)+1-maxAtOnce):], trial{path, time.Now(), pruning})
 }
 

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"syscall"
 
-	"guard/interceptors/paths"
-	"guard/interceptors/worktree"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
 )
 
 // Where a project keeps its policy and its hook scripts, from its root.
@@ -26,12 +26,12 @@ const (
 const maxFileSize = 1 << 20
 
 // UserFile returns the path of the user's own policy.
-func UserFile() string { return filepath.Join(paths.Config(), "policy.toml") }
+func UserFile() string { return filepath.Join(files.Config(), "policy.toml") }
 
 // Load returns the policy in force for a project. What needs trust applies only
 // in its last trusted version; [Policy.Untrusted] says what is held back.
 // A fault in a file is an [*Error].
-func Load(project worktree.Project) (*Policy, error) {
+func Load(project git.Project) (*Policy, error) {
 	s, err := readSources(project, filepath.Join(project.Root, ProjectFile))
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func Load(project worktree.Project) (*Policy, error) {
 // LoadFile is [Load] with the file at path standing for the project's, and
 // taken as trusted. It leaves out hook scripts, which nobody has reviewed; for
 // the same reason, do not run its commit checks.
-func LoadFile(project worktree.Project, path string) (*Policy, error) {
+func LoadFile(project git.Project, path string) (*Policy, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, fileError(path, err)
 	}
@@ -89,9 +89,9 @@ type sources struct {
 	warnings      []string
 }
 
-func readSources(project worktree.Project, path string) (*sources, error) {
+func readSources(project git.Project, path string) (*sources, error) {
 	name := path
-	if rest, ok := paths.Within(project.Root, path); ok {
+	if rest, ok := files.Within(project.Root, path); ok {
 		name = rest
 	}
 	var s sources

@@ -11,21 +11,21 @@ import (
 	"testing"
 	"time"
 
+	"guard/interceptors/git"
 	"guard/interceptors/shell"
-	"guard/interceptors/worktree"
 )
 
 // site is a scratch project with a scratch home.
 type site struct {
 	testing.TB
-	project worktree.Project
+	project git.Project
 }
 
 func newSite(t testing.TB) site {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("XDG_DATA_HOME", "")
-	return site{t, worktree.Project{Root: t.TempDir()}}
+	return site{t, git.Project{Root: t.TempDir()}}
 }
 
 func (s site) must(err error) {

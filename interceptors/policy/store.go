@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"guard/interceptors/paths"
-	"guard/interceptors/worktree"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
 )
 
 // store is the folder that holds one project's trust. Every file in it is named
@@ -34,9 +34,9 @@ type version struct {
 	Grants    grants    `json:"grants"`
 }
 
-func storeOf(project worktree.Project) store {
+func storeOf(project git.Project) store {
 	id := project.ID()
-	return store{filepath.Join(paths.Data(), "trust", digest([]byte(id))[:32]), id}
+	return store{filepath.Join(files.Data(), "trust", digest([]byte(id))[:32]), id}
 }
 
 func (s store) exists(folder, name string) bool {
@@ -110,12 +110,12 @@ func (s store) readScripts(gs grants) bool {
 // LinkTrusted reports whether the project's instruction files may be links to
 // target, a resolved path outside it. The file there is the user's and not the
 // repository's, so this trust is tied to its path and survives edits.
-func LinkTrusted(project worktree.Project, target string) bool {
+func LinkTrusted(project git.Project, target string) bool {
 	return storeOf(project).exists("links", digest([]byte(target)))
 }
 
 // TrustLinks makes [LinkTrusted] true for these targets.
-func TrustLinks(project worktree.Project, targets []string) error {
+func TrustLinks(project git.Project, targets []string) error {
 	for _, target := range targets {
 		if err := storeOf(project).write("links", digest([]byte(target)), []byte(target+"\n")); err != nil {
 			return fmt.Errorf("store trust: %w", err)
@@ -125,7 +125,7 @@ func TrustLinks(project worktree.Project, targets []string) error {
 }
 
 // Revoke forgets all that was ever trusted for the project.
-func Revoke(project worktree.Project) error {
+func Revoke(project git.Project) error {
 	if err := os.RemoveAll(storeOf(project).dir); err != nil {
 		return fmt.Errorf("revoke trust: %w", err)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 )
 
 // Review compares what a project asks to be trusted with, and what has been.
@@ -39,7 +39,7 @@ type Item struct {
 
 // NewReview reads the project's policy and hook scripts. It is cheaper than
 // [Load], and finds only the faults that a file has by itself.
-func NewReview(project worktree.Project) (*Review, error) {
+func NewReview(project git.Project) (*Review, error) {
 	s, err := readSources(project, filepath.Join(project.Root, ProjectFile))
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func NewReview(project worktree.Project) (*Review, error) {
 	return s.review(project), nil
 }
 
-func (s *sources) review(project worktree.Project) *Review {
+func (s *sources) review(project git.Project) *Review {
 	asked := s.grants()
 	r := &Review{All: asked.items(), store: storeOf(project), asked: asked, inForce: asked}
 	if len(asked) == 0 || r.store.has(asked) {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // search is one run of find.
@@ -108,7 +108,7 @@ func (f *search) searchRoot(root Word, test predicate) {
 }
 
 func (f *search) nearby(at string) bool {
-	_, inside := paths.Within(f.shell.in.Dir, at)
+	_, inside := files.Within(f.shell.in.Dir, at)
 	return inside || f.isScratch(at)
 }
 

@@ -23,3 +23,7 @@ func Join(argv []string) string {
 }
 
 const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=+./:,@%"
+
+// Quote makes one word of text for any POSIX shell. [Join] reads better, but may
+// use quoting that only bash knows.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // mount is a folder of this machine that a container may write to. What is done
@@ -49,7 +49,7 @@ func (c *call) enterContainer(sub *shell) {
 // onHost returns where a container's path lies on this machine, if it does.
 func (s *shell) onHost(inside string) (string, bool) {
 	for _, m := range s.mounts {
-		if rest, ok := paths.Within(m.inside, inside); ok {
+		if rest, ok := files.Within(m.inside, inside); ok {
 			return path.Join(m.host, rest), true
 		}
 	}
@@ -59,7 +59,7 @@ func (s *shell) onHost(inside string) (string, bool) {
 // isHere reports whether a path that call.resolve returned is one of this machine's.
 func (s *shell) isHere(resolved string) bool {
 	return !s.remote || slices.ContainsFunc(s.mounts, func(m mount) bool {
-		_, ok := paths.Within(m.host, resolved)
+		_, ok := files.Within(m.host, resolved)
 		return ok
 	})
 }

@@ -3,7 +3,7 @@ package shell
 import (
 	"strings"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/interceptors/shell/internal/sql"
 )
 
@@ -102,7 +102,7 @@ func fileDatabase(c *call) {
 func (c *call) isScratch(path string) bool {
 	s := c.shell
 	within := func(dir string) bool {
-		_, ok := paths.Within(dir, path)
+		_, ok := files.Within(dir, path)
 		return ok
 	}
 	if c.Remote || s.disposable(path) || s.oneExec && s.stat(path).absent || s.in.Tree != nil && known(path) && s.in.Tree.Draft(path) {

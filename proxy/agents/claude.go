@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
@@ -108,7 +108,7 @@ func (c claude) hooks(in Invocation, _ Setup) HookStatus {
 		jsonc.Layer(&settings, filepath.Join(in.Dir, ".claude/settings.json"))
 	}
 	if c.reads(in, "local") {
-		jsonc.Layer(&settings, upTo(worktree.Find(in.Dir).Root, in.Dir, ".claude/settings.local.json")...)
+		jsonc.Layer(&settings, upTo(git.Find(in.Dir).Root, in.Dir, ".claude/settings.local.json")...)
 	}
 	if given := c.parse(in).Last("--settings").Value; given != "" && jsonc.Unmarshal([]byte(given), &settings) != nil {
 		jsonc.Layer(&settings, absolute(in.Dir, given))

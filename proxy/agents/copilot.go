@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
@@ -53,7 +53,7 @@ func (c copilot) native(in Invocation) briefing.Native {
 	}
 	dir := c.inspect(in).Dir
 	native.Nested = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"}
-	native.Files = upTo(worktree.Find(dir).Root, dir, native.Nested...)
+	native.Files = upTo(git.Find(dir).Root, dir, native.Nested...)
 	native.Files = append(native.Files, filepath.Join(in.folder("COPILOT_HOME", ".copilot"), "copilot-instructions.md"))
 	native.Imports, native.CopilotInstructions = true, true
 	return native
@@ -61,7 +61,7 @@ func (c copilot) native(in Invocation) briefing.Native {
 
 func (c copilot) hooks(in Invocation, _ Setup) HookStatus {
 	var settings struct{ DisableAllHooks bool }
-	home, repository := in.folder("COPILOT_HOME", ".copilot"), worktree.Find(c.inspect(in).Dir).Root+"/.github/copilot"
+	home, repository := in.folder("COPILOT_HOME", ".copilot"), git.Find(c.inspect(in).Dir).Root+"/.github/copilot"
 	jsonc.Layer(&settings, home+"/config.json", home+"/settings.json", repository+"/settings.json", repository+"/settings.local.json")
 	if settings.DisableAllHooks {
 		return HookStatus{Why: "disableAllHooks is set in its settings", Fix: "remove that setting to have them"}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/paths"
-	"guard/interceptors/worktree"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
@@ -84,7 +84,7 @@ func (g gemini) inspect(in Invocation) Launch {
 func (g gemini) native(in Invocation) briefing.Native {
 	names := g.settings(in).fileNames()
 	return briefing.Native{
-		Files:   append(upTo(g.home(in), g.home(in), names...), upTo(worktree.Find(in.Dir).Root, in.Dir, names...)...),
+		Files:   append(upTo(g.home(in), g.home(in), names...), upTo(git.Find(in.Dir).Root, in.Dir, names...)...),
 		Imports: true, Nested: names, SkillDirs: []string{".gemini/skills", ".agents/skills"},
 	}
 }
@@ -104,7 +104,7 @@ func (g gemini) trustedFolders(in Invocation) (folders map[string]string, level 
 		if folders[rule] == "TRUST_PARENT" {
 			dir = filepath.Dir(dir)
 		}
-		if _, ok := paths.Within(dir, in.Dir); ok {
+		if _, ok := files.Within(dir, in.Dir); ok {
 			level = folders[rule]
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
@@ -56,7 +56,7 @@ func (o opencode) native(in Invocation) briefing.Native {
 	dir := o.inspect(in).Dir
 	native := briefing.Native{Nested: []string{"AGENTS.md"}, SkillDirs: []string{".opencode/skills", ".agents/skills", ".claude/skills"}}
 	top := "/"
-	if project := worktree.Find(dir); project.IsRepository() {
+	if project := git.Find(dir); project.IsRepository() {
 		top = project.Root
 	}
 	// It loads every file of the first name that it finds.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/interceptors/shell"
 	"guard/proxy/agents/internal/argv"
 )
@@ -102,7 +102,7 @@ func (e *Event) opensWith(tools string) {
 
 func (e *Event) resolve(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = paths.Home() + "/" + rest
+		path = files.Home() + "/" + rest
 	}
 	return absolute(e.Dir, path)
 }

@@ -11,17 +11,17 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
-	"guard/proxy/briefing/internal/chain"
-	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/chain"
+	"guard/recorder/notes/document"
 )
 
 // Request describes one launch.
 type Request struct {
 	// Dir is the folder that the agent works in.
 	Dir     string
-	Project worktree.Project
+	Project git.Project
 	// Policy may be nil, and then no rules are mentioned.
 	Policy *policy.Policy
 	// Role is "" or a key of Policy.Roles.

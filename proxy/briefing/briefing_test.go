@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 )
 
 var codex = Native{Agent: "codex", CodexChain: true}
@@ -39,7 +39,7 @@ func layout(t testing.TB, files ...string) string {
 }
 
 func request(t testing.TB, dir string, native Native) Request {
-	project := worktree.Find(dir)
+	project := git.Find(dir)
 	rules, err := policy.Load(project)
 	if err != nil {
 		t.Fatal(err)
@@ -129,7 +129,7 @@ func TestLinksOutNeedTrust(t *testing.T) {
 	b := Build(request(t, root, Native{}))
 	has(t, b.Full+b.OnDemand("", root+"/a/x"), "!PRIVATE", "!FURTHER", "!refs/heads")
 	has(t, strings.Join(b.Warnings, "\n"), "AGENTS.md is a link out of the project")
-	if err := policy.TrustLinks(worktree.Find(root), []string{filepath.Dir(root) + "/more"}); err != nil {
+	if err := policy.TrustLinks(git.Find(root), []string{filepath.Dir(root) + "/more"}); err != nil {
 		t.Fatal(err)
 	}
 	has(t, b.OnDemand("other", root+"/a/x"), "FURTHER")
@@ -233,7 +233,7 @@ func TestActivePlan(t *testing.T) {
 }
 
 // BenchmarkBuild may take at most a tenth of a launch, which
-// BenchmarkLaunch in cmd/guard/internal/e2e/briefing measures.
+// BenchmarkLaunch in cmd/guard/e2e/briefing measures.
 func BenchmarkBuild(b *testing.B) {
 	var entries strings.Builder
 	for i := range 100 {

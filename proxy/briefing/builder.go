@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"guard/proxy/briefing/internal/document"
+	"guard/recorder/notes/document"
 )
 
 // builder gathers a briefing's passages.

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"guard/interceptors/paths"
-	"guard/proxy/briefing/internal/chain"
-	"guard/proxy/briefing/internal/document"
-	"guard/proxy/briefing/internal/tree"
+	"guard/interceptors/files"
+	"guard/proxy/briefing/chain"
+	"guard/recorder/notes/document"
 )
 
 // longestRepeat bounds how much of a cut line is given a second time.
@@ -171,7 +170,7 @@ func (b *builder) agentFiles() {
 		}
 	}
 	for _, folder := range chain.Folders(b.Project.Root, b.Dir) {
-		file, err := b.reader.Read(filepath.Join(folder, tree.Claude), document.MaxInstructions)
+		file, err := b.reader.Read(filepath.Join(folder, chain.Claude), document.MaxInstructions)
 		// Many such files only point to the chain.
 		if _, held := slices.Concat(b.own, b.told).holder(file); err != nil || held || b.listed(file) || slices.Contains([]string{"", "@" + chain.Standard}, file.Body()) {
 			continue
@@ -193,7 +192,7 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 	for _, folder := range chain.Folders(resolved.Root, b.Dir) {
 		b.note(b.misnamedInChain(folder)...)
 	}
-	if rest, below := paths.Within(b.Project.Root, resolved.Root); !below || rest == "." {
+	if rest, below := files.Within(b.Project.Root, resolved.Root); !below || rest == "." {
 		return
 	}
 	for _, folder := range chain.Folders(b.Project.Root, filepath.Dir(resolved.Root)) {
@@ -207,8 +206,8 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 
 func (s *sources) misnamedInChain(folder string) []Item {
 	items := append(s.misnamed(folder, KindChain, chain.Standard, standardSlips...), s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
-	if slices.Contains(s.Native.Nested, tree.Claude) {
-		items = append(items, s.misnamed(folder, KindAgentFile, tree.Claude, claudeSlips...)...)
+	if slices.Contains(s.Native.Nested, chain.Claude) {
+		items = append(items, s.misnamed(folder, KindAgentFile, chain.Claude, claudeSlips...)...)
 	}
 	return items
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"guard/proxy/briefing/internal/document"
-	"guard/proxy/briefing/memory"
-	"guard/proxy/briefing/plan"
+	"guard/recorder/notes/document"
+	"guard/recorder/notes/memory"
+	"guard/recorder/notes/plan"
 )
 
 // Budgets, in bytes, and counts of what is listed.

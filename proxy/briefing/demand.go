@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"guard/interceptors/paths"
-	"guard/proxy/briefing/internal/chain"
-	"guard/proxy/briefing/internal/document"
+	"guard/interceptors/files"
+	"guard/proxy/briefing/chain"
+	"guard/recorder/notes/document"
 )
 
 // pointerRoom is kept free in a limited reply, for naming what did not fit and
@@ -158,11 +158,11 @@ func (s *sources) handouts(targets []string) []handout {
 // inProject returns a path from the project's root, unless it lies outside or
 // among dependencies, whose instructions are written by and for other people.
 func (s *sources) inProject(path string) (string, bool) {
-	name, ok := paths.Within(s.Project.Root, path)
+	name, ok := files.Within(s.Project.Root, path)
 	// The agent may know the project by a path that has a link in it.
 	for at := path; !ok && at != filepath.Dir(at); at = filepath.Dir(at) {
 		if resolved, err := filepath.EvalSymlinks(at); err == nil {
-			if name, ok = paths.Within(s.Project.Root, resolved+path[len(at):]); !ok {
+			if name, ok = files.Within(s.Project.Root, resolved+path[len(at):]); !ok {
 				return "", false
 			}
 		}
@@ -173,7 +173,7 @@ func (s *sources) inProject(path string) (string, bool) {
 }
 
 func (s *sources) onTheWay(folder string) bool {
-	_, within := paths.Within(folder, s.Dir)
+	_, within := files.Within(folder, s.Dir)
 	return within
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/proxy/briefing/internal/document"
+	"guard/recorder/notes/document"
 )
 
 // Native says what an agent loads by itself, so that guard repeats none of it.

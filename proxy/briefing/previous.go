@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/paths"
-	"guard/proxy/briefing/internal/document"
-	"guard/proxy/briefing/plan"
+	"guard/interceptors/files"
 	"guard/recorder"
+	"guard/recorder/notes/document"
+	"guard/recorder/notes/plan"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 // it ran. A record that cannot be read is the recorder's to warn of.
 func (b *builder) previousSession(p plan.Plan) string {
 	// Where nothing was ever recorded, opening would build an empty store.
-	if _, err := os.Stat(paths.Data()); err != nil {
+	if _, err := os.Stat(files.Data()); err != nil {
 		return ""
 	}
 	store, err := recorder.OpenReadOnly()

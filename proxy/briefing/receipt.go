@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/proxy/briefing/internal/document"
+	"guard/recorder/notes/document"
 )
 
 // Receipt says what reached the model and what did not. The record keeps it as

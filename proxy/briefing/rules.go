@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"guard/interceptors/policy"
-	"guard/proxy/briefing/internal/document"
+	"guard/recorder/notes/document"
 )
 
 // The rules take a few lines, however many there are: a refusal explains itself.

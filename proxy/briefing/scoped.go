@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"guard/proxy/briefing/internal/chain"
-	"guard/proxy/briefing/internal/document"
+	"guard/proxy/briefing/chain"
+	"guard/recorder/notes/document"
 )
 
 const (

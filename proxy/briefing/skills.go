@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/proxy/briefing/internal/document"
+	"guard/recorder/notes/document"
 )
 
 const (

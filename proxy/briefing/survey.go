@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/worktree"
-	"guard/proxy/briefing/internal/tree"
+	"guard/interceptors/git"
+	"guard/proxy/briefing/chain"
 )
 
 // Survey returns the receipt with the files in other folders, misnamed ones too.
@@ -40,17 +40,13 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		items = append(items, s.misnamedInChain(folder)...)
 		items = append(items, s.misnamed(folder, KindContext, contextName, contextSlips...)...)
 	}
-	receipt.Items = append(slices.Clone(receipt.Items), withoutPages(ctx, s.Project, items)...)
+	receipt.Items = append(slices.Clone(receipt.Items), withoutPages(s.Project, items)...)
 	return receipt
 }
 
 // withoutPages drops documentation such as docs/agents.md, which has the name it should have.
-func withoutPages(ctx context.Context, project worktree.Project, items []Item) []Item {
-	if !slices.ContainsFunc(items, func(item Item) bool { return item.Status == Misnamed }) {
-		return items
-	}
-	files, err := tree.Load(ctx, project)
-	return slices.DeleteFunc(items, func(item Item) bool { return err == nil && item.Status == Misnamed && files.Page(item.Path) })
+func withoutPages(project git.Project, items []Item) []Item {
+	return slices.DeleteFunc(items, func(item Item) bool { return item.Status == Misnamed && chain.IsPage(project.Root, item.Path) })
 }
 
 // Link is an instruction file that leads out of the project.
@@ -60,7 +56,7 @@ type Link struct {
 }
 
 // OutsideLinks returns the project's links that need trust and lack it.
-func OutsideLinks(ctx context.Context, project worktree.Project) []Link {
+func OutsideLinks(ctx context.Context, project git.Project) []Link {
 	var links []Link
 	for _, item := range Build(Request{Dir: project.Root, Project: project}).Survey(ctx).Items {
 		if item.Target != "" {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // Program is what a name really runs.
@@ -38,7 +38,7 @@ type Program struct {
 // fs.ErrPermission where it would exit 126.
 func Find(name string, args, env []string) (Program, error) {
 	if strings.Contains(name, "/") {
-		if !paths.IsShim(name) {
+		if !files.IsShim(name) {
 			return Program{Path: name}, runnable(name)
 		}
 		name = filepath.Base(name)
@@ -73,7 +73,7 @@ func search(name, searchPath string) (found []string, shimmed bool, failure erro
 		switch err := runnable(path); {
 		case err != nil:
 			failure = err
-		case paths.IsShim(path):
+		case files.IsShim(path):
 			shimmed = true
 		case !isAliasOfGuard(path):
 			found = append(found, path)

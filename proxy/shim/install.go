@@ -12,17 +12,17 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/mattn/go-shellwords"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // Dir returns the folder that holds the shims. No agent's installer writes
 // there, so an update cannot replace one.
-func Dir() string { return filepath.Join(paths.Data(), "shims") }
+func Dir() string { return filepath.Join(files.Data(), "shims") }
 
 // script sets no variable, since one of that name might be exported. It names
 // /bin/sh outright: env would find a shim of the shell.
 const script = `#!/bin/sh
-` + paths.ShimMarker + `: written by guard shim install, removed by guard shim remove
+` + files.ShimMarker + `: written by guard shim install, removed by guard shim remove
 [ -x %[1]s ] || { echo "guard: error:" %[1]s "is gone; run guard shim install again, or delete $0" >&2; exit 127; }
 [ "${GUARD_DISABLE-}" = 1 ] && [ -z "${GUARD_SESSION-}" ] && exec %[1]s shim bypass %[2]s "$@"
 exec %[1]s run -- %[2]s "$@"
@@ -79,7 +79,7 @@ func ours(path string) error {
 	if _, err := os.Lstat(path); err != nil {
 		return err
 	}
-	if !paths.IsShim(path) {
+	if !files.IsShim(path) {
 		return fmt.Errorf("%s is not one of guard's shims, so it was left alone", path)
 	}
 	return nil
@@ -90,7 +90,7 @@ func Installed() []string {
 	entries, _ := os.ReadDir(Dir())
 	var names []string
 	for _, entry := range entries {
-		if CheckName(entry.Name()) == nil && paths.IsShim(filepath.Join(Dir(), entry.Name())) {
+		if CheckName(entry.Name()) == nil && files.IsShim(filepath.Join(Dir(), entry.Name())) {
 			names = append(names, entry.Name())
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"strings"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // Shell is a kind of shell whose PATH guard can set.
@@ -96,14 +96,14 @@ func (s Shell) Activation() string {
 
 // StartupFile returns what an interactive shell of this kind reads, or "" for Sh.
 func (s Shell) StartupFile() string {
-	home := paths.Home()
+	home := files.Home()
 	switch {
 	case home == "" || s == Sh:
 		return ""
 	case s == Zsh:
 		return filepath.Join(cmp.Or(os.Getenv("ZDOTDIR"), home), ".zshrc")
 	case s == Fish:
-		return filepath.Join(filepath.Dir(paths.Config()), "fish", "config.fish")
+		return filepath.Join(filepath.Dir(files.Config()), "fish", "config.fish")
 	case runtime.GOOS != "darwin":
 		return filepath.Join(home, ".bashrc")
 	}

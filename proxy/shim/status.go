@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // Status says what typing a name really runs.
@@ -29,7 +29,7 @@ type Status struct {
 // Inspect returns the status of a name under this process's PATH. It runs nothing.
 func Inspect(name string) Status {
 	s, searchPath := Status{Name: name}, os.Getenv("PATH")
-	if path := filepath.Join(Dir(), name); paths.IsShim(path) {
+	if path := filepath.Join(Dir(), name); files.IsShim(path) {
 		s.Shim = path
 	}
 	all := candidates(name, searchPath)
@@ -39,9 +39,9 @@ func Inspect(name string) Status {
 	if found, _, _ := search(name, searchPath); len(found) > 0 {
 		s.Real = found[0]
 	}
-	s.Guarded = paths.IsShim(s.Runs)
+	s.Guarded = files.IsShim(s.Runs)
 	if s.Shim != "" || s.Guarded {
-		s.diagnose(slices.ContainsFunc(all, paths.IsShim))
+		s.diagnose(slices.ContainsFunc(all, files.IsShim))
 	}
 	return s
 }

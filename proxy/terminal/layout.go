@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"guard/interceptors/wording"
 
-	"guard/interceptors"
+	"github.com/charmbracelet/x/ansi"
 )
 
 const (
@@ -58,7 +58,7 @@ func (l layout) panel(d *dialog) []string {
 }
 
 func (l layout) heading(d *dialog) string {
-	agent := interceptors.Printable(cmp.Or(d.Agent, "the agent"))
+	agent := wording.Printable(cmp.Or(d.Agent, "the agent"))
 	text := " guard: " + agent + " needs your approval"
 	if ansi.StringWidth(text) >= l.cols {
 		text = " guard: approve?"
@@ -96,14 +96,14 @@ func (l layout) window(d *dialog, room int) []string {
 }
 
 func (l layout) subject(d *dialog) []string {
-	verb := interceptors.Printable(cmp.Or(d.Verb, "run"))
+	verb := wording.Printable(cmp.Or(d.Verb, "run"))
 	return l.field(strings.ToUpper(verb[:1])+verb[1:], d.Subject, l.strong)
 }
 
 func (l layout) loses(d *dialog) []string {
 	loses := make([]string, len(d.Loses))
 	for i, loss := range d.Loses {
-		loses[i] = interceptors.Printable(loss)
+		loses[i] = wording.Printable(loss)
 	}
 	return l.field("Loses", strings.Join(loses, ", "), l.loss)
 }
@@ -114,7 +114,7 @@ func (l layout) field(label, text, style string) []string {
 	indent := max(labelWidth, len(label)+2)
 	var lines []string
 	for line := range strings.Lines(text) {
-		line = interceptors.Printable(strings.TrimSuffix(line, "\n"))
+		line = wording.Printable(strings.TrimSuffix(line, "\n"))
 		for _, part := range wrap(line, max(4, min(l.cols, maxCols)-indent-1)) {
 			lines = append(lines, paint(l.faint, fmt.Sprintf(" %-*s", indent-1, label))+paint(style, part))
 			label = ""

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
+	"guard/interceptors/wording"
 	"guard/recorder"
-	"guard/recorder/report/internal/words"
 )
 
 // Below these numbers of tasks, a sample is called small.
@@ -21,11 +21,11 @@ const (
 // Request says what to report on.
 type Request struct {
 	Period Period
-	// Project is a [worktree.Project.ID], or "" for every project.
+	// Project is a [git.Project.ID], or "" for every project.
 	Project string
 	// Here is where the reader stands. Suggestions for its tasks, imported ones
 	// too, are checked against its policy and instructions.
-	Here worktree.Project
+	Here git.Project
 	// Me is the name for the user's own tasks beside imported ones.
 	Me string
 	// Timelines reads each task's events too, for [Report.WriteHTML].
@@ -103,7 +103,7 @@ func (b *builder) addNotes() error {
 		r.Notes = append(r.Notes, "Run an agent through guard (guard codex, guard claude), or bring in a teammate's export with guard import.")
 	}
 	if everywhere > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("Other projects had %s: add --all.", words.Count(everywhere, "task")))
+		r.Notes = append(r.Notes, fmt.Sprintf("Other projects had %s: add --all.", wording.Count(everywhere, "task")))
 	}
 	return err
 }

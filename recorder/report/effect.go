@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
+	"guard/interceptors/wording"
 	"guard/recorder/report/internal/deed"
-	"guard/recorder/report/internal/words"
 )
 
 // chance is the probability above which a fall in hits may well be luck.
@@ -40,7 +40,7 @@ func (p *place) effects(ctx context.Context) []Suggestion {
 		if e.Lowered {
 			title = fmt.Sprintf("Keep the change to %s: hits of %s fell", at, f.ID)
 		}
-		all = append(all, effectOf(f.ID, e, title, "The line reads: "+words.Clip(strings.TrimLeft(at.text, "-* "), 160)))
+		all = append(all, effectOf(f.ID, e, title, "The line reads: "+wording.Clip(strings.TrimLeft(at.text, "-* "), 160)))
 	}
 	if len(all) > 0 {
 		return all
@@ -186,7 +186,9 @@ func (e Effect) luck() (tail float64) {
 }
 
 func effectOf(rule string, e Effect, title, basis string) Suggestion {
-	side := func(hits, tasks int) string { return words.Count(hits, "hit") + " in " + words.Count(tasks, "task") }
+	side := func(hits, tasks int) string {
+		return wording.Count(hits, "hit") + " in " + wording.Count(tasks, "task")
+	}
 	counts := fmt.Sprintf("Before %s: %s. Since: %s.", e.Changed.Format("2 Jan"), side(e.HitsBefore, e.TasksBefore), side(e.HitsAfter, e.TasksAfter))
 	lucky := e.Lowered && e.luck() > chance
 	if lucky {

@@ -12,9 +12,9 @@ import (
 	"guard/interceptors/gate"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
+	"guard/interceptors/wording"
 	"guard/recorder/redact"
 	"guard/recorder/report/internal/deed"
-	"guard/recorder/report/internal/words"
 )
 
 // instruct proposes the line that would keep agents from meeting a rule.
@@ -97,13 +97,13 @@ func (p *place) sourceOf(f *firing) string {
 }
 
 func (p *place) firingEvidence(f *firing) []string {
-	evidence := []string{fmt.Sprintf("It fired %s in %d of %s", words.Count(f.Hits, "time"), f.Tasks, words.Count(len(p.now), "task"))}
+	evidence := []string{fmt.Sprintf("It fired %s in %d of %s", wording.Count(f.Hits, "time"), f.Tasks, wording.Count(len(p.now), "task"))}
 	if len(p.before) > 0 {
-		evidence[0] += fmt.Sprintf("; the %s before, %s", p.Period.noun(), words.Count(f.HitsBefore, "time"))
+		evidence[0] += fmt.Sprintf("; the %s before, %s", p.Period.noun(), wording.Count(f.HitsBefore, "time"))
 	}
 	evidence[0] += "."
 	if f.Retries > 0 {
-		evidence = append(evidence, fmt.Sprintf("Agents tried again after a refusal %s.", words.Count(f.Retries, "time")))
+		evidence = append(evidence, fmt.Sprintf("Agents tried again after a refusal %s.", wording.Count(f.Retries, "time")))
 	}
 	if tried := f.unwanted.top(3, 1); len(tried) > 0 {
 		evidence = append(evidence, "Met by: "+repeats(tried))
@@ -133,10 +133,10 @@ func (p *place) sharpening(f *firing, existing string) string {
 		return sentenceEnd(text)
 	}
 	if isNew(why) {
-		text += ": " + words.Clip(why, 200)
+		text += ": " + wording.Clip(why, 200)
 	}
 	if text = sentenceEnd(text); isNew(instead) {
-		text += " " + sentenceEnd("Instead, "+words.Clip(instead, 200))
+		text += " " + sentenceEnd("Instead, "+wording.Clip(instead, 200))
 	}
 	return text
 }
@@ -164,7 +164,7 @@ func (p *place) demand(f *firing, rule *policy.Rule) string {
 	var commands, files []string
 	for _, subject := range f.unwanted.top(3, 1) {
 		// A long or redacted subject would not be recognised again.
-		if text := words.Line(subject.Text); len(text) > 60 || strings.Contains(text, redact.Mask) {
+		if text := wording.Line(subject.Text); len(text) > 60 || strings.Contains(text, redact.Mask) {
 			continue
 		} else if deed.IsPath(rule, text) {
 			files = append(files, text)
@@ -176,11 +176,11 @@ func (p *place) demand(f *firing, rule *policy.Rule) string {
 	case len(commands) > 0:
 		return "Do not run " + codeList(commands, "or") + ", in any spelling"
 	case len(files) > 0 && rule != nil && (rule.Adds != nil || rule.When != ""):
-		return "Keep to the " + words.Code(f.ID) + " rule in files such as " + codeList(files, "and")
+		return "Keep to the " + wording.Code(f.ID) + " rule in files such as " + codeList(files, "and")
 	case len(files) > 0:
 		return "Do not change " + codeList(files, "or")
 	}
-	return "Keep to the " + words.Code(words.Line(f.ID)) + " rule, and do not try another way when guard refuses"
+	return "Keep to the " + wording.Code(wording.Line(f.ID)) + " rule, and do not try another way when guard refuses"
 }
 
 // ruleDemand puts a project's or user's own rule into words. The built-in ones
@@ -194,15 +194,15 @@ func ruleDemand(rule *policy.Rule) string {
 	case len(rule.Command) > 0:
 		text = "Do not run " + codeList(patternTexts(rule.Command), "or")
 	case rule.Adds != nil:
-		text = "Do not add lines that match " + words.Code(rule.Adds.String()) + " to " + codeList(rule.Path, "or")
+		text = "Do not add lines that match " + wording.Code(rule.Adds.String()) + " to " + codeList(rule.Path, "or")
 	case rule.Removes != nil:
-		text = "Do not remove lines that match " + words.Code(rule.Removes.String()) + " from " + codeList(rule.Path, "or")
+		text = "Do not remove lines that match " + wording.Code(rule.Removes.String()) + " from " + codeList(rule.Path, "or")
 	default:
 		var ops []string
 		for _, op := range rule.On {
 			ops = append(ops, string(op))
 		}
-		text = "Do not " + words.List(ops, "or") + " " + codeList(rule.Path, "or")
+		text = "Do not " + wording.List(ops, "or") + " " + codeList(rule.Path, "or")
 	}
 	if len(rule.Except) > 0 {
 		text += " (other than " + codeList(rule.Except, "and") + ")"
@@ -259,7 +259,7 @@ func codeList(texts []string, conjunction string) string {
 	}
 	spans := make([]string, len(texts))
 	for i, text := range texts {
-		spans[i] = words.Code(words.Line(text))
+		spans[i] = wording.Code(wording.Line(text))
 	}
-	return words.List(spans, conjunction)
+	return wording.List(spans, conjunction)
 }

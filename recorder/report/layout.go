@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
-	"guard/recorder/report/internal/words"
 )
 
 // WriteText writes the report for a terminal of so many columns.
@@ -50,7 +50,7 @@ func (r *Report) page() page.Page {
 		p.Against = "no tasks in the " + r.noun() + " before"
 	}
 	if r.SmallSample {
-		p.Notes = append([]string{fmt.Sprintf("Small sample: with %s, read rates and changes as anecdotes.", words.Count(r.Tasks, "task"))}, p.Notes...)
+		p.Notes = append([]string{fmt.Sprintf("Small sample: with %s, read rates and changes as anecdotes.", wording.Count(r.Tasks, "task"))}, p.Notes...)
 	}
 	p.Figures, p.Days, p.Results = r.figures(), r.dayColumns(), r.resultSection()
 	p.Sections = nonEmpty(r.ruleSection(), r.kindSection(), r.retrySection(), r.longSection(), r.agentSection(),
@@ -108,7 +108,7 @@ func (r *Report) taskChange(now, before int) page.Change {
 }
 
 func (r *Report) rateChange(now, before float64) page.Change {
-	return r.change(math.Round(100*now), math.Round(100*before), words.Percent(before))
+	return r.change(math.Round(100*now), math.Round(100*before), wording.Percent(before))
 }
 
 func total(t recorder.Tokens) int64 { return t.Input + t.Output }
@@ -117,17 +117,17 @@ func (r *Report) figures() []page.Figure {
 	was := r.Before
 	figures := []page.Figure{
 		{Label: "Tasks", Value: fmt.Sprint(r.Tasks), Change: r.taskChange(r.Tasks, was.Tasks)},
-		{Label: "Needed a person", Value: words.Percent(r.InterventionRate), Change: r.rateChange(r.InterventionRate, was.InterventionRate)},
+		{Label: "Needed a person", Value: wording.Percent(r.InterventionRate), Change: r.rateChange(r.InterventionRate, was.InterventionRate)},
 		{Label: "Rule hits", Value: fmt.Sprint(r.Hits), Change: r.countChange(r.Hits, was.Hits)},
 		{Label: "Refusals", Value: fmt.Sprint(r.Refusals), Change: r.countChange(r.Refusals, was.Refusals)},
 	}
 	if r.WorkedMS > 0 {
 		figures = append(figures, page.Figure{
-			Label: "Agent time", Value: words.Duration(r.WorkedMS), Change: r.neutral(float64(r.WorkedMS), float64(was.WorkedMS), words.Duration(was.WorkedMS)),
+			Label: "Agent time", Value: wording.Duration(r.WorkedMS), Change: r.neutral(float64(r.WorkedMS), float64(was.WorkedMS), wording.Duration(was.WorkedMS)),
 		})
 	}
 	if now, before := total(r.Tokens), total(was.Tokens); now > 0 {
-		figures = append(figures, page.Figure{Label: "Tokens", Value: words.Short(now), Change: r.neutral(float64(now), float64(before), words.Short(before))})
+		figures = append(figures, page.Figure{Label: "Tokens", Value: wording.Short(now), Change: r.neutral(float64(now), float64(before), wording.Short(before))})
 	}
 	return figures
 }

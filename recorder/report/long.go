@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/recorder"
 	"guard/recorder/report/internal/deed"
 )
@@ -120,7 +120,7 @@ func (t *task) describe(e recorder.Event) string {
 	if e.Op == interceptors.Run {
 		return e.Command()
 	}
-	path, inside := paths.Within(t.Root, e.Path)
+	path, inside := files.Within(t.Root, e.Path)
 	if !inside {
 		path = e.Path
 	}

@@ -6,14 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/redact"
 	"guard/recorder/report/internal/deed"
-	"guard/recorder/report/internal/words"
 )
 
 const maxExceptions = 8
@@ -29,7 +28,7 @@ func (p *place) narrow(f *firing) []Suggestion {
 	}
 	s := Suggestion{
 		Type: NarrowRule, Title: fmt.Sprintf("Narrow %s: people always approve it", f.ID), Rule: f.ID, File: policy.ProjectFile,
-		Evidence:    []string{fmt.Sprintf("Approved %s in %s; nobody said no.", words.Count(f.Approved, "time"), words.Count(f.Tasks, "task"))},
+		Evidence:    []string{fmt.Sprintf("Approved %s in %s; nobody said no.", wording.Count(f.Approved, "time"), wording.Count(f.Tasks, "task"))},
 		SmallSample: f.Approved < smallGroup,
 	}
 	rule, id := deed.Rule(p.policy, f.ID), f.ID
@@ -65,7 +64,7 @@ func (p *place) exceptions(f *firing, rule *policy.Rule, subjects []Repeat) (tab
 	var commands, files exception
 	for _, subject := range subjects {
 		text := subject.Text
-		if strings.Contains(text, redact.Mask) || strings.Contains(text, "…") || interceptors.Printable(text) != text {
+		if strings.Contains(text, redact.Mask) || strings.Contains(text, "…") || wording.Printable(text) != text {
 			continue
 		}
 		if deed.IsPath(rule, text) {
@@ -135,8 +134,8 @@ func (p *place) targets(f *firing, subject string) []string {
 		// The tasks were read from this store a moment ago; without events, the command alone is proposed.
 		events, _ := p.actions(t)
 		for _, target := range targetsIn(events, f.ID, subject) {
-			rel, inside := paths.Within(t.Root, target)
-			if !inside || rel == "" || rel == "." || interceptors.Printable(rel) != rel {
+			rel, inside := files.Within(t.Root, target)
+			if !inside || rel == "" || rel == "." || wording.Printable(rel) != rel {
 				return nil
 			}
 			globs = append(globs, escapeGlob(rel)+"/**")
@@ -180,4 +179,4 @@ func tomlList(key string, items []string) string {
 }
 
 // tomlString relies on Go and TOML escaping alike all but control characters and broken UTF-8.
-func tomlString(text string) string { return strconv.Quote(interceptors.Printable(text)) }
+func tomlString(text string) string { return strconv.Quote(wording.Printable(text)) }

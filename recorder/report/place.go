@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 )
 
 const (
@@ -25,7 +25,7 @@ type place struct {
 	name             string
 	all, before, now []*task
 	// project is the zero value for one that is known only from imports.
-	project worktree.Project
+	project git.Project
 	policy  *policy.Policy
 	files   map[string][]line
 }
@@ -56,7 +56,7 @@ func (b *builder) newPlace(name string, tasks []*task) *place {
 }
 
 // locate never follows a path from an import, which anyone may have written.
-func (p *place) locate() worktree.Project {
+func (p *place) locate() git.Project {
 	if here := p.Here.ID(); here != "" && p.projects[here] == p.name {
 		return p.Here
 	}
@@ -65,15 +65,15 @@ func (p *place) locate() worktree.Project {
 			continue
 		}
 		for _, dir := range []string{t.Project, t.Root} {
-			if _, err := os.Stat(dir); err == nil && worktree.Find(dir).Root == dir {
-				return worktree.Find(dir)
+			if _, err := os.Stat(dir); err == nil && git.Find(dir).Root == dir {
+				return git.Find(dir)
 			}
 		}
 	}
 	if p.Here.IsRepository() && folderName(p.Here.ID()) == p.name {
 		return p.Here
 	}
-	return worktree.Project{}
+	return git.Project{}
 }
 
 // parseSource splits a rule's source, such as AGENTS.md:9, if that names an
@@ -94,7 +94,7 @@ func (p *place) lines(ctx context.Context, file string) []line {
 	return lines
 }
 
-func readLines(ctx context.Context, project worktree.Project, file string) []line {
+func readLines(ctx context.Context, project git.Project, file string) []line {
 	// A root keeps a link from bringing a file from outside the project into the report.
 	root, err := os.OpenRoot(project.Root)
 	if err != nil {
@@ -120,7 +120,7 @@ func readLines(ctx context.Context, project worktree.Project, file string) []lin
 }
 
 // blame returns when each committed line of a file was written, by its number.
-func blame(ctx context.Context, project worktree.Project, file string) map[int]time.Time {
+func blame(ctx context.Context, project git.Project, file string) map[int]time.Time {
 	// Git fails for a file that it does not track, which has no such lines.
 	out, _ := project.Git(ctx, "blame", "--line-porcelain", "--no-textconv", "-w", "--", file).Output()
 	times, number, committed := map[int]time.Time{}, 0, false

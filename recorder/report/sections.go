@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
-	"guard/recorder/report/internal/words"
 )
 
 // The longest lists that a person is shown. JSON has the rest.
@@ -89,7 +89,7 @@ func (r *Report) ruleSection() page.Section {
 		quiet = append(quiet, fmt.Sprintf("%s (was %d)", rule.ID, rule.HitsBefore))
 	}
 	if len(quiet) > 0 {
-		s.Foot = dotted(s.Foot, "Quiet now: "+words.List(quiet, "and")+".")
+		s.Foot = dotted(s.Foot, "Quiet now: "+wording.List(quiet, "and")+".")
 	}
 	return s
 }
@@ -109,7 +109,7 @@ func (r *Report) against(before int) string {
 func (r *Report) retrySection() page.Section {
 	s := page.Section{Title: "Where the agent kept retrying", Heads: [2]string{"Task", "Attempts"}, Tasks: true, Foot: more(shownTasks, len(r.Retries))}
 	if r.Tally.Retries+r.Before.Retries > 0 {
-		s.Lead = words.Count(r.Tally.Retries, "retry") + " after a refusal" + r.against(r.Before.Retries) + "."
+		s.Lead = wording.Count(r.Tally.Retries, "retry") + " after a refusal" + r.against(r.Before.Retries) + "."
 	}
 	for _, retry := range first(r.Retries, shownTasks) {
 		s.Rows = append(s.Rows, page.Row{
@@ -127,7 +127,7 @@ func (r *Report) kindSection() page.Section {
 	}
 	for _, k := range r.Kinds {
 		row := page.Row{
-			Label: string(k.Kind), Value: words.Percent(k.InterventionRate), Bar: bar(k.InterventionRate, page.Accent),
+			Label: string(k.Kind), Value: wording.Percent(k.InterventionRate), Bar: bar(k.InterventionRate, page.Accent),
 			Aside: fmt.Sprintf("%d of %d", k.Interventions, k.Tasks), Tag: smallIf(k.SmallSample),
 		}
 		if k.Before.Tasks > 0 {
@@ -141,15 +141,15 @@ func (r *Report) kindSection() page.Section {
 func (r *Report) longSection() page.Section {
 	s := page.Section{Title: "Far longer than usual", Heads: [2]string{"Task", "Took"}, Tasks: true, Foot: more(shownTasks, r.Totals.LongTasks)}
 	if r.Totals.LongTasks+r.Before.LongTasks > 0 {
-		s.Lead = fmt.Sprintf("%s at %d× the usual or more%s.", words.Count(r.Totals.LongTasks, "task"), longFactor, r.against(r.Before.LongTasks))
+		s.Lead = fmt.Sprintf("%s at %d× the usual or more%s.", wording.Count(r.Totals.LongTasks, "task"), longFactor, r.against(r.Before.LongTasks))
 	}
 	shown := first(r.LongTasks, shownTasks)
 	most := highest(shown, func(t LongTask) int64 { return t.WorkedMS })
 	for _, t := range shown {
 		row := page.Row{
-			Label: t.Task, Value: words.Duration(t.WorkedMS), Origin: t.origin(), Tag: smallIf(t.SmallSample),
+			Label: t.Task, Value: wording.Duration(t.WorkedMS), Origin: t.origin(), Tag: smallIf(t.SmallSample),
 			Bar:    []page.Segment{{Length: share(t.UsualMS, most), Tone: page.Faint}, {Length: share(t.WorkedMS-t.UsualMS, most), Tone: page.Warn}},
-			Detail: fmt.Sprintf("usual for %s: %s", t.Kind, words.Duration(t.UsualMS)),
+			Detail: fmt.Sprintf("usual for %s: %s", t.Kind, wording.Duration(t.UsualMS)),
 		}
 		if len(t.Repeated) > 0 {
 			row.Detail += " · repeated " + repeats(t.Repeated)
@@ -166,11 +166,11 @@ func groupSection[Row any](r *Report, title, head string, rows []Row, parts func
 		_, largest := parts(rows[0])
 		tokens := ""
 		if total(g.Tokens) > 0 {
-			tokens = words.Short(total(g.Tokens)) + " tokens"
+			tokens = wording.Short(total(g.Tokens)) + " tokens"
 		}
 		s.Rows = append(s.Rows, page.Row{
 			Label: name, Value: fmt.Sprint(g.Tasks), Change: r.taskChange(g.Tasks, g.Before.Tasks), Bar: g.Results.bar(largest.Tasks), Tag: smallIf(g.SmallSample),
-			Detail: dotted(some(g.Results.Success, "succeeded"), words.Percent(g.InterventionRate)+" needed a person", words.Count(g.Hits, "hit"), tokens),
+			Detail: dotted(some(g.Results.Success, "succeeded"), wording.Percent(g.InterventionRate)+" needed a person", wording.Count(g.Hits, "hit"), tokens),
 		})
 	}
 	return s
@@ -205,7 +205,7 @@ func (r *Report) fileSection() page.Section {
 			Bar: bar(share(f.Tasks, r.Files[0].Tasks), page.Accent),
 		}
 		if len(r.Projects) > 1 {
-			row.Aside = words.Clip(f.Project, 20)
+			row.Aside = wording.Clip(f.Project, 20)
 		}
 		s.Rows = append(s.Rows, row)
 	}
@@ -218,9 +218,9 @@ func (r *Report) sessionSection() page.Section {
 		return page.Section{}
 	}
 	s := page.Section{Title: "Sessions with less protection", Heads: [2]string{"Agent", "Sessions"}}
-	s.Lead = fmt.Sprintf("%d of %s%s.", len(r.WeakSessions), words.Count(r.Sessions, "session"), r.against(r.Before.WeakSessions))
+	s.Lead = fmt.Sprintf("%d of %s%s.", len(r.WeakSessions), wording.Count(r.Sessions, "session"), r.against(r.Before.WeakSessions))
 	if len(r.WeakSessions)+r.Before.WeakSessions == 0 {
-		s.Lead = "None, of " + words.Count(r.Sessions, "session") + "."
+		s.Lead = "None, of " + wording.Count(r.Sessions, "session") + "."
 	}
 	for rest := slices.Clone(r.WeakSessions); len(rest) > 0; {
 		latest, all := rest[len(rest)-1], len(rest)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
-	"guard/recorder/report/internal/words"
 )
 
 // minHits is how often a rule must fire, or be approved, to be worth a change.
@@ -60,7 +60,7 @@ func planFirst(r *Report) (Suggestion, bool) {
 		return Suggestion{
 			Type: PlanFirst, Title: fmt.Sprintf("Agree on a plan before %s tasks: guard plan new NAME", k.Kind), SmallSample: k.Tasks < smallPeriod,
 			Evidence: []string{fmt.Sprintf("A person stepped in on %d of %d %s tasks (%s), against %s of the others.",
-				k.Interventions, k.Tasks, k.Kind, words.Percent(k.InterventionRate), words.Percent(others))},
+				k.Interventions, k.Tasks, k.Kind, wording.Percent(k.InterventionRate), wording.Percent(others))},
 		}, true
 	}
 	return Suggestion{}, false
@@ -70,7 +70,7 @@ func planFirst(r *Report) (Suggestion, bool) {
 func repeats(items []Repeat) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
-		if texts[i] = words.Clip(item.Text, 50); item.Times > 1 {
+		if texts[i] = wording.Clip(item.Text, 50); item.Times > 1 {
 			texts[i] += fmt.Sprintf(" ×%d", item.Times)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
-	"guard/recorder/report/internal/words"
 )
 
 // These keep a large team's page to a size that a browser opens at once.
@@ -62,21 +62,21 @@ func (t *task) elapsed() time.Duration {
 
 func (t timeline) row(longest time.Duration) page.Task {
 	row := page.Task{
-		Time: t.Start.Format("15:04"), Text: words.Clip(t.Text, 300), Tone: resultTone(t.Result),
+		Time: t.Start.Format("15:04"), Text: wording.Clip(t.Text, 300), Tone: resultTone(t.Result),
 		Length: share(int64(t.elapsed()), int64(longest)), Took: "–",
 	}
 	if !t.End.IsZero() {
-		row.Took = words.Duration(t.elapsed().Milliseconds())
+		row.Took = wording.Duration(t.elapsed().Milliseconds())
 	}
 	facts := []string{string(t.Kind), string(t.Result), t.Agent, t.Person, t.Branch}
 	if t.Intervention {
 		facts = append(facts, "a person stepped in")
 	}
 	if t.WaitedMS > 0 {
-		facts = append(facts, "waited "+words.Duration(t.WaitedMS))
+		facts = append(facts, "waited "+wording.Duration(t.WaitedMS))
 	}
 	if len(t.Files) > 0 {
-		facts = append(facts, words.Count(len(t.Files), "file"))
+		facts = append(facts, wording.Count(len(t.Files), "file"))
 	}
 	row.Facts = dotted(append(facts, "guard show "+recorder.ShortID(t.ID))...)
 	row.Steps = t.steps()
@@ -105,10 +105,10 @@ func (t timeline) steps() []page.Step {
 }
 
 func (t timeline) step(at time.Time, text string) page.Step {
-	step := page.Step{Text: words.Clip(text, 160), At: -1}
+	step := page.Step{Text: wording.Clip(text, 160), At: -1}
 	if !at.IsZero() {
 		offset := max(0, at.Sub(t.Start))
-		step.Time, step.At = "+"+words.Duration(offset.Milliseconds()), min(1, share(int64(offset), int64(t.elapsed())))
+		step.Time, step.At = "+"+wording.Duration(offset.Milliseconds()), min(1, share(int64(offset), int64(t.elapsed())))
 	}
 	return step
 }

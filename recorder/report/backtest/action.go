@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 	"guard/recorder"
 	"guard/recorder/report/internal/deed"
 )
@@ -57,7 +57,7 @@ func (r *replay) newRun(b *bench, t recorder.Task) (*run, error) {
 
 // today returns where a recorded path is judged.
 func (r *run) today(path string) string {
-	if rest, inside := paths.Within(r.task.Root, path); r.moved && inside && path != "" {
+	if rest, inside := files.Within(r.task.Root, path); r.moved && inside && path != "" {
 		return filepath.Join(r.project.Root, rest)
 	}
 	return path
@@ -100,7 +100,7 @@ func (r *run) importedAction(e recorder.Event) (interceptors.Action, bool) {
 		a.Op = interceptors.Op(rule.On[0])
 	}
 	if rest, ok := strings.CutPrefix(subject, "~/"); ok {
-		a.Path = filepath.Join(paths.Home(), rest)
+		a.Path = filepath.Join(files.Home(), rest)
 	} else if filepath.IsAbs(subject) {
 		a.Path = subject
 	}

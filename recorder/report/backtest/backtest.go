@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 	"guard/recorder"
 )
 
@@ -19,9 +19,9 @@ import (
 type Request struct {
 	Filter recorder.Filter
 	// Here is the project in which imported tasks of a folder of its name are judged.
-	Here worktree.Project
+	Here git.Project
 	// Policy returns the policy to try in a project.
-	Policy func(worktree.Project) (*policy.Policy, error)
+	Policy func(git.Project) (*policy.Policy, error)
 }
 
 // Result is how the verdicts would differ. No list in it is nil.
@@ -133,7 +133,7 @@ func (r *replay) benchFor(t recorder.Task) (*bench, error) {
 	}
 	project := r.Here
 	if id != project.ID() {
-		if project = worktree.Find(id); !exists(id) || project.ID() != id {
+		if project = git.Find(id); !exists(id) || project.ID() != id {
 			r.benches[id] = nil
 			return nil, nil
 		}

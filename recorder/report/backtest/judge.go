@@ -7,18 +7,19 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"guard/interceptors"
+	"guard/interceptors/engine"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
-	"guard/interceptors/worktree"
 	"guard/recorder"
 	"guard/recorder/report/internal/deed"
 )
 
 // bench is a project with the policy that is tried in it.
 type bench struct {
-	project worktree.Project
+	project git.Project
 	policy  *policy.Policy
-	engines map[setting]*interceptors.Engine
+	engines map[setting]*engine.Engine
 }
 
 type setting struct {
@@ -27,17 +28,17 @@ type setting struct {
 	bare bool
 }
 
-func newBench(project worktree.Project, rules *policy.Policy) *bench {
-	return &bench{project, rules, map[setting]*interceptors.Engine{}}
+func newBench(project git.Project, rules *policy.Policy) *bench {
+	return &bench{project, rules, map[setting]*engine.Engine{}}
 }
 
-func (b *bench) engine(s setting) *interceptors.Engine {
+func (b *bench) engine(s setting) *engine.Engine {
 	if b.engines[s] == nil {
 		rules := *b.policy
 		if s.bare {
 			rules.Exceptions = nil
 		}
-		b.engines[s] = interceptors.New(interceptors.Config{Policy: &rules, Project: b.project, KernelLive: s.kernelLive, InSession: true})
+		b.engines[s] = engine.New(engine.Config{Policy: &rules, Project: b.project, KernelLive: s.kernelLive, InSession: true})
 	}
 	return b.engines[s]
 }

@@ -5,7 +5,7 @@ package doctor
 import (
 	"slices"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 )
 
 // Status is how a check came out.
@@ -28,7 +28,7 @@ type Check struct {
 }
 
 // Examine runs every check from dir.
-func Examine(dir string, project worktree.Project) []Check {
+func Examine(dir string, project git.Project) []Check {
 	rules, policyChecks := examinePolicy(project)
 	probes := examineInterceptors(rules.Settings)
 	return slices.Concat(probes, examineAgents(dir, rules, probes), policyChecks, examineRecord())

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 	"guard/recorder"
 )
 
@@ -18,7 +18,7 @@ const (
 
 // examinePolicy returns the default policy where the real one is broken, so
 // that the other checks can still run.
-func examinePolicy(project worktree.Project) (*policy.Policy, []Check) {
+func examinePolicy(project git.Project) (*policy.Policy, []Check) {
 	rules, err := policy.Load(project)
 	if err != nil {
 		return policy.Default(), []Check{fault(areaPolicy, "rules", err, "no agent starts until the file is mended")}
@@ -40,15 +40,15 @@ func examinePolicy(project worktree.Project) (*policy.Policy, []Check) {
 
 func examineRecord() []Check {
 	const fix = "rules hold without the record; to start a new one, move guard.db out of "
-	if err := writable(paths.Data()); err != nil {
+	if err := writable(files.Data()); err != nil {
 		return []Check{fault(areaRecord, "store", err, "make room there, or set XDG_DATA_HOME")}
 	}
 	store, err := recorder.OpenReadOnly()
 	if err != nil {
-		return []Check{fault(areaRecord, "store", err, fix+paths.Data())}
+		return []Check{fault(areaRecord, "store", err, fix+files.Data())}
 	}
 	defer store.Close()
-	return []Check{{Area: areaRecord, Name: "store", Status: OK, Detail: "in " + paths.Data()}}
+	return []Check{{Area: areaRecord, Name: "store", Status: OK, Detail: "in " + files.Data()}}
 }
 
 func writable(dir string) error {

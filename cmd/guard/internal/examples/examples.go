@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/engine"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
-	"guard/interceptors/worktree"
 )
 
 // Expectation is what an example says that its rule does.
@@ -39,7 +40,7 @@ type Result struct {
 // Place is where examples are judged.
 type Place struct {
 	Policy  *policy.Policy
-	Project worktree.Project
+	Project git.Project
 	Env     []string
 }
 
@@ -50,7 +51,7 @@ func (p Place) Run(rules []policy.Rule) []Result {
 		// A rule that rests in CI is still tested there.
 		return slices.ContainsFunc(rules, func(r policy.Rule) bool { return strings.HasPrefix(pair, r.UnlessEnv+"=") })
 	})
-	engine := interceptors.New(interceptors.Config{Policy: p.Policy, Project: p.Project, Env: env, InSession: true})
+	engine := engine.New(engine.Config{Policy: p.Policy, Project: p.Project, Env: env, InSession: true})
 	var results []Result
 	for _, rule := range rules {
 		for i, example := range slices.Concat(rule.Stops, rule.Passes) {

@@ -9,8 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/interceptors/worktree"
 )
 
 //go:embed project.sh
@@ -35,11 +35,11 @@ func RunBuiltin(p *policy.Policy, rules []policy.Rule) ([]Result, error) {
 		_ = os.Unsetenv(name)
 	}
 	_ = os.Setenv("HOME", home)
-	return Place{p, worktree.Find(root), []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}}.Run(rules), nil
+	return Place{p, git.Find(root), []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}}.Run(rules), nil
 }
 
 func makeProject(root, home string) error {
-	git := worktree.Project{Root: root}.Git(context.Background())
+	git := git.Project{Root: root}.Git(context.Background())
 	if err := cmp.Or(git.Err, os.Mkdir(root, 0o700)); err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"guard/interceptors/worktree"
+	"guard/interceptors/git"
 )
 
 // Sources says where one launch takes its configuration from.
@@ -46,7 +46,7 @@ func (s Sources) Load() Config {
 	if s.Profile != "" {
 		c.read(filepath.Join(s.Home, s.Profile+".config.toml"))
 	}
-	project := worktree.Find(s.Dir)
+	project := git.Find(s.Dir)
 	if slices.ContainsFunc([]string{s.Dir, project.Root, project.ID()}, c.trusts) {
 		c.readProject(project.Root, s.Dir, s.Home)
 	}

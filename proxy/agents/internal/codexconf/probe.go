@@ -18,7 +18,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"guard/interceptors/paths"
+	"guard/interceptors/files"
 )
 
 // probeTimeout is generous, since giving up costs the session its hooks.
@@ -76,7 +76,7 @@ func (p Program) cacheFile(override string) string {
 	// npm's launcher may be the same in two releases, but its manifest is not.
 	manifest, _ := os.ReadFile(filepath.Join(target, "../../package.json"))
 	key := sha256.Sum256(fmt.Appendln(manifest, target, info.Size(), info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Ino, override))
-	return filepath.Join(paths.Data(), "cache", fmt.Sprintf("codex-%x.json", key[:12]))
+	return filepath.Join(files.Data(), "cache", fmt.Sprintf("codex-%x.json", key[:12]))
 }
 
 func isCodexItself(path string) bool {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/recorder/report/internal/words"
+	"guard/interceptors/wording"
 )
 
 //go:embed style.css
@@ -21,7 +21,7 @@ type markup string
 func tag(format markup, args ...any) markup {
 	for i, arg := range args {
 		if text, ok := arg.(string); ok {
-			args[i] = html.EscapeString(words.Line(text))
+			args[i] = html.EscapeString(wording.Line(text))
 		}
 	}
 	return markup(fmt.Sprintf(string(format), args...))
@@ -70,7 +70,7 @@ func (p Page) HTML() string {
 func (p Page) header() markup {
 	var jump markup
 	if len(p.Advice) > 0 {
-		jump = tag(`<a class="jump" href="#suggestions">%s ↓</a>`, words.Count(len(p.Advice), "suggestion"))
+		jump = tag(`<a class="jump" href="#suggestions">%s ↓</a>`, wording.Count(len(p.Advice), "suggestion"))
 	}
 	return tag(`<header><div><p class="kicker">guard · %s</p><h1>%s</h1><p class="period">%s <span>%s</span></p></div>
 <nav>%s<div class="themes" role="radiogroup" aria-label="Theme">
@@ -107,7 +107,7 @@ func sectionCard(s Section) markup {
 }
 
 func rowItem(r Row) markup {
-	text := words.Clip(r.Label, 300)
+	text := wording.Clip(r.Label, 300)
 	label := tag(`%s`, text)
 	if r.Code {
 		label = tag(`<code>%s</code>`, text)
@@ -134,7 +134,7 @@ func (p Page) timeline() markup {
 			open = "open"
 		}
 		days += tag("\n"+`<details class="day" %s><summary>%s <span>%s</span>%s</summary>%s</details>`,
-			open, day.Label, words.Count(len(day.Tasks), "task"), resultStrip(day.Tasks), each(day.Tasks, taskItem))
+			open, day.Label, wording.Count(len(day.Tasks), "task"), resultStrip(day.Tasks), each(day.Tasks, taskItem))
 	}
 	return tag(`<section class="card timeline"><h2>Task by task</h2>
 <p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. %s</p>%s</section>`, p.TimelineNote, days)

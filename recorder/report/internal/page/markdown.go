@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"guard/interceptors"
-	"guard/recorder/report/internal/words"
+	"guard/interceptors/wording"
 )
 
 // Markdown draws the page with GitHub's tables.
@@ -44,7 +43,7 @@ func (p Page) Markdown() string {
 		}
 		block(strings.Join(items, "\n"))
 		if block(inert(a.Where)); a.Code != "" {
-			fence := words.Fence(a.Code, "```")
+			fence := wording.Fence(a.Code, "```")
 			block(fence + a.Language + "\n" + printableLines(a.Code) + "\n" + fence)
 		}
 	}
@@ -54,7 +53,7 @@ func (p Page) Markdown() string {
 func printableLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i := range lines {
-		lines[i] = interceptors.Printable(lines[i])
+		lines[i] = wording.Printable(lines[i])
 	}
 	return strings.Join(lines, "\n")
 }
@@ -64,7 +63,7 @@ func inert(text string) string {
 	return strings.NewReplacer(
 		"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
 		"|", `\|`, "#", `\#`, "~", `\~`, "$", `\$`, "://", `\://`, "www.", `www\.`, "@", `\@`,
-	).Replace(words.Line(text))
+	).Replace(wording.Line(text))
 }
 
 func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
@@ -91,7 +90,7 @@ func sectionTable(section Section) string {
 		for _, n := range cells(row.Bar, 10) {
 			length += n
 		}
-		rows = append(rows, tableRow(inert(words.Clip(row.Label, 160)), row.Value, strings.Repeat("█", length),
+		rows = append(rows, tableRow(inert(wording.Clip(row.Label, 160)), row.Value, strings.Repeat("█", length),
 			inert(join(" · ", row.Change.String(), row.Aside, row.Detail, row.Origin, row.Tag))))
 	}
 	return strings.Join(rows, "\n")

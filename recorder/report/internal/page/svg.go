@@ -1,6 +1,6 @@
 package page
 
-import "guard/recorder/report/internal/words"
+import "guard/interceptors/wording"
 
 // The charts are laid out in percent, so they stretch with the page while their
 // text and dots keep their shape.
@@ -23,7 +23,7 @@ func dayChart(days []Day) markup {
 	var parts markup
 	for i, day := range days {
 		middle, y := slot*(float64(i)+0.5), floor
-		column := tag(`<title>%s: %s</title>`, day.Date, words.Count(day.Tasks, "task"))
+		column := tag(`<title>%s: %s</title>`, day.Date, wording.Count(day.Tasks, "task"))
 		for _, segment := range day.Bar {
 			if y -= height * segment.Length; segment.Length > 0 {
 				column += tag(`<rect class="%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="%.1f"/>`, segment.Tone, middle-0.3*slot, y, 0.6*slot, height*segment.Length)

@@ -5,10 +5,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"guard/interceptors/wording"
 
-	"guard/interceptors"
-	"guard/recorder/report/internal/words"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // screen is a terminal page in the making.
@@ -69,7 +68,7 @@ func (s *screen) line(text string) { s.WriteString(strings.TrimRight(text, " ") 
 
 // wrap writes text after lead, and its later lines after hang.
 func (s *screen) wrap(lead, hang string, tone Tone, text string) {
-	for _, row := range fold(words.Line(text), s.columns-max(ansi.StringWidth(lead), ansi.StringWidth(hang))) {
+	for _, row := range fold(wording.Line(text), s.columns-max(ansi.StringWidth(lead), ansi.StringWidth(hang))) {
 		s.line(lead + s.paint(tone, row))
 		lead = hang
 	}
@@ -159,7 +158,7 @@ func (s *screen) days(days []Day) {
 	}
 	labels, counts := "  ", "  "
 	for _, day := range days {
-		labels, counts = labels+pad(day.Label, width), counts+pad(words.Short(int64(day.Tasks)), width)
+		labels, counts = labels+pad(day.Label, width), counts+pad(wording.Short(int64(day.Tasks)), width)
 	}
 	s.line(s.paint(Faint, strings.TrimRight(labels, " ")))
 	s.line(counts)
@@ -200,7 +199,7 @@ func (s *screen) section(section Section) {
 			text += " " + s.change(row.Change)
 		}
 		detail := row.Detail
-		aside, padded := words.Line(join(", ", row.Aside, row.Tag)), pad(text, label+bar+value+len("     ^ was 100%"))+" "
+		aside, padded := wording.Line(join(", ", row.Aside, row.Tag)), pad(text, label+bar+value+len("     ^ was 100%"))+" "
 		if detail == "" && ansi.StringWidth(padded+aside) <= s.columns {
 			text = padded + s.paint(Faint, aside)
 		} else {
@@ -215,9 +214,9 @@ func (s *screen) section(section Section) {
 
 // label cuts a path at its start, since its end says more.
 func (r Row) label(columns int) string {
-	text := words.Line(r.Label)
+	text := wording.Line(r.Label)
 	if !r.Code || !strings.Contains(text, "/") || ansi.StringWidth(text) <= columns {
-		return words.Clip(text, columns)
+		return wording.Clip(text, columns)
 	}
 	cut := ansi.TruncateLeft(text, ansi.StringWidth(text)-columns+1, "…")
 	if ansi.StringWidth(cut) > columns {
@@ -250,6 +249,6 @@ func (s *screen) advice(number int, a Advice) {
 		return
 	}
 	for row := range strings.Lines(a.Code) {
-		s.line(inset + "  " + s.paint(Good, interceptors.Printable(strings.TrimSuffix(row, "\n"))))
+		s.line(inset + "  " + s.paint(Good, wording.Printable(strings.TrimSuffix(row, "\n"))))
 	}
 }

@@ -1,0 +1,84 @@
+package kernel_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"guard/cmd/guard/e2e/harness/guardtest"
+	"guard/interceptors"
+	"guard/interceptors/kernel"
+)
+
+func TestSurvivorKeepsWorkingAndStaysGuarded(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "mkfifo ../gate").unprivileged()
+	p.guarded(`setsid sh -c 'read x <../gate; echo x >.env; date >allowed; mv allowed finished' >../log 2>&1 </dev/null &`).Expect(0)
+	p.bare("echo >../gate").Expect(0)
+	guardtest.Eventually(t, "the survivor to finish", func() bool { return p.Exists("finished") })
+	hits := p.hits()
+	if log := p.Read("../log"); p.Read(".env") != "KEY=real\n" || len(hits) != 1 || !strings.Contains(log, hits[0].Rule) {
+		t.Errorf(".env holds %q, on record is %v, and the survivor was told:\n%s", p.Read(".env"), hits, log)
+	}
+}
+
+func TestSetuidProgramIsExplainedAndTheWaysOutWork(t *testing.T) {
+	t.Parallel()
+	su := guardtest.Tool(t, "su")
+	const status = "grep NoNewPrivs /proc/self/status"
+	p := newProject(t, "").unprivileged()
+	p.guarded(su+" --version").Expect(0).Says("setuid", "guard --no-kernel", "kernel = false")
+
+	want := p.bare(status).Stdout
+	p.guard("--no-kernel", "sh", "-c", status).Expect(0).Says(want)
+	p.bare(`mkdir -p ~/.config/guard; printf 'version = 1\n[settings]\nkernel = false\n' >~/.config/guard/policy.toml`).Expect(0)
+	p.guarded(status).Expect(0).Says(want)
+}
+
+func TestInheritedDescriptorsAndLimitsReachTheCommand(t *testing.T) {
+	t.Parallel()
+	const script = `exec 3<<<three 4<<<four 9<<<nine; ulimit -Sn 500; trap '' HUP
+$WRAPPER bash -c 'ls /proc/$$/fd; cat <&3; cat <&4; cat <&9; ulimit -Sn; trap -p'`
+	p := newProject(t, "")
+	want := p.bare(script).Expect(0).Stdout
+	if got := p.bare("WRAPPER='guard run --'; " + script).Expect(0).Stdout; got != want {
+		t.Errorf("under guard:\n%s\nwithout:\n%s", got, want)
+	}
+}
+
+func TestLaunchedCommandIsJudgedToo(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, uncommitted)
+	before := p.state()
+	p.guard("run", "--", "git", "reset", "--hard").Expect(126).Says("src/app.js")
+	if changed := difference(before, p.state()); changed != "" {
+		t.Errorf("changed:\n%s", changed)
+	}
+}
+
+type allowAll struct{}
+
+func (allowAll) Judge(interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
+	return kernel.Answer{}, nil
+}
+func (allowAll) Unseen(int, string) {}
+
+// A process tree has room for one listener, and WSL2 can have taken it.
+func TestGuardGoesOnWithOneLineWhereTheInterceptorCannotStart(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "")
+	launch, err := kernel.NewLaunch()
+	guardtest.Check(t, err)
+	var stdout, stderr strings.Builder
+	cmd := launch.Command()
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = p.Dir, &stdout, &stderr, p.Command("true").SysProcAttr
+	guardtest.Check(t, cmd.Start())
+	guardtest.Check(t, launch.Ready(p.Dir))
+	guardtest.Check(t, launch.Exec(guardtest.Binary(t), []string{"guard", "run", "--", "sh", "-c", "echo ran; exit 3"}, p.Env))
+	go func() { _ = launch.Serve(allowAll{}) }()
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 3 || stdout.String() != "ran\n" ||
+		strings.Count(stderr.String(), "\n") != 1 || !strings.Contains(stderr.String(), "kernel interceptor") {
+		t.Errorf("%v\nstdout: %s\nstderr: %s", cmd.ProcessState, &stdout, &stderr)
+	}
+}

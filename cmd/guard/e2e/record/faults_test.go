@@ -1,0 +1,126 @@
+package record_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"guard/cmd/guard/e2e/harness/guardtest"
+	"guard/recorder"
+)
+
+func TestSixteenSessionsAtOnce(t *testing.T) {
+	p := newProject(t)
+	p.Shell(`for i in $(seq 16); do
+		guard run -- sh -c "for j in 1 2 3 4 5; do forbidden $i \$j; echo x >f$i-\$j; done" &
+		guard sessions >/dev/null &
+	done; wait`).Expect(0).Omits("locked", "warning", "error")
+	all := tasks(p)
+	if len(all) != 16 {
+		t.Fatalf("%d tasks", len(all))
+	}
+	for _, task := range all {
+		if len(task.Hits) != 5 || len(task.Files) != 5 || task.End.IsZero() || task.Intervention {
+			t.Errorf("%+v", task)
+		}
+	}
+}
+
+func TestKilledSessionIsCutOff(t *testing.T) {
+	for _, victim := range []string{"front", "supervisor", "agent"} {
+		t.Run(victim, func(t *testing.T) {
+			p := newProject(t)
+			front, resume := paused(p, "echo agent >a.txt; forbidden")
+			guardtest.Eventually(t, "the file to be on record", func() bool { return sessions(p)[0].Files == 1 })
+			if state := sessions(p)[0].State; state != recorder.Live {
+				t.Errorf("before the kill it is %s", state)
+			}
+			var agent, supervisor int
+			_, err := fmt.Sscan(p.Read(p.Base+"/ready"), &agent, &supervisor)
+			guardtest.Check(t, err)
+			pid := map[string]int{"front": front.Process.Pid, "supervisor": supervisor, "agent": agent}[victim]
+			guardtest.Check(t, syscall.Kill(pid, syscall.SIGKILL))
+			guardtest.Eventually(t, "the session to be cut off", func() bool { return sessions(p)[0].State == recorder.CutOff })
+			resume()
+			p.Guard("show").Expect(0).Says("cut off", "no-forbidden")
+			p.Run(p.Command(guardtest.Tool(t, "sqlite3"), "-cmd", ".timeout 60000", data(p)+"/guard.db", "PRAGMA integrity_check")).Expect(0).Says("ok")
+			p.Guard("undo", "--yes").Expect(0)
+			p.Shell("git status --short").Omits("a.txt")
+		})
+	}
+}
+
+// work shows that the agent runs and that the rules hold.
+const work = `guard run -- sh -c 'forbidden || echo held; echo 1 >a.txt; cat a.txt; exit 7'`
+
+func toldOnce(t *testing.T, output string) {
+	t.Helper()
+	if !strings.Contains(output, "held") || strings.Count(output, "warning") != 1 || !strings.Contains(output, "/guard/guard.db") {
+		t.Errorf("want the rule to hold, and one warning that names the store:\n%s", output)
+	}
+}
+
+func TestCorruptStore(t *testing.T) {
+	p := newProject(t)
+	const junk = "this was once a database, and may be worth something"
+	p.Write(data(p)+"/guard.db", junk)
+	r := p.Shell(work).Expect(7)
+	toldOnce(t, r.Stdout+r.Stderr)
+	p.Guard("sessions").Expect(2).Says("guard.db", "move it aside")
+	if p.Read(data(p)+"/guard.db") != junk {
+		t.Error("the store was changed")
+	}
+}
+
+// onOwnDisk runs a script on a terminal, with guard's data on a small disk that
+// only the script can see.
+func onOwnDisk(p *guardtest.Project, script string) *guardtest.Terminal {
+	p.T.Helper()
+	guardtest.Check(p.T, os.MkdirAll(data(p), 0o700))
+	mount := "mount -t tmpfs -o size=1m,mode=700 none " + data(p)
+	if p.Shell("unshare -rm "+mount).Status != 0 {
+		p.T.Skip("this system allows no private mounts")
+	}
+	return p.Terminal("unshare", "-rm", "sh", "-c", "D="+data(p)+"; "+mount+" && "+script)
+}
+
+func TestFullDisk(t *testing.T) {
+	w := onOwnDisk(newProject(t), "{ cat /dev/zero >$D/filler 2>/dev/null; "+work+"; }")
+	w.Expect(7)
+	toldOnce(t, w.Output())
+}
+
+func TestOnAFullDiskTheRecordIsReadAndPruned(t *testing.T) {
+	// The journal goes when the session's supervisor has let go.
+	w := onOwnDisk(newProject(t), `guard run -- sh -c 'head -c 300000 /dev/urandom >big' &&
+		while test -e $D/guard.db-wal; do sleep 0.1; done && { cat /dev/zero >$D/filler 2>/dev/null
+		guard show && ! guard undo --yes && test -e big && guard prune --older-than 0d; }`)
+	w.Expect(0)
+	if out := w.Output(); !strings.Contains(out, "guard.db: no space left on device") || !strings.Contains(out, "Removed 1 session") {
+		t.Errorf("want the cause named, and the session pruned:\n%s", out)
+	}
+}
+
+func TestAStoreThatWasReadOnlyWorksAgain(t *testing.T) {
+	p := newProject(t)
+	// As nobody in a namespace of its own, root too is bound by a file's mode.
+	if p.Shell("unshare -U true").Status != 0 {
+		t.Skip("this system allows no user namespaces")
+	}
+	run(p, "true").Expect(0)
+	guardtest.Eventually(t, "the supervisor to let go", func() bool { return !p.Exists(data(p) + "/guard.db-wal") })
+	r := p.Shell("chmod 400 " + data(p) + "/guard.db; unshare -U guard sessions && unshare -U " + work).Expect(7)
+	toldOnce(t, r.Stdout+r.Stderr)
+	p.Shell("chmod 600 " + data(p) + "/guard.db; unshare -U guard run -- true").Expect(0).Omits("warning")
+}
+
+func TestReadOnlyStore(t *testing.T) {
+	// The remount waits for the first session's supervisor to let go.
+	w := onOwnDisk(newProject(t), `guard run -- sh -c 'echo earlier >b.txt' &&
+		until mount -o remount,ro $D 2>/dev/null; do sleep 0.1; done &&
+		guard sessions && guard show && guard diff && guard search earlier && guard export && guard undo && `+work)
+	w.Expect(7)
+	toldOnce(t, w.Output())
+}

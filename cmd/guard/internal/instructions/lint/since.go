@@ -1,0 +1,95 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/policy"
+	"guard/recorder/notes/prose"
+)
+
+// revisionError is a revision that git does not know.
+type revisionError string
+
+func (e revisionError) Error() string { return fmt.Sprintf("git knows no commit %q", string(e)) }
+func (revisionError) Hint() string {
+	return "a shallow clone may lack it: in GitHub Actions, check out with fetch-depth: 0"
+}
+
+// since finds what should have changed along with the code.
+func (l *linter) since(ctx context.Context) error {
+	changed, err := l.changed(ctx)
+	if err != nil {
+		return err
+	}
+	l.staleContexts(changed)
+	for _, part := range l.Policy.Commit.Parts {
+		cause := slices.IndexFunc(changed, func(name string) bool { return tree.Matches(part.Changed, name) })
+		if cause < 0 || part.Origin.Layer != policy.Project {
+			continue
+		}
+		for _, companion := range part.Also {
+			if !slices.ContainsFunc(changed, func(name string) bool { return tree.Matches([]string{companion}, name) }) {
+				l.add(Error, "companion", part.Origin.File, part.Origin.Line,
+					fmt.Sprintf("%s changed since %s, and %s did not", changed[cause], l.Since, companion), "update "+companion)
+			}
+		}
+	}
+	return nil
+}
+
+func (l *linter) changed(ctx context.Context) ([]string, error) {
+	if !l.Project.IsRepository() {
+		return nil, errors.New("--since needs a git repository")
+	}
+	commit, err := l.Project.Git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", l.Since+"^{commit}").Output()
+	if err != nil {
+		return nil, revisionError(l.Since)
+	}
+	l.base = strings.TrimSpace(string(commit))
+	changed, err := l.tree.List(ctx, "diff", "--name-only", "--no-renames", "-z", l.base, "--")
+	if err != nil {
+		return nil, err
+	}
+	added, err := l.tree.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	return append(changed, added...), err
+}
+
+// staleContexts holds each file against the nearest context.md above it.
+func (l *linter) staleContexts(changed []string) {
+	const notCode prose.Words = ".md|.mdx|.txt|.rst|.png|.jpg|.jpeg|.gif|.svg|.ico|.lock|.gitignore"
+	causes := map[string][]string{}
+	for _, file := range l.files {
+		if file.Base == tree.Context {
+			causes[path.Dir(file.Name)] = []string{}
+		}
+	}
+	for _, name := range changed {
+		if notCode.Has(strings.ToLower(path.Ext(name))) || tree.Writer(path.Base(name)) != "" || strings.HasPrefix(name, ".guard/") {
+			continue
+		}
+		dir := path.Dir(name)
+		for causes[dir] == nil && dir != "." {
+			dir = path.Dir(dir)
+		}
+		if causes[dir] != nil {
+			causes[dir] = append(causes[dir], name)
+		}
+	}
+	for dir, names := range causes {
+		file := path.Join(dir, tree.Context)
+		if len(names) == 0 || slices.Contains(changed, file) {
+			continue
+		}
+		what := names[0]
+		if len(names) > 1 {
+			what += fmt.Sprintf(" and %d more", len(names)-1)
+		}
+		l.add(Error, "context-stale", file, 1, fmt.Sprintf("%s changed since %s, and this file did not", what, l.Since), "bring it up to date with the change")
+	}
+}

@@ -1,0 +1,165 @@
+package suggest
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/cmd/guard/internal/instructions/rulefile"
+	"guard/recorder/notes/prose"
+)
+
+const (
+	beforeCommit prose.Pattern = `(?:before|prior to) (?:you |each |every |any |a |making a |creating a |git )?commit|pre-commit check|` +
+		`(?:提交|commit)(?:代码|更改)? ?之?前|(?:never|not|don't):? commit (?:without|unless|until|before)`
+	changes     prose.Words = "change|changes|changing|modify|modifying|edit|editing|touch|touching|修改|改动|变更"
+	commitTypes prose.Words = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
+)
+
+// commits proposes parts of the commit gate.
+func (p passage) commits() []Proposal {
+	var proposals []Proposal
+	if gate, ok := p.checks(); ok {
+		proposals = append(proposals, gateProposal("commit-check", rulefile.Slug("check", strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, ""))), gate))
+	}
+	if message := p.message(); message != "" {
+		proposals = append(proposals, gateProposal("commit-message", "commit-format", rulefile.Gate{Message: message}))
+	}
+	if gate, ok := p.companion(); ok {
+		proposals = append(proposals, gateProposal("companion", rulefile.Slug("update", path.Base(gate.Also[0])), gate))
+	}
+	return proposals
+}
+
+func (p passage) checks() (rulefile.Gate, bool) {
+	var gate rulefile.Gate
+	context := p.Context()
+	if p.Section != nil {
+		context += " " + p.Section.Shape
+	}
+	if len(p.Terms) == 0 || !beforeCommit.In(context) || prose.Words("no need|need not|optional*|consider|无需|不必|不需要|可选").In(context) {
+		return gate, false
+	}
+	inverted := prose.Words("commit without|commit unless|commit until|commit before").In(p.Shape)
+	meant := p.termsForCommit()
+	for _, c := range p.Clauses() {
+		if c.Negative && !inverted || c.Soft {
+			continue
+		}
+		for i, term := range c.Terms {
+			if line := command(c, term); slices.Contains(meant, term) && isCheck(line) && (i == 0 || !prose.Words("§ or §|§ 或 §|§或§").In(c.Shape)) {
+				gate.Checks = append(gate.Checks, p.placed(line))
+			}
+		}
+	}
+	// In "Rust (`agent/`): `cargo test`", the checks are that folder's.
+	if prose.Pattern(`^[^:§]*\(§[^)]*\):`).In(p.Shape) && strings.HasSuffix(p.Terms[0].Text, "/") {
+		return gate, false
+	}
+	if p.file.Dir != "." {
+		gate.Changed = []string{rulefile.Literal(p.file.Dir) + "/**"}
+	}
+	if p.Conditional() && !inverted {
+		// Only a condition on paths can be kept.
+		gate.Changed = p.changedPaths()
+		return gate, gate.Changed != nil && gate.Checks != nil
+	}
+	return gate, gate.Checks != nil
+}
+
+// termsForCommit leaves out A in "for speed, run A; before a commit, run B", and C
+// in "run B before a commit, and C before a merge".
+func (p passage) termsForCommit() []prose.Term {
+	terms := p.Terms
+	for part := range strings.SplitSeq(p.Shape, ";") {
+		count := strings.Count(part, prose.Mark)
+		if count > 0 && beforeCommit.In(part) {
+			if later := prose.Pattern(`commit\w*,? and (§[^§]*(?:before|prior to) .*)`).Groups(part); later != nil {
+				return terms[:count-strings.Count(later[1], prose.Mark)]
+			}
+			return terms
+		}
+		terms = terms[count:]
+	}
+	return p.Terms
+}
+
+// placed runs a check in its file's folder, unless it was written for the root.
+func (p passage) placed(line string) string {
+	if prose.Words(p.file.Dir+"/*").In(line) || strings.HasPrefix(line, "cd "+p.file.Dir+" ") {
+		return line
+	}
+	return rulefile.InFolder(p.file.Dir, line)
+}
+
+// isCheck leaves out what never ends, has blanks to fill in, or changes the
+// tree, which the gate would then find different from what is to be committed.
+func isCheck(line string) bool {
+	const other prose.Words = "git|dev|start|serve|watch|install|sync|add|fix|write|-w|changeset|apply|merge|generate|codegen|update|--force"
+	formats := prose.Words("format|fmt|black|gofmt").In(line) && !prose.Words("check|-l|verify").In(line)
+	return line != "" && !other.In(line) && !formats && !strings.ContainsAny(line, "<[…") && !(prose.Managers + "|ruff|golangci-lint|cargo|go|npm ci").Has(line) &&
+		(!strings.HasPrefix(line, "cd ") || strings.Contains(line, "&&"))
+}
+
+// changedPaths returns the globs in "when you change X".
+func (p passage) changedPaths() []string {
+	c := p.Clauses()[0]
+	if c.Negative || !changes.In(c.Shape) {
+		return nil
+	}
+	return globs(p.targets(c.Objects))
+}
+
+func globs(targets []target) []string {
+	var found []string
+	for _, t := range targets {
+		if t.folder {
+			t.name += "/**"
+		}
+		found = append(found, t.name)
+	}
+	return found
+}
+
+// companion reads "when you change X, update Y".
+func (p passage) companion() (rulefile.Gate, bool) {
+	const shape prose.Pattern = `^(?:(?:when(?:ever)?|if|after) (?:you )?(?:chang|modify|edit|touch)\w* (?:anything |files |code )?(?:in |under )?§,? (?:always |also |you must )*update §|` +
+		`(?:any )?changes? (?:to|in|under) § must (?:also )?update §|(?:修改|改动) ?§ ?(?:目录)?(?:时|后),? ?(?:必须|请|需要|需|要|同步|同时)*更新 ?§)` +
+		`(?: too| as well| in the same commit| accordingly)?$`
+	if len(p.Terms) != 2 || !shape.In(p.Shape) {
+		return rulefile.Gate{}, false
+	}
+	gate := rulefile.Gate{Changed: globs(p.targets(p.Terms[:1])), Also: globs(p.targets(p.Terms[1:]))}
+	return gate, gate.Changed != nil && gate.Also != nil
+}
+
+// message returns the expression for the commit format that the sentence names.
+func (p passage) message() string {
+	const conventional prose.Words = "conventional commit*|conventional-commit*|conventionalcommits*|semantic commit*|约定式提交"
+	const messages prose.Words = "commit message*|commit subject*|commit format|commits|提交信息|提交消息|提交说明|提交格式|commit 信息"
+	text := strings.ToLower(p.Text)
+	elsewhere := prose.Words("pr title*|pull request title*|changeset*|changelog").In(text) && !messages.In(conventional.Strip(text))
+	const optional prose.Words = "not required|aren't required|isn't required|not enforced|not used|not necessary|no need|optional|doesn't use|does not use|does not follow|不要求|不强制|无需|不必|可选"
+	waived := optional.In(p.Shape) && !prose.Words("scope*|body|footer").In(text) || slices.ContainsFunc(p.Clauses(), func(c prose.Clause) bool { return c.Negative && conventional.In(c.Shape) })
+	if p.Fenced || waived || p.Clauses()[0].Negative || p.Clauses()[0].Soft || elsewhere {
+		return ""
+	}
+	var types []string
+	for _, c := range p.Clauses() {
+		for _, term := range c.Terms {
+			if name := strings.TrimRight(term.Text, ": "); !c.Negative && prose.Pattern(`^[a-z]+$`).In(name) {
+				types = append(types, name)
+			}
+		}
+	}
+	listed := len(types) > 1 && slices.ContainsFunc(types, commitTypes.Has)
+	template := prose.Pattern(`<?type>?\(<?scope>?\)!?: `).In(text)
+	if !conventional.In(text) && (!messages.In(p.Context()) || !listed && !template) {
+		return ""
+	}
+	// After "conventional commits", a few types are examples unless the text says otherwise.
+	if !listed || prose.Words("e.g|such as|like|etc|example|如|等").In(p.Shape) || conventional.In(text) && !prose.Words("only|one of|只|仅").In(p.Shape) {
+		types = append(strings.Split(string(commitTypes), "|"), slices.DeleteFunc(types, func(t string) bool { return !listed || commitTypes.Has(t) })...)
+	}
+	return `^(` + strings.Join(types, "|") + `)(\(.+\))?!?: `
+}

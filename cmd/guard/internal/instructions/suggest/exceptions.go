@@ -1,0 +1,43 @@
+package suggest
+
+import (
+	"path"
+	"slices"
+
+	"guard/recorder/notes/prose"
+)
+
+// excepted returns the terms that a sentence leaves out of its ban by name.
+func (p passage) excepted() []prose.Term {
+	const exception prose.Pattern = `^(?:except(?: for| in| under| inside)?(?: the)? §|(?:但是?|除了?) ?§[^§]*(?:§[^§]*)*(?:除外|例外|[以之]外))|^§ ?除外`
+	var terms []prose.Term
+	for _, c := range p.Clauses() {
+		if exception.In(c.Shape) {
+			terms = append(terms, c.Objects...)
+		} else if c.Negative && prose.Pattern(`^outside (?:of )?(?:the )?§`).In(c.Tail) {
+			terms = append(terms, c.Rest...)
+		}
+	}
+	return terms
+}
+
+// exceptedPaths returns globs for those of them that are paths.
+func (p passage) exceptedPaths() []string {
+	var globs []string
+	for _, t := range p.targets(p.excepted()) {
+		if t.folder {
+			t.name = path.Join(t.name, "**")
+		}
+		globs = append(globs, t.name)
+	}
+	return globs
+}
+
+// bansMore reports whether the sentence has more bans than there are proposals for it.
+func (p passage) bansMore(proposals []Proposal) bool {
+	bans := slices.DeleteFunc(slices.Clone(p.Clauses()), func(c prose.Clause) bool {
+		// A contrast only spells out the choice before it.
+		return !p.forbids(c) || len(c.Objects) == 0 && !prose.Pattern(`\pL`).In(c.Verb) || prose.Words("not|no|nor|and not|but not|instead of|rather than|而不是|而非").Starts(c.Shape)
+	})
+	return len(proposals) > 0 && len(bans) > len(proposals)
+}

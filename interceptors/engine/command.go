@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+)
+
+// finding is what a condition that holds has found to be at stake.
+type finding struct {
+	holds          bool
+	targets, loses []string
+	detail         string
+}
+
+// command judges one program. Aliases counts the git aliases that led to it.
+func (j *judgement) command(cmd *shell.Command, aliases int) {
+	j.commandRules(cmd)
+	j.noteGenerator(cmd)
+	for _, effect := range cmd.Effects {
+		j.effect(effect, cmd)
+	}
+	if cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
+		j.noteCommit(cmd)
+		j.expandAlias(cmd, aliases)
+	}
+	j.earlier = append(j.earlier, cmd)
+}
+
+func (j *judgement) commandRules(cmd *shell.Command) {
+	for _, r := range j.rules.byProgram[cmd.Program] {
+		if r.names(cmd) && (r.Input == nil || slices.ContainsFunc(cmd.Inputs(), r.Input.MatchString)) {
+			j.commandRule(r, cmd)
+		}
+	}
+	if !cmd.DryRun {
+		for _, r := range j.rules.anyCommand {
+			j.commandRule(r, cmd)
+		}
+	}
+}
+
+// names reports whether one of the rule's patterns is cmd. A rehearsal passes,
+// unless a project has ruled out the program as a whole.
+func (r *rule) names(cmd *shell.Command) bool {
+	for _, pattern := range r.Command {
+		if (!cmd.DryRun || !r.builtin() && !strings.Contains(pattern.String(), " ")) && pattern.Matches(cmd) {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *judgement) commandRule(r *rule, cmd *shell.Command) {
+	found := j.commandCondition(r.When, cmd)
+	if !found.holds || j.under(r.UnlessUnder, cmd) || j.excusedAll(r, cmd, found.targets) {
+		return
+	}
+	m := r.match()
+	m.Subject, m.Targets, m.Loses, m.Detail = cmd.Text, found.targets, found.loses, found.detail
+	j.add(cmd, m)
+}
+
+// excusedAll lets an [[allow]] for paths cover a command that puts only those
+// paths at stake.
+func (j *judgement) excusedAll(r *rule, cmd *shell.Command, targets []string) bool {
+	for _, target := range targets {
+		if at := j.locate(target); !j.excused(r, cmd, &at) {
+			return false
+		}
+	}
+	return len(targets) > 0 || j.excused(r, cmd, nil)
+}
+
+func (j *judgement) commandCondition(when policy.Condition, cmd *shell.Command) finding {
+	switch {
+	case when == "":
+		return finding{holds: true}
+	case when == policy.RunsDownload:
+		return finding{holds: cmd.RunsDownload}
+	case when == policy.DiscardsChanges && cmd.Program == "patch" && !cmd.Remote:
+		return gitCall{j, cmd}.reversesDiff()
+	case cmd.Program != "git" || cmd.Remote:
+		return finding{}
+	}
+	git := gitCall{j, cmd}
+	switch when {
+	case policy.DiscardsChanges:
+		return git.discardsChanges()
+	case policy.DropsCommits:
+		return git.dropsCommits()
+	case policy.DropsStash:
+		return git.dropsStash()
+	case policy.ForcesPush:
+		return finding{holds: git.forcesPush()}
+	case policy.DeletesRemoteRef:
+		return finding{holds: git.deletesRemoteRef()}
+	case policy.SkipsHooks:
+		return finding{holds: git.skipsHooks()}
+	}
+	return finding{}
+}

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"slices"
+
+	"guard/interceptors"
+	"guard/interceptors/shell"
+)
+
+func (j *judgement) noteCommit(cmd *shell.Command) {
+	if cmd.Subcommand() != "commit" {
+		return
+	}
+	if repo := (gitCall{j, cmd}).repository(); repo == nil || repo.CommonDir != j.config.Project.CommonDir {
+		return
+	}
+	alone := !slices.ContainsFunc(j.earlier, func(earlier *shell.Command) bool { return j.mayChangeTree(earlier, cmd) })
+	j.commits = append(j.commits, interceptors.Commit{Command: cmd, Alone: alone})
+}
+
+// mayChangeTree reports whether a command that runs before a commit could change
+// the files in the worktree or the index.
+func (j *judgement) mayChangeTree(cmd, commit *shell.Command) bool {
+	for _, effect := range cmd.Effects {
+		if effect.Unknown || j.locate(effect.Path).zone == inProject || effect.From != "" {
+			return true
+		}
+	}
+	for via := commit.Via; via != nil; via = via.Via {
+		if via == cmd {
+			return false
+		}
+	}
+	switch cmd.Program {
+	case "git":
+		switch cmd.Subcommand() {
+		case "branch", "config", "diff", "fetch", "log", "ls-files", "rev-parse", "show", "status":
+			return false
+		}
+	case ":", "[", "cat", "cd", "date", "echo", "export", "grep", "head", "ls", "printf", "pushd", "pwd", "rg",
+		"set", "tail", "test", "true", "wc":
+		return false
+	}
+	return true
+}

@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"path/filepath"
+
+	"guard/interceptors/files"
+	"guard/interceptors/git"
+)
+
+// isDraft reports whether this session created the file, and nobody has
+// committed it.
+func (j *judgement) isDraft(at place) bool {
+	if at.zone != inProject || j.config.World == nil || !j.created(at) {
+		return false
+	}
+	return !j.mayWait() || !j.checked(at.tree).Committed(at.rel)
+}
+
+func (j *judgement) created(at place) bool {
+	if j.config.World.Created(at.path) {
+		return true
+	}
+	if j.config.KernelLive {
+		return j.inOwnClone(at)
+	}
+	// Without the kernel interceptor, only the folder that a command such as
+	// git clone or cp -r makes is known, and not what it puts there.
+	for dir := filepath.Dir(at.path); len(dir) > len(at.tree.Root); dir = filepath.Dir(dir) {
+		if j.config.World.Created(dir) {
+			return j.bornInSession(at.path)
+		}
+	}
+	return false
+}
+
+// inOwnClone reports whether git wrote the file into a repository that this
+// session has made inside the project. What git writes is in no ledger.
+func (j *judgement) inOwnClone(at place) bool {
+	// A local clone's objects are hard links, as old as their originals.
+	if !isInGitFolder(at.rel) && !j.bornInSession(at.path) {
+		return false
+	}
+	for dir := filepath.Dir(at.path); len(dir) > len(at.tree.Root); dir = filepath.Dir(dir) {
+		// A delete takes .git before the rest, so the answer has to be kept.
+		if _, known := j.clones.Load(dir); known || isFolder(dir+"/.git") {
+			j.clones.Store(dir, true)
+			return j.bornInSession(dir)
+		}
+	}
+	return false
+}
+
+// isTaskWork reports whether all that is uncommitted in the file is the
+// current task's doing.
+func (j *judgement) isTaskWork(at place) bool {
+	return j.config.World != nil && j.config.World.MadeByTask(at.path)
+}
+
+// bornInSession reports whether a file or folder is younger than the session.
+// It stands in for [World] where that keeps no list.
+func (j *judgement) bornInSession(path string) bool {
+	if !j.config.InSession {
+		return false
+	}
+	born, ok := files.Birth(path)
+	return ok && born.After(j.started)
+}
+
+// dirty reports whether the file holds uncommitted work. In a submodule or
+// another nested checkout, that is for its own repository to say.
+func (j *judgement) dirty(at place) bool {
+	if at.zone != inProject || !j.mayWait() {
+		return false
+	}
+	tree, rel := j.checked(at.tree), at.rel
+	if entry := tree.Lookup(rel); !entry.Tracked && !entry.Output {
+		if inner := git.Find(filepath.Dir(at.path)); inner.IsRepository() && len(inner.Root) > len(tree.Root) {
+			tree = j.checked(j.state(inner))
+			rel, _ = files.Within(inner.Root, at.path)
+		}
+	}
+	return tree.Dirty(rel)
+}
+
+// isDisposable reports whether a file could go without anyone's minding.
+func isDisposable(c *change) bool {
+	return c.entry.Output || !c.entry.Tracked && git.IsLitter(c.rel)
+}

@@ -1,0 +1,195 @@
+// Package engine judges an action by a policy, and changes nothing.
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
+	"guard/interceptors/policy"
+)
+
+// Config is what an engine judges by.
+type Config struct {
+	Policy  *policy.Policy
+	Project git.Project
+	// Env is the environment that guard started with. Nil stands for this
+	// process's own.
+	Env []string
+	// World is nil outside a session.
+	World World
+	// KernelLive says that the kernel interceptor will see each real exec and
+	// write, so a line whose targets cannot be known may go ahead.
+	KernelLive bool
+	// InSession says that an agent is at work from now on, so that a folder
+	// which appears outside the project is taken to be its own.
+	InSession bool
+	// Role confines writes in the project to that role's paths. An action may
+	// narrow it further.
+	Role string
+}
+
+// World is what only a live session knows. Paths are absolute. Its methods are
+// called from many goroutines and must not block.
+type World interface {
+	// Created reports whether this session created the file or folder.
+	Created(path string) bool
+	// MadeByTask reports whether the current task wrote the file, and found it
+	// clean or absent when it first did.
+	MadeByTask(path string) bool
+}
+
+// Engine turns actions into verdicts. It is safe for concurrent use.
+type Engine struct {
+	config  Config
+	started time.Time
+	// home is free of symbolic links, like every path that is compared with it.
+	home  string
+	rules ruleSet
+	// fixed holds the areas that are not worktrees, which come and go.
+	fixed []area
+
+	// These are built when first needed after each Refresh.
+	areas  atomic.Pointer[[]area]
+	links  atomic.Pointer[[]link]
+	inodes atomic.Pointer[inodeIndex]
+	// surveyed is when areas and links were last dropped, counted from started.
+	surveyed atomic.Int64
+
+	// states holds a *git.State for each git.Project.
+	states sync.Map
+	// moves holds where tracked files were moved to, for the audit: it sees
+	// only that they are gone.
+	moves sync.Map
+	// broughtAlong holds, by its new path, the text of a moved file that already
+	// broke a content rule. Afterwards it looks like a new file.
+	broughtAlong sync.Map
+	// leaving holds the roots of spare worktrees whose removal has passed.
+	leaving sync.Map
+	// ranUnseen holds the patterns that noteGenerator has seen a command for.
+	ranUnseen sync.Map
+	// clones holds the folders in the project that have been seen to be repositories.
+	clones sync.Map
+	// appliedStash is set once the session has run git stash apply.
+	appliedStash atomic.Bool
+}
+
+// New returns an engine. It starts no git and reads no tree.
+func New(config Config) *Engine {
+	if config.Env == nil {
+		config.Env = os.Environ()
+	}
+	e := &Engine{config: config, started: time.Now()}
+	if home := e.getenv("HOME"); filepath.IsAbs(home) {
+		e.home = resolve("/", filepath.Clean(home), true)
+	}
+	e.fixed = e.fixedAreas()
+	e.rules = e.compileRules()
+	return e
+}
+
+// Judge returns the verdict on an action. It may have to wait for git.
+func (e *Engine) Judge(a interceptors.Action) interceptors.Verdict {
+	j := judgement{Engine: e, action: a}
+	return j.verdict()
+}
+
+// spareJudgements saves Quick its largest allocation.
+var spareJudgements = sync.Pool{New: func() any { return new(judgement) }}
+
+// Quick is Judge for the notification loop: it never waits and never starts
+// git. Where it reports false, call Judge from another goroutine.
+func (e *Engine) Quick(a interceptors.Action) (interceptors.Verdict, bool) {
+	j := spareJudgements.Get().(*judgement)
+	defer spareJudgements.Put(j)
+	*j = judgement{Engine: e, action: a, quick: true}
+	if verdict := j.verdict(); !j.cold {
+		return verdict, true
+	}
+	return interceptors.Verdict{}, false
+}
+
+// Changed tells the engine of an action that went ahead.
+func (e *Engine) Changed(a interceptors.Action) {
+	switch {
+	case a.Op == interceptors.Run:
+	case strings.HasSuffix(a.Path, "/.gitignore"):
+		e.refreshStates()
+	case strings.HasSuffix(a.Path, "/HEAD") || strings.HasSuffix(a.Path, "/gitdir"):
+		// A worktree is being added, moved or removed.
+		if _, ok := files.Within(e.config.Project.CommonDir, a.Path); ok {
+			e.areas.Store(nil)
+		}
+	}
+}
+
+// Refresh tells the engine that a person may have changed the tree. It is
+// cheap: call it at each prompt and tool call.
+func (e *Engine) Refresh() {
+	e.areas.Store(nil)
+	e.links.Store(nil)
+	e.inodes.Store(nil)
+	e.leaving.Clear()
+	e.refreshStates()
+}
+
+// resurvey finds new worktrees and links for an agent without hooks, whose
+// session never learns of a prompt or tool call to Refresh at.
+func (e *Engine) resurvey() {
+	const every = 2 * time.Second
+	if now := int64(time.Since(e.started)); now-e.surveyed.Load() > int64(every) {
+		e.surveyed.Store(now)
+		e.areas.Store(nil)
+		e.links.Store(nil)
+	}
+}
+
+func (e *Engine) refreshStates() {
+	for _, state := range e.states.Range {
+		state.(*git.State).Refresh()
+	}
+}
+
+// Dirty reports whether the file holds anything that is not committed. It may
+// have to wait for git.
+func (e *Engine) Dirty(path string) bool {
+	j := judgement{Engine: e}
+	return j.dirty(j.locate(path))
+}
+
+// Output reports whether the path is ignored build output. It may have to wait
+// for git.
+func (e *Engine) Output(path string) bool {
+	at := e.locate(path)
+	return at.zone == inProject && at.tree.Lookup(at.rel).Output
+}
+
+// state returns the cache for a worktree of the project, or a checkout in one.
+func (e *Engine) state(p git.Project) *git.State {
+	state, ok := e.states.Load(p)
+	if !ok {
+		state, _ = e.states.LoadOrStore(p, git.NewState(p))
+	}
+	return state.(*git.State)
+}
+
+// getenv returns a variable as it was when guard started.
+func (e *Engine) getenv(name string) string {
+	value, _ := lookupEnv(e.config.Env, name)
+	return value
+}
+
+func lookupEnv(env []string, name string) (string, bool) {
+	for i := len(env) - 1; i >= 0; i-- {
+		if key, value, _ := strings.Cut(env[i], "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}

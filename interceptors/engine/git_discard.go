@@ -1,0 +1,278 @@
+package engine
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/git"
+	"guard/interceptors/shell"
+)
+
+// discard is which uncommitted changes a git command would overwrite.
+type discard struct {
+	// staged is set where those in the index go too.
+	staged bool
+	// whole is set where it acts on the whole worktree, and so on new files too.
+	whole     bool
+	pathspecs []shell.Word
+}
+
+func (g gitCall) discardsChanges() finding {
+	switch g.cmd.Subcommand() {
+	case "reset":
+		return g.overwritesIf(g.has("--hard"))
+	case "switch":
+		return g.overwritesIf(g.has("--force", "--discard-changes"))
+	case "read-tree":
+		return g.overwritesIf(g.has("--reset") && g.has("-u"))
+	case "checkout":
+		return g.checkoutDiscards()
+	case "restore":
+		if g.has("--worktree") || !g.has("--staged") {
+			return g.overwrites(discard{staged: g.has("--staged"), pathspecs: g.pathspecs(g.cmd.Operands())})
+		}
+	case "checkout-index":
+		if g.has("--force") && !g.has("--prefix") {
+			return g.overwrites(discard{pathspecs: g.cmd.Operands()})
+		}
+	case "show", "cat-file":
+		return g.showOverwrites()
+	case "apply":
+		return g.reversesDiff()
+	case "clean":
+		return g.cleans()
+	case "worktree":
+		return g.removesWorktree()
+	}
+	return finding{}
+}
+
+func (g gitCall) overwritesIf(does bool) finding {
+	if !does {
+		return finding{}
+	}
+	return g.overwrites(discard{staged: true, whole: true})
+}
+
+func (g gitCall) pathspecs(words []shell.Word) []shell.Word {
+	if g.has("--pathspec-from-file") {
+		return []shell.Word{{Text: "."}}
+	}
+	return words
+}
+
+func (g gitCall) checkoutDiscards() finding {
+	revisions, paths, divided := g.cmd.SplitOperands()
+	if !divided && len(revisions) > 0 && !g.has("-b", "-B", "--orphan", "--detach") {
+		if g.isPath(revisions[0], len(revisions) > 1) {
+			revisions, paths = nil, revisions
+		} else {
+			revisions, paths = revisions[:1], revisions[1:]
+		}
+	}
+	if paths = g.pathspecs(paths); len(paths) == 0 {
+		return g.overwritesIf(g.has("--force"))
+	}
+	return g.overwrites(discard{staged: len(revisions) > 0, pathspecs: paths})
+}
+
+// isPath tells git checkout FILE from git checkout BRANCH.
+func (g gitCall) isPath(word shell.Word, followed bool) bool {
+	switch {
+	case word.Unknown:
+		return followed
+	case word.Text == "." || strings.ContainsAny(word.Text, "*?") || strings.HasPrefix(word.Text, ":"):
+		return true
+	case !exists(absolute(g.dir(), word.Text)):
+		return false
+	}
+	repo := g.repository()
+	return repo != nil && g.mayWait() && repo.Commit(word.Text) == ""
+}
+
+// showOverwrites sees git show HEAD:f > f for the checkout that it is.
+func (g gitCall) showOverwrites() finding {
+	var files []shell.Word
+	for _, effect := range g.cmd.Effects {
+		if effect.Op == shell.Modify && !effect.Unknown && g.locate(effect.Path).zone == inProject {
+			files = append(files, shell.Word{Text: effect.Path})
+		}
+	}
+	if len(files) == 0 || !strings.Contains(g.verb(), ":") {
+		return finding{}
+	}
+	return g.overwrites(discard{pathspecs: files})
+}
+
+// reversesDiff sees git diff | git apply -R, or | patch -R, for the checkout that it is.
+func (g gitCall) reversesDiff() finding {
+	if !g.has("--reverse") || g.has("--cached", "--check", "--input", "--output") || g.verb() != "" && g.verb() != "-" || g.cmd.Stdin != "" || len(g.earlier) == 0 {
+		return finding{}
+	}
+	diff := gitCall{g.judgement, g.earlier[len(g.earlier)-1]}
+	if diff.cmd.Program != "git" || diff.cmd.Subcommand() != "diff" || diff.has("--cached") || len(diff.cmd.Effects) > 0 {
+		return finding{}
+	}
+	if revisions, _, divided := diff.cmd.SplitOperands(); divided && len(revisions) > 1 {
+		return finding{}
+	}
+	d := discard{pathspecs: diff.cmd.Operands()}
+	if d.staged = diff.verb() == "HEAD"; d.staged {
+		d.pathspecs = d.pathspecs[1:]
+	}
+	// Other revisions, taken for paths, match no changed file.
+	return diff.overwrites(d)
+}
+
+// savedUnseen reports whether the line first commits or stashes, and the kernel
+// interceptor will see what that has left to lose.
+func (g gitCall) savedUnseen() bool {
+	return g.kernelWillJudge() && g.cmd.Subcommand() != "diff" && slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
+		return cmd.Program == "git" && (cmd.Subcommand() == "commit" || cmd.Subcommand() == "stash")
+	})
+}
+
+func (g gitCall) overwrites(d discard) finding {
+	if anyUnknown(d.pathspecs) {
+		if g.kernelWillJudge() {
+			return finding{}
+		}
+		d.pathspecs = nil
+	}
+	repo := g.repository()
+	if repo == nil || g.stashedEarlier(false) || g.savedUnseen() || !g.mayWait() {
+		return finding{}
+	}
+	changes, err := repo.Changes(g.existingDir(repo), texts(d.pathspecs)...)
+	if err != nil {
+		return unsure(err)
+	}
+	var found finding
+	for _, c := range changes {
+		if at := g.locate(filepath.Join(repo.Root, c.Path)); d.takes(c) && !g.isTaskWork(at) {
+			found.add(at.path, g.display(at))
+		}
+	}
+	return found
+}
+
+// takes reports whether anything that no commit has would go. Bringing back a
+// deleted file loses nothing, and neither does choosing one side of a conflict.
+func (d discard) takes(c git.Change) bool {
+	edited := func(letter byte) bool { return letter == 'M' || letter == 'T' }
+	if c.Unmerged() {
+		return d.whole
+	}
+	return edited(c.Unstaged) || d.staged && (edited(c.Staged) || c.Staged == 'A' || c.Unstaged == 'A')
+}
+
+func (g gitCall) existingDir(repo *git.State) string {
+	if dir := g.dir(); exists(dir) {
+		return dir
+	}
+	return repo.Root
+}
+
+func (f *finding) add(target, loss string) {
+	f.holds, f.targets, f.loses = true, append(f.targets, target), append(f.loses, loss)
+}
+
+// unsure is the finding where git could not say what is at stake.
+func unsure(err error) finding {
+	return finding{holds: true, detail: "guard could not find out what would be lost: " + err.Error()}
+}
+
+// stashedEarlier reports whether the line has just put all changes to tracked
+// files, or to untracked ones too, in a stash.
+func (g gitCall) stashedEarlier(untracked bool) bool {
+	for _, cmd := range slices.Backward(g.earlier) {
+		if cmd.Program != "git" || cmd.Subcommand() != "stash" || cmd.Dir != g.cmd.Dir {
+			continue
+		}
+		stash := gitCall{g.judgement, cmd}
+		if verb := stash.verb(); verb != "list" && verb != "show" {
+			all := verb == "" || verb == "save" || verb == "push" && len(cmd.Operands()) == 1
+			return all && !cmd.DryRun && !stash.has("--patch", "--staged", "--pathspec-from-file") &&
+				(!untracked || stash.has("--include-untracked", "--all"))
+		}
+	}
+	return false
+}
+
+// cleans has git rehearse the same git clean, and looks through what it names.
+func (g gitCall) cleans() finding {
+	pathspecs := g.cmd.Operands()
+	if anyUnknown(pathspecs) {
+		if g.kernelWillJudge() {
+			return finding{}
+		}
+		pathspecs = nil
+	}
+	repo := g.repository()
+	if repo == nil || !g.has("-x", "-X") && g.stashedEarlier(true) || g.savedUnseen() || !g.mayWait() {
+		return finding{}
+	}
+	var flags []string
+	for _, flag := range [...]string{"-d", "-x", "-X"} {
+		if g.has(flag) {
+			flags = append(flags, flag)
+		}
+	}
+	// A second --force takes nested repositories too.
+	for range g.cmd.FlagValues("--force") {
+		flags = append(flags, "--force")
+	}
+	for _, pattern := range g.cmd.FlagValues("--exclude") {
+		flags = append(flags, "--exclude="+pattern.Text)
+	}
+	dir := g.real(g.existingDir(repo), true)
+	names, err := repo.Cleaned(dir, flags, texts(pathspecs))
+	if err != nil {
+		return unsure(err)
+	}
+	var found finding
+	for _, name := range names {
+		g.unsavedBelow(filepath.Join(dir, name), &found)
+	}
+	return found
+}
+
+func (g gitCall) removesWorktree() finding {
+	operands := g.cmd.Operands()
+	if g.verb() != "remove" || !g.has("--force") || len(operands) < 2 {
+		return finding{}
+	}
+	if operands[1].Unknown && g.kernelWillJudge() {
+		return finding{}
+	}
+	var found finding
+	named := g.real(absolute(g.dir(), operands[1].Text), true)
+	for _, a := range g.allAreas() {
+		linked := a.zone == inProject && a.tree.GitDir != a.tree.CommonDir
+		if linked && (operands[1].Unknown || a.root == named || strings.HasSuffix(a.root, "/"+operands[1].Text)) {
+			g.unsavedBelow(a.root, &found)
+		}
+	}
+	return found
+}
+
+// unsavedBelow adds the files at or below path that could not be had back.
+func (g gitCall) unsavedBelow(path string, found *finding) {
+	top := g.at(change{op: interceptors.Delete, cmd: g.cmd, top: path}, path)
+	if g.isOpaque(&top) {
+		return
+	}
+	g.walk(top, func(c change) {
+		switch {
+		case isDisposable(&c) || g.isTaskWork(c.place):
+		case filepath.Base(c.path) == ".git":
+			if checkout := g.removesCheckout(&c); checkout.holds {
+				found.add(c.path, checkout.loses[0])
+			}
+		case g.dirty(c.place):
+			found.add(c.path, g.display(c.place))
+		}
+	})
+}

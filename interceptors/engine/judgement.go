@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"guard/interceptors"
+	"guard/interceptors/git"
+	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+)
+
+// judgement is the work on one action.
+type judgement struct {
+	*Engine
+	action interceptors.Action
+	cover  cover
+	// quick forbids waiting. What cannot be done without sets cold, and the
+	// result is thrown away.
+	quick, cold bool
+
+	matches []interceptors.Match
+	// causes holds the command behind each match, so that one command's many
+	// files add up to one match for each rule.
+	causes  []*shell.Command
+	writes  []interceptors.Write
+	commits []interceptors.Commit
+
+	// ancestors holds the programs that led to the action, once they are needed.
+	ancestors []*shell.Command
+	// earlier holds the commands of the line that have been judged so far.
+	earlier []*shell.Command
+	// generated counts the writes that unless_under has let through.
+	generated int
+	// refreshed holds the caches that have been checked for this action.
+	refreshed []*git.State
+	// walked counts files looked at, and asked the git commands looked into.
+	walked, asked int
+}
+
+func (j *judgement) verdict() interceptors.Verdict {
+	j.action, j.cover = lineage(j.action)
+	switch a := &j.action; {
+	case a.Op != interceptors.Run:
+		j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
+		j.noteBackup()
+	case j.cover.lifted:
+	case len(a.Argv) > 0:
+		j.exec()
+	case j.mayWait():
+		j.line(a.Line, a.Dir, 0)
+	}
+	verdict := interceptors.Verdict{Decision: policy.Allow, Writes: j.writes, Commits: j.commits}
+	verdict.Inherited = j.cover.by != "" || j.generated > 0 && j.generated == len(j.writes)
+	if len(j.matches) == 0 {
+		return verdict
+	}
+	return verdict.With(j.matches...)
+}
+
+// mayWait is asked before anything that could start git or walk a tree.
+func (j *judgement) mayWait() bool {
+	j.cold = j.quick
+	return !j.quick
+}
+
+// observed reports whether the action is really under way, and not a proposal
+// that can still be refused whole.
+func (j *judgement) observed() bool {
+	return j.action.Interceptor == interceptors.Kernel || j.action.Caller != nil || len(j.action.Argv) > 0
+}
+
+// syscall reports whether the action is one step of a running program.
+func (j *judgement) syscall() bool { return j.action.Op != interceptors.Run && j.observed() }
+
+// past reports whether the action has already happened.
+func (j *judgement) past() bool {
+	return j.action.Before != nil || j.action.Interceptor == interceptors.Audit
+}
+
+// kernelWillJudge reports whether what cannot be known now may be left to the
+// kernel interceptor.
+func (j *judgement) kernelWillJudge() bool { return j.config.KernelLive && !j.observed() }
+
+func (j *judgement) exec() {
+	j.resurvey()
+	a := &j.action
+	cmd := shell.AnalyzeExec(a.Argv, j.execContext(a.Dir))
+	// The interpreter has no exec of its own.
+	for via := cmd.Via; via != nil; via = via.Via {
+		j.commandRules(via)
+	}
+	j.command(cmd, 0)
+}
+
+func (j *judgement) execContext(dir string) shell.Context {
+	in := shell.Context{Dir: dir, Env: j.config.Env, Tree: gitTree{j}}
+	if j.action.Stdin != nil {
+		in.Stdin = func() string {
+			if !j.mayWait() {
+				return ""
+			}
+			return j.action.Stdin()
+		}
+	}
+	return in
+}
+
+func (j *judgement) line(text, dir string, aliases int) {
+	env := j.config.Env
+	if j.action.Env != nil {
+		env = j.action.Env()
+	}
+	commands, err := shell.Analyze(text, shell.Context{Dir: dir, Env: env, Tree: gitTree{j}})
+	if _, tooMuch := errors.AsType[*shell.LimitError](err); tooMuch {
+		j.add(nil, interceptors.Match{
+			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: interceptors.Shorten(text), Why: "guard cannot judge it: " + err.Error(),
+			Instead: "split it into smaller commands, or write large text with the edit tool",
+		})
+	} else if err != nil {
+		j.add(nil, interceptors.Match{
+			Rule: interceptors.RuleUnparsable, Decision: policy.Deny, Subject: interceptors.Shorten(text), Why: "guard cannot tell what it would do: " + err.Error(),
+			Instead: "fix the quoting, or write it in plain bash syntax",
+		})
+	}
+	for _, cmd := range commands {
+		j.command(cmd, aliases)
+	}
+}
+
+// add records a match, or merges it into that of the same rule and command.
+func (j *judgement) add(cause *shell.Command, m interceptors.Match) {
+	for i := len(j.matches) - 1; i >= 0 && j.causes[i] == cause; i-- {
+		if old := &j.matches[i]; old.Rule == m.Rule {
+			// A walk gives the files of one target together.
+			for _, target := range m.Targets {
+				if n := len(old.Targets); n == 0 || old.Targets[n-1] != target {
+					old.Targets = append(old.Targets, target)
+				}
+			}
+			old.Loses = append(old.Loses, m.Loses...)
+			return
+		}
+	}
+	j.matches, j.causes = append(j.matches, m), append(j.causes, cause)
+}
+
+// checked returns the cache, having it look once for changes since its last use.
+func (j *judgement) checked(tree *git.State) *git.State {
+	if !j.quick && !slices.Contains(j.refreshed, tree) {
+		j.refreshed = append(j.refreshed, tree)
+		tree.Refresh()
+	}
+	return tree
+}
+
+// gitTree answers the shell analysis's questions.
+type gitTree struct{ j *judgement }
+
+func (t gitTree) TopLevel(dir string) string {
+	if p := t.j.projectAt(dir); p.IsRepository() {
+		return p.Root
+	}
+	return ""
+}
+
+func (t gitTree) Git(dir string, args ...string) (string, bool) {
+	if !t.j.mayWait() {
+		return "", false
+	}
+	out, err := git.NewState(t.j.projectAt(dir)).Read(dir, args...)
+	return out, err == nil
+}
+
+func (t gitTree) Draft(path string) bool { return t.j.isDraft(t.j.locate(t.j.real(path, true))) }
+
+// projectAt is git.Find, with no system call for the usual case.
+func (e *Engine) projectAt(dir string) git.Project {
+	if at := e.locate(dir); at.zone == inProject && at.rel == "." {
+		return at.tree.Project
+	}
+	return git.Find(dir)
+}

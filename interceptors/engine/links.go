@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"guard/interceptors"
+	"guard/interceptors/files"
+)
+
+// inodesLastFor is how long one look through the protected files serves. It is
+// long because pnpm changes the mode of hundreds of hard links in a row.
+const inodesLastFor = 30 * time.Second
+
+// link is a protected name that is, or lies behind, a symbolic link.
+type link struct{ name, target string }
+
+type inode struct{ device, number uint64 }
+
+// inodeIndex holds the names of each protected file.
+type inodeIndex struct {
+	made  time.Time
+	names map[inode][]string
+}
+
+// inodeOf also counts a regular file's names. For anything else that is zero.
+func inodeOf(path string) (file inode, names int) {
+	var st unix.Stat_t
+	if unix.Lstat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG {
+		return inode{}, 0
+	}
+	return inode{uint64(st.Dev), st.Ino}, int(st.Nlink) //nolint:unconvert // Dev has another type on macOS.
+}
+
+func (e *Engine) allLinks() []link {
+	if known := e.links.Load(); known != nil {
+		return *known
+	}
+	var names []string
+	for _, r := range e.rules.byPath {
+		names = append(names, r.paths.Fixed(e.config.Project.Root)...)
+	}
+	slices.Sort(names)
+	var found []link
+	for _, name := range slices.Compact(names) {
+		if target := e.real(name, true); target != name {
+			found = append(found, link{name, target})
+		}
+	}
+	for _, moved := range [...]struct{ variable, usual string }{
+		{"CODEX_HOME", ".codex"}, {"CLAUDE_CONFIG_DIR", ".claude"}, {"COPILOT_HOME", ".copilot"}, {"XDG_CONFIG_HOME", ".config"},
+	} {
+		if dir := e.getenv(moved.variable); filepath.IsAbs(dir) && e.home != "" {
+			found = append(found, link{filepath.Join(e.home, moved.usual), e.real(filepath.Clean(dir), true)})
+		}
+	}
+	e.links.Store(&found)
+	return found
+}
+
+// otherNames judges a change under each protected name of the same file. The
+// kernel interceptor sees only where ~/.bashrc leads, and a hard link leads nowhere.
+func (j *judgement) otherNames(c *change) {
+	for _, l := range j.allLinks() {
+		if rest, ok := files.Within(l.target, c.path); ok && l.name != l.target {
+			j.otherName(*c, filepath.Join(l.name, rest))
+		}
+	}
+	if c.op != interceptors.Modify || c.from != "" || j.past() {
+		return
+	}
+	file, names := inodeOf(c.path)
+	if names < 2 {
+		return
+	}
+	index := j.inodes.Load()
+	if index == nil || time.Since(index.made) > inodesLastFor {
+		if !j.mayWait() {
+			return
+		}
+		index = j.indexInodes()
+		j.inodes.Store(index)
+	}
+	for _, name := range index.names[file] {
+		if now, _ := inodeOf(name); now == file && name != c.path {
+			j.otherName(*c, name)
+		}
+	}
+}
+
+// indexInodes looks through all that path rules cover.
+func (j *judgement) indexInodes() *inodeIndex {
+	roots := slices.Clone(j.rules.fixedOutside)
+	for _, a := range j.allAreas() {
+		if a.zone == inProject {
+			roots = append(roots, a.root, filepath.Join(a.root, ".git", "hooks"))
+		}
+	}
+	names := map[inode][]string{}
+	seen := 0
+	visit := func(path string, d fs.DirEntry, err error) error {
+		if seen++; err != nil || seen > maxWalked {
+			return fs.SkipDir
+		}
+		c := j.at(change{}, path)
+		if d.IsDir() && (c.rel == ".git" || c.zone == inProject && j.isOpaque(&c)) {
+			return fs.SkipDir
+		}
+		if slices.ContainsFunc(j.rules.byPath, func(r *rule) bool { return r.reaches(&c) }) {
+			if file, count := inodeOf(path); count > 0 {
+				names[file] = append(names[file], path)
+			}
+		}
+		return nil
+	}
+	for _, root := range roots {
+		_ = filepath.WalkDir(root, visit)
+	}
+	return &inodeIndex{time.Now(), names}
+}

@@ -1,0 +1,43 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+)
+
+// confine keeps a write in the project within the paths of each role in force.
+func (j *judgement) confine(c *change) {
+	if j.config.Role == "" && j.action.Role == "" || c.zone != inProject || c.entry.Output || isInGitFolder(c.rel) {
+		return
+	}
+	// A folder is no change that git would see, and guard keeps the shared
+	// memory and plans on every role's behalf.
+	if c.cmd != nil && c.cmd.Program == "mkdir" || j.byGuard() {
+		return
+	}
+	// The audit sees only the result, and so cannot tell that guard made it.
+	if j.action.Interceptor == interceptors.Audit && (c.rel == "MEMORY.md" || strings.HasPrefix(c.rel, "docs/plans/")) {
+		return
+	}
+	j.confineTo(j.config.Role, c)
+	j.confineTo(j.action.Role, c)
+}
+
+func (j *judgement) confineTo(role string, c *change) {
+	paths, known := j.rules.roles[role]
+	// A cached answer may not know yet that the path is ignored.
+	if !known || paths.Match(c.globPath()) || !j.mayWait() {
+		return
+	}
+	why := fmt.Sprintf("the role %s may change nothing in the project", role)
+	if globs := j.config.Policy.Roles[role].Paths; len(globs) > 0 {
+		why = fmt.Sprintf("the role %s may change only %s", role, strings.Join(globs, ", "))
+	}
+	j.add(c.cmd, j.about(interceptors.Match{
+		Rule: ruleRole, Decision: policy.Deny, Why: why,
+		Instead: "keep to those paths, and say what you need changed elsewhere",
+	}, c))
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"slices"
+
+	"guard/interceptors/shell"
+)
+
+// under reports whether cmd, or any program that led to the action, is one of
+// these commands.
+func (j *judgement) under(patterns []shell.Pattern, cmd *shell.Command) bool {
+	if len(patterns) == 0 {
+		return false
+	}
+	if launchedBy(patterns, cmd) {
+		return true
+	}
+	if j.past() {
+		return slices.ContainsFunc(patterns, func(pattern shell.Pattern) bool {
+			_, ran := j.ranUnseen.Load(pattern.String())
+			return ran
+		})
+	}
+	if j.ancestors == nil {
+		for p := j.action.Caller; p != nil; p = p.Parent {
+			j.ancestors = append(j.ancestors, shell.AnalyzeExec(p.Argv, shell.Context{Dir: p.Dir}))
+		}
+		for _, line := range j.action.Within {
+			// A line that cannot be read has no commands, and excuses nothing.
+			commands, _ := shell.Analyze(line, shell.Context{Dir: j.action.Dir, Env: j.config.Env})
+			j.ancestors = append(j.ancestors, commands...)
+		}
+	}
+	return slices.ContainsFunc(j.ancestors, func(ancestor *shell.Command) bool { return launchedBy(patterns, ancestor) })
+}
+
+// noteGenerator remembers a command that a rule makes an exception for. Without
+// the kernel interceptor its writes show only afterwards, with no author.
+func (j *judgement) noteGenerator(cmd *shell.Command) {
+	if j.config.KernelLive || !j.config.InSession {
+		return
+	}
+	for _, pattern := range j.rules.excusing {
+		if pattern.Matches(cmd) {
+			j.ranUnseen.Store(pattern.String(), true)
+		}
+	}
+}
+
+func launchedBy(patterns []shell.Pattern, cmd *shell.Command) bool {
+	for ; cmd != nil; cmd = cmd.Via {
+		for _, pattern := range patterns {
+			if pattern.Matches(cmd) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,50 @@
+// Package files says where guard keeps its own files, and compares and dates paths.
+// It imports nothing else of guard's, so every package may use it.
+package files
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Home returns the user's home folder, or "" where the environment names none.
+func Home() string {
+	home, _ := os.UserHomeDir()
+	return home
+}
+
+// Data returns the folder that holds the record, trust and live sessions.
+// Whoever creates it gives it mode 0700.
+func Data() string { return xdg("XDG_DATA_HOME", ".local/share") }
+
+// Config returns the folder that holds the user's own policy.
+func Config() string { return xdg("XDG_CONFIG_HOME", ".config") }
+
+func xdg(variable, fallback string) string {
+	// The XDG specification says to ignore a relative value.
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "guard")
+	}
+	return filepath.Join("/", Home(), fallback, "guard")
+}
+
+// Within reports whether path is dir or lies below it, and gives the rest of
+// the path: "." for dir itself. Both must be absolute and clean.
+func Within(dir, path string) (rest string, ok bool) {
+	switch {
+	case dir == "":
+		return "", false
+	case dir == path:
+		return ".", true
+	case dir == "/":
+		return strings.CutPrefix(path, "/")
+	case len(path) > len(dir) && path[len(dir)] == '/' && strings.HasPrefix(path, dir):
+		return path[len(dir)+1:], true
+	}
+	return "", false
+}
+
+// ShimMarker stands on the second line of every script that guard puts on
+// PATH, so that guard can tell its own shims from programs wherever they lie.
+const ShimMarker = "# guard-shim"

@@ -1,0 +1,235 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"path"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// maxNodes bounds the cache, which temp files with random names would grow.
+	maxNodes = 200_000
+	// forgetAfter bounds how long an edit to the user's global excludes, which
+	// are not watched, goes unseen.
+	forgetAfter = 5 * time.Minute
+	// lingerFor is how long check-ignore waits for another question.
+	lingerFor = 250 * time.Millisecond
+)
+
+// ignores caches git check-ignore. Nothing below an ignored folder can be
+// included again, so one answer serves for all of node_modules.
+type ignores struct {
+	mu    sync.RWMutex
+	nodes map[string]*node
+	since int64
+
+	// asking guards checker, and is held while git answers.
+	asking  sync.Mutex
+	checker *checker
+}
+
+type node struct {
+	ignored  bool
+	checkout bool
+	// absent is set where the answer was given for a path that did not exist.
+	absent bool
+	folder bool
+	// rules stamps the ignore files of a folder that is not itself ignored.
+	rules   [2]stamp
+	checked atomic.Int64
+}
+
+// outermostIgnored returns the first ignored step of the path; a nil node if
+// there is none. It reports false where it would have to wait.
+func (s *State) outermostIgnored(rel string, now int64, wait bool) (string, *node, bool) {
+	for end := 0; ; {
+		at, last := ".", end == len(rel)
+		if end > 0 {
+			at = rel[:end]
+		}
+		n, ok := s.node(at, !last, now, wait)
+		switch {
+		case !ok:
+			return "", nil, false
+		case n == nil:
+			end = 0
+			continue
+		case n.ignored:
+			return at, n, true
+		case last:
+			return "", nil, true
+		}
+		if next := strings.IndexByte(rel[end+1:], '/'); next >= 0 {
+			end += 1 + next
+		} else {
+			end = len(rel)
+		}
+	}
+}
+
+// node returns nil where the rules have changed, and the walk must start again.
+func (s *State) node(rel string, folder bool, now int64, wait bool) (*node, bool) {
+	s.ignores.mu.RLock()
+	n, since := s.ignores.nodes[rel], s.ignores.since
+	s.ignores.mu.RUnlock()
+	switch {
+	case n == nil || folder && !n.folder:
+	case !s.due(n.checked.Load(), now):
+		return n, true
+	case !n.ignored && n.folder && n.rules != s.ruleStamps(rel), wait && now-since > int64(forgetAfter):
+		if wait {
+			s.forgetIgnores()
+		}
+		return nil, wait
+	case n.ignored && n.folder:
+		if n.checkout == s.isCheckout(rel) {
+			n.checked.Store(now)
+			return n, true
+		}
+	case !n.absent || !wait || stampOf(s.abs(rel)) == stamp{}:
+		n.checked.Store(now)
+		return n, true
+	}
+	if !wait {
+		return nil, false
+	}
+	return s.learn(rel, folder), true
+}
+
+func (s *State) ruleStamps(dir string) [2]stamp {
+	stamps := [2]stamp{stampOf(s.abs(dir + "/.gitignore"))}
+	if dir == "." {
+		stamps[1] = stampOf(s.CommonDir + "/info/exclude")
+	}
+	return stamps
+}
+
+func (s *State) isCheckout(rel string) bool { return stampOf(s.abs(rel+"/.git")) != stamp{} }
+
+func (s *State) forgetIgnores() {
+	s.ignores.asking.Lock()
+	defer s.ignores.asking.Unlock()
+	// It has read the old rules too.
+	s.stopChecker()
+	s.ignores.mu.Lock()
+	defer s.ignores.mu.Unlock()
+	s.ignores.nodes = nil
+}
+
+func (s *State) learn(rel string, folder bool) *node {
+	s.ignores.asking.Lock()
+	defer s.ignores.asking.Unlock()
+	info, err := os.Lstat(s.abs(rel))
+	n := &node{absent: err != nil, folder: folder || err == nil && info.IsDir()}
+	if n.folder {
+		n.rules = s.ruleStamps(rel)
+	}
+	n.ignored = rel != "." && s.isIgnored(rel, n)
+	n.checkout = n.ignored && n.folder && s.isCheckout(rel)
+	n.checked.Store(s.now())
+
+	s.ignores.mu.Lock()
+	defer s.ignores.mu.Unlock()
+	if s.ignores.nodes == nil || len(s.ignores.nodes) >= maxNodes {
+		s.ignores.nodes, s.ignores.since = map[string]*node{}, s.now()
+	}
+	s.ignores.nodes[strings.Clone(rel)] = n
+	return n
+}
+
+func (s *State) isIgnored(rel string, n *node) bool {
+	name := path.Base(rel)
+	mayBeFolder := n.folder || n.absent && (IsBuildFolder(name) || IsDependencyFolder(name))
+	switch {
+	case mayBeFolder && IsDependencyFolder(name):
+		return true
+	case !s.IsRepository():
+		return mayBeFolder && IsBuildFolder(name)
+	case s.ignoredBy(rel) != "":
+		return true
+	}
+	// Git cannot see that an absent path is to be a folder. With a slash it
+	// can, but then patterns for what is inside match as well.
+	return n.absent && mayBeFolder && strings.HasSuffix(s.ignoredBy(rel+"/"), "/")
+}
+
+// ignoredBy returns the pattern that ignores a path, or "". Where git fails,
+// nothing is ignored, so nothing is taken for output.
+func (s *State) ignoredBy(rel string) string {
+	if s.ignores.checker == nil {
+		if s.ignores.checker = s.startChecker(); s.ignores.checker == nil {
+			return ""
+		}
+	}
+	pattern, err := s.ignores.checker.ask(rel)
+	if err != nil {
+		s.stopChecker()
+	}
+	if strings.HasPrefix(pattern, "!") {
+		return ""
+	}
+	return pattern
+}
+
+// checker is a git check-ignore that stays for as long as questions keep
+// coming, so that unpacking ten thousand files starts one process.
+type checker struct {
+	in     io.WriteCloser
+	out    *bufio.Reader
+	cancel context.CancelFunc
+	wait   func() error
+	idle   *time.Timer
+}
+
+func (s *State) startChecker() *checker {
+	ctx, cancel := context.WithCancel(context.Background())
+	cmd := s.Git(ctx, "check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index")
+	cmd.Env = append(cmd.Env, "GIT_FLUSH=1")
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if inErr != nil || outErr != nil || cmd.Start() != nil {
+		cancel()
+		return nil
+	}
+	c := &checker{in: in, out: bufio.NewReader(out), cancel: cancel, wait: cmd.Wait}
+	c.idle = time.AfterFunc(lingerFor, func() {
+		s.ignores.asking.Lock()
+		defer s.ignores.asking.Unlock()
+		if s.ignores.checker == c {
+			s.stopChecker()
+		}
+	})
+	return c
+}
+
+func (s *State) stopChecker() {
+	if c := s.ignores.checker; c != nil {
+		s.ignores.checker = nil
+		c.idle.Stop()
+		c.cancel()
+		_ = c.wait()
+	}
+}
+
+func (c *checker) ask(rel string) (pattern string, err error) {
+	c.idle.Stop()
+	defer c.idle.Reset(lingerFor)
+	defer time.AfterFunc(gitTimeout, c.cancel).Stop()
+	// The dot keeps a name that starts with a colon from being pathspec magic.
+	if _, err := io.WriteString(c.in, "./"+rel+"\x00"); err != nil {
+		return "", err
+	}
+	var fields [4]string // source, line, pattern, path
+	for i := range fields {
+		if fields[i], err = c.out.ReadString(0); err != nil {
+			return "", err
+		}
+	}
+	return strings.TrimSuffix(fields[2], "\x00"), nil
+}

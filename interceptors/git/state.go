@@ -1,0 +1,170 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// gitTimeout is well below any agent's own patience with a hook.
+	gitTimeout = 20 * time.Second
+	// trustFor is how long an answer is used without a look at the files that
+	// it came from, unless [State.Refresh] is called.
+	trustFor = 100 * time.Millisecond
+)
+
+// State caches what git says of one worktree. Each answer is kept beside the
+// times and sizes of the files that it came from, so that it stays true when a
+// person works in the tree too. Paths are from the root, with "." for the root.
+// It is safe for concurrent use.
+type State struct {
+	Project
+
+	born time.Time
+	// refreshed is the time of the last Refresh, as now gives it.
+	refreshed atomic.Int64
+
+	index   cached[[]string]
+	status  cached[snapshot]
+	config  cached[Config]
+	ignores ignores
+}
+
+// NewState returns an empty cache. Nothing is read until it is asked for.
+func NewState(p Project) *State {
+	s := &State{Project: p, born: time.Now()}
+	home, _ := os.UserHomeDir()
+	// A soft reset shows only in the reflog, or in the list of ref tables.
+	s.index.sources = []string{p.GitDir + "/index"}
+	s.status.sources = []string{p.GitDir + "/index", p.GitDir + "/HEAD", p.GitDir + "/logs/HEAD", p.CommonDir + "/reftable/tables.list"}
+	s.config.sources = []string{p.CommonDir + "/config", p.GitDir + "/config.worktree", home + "/.gitconfig", home + "/.config/git/config"}
+	return s
+}
+
+// Refresh makes each cached answer be checked before its next use.
+func (s *State) Refresh() { s.refreshed.Store(s.now()) }
+
+func (s *State) now() int64 { return int64(time.Since(s.born)) }
+
+// due reports whether something last checked then needs another look.
+func (s *State) due(checked, now int64) bool {
+	return checked < s.refreshed.Load() || now-checked > int64(trustFor)
+}
+
+// Read returns the output of a git command that changes nothing, run in dir.
+func (s *State) Read(dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := s.Git(ctx, append([]string{"-C", dir}, args...)...)
+	cmd.Stderr, cmd.Env = &stderr, append(cmd.Env, "LC_ALL=C")
+	out, err := cmd.Output()
+	if err != nil {
+		reason, _, _ := strings.Cut(stderr.String(), "\n")
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, reason)
+	}
+	return string(out), nil
+}
+
+// tracked returns the sorted paths in the index. Where git fails there are
+// none, which makes every file look like unsaved work: the careful reading.
+func (s *State) tracked(now int64, wait bool) ([]string, bool) {
+	if !s.IsRepository() {
+		return nil, true
+	}
+	if files, ok := s.index.peek(s, now); ok || !wait {
+		return files, ok
+	}
+	files, _ := s.index.get(s, func() ([]string, error) {
+		out, err := s.Read(s.Root, "ls-files", "-z")
+		return split(out, "\x00"), err
+	})
+	return files, true
+}
+
+func (s *State) abs(path string) string { return filepath.Join(s.Root, path) }
+
+// split cuts up text in which each item ends with end.
+func split(text, end string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, end), end)
+}
+
+// stamp changes whenever a file does. An absent file has the zero stamp.
+type stamp struct {
+	inode   uint64
+	size    int64
+	changed unix.Timespec
+}
+
+func stampOf(path string) stamp {
+	var st unix.Stat_t
+	if unix.Stat(path, &st) != nil {
+		return stamp{}
+	}
+	return stamp{st.Ino, st.Size, st.Ctim}
+}
+
+func stampsOf(paths []string) []stamp {
+	stamps := make([]stamp, len(paths))
+	for i, path := range paths {
+		stamps[i] = stampOf(path)
+	}
+	return stamps
+}
+
+// cached is an answer that holds for as long as its sources are unchanged.
+type cached[T any] struct {
+	sources []string
+	// loading is held while git runs, so peek must never take it.
+	loading sync.Mutex
+	current atomic.Pointer[answer[T]]
+}
+
+type answer[T any] struct {
+	value   T
+	err     error
+	stamps  []stamp
+	checked atomic.Int64
+}
+
+func (c *cached[T]) peek(s *State, now int64) (value T, ok bool) {
+	a := c.current.Load()
+	if a == nil {
+		return value, false
+	}
+	if s.due(a.checked.Load(), now) {
+		// A failure is kept only briefly: git may do better next time.
+		if a.err != nil || !slices.Equal(a.stamps, stampsOf(c.sources)) {
+			return value, false
+		}
+		a.checked.Store(now)
+	}
+	return a.value, true
+}
+
+func (c *cached[T]) get(s *State, load func() (T, error)) (T, error) {
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	if _, ok := c.peek(s, s.now()); !ok {
+		// Stamps come first, so that a change during the load is seen later.
+		a := &answer[T]{stamps: stampsOf(c.sources)}
+		a.value, a.err = load()
+		a.checked.Store(s.now())
+		c.current.Store(a)
+	}
+	a := c.current.Load()
+	return a.value, a.err
+}

@@ -1,0 +1,132 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Change is a tracked file that differs from its last commit.
+type Change struct {
+	Path string
+	// Staged and Unstaged are the two letters of git status --short.
+	Staged, Unstaged byte
+}
+
+// Unmerged reports whether the file is in conflict.
+func (c Change) Unmerged() bool {
+	return c.Staged == 'U' || c.Unstaged == 'U' || c.Staged == c.Unstaged && (c.Staged == 'A' || c.Staged == 'D')
+}
+
+// Changes returns the changed tracked files that match the pathspecs, which
+// git reads from dir; with none, all of them. It always asks git, since no
+// cache can know that nothing at all was edited.
+func (s *State) Changes(dir string, pathspecs ...string) ([]Change, error) {
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=all", "--"}
+	out, err := s.Read(dir, append(args, pathspecs...)...)
+	var changes []Change
+	for _, line := range split(out, "\x00") {
+		if len(line) > 3 {
+			changes = append(changes, Change{Path: line[3:], Staged: line[0], Unstaged: line[1]})
+		}
+	}
+	return s.withoutUnchangedLFS(changes), err
+}
+
+func (s *State) withoutUnchangedLFS(changes []Change) []Change {
+	touched := func(c Change) bool { return c.Staged == ' ' && c.Unstaged == 'M' }
+	var suspects []string
+	for _, c := range changes {
+		if touched(c) {
+			suspects = append(suspects, c.Path)
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	modified := s.DropUnchangedLFS(ctx, suspects)
+	slices.Sort(modified)
+	return slices.DeleteFunc(changes, func(c Change) bool {
+		_, found := slices.BinarySearch(modified, c.Path)
+		return touched(c) && !found
+	})
+}
+
+// snapshot is one git status. It holds for each file not changed since.
+type snapshot struct {
+	taken   time.Time
+	changes map[string]Change
+}
+
+func (s *State) snapshot() (snapshot, error) {
+	return s.status.get(s, func() (snapshot, error) {
+		snap := snapshot{taken: time.Now(), changes: map[string]Change{}}
+		changes, err := s.Changes(s.Root)
+		for _, c := range changes {
+			snap.changes[c.Path] = c
+		}
+		return snap, err
+	})
+}
+
+// covers reports whether a file last changed then is older than the snapshot.
+// File times come from a coarse clock, and some file systems keep only seconds.
+func (snap snapshot) covers(changed unix.Timespec) bool {
+	slack := 20 * time.Millisecond
+	if changed.Nsec == 0 {
+		slack = 2 * time.Second
+	}
+	return time.Unix(changed.Unix()).Add(slack).Before(snap.taken)
+}
+
+// Dirty reports whether the file holds anything that no commit has and no build
+// would make again. Where git fails, it does.
+func (s *State) Dirty(rel string) bool {
+	var st unix.Stat_t
+	if unix.Lstat(s.abs(rel), &st) != nil || st.Mode&unix.S_IFMT == unix.S_IFDIR {
+		return false
+	}
+	if entry := s.Lookup(rel); !entry.Tracked {
+		return !entry.Output
+	}
+	snap, err := s.snapshot()
+	if err == nil && !snap.covers(st.Ctim) && s.due(int64(snap.taken.Sub(s.born)), s.now()) {
+		// Others have probably changed too, and one status serves for them all.
+		s.status.loading.Lock()
+		s.status.current.Store(nil)
+		s.status.loading.Unlock()
+		snap, err = s.snapshot()
+	}
+	_, changed := snap.changes[rel]
+	return changed || err != nil
+}
+
+// Committed reports whether the last commit has a file at this path.
+func (s *State) Committed(rel string) bool {
+	if !s.Lookup(rel).Tracked {
+		return false
+	}
+	snap, _ := s.snapshot()
+	change := snap.changes[rel]
+	return change.Staged != 'A' && change.Unstaged != 'A'
+}
+
+// Cleaned returns what git clean would remove, as paths from dir. The flags
+// must be ones that choose files, such as -d, -x and --exclude.
+func (s *State) Cleaned(dir string, flags, pathspecs []string) ([]string, error) {
+	args := append(append([]string{"clean"}, flags...), "--dry-run", "--")
+	out, err := s.Read(dir, append(args, pathspecs...)...)
+	var removed []string
+	for _, line := range split(out, "\n") {
+		if name, ok := strings.CutPrefix(line, "Would remove "); ok {
+			if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
+				name = plain
+			}
+			removed = append(removed, name)
+		}
+	}
+	return removed, err
+}

@@ -1,0 +1,21 @@
+package wording
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Printable spells out control and direction characters, so that text from an
+// agent cannot steer the terminal that shows it. The result is one line.
+func Printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

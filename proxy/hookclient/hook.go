@@ -1,0 +1,49 @@
+// Package hookclient is what runs on each call of an agent's hook.
+package hookclient
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"guard/proxy/agents"
+	"guard/proxy/session/live"
+	"guard/proxy/session/wire"
+)
+
+// Call puts one call of an agent's hook to the session around this process, and
+// returns what the hook must print. It opens no database and reads no policy.
+func Call(agentName string, input io.Reader) ([]byte, error) {
+	agent := agents.Find(agentName, nil)
+	if agent == nil {
+		return nil, fmt.Errorf("no hook dialect is called %q", agentName)
+	}
+	// The supervisor refuses a payload that is cut short or too long. The rest
+	// is drained, since an agent takes a broken pipe for a failed hook.
+	payload, _ := io.ReadAll(io.LimitReader(input, agents.MaxPayload+1))
+	_, _ = io.Copy(io.Discard, input)
+	socket := os.Getenv(live.SocketVariable)
+	if socket == "" {
+		return nil, nil
+	}
+	call := wire.Hook{Agent: agentName, Payload: payload}
+	reply, err := wire.Call(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Hook: &call})
+	if err == nil && !reply.Refuse || live.Ended(socket) {
+		return reply.Output, nil
+	}
+	if err != nil {
+		reply.Message = Unreachable(err)
+	}
+	event, _ := agent.Decode(payload)
+	return agent.Encode(event, agents.Reply{Deny: true, Reason: reply.Message}), nil
+}
+
+// Unreachable words the refusal of a client that got no answer from its session.
+func Unreachable(cause error) string {
+	const consequence = "so nothing can be checked against the project's rules. "
+	if _, alive := live.Around(); alive {
+		return fmt.Sprintf("guard: refused: guard's supervisor is out of reach from here (%v), %s"+
+			"Stop, and tell the user: a sandbox may be forbidding its socket.", cause, consequence)
+	}
+	return "guard: refused: guard's supervisor has died, " + consequence + "Stop, and tell the user to start the session again."
+}

@@ -1,0 +1,180 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/proxy/agents"
+	"guard/proxy/session/wire"
+	"guard/recorder"
+)
+
+// ruleUnreadable is what a hook call meets when its payload cannot be read.
+const ruleUnreadable = "unreadable-hook"
+
+// hook answers one call of an agent's hook, in that agent's dialect.
+func (s *Session) hook(ctx context.Context, memberID string, call wire.Hook) []byte {
+	agent := agents.Find(call.Agent, s.Policy.Agents)
+	if agent == nil {
+		return nil
+	}
+	s.hookFired.Store(true)
+	s.record.HookFired()
+	event, err := agent.Decode(call.Payload)
+	if err != nil {
+		return agent.Encode(event, s.refuseUnreadable(ctx, err))
+	}
+	m := s.speaker(s.members.get(memberID), agent, event.Dir)
+	s.noteUnknown(event.Unknown)
+	s.follow(m, event)
+
+	m.delegate(event)
+	reader := m.reader(event)
+	if event.Forgot {
+		m.briefing.Forget(reader)
+	}
+	reply := s.react(ctx, m, event)
+	if !event.TakesContext && !reply.Deny {
+		m.hold(reader, reply.Context)
+		reply.Context = ""
+	} else if !reply.Deny {
+		reply.Context = paragraphs(s.instructions(m, agent, event), m.takeHeld(reader), reply.Context)
+		s.recordHanded(m, reader)
+	}
+	return agent.Encode(event, reply)
+}
+
+func (s *Session) refuseUnreadable(ctx context.Context, cause error) agents.Reply {
+	r := s.decide(ctx, deed{
+		action: interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook},
+		verdict: interceptors.NewVerdict(interceptors.Match{
+			Rule: ruleUnreadable, Decision: policy.Deny, Subject: "this tool call",
+			Why:     "guard could not read it: " + cause.Error(),
+			Instead: "make the change in smaller steps; if every call fails, tell the user to run guard doctor",
+		}),
+	})
+	return agents.Reply{Deny: r.refused, Reason: r.message}
+}
+
+func (s *Session) noteUnknown(names []string) {
+	for _, name := range names {
+		if _, noted := s.unknown.LoadOrStore(name, true); !noted {
+			s.record.Event(recorder.Event{Interceptor: interceptors.Hook, Note: "unknown " + name})
+		}
+	}
+}
+
+func (s *Session) react(ctx context.Context, m *member, event agents.Event) agents.Reply {
+	switch event.Kind {
+	case agents.Prompt:
+		return agents.Reply{Context: s.changeLog()}
+	case agents.BeforeTool:
+		return s.beforeTool(ctx, m, event)
+	case agents.AfterTool:
+		return agents.Reply{Context: s.afterTool(ctx, m, event)}
+	case agents.SubagentStop:
+		s.claims.Release(m.actor(event))
+	}
+	return agents.Reply{}
+}
+
+// instructions returns the parts of the briefing that are due with this event.
+func (s *Session) instructions(m *member, agent *agents.Agent, event agents.Event) string {
+	var owed, role string
+	if m.briefByHook {
+		owed = agent.Owed(event, m.briefing.Text, m.meets("transcript "+event.Transcript))
+	}
+	if event.Subagent.ID != "" && m.meets(event.Subagent.ID) {
+		role = m.briefing.RoleText(event.Subagent.Type)
+	}
+	return paragraphs(owed, role)
+}
+
+func callID(m *member, event agents.Event) string {
+	return strings.Join([]string{m.id, event.Subagent.ID, cmp.Or(event.Call, event.Tool)}, "/")
+}
+
+func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event) agents.Reply {
+	s.engine.Refresh()
+	d := deed{subagent: m.actor(event), scope: scope{call: callID(m, event)}, verdict: interceptors.NewVerdict()}
+	verdicts := make([]interceptors.Verdict, len(event.Actions))
+	for i, action := range event.Actions {
+		action.Role = m.role
+		if _, isRole := s.Policy.Roles[event.Subagent.Type]; isRole {
+			action.Role = event.Subagent.Type
+		}
+		event.Actions[i] = action
+		verdicts[i] = s.judgeProposal(ctx, deed{action: action, subagent: d.subagent})
+		if i == 0 || verdicts[i].Decision.Stricter(d.verdict.Decision) {
+			d.action = action
+		}
+		d.verdict = merge(d.verdict, verdicts[i])
+	}
+
+	var r ruling
+	if len(event.Actions) > 0 {
+		if r = s.gated(ctx, d); r.refused {
+			return agents.Reply{Deny: true, Reason: r.message}
+		}
+	}
+	m.briefing.Opened(m.reader(event), event.Opens...)
+	touched := slices.Clone(event.Paths)
+	for i, action := range event.Actions {
+		s.proceed(ctx, action, verdicts[i], d.subagent)
+		s.task.proposed(action.Line)
+		if action.Line != "" && !s.has.Kernel {
+			s.record.BeginCommand(d.scope.call)
+		}
+		touched = append(touched, s.mentioned(action, verdicts[i])...)
+	}
+	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(m.reader(event), touched...))}
+}
+
+// judgeProposal judges a line or an edit as the agent proposed it.
+func (s *Session) judgeProposal(ctx context.Context, d deed) interceptors.Verdict {
+	d.verdict = s.engine.Judge(d.action)
+	verdict := d.verdict.With(s.conflicts(d, func() bool { return true })...)
+	if verdict.Decision == policy.Deny && !s.lifted(verdict.Matches[0].Rule) {
+		return verdict
+	}
+	return verdict.With(s.gate.Scripts(ctx, d.action, verdict)...)
+}
+
+// proceed does the bookkeeping for a line or edit that may go ahead.
+func (s *Session) proceed(ctx context.Context, action interceptors.Action, v interceptors.Verdict, subagent string) {
+	s.claim(v, subagent, action.Role)
+	if s.has.Kernel {
+		return // It will see the real writes.
+	}
+	s.awaitSnapshot(ctx)
+	s.attribute(ctx, v)
+	s.audit.sawLine(action)
+	s.engine.Changed(action)
+}
+
+// merge makes one verdict of a patch's several files, with one match a rule.
+func merge(whole, part interceptors.Verdict) interceptors.Verdict {
+	whole.Commits = append(whole.Commits, part.Commits...)
+	earlier := len(whole.Matches)
+	for _, match := range part.Matches {
+		i := slices.IndexFunc(whole.Matches[:earlier], func(m interceptors.Match) bool {
+			return m.Rule == match.Rule && m.Why == match.Why && m.Detail == match.Detail
+		})
+		if i < 0 {
+			whole.Matches = append(whole.Matches, match)
+			continue
+		}
+		same := &whole.Matches[i]
+		same.Subject += ", " + match.Subject
+		same.Targets, same.Loses = slices.Concat(same.Targets, match.Targets), slices.Concat(same.Loses, match.Loses)
+	}
+	return whole.With()
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}

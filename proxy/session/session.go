@@ -1,0 +1,206 @@
+// Package session is the supervisor's mind. It takes actions from every
+// interceptor, has the engine judge them, asks the user where a rule says so,
+// and keeps the record. It starts no agent and owns no terminal.
+package session
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/engine"
+	"guard/interceptors/files"
+	"guard/interceptors/gate"
+	"guard/interceptors/git"
+	"guard/interceptors/policy"
+	"guard/proxy/agents"
+	"guard/proxy/briefing"
+	"guard/proxy/session/claims"
+	"guard/proxy/session/live"
+	"guard/proxy/session/wire"
+	"guard/proxy/terminal"
+	"guard/recorder"
+)
+
+// User is the person at the terminal.
+type User interface {
+	Ask(context.Context, terminal.Question) terminal.Answer
+	// Notice shows text when that cannot spoil the agent's screen.
+	Notice(text string)
+	// LastInterrupt is when Ctrl-C was last pressed.
+	LastInterrupt() time.Time
+}
+
+// Config describes a launch.
+type Config struct {
+	Live *live.Session
+	// Argv is the command as the user gave it, and Env guard's environment.
+	Argv []string
+	Env  []string
+	// Dir is where the agent works.
+	Dir     string
+	Project git.Project
+	Policy  *policy.Policy
+	// Agent is nil for a program that guard does not know.
+	Agent      *agents.Agent
+	Briefing   *briefing.Briefing
+	Unattended bool
+	// OnScreen is set where the agent's stderr is the user's terminal.
+	OnScreen bool
+	User     User
+}
+
+// Protection is what a launch has turned out to have.
+type Protection struct {
+	Kernel      bool
+	Hooks       bool
+	Shell       bool
+	Briefed     bool
+	BriefByHook bool
+}
+
+// Session is one launch. It is safe for concurrent use.
+type Session struct {
+	Config
+	has Protection
+
+	engine  *engine.Engine
+	gate    *gate.Gate
+	record  *recorder.Recorder
+	claims  *claims.Table
+	tracker agents.Tracker
+
+	members   members
+	approvals approvals
+	refusals  refusals
+	ledger    ledger
+	audit     audit
+	task      task
+	receipt   receipt
+
+	// asking is held for the length of a question, so that what waits behind
+	// it can be settled by its answer.
+	asking sync.Mutex
+	// always holds the rules that the user answered with "a".
+	always sync.Map
+	// unknown holds what hooks have sent that guard does not know, each noted once.
+	unknown sync.Map
+
+	// shells counts the calls of the shell interceptor.
+	shells atomic.Int64
+	// shellLines holds the line that each of their tokens stands for.
+	shellLines sync.Map
+
+	hookFired atomic.Bool
+	// finished is set once the agent has ended, and only its survivors act.
+	finished atomic.Bool
+	// worked is set once the agent has changed a file or run a command line.
+	worked atomic.Bool
+}
+
+// Start begins the record, whose first snapshot runs beside the agent's start.
+func Start(config Config, has Protection) (*Session, error) {
+	s := &Session{Config: config, has: has, claims: claims.New(filepath.Dir(config.Live.Dir))}
+	checks := gate.Config{Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Lifted: s.lifted}
+	if has.Kernel {
+		checks.Start = s.startCheck
+	}
+	var err error
+	if s.gate, err = gate.New(checks); err != nil {
+		return nil, err
+	}
+	s.members.add(&member{agent: s.Agent, briefing: s.Briefing, briefByHook: has.BriefByHook})
+	s.engine = engine.New(engine.Config{
+		Policy: s.Policy, Project: s.Project, Env: s.Env, World: &s.ledger,
+		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
+	})
+	s.receipt.Receipt = s.Briefing.Receipt
+	s.record = recorder.Start(recorder.Session{
+		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
+		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: s.receipt.encode(), Plan: s.Briefing.Plan,
+		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version,
+	}, s.Policy.Settings, func(err error) { s.warn(err.Error()) })
+	return s, nil
+}
+
+// Interceptors lists those that are live. The audit always is, and comes last.
+func (p Protection) Interceptors() []interceptors.Interceptor {
+	var list []interceptors.Interceptor
+	if p.Hooks {
+		list = append(list, interceptors.Hook)
+	}
+	if p.Kernel {
+		list = append(list, interceptors.Kernel)
+	}
+	if p.Shell {
+		list = append(list, interceptors.Shell)
+	}
+	return append(list, interceptors.Audit)
+}
+
+// SnapshotReady is closed once the tree's state at the start is safe.
+func (s *Session) SnapshotReady() <-chan struct{} { return s.record.SnapshotReady() }
+
+// Answer serves a call on the session's socket.
+func (s *Session) Answer(ctx context.Context, request wire.Request) (reply wire.Reply) {
+	// A fault in judging one call must cost that call, and not the agent's life.
+	defer func() {
+		if fault := recover(); fault != nil {
+			reply = wire.Reply{Refuse: true, Message: fmt.Sprintf("guard: refused, because a fault in guard kept this from being judged: %v", fault)}
+		}
+	}()
+	switch {
+	case request.Hook != nil:
+		return wire.Reply{Output: s.hook(ctx, request.Member, *request.Hook)}
+	case request.Shell != nil:
+		return s.shell(ctx, s.members.get(request.Member), *request.Shell)
+	case request.Join != nil:
+		return s.join(ctx, s.members.get(request.Member), *request.Join)
+	}
+	return wire.Reply{Refuse: true, Message: "this session was started by an older guard, which does not know this call"}
+}
+
+// Finish stores the agent's end, and tells the user what went unguarded.
+func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
+	s.finished.Store(true)
+	s.endTask("")
+	s.checkCommits()
+	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
+	s.review(summary.Changes)
+	s.claims.ReleaseAll()
+	s.reportAudit()
+	// Without the kernel interceptor, a changed tree may be the only sign of work.
+	worked := s.worked.Load() || !s.has.Kernel && len(summary.Changes) > 0
+	if worked && s.has.Hooks && !s.hookFired.Load() {
+		s.warn(fmt.Sprintf("work was done, but %s's hooks never called guard; guard doctor may say why", s.Live.Agent))
+	}
+	return summary
+}
+
+// Close ends the session, once nothing that it guards is running.
+func (s *Session) Close() {
+	s.claims.ReleaseAll()
+	s.claims.Sweep()
+	s.record.Close()
+}
+
+func (s *Session) warn(text string) { s.User.Notice("warning: " + text) }
+
+// lifted reports whether a person has set the rule aside for this session.
+func (s *Session) lifted(rule string) bool {
+	_, always := s.always.Load(rule)
+	return always || slices.Contains(s.Live.Allowed(), rule)
+}
+
+// fromRoot names a path as a person in the project would.
+func (s *Session) fromRoot(path string) string {
+	if rest, ok := files.Within(s.Project.Root, path); ok {
+		return rest
+	}
+	return path
+}

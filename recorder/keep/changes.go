@@ -1,0 +1,171 @@
+package keep
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Change is a file that differs between the start of a span and its end.
+type Change struct {
+	// Name is the path from the root.
+	Name          string
+	Before, After Version
+	// Attributed is set where the write was announced. Where somebody else then
+	// changed the file, After is the file as the agent left it.
+	Attributed bool
+	// Shared is set where somebody else's edit may lie between Before and After.
+	Shared bool
+	// Origin is set where older work was moved here, from another path or a
+	// stash: the hash of what it held then.
+	Origin string
+	// DuringCommand is set where the file last changed while a command ran.
+	DuringCommand bool
+	Ignored       bool
+	// Committed is set where a commit made in the span holds After.
+	Committed bool
+	// CheckedOut is set where the file only followed HEAD to an existing commit,
+	// as after git switch or git pull. That is nobody's edit.
+	CheckedOut bool
+}
+
+// Notable reports whether a person would want the change listed.
+func (c Change) Notable() bool { return c.Attributed || !c.Ignored || isPrecious(c.Name) }
+
+// Until returns what changed from the start of s to the start of next, by name.
+func (s *Span) Until(next *Span) []Change {
+	<-s.ready
+	<-next.ready
+	from, to := s.first, next.first
+	moved, authored := map[string]blob{}, map[string]blob{}
+	if from.byGit && to.byGit && from.head != to.head {
+		moved, authored = s.tree.between(from.head, to.head), s.tree.committedSince(from, to)
+	}
+	before, fromGit := s.oldVersions(to, moved)
+	unstashed := s.tree.unstashed(from, to)
+	var changes []Change
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		c := Change{Name: name, Before: before[name], After: to.files[name], Ignored: to.ignores(name) || from.ignores(name)}
+		_, dirty := to.files[name]
+		// What the snapshot did not copy is read only where it is needed.
+		if !dirty || c.After.digest == "" && (s.announced(name) || !c.Ignored && !c.Before.Same(c.After)) {
+			c.After = next.AtStart(name)
+		}
+		// Git knows only the run bit.
+		if fromGit[name] && c.Before.Type == c.After.Type && c.Before.Perm&0o100 == c.After.Perm&0o100 {
+			c.Before.Perm = c.After.Perm
+		}
+		_, inCommit := moved[name]
+		_, wasDirty := from.files[name]
+		base, isAuthored := authored[name]
+		c.Committed, c.CheckedOut = isAuthored && !dirty, inCommit && !isAuthored && !dirty && !wasDirty
+		if old := moved[name]; inCommit && !wasDirty && (!c.Before.Exists() || c.Before.Hash == old.id) {
+			s.startFromCheckout(&c, cmp.Or(base.id, to.inHead[name].id))
+		}
+		s.attribute(&c)
+		if c.Origin = cmp.Or(c.Origin, unstashed[name]); !c.Before.Same(c.After) {
+			changes = append(changes, c)
+		}
+	}
+	return s.withoutCheckouts(changes)
+}
+
+// startFromCheckout leaves out of a change what git switch or git pull did to the
+// file before the agent edited it. Taking that back would revert other people's commits.
+func (s *Span) startFromCheckout(c *Change, checkedOut string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// After git reset --soft, HEAD has moved to a version that the file never had.
+	if w := s.writes[c.Name]; w != nil {
+		if i := slices.IndexFunc(w.passed, func(v Version) bool { return v.Hash == checkedOut }); i >= 0 && checkedOut != "" {
+			c.Before = w.passed[i]
+		}
+	}
+}
+
+// oldVersions returns how each path that may have changed stood at the start,
+// and which of those answers came from a commit.
+func (s *Span) oldVersions(to *snapshot, moved map[string]blob) (before map[string]Version, fromGit map[string]bool) {
+	from := s.first
+	before, fromGit = map[string]Version{}, map[string]bool{}
+	blobs := maps.Clone(moved)
+	for name := range to.files {
+		if b, tracked := to.inHead[name]; tracked && from.byGit {
+			if _, known := blobs[name]; !known {
+				blobs[name] = b
+			}
+		} else if from.byGit == to.byGit && !from.partial && (!from.ignores(name) || isSecret(name) && to.ignores(name)) {
+			before[name] = Version{}
+		}
+	}
+	for name, v := range from.files {
+		if at := v.ChangedAt(); v.Exists() && at.After(from.began) && at.Before(time.Now()) {
+			v = Version{Type: v.Type, Perm: v.Perm, Skipped: tooLate}
+		}
+		before[name] = v
+		delete(blobs, name)
+	}
+	s.mu.Lock()
+	for name, w := range s.writes {
+		if w.before != nil {
+			before[name] = *w.before
+			delete(blobs, name)
+		}
+	}
+	s.mu.Unlock()
+	for name, v := range s.tree.fetch(blobs) {
+		before[name], fromGit[name] = v, true
+	}
+	return before, fromGit
+}
+
+// AtStart returns how a file stood when the span began, as nearly as is known.
+// It does not wait for the snapshot.
+func (s *Span) AtStart(name string) Version {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if w := s.writes[name]; w != nil && w.before != nil {
+		return *w.before
+	}
+	select {
+	case <-s.ready:
+		if v, ok := s.first.files[name]; ok && (v.digest != "" || !v.Exists()) {
+			return v
+		}
+	default:
+	}
+	return s.tree.copy(name)
+}
+
+func (s *Span) announced(name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.writes[name] != nil
+}
+
+func (s *Span) attribute(c *Change) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := s.writes[c.Name]
+	withFolder := (!c.Ignored || isPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, true)
+	c.Attributed, c.DuringCommand = w != nil || withFolder, s.duringCommand(c.After)
+	if w != nil {
+		c.Shared, c.Origin = w.shared, w.origin
+		switch {
+		case w.after == nil || withFolder || w.after.sameContent(c.After):
+		case w.sure && w.after.Same(c.Before):
+			// The agent opened it and changed nothing.
+			c.Attributed = false
+			return
+		case w.sure:
+			c.After, c.Committed, c.CheckedOut = *w.after, false, false
+			return
+		case !s.mayBeUnannounced(c.After, w.after.ChangedAt()):
+			c.Shared = true
+		}
+	}
+	if c.Attributed && c.Origin == "" {
+		c.Origin = s.movedFrom(c.Name, c.Before)
+	}
+}

@@ -1,0 +1,62 @@
+package keep
+
+import (
+	"cmp"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"guard/interceptors/files"
+)
+
+// uncopied is the origin of content that has no hash, and so matches none.
+const uncopied = "unknown"
+
+// ExpectMove notes that mv runs in the span. Between two disks it makes a new
+// file, which only its old modification time gives away.
+func (s *Span) ExpectMove() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ranMove = true
+}
+
+// movedFrom returns a [Change.Origin] where the file at name is older than the
+// span and came from another path. It may then be the only copy of somebody's work.
+func (s *Span) movedFrom(name string, before Version) string {
+	path := join(s.tree.project.Root, name)
+	var st unix.Stat_t
+	if unix.Lstat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG || st.Nlink > 1 {
+		return ""
+	}
+	start := s.began.Add(-fileTick)
+	born, known := files.Birth(path)
+	unedited := time.Unix(st.Mtim.Unix()).Before(start)
+	switch {
+	case known && !born.Before(start):
+		// A new file's inode tells nothing: it may be that of one just deleted.
+		if s.ranMove && unedited {
+			return cmp.Or(s.tree.copy(name).Hash, uncopied)
+		}
+	case before.Exists() && (before.stamp.inode == 0 || before.stamp.inode == st.Ino):
+		// A version from a commit has no inode, and its file was not seen written.
+	case known || unedited:
+		return s.originOf(s.tree.copy(name))
+	}
+	return ""
+}
+
+// noteMove remembers what a moved file held when it came, before an edit hides it.
+func (s *Span) noteMove(name string, w *write) {
+	if w.origin == "" {
+		w.origin = s.movedFrom(name, *cmp.Or(w.before, &Version{}))
+	}
+}
+
+// originOf returns the hash that a file had when the span first met it, under
+// any name.
+func (s *Span) originOf(v Version) string {
+	if _, met := s.origins[v.stamp.inode]; !met {
+		s.origins[v.stamp.inode] = cmp.Or(v.Hash, uncopied)
+	}
+	return s.origins[v.stamp.inode]
+}

@@ -1,0 +1,60 @@
+package keep
+
+import (
+	"maps"
+	"time"
+)
+
+// How long an announced write is waited for. A hook comes before the agent's own
+// permission prompt, which may take a person a while.
+const (
+	kernelWait = 2 * time.Second
+	hookWait   = 10 * time.Minute
+)
+
+// Settle reads the announced files that have come to rest, so that a session
+// that is killed has its changes on record, and so that a later change can be
+// told from the agent's. A Change whose versions are the same takes back an
+// earlier one. It also reports whether any file is still awaited.
+func (s *Span) Settle() (changes []Change, waiting bool) {
+	s.mu.Lock()
+	pending := maps.Clone(s.pending)
+	s.mu.Unlock()
+	for name, w := range pending {
+		if change, ok := s.settle(name, w); ok {
+			changes = append(changes, change)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return changes, len(s.pending) > 0
+}
+
+func (s *Span) settle(name string, w *write) (Change, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path, exact := join(s.tree.project.Root, name), s.tree.exact
+	now, age := Stat(path), time.Since(w.at)
+	landed := now.stamp != w.found.stamp
+	switch {
+	case age < SettleAfter, now.Exists() && time.Since(now.ChangedAt()).Abs() < SettleAfter:
+		return Change{}, false
+	case !landed && (age < kernelWait || !exact && age < hookWait):
+		return Change{}, false
+	}
+	open, certain := now.Type == File, true
+	if open {
+		open, certain = OpenForWriting(path)
+	}
+	if open {
+		return Change{}, false
+	}
+	delete(s.pending, name)
+	after := s.tree.copy(name)
+	w.after, w.sure = &after, certain && exact
+	s.noteMove(name, w)
+	if w.before == nil {
+		return Change{}, false
+	}
+	return Change{Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin}, true
+}

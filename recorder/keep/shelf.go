@@ -1,0 +1,76 @@
+package keep
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// Shelf is a folder of file contents, each compressed and named by its hash.
+// A session has one, so that it can expire as a whole.
+type Shelf string
+
+var compressors sync.Pool
+
+// Has reports whether the shelf holds this content.
+func (s Shelf) Has(hash string) bool {
+	_, err := os.Stat(join(string(s), hash))
+	return err == nil
+}
+
+// Put stores content.
+func (s Shelf) Put(content []byte) error {
+	if err := os.MkdirAll(string(s), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(string(s), ".new")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	if err := cmp.Or(compress(f, content), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), join(string(s), hash(content)))
+}
+
+func compress(to io.Writer, content []byte) error {
+	z, ok := compressors.Get().(*gzip.Writer)
+	if !ok {
+		z, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
+	}
+	defer compressors.Put(z)
+	z.Reset(to)
+	if _, err := z.Write(content); err != nil {
+		return err
+	}
+	return z.Close()
+}
+
+// Get returns a version's content, checked against its hash; nil if it is absent.
+func (s Shelf) Get(v Version) ([]byte, error) {
+	switch {
+	case !v.Exists():
+		return nil, nil
+	case v.Hash == "":
+		return nil, errors.New("not copied: " + v.Skipped)
+	}
+	f, err := os.Open(join(string(s), v.Hash))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, errors.New("its snapshot is gone")
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if z, err := gzip.NewReader(f); err == nil {
+		if content, err := io.ReadAll(io.LimitReader(z, maxSize)); err == nil && hash(content) == v.Hash {
+			return content, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is damaged", f.Name())
+}

@@ -1,0 +1,134 @@
+package keep
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"guard/interceptors/files"
+	"guard/interceptors/git"
+)
+
+// Tree watches one worktree for one session. It is safe for concurrent use.
+type Tree struct {
+	project git.Project
+	shelf   Shelf
+	scratch scratch
+	// vast is set where the root is no project's folder, and is never walked.
+	vast  bool
+	data  string
+	exact bool
+
+	mu     sync.Mutex
+	copied map[string]Version
+	// secrets holds the digests of the secret files that were seen.
+	secrets map[string]bool
+}
+
+// NewTree returns a Tree that keeps the content of changed files on shelf. With
+// exact set, every write of the agent's is announced, so any other change must
+// be somebody else's.
+func NewTree(project git.Project, shelf Shelf, exact bool) *Tree {
+	_, holdsHome := files.Within(project.Root, resolved(files.Home()))
+	shared := project.Root == resolved(os.TempDir()) || project.Root == resolved("/tmp") || project.Root == resolved("/var/tmp")
+	return &Tree{
+		project: project, shelf: shelf, exact: exact, scratch: scratch{dir: filepath.Dir(string(shelf))},
+		vast: holdsHome || shared || project.Root == "/", data: resolved(files.Data()), copied: map[string]Version{}, secrets: map[string]bool{},
+	}
+}
+
+// resolved follows the links in as much of path as exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return join(resolved(dir), filepath.Base(path))
+	}
+	return path
+}
+
+// Close lets go of the copies that were not kept.
+func (t *Tree) Close() { t.scratch.close() }
+
+// Name returns an absolute path as it is recorded: from the root. It reports
+// false for the files of git, of guard and of programs' own housekeeping.
+func (t *Tree) Name(path string) (string, bool) {
+	name, err := filepath.Rel(t.project.Root, path)
+	_, isOwn := files.Within(t.data, path)
+	hidden := t.vast && strings.HasPrefix(name, ".") && strings.Contains(name, "/")
+	return name, err == nil && name != "." && !isOwn && !hidden && !strings.Contains("/"+name+"/", "/.git/")
+}
+
+// copy returns the version at name, and holds on to its content.
+func (t *Tree) copy(name string) Version {
+	if v, ok := t.known(name, Stat(join(t.project.Root, name))); ok {
+		return v
+	}
+	v, content := Read(t.project.Root, name)
+	v = t.hold(t.hideCopyOfSecret(name, v), content)
+	// File times are coarse: a file changed just now may change again unseen.
+	grain := fileTick
+	if v.stamp.changed%int64(time.Second) == 0 {
+		grain = 2 * time.Second
+	}
+	if v.Exists() && time.Since(v.ChangedAt()) > grain {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if len(t.copied) < maxFiles {
+			t.copied[name] = v
+		}
+	}
+	return v
+}
+
+// hideCopyOfSecret keeps .env out of the store under another name too, as after
+// cp .env backup. A template is where such a file came from, and no secret.
+func (t *Tree) hideCopyOfSecret(name string, v Version) Version {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if v.Skipped == secret && v.stamp.size > 1 {
+		t.secrets[v.digest] = true
+	} else if t.secrets[v.digest] && !isTemplate(name) {
+		v.Hash, v.Skipped = "", secret
+	}
+	return v
+}
+
+// known returns the whole version behind a bare stat, where that takes no reading.
+func (t *Tree) known(name string, now Version) (Version, bool) {
+	if !now.Exists() {
+		return now, true
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	v, ok := t.copied[name]
+	return v, ok && v.stamp == now.stamp
+}
+
+func (t *Tree) hold(v Version, content []byte) Version {
+	if v.Hash != "" && !t.scratch.put(v.Hash, content) {
+		v.Hash, v.Skipped = "", overBudget
+	}
+	return v
+}
+
+// Content returns the content of a version that this Tree has seen.
+func (t *Tree) Content(v Version) ([]byte, bool) { return t.scratch.get(v.Hash) }
+
+// Keep moves the content of versions to the shelf, to outlive the session.
+func (t *Tree) Keep(versions ...Version) error {
+	for _, v := range versions {
+		if v.Hash == "" || t.shelf.Has(v.Hash) {
+			continue
+		}
+		if content, ok := t.Content(v); ok {
+			if err := t.shelf.Put(content); err != nil {
+				return err
+			}
+		}
+	}
+	return t.scratch.fault()
+}

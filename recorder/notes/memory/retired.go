@@ -1,0 +1,39 @@
+package memory
+
+import (
+	"slices"
+	"strings"
+
+	"guard/recorder/notes/document"
+)
+
+const strike = "~~"
+
+// retired reports whether a status says that a decision no longer holds.
+func retired(status string) bool {
+	// What is struck out is the status that the entry used to have.
+	if parts := strings.Split(status, strike); len(parts) == 3 {
+		status = parts[0] + parts[2]
+	}
+	status = document.Key(status)
+	_, byWhom, _ := strings.Cut(status, "被")
+	return slices.ContainsFunc([]string{
+		"superseded", "replaced", "deprecated", "obsolete", "rejected", "reverted", "expired", "revoked", "withdrawn",
+		"已废弃", "废弃", "已弃用", "弃用", "已过期", "已失效", "已撤销", "已作废", "作废", "已取代",
+	}, func(word string) bool { return strings.HasPrefix(status, word) }) ||
+		strings.Contains(status, "superseded by") || strings.Contains(byWhom, "取代") || strings.Contains(byWhom, "替代")
+}
+
+// withdrawn reports whether a title is struck out, or opens with a tag such as
+// "[deprecated]". At its end, as in "Avoid moment (deprecated)", the word may
+// be about something else.
+func withdrawn(title, entry string) bool {
+	title = strings.TrimLeft(title, "*_")
+	if tagged := strings.TrimLeft(title, "[(【（"); tagged != title {
+		if end := strings.IndexAny(tagged, "])】）"); end > 0 && retired(tagged[:end]) {
+			return true
+		}
+	}
+	// A stroke that began before the date or the label has only its end here.
+	return strings.HasPrefix(title, strike) || strings.Count(title, strike) == 1 && strings.Count(entry, strike) > 1
+}

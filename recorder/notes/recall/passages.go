@@ -1,0 +1,92 @@
+package recall
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/interceptors/git"
+	"guard/recorder"
+	"guard/recorder/notes/document"
+	"guard/recorder/notes/memory"
+	"guard/recorder/notes/plan"
+)
+
+const (
+	// passageSize is where a long section is split, at its next paragraph or item.
+	passageSize = 1200
+	// mostTasks is how many of the newest tasks with a likely word are ranked.
+	mostTasks = 500
+)
+
+func filePassages(path, text string) []Passage {
+	if path == memory.FileName {
+		var passages []Passage
+		for _, entry := range memory.Parse(text) {
+			if entry.Retired {
+				entry.Until = time.Time{}.Format(time.DateOnly)
+			}
+			passages = append(passages, Passage{Source: Memory, Path: path, Line: entry.Line, Title: entry.Decision, Text: entry.Text, until: entry.Until})
+		}
+		return passages
+	}
+	source := Doc
+	if plan.IsPlan(path) {
+		source = Plan
+	}
+	return sections(Passage{Source: source, Path: path}, document.Lines(text))
+}
+
+// sections titles each passage with the file's first heading and its own.
+func sections(file Passage, lines []document.Line) []Passage {
+	var passages []Passage
+	var top string
+	start := 0
+	end := func(at int) {
+		if body := lines[start:at]; slices.ContainsFunc(body, func(l document.Line) bool {
+			return l.Kind != document.Blank && l.Kind != document.Unseen && l.Kind != document.Heading
+		}) {
+			file.Line, file.Text = body[0].Number, document.Shorten(document.Join(body), 4*passageSize)
+			passages = append(passages, file)
+		}
+		start = at
+	}
+	for i, line := range lines {
+		size := line.Offset - lines[start].Offset
+		opens := line.Kind == document.Item || i > 0 && lines[i-1].Kind == document.Blank && line.Kind != document.Blank
+		if line.Kind == document.Heading || size > passageSize && opens || size > 2*passageSize {
+			end(i)
+		}
+		if line.Kind == document.Heading && top == "" {
+			top, file.Title = line.Text, line.Text
+		} else if line.Kind == document.Heading {
+			file.Title = top + ": " + line.Text
+		}
+	}
+	end(len(lines))
+	return passages
+}
+
+func taskPassages(project git.Project, terms []string) ([]Passage, error) {
+	store, err := recorder.OpenReadOnly()
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	var passages []Passage
+	for task, err := range store.Tasks(recorder.Filter{Project: project.ID(), Newest: true}) {
+		if err != nil || len(passages) == mostTasks {
+			return passages, err
+		}
+		parts := []string{task.Text, task.Summary, strings.Join(task.Files, ", ")}
+		for i := range parts {
+			parts[i] = document.Shorten(parts[i], passageSize)
+		}
+		if text := strings.TrimSpace(strings.Join(parts, "\n")); likeness(text, terms) > 0 {
+			title := fmt.Sprintf("%s, %s", task.Start.Local().Format(time.DateOnly), task.Result)
+			passages = append(passages, Passage{Source: Task, Task: task.ID, Title: title, Text: text})
+		}
+	}
+	return passages, nil
+}

@@ -1,0 +1,114 @@
+// Package recall ranks passages of a project's memory, plans, docs and past
+// tasks by how well they match some words.
+package recall
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"guard/interceptors/git"
+)
+
+// Source is the kind of place that a passage comes from.
+type Source string
+
+// The sources.
+const (
+	Memory Source = "memory"
+	Plan   Source = "plan"
+	Doc    Source = "doc"
+	Task   Source = "task"
+)
+
+// Passage is a memory entry, a section of a Markdown file, or a task.
+type Passage struct {
+	Source Source `json:"source"`
+	// Path is from the project root. A task has its id instead, and no line.
+	Path  string `json:"path,omitempty"`
+	Line  int    `json:"line,omitempty"`
+	Task  string `json:"task,omitempty"`
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	// Excerpt is from the line of Text that has the most of the words.
+	Excerpt string `json:"excerpt"`
+
+	// until is a decision's last day, which may pass while the index stays as it is.
+	until string
+}
+
+// Result is what a search found.
+type Result struct {
+	// Passages are the best first.
+	Passages []Passage
+	// Indexed lists the files that had changed, and so were read.
+	Indexed []string
+	// Warnings name what could not be searched.
+	Warnings []string
+}
+
+// Search returns up to limit passages that hold any of the query's words.
+func Search(ctx context.Context, project git.Project, query string, limit int) (Result, error) {
+	terms := queryTerms(query)
+	if len(terms) == 0 {
+		return Result{}, errors.New("there is no word to look for")
+	}
+	versions, err := documents(ctx, project)
+	if err != nil {
+		return Result{}, fmt.Errorf("list the project's Markdown files: %w", err)
+	}
+	var result Result
+	db, err := currentIndex(ctx, project, versions, &result)
+	if err != nil {
+		return Result{}, err
+	}
+	defer db.Close()
+
+	// Tasks enter the index for this search alone, so that what guard prune has
+	// removed cannot live on here.
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	tasks, err := taskPassages(project, terms)
+	if err != nil {
+		result.Warnings = append(result.Warnings, "past tasks were left out: "+err.Error())
+	}
+	if err := insert(tx, tasks); err != nil {
+		return Result{}, err
+	}
+	result.Passages, err = rank(tx, terms, limit, time.Now())
+	return result, err
+}
+
+// rank weighs a title thrice, what was decided above what was merely written,
+// and what no longer holds below both.
+func rank(tx *sql.Tx, terms []string, limit int, now time.Time) ([]Passage, error) {
+	rows, err := tx.Query(`
+		SELECT p.source, p.path, p.line, p.task, p.title, p.text, p.until <> '' AND p.until < ? AS lapsed
+		FROM words JOIN passages p ON p.id = words.rowid
+		WHERE words MATCH ?
+		ORDER BY bm25(words, 3, 1) * CASE WHEN lapsed THEN 0.75 WHEN p.source = 'memory' THEN 1.5 WHEN p.source = 'plan' THEN 1.25 ELSE 1 END, p.id
+		LIMIT ?`, now.Format(time.DateOnly), anyOf(terms), limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	passages := []Passage{}
+	for rows.Next() {
+		var p Passage
+		var lapsed bool
+		if err := rows.Scan(&p.Source, &p.Path, &p.Line, &p.Task, &p.Title, &p.Text, &lapsed); err != nil {
+			return nil, err
+		}
+		if lapsed {
+			p.Title = "(no longer holds) " + p.Title
+		}
+		p.Excerpt = excerpt(p.Text, terms)
+		passages = append(passages, p)
+	}
+	return passages, rows.Err()
+}
