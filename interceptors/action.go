@@ -25,13 +25,32 @@ const (
 	Delete Op = "delete"
 )
 
-// Action is one thing that an agent is about to do.
+// Stage says how far along an action is, and so what can be known of it and
+// what a refusal can still achieve.
+type Stage uint8
+
+// The stages, in the order in which one command passes through them.
+const (
+	// Proposal is a line or an edit of which nothing has run. It can be refused
+	// whole, but some of its targets may not be known yet.
+	Proposal Stage = iota
+	// Exec is one program about to start, with its real arguments.
+	Exec
+	// SystemCall is one change that a running program is about to make to a
+	// file. Its paths are free of symbolic links.
+	SystemCall
+	// Past is a change that has happened, and can only be reported.
+	Past
+)
+
+// Action is one thing that an agent does.
 type Action struct {
 	Op          Op
+	Stage       Stage
 	Interceptor Interceptor
 
-	// A Run has either Line, shell text that is judged whole, or Argv, one
-	// exec whose scripts and -c text are not read.
+	// A proposed Run has Line, shell text that is judged whole. An exec has
+	// Argv, whose scripts and -c text are not read.
 	Line string
 	Argv []string
 	// Dir is a Run's working directory.
@@ -51,7 +70,7 @@ type Action struct {
 	// Recursive is set where all that lies below Path goes too.
 	Recursive bool
 	// Content is the file's whole new text, where that is known. Before is
-	// its old text, and is set only where the write has already happened.
+	// its old text, for a past change.
 	Content *string
 	Before  *string
 

@@ -43,7 +43,11 @@ func (c caller) find(arg pathArgument, follow bool, flags uint64) (entry, error)
 }
 
 func (c caller) action(op interceptors.Op, path string) interceptors.Action {
-	return interceptors.Action{Op: op, Interceptor: interceptors.Kernel, Path: path, Caller: c.image.process}
+	stage := interceptors.SystemCall
+	if op == interceptors.Run {
+		stage = interceptors.Exec
+	}
+	return interceptors.Action{Op: op, Stage: stage, Interceptor: interceptors.Kernel, Path: path, Caller: c.image.process}
 }
 
 // change is the deed of doing op to one entry.

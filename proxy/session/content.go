@@ -81,7 +81,7 @@ func (s *Session) addUnnamed(written map[string]*string) {
 
 // happened returns the action of a write that is already done.
 func happened(path string, before, after *string) interceptors.Action {
-	action := interceptors.Action{Op: interceptors.Modify, Path: path, Before: before, Content: after}
+	action := interceptors.Action{Op: interceptors.Modify, Stage: interceptors.Past, Path: path, Before: before, Content: after}
 	if before == nil {
 		action.Op, action.Before = interceptors.Create, new("")
 	}

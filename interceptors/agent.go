@@ -1,0 +1,24 @@
+package interceptors
+
+// AgentFacts is what judging needs to know of one agent. The engine knows no
+// agent by name: each agent's adapter supplies these.
+type AgentFacts struct {
+	// Name is how the name of its program starts.
+	Name string
+	// InstalledIn holds parts of the path of its program, for where that has
+	// another name: "/claude/versions/".
+	InstalledIn []string
+	// Home is its folder in the user's home, and HomeVariable moves that.
+	Home, HomeVariable string
+	// Settings holds the files where it saves things itself, as patterns for a
+	// folder's name and a file's: ".claude/*". It may do so while it leaves
+	// HookKeys as they are.
+	Settings []string
+	// HookKeys holds the dotted keys that decide which hooks run. OffKeys holds
+	// those that turn hooks off if true, and NoteKeys those below HookKeys where
+	// it only keeps notes.
+	HookKeys, OffKeys, NoteKeys []string
+	// Placeholders holds the names of the empty files and folders that its
+	// sandbox makes in the project, and removes again, around each tool call.
+	Placeholders []string
+}
