@@ -35,7 +35,7 @@ func join(outer *live.Session, t *target, options Options, console Console) erro
 	t.Env = setEnv(t.Env, wire.MemberVariable, reply.Member)
 	t.Env = setEnv(t.Env, live.ContextVariable, reply.ContextFile)
 	// Its commands are its own proposals, not the inside of the one that started it.
-	t.Env = setEnv(t.Env, wire.DeedVariable, "")
+	t.Env = setEnv(t.Env, wire.ShellChainVariable, "")
 	prepared, err := t.prepare(outer.Dir, reply.Briefing)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"guard/proxy/hookclient"
 	"guard/proxy/session/live"
+	"guard/proxy/session/process"
 	"guard/proxy/session/wire"
 )
 
@@ -52,7 +53,7 @@ func interceptShells(env []string, root string) ([]string, error) {
 			links = append(links, filepath.Join(dir, name))
 		}
 	}
-	if login := os.Getenv("SHELL"); slices.Contains(loginShells, filepath.Base(login)) && !isSelf(login) {
+	if login := os.Getenv("SHELL"); slices.Contains(loginShells, filepath.Base(login)) && !process.IsGuard(login) {
 		link := filepath.Join(dir, loginFolder, filepath.Base(login))
 		links = append(links, link)
 		env = setEnv(setEnv(env, shellVariable, login), "SHELL", link)
@@ -97,7 +98,7 @@ func Shell(argv []string, tell func(message string)) (status int, err error) {
 		if reply.Refuse {
 			return statusNotRunnable, nil
 		}
-		env = setEnv(env, wire.DeedVariable, reply.Deed)
+		env = setEnv(env, wire.ShellChainVariable, reply.ShellChain)
 	}
 	if strings.Contains(argv[0], "/") {
 		argv = slices.Concat([]string{path}, argv[1:])
@@ -107,7 +108,7 @@ func Shell(argv []string, tell func(message string)) (status int, err error) {
 
 func judgeShell(socket string, argv, env []string) wire.Reply {
 	dir, _ := os.Getwd()
-	call := wire.Shell{Argv: argv, Dir: dir, Env: env, Deed: os.Getenv(wire.DeedVariable)}
+	call := wire.Shell{Argv: argv, Dir: dir, Env: env, ShellChain: os.Getenv(wire.ShellChainVariable)}
 	reply, err := wire.Call(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Shell: &call})
 	// An agent's sandbox forbids sockets with EPERM. Its hooks have judged the
 	// command, and refusing here would break every script that it runs.
@@ -121,16 +122,9 @@ func judgeShell(socket string, argv, env []string) wire.Reply {
 func realShell(name string) (string, error) {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		path := filepath.Join(dir, name)
-		if _, err := exec.LookPath(path); err == nil && !strings.HasPrefix(filepath.Base(dir), "shells-") && !isSelf(path) {
+		if _, err := exec.LookPath(path); err == nil && !strings.HasPrefix(filepath.Base(dir), "shells-") && !process.IsGuard(path) {
 			return path, nil
 		}
 	}
 	return "", exec.ErrNotFound
-}
-
-func isSelf(path string) bool {
-	self, _ := os.Executable()
-	a, errA := os.Stat(self)
-	b, errB := os.Stat(path)
-	return errA == nil && errB == nil && os.SameFile(a, b)
 }

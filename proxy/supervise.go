@@ -183,7 +183,7 @@ func (s *supervisor) open(config session.Config) (_ *live.Session, err error) {
 	t.Env = setEnv(t.Env, live.SocketVariable, s.folder.Socket())
 	t.Env = setEnv(t.Env, live.ContextVariable, contextFile)
 	// A shell that outlived an earlier session may still have these.
-	t.Env = setEnv(setEnv(t.Env, wire.MemberVariable, ""), wire.DeedVariable, "")
+	t.Env = setEnv(setEnv(t.Env, wire.MemberVariable, ""), wire.ShellChainVariable, "")
 	return s.folder, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"guard/interceptors/wording"
@@ -19,25 +20,33 @@ const (
 	longestSummary = 300
 )
 
-// changeLog tells the agent what the project's other sessions have changed
-// since it was last told. It is a courtesy, and is lost with the record.
-func (s *Session) changeLog() string {
-	s.task.turn.Lock()
-	defer s.task.turn.Unlock()
-	since, now := s.task.told, time.Now()
+// changeLog tells the agent what the project's other sessions have changed.
+// It is a courtesy, and is lost with the record.
+type changeLog struct {
+	self *live.Session
+
+	mu   sync.Mutex
+	told time.Time
+}
+
+// news returns what has changed since the agent was last told.
+func (c *changeLog) news() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	since, now := c.told, time.Now()
 	if since.IsZero() {
-		since = s.earliestCompany()
+		since = c.oldestStart()
 	}
 	store, err := recorder.OpenReadOnly()
 	if err != nil {
 		return ""
 	}
 	defer store.Close()
-	tasks, err := store.OthersSince(s.Project.ID(), s.Live.ID, since)
+	tasks, err := store.OthersSince(c.self.Project, c.self.ID, since)
 	if err != nil {
 		return ""
 	}
-	s.task.told = now
+	c.told = now
 	if len(tasks) == 0 {
 		return ""
 	}
@@ -48,34 +57,32 @@ func (s *Session) changeLog() string {
 		tasks = tasks[earlier:]
 	}
 	for _, task := range tasks {
-		lines = append(lines, s.logLine(task))
+		lines = append(lines, c.line(task))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// earliestCompany returns when the oldest session that is still running in the
+// oldestStart returns when the oldest session that is still running in the
 // project began, so that a newcomer hears what it has done so far.
-func (s *Session) earliestCompany() time.Time {
+func (c *changeLog) oldestStart() time.Time {
 	sessions := live.List()
-	if i := slices.IndexFunc(sessions, func(other *live.Session) bool { return other.Project == s.Live.Project }); i >= 0 {
+	if i := slices.IndexFunc(sessions, func(other *live.Session) bool { return other.Project == c.self.Project }); i >= 0 {
 		return sessions[i].Start
 	}
-	return s.Live.Start
+	return c.self.Start
 }
 
-func (s *Session) logLine(task recorder.Task) string {
+func (c *changeLog) line(task recorder.Task) string {
 	line := "- " + describe(claims.Holder{Session: task.Session, Agent: task.Agent, Role: task.Role})
-	if task.Root != s.Project.Root {
+	if task.Root != c.self.Root {
 		line += ", in the worktree " + task.Root
 	}
 	line += ": " + fileList(task.Files)
 	if task.End.IsZero() {
 		line += " (not finished)"
 	}
-	if summary := []rune(strings.Join(strings.Fields(task.Summary), " ")); len(summary) > longestSummary {
-		line += fmt.Sprintf(". %q", string(summary[:longestSummary])+"…")
-	} else if len(summary) > 0 {
-		line += fmt.Sprintf(". %q", string(summary))
+	if summary := wording.Clip(task.Summary, longestSummary); summary != "" {
+		line += fmt.Sprintf(". %q", summary)
 	}
 	return wording.Printable(line)
 }
@@ -89,10 +96,4 @@ func filesOf(tasks []recorder.Task) []string {
 	return slices.Compact(files)
 }
 
-func fileList(files []string) string {
-	text := strings.Join(files[:min(len(files), mostLogFiles)], ", ")
-	if more := len(files) - mostLogFiles; more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	return wording.Printable(text)
-}
+func fileList(files []string) string { return wording.Printable(wording.Few(files, mostLogFiles)) }

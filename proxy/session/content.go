@@ -33,7 +33,7 @@ func readText(path string) (*string, bool) {
 // afterTool judges what could not be known before the call: the text that it
 // wrote, and the messages of its commits. It returns what the agent must put right.
 func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) string {
-	s.approvals.endCall(callID(m, event))
+	s.approvals.EndCall(callID(m, event))
 	var line string
 	if len(event.Actions) > 0 {
 		line = event.Actions[0].Line
@@ -52,7 +52,7 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 		}
 		action := happened(path, written[path], after)
 		action.Interceptor = interceptors.Hook
-		if matches := s.audit.untold(path, s.contentMatches(action)); len(matches) > 0 {
+		if matches := s.audit.Untold(path, s.contentMatches(action)); len(matches) > 0 {
 			s.noteAfter(action, matches, m.actor(event))
 			faults = append(faults, matches...)
 		}
@@ -73,7 +73,7 @@ func (s *Session) addUnnamed(written map[string]*string) {
 		if _, known := written[change.Path]; known || !change.DuringCommand {
 			continue
 		}
-		if before, after := change.Text(); after != nil && !s.explainedByGit(change.Path) {
+		if before, after := change.Text(); after != nil && !s.audit.ExplainedByGit(change.Path) {
 			written[change.Path] = before
 		}
 	}
@@ -98,7 +98,7 @@ func (s *Session) contentMatches(action interceptors.Action) []interceptors.Matc
 	action.Content = nil
 	regardless := s.engine.Judge(action).Matches
 	return slices.DeleteFunc(matches, func(match interceptors.Match) bool {
-		return s.lifted(match.Rule) ||
+		return s.approvals.Lifted(match.Rule) ||
 			slices.ContainsFunc(regardless, func(m interceptors.Match) bool { return m.Rule == match.Rule })
 	})
 }
@@ -110,7 +110,7 @@ func (s *Session) noteAfter(action interceptors.Action, matches []interceptors.M
 	for i := range matches {
 		matches[i].Decision = policy.Warn
 	}
-	s.note(deed{action: action, subagent: subagent}, interceptors.NewVerdict(matches...), "")
+	s.note(attempt{action: action, subagent: subagent}, interceptors.NewVerdict(matches...), "")
 }
 
 func complaint(faults []interceptors.Match) string {

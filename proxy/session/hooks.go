@@ -9,6 +9,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
+	"guard/proxy/session/approval"
 	"guard/proxy/session/wire"
 	"guard/recorder"
 )
@@ -49,7 +50,7 @@ func (s *Session) hook(ctx context.Context, memberID string, call wire.Hook) []b
 }
 
 func (s *Session) refuseUnreadable(ctx context.Context, cause error) agents.Reply {
-	r := s.decide(ctx, deed{
+	r := s.decide(ctx, attempt{
 		action: interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook},
 		verdict: interceptors.NewVerdict(interceptors.Match{
 			Rule: ruleUnreadable, Decision: policy.Deny, Subject: "this tool call",
@@ -71,7 +72,7 @@ func (s *Session) noteUnknown(names []string) {
 func (s *Session) react(ctx context.Context, m *member, event agents.Event) agents.Reply {
 	switch event.Kind {
 	case agents.Prompt:
-		return agents.Reply{Context: s.changeLog()}
+		return agents.Reply{Context: s.changeLog.news()}
 	case agents.BeforeTool:
 		return s.beforeTool(ctx, m, event)
 	case agents.AfterTool:
@@ -85,7 +86,7 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 // instructions returns the parts of the briefing that are due with this event.
 func (s *Session) instructions(m *member, agent *agents.Agent, event agents.Event) string {
 	var owed, role string
-	if m.briefByHook {
+	if m.briefByHook.Load() {
 		owed = agent.Owed(event, m.briefing.Text, m.meets("transcript "+event.Transcript))
 	}
 	if event.Subagent.ID != "" && m.meets(event.Subagent.ID) {
@@ -100,7 +101,7 @@ func callID(m *member, event agents.Event) string {
 
 func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event) agents.Reply {
 	s.engine.Refresh()
-	d := deed{subagent: m.actor(event), scope: scope{call: callID(m, event)}, verdict: interceptors.NewVerdict()}
+	d := attempt{subagent: m.actor(event), scope: approval.Scope{Call: callID(m, event)}, verdict: interceptors.NewVerdict()}
 	verdicts := make([]interceptors.Verdict, len(event.Actions))
 	for i, action := range event.Actions {
 		action.Role = m.role
@@ -108,7 +109,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 			action.Role = event.Subagent.Type
 		}
 		event.Actions[i] = action
-		verdicts[i] = s.judgeProposal(ctx, deed{action: action, subagent: d.subagent})
+		verdicts[i] = s.judgeProposal(ctx, attempt{action: action, subagent: d.subagent})
 		if i == 0 || verdicts[i].Decision.Stricter(d.verdict.Decision) {
 			d.action = action
 		}
@@ -127,7 +128,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		s.proceed(ctx, action, verdicts[i], d.subagent)
 		s.task.proposed(action.Line)
 		if action.Line != "" && !s.has.Kernel {
-			s.record.BeginCommand(d.scope.call)
+			s.record.BeginCommand(d.scope.Call)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
@@ -135,10 +136,10 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 }
 
 // judgeProposal judges a line or an edit as the agent proposed it.
-func (s *Session) judgeProposal(ctx context.Context, d deed) interceptors.Verdict {
+func (s *Session) judgeProposal(ctx context.Context, d attempt) interceptors.Verdict {
 	d.verdict = s.engine.Judge(d.action)
 	verdict := d.verdict.With(s.conflicts(d, func() bool { return true })...)
-	if verdict.Decision == policy.Deny && !s.lifted(verdict.Matches[0].Rule) {
+	if verdict.Decision == policy.Deny && !s.approvals.Lifted(verdict.Matches[0].Rule) {
 		return verdict
 	}
 	return verdict.With(s.gate.Scripts(ctx, d.action, verdict)...)
@@ -152,7 +153,7 @@ func (s *Session) proceed(ctx context.Context, action interceptors.Action, v int
 	}
 	s.awaitSnapshot(ctx)
 	s.attribute(ctx, v)
-	s.audit.sawLine(action)
+	s.audit.RanLine(action.Line)
 	s.engine.Changed(action)
 }
 

@@ -9,6 +9,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/kernel"
 	"guard/interceptors/policy"
+	"guard/proxy/session/process"
 	"guard/recorder"
 )
 
@@ -20,12 +21,12 @@ func (s *Session) Judge(action interceptors.Action) (kernel.Answer, func(context
 
 // Unseen notes a process whose calls cannot be read.
 func (s *Session) Unseen(pid int, why string) {
-	s.audit.suspect()
+	s.audit.UnseenWork()
 	s.record.Event(recorder.Event{Interceptor: interceptors.Kernel, Note: fmt.Sprintf("process %d went unseen: %s", pid, why)})
 }
 
 func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.Answer, func(context.Context) kernel.Answer) {
-	s.approvals.observe(action)
+	s.approvals.BindProcess(action)
 	action.Role = s.members.roleOf(action)
 	if action.Op == interceptors.Run {
 		s.sawExec(action)
@@ -39,7 +40,7 @@ func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.A
 		if !quick {
 			verdict = s.engine.Judge(action)
 		}
-		r := s.settleCall(ctx, deed{action: action, verdict: verdict}, scripted)
+		r := s.settleCall(ctx, attempt{action: action, verdict: verdict}, scripted)
 		if r.message != "" && s.drawsScreen(action) {
 			s.tellLater(r.message)
 			r.message = ""
@@ -53,7 +54,7 @@ func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.A
 // the way to an exec, have the stderr of a tool.
 func (s *Session) drawsScreen(action interceptors.Action) bool {
 	return s.OnScreen && s.Agent != nil && s.Agent.Dialect != "" && !s.finished.Load() && action.Op != interceptors.Run &&
-		action.Caller != nil && !isShell(action.Caller.Argv) && s.isAgent(action.Caller)
+		action.Caller != nil && !process.IsShell(action.Caller.Argv) && s.isAgent(action.Caller)
 }
 
 // tellLater gives a message to the model with its next hook, and without hooks
@@ -71,8 +72,8 @@ func (s *Session) tellLater(message string) {
 var outsiders = []string{"docker", "docker-compose", "podman", "nerdctl", "tmux", "screen", "systemd-run", "at", "ssh"}
 
 func (s *Session) sawExec(action interceptors.Action) {
-	if slices.Contains(outsiders, programName(action.Argv)) {
-		s.audit.suspect()
+	if slices.Contains(outsiders, process.Name(action.Argv)) {
+		s.audit.UnseenWork()
 	}
 	if !s.worked.Load() && action.Caller != nil {
 		if _, proposed := s.outermost(action); proposed {
@@ -101,7 +102,7 @@ func (s *Session) routine(action interceptors.Action, v interceptors.Verdict, sc
 
 func (s *Session) passRoutine(action interceptors.Action, v interceptors.Verdict) {
 	if action.Op == interceptors.Run {
-		s.note(deed{action: action}, v, "")
+		s.note(attempt{action: action}, v, "")
 	} else {
 		for _, w := range v.Writes {
 			s.record.Wrote(w)
@@ -110,13 +111,13 @@ func (s *Session) passRoutine(action interceptors.Action, v interceptors.Verdict
 	s.engine.Changed(action)
 }
 
-func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling {
+func (s *Session) settleCall(ctx context.Context, d attempt, scripted bool) ruling {
 	if s.routine(d.action, d.verdict, scripted) {
 		s.passRoutine(d.action, d.verdict)
 		return ruling{}
 	}
 	// guard memory add and guard plan take a lock, and so need no claim.
-	shared := d.action.Op != interceptors.Run && d.action.Caller != nil && programName(d.action.Caller.Argv) == "guard"
+	shared := d.action.Op != interceptors.Run && d.action.Caller != nil && process.IsGuard(d.action.Caller.Path)
 	// With hooks, a direct edit has been judged there, where its author is known.
 	if !shared {
 		d.verdict = d.verdict.With(s.conflicts(d, func() bool { return !s.hookFired.Load() && s.direct(d.action) })...)
@@ -142,7 +143,7 @@ func (s *Session) settleCall(ctx context.Context, d deed, scripted bool) ruling 
 
 // scriptsOnCall shows hook scripts what an agent without hooks proposed: its
 // outermost commands, and each file outside ignored folders once in a task.
-func (s *Session) scriptsOnCall(ctx context.Context, d deed) []interceptors.Match {
+func (s *Session) scriptsOnCall(ctx context.Context, d attempt) []interceptors.Match {
 	if !s.gate.HasScripts(d.action, d.verdict) || d.verdict.Inherited {
 		return nil
 	}
@@ -162,9 +163,9 @@ func (s *Session) scriptsOnCall(ctx context.Context, d deed) []interceptors.Matc
 
 // gated is decide with the commit gate. Checks are slow, so they do not run for
 // a commit that is refused anyway.
-func (s *Session) gated(ctx context.Context, d deed) ruling {
+func (s *Session) gated(ctx context.Context, d attempt) ruling {
 	if s.gate.HasCommit(d.verdict) {
-		if open, _ := s.unsettled(d); open.Decision != policy.Deny {
+		if open, _ := s.approvals.Unsettled(d.scope, d.action, d.verdict.Matches); open.Decision != policy.Deny {
 			d.verdict = d.verdict.With(s.gate.Commit(ctx, d.action, d.verdict, s.has.Kernel)...)
 		}
 	}

@@ -8,39 +8,10 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/shell"
 	"guard/proxy/agents"
+	"guard/proxy/session/process"
 )
 
-// subtree is a process and its descendants. It is made at the exec, before the
-// Process exists, and settles on the first one that fits.
-type subtree struct {
-	parent *interceptors.Process
-	argv   []string
-	root   *interceptors.Process
-}
-
-func newSubtree(exec interceptors.Action) *subtree {
-	return &subtree{parent: exec.Caller, argv: exec.Argv}
-}
-
-// is reports whether the action is the very exec that the subtree was made at.
-func (t *subtree) is(action interceptors.Action) bool {
-	return len(action.Argv) > 0 && len(t.argv) > 0 && &action.Argv[0] == &t.argv[0]
-}
-
-func (t *subtree) holds(p *interceptors.Process) bool {
-	for ; p != nil; p = p.Parent {
-		if t.root == nil && p.Parent == t.parent && slices.Equal(p.Argv, t.argv) {
-			t.root = p
-		}
-		if p == t.root {
-			return true
-		}
-	}
-	return false
-}
-
 var (
-	shells = []string{"sh", "bash", "zsh", "dash", "ksh", "fish"}
 	// builders are never an agent: what they start is the inside of a build.
 	builders = []string{
 		"make", "gmake", "ninja", "cmake", "just", "task", "npm", "pnpm", "yarn", "bun", "cargo",
@@ -48,46 +19,8 @@ var (
 	}
 	runtimes = []string{"node", "bun", "deno", "python", "python3"}
 	// wrappers stand between an agent and its shell.
-	wrappers = []string{"bwrap", "sandbox-exec", "guard"}
+	wrappers = []string{"bwrap", "sandbox-exec"}
 )
-
-func programName(argv []string) string {
-	if len(argv) == 0 {
-		return ""
-	}
-	return strings.TrimPrefix(filepath.Base(argv[0]), "-")
-}
-
-func isShell(argv []string) bool { return slices.Contains(shells, programName(argv)) }
-
-// shellText returns the text of sh -c TEXT.
-func shellText(argv []string) (string, bool) {
-	if !isShell(argv) {
-		return "", false
-	}
-	command := false
-	for i := 1; i < len(argv); i++ {
-		switch arg := argv[i]; {
-		case arg == "-o" || arg == "+o" || arg == "-O" || arg == "+O" || arg == "--rcfile" || arg == "--init-file":
-			i++
-		case strings.HasPrefix(arg, "--"):
-		case strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+"):
-			command = command || strings.Contains(arg, "c")
-			if strings.HasSuffix(arg, "o") {
-				i++
-			}
-		default:
-			return arg, command
-		}
-	}
-	return "", false
-}
-
-// readsCommands reports whether argv is a shell that takes its commands from
-// standard input, so that each of its children is a command of the agent's.
-func readsCommands(argv []string) bool {
-	return isShell(argv) && !slices.ContainsFunc(argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-}
 
 // isAgent reports whether p is the launched agent, or a part of it such as the
 // native binary behind a Node launcher, as opposed to a command that it ran.
@@ -96,18 +29,20 @@ func (s *Session) isAgent(p *interceptors.Process) bool {
 		return p == nil
 	}
 	for ; p != nil && p.Parent != nil; p = p.Parent {
-		if !s.partOfAgent(p.Argv) {
+		if !s.partOfAgent(p.Path, p.Argv) {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *Session) partOfAgent(argv []string) bool {
-	if slices.Contains(wrappers, programName(argv)) || readsCommands(argv) {
+func (s *Session) partOfAgent(path string, argv []string) bool {
+	// This runs on the kernel interceptor's loop, so the name spares most programs a look at the disk.
+	name := process.Name(argv)
+	if slices.Contains(wrappers, name) || name == "guard" && process.IsGuard(path) || process.ReadsCommands(argv) {
 		return true
 	}
-	return !slices.Contains(shells, s.Live.Agent) && slices.ContainsFunc(programAndScript(argv), func(arg string) bool {
+	return !process.IsShell([]string{s.Live.Agent}) && slices.ContainsFunc(programAndScript(argv), func(arg string) bool {
 		name := filepath.Base(arg)
 		return name == s.Live.Agent || s.Agent != nil && strings.Contains(name, s.Live.Agent)
 	})
@@ -116,8 +51,8 @@ func (s *Session) partOfAgent(argv []string) bool {
 // programAndScript returns the words of argv that can name what runs. Gemini
 // starts itself again as node --max-old-space-size=N gemini.
 func programAndScript(argv []string) []string {
-	if slices.Contains(runtimes, programName(argv)) {
-		argv = operands(argv)
+	if slices.Contains(runtimes, process.Name(argv)) {
+		argv = process.Operands(argv)
 	}
 	return argv[:min(2, len(argv))]
 }
@@ -126,17 +61,17 @@ func programAndScript(argv []string) []string {
 // itself proposed it. Without hooks, that is what hook scripts are shown.
 func (s *Session) outermost(exec interceptors.Action) (line string, ok bool) {
 	if exec.Caller == nil {
-		return commandLine(exec), s.Agent == nil && !isShell(exec.Argv)
+		return commandLine(exec), s.Agent == nil && !process.IsShell(exec.Argv)
 	}
-	if !s.isAgent(exec.Caller) || s.partOfAgent(exec.Argv) {
+	if !s.isAgent(exec.Caller) || s.partOfAgent(exec.Path, exec.Argv) {
 		return "", false
 	}
-	if text, ok := shellText(exec.Argv); ok {
+	if text, ok := process.ShellText(exec.Argv); ok {
 		line = proposedIn(text, s.Agent)
 		return line, line != ""
 	}
 	// What a known agent runs without a shell is its own housekeeping.
-	return commandLine(exec), s.Agent == nil || isShell(exec.Caller.Argv)
+	return commandLine(exec), s.Agent == nil || process.IsShell(exec.Caller.Argv)
 }
 
 // proposedIn takes an agent's wrapping off the text that it gave to a shell.
@@ -151,11 +86,11 @@ func proposedIn(text string, agent *agents.Agent) string {
 // file, as opposed to what a formatter or generator does on the way.
 func (s *Session) direct(action interceptors.Action) bool {
 	p := action.Caller
-	if p != nil && !s.isAgent(p) && names(p, action.Path) {
+	if p != nil && !s.isAgent(p) && namesFile(p, action.Path) {
 		p = p.Parent
 	}
-	for p != nil && p.Parent != nil && isShell(p.Argv) {
-		if _, ok := shellText(p.Argv); !ok {
+	for p != nil && p.Parent != nil && process.IsShell(p.Argv) {
+		if _, ok := process.ShellText(p.Argv); !ok {
 			break
 		}
 		p = p.Parent
@@ -163,9 +98,9 @@ func (s *Session) direct(action interceptors.Action) bool {
 	return s.isAgent(p)
 }
 
-// names reports whether a program's arguments say that it will change path, as
+// namesFile reports whether a program's arguments say that it will change path, as
 // those of sed -i and cp do.
-func names(p *interceptors.Process, path string) bool {
+func namesFile(p *interceptors.Process, path string) bool {
 	// AnalyzeExec leaves out the writes that will be seen as they happen.
 	commands, _ := shell.Analyze(shell.Join(p.Argv), shell.Context{Dir: p.Dir})
 	return slices.ContainsFunc(commands, func(command *shell.Command) bool {

@@ -2,22 +2,15 @@ package session
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"guard/interceptors"
-	"guard/interceptors/git"
-	"guard/interceptors/policy"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
-	"guard/proxy/session/wire"
-	"guard/recorder"
+	"guard/proxy/session/process"
 )
 
 // member is an agent in the session: the launched one, whose id is "", or one
@@ -27,8 +20,9 @@ type member struct {
 	agent    *agents.Agent
 	briefing *briefing.Briefing
 	// role narrows the session's own.
-	role        string
-	briefByHook bool
+	role string
+	// briefByHook is set where the briefing goes in a hook's reply. A joining guard says so in its second call.
+	briefByHook atomic.Bool
 	// isCommand is set for a build or a command line, whose shells are its
 	// inside, and not an agent's proposals.
 	isCommand atomic.Bool
@@ -36,7 +30,7 @@ type member struct {
 	// argv is what it will be started with, and tree its processes once the
 	// kernel interceptor has seen that. Both belong to members.mu.
 	argv []string
-	tree *subtree
+	tree *process.Tree
 
 	mu sync.Mutex
 	// delegations counts the running subagents whose events do not name them.
@@ -81,6 +75,13 @@ func (ms *members) get(id string) *member {
 	return cmp.Or(ms.find(func(m *member) bool { return m.id == id }), ms.find(func(*member) bool { return true }))
 }
 
+// expect takes the command that a member will be started with.
+func (ms *members) expect(m *member, argv []string) {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	m.argv = argv
+}
+
 // roleOf returns the role of the innermost member that a kernel action belongs to.
 func (ms *members) roleOf(action interceptors.Action) string {
 	if !ms.confined.Load() {
@@ -90,9 +91,9 @@ func (ms *members) roleOf(action interceptors.Action) string {
 	defer ms.mu.Unlock()
 	for _, m := range slices.Backward(ms.list) {
 		if m.tree == nil && m.argv != nil && slices.Equal(m.argv, action.Argv) {
-			m.tree = newSubtree(action)
+			m.tree = process.NewTree(action)
 		}
-		if m.tree != nil && (m.tree.is(action) || m.tree.holds(action.Caller)) {
+		if m.tree != nil && m.tree.Holds(action) {
 			return m.role
 		}
 	}
@@ -156,79 +157,4 @@ func (m *member) meets(name string) bool {
 	first := !m.met[name]
 	m.met[name] = true
 	return first
-}
-
-// speaker returns the member whose hook is calling. An agent with lasting
-// hooks, as Gemini has, calls them even where no guard launched it.
-func (s *Session) speaker(m *member, agent *agents.Agent, dir string) *member {
-	speaks := func(other *member) bool { return other.agent != nil && other.agent.Dialect == agent.Dialect }
-	if speaks(m) {
-		return m
-	}
-	if known := s.members.find(func(other *member) bool { return speaks(other) && other.role == m.role }); known != nil {
-		return known
-	}
-	in := agents.Invocation{Env: s.Env, Dir: cmp.Or(dir, s.Dir)}
-	return s.members.add(&member{agent: agent, briefing: s.brief(agent, in, m.role), role: m.role, briefByHook: true})
-}
-
-func (s *Session) brief(agent *agents.Agent, in agents.Invocation, role string) *briefing.Briefing {
-	return Brief(agent, in, in.Dir, s.Policy, cmp.Or(role, s.Live.Role))
-}
-
-// Brief builds the briefing of an agent that works in dir. A nil agent is a
-// program that loads nothing by itself.
-func Brief(agent *agents.Agent, in agents.Invocation, dir string, rules *policy.Policy, role string) *briefing.Briefing {
-	request := briefing.Request{Dir: dir, Project: git.Find(dir), Policy: rules, Role: role, Env: in.Env}
-	if agent != nil {
-		request.Native = agent.Native(in)
-	}
-	return briefing.Build(request)
-}
-
-// join takes in a guard that was launched below caller.
-func (s *Session) join(ctx context.Context, caller *member, call wire.Join) wire.Reply {
-	if call.Ready != nil {
-		return s.joined(ctx, caller, call)
-	}
-	if err := s.Policy.CheckRole(call.Role); err != nil {
-		return wire.Reply{Refuse: true, Message: err.Error()}
-	}
-	if call.Role != "" && caller.role != "" && call.Role != caller.role {
-		return wire.Reply{Refuse: true, Message: fmt.Sprintf("cannot take the role %q inside the role %q", call.Role, caller.role)}
-	}
-	agent := agents.Find(call.Name, s.Policy.Agents)
-	role := cmp.Or(call.Role, caller.role)
-	in := agents.Invocation{Args: call.Args, Env: call.Env, Dir: call.Dir}
-	m := s.members.add(&member{agent: agent, briefing: s.brief(agent, in, role), role: role})
-	file := filepath.Join(s.Live.Dir, "context-"+m.id+".md")
-	if err := os.WriteFile(file, []byte(m.briefing.Full), 0o600); err != nil {
-		file = ""
-	}
-	return wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file, Message: s.caveat(call)}
-}
-
-// caveat says how joining differs from what the launch asked for.
-func (s *Session) caveat(call wire.Join) string {
-	switch {
-	case s.finished.Load():
-		return "this runs in what is left of session " + recorder.ShortID(s.Live.ID) + ", whose agent has ended: " +
-			"its rules hold, but nobody can be asked and no task is recorded; a new terminal starts a new session"
-	case call.NoKernel && s.has.Kernel:
-		return "the kernel interceptor of the session around this cannot be switched off from inside; use another terminal"
-	}
-	return ""
-}
-
-// joined takes the command that a member is about to become.
-func (s *Session) joined(ctx context.Context, m *member, call wire.Join) (reply wire.Reply) {
-	if m.id == "" {
-		return reply
-	}
-	s.members.mu.Lock()
-	m.argv, m.briefByHook = call.Ready.Argv, call.Ready.BriefByHook
-	s.members.mu.Unlock()
-	command := wire.Shell{Argv: slices.Concat([]string{call.Name}, call.Args), Dir: call.Dir, Env: call.Env}
-	reply.Refuse, reply.Message = s.admit(ctx, m, command)
-	return reply
 }

@@ -21,6 +21,7 @@ import (
 	"guard/interceptors/kernel"
 	"guard/interceptors/policy"
 	"guard/proxy/internal/orphans"
+	"guard/proxy/session/approval"
 )
 
 // RunnerConfig describes a [Runner].
@@ -44,7 +45,7 @@ type Runner struct {
 	gate   *gate.Gate
 
 	ledger   ledger
-	refusals refusals
+	refusals approval.Refusals
 	serving  sync.WaitGroup
 	// refused counts what the kernel interceptor has stopped.
 	refused atomic.Int64
@@ -54,7 +55,7 @@ type Runner struct {
 
 // NewRunner returns a runner. Use it within [orphans.Adopt], and close it there.
 func NewRunner(config RunnerConfig) (_ *Runner, err error) {
-	r := &Runner{RunnerConfig: config}
+	r := &Runner{RunnerConfig: config, refusals: approval.Refusals{Now: time.Now}}
 	if r.Kernel {
 		if err := tryKernel(r.Project.Root); err != nil {
 			if r.Kernel = false; runtime.GOOS == "linux" {
@@ -168,10 +169,10 @@ func (r *Runner) Unseen(pid int, why string) {
 func (r *Runner) settle(action interceptors.Action, verdict interceptors.Verdict) kernel.Answer {
 	if verdict.Decision.Stops() {
 		r.refused.Add(1)
-		if r.refusals.repeats(action, verdict) {
+		if r.refusals.Repeats(action, verdict) {
 			return kernel.Answer{Refuse: true}
 		}
-		r.refusals.add(action, verdict)
+		r.refusals.Add(action, verdict)
 		// A script may be sending its own stderr to /dev/null.
 		r.Tell(r.reason(verdict))
 		return kernel.Answer{Refuse: true}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +19,8 @@ import (
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
+	"guard/proxy/session/approval"
+	"guard/proxy/session/audit"
 	"guard/proxy/session/claims"
 	"guard/proxy/session/live"
 	"guard/proxy/session/wire"
@@ -76,18 +77,13 @@ type Session struct {
 	tracker agents.Tracker
 
 	members   members
-	approvals approvals
-	refusals  refusals
+	approvals *approval.Approvals
 	ledger    ledger
-	audit     audit
+	audit     *audit.Audit
 	task      task
 	receipt   receipt
+	changeLog changeLog
 
-	// asking is held for the length of a question, so that what waits behind
-	// it can be settled by its answer.
-	asking sync.Mutex
-	// always holds the rules that the user answered with "a".
-	always sync.Map
 	// unknown holds what hooks have sent that guard does not know, each noted once.
 	unknown sync.Map
 
@@ -106,7 +102,8 @@ type Session struct {
 // Start begins the record, whose first snapshot runs beside the agent's start.
 func Start(config Config, has Protection) (*Session, error) {
 	s := &Session{Config: config, has: has, claims: claims.New(filepath.Dir(config.Live.Dir))}
-	checks := gate.Config{Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Lifted: s.lifted}
+	s.approvals = approval.New(approval.Config{Now: time.Now, Allowed: s.Live.Allowed, Related: s.related})
+	checks := gate.Config{Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Lifted: s.approvals.Lifted}
 	if has.Kernel {
 		checks.Start = s.startCheck
 	}
@@ -114,12 +111,16 @@ func Start(config Config, has Protection) (*Session, error) {
 	if s.gate, err = gate.New(checks); err != nil {
 		return nil, err
 	}
-	s.members.add(&member{agent: s.Agent, briefing: s.Briefing, briefByHook: has.BriefByHook})
+	s.members.add(&member{agent: s.Agent, briefing: s.Briefing}).briefByHook.Store(has.BriefByHook)
 	s.engine = engine.New(engine.Config{
 		Policy: s.Policy, Project: s.Project, Env: s.Env, World: &s.ledger,
 		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
 	})
-	s.receipt.Receipt = s.Briefing.Receipt
+	s.audit = audit.New(audit.Config{
+		Root: s.Project.Root, Kernel: has.Kernel, Judge: s.engine.Judge, Dirty: s.engine.Dirty,
+		Lifted: s.approvals.Lifted, HeldByOther: s.heldByOther, HookFired: s.hookFired.Load,
+	})
+	s.receipt.current, s.changeLog.self = s.Briefing.Receipt, s.Live
 	s.record = recorder.Start(recorder.Session{
 		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
 		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: s.receipt.encode(), Plan: s.Briefing.Plan,
@@ -151,7 +152,8 @@ func (s *Session) Answer(ctx context.Context, request wire.Request) (reply wire.
 	// A fault in judging one call must cost that call, and not the agent's life.
 	defer func() {
 		if fault := recover(); fault != nil {
-			reply = wire.Reply{Refuse: true, Message: fmt.Sprintf("guard: refused, because a fault in guard kept this from being judged: %v", fault)}
+			message := fmt.Sprintf("guard: refused, because a fault in guard kept this from being judged: %v", fault)
+			reply = wire.Reply{Refuse: true, Message: message}
 		}
 	}()
 	switch {
@@ -173,7 +175,9 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
 	s.review(summary.Changes)
 	s.claims.ReleaseAll()
-	s.reportAudit()
+	if report := s.audit.Report(); report != "" {
+		s.warn(report + "\nhint: guard show " + recorder.ShortID(s.Live.ID) + " has the details")
+	}
 	// Without the kernel interceptor, a changed tree may be the only sign of work.
 	worked := s.worked.Load() || !s.has.Kernel && len(summary.Changes) > 0
 	if worked && s.has.Hooks && !s.hookFired.Load() {
@@ -190,12 +194,6 @@ func (s *Session) Close() {
 }
 
 func (s *Session) warn(text string) { s.User.Notice("warning: " + text) }
-
-// lifted reports whether a person has set the rule aside for this session.
-func (s *Session) lifted(rule string) bool {
-	_, always := s.always.Load(rule)
-	return always || slices.Contains(s.Live.Allowed(), rule)
-}
 
 // fromRoot names a path as a person in the project would.
 func (s *Session) fromRoot(path string) string {

@@ -8,42 +8,44 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/shell"
+	"guard/proxy/session/approval"
+	"guard/proxy/session/process"
 	"guard/proxy/session/wire"
 )
 
 // shell answers the shell interceptor. Each shell that passes gets a token,
 // which the shells below it hand back: that is their ancestry.
 func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Reply {
-	if readsCommands(call.Argv) {
-		return wire.Reply{Deed: call.Deed}
+	if process.ReadsCommands(call.Argv) {
+		return wire.Reply{ShellChain: call.ShellChain}
 	}
 	token := strconv.FormatInt(s.shells.Add(1), 10)
-	tokens := append(strings.Fields(call.Deed), token)
-	reply := wire.Reply{Deed: strings.Join(tokens, " ")}
-	if call.Deed == "" {
+	tokens := append(strings.Fields(call.ShellChain), token)
+	reply := wire.Reply{ShellChain: strings.Join(tokens, " ")}
+	if call.ShellChain == "" {
 		// The hook has judged this very line, and the rest is the agent's wrapping.
 		if line, ok := s.task.pickUp(call.Argv); ok {
-			s.approvals.handTo(token, line)
+			s.approvals.BindShell(token, line)
 			s.shellLines.Store(token, line)
 			return reply
 		}
 	}
 
-	d := deed{scope: scope{tokens: slices.Insert(tokens, 0, m.launchToken())}, action: shellAction(m, call)}
-	if call.Deed == "" {
+	d := attempt{scope: approval.Scope{Shells: slices.Insert(tokens, 0, m.launchToken())}, action: shellAction(m, call)}
+	if call.ShellChain == "" {
 		if d.action.Line = proposedIn(d.action.Line, m.agent); d.action.Line == "" {
 			return reply
 		}
 		s.worked.Store(true)
 	}
-	for _, above := range d.scope.tokens {
+	for _, above := range d.scope.Shells {
 		if line, ok := s.shellLines.Load(above); ok {
 			d.action.Within = append(d.action.Within, line.(string))
 		}
 	}
 	s.shellLines.Store(token, d.action.Line)
 	s.engine.Refresh()
-	if call.Deed == "" && !s.has.Hooks && !m.isCommand.Load() {
+	if call.ShellChain == "" && !s.has.Hooks && !m.isCommand.Load() {
 		d.verdict = s.judgeProposal(ctx, d)
 	} else {
 		d.verdict = s.engine.Judge(d.action)
@@ -58,13 +60,13 @@ func shellAction(m *member, call wire.Shell) interceptors.Action {
 		Op: interceptors.Run, Interceptor: interceptors.Shell, Line: shell.Join(call.Argv),
 		Dir: call.Dir, Env: func() []string { return call.Env }, Role: m.role,
 	}
-	if text, ok := shellText(call.Argv); ok && text == call.Argv[len(call.Argv)-1] {
+	if text, ok := process.ShellText(call.Argv); ok && text == call.Argv[len(call.Argv)-1] {
 		action.Line = text
 	}
 	return action
 }
 
-func (s *Session) settleShell(ctx context.Context, d deed) (refused bool, message string) {
+func (s *Session) settleShell(ctx context.Context, d attempt) (refused bool, message string) {
 	r := s.gated(ctx, d)
 	if !r.refused {
 		s.proceed(ctx, d.action, d.verdict, "")
@@ -81,18 +83,18 @@ func (s *Session) Admit(command wire.Shell) (refused bool, message string) {
 // admit judges a command as guard check would. A shell that is named by its path
 // goes past the shell interceptor here as anywhere, and counts as the agent.
 func (s *Session) admit(ctx context.Context, m *member, command wire.Shell) (refused bool, message string) {
-	if s.has.Kernel || len(command.Argv) == 0 || isShell(command.Argv) && strings.Contains(command.Argv[0], "/") {
+	if s.has.Kernel || len(command.Argv) == 0 || process.IsShell(command.Argv) && strings.Contains(command.Argv[0], "/") {
 		return false, ""
 	}
-	d := deed{scope: scope{tokens: []string{m.launchToken()}}, action: shellAction(m, command)}
+	d := attempt{scope: approval.Scope{Shells: []string{m.launchToken()}}, action: shellAction(m, command)}
 	s.engine.Refresh()
 	if m.agent == nil {
-		_, isLine := shellText(command.Argv)
-		m.isCommand.Store(isLine || slices.Contains(builders, programName(command.Argv)))
+		_, isLine := process.ShellText(command.Argv)
+		m.isCommand.Store(isLine || slices.Contains(builders, process.Name(command.Argv)))
 		s.shellLines.Store(m.launchToken(), d.action.Line)
 		d.verdict = s.judgeProposal(ctx, d)
 	} else if d.verdict = s.engine.Judge(d.action); len(d.verdict.Matches) == 0 {
-		// An agent's own start is no deed, and must not open a task before its prompt.
+		// An agent's own start is no attempt, and must not open a task before its prompt.
 		return false, ""
 	}
 	return s.settleShell(ctx, d)

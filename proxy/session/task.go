@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"guard/interceptors"
-	"guard/proxy/agents"
-	"guard/recorder"
+	"guard/proxy/session/process"
 )
 
 // task is the state of the prompt that the agent is working on.
@@ -27,77 +26,36 @@ type task struct {
 	// before holds the old text of files written since the last tool returned.
 	before      map[string]*string
 	beforeBytes int
-	// told is when the agent last heard of the others' work.
-	told time.Time
 
 	// waiting is when the agent put a question of its own to the user.
 	waiting atomic.Pointer[time.Time]
 }
 
-// follow keeps the record's tasks in step with the agent's events.
-func (s *Session) follow(m *member, event agents.Event) {
-	s.task.answered(s.record.Waited)
-	if event.Kind == agents.Waiting {
-		now := time.Now()
-		s.task.waiting.Store(&now)
-	}
-	// An agent that the agent started works for the outer task.
-	leads := m.id == "" || !s.has.Hooks
-	if leads && event.Kind == agents.Prompt && (!event.Continues || !s.task.isOpen()) {
-		s.endTask("")
-		s.startTask(event.Prompt)
-	}
-	s.tracker.Observe(event)
-	switch {
-	case !leads && (event.Kind == agents.Stop || event.Kind == agents.SessionEnd):
-		s.claims.Release(m.actor(event))
-	case leads && event.Kind == agents.Stop:
-		s.endTask(recorder.Finished)
-	case leads && event.Kind == agents.Interrupt:
-		s.endTask(recorder.Interrupted)
-	}
+// open begins a task. No task ends while begin runs.
+func (t *task) open(begin func()) {
+	t.turn.Lock()
+	defer t.turn.Unlock()
+	t.began = time.Now()
+	t.idle.Store(false)
+	begin()
 }
 
-func (s *Session) startTask(prompt string) {
-	s.task.turn.Lock()
-	defer s.task.turn.Unlock()
-	s.task.began = time.Now()
-	s.task.idle.Store(false)
-	s.ledger.endTask()
-	s.engine.Refresh()
-	s.record.StartTask(prompt)
-}
-
-func (s *Session) endTask(how recorder.How) {
-	s.task.turn.Lock()
-	defer s.task.turn.Unlock()
-	if s.task.began.IsZero() {
+// close ends the open task, if there is one. No task begins while end runs.
+func (t *task) close(end func(began time.Time)) {
+	t.turn.Lock()
+	defer t.turn.Unlock()
+	began := t.began
+	if began.IsZero() {
 		return
 	}
-	// Some agents tell of neither the end of a turn nor its interruption.
-	broken := how == "" && s.User.LastInterrupt().After(s.task.began)
-	s.task.began = time.Time{}
-	s.task.idle.Store(true)
-	outcome := s.tracker.EndTask()
-	switch {
-	case outcome.Interrupted, broken:
-		how = recorder.Interrupted
-	case outcome.Failed:
-		how = recorder.Errored
-	case outcome.Finished:
-		how = recorder.Finished
-	}
-	ending := recorder.Ending{How: how, Summary: outcome.Summary, Tokens: recorder.Tokens{
-		Input: outcome.Tokens.Input, Output: outcome.Tokens.Output, Cached: outcome.Tokens.Cached,
-	}}
-	for _, command := range outcome.Commands {
-		ending.Commands = append(ending.Commands, recorder.Ran(command))
-	}
-	s.review(s.record.EndTask(ending))
-	s.approvals.endCall("")
-	s.task.dropLines()
-	s.claims.ReleaseAll()
+	t.began = time.Time{}
+	t.idle.Store(true)
+	end(began)
+	t.dropLines()
 }
+
+// awaitUser notes that the agent has put a question of its own to the user.
+func (t *task) awaitUser() { t.waiting.Store(new(time.Now())) }
 
 func (t *task) isOpen() bool {
 	t.turn.Lock()
@@ -146,7 +104,7 @@ func (t *task) pickUp(argv []string) (string, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, line := range slices.Backward(t.lines) {
-		if carries(argv, line) {
+		if process.RunsLine(argv, line) {
 			t.lines = slices.Delete(t.lines, i, i+1)
 			return line, true
 		}

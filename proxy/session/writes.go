@@ -32,10 +32,10 @@ func (s *Session) attribute(ctx context.Context, v interceptors.Verdict) {
 		if v.Inherited {
 			for _, w := range written {
 				s.ledger.replaced(w.Path)
-				s.audit.explain(w.Path)
+				s.audit.WrittenByTool(w.Path)
 			}
 		} else {
-			s.audit.passed(written)
+			s.audit.Judged(written)
 			s.ledger.wrote(written, s.engine.Dirty)
 			if s.hookFired.Load() {
 				s.task.watch(written)
@@ -82,7 +82,7 @@ func (s *Session) claim(v interceptors.Verdict, subagent, role string) {
 }
 
 // conflicts returns a match for the files in v that another agent holds.
-func (s *Session) conflicts(d deed, direct func() bool) []interceptors.Match {
+func (s *Session) conflicts(d attempt, direct func() bool) []interceptors.Match {
 	if d.verdict.Inherited {
 		return nil
 	}
@@ -106,9 +106,9 @@ func (s *Session) conflicts(d deed, direct func() bool) []interceptors.Match {
 	return matches
 }
 
-// rivals reports whether the holder is someone other than the deed's author.
+// rivals reports whether the holder is someone other than the attempt's author.
 // A subagent may edit what its own agent holds: it was handed the work.
-func (s *Session) rivals(holder claims.Holder, d deed) bool {
+func (s *Session) rivals(holder claims.Holder, d attempt) bool {
 	if holder.Session != s.Live.ID {
 		return true
 	}

@@ -76,7 +76,8 @@ func (t *Table) Holder(path string) (Holder, bool) {
 	}
 	defer file.Close()
 	var holder Holder
-	return holder, json.NewDecoder(file).Decode(&holder) == nil
+	err = json.NewDecoder(file).Decode(&holder)
+	return holder, err == nil
 }
 
 // Holds reports, without a system call, whether this session holds path.

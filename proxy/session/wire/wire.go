@@ -20,8 +20,8 @@ import (
 const (
 	// MemberVariable is set below a guard that has joined the session.
 	MemberVariable = "GUARD_MEMBER"
-	// DeedVariable is set below a shell whose command has been judged.
-	DeedVariable = "GUARD_DEED"
+	// ShellChainVariable holds a token for each judged shell above a process, the outermost first.
+	ShellChainVariable = "GUARD_DEED"
 )
 
 // Request holds exactly one call.
@@ -40,10 +40,10 @@ type Hook struct {
 
 // Shell is a shell that is about to start.
 type Shell struct {
-	Argv []string `json:"argv"`
-	Dir  string   `json:"dir"`
-	Env  []string `json:"env"`
-	Deed string   `json:"deed,omitempty"`
+	Argv       []string `json:"argv"`
+	Dir        string   `json:"dir"`
+	Env        []string `json:"env"`
+	ShellChain string   `json:"deed,omitempty"`
 }
 
 // Join is a guard that was launched inside the session. It calls twice: for
@@ -73,8 +73,8 @@ type Reply struct {
 	// Refuse is set for a hook only where the supervisor could not word an Output.
 	Refuse bool `json:"refuse,omitempty"`
 	// Message is for the client's stderr.
-	Message string `json:"message,omitempty"`
-	Deed    string `json:"deed,omitempty"`
+	Message    string `json:"message,omitempty"`
+	ShellChain string `json:"deed,omitempty"`
 
 	Member      string `json:"member,omitempty"`
 	Briefing    string `json:"briefing,omitempty"`
@@ -92,7 +92,8 @@ func Call(socket string, request Request) (Reply, error) {
 	if err := json.NewEncoder(conn).Encode(request); err != nil {
 		return reply, err
 	}
-	return reply, json.NewDecoder(conn).Decode(&reply)
+	err = json.NewDecoder(conn).Decode(&reply)
+	return reply, err
 }
 
 // Listen makes the socket. Its folder must be closed to other users.

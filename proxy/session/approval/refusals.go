@@ -1,4 +1,4 @@
-package session
+package approval
 
 import (
 	"slices"
@@ -12,32 +12,36 @@ import (
 // agent that tries again has been back to its model, and starts a new process.
 const retryWindow = time.Second
 
-// refusals remembers the latest kernel refusal. Programs retry a failed call in
+// Refusals remembers the latest kernel refusal. Programs retry a failed call in
 // other ways (mv copies after a failed rename, an editor tries a temp file and
 // then the file itself), and that is one deed: one event, one question.
-type refusals struct {
+type Refusals struct {
+	Now func() time.Time
+
 	mu     sync.Mutex
 	caller *interceptors.Process
 	match  interceptors.Match
 	at     time.Time
 }
 
-func (r *refusals) add(action interceptors.Action, verdict interceptors.Verdict) {
+// Add takes a refusal.
+func (r *Refusals) Add(action interceptors.Action, verdict interceptors.Verdict) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.caller, r.match, r.at = action.Caller, verdict.Matches[0], time.Now()
+	r.caller, r.match, r.at = action.Caller, verdict.Matches[0], r.Now()
 }
 
-func (r *refusals) repeats(action interceptors.Action, verdict interceptors.Verdict) bool {
+// Repeats reports whether the action only retries the latest refusal.
+func (r *Refusals) Repeats(action interceptors.Action, verdict interceptors.Verdict) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	match := verdict.Matches[0]
 	if action.Caller == nil || action.Op == interceptors.Run || action.Caller != r.caller ||
-		match.Rule != r.match.Rule || time.Since(r.at) > retryWindow {
+		match.Rule != r.match.Rule || r.Now().Sub(r.at) > retryWindow {
 		return false
 	}
 	return match.Subject == r.match.Subject || slices.ContainsFunc(match.Targets, func(target string) bool {
-		return covered(r.match.Targets, target) || slices.ContainsFunc(r.match.Targets, func(old string) bool {
+		return CoversPath(r.match.Targets, target) || slices.ContainsFunc(r.match.Targets, func(old string) bool {
 			return temporaryFor(target, old)
 		})
 	})

@@ -1,0 +1,121 @@
+package approval
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/policy"
+	"guard/recorder"
+)
+
+// Ask puts one question about some matches to the person. It gives up, with
+// [recorder.TimedOut], when its context ends.
+type Ask func(ctx context.Context, asked []interceptors.Match) recorder.Answer
+
+// Outcome is what became of one sighting of a deed.
+type Outcome struct {
+	Refused bool
+	// Retry is set where a program tried again what it was just refused. That
+	// needs no second message, and no second event.
+	Retry bool
+	// Open holds the matches that no earlier answer covers, and Lifted those
+	// whose rule a person has set aside.
+	Open   interceptors.Verdict
+	Lifted []interceptors.Match
+	Answer recorder.Answer
+}
+
+// Decide settles an action's matches by earlier answers, and asks about the
+// rest. Only one question is open at a time; what needs none never waits for it.
+func (as *Approvals) Decide(ctx context.Context, in Scope, action interceptors.Action, matches []interceptors.Match, ask Ask) Outcome {
+	var out Outcome
+	out.Open, out.Lifted = as.Unsettled(in, action, matches)
+	if out.Open.Decision == policy.Ask {
+		as.asking.Lock()
+		defer as.asking.Unlock()
+		out.Open, out.Lifted = as.Unsettled(in, action, matches)
+	}
+	if out.Open.Decision.Stops() && as.refusals.Repeats(action, out.Open) {
+		return Outcome{Refused: true, Retry: true}
+	}
+	if out.Open.Decision == policy.Ask {
+		out.Answer = as.ask(ctx, Only(policy.Ask, out.Open).Matches, ask)
+	}
+	if out.Refused = out.Open.Decision.Stops() && !out.Answer.Approves(); out.Refused {
+		as.refusals.Add(action, out.Open)
+		return out
+	}
+	if out.Answer == "" && len(out.Lifted) > 0 {
+		out.Answer = recorder.Granted
+	}
+	if passed := out.Open.With(out.Lifted...).Matches; len(passed) > 0 {
+		as.add(in, action, passed)
+	}
+	return out
+}
+
+// Unsettled sorts out the matches that no earlier answer covers: those still
+// open, and those whose rule a person has lifted.
+func (as *Approvals) Unsettled(
+	in Scope, action interceptors.Action, matches []interceptors.Match,
+) (open interceptors.Verdict, lifted []interceptors.Match) {
+	var rest []interceptors.Match
+	for _, match := range matches {
+		switch {
+		case as.answered(in, action, match):
+		case as.Lifted(match.Rule):
+			lifted = append(lifted, match)
+		default:
+			rest = append(rest, match)
+		}
+	}
+	return interceptors.NewVerdict(rest...), lifted
+}
+
+func (as *Approvals) ask(ctx context.Context, asked []interceptors.Match, ask Ask) recorder.Answer {
+	ctx, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	go as.withdrawOnceLifted(ctx, asked, withdraw)
+	answer := ask(ctx, asked)
+	if answer == recorder.Always {
+		for _, match := range asked {
+			as.always.Store(match.Rule, true)
+		}
+	}
+	if answer == recorder.TimedOut && as.allLifted(asked) {
+		return recorder.Granted
+	}
+	return answer
+}
+
+// withdrawOnceLifted ends a question that guard allow answers from another terminal.
+func (as *Approvals) withdrawOnceLifted(ctx context.Context, asked []interceptors.Match, withdraw func()) {
+	const lookEvery = 200 * time.Millisecond
+	for !as.allLifted(asked) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(lookEvery):
+		}
+	}
+	withdraw()
+}
+
+// Lifted reports whether a person has set the rule aside for this session.
+func (as *Approvals) Lifted(rule string) bool {
+	_, always := as.always.Load(rule)
+	return always || slices.Contains(as.config.Allowed(), rule)
+}
+
+func (as *Approvals) allLifted(matches []interceptors.Match) bool {
+	return !slices.ContainsFunc(matches, func(m interceptors.Match) bool { return !as.Lifted(m.Rule) })
+}
+
+// Only returns the verdict of those of v's matches that have this decision.
+func Only(decision policy.Decision, v interceptors.Verdict) interceptors.Verdict {
+	return interceptors.NewVerdict(slices.DeleteFunc(slices.Clone(v.Matches), func(m interceptors.Match) bool {
+		return m.Decision != decision
+	})...)
+}

@@ -1,0 +1,83 @@
+package approval
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+
+	"guard/interceptors"
+	"guard/interceptors/files"
+	"guard/interceptors/policy"
+	"guard/proxy/session/process"
+)
+
+// includes reports whether agreeing to one match means agreeing to another.
+func includes(agreed, match interceptors.Match, related func(a, b string) bool) bool {
+	same := agreed.Rule == match.Rule
+	if !same && (agreed.Decision == policy.Warn || match.Decision != policy.Ask) {
+		return false
+	}
+	if len(agreed.Targets) == 0 || len(match.Targets) == 0 {
+		return same || len(match.Targets) == 0 && len(match.Loses) == 0 && related(agreed.Rule, match.Rule)
+	}
+	return !slices.ContainsFunc(match.Targets, func(target string) bool { return !CoversPath(agreed.Targets, target) })
+}
+
+// CoversPath reports whether a yes to some paths reaches target: one of them,
+// what lies below one, or an editor's temp file beside one.
+func CoversPath(agreed []string, target string) bool {
+	return slices.ContainsFunc(agreed, func(path string) bool {
+		_, below := files.Within(path, target)
+		return below || temporaryFor(path, target)
+	})
+}
+
+// temporaryFor reports whether other looks like a file that an editor makes
+// beside path on the way to replacing it: ci.yml.tmp.81, .ci.yml.swp, sedA1b2C3.
+func temporaryFor(path, other string) bool {
+	if filepath.Dir(path) != filepath.Dir(other) {
+		return false
+	}
+	name := filepath.Base(other)
+	before, after, named := strings.Cut(name, filepath.Base(path))
+	if named && strings.Trim(before, ".#") == "" {
+		return strings.ContainsAny(after, "0123456789~#") || strings.Contains(after, "tmp") ||
+			strings.HasPrefix(after, ".sw") || after == ".bak"
+	}
+	const sedTemp, vimProbe = len("sedXXXXXX"), "4913"
+	return strings.HasPrefix(name, "sed") && len(name) == sedTemp && filepath.Ext(name) == "" ||
+		name == vimProbe || strings.HasPrefix(name, ".tmp") || strings.HasSuffix(name, ".tmp")
+}
+
+// aimsElsewhere reports whether an exec is plainly another deed than the command that
+// was agreed to: the same program, aimed at something that the question did not
+// show. A yes to "git push -f origin topic && ./release" does not reach the
+// script's push to main. In doubt it is the same deed, since one yes must do.
+func aimsElsewhere(agreed interceptors.Match, action interceptors.Action) bool {
+	if len(action.Argv) == 0 || len(agreed.Targets) > 0 || strings.ContainsAny(agreed.Subject, "$`*?[{~<>|…\\\n") {
+		return false
+	}
+	words, err := shellwords.Parse(agreed.Subject)
+	at := slices.IndexFunc(words, func(word string) bool { return filepath.Base(word) == process.Name(action.Argv) })
+	if err != nil || at < 0 {
+		return false
+	}
+	shown := process.Operands(words[at+1:])
+	if holdsAll(words, process.Operands(action.Argv[1:])) {
+		return false
+	}
+	// What the agreed command starts is its own work, as when a wrapper adds arguments.
+	for p := action.Caller; p != nil; p = p.Parent {
+		named := slices.ContainsFunc(p.Argv, func(arg string) bool { return filepath.Base(arg) == process.Name(action.Argv) })
+		if named && holdsAll(p.Argv, shown) {
+			return false
+		}
+	}
+	return true
+}
+
+func holdsAll(words, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(words, word) })
+}

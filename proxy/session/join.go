@@ -1,0 +1,93 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"guard/interceptors/git"
+	"guard/interceptors/policy"
+	"guard/proxy/agents"
+	"guard/proxy/briefing"
+	"guard/proxy/session/wire"
+	"guard/recorder"
+)
+
+// speaker returns the member whose hook is calling. An agent with lasting
+// hooks, as Gemini has, calls them even where no guard launched it.
+func (s *Session) speaker(m *member, agent *agents.Agent, dir string) *member {
+	speaks := func(other *member) bool { return other.agent != nil && other.agent.Dialect == agent.Dialect }
+	if speaks(m) {
+		return m
+	}
+	if known := s.members.find(func(other *member) bool { return speaks(other) && other.role == m.role }); known != nil {
+		return known
+	}
+	in := agents.Invocation{Env: s.Env, Dir: cmp.Or(dir, s.Dir)}
+	unlaunched := &member{agent: agent, briefing: s.brief(agent, in, m.role), role: m.role}
+	unlaunched.briefByHook.Store(true)
+	return s.members.add(unlaunched)
+}
+
+func (s *Session) brief(agent *agents.Agent, in agents.Invocation, role string) *briefing.Briefing {
+	return Brief(agent, in, in.Dir, s.Policy, cmp.Or(role, s.Live.Role))
+}
+
+// Brief builds the briefing of an agent that works in dir. A nil agent is a
+// program that loads nothing by itself.
+func Brief(agent *agents.Agent, in agents.Invocation, dir string, rules *policy.Policy, role string) *briefing.Briefing {
+	request := briefing.Request{Dir: dir, Project: git.Find(dir), Policy: rules, Role: role, Env: in.Env}
+	if agent != nil {
+		request.Native = agent.Native(in)
+	}
+	return briefing.Build(request)
+}
+
+// join takes in a guard that was launched below caller.
+func (s *Session) join(ctx context.Context, caller *member, call wire.Join) wire.Reply {
+	if call.Ready != nil {
+		return s.joined(ctx, caller, call)
+	}
+	if err := s.Policy.CheckRole(call.Role); err != nil {
+		return wire.Reply{Refuse: true, Message: err.Error()}
+	}
+	if call.Role != "" && caller.role != "" && call.Role != caller.role {
+		return wire.Reply{Refuse: true, Message: fmt.Sprintf("cannot take the role %q inside the role %q", call.Role, caller.role)}
+	}
+	agent := agents.Find(call.Name, s.Policy.Agents)
+	role := cmp.Or(call.Role, caller.role)
+	in := agents.Invocation{Args: call.Args, Env: call.Env, Dir: call.Dir}
+	m := s.members.add(&member{agent: agent, briefing: s.brief(agent, in, role), role: role})
+	file := filepath.Join(s.Live.Dir, "context-"+m.id+".md")
+	if err := os.WriteFile(file, []byte(m.briefing.Full), 0o600); err != nil {
+		file = ""
+	}
+	return wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file, Message: s.caveat(call)}
+}
+
+// caveat says how joining differs from what the launch asked for.
+func (s *Session) caveat(call wire.Join) string {
+	switch {
+	case s.finished.Load():
+		return "this runs in what is left of session " + recorder.ShortID(s.Live.ID) + ", whose agent has ended: " +
+			"its rules hold, but nobody can be asked and no task is recorded; a new terminal starts a new session"
+	case call.NoKernel && s.has.Kernel:
+		return "the kernel interceptor of the session around this cannot be switched off from inside; use another terminal"
+	}
+	return ""
+}
+
+// joined takes the command that a member is about to become.
+func (s *Session) joined(ctx context.Context, m *member, call wire.Join) (reply wire.Reply) {
+	if m.id == "" {
+		return reply
+	}
+	s.members.expect(m, call.Ready.Argv)
+	m.briefByHook.Store(call.Ready.BriefByHook)
+	command := wire.Shell{Argv: slices.Concat([]string{call.Name}, call.Args), Dir: call.Dir, Env: call.Env}
+	reply.Refuse, reply.Message = s.admit(ctx, m, command)
+	return reply
+}
