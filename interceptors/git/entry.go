@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // Entry is what git, and the usual names of things, say of one path.
@@ -35,15 +37,15 @@ func (s *State) lookup(rel string, wait bool) (Entry, bool) {
 		return Entry{}, true
 	}
 	now := s.now()
-	files, ok := s.tracked(now, wait)
+	tracked, ok := s.tracked(now, wait)
 	if !ok {
 		return Entry{}, false
 	}
-	i, found := slices.BinarySearch(files, rel)
+	i, found := slices.BinarySearch(tracked, rel)
 	if found {
 		return Entry{Tracked: true}, true
 	}
-	entry := Entry{HoldsTracked: holds(files[i:], rel)}
+	entry := Entry{HoldsTracked: holds(tracked[i:], rel)}
 	top, node, ok := s.outermostIgnored(rel, now, wait)
 	if node == nil {
 		return entry, ok
@@ -54,19 +56,19 @@ func (s *State) lookup(rel string, wait bool) (Entry, bool) {
 		below = rel[len(top):]
 	}
 	for name := range strings.SplitSeq(below, "/") {
-		if IsDependencyFolder(name) || IsBuildFolder(name) {
+		if files.IsDependencyFolder(name) || files.IsBuildFolder(name) {
 			entry.Output, entry.Disposable = true, true
 			return entry, true
 		}
 	}
-	entry.Output = !node.checkout && !isPrecious(rel)
+	entry.Output = !node.checkout && !files.IsPrecious(rel)
 	return entry, true
 }
 
-// holds reports whether any of the files, which all sort after dir, lie in it.
+// holds reports whether any of the paths, which all sort after dir, lie in it.
 // Names such as dir.txt come between dir and dir/.
-func holds(files []string, dir string) bool {
-	for _, file := range files {
+func holds(paths []string, dir string) bool {
+	for _, file := range paths {
 		if !strings.HasPrefix(file, dir) || file[len(dir)] > '/' {
 			break
 		}
@@ -77,55 +79,11 @@ func holds(files []string, dir string) bool {
 	return false
 }
 
-// IsDependencyFolder reports whether a folder of this name holds only what a
-// tool fetched or cached, whether or not anyone thought to ignore it.
-func IsDependencyFolder(name string) bool {
-	switch name {
-	case "node_modules", "bower_components", "site-packages", "dist-packages", "__pycache__", "__pypackages__",
-		".venv", ".tox", ".nox", ".eggs", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis",
-		".ipynb_checkpoints", ".cache", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".vite",
-		".angular", ".astro", ".docusaurus", ".nyc_output", ".pnpm-store", ".gradle", ".dart_tool",
-		".stack-work", ".zig-cache", ".sass-cache", "CMakeFiles", "DerivedData":
-		return true
-	}
-	return strings.HasSuffix(name, ".egg-info")
-}
+// IsDependencyFolder is [files.IsDependencyFolder].
+func IsDependencyFolder(name string) bool { return files.IsDependencyFolder(name) }
 
-// IsBuildFolder reports whether a folder of this name holds output, given that
-// it is ignored.
-func IsBuildFolder(name string) bool {
-	switch name {
-	case "dist", "build", "_build", ".build", "out", ".output", "target", "obj", "coverage", "htmlcov",
-		"vendor", "deps", "_deps", "venv", "Pods", ".terraform", ".yarn", ".expo", ".serverless", "cdk.out",
-		"generated", "__generated__", "_site", "storybook-static", "zig-out", "dist-newstyle",
-		"test-results", "playwright-report", "cache", "tmp", ".tmp", "temp", ".temp":
-		return true
-	}
-	return strings.HasPrefix(name, "cmake-build-") || strings.HasPrefix(name, "bazel-")
-}
+// IsBuildFolder is [files.IsBuildFolder].
+func IsBuildFolder(name string) bool { return files.IsBuildFolder(name) }
 
-// isPrecious reports whether an ignored file is of a kind that is ignored for
-// being private or large, and not because it can be made again.
-func isPrecious(rel string) bool {
-	name := path.Base(rel)
-	switch path.Ext(name) {
-	case ".env", ".envrc", ".git", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".tfvars", ".tfstate",
-		".sqlite", ".sqlite3", ".db3", ".duckdb", ".mdb", ".rdb", ".ibd":
-		return true
-	case ".db":
-		return name != "Thumbs.db"
-	}
-	return strings.HasPrefix(name, ".env.") || name == ".dev.vars" || name == "PG_VERSION" || name == "WiredTiger" ||
-		strings.HasPrefix(rel, "secrets/")
-}
-
-// IsLitter reports whether an untracked file is a by-product that nobody would
-// miss: a backup, a log, an object file.
-func IsLitter(rel string) bool {
-	switch path.Ext(rel) {
-	case ".orig", ".rej", ".bak", ".tmp", ".swp", ".swo", ".log", ".pid", ".pyc", ".pyo", ".o", ".class",
-		".DS_Store", ".tsbuildinfo", ".eslintcache", ".coverage":
-		return !isPrecious(rel)
-	}
-	return strings.HasSuffix(rel, "~") || path.Base(rel) == "nohup.out" || path.Base(rel) == "Thumbs.db"
-}
+// IsLitter is [files.IsLitter].
+func IsLitter(rel string) bool { return files.IsLitter(rel) }

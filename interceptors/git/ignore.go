@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"guard/interceptors/files"
 )
 
 const (
@@ -145,12 +147,12 @@ func (s *State) learn(rel string, folder bool) *node {
 
 func (s *State) isIgnored(rel string, n *node) bool {
 	name := path.Base(rel)
-	mayBeFolder := n.folder || n.absent && (IsBuildFolder(name) || IsDependencyFolder(name))
+	mayBeFolder := n.folder || n.absent && (files.IsBuildFolder(name) || files.IsDependencyFolder(name))
 	switch {
-	case mayBeFolder && IsDependencyFolder(name):
+	case mayBeFolder && files.IsDependencyFolder(name):
 		return true
 	case !s.IsRepository():
-		return mayBeFolder && IsBuildFolder(name)
+		return mayBeFolder && files.IsBuildFolder(name)
 	case s.ignoredBy(rel) != "":
 		return true
 	}
@@ -220,7 +222,7 @@ func (s *State) stopChecker() {
 func (c *checker) ask(rel string) (pattern string, err error) {
 	c.idle.Stop()
 	defer c.idle.Reset(lingerFor)
-	defer time.AfterFunc(gitTimeout, c.cancel).Stop()
+	defer time.AfterFunc(defaultTimeout, c.cancel).Stop()
 	// The dot keeps a name that starts with a colon from being pathspec magic.
 	if _, err := io.WriteString(c.in, "./"+rel+"\x00"); err != nil {
 		return "", err

@@ -116,7 +116,7 @@ func (s *State) HoldsStash(number int) bool {
 	if err != nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
 	defer cancel()
 	undo := s.Git(ctx, "apply", "--reverse", "--check")
 	undo.Stdin = strings.NewReader(patch)

@@ -1,13 +1,10 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,8 +13,6 @@ import (
 )
 
 const (
-	// gitTimeout is well below any agent's own patience with a hook.
-	gitTimeout = 20 * time.Second
 	// trustFor is how long an answer is used without a look at the files that
 	// it came from, unless [State.Refresh] is called.
 	trustFor = 100 * time.Millisecond
@@ -63,18 +58,14 @@ func (s *State) due(checked, now int64) bool {
 
 // Read returns the output of a git command that changes nothing, run in dir.
 func (s *State) Read(dir string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
-	defer cancel()
-	var stderr bytes.Buffer
-	cmd := s.Git(ctx, append([]string{"-C", dir}, args...)...)
-	cmd.Stderr, cmd.Env = &stderr, append(cmd.Env, "LC_ALL=C")
-	out, err := cmd.Output()
+	out, err := s.command(append([]string{"-C", dir}, args...)...).Text()
 	if err != nil {
-		reason, _, _ := strings.Cut(stderr.String(), "\n")
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, reason)
+		return "", err
 	}
-	return string(out), nil
+	return out, nil
 }
+
+func (s *State) command(args ...string) Command { return s.Command(context.Background(), args...) }
 
 // tracked returns the sorted paths in the index. Where git fails there are
 // none, which makes every file look like unsaved work: the careful reading.
@@ -93,14 +84,6 @@ func (s *State) tracked(now int64, wait bool) ([]string, bool) {
 }
 
 func (s *State) abs(path string) string { return filepath.Join(s.Root, path) }
-
-// split cuts up text in which each item ends with end.
-func split(text, end string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, end), end)
-}
 
 // stamp changes whenever a file does. An absent file has the zero stamp.
 type stamp struct {

@@ -45,7 +45,7 @@ func (s *State) withoutUnchangedLFS(changes []Change) []Change {
 			suspects = append(suspects, c.Path)
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
 	defer cancel()
 	modified := s.DropUnchangedLFS(ctx, suspects)
 	slices.Sort(modified)

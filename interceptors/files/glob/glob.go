@@ -1,5 +1,9 @@
-// Package glob matches paths against a rule's globs. Every write in a project
-// meets every glob, so most of the work is in ruling a glob out cheaply.
+// Package glob matches paths against a policy's globs. A glob that ends in a
+// plain name also covers all that lies below it: docs, packages/*/generated.
+// One whose last name has a wildcard does not: docs/*, *.sql.
+//
+// Every write in a project meets every glob, so most of the work is in ruling a
+// glob out cheaply.
 package glob
 
 import (
@@ -30,6 +34,8 @@ type pattern struct {
 	// A path that matches starts with prefix, holds infix and ends with suffix.
 	prefix, infix, suffix string
 	literal               bool
+	// below matches what lies in a folder that text matches; "" if it is not covered.
+	below string
 	// written is the literal start of text, in its own case.
 	written string
 }
@@ -50,6 +56,9 @@ type Path struct {
 func Compile(globs []string, home string) Set {
 	var set Set
 	for _, text := range globs {
+		if strings.HasSuffix(text, "/") {
+			text += "**"
+		}
 		base := ""
 		if rest, ok := strings.CutPrefix(text, "~/"); ok {
 			if base, text = home, rest; home == "" {
@@ -75,6 +84,9 @@ func compile(base, written string) pattern {
 	p := pattern{base: base, text: text, prefix: strings.TrimSuffix(text[:first], "/")}
 	p.written = written[:max(0, strings.LastIndexByte(written[:strings.IndexAny(written, special)], '/'))]
 	p.suffix = strings.TrimPrefix(text[strings.LastIndexAny(text, special)+1:], "/")
+	if endsInName(text) {
+		p.below, p.suffix = text+"/**", ""
+	}
 	if !strings.ContainsAny(text, `[{\`) {
 		for _, run := range strings.FieldsFunc(text, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
 			if len(run) > len(p.infix) && run != p.suffix {
@@ -83,6 +95,19 @@ func compile(base, written string) pattern {
 		}
 	}
 	return p
+}
+
+// endsInName reports whether the last name in a glob has no wildcard.
+func endsInName(text string) bool {
+	for i := strings.LastIndexByte(text, '/') + 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '*', '?', '[':
+			return false
+		}
+	}
+	return true
 }
 
 // fold follows the file systems that macOS ships with, where .ENV is .env.
@@ -133,8 +158,17 @@ func firstBraces(text string) (before string, choices []string, after string) {
 	return "", nil, ""
 }
 
-// Match reports whether any glob matches. One with no wildcard also matches
-// all that lies below it.
+// Valid reports whether a glob is well formed.
+func Valid(text string) bool { return doublestar.ValidatePattern(text) }
+
+// Covers reports whether any of the globs covers a path from the project's root.
+// For many paths, [Compile] once and use [Set.Covers].
+func Covers(globs []string, rel string) bool { return Compile(globs, "").Covers(rel) }
+
+// Covers is Match for a path from the project's root.
+func (s Set) Covers(rel string) bool { return s.Match(Path{Rel: rel}) }
+
+// Match reports whether any glob covers the path.
 func (s Set) Match(path Path) bool {
 	path.Abs, path.Rel = fold(path.Abs), fold(path.Rel)
 	for i := range s {
@@ -162,7 +196,7 @@ func (p *pattern) match(path *Path) bool {
 	if p.literal {
 		return len(name) == len(p.text) || name[len(p.text)] == '/'
 	}
-	return doublestar.MatchUnvalidated(p.text, name)
+	return doublestar.MatchUnvalidated(p.text, name) || p.below != "" && doublestar.MatchUnvalidated(p.below, name)
 }
 
 func (p *pattern) floats() bool { return strings.HasPrefix(p.text, "**") }
@@ -181,6 +215,7 @@ func (s Set) ByName() Set {
 	var named Set
 	for _, p := range s {
 		if rest, ok := strings.CutPrefix(p.text, "**/"); ok && !strings.Contains(rest, "/") {
+			p.below = ""
 			named = append(named, p)
 		}
 	}

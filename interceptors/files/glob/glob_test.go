@@ -21,7 +21,9 @@ func TestShortcutsAgreeWithTheMatcher(t *testing.T) {
 			continue
 		}
 		for _, name := range joined(names) {
-			want := slices.ContainsFunc(alternatives(text), func(one string) bool { return doublestar.MatchUnvalidated(one, name) })
+			want := slices.ContainsFunc(alternatives(text), func(one string) bool {
+				return doublestar.MatchUnvalidated(one, name) || endsInName(one) && doublestar.MatchUnvalidated(one+"/**", name)
+			})
 			if got := set.Match(Path{Abs: "/p/" + name, Rel: name}); got != want {
 				t.Fatalf("%s on %s: got %v", text, name, got)
 			}
@@ -40,6 +42,33 @@ func joined(parts []string) []string {
 		}
 	}
 	return all
+}
+
+func TestWhatLiesBelow(t *testing.T) {
+	for _, c := range []struct {
+		glob, path string
+		want       bool
+	}{
+		{"packages/a/generated", "packages/a/generated/deep/x.ts", true},
+		{"packages/*/generated", "packages/a/generated/deep/x.ts", true},
+		{"packages/*/generated", "packages/a/generated", true},
+		{"packages/*/generated", "packages/a/generated2/x.ts", false},
+		{"packages/*/generated", "packages/a/b/generated/x.ts", false},
+		{"packages/*/{generated,*.d}", "packages/a/generated/x.ts", true},
+		{"packages/*/{generated,*.d}", "packages/a/b.d/x.ts", false},
+		{"**/generated", "generated/x.ts", true},
+		{`app/\[id\]`, "app/[id]/page.tsx", true},
+		{"packages/*/", "packages/a/x.ts", true},
+		{"*", "docs/a.md", false},
+		{"docs/*", "docs/a.md", true},
+		{"docs/*", "docs/api/a.md", false},
+		{"*.sql", "db/a.sql", false},
+		{"**/*.test.js", "shots/a.test.js/1.png", false},
+	} {
+		if got := Covers([]string{c.glob}, c.path); got != c.want {
+			t.Errorf("%s on %s: got %v", c.glob, c.path, got)
+		}
+	}
 }
 
 func TestAnchors(t *testing.T) {
