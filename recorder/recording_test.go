@@ -54,16 +54,24 @@ func TestRecordingSurvivesACrash(t *testing.T) {
 	f := newFolder(t)
 	r := NewRecording("s", settings)
 	defer r.Close()
+	var sizes []int64
 	for _, line := range []string{"first\r\n", "second line of output\r\n"} {
 		r.Output([]byte(line))
 		check(t, r.save(false))
+		info, err := os.Stat(r.file.path)
+		check(t, err)
+		equal(t, "mode", info.Mode(), 0o600)
+		sizes = append(sizes, info.Size())
 	}
-	equal(t, "never closed", f.plain("s"), "first\nsecond line of output\n")
-	info, err := os.Stat(r.file.path)
-	check(t, err)
-	equal(t, "mode", info.Mode(), 0o600)
-	check(t, os.Truncate(r.file.path, info.Size()-12))
-	equal(t, "torn", f.plain("s"), "first\n")
+	const first, both = "first\n", "first\nsecond line of output\n"
+	equal(t, "never closed", f.plain("s"), both)
+	// Wherever the second write is torn, its frame is there whole or not at all.
+	for size := sizes[1] - 1; size >= sizes[0]; size-- {
+		check(t, os.Truncate(r.file.path, size))
+		if text := f.plain("s"); text != both || size < (sizes[0]+sizes[1])/2 {
+			equal(t, fmt.Sprint("torn at ", size), text, first)
+		}
+	}
 }
 
 func TestFloodKeepsItsStartAndItsEnd(t *testing.T) {

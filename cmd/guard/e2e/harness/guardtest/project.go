@@ -46,7 +46,7 @@ func New(t testing.TB) *Project {
 	p.Env = []string{
 		"HOME=" + p.Home, "TMPDIR=" + base + "/tmp",
 		"PATH=" + p.Bin + ":/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:" + os.Getenv("PATH"),
-		"SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
+		"SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1", raceOptions(),
 	}
 	p.Write(p.Home+"/.gitconfig", "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 	p.Git("init", "-q")

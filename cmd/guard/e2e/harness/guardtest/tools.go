@@ -37,6 +37,9 @@ func Main(m *testing.M) {
 		os.Exit(1)
 	}
 	status := m.Run()
+	if printRaces() {
+		status = 1
+	}
 	_ = os.RemoveAll(scratch)
 	os.Exit(status)
 }
