@@ -3,20 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
+	"guard/cmd/guard/internal/check"
 	"guard/interceptors"
-	"guard/interceptors/engine"
-	"guard/interceptors/files"
-	"guard/interceptors/gate"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
@@ -24,21 +20,10 @@ import (
 
 func init() { register(groupRules, checkCommand) }
 
-type checkOptions struct {
-	write, remove, role string
-	asJSON              bool
-}
-
-// checkResult is the JSON of guard check.
-type checkResult struct {
-	Verdict policy.Decision      `json:"verdict"`
-	Matches []interceptors.Match `json:"matches"`
-	// Reason is the text that an agent would be given.
-	Reason string `json:"reason,omitempty"`
-}
-
 func checkCommand() *cobra.Command {
-	var options checkOptions
+	var request check.Request
+	var role string
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check {-- COMMAND | --write PATH | --delete PATH}",
 		Short: "Say what guard would do with a command or an edit, and why",
@@ -55,41 +40,59 @@ The status is 0 if it would run, 1 if it would be stopped, and 2 on an error.`,
   guard check --write .env
   guard check --json --delete migrations`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			verdict, err := check(cmd.Context(), options, args)
+			var err error
+			if request.Command, err = lineOf(args); err != nil {
+				return err
+			}
+			request.HasCommand = len(args) > 0
+			result, err := checkInRole(role)(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
-			if options.asJSON {
-				err = printJSON(checkResult{verdict.Decision, list(verdict.Matches), verdict.Reason()})
+			if asJSON {
+				err = printJSON(result)
 			} else {
-				printVerdict(verdict)
+				printMatches(result.Matches)
 			}
-			if err == nil && verdict.Decision.Stops() {
+			if err == nil && result.Verdict.Stops() {
 				return exitError{status: 1}
 			}
 			return err
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.write, "write", "", "judge creating or changing the file at `PATH`")
-	flags.StringVar(&options.remove, "delete", "", "judge deleting the file or folder at `PATH`")
-	flags.StringVar(&options.role, "role", "", "judge it for an agent in this `ROLE` (default: GUARD_ROLE, or this session's)")
-	flags.BoolVar(&options.asJSON, "json", false, "print JSON")
+	flags.StringVar(&request.Write, "write", "", "judge creating or changing the file at `PATH`")
+	flags.StringVar(&request.Delete, "delete", "", "judge deleting the file or folder at `PATH`")
+	flags.StringVar(&role, "role", "", "judge it for an agent in this `ROLE` (default: GUARD_ROLE, or this session's)")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
-func check(ctx context.Context, options checkOptions, args []string) (interceptors.Verdict, error) {
-	dir, project, err := here()
-	if err != nil {
-		return interceptors.Verdict{}, err
+// checkInRole returns what answers guard check, and the MCP tool of that name.
+func checkInRole(role string) func(context.Context, check.Request) (check.Result, error) {
+	return func(ctx context.Context, request check.Request) (none check.Result, err error) {
+		dir, project, err := here()
+		if err != nil {
+			return none, err
+		}
+		action, err := request.Action(dir)
+		if err != nil {
+			return none, withHint(err, "guard check -- 'git push --force'")
+		}
+		action.Role = cmp.Or(role, currentRole())
+		rules, err := policyInForce(project, action.Role)
+		if err != nil {
+			return none, err
+		}
+		return check.Judge(ctx, rules, project, action)
 	}
-	action, err := options.action(dir, args)
-	if err != nil {
-		return interceptors.Verdict{}, err
-	}
+}
+
+// policyInForce loads the policy, which must have the role, and says what of it does not apply.
+func policyInForce(project git.Project, role string) (*policy.Policy, error) {
 	rules, err := policy.Load(project)
 	if err != nil {
-		return interceptors.Verdict{}, err
+		return nil, err
 	}
 	for _, text := range rules.Warnings {
 		warn(text)
@@ -97,41 +100,7 @@ func check(ctx context.Context, options checkOptions, args []string) (intercepto
 	if len(rules.Untrusted) > 0 {
 		warn("not applied until you run guard trust: " + strings.Join(rules.Untrusted, "; "))
 	}
-	action.Role = cmp.Or(options.role, currentRole())
-	if err := rules.CheckRole(action.Role); err != nil {
-		return interceptors.Verdict{}, err
-	}
-	return preview(ctx, rules, project, action)
-}
-
-// preview returns the verdict on an action that is not going to run.
-func preview(ctx context.Context, rules *policy.Policy, project git.Project, action interceptors.Action) (interceptors.Verdict, error) {
-	verdict := engine.New(engine.Config{Policy: rules, Project: project}).Judge(action)
-	scripts, err := gate.New(gate.Config{Policy: rules, Project: project})
-	if err != nil {
-		return verdict, err
-	}
-	defer scripts.Close()
-	return verdict.With(scripts.Scripts(ctx, action, verdict)...).With(scripts.Preview(ctx, action, verdict)...), nil
-}
-
-func (o checkOptions) action(dir string, args []string) (interceptors.Action, error) {
-	action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Dir: dir}
-	var err error
-	switch {
-	case len(args) > 0 && o.write == "" && o.remove == "":
-		action.Line, err = lineOf(args)
-	case len(args) == 0 && o.write != "" && o.remove == "":
-		// The engine makes it a modify if the file is there.
-		action.Op, action.Path = interceptors.Create, pathFrom(dir, o.write)
-	case len(args) == 0 && o.write == "" && o.remove != "":
-		action.Op, action.Path = interceptors.Delete, pathFrom(dir, o.remove)
-		info, err := os.Lstat(action.Path)
-		action.Recursive = err == nil && info.IsDir()
-	default:
-		err = withHint(errors.New("give one command, one --write or one --delete"), "guard check -- 'git push --force'")
-	}
-	return action, err
+	return rules, rules.CheckRole(role)
 }
 
 func lineOf(args []string) (string, error) {
@@ -158,21 +127,11 @@ func lineOf(args []string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
-func pathFrom(dir, path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return filepath.Join("/", files.Home(), path[1:])
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-func printVerdict(v interceptors.Verdict) {
-	if len(v.Matches) == 0 {
+func printMatches(matches []interceptors.Match) {
+	if len(matches) == 0 {
 		fmt.Println(green.paint("allow") + ": no rule matches")
 	}
-	for _, m := range v.Matches {
+	for _, m := range matches {
 		color := yellow
 		if m.Decision == policy.Deny {
 			color = red

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/recorder/notes/memory"
 )
@@ -58,7 +56,7 @@ in the file changes, and sessions that add at the same time lose nothing.`,
 				return err
 			}
 			addition.Decision, addition.Why, addition.Affects = args[0], strings.Join(reasons, "; "), strings.Join(scopes, ", ")
-			addition.Files = filesFromRoot(project.Root, dir, slices.Concat(addition.Files, args[1:]))
+			addition.Files = memory.FilesFromRoot(project.Root, dir, slices.Concat(addition.Files, args[1:]))
 			now := time.Now()
 			entry, err := memory.Add(project, addition, now)
 			if err != nil {
@@ -82,22 +80,6 @@ in the file changes, and sessions that add at the same time lose nothing.`,
 func isNoPath(word string) bool {
 	_, err := os.Lstat(word)
 	return err != nil && (strings.Contains(word, " ") || !strings.ContainsAny(word, "/."))
-}
-
-// filesFromRoot names the files that are found from dir as MEMORY.md's readers
-// will look for them. Any other name stays as it was given.
-func filesFromRoot(root, dir string, names []string) []string {
-	for i, name := range names {
-		path := strings.TrimSpace(name)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		rest, inside := files.Within(root, path)
-		if _, err := os.Lstat(path); err == nil && inside && path != root && rest != filepath.Clean(name) && strings.TrimSpace(name) != "" {
-			names[i] = rest
-		}
-	}
-	return names
 }
 
 // listedEntry is an entry as guard memory list --json gives it.

@@ -12,8 +12,6 @@ import (
 	"guard/recorder/notes/recall"
 )
 
-const defaultPassages = 8
-
 func init() { register(groupContinuity, newRecallCommand) }
 
 func newRecallCommand() *cobra.Command {
@@ -49,7 +47,7 @@ their other forms, and Chinese needs no spaces.`,
 			return nil
 		},
 	}
-	cmd.Flags().IntVarP(&limit, "limit", "n", defaultPassages, "show at most this many passages")
+	cmd.Flags().IntVarP(&limit, "limit", "n", recall.DefaultLimit, "show at most this many passages")
 	cmd.Flags().BoolVar(&full, "full", false, "show whole passages, not their best line")
 	addJSONFlag(cmd, &asJSON)
 	return cmd

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/recorder"
@@ -59,7 +60,7 @@ func runBacktest(flags weekFlags, args []string) (none backtest.Result, err erro
 	}
 	request := backtest.Request{Filter: period.Filter(scope), Here: project, Policy: writtenPolicy}
 	if len(args) > 0 {
-		request.Policy = func(p git.Project) (*policy.Policy, error) { return policy.LoadFile(p, pathFrom(dir, args[0])) }
+		request.Policy = func(p git.Project) (*policy.Policy, error) { return policy.LoadFile(p, files.Absolute(dir, args[0])) }
 	}
 	// A broken file is reported even where there is nothing to replay.
 	if _, err := request.Policy(project); err != nil {

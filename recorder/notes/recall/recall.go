@@ -49,6 +49,9 @@ type Result struct {
 	Warnings []string
 }
 
+// DefaultLimit is how many passages to give where the caller names no number.
+const DefaultLimit = 8
+
 // Search returns up to limit passages that hold any of the query's words.
 func Search(ctx context.Context, project git.Project, query string, limit int) (Result, error) {
 	terms := queryTerms(query)

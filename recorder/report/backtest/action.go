@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/files"
@@ -17,7 +16,7 @@ type drafts map[string]bool
 
 // run is the replay of one task.
 type run struct {
-	*bench
+	*trial
 	task       recorder.Task
 	kernelLive bool
 	created    drafts
@@ -33,8 +32,8 @@ type run struct {
 	hooked bool
 }
 
-func (r *replay) newRun(b *bench, t recorder.Task) (*run, error) {
-	run := &run{bench: b, task: t, moved: t.Imported || !exists(t.Root), deeds: map[string]bool{}}
+func (r *replay) newRun(b *trial, t recorder.Task) (*run, error) {
+	run := &run{trial: b, task: t, moved: t.Imported || !exists(t.Root), deeds: map[string]bool{}}
 	if t.Imported {
 		return run, nil
 	}
@@ -95,14 +94,9 @@ func (r *run) importedAction(e recorder.Event) (interceptors.Action, bool) {
 	if !deed.IsPath(rule, subject) {
 		return a, true
 	}
-	a.Op, a.Line, a.Path = interceptors.Modify, "", filepath.Join(r.project.Root, subject)
+	a.Op, a.Line, a.Path = interceptors.Modify, "", files.Absolute(r.project.Root, subject)
 	if rule != nil && len(rule.On) > 0 {
 		a.Op = interceptors.Op(rule.On[0])
-	}
-	if rest, ok := strings.CutPrefix(subject, "~/"); ok {
-		a.Path = filepath.Join(files.Home(), rest)
-	} else if filepath.IsAbs(subject) {
-		a.Path = subject
 	}
 	return a, true
 }

@@ -65,8 +65,8 @@ type replay struct {
 	Request
 	store  *recorder.Store
 	result Result
-	// benches holds nil for a project that is not on this machine.
-	benches map[string]*bench
+	// trials holds nil for a project that is not on this machine.
+	trials map[string]*trial
 	// created holds the files that each session has made so far.
 	created map[string]drafts
 	// listed holds each change's place in its list.
@@ -80,7 +80,7 @@ type listing struct {
 
 // Run replays the selected tasks.
 func Run(store *recorder.Store, request Request) (Result, error) {
-	r := &replay{Request: request, store: store, benches: map[string]*bench{}, created: map[string]drafts{}, listed: map[listing]int{}}
+	r := &replay{Request: request, store: store, trials: map[string]*trial{}, created: map[string]drafts{}, listed: map[listing]int{}}
 	r.result = Result{Stopped: []Change{}, Passed: []Change{}, Other: []Change{}, Uncertain: []Change{}, NotReplayed: []string{}}
 	tasks, err := recorder.Collect(store.Tasks(request.Filter))
 	for i := 0; err == nil && i < len(tasks); i++ {
@@ -95,7 +95,7 @@ func Run(store *recorder.Store, request Request) (Result, error) {
 }
 
 func (r *replay) task(t recorder.Task) error {
-	b, err := r.benchFor(t)
+	b, err := r.trialFor(t)
 	if b == nil {
 		r.result.Skipped++
 		return err
@@ -121,20 +121,20 @@ func (r *replay) task(t recorder.Task) error {
 	return nil
 }
 
-func (r *replay) benchFor(t recorder.Task) (*bench, error) {
+func (r *replay) trialFor(t recorder.Task) (*trial, error) {
 	id := t.Project
 	if t.Imported {
 		if id = r.Here.ID(); filepath.Base(t.Project) != filepath.Base(id) {
 			return nil, nil
 		}
 	}
-	if b, known := r.benches[id]; known {
+	if b, known := r.trials[id]; known {
 		return b, nil
 	}
 	project := r.Here
 	if id != project.ID() {
 		if project = git.Find(id); !exists(id) || project.ID() != id {
-			r.benches[id] = nil
+			r.trials[id] = nil
 			return nil, nil
 		}
 	}
@@ -142,9 +142,9 @@ func (r *replay) benchFor(t recorder.Task) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.benches[id] = newBench(project, rules)
+	r.trials[id] = newTrial(project, rules)
 	r.result.NotReplayed = append(r.result.NotReplayed, notReplayed(rules)...)
-	return r.benches[id], nil
+	return r.trials[id], nil
 }
 
 func notReplayed(rules *policy.Policy) (names []string) {

@@ -4,19 +4,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"guard/interceptors"
 	"guard/interceptors/engine"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/git"
+	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/recorder"
 	"guard/recorder/report/internal/deed"
 )
 
-// bench is a project with the policy that is tried in it.
-type bench struct {
+// trial is a project with the policy that is tried in it.
+type trial struct {
 	project git.Project
 	policy  *policy.Policy
 	engines map[setting]*engine.Engine
@@ -24,21 +24,21 @@ type bench struct {
 
 type setting struct {
 	kernelLive bool
-	// bare leaves out the [[allow]] tables, to learn whether one made the difference.
-	bare bool
+	// noExceptions leaves out the [[allow]] tables, to learn whether one made the difference.
+	noExceptions bool
 }
 
-func newBench(project git.Project, rules *policy.Policy) *bench {
-	return &bench{project, rules, map[setting]*engine.Engine{}}
+func newTrial(project git.Project, rules *policy.Policy) *trial {
+	return &trial{project, rules, map[setting]*engine.Engine{}}
 }
 
-func (b *bench) engine(s setting) *engine.Engine {
+func (b *trial) engine(s setting) *engine.Engine {
 	if b.engines[s] == nil {
 		rules := *b.policy
-		if s.bare {
+		if s.noExceptions {
 			rules.Exceptions = nil
 		}
-		b.engines[s] = engine.New(engine.Config{Policy: &rules, Project: b.project, KernelLive: s.kernelLive, InSession: true})
+		b.engines[s] = pipeline.RulesOnly(engine.Config{Policy: &rules, Project: b.project, KernelLive: s.kernelLive, InSession: true})
 	}
 	return b.engines[s]
 }
@@ -98,13 +98,9 @@ func (r *run) excepted(action interceptors.Action, m interceptors.Match) bool {
 	// Today's tree gives the rule no cause, so only the tables' words can tell.
 	commands := deed.Commands(m.Subject)
 	return slices.ContainsFunc(r.policy.Exceptions, func(x policy.Exception) bool {
-		return x.Rule == m.Rule && (len(x.Command) == 0 && coversPath(x.Path, m.Subject) ||
+		return x.Rule == m.Rule && (len(x.Command) == 0 && glob.Covers(x.Path, m.Subject) ||
 			slices.ContainsFunc(x.Command, func(p shell.Pattern) bool { return slices.ContainsFunc(commands, p.Matches) }))
 	})
-}
-
-func coversPath(globs []string, path string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
 }
 
 // onlyDrafts reports whether a match is about changing files that the session

@@ -3,14 +3,14 @@
 package examples
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/engine"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 )
@@ -51,7 +51,7 @@ func (p Place) Run(rules []policy.Rule) []Result {
 		// A rule that rests in CI is still tested there.
 		return slices.ContainsFunc(rules, func(r policy.Rule) bool { return strings.HasPrefix(pair, r.UnlessEnv+"=") })
 	})
-	engine := engine.New(engine.Config{Policy: p.Policy, Project: p.Project, Env: env, InSession: true})
+	judge := pipeline.RulesOnly(engine.Config{Policy: p.Policy, Project: p.Project, Env: env, InSession: true})
 	var results []Result
 	for _, rule := range rules {
 		for i, example := range slices.Concat(rule.Stops, rule.Passes) {
@@ -59,7 +59,7 @@ func (p Place) Run(rules []policy.Rule) []Result {
 			if i >= len(rule.Stops) {
 				r.Expect = Passes
 			}
-			r.Problem = problem(r, engine.Judge(p.action(rule, example)))
+			r.Problem = problem(r, judge.Judge(p.action(rule, example)))
 			r.OK = r.Problem == ""
 			results = append(results, r)
 		}
@@ -70,7 +70,7 @@ func (p Place) Run(rules []policy.Rule) []Result {
 func problem(r Result, v interceptors.Verdict) string {
 	for _, m := range v.Matches {
 		switch {
-		case m.Rule == "unparsable" || m.Rule == "too-large":
+		case m.Rule == interceptors.RuleUnparsable || m.Rule == interceptors.RuleTooLarge:
 			return "it cannot be judged: " + m.Why
 		case m.Rule == r.Rule && r.Expect == Passes:
 			return "the rule matches " + m.Subject
@@ -93,7 +93,7 @@ func problem(r Result, v interceptors.Verdict) string {
 // Anything else is a command line.
 func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	edit := func(op interceptors.Op, path string) interceptors.Action {
-		return interceptors.Action{Op: op, Interceptor: interceptors.Hook, Path: p.absolute(path)}
+		return interceptors.Action{Op: op, Interceptor: interceptors.Hook, Path: files.Absolute(p.Project.Root, path)}
 	}
 	verb, rest, several := strings.Cut(example, " ")
 	place, text, hasText := strings.Cut(rest, ": ")
@@ -121,14 +121,4 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 		return a
 	}
 	return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: example, Dir: p.Project.Root}
-}
-
-func (p Place) absolute(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(p.Project.Root, path)
 }
