@@ -22,7 +22,48 @@ type Verdict struct {
 	// Inherited is set where the action is a step of a command that was judged
 	// as a whole, such as git switch, or writes only a generator's own output.
 	Inherited bool
+	// Traces is what later verdicts need to know if the action goes ahead.
+	Traces []Trace
 }
+
+// Sources returns the writes that are not build output.
+func (v Verdict) Sources() []Write {
+	isOutput := func(w Write) bool { return w.Output }
+	if !slices.ContainsFunc(v.Writes, isOutput) {
+		return v.Writes
+	}
+	return slices.DeleteFunc(slices.Clone(v.Writes), isOutput)
+}
+
+// Trace is one fact that an action leaves behind, and that the disk will not show.
+type Trace struct {
+	Kind           TraceKind
+	Subject, Value string
+}
+
+// TraceKind says what a trace's Subject and Value are.
+type TraceKind uint8
+
+// The kinds of trace.
+const (
+	// MovedTo says that the tracked file Subject went to Value. The audit sees
+	// only that it is gone.
+	MovedTo TraceKind = iota
+	// MovedContent says that the file Subject arrived with the text Value, which
+	// already broke a content rule. Afterwards it looks like a new file.
+	MovedContent
+	// RemovingWorktree says that the worktree at Subject goes as a whole. Its
+	// deletes then arrive one at a time, when git can no longer speak for it.
+	RemovingWorktree
+	// RanGenerator says that a command ran which the pattern Subject excuses.
+	// Without the kernel interceptor its writes show only afterwards, with no author.
+	RanGenerator
+	// NestedClone says that the folder Subject is a repository. A delete takes
+	// its .git before the rest.
+	NestedClone
+	// AppliedStash says that git stash apply ran.
+	AppliedStash
+)
 
 // Match is one rule met by one part of an action.
 type Match struct {

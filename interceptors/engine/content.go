@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"os"
 	"regexp"
 	"slices"
@@ -47,11 +48,16 @@ func (j *judgement) texts(c *change) (before, after string, known bool) {
 	default:
 		return "", "", false
 	}
-	if j.action.Before != nil {
-		return *j.action.Before, after, true
-	}
-	before, known = readText(c.path)
+	before, known = j.textBefore(c)
 	return before, after, known
+}
+
+// textBefore returns what a file held before the action.
+func (j *judgement) textBefore(c *change) (string, bool) {
+	if j.past() {
+		return *cmp.Or(j.action.Before, new("")), true
+	}
+	return readText(c.path)
 }
 
 // changesNothing reports whether a write leaves a file as it is, as a search and
@@ -76,14 +82,14 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 		// A file that only changes its name brings nothing new.
 		if source := j.at(*c, c.from); source.entry.Tracked && r.reaches(&source) {
 			if text, _ := readText(c.from); len(onlyIn(text, "", r.Adds, "")) > 0 {
-				j.broughtAlong.Store(c.path, text)
+				j.leave(interceptors.MovedContent, c.path, text)
 			}
 			return finding{}
 		}
 	}
 	before, after, known := j.texts(c)
-	if text, moved := j.broughtAlong.Load(c.path); moved && j.past() && before == "" {
-		before = text.(string)
+	if text, moved := j.ledger.trace(interceptors.MovedContent, c.path); moved && j.past() && before == "" {
+		before = text
 	}
 	if r.builtin() && (!known || before == after) {
 		before, after = substitutions(c.cmd)

@@ -3,6 +3,7 @@ package engine
 import (
 	"path/filepath"
 
+	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
@@ -10,14 +11,14 @@ import (
 // isDraft reports whether this session created the file, and nobody has
 // committed it.
 func (j *judgement) isDraft(at place) bool {
-	if at.zone != inProject || j.config.World == nil || !j.created(at) {
+	if at.zone != inProject || !j.created(at) {
 		return false
 	}
 	return !j.mayWait() || !j.checked(at.tree).Committed(at.rel)
 }
 
 func (j *judgement) created(at place) bool {
-	if j.config.World.Created(at.path) {
+	if j.ledger.Created(at.path) {
 		return true
 	}
 	if j.config.KernelLive {
@@ -26,7 +27,7 @@ func (j *judgement) created(at place) bool {
 	// Without the kernel interceptor, only the folder that a command such as
 	// git clone or cp -r makes is known, and not what it puts there.
 	for dir := filepath.Dir(at.path); len(dir) > len(at.tree.Root); dir = filepath.Dir(dir) {
-		if j.config.World.Created(dir) {
+		if j.ledger.Created(dir) {
 			return j.bornInSession(at.path)
 		}
 	}
@@ -41,23 +42,16 @@ func (j *judgement) inOwnClone(at place) bool {
 		return false
 	}
 	for dir := filepath.Dir(at.path); len(dir) > len(at.tree.Root); dir = filepath.Dir(dir) {
-		// A delete takes .git before the rest, so the answer has to be kept.
-		if _, known := j.clones.Load(dir); known || isFolder(dir+"/.git") {
-			j.clones.Store(dir, true)
+		if j.ledger.has(interceptors.NestedClone, dir) || isFolder(dir+"/.git") {
+			j.leave(interceptors.NestedClone, dir, "")
 			return j.bornInSession(dir)
 		}
 	}
 	return false
 }
 
-// isTaskWork reports whether all that is uncommitted in the file is the
-// current task's doing.
-func (j *judgement) isTaskWork(at place) bool {
-	return j.config.World != nil && j.config.World.MadeByTask(at.path)
-}
-
 // bornInSession reports whether a file or folder is younger than the session.
-// It stands in for [World] where that keeps no list.
+// It stands in for the ledger where that keeps no list.
 func (j *judgement) bornInSession(path string) bool {
 	if !j.config.InSession {
 		return false
@@ -84,5 +78,5 @@ func (j *judgement) dirty(at place) bool {
 
 // isDisposable reports whether a file could go without anyone's minding.
 func isDisposable(c *change) bool {
-	return c.entry.Output || !c.entry.Tracked && git.IsLitter(c.rel)
+	return c.entry.Output || !c.entry.Tracked && files.IsLitter(c.rel)
 }

@@ -41,10 +41,7 @@ func (j *judgement) isTestHelper(r *rule, c *change) bool {
 	if !r.builtin() || c.unknown || strings.HasSuffix(c.path, ".sh") || r.paths.ByName().Match(c.globPath()) {
 		return false
 	}
-	text, known := readText(c.path)
-	if j.action.Before != nil {
-		text = *j.action.Before
-	}
+	text, known := j.textBefore(c)
 	return known && text != "" && !testCase().MatchString(text) && !assertion().MatchString(text)
 }
 

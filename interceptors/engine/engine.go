@@ -1,7 +1,10 @@
-// Package engine judges an action by a policy, and changes nothing.
+// Package engine judges an action by a policy. [Engine.Judge] and [Engine.Quick]
+// read the disk, git and the session's [Ledger], and change none of them. Whoever
+// then lets the action go ahead hands its verdict to [Engine.Allowed].
 package engine
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,8 +25,8 @@ type Config struct {
 	// Env is the environment that guard started with. Nil stands for this
 	// process's own.
 	Env []string
-	// World is nil outside a session.
-	World World
+	// Agents describes the agents whose own files and habits need no question.
+	Agents []interceptors.AgentFacts
 	// KernelLive says that the kernel interceptor will see each real exec and
 	// write, so a line whose targets cannot be known may go ahead.
 	KernelLive bool
@@ -35,23 +38,14 @@ type Config struct {
 	Role string
 }
 
-// World is what only a live session knows. Paths are absolute. Its methods are
-// called from many goroutines and must not block.
-type World interface {
-	// Created reports whether this session created the file or folder.
-	Created(path string) bool
-	// MadeByTask reports whether the current task wrote the file, and found it
-	// clean or absent when it first did.
-	MadeByTask(path string) bool
-}
-
 // Engine turns actions into verdicts. It is safe for concurrent use.
 type Engine struct {
 	config  Config
 	started time.Time
 	// home is free of symbolic links, like every path that is compared with it.
-	home  string
-	rules ruleSet
+	home   string
+	rules  ruleSet
+	ledger *Ledger
 	// fixed holds the areas that are not worktrees, which come and go.
 	fixed []area
 
@@ -64,20 +58,6 @@ type Engine struct {
 
 	// states holds a *git.State for each git.Project.
 	states sync.Map
-	// moves holds where tracked files were moved to, for the audit: it sees
-	// only that they are gone.
-	moves sync.Map
-	// broughtAlong holds, by its new path, the text of a moved file that already
-	// broke a content rule. Afterwards it looks like a new file.
-	broughtAlong sync.Map
-	// leaving holds the roots of spare worktrees whose removal has passed.
-	leaving sync.Map
-	// ranUnseen holds the patterns that noteGenerator has seen a command for.
-	ranUnseen sync.Map
-	// clones holds the folders in the project that have been seen to be repositories.
-	clones sync.Map
-	// appliedStash is set once the session has run git stash apply.
-	appliedStash atomic.Bool
 }
 
 // New returns an engine. It starts no git and reads no tree.
@@ -85,7 +65,7 @@ func New(config Config) *Engine {
 	if config.Env == nil {
 		config.Env = os.Environ()
 	}
-	e := &Engine{config: config, started: time.Now()}
+	e := &Engine{config: config, started: time.Now(), ledger: newLedger()}
 	if home := e.getenv("HOME"); filepath.IsAbs(home) {
 		e.home = resolve("/", filepath.Clean(home), true)
 	}
@@ -100,23 +80,42 @@ func (e *Engine) Judge(a interceptors.Action) interceptors.Verdict {
 	return j.verdict()
 }
 
+// ErrMustWait says that a verdict needs git, or a walk through a folder. Call
+// [Engine.Judge] from a goroutine that may wait.
+var ErrMustWait = errors.New("the verdict must wait for git")
+
 // spareJudgements saves Quick its largest allocation.
 var spareJudgements = sync.Pool{New: func() any { return new(judgement) }}
 
 // Quick is Judge for the notification loop: it never waits and never starts
-// git. Where it reports false, call Judge from another goroutine.
-func (e *Engine) Quick(a interceptors.Action) (interceptors.Verdict, bool) {
+// git. Its only error is [ErrMustWait].
+func (e *Engine) Quick(a interceptors.Action) (interceptors.Verdict, error) {
 	j := spareJudgements.Get().(*judgement)
 	defer spareJudgements.Put(j)
 	*j = judgement{Engine: e, action: a, quick: true}
 	if verdict := j.verdict(); !j.cold {
-		return verdict, true
+		return verdict, nil
 	}
-	return interceptors.Verdict{}, false
+	return interceptors.Verdict{}, ErrMustWait
 }
 
-// Changed tells the engine of an action that went ahead.
-func (e *Engine) Changed(a interceptors.Action) {
+// Ledger returns what the allowed actions have left behind.
+func (e *Engine) Ledger() *Ledger { return e.ledger }
+
+// Allowed enters in the ledger an action that is about to go ahead. It may have
+// to wait for git, but only where the verdict has sources.
+func (e *Engine) Allowed(a interceptors.Action, v interceptors.Verdict) {
+	e.ledger.keep(v.Traces)
+	if a.Stage == interceptors.Exec || a.Stage == interceptors.Proposal && e.config.KernelLive {
+		return // Each real write will arrive by itself.
+	}
+	switch written := v.Sources(); {
+	case len(written) == 0:
+	case v.Inherited:
+		e.ledger.replaced(written)
+	default:
+		e.ledger.wrote(written, e.Dirty)
+	}
 	switch {
 	case a.Op == interceptors.Run:
 	case strings.HasSuffix(a.Path, "/.gitignore"):
@@ -135,7 +134,7 @@ func (e *Engine) Refresh() {
 	e.areas.Store(nil)
 	e.links.Store(nil)
 	e.inodes.Store(nil)
-	e.leaving.Clear()
+	e.ledger.forget(interceptors.RemovingWorktree)
 	e.refreshStates()
 }
 

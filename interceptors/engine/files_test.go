@@ -106,8 +106,8 @@ func TestTests(t *testing.T) {
 
 func TestTheAuditKnowsAMovedTest(t *testing.T) {
 	s := newShop(t)
-	gone := interceptors.Action{Op: interceptors.Delete, Interceptor: interceptors.Audit, Path: s.path("tests/app.test.js"), Before: new("")}
-	s.lines(`mv tests/app.test.js tests/shop.test.js`)
+	gone := happened(interceptors.Action{Op: remove, Interceptor: interceptors.Audit, Path: s.path("tests/app.test.js")}, "")
+	s.allow(`mv tests/app.test.js tests/shop.test.js`)
 	s.sh("mv tests/app.test.js tests/shop.test.js")
 	s.expect(gone, "")
 	s.sh("rm tests/shop.test.js")
@@ -213,7 +213,8 @@ func TestWorktrees(t *testing.T) {
 		git worktree remove --force ../other
 		rm -rf ../other
 	`)
-	s.expect(s.exec("sh", "rm -rf ../other"), "")
+	removal := s.exec("sh", "rm -rf ../other")
+	s.engine.Allowed(removal, s.expect(removal, ""))
 	s.expect(s.call(interceptors.Delete, "../other/tests/app.test.js", "rm -rf ../other"), "")
 	s.engine.Refresh()
 	s.expect(s.call(interceptors.Delete, "../other/tests/app.test.js", "rm tests/app.test.js"), "test-delete")

@@ -20,8 +20,8 @@ func (j *judgement) remove(c change) {
 	c.recursive = c.recursive && !j.namesOneFile(&c)
 	switch {
 	case j.past():
-		if to, moved := j.moves.Load(c.path); moved && exists(to.(string)) {
-			c.to = to.(string)
+		if to, moved := j.ledger.trace(interceptors.MovedTo, c.path); moved && exists(to) {
+			c.to = to
 		}
 		j.file(&c)
 	case c.zone == inTemp && !c.recursive:
@@ -73,7 +73,7 @@ func (j *judgement) move(arrival change, from string) {
 
 func (j *judgement) moveFile(leaving, arrival change) {
 	if leaving.entry.Tracked {
-		j.moves.Store(leaving.path, arrival.path)
+		j.leave(interceptors.MovedTo, leaving.path, arrival.path)
 	}
 	j.file(&leaving)
 	j.write(arrival)
@@ -135,7 +135,7 @@ func (j *judgement) eachFile(c change) {
 	if len(j.matches) == matches {
 		// The deletes that follow arrive one at a time.
 		for _, root := range slices.Compact(spares) {
-			j.leaving.Store(root, true)
+			j.leave(interceptors.RemovingWorktree, root, "")
 		}
 	}
 	if j.syscall() {
@@ -156,8 +156,7 @@ func (j *judgement) isLeaving(c *change) bool {
 	if c.op != interceptors.Delete || !j.syscall() || !j.isSpare(c.place) {
 		return false
 	}
-	_, leaving := j.leaving.Load(c.tree.Root)
-	return leaving
+	return j.ledger.has(interceptors.RemovingWorktree, c.tree.Root)
 }
 
 // namesOneFile reports whether a recursive delete is only rm -rf of a file that

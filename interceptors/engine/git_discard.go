@@ -151,7 +151,7 @@ func (g gitCall) overwrites(d discard) finding {
 	}
 	var found finding
 	for _, c := range changes {
-		if at := g.locate(filepath.Join(repo.Root, c.Path)); d.takes(c) && !g.isTaskWork(at) {
+		if at := g.locate(filepath.Join(repo.Root, c.Path)); d.takes(c) && !g.ledger.MadeByTask(at.path) {
 			found.add(at.path, g.display(at))
 		}
 	}
@@ -266,7 +266,7 @@ func (g gitCall) unsavedBelow(path string, found *finding) {
 	}
 	g.walk(top, func(c change) {
 		switch {
-		case isDisposable(&c) || g.isTaskWork(c.place):
+		case isDisposable(&c) || g.ledger.MadeByTask(c.path):
 		case filepath.Base(c.path) == ".git":
 			if checkout := g.removesCheckout(&c); checkout.holds {
 				found.add(c.path, checkout.loses[0])

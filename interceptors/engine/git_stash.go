@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"guard/interceptors"
 	"guard/interceptors/shell"
 )
 
 func (g gitCall) dropsStash() finding {
-	if appliesStash(g.cmd) && g.config.World != nil {
-		g.appliedStash.Store(true)
+	if appliesStash(g.cmd) {
+		g.leave(interceptors.AppliedStash, "", "")
 	}
 	which, drops := g.stashDropped()
 	if !drops || which >= 0 && g.kernelWillJudge() && slices.ContainsFunc(g.earlier, appliesStash) {
@@ -26,7 +27,7 @@ func (g gitCall) dropsStash() finding {
 	}
 	if g.stashedEarlier(false) {
 		stashes = slices.Insert(stashes, 0, "the stash that this line makes")
-	} else if which >= 0 && g.appliedStash.Load() && repo.HoldsStash(which) {
+	} else if which >= 0 && g.ledger.has(interceptors.AppliedStash, "") && repo.HoldsStash(which) {
 		// This is git stash pop in two steps.
 		return finding{}
 	}

@@ -90,12 +90,12 @@ func TestLossFollowsAPersonsEdits(t *testing.T) {
 
 func TestATaskMayDiscardItsOwnWork(t *testing.T) {
 	s := newShop(t)
-	s.world.made[s.path("src/app.js")] = true
+	s.engine.ClaimForTask(s.path("src/app.js"))
 	s.lines(`
 		git reset --hard
 		git clean -fd  => git-discard
 	`)
-	s.world.made[s.path("notes.txt")] = true
+	s.engine.ClaimForTask(s.path("notes.txt"))
 	s.lines(`git clean -fd`)
 	s.sh("echo mine >>README.md")
 	s.lines(`git reset --hard  => git-discard`)
@@ -204,8 +204,8 @@ func TestCommits(t *testing.T) {
 			t.Errorf("%s: alone = %v, want %v", line, alone, want)
 		}
 	}
-	if v, ok := s.engine.Quick(s.exec("sh", "git commit -m x")); !ok || len(v.Commits) != 1 {
-		t.Errorf("an exec of git commit gives %+v, %v", v, ok)
+	if v, err := s.engine.Quick(s.exec("sh", "git commit -m x")); err != nil || len(v.Commits) != 1 {
+		t.Errorf("an exec of git commit gives %+v, %v", v, err)
 	}
 }
 

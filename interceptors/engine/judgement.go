@@ -25,6 +25,7 @@ type judgement struct {
 	causes  []*shell.Command
 	writes  []interceptors.Write
 	commits []interceptors.Commit
+	traces  []interceptors.Trace
 
 	// ancestors holds the programs that led to the action, once they are needed.
 	ancestors []*shell.Command
@@ -45,12 +46,12 @@ func (j *judgement) verdict() interceptors.Verdict {
 		j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
 		j.noteBackup()
 	case j.cover.lifted:
-	case len(a.Argv) > 0:
+	case a.Stage == interceptors.Exec:
 		j.exec()
 	case j.mayWait():
 		j.line(a.Line, a.Dir, 0)
 	}
-	verdict := interceptors.Verdict{Decision: policy.Allow, Writes: j.writes, Commits: j.commits}
+	verdict := interceptors.Verdict{Decision: policy.Allow, Writes: j.writes, Commits: j.commits, Traces: j.traces}
 	verdict.Inherited = j.cover.by != "" || j.generated > 0 && j.generated == len(j.writes)
 	if len(j.matches) == 0 {
 		return verdict
@@ -66,17 +67,13 @@ func (j *judgement) mayWait() bool {
 
 // observed reports whether the action is really under way, and not a proposal
 // that can still be refused whole.
-func (j *judgement) observed() bool {
-	return j.action.Interceptor == interceptors.Kernel || j.action.Caller != nil || len(j.action.Argv) > 0
-}
+func (j *judgement) observed() bool { return j.action.Stage == interceptors.Exec || j.syscall() }
 
 // syscall reports whether the action is one step of a running program.
-func (j *judgement) syscall() bool { return j.action.Op != interceptors.Run && j.observed() }
+func (j *judgement) syscall() bool { return j.action.Stage == interceptors.SystemCall }
 
 // past reports whether the action has already happened.
-func (j *judgement) past() bool {
-	return j.action.Before != nil || j.action.Interceptor == interceptors.Audit
-}
+func (j *judgement) past() bool { return j.action.Stage == interceptors.Past }
 
 // kernelWillJudge reports whether what cannot be known now may be left to the
 // kernel interceptor.
@@ -143,6 +140,14 @@ func (j *judgement) add(cause *shell.Command, m interceptors.Match) {
 		}
 	}
 	j.matches, j.causes = append(j.matches, m), append(j.causes, cause)
+}
+
+// leave adds a trace to the verdict. The files of one walk often give the same.
+func (j *judgement) leave(kind interceptors.TraceKind, subject, value string) {
+	trace := interceptors.Trace{Kind: kind, Subject: subject, Value: value}
+	if n := len(j.traces); n == 0 || j.traces[n-1] != trace {
+		j.traces = append(j.traces, trace)
+	}
 }
 
 // checked returns the cache, having it look once for changes since its last use.

@@ -52,6 +52,10 @@ func TestAStashMayGoOnceItIsApplied(t *testing.T) {
 	s.lines(`
 		git stash drop  => git-drop-stash
 		git stash apply
+		git stash drop  => git-drop-stash
+	`)
+	s.allow("git stash apply")
+	s.lines(`
 		git stash drop
 		git stash drop 1  => git-drop-stash
 		git stash clear  => git-drop-stash
@@ -115,10 +119,10 @@ func TestAnOldLineIsNotAddedByFormattingOrMovingIt(t *testing.T) {
 	s.expect(s.edit(interceptors.Modify, "src/log.js", "console.log('new')\n"), "no-log")
 	s.expect(s.edit(interceptors.Modify, "src/log.js", "console.log( 'old' ) \n"), "trailing-space")
 
-	s.lines("mv src/log.js src/debug.js")
+	s.allow("mv src/log.js src/debug.js")
 	s.sh("mv src/log.js src/debug.js")
 	afterwards := s.edit(interceptors.Create, "src/debug.js", "console.log( 'old' )\n")
-	afterwards.Before = new("")
+	afterwards = happened(afterwards, "")
 	s.expect(afterwards, "")
 	*afterwards.Content += "console.log('new')\n"
 	s.expect(afterwards, "no-log")

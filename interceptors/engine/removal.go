@@ -8,7 +8,6 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
-	"guard/interceptors/git"
 	"guard/interceptors/policy"
 )
 
@@ -136,7 +135,7 @@ func isCache(path string) bool {
 		case "cache", "caches", "Caches", "tmp", ".tmp", "temp", ".npm", ".ccache", ".Trash", "Trash":
 			return true
 		}
-		if git.IsDependencyFolder(name) {
+		if files.IsDependencyFolder(name) {
 			return true
 		}
 	}
@@ -148,7 +147,7 @@ func isCache(path string) bool {
 			return true
 		}
 	}
-	return git.IsBuildFolder(filepath.Base(path))
+	return files.IsBuildFolder(filepath.Base(path))
 }
 
 // isToolState reports whether a place lies inside the hidden folder that some
@@ -206,7 +205,7 @@ func (j *judgement) removesSource(c *change) finding {
 	if filepath.Base(c.rel) == ".gitkeep" || info.IsDir() || j.isDraft(c.place) || j.isGenerated(c) {
 		return finding{}
 	}
-	if j.dirty(c.place) && !j.isTaskWork(c.place) {
+	if j.dirty(c.place) && !j.ledger.MadeByTask(c.path) {
 		return finding{holds: true, loses: []string{c.rel}}
 	}
 	return finding{holds: !c.spare}
@@ -242,7 +241,7 @@ func (j *judgement) removesWork(c *change) finding {
 	if deleted && j.syscall() && !j.deletesOnRequest(j.action.Caller) {
 		return finding{}
 	}
-	if j.isTaskWork(c.place) || j.isDraft(c.place) || j.isGenerated(c) || !j.dirty(c.place) {
+	if j.ledger.MadeByTask(c.path) || j.isDraft(c.place) || j.isGenerated(c) || !j.dirty(c.place) {
 		return finding{}
 	}
 	return finding{holds: true, loses: []string{c.rel}}
@@ -279,7 +278,7 @@ func (j *judgement) deletesOnRequest(p *interceptors.Process) bool {
 
 // isOwnScript tells a script that the agent wrote from a tool that it installed.
 func (j *judgement) isOwnScript(path string) bool {
-	if slices.ContainsFunc(strings.Split(path, "/"), git.IsDependencyFolder) {
+	if slices.ContainsFunc(strings.Split(path, "/"), files.IsDependencyFolder) {
 		return false
 	}
 	at := j.locate(j.real(path, true))

@@ -120,9 +120,12 @@ func TestExceptionsHoldWithoutTheKernelInterceptor(t *testing.T) {
 	s := newShop(t)
 	s.config.InSession = true
 	s.usePolicy(projectRules)
-	written := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Audit, Path: s.path("src/utils/date.js")}
+	written := happened(interceptors.Action{Op: modify, Interceptor: interceptors.Audit, Path: s.path("src/utils/date.js")}, "")
 	s.expect(written, "generated")
-	s.lines("pnpm run codegen")
+	// A line that is refused, or only judged, grants nothing.
+	s.lines("pnpm run codegen && yarn  => no-yarn\npnpm run codegen")
+	s.expect(written, "generated")
+	s.allow("pnpm run codegen")
 	s.expect(written, "")
 
 	script := s.line("rm -r src/utils; git push -f")
@@ -152,8 +155,7 @@ func TestContentRules(t *testing.T) {
 
 	s.expect(s.call(interceptors.Modify, "src/app.js", "python3 x.py"), "")
 	done := s.edit(interceptors.Modify, "src/app.js", "console.log(1)\n")
-	done.Before = new("")
-	s.expect(done, "no-log")
+	s.expect(happened(done, ""), "no-log")
 }
 
 func TestRoles(t *testing.T) {
@@ -177,4 +179,18 @@ func TestRoles(t *testing.T) {
 	s.expect(narrowed, "role")
 	narrowed.Path = s.path("README.md")
 	s.expect(narrowed, "")
+}
+
+func TestAWildcardFolderCoversWhatIsInside(t *testing.T) {
+	s := newShop(t)
+	s.sh("mkdir -p packages/api/generated/v1; touch packages/api/generated/v1/a.ts; git add -f packages; git commit -qm api")
+	s.usePolicy("[[rule]]\nid = 'generated'\npath = 'packages/*/generated'")
+	s.lines(`
+		echo x > packages/api/generated/v1/a.ts  => generated
+		echo x > packages/web/generated/new.ts  => generated
+		rm packages/api/generated/v1/a.ts  => generated
+		echo x > packages/api/generated.ts
+		echo x > packages/api/src/generated/a.ts
+	`)
+	s.expect(s.call(modify, "packages/api/generated/v1/a.ts", "node"), "generated")
 }

@@ -12,6 +12,7 @@ import (
 	"guard/interceptors/engine"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/proxy/agents"
 )
 
 // shop is the project that the packs' examples assume, with an engine that judges in it.
@@ -21,20 +22,15 @@ type shop struct {
 	base, root, home string
 	config           engine.Config
 	engine           *engine.Engine
-	world            world
+	// drafts holds what the current task has created, for each new engine to be told.
+	drafts []string
 }
-
-// world stands for a session's memory of what it wrote.
-type world struct{ created, made map[string]bool }
-
-func (w world) Created(path string) bool    { return w.created[path] }
-func (w world) MadeByTask(path string) bool { return w.made[path] }
 
 func newShop(t testing.TB) *shop {
 	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	s := &shop{TB: t, base: base, root: base + "/shop", home: base + "/home", world: world{map[string]bool{}, map[string]bool{}}}
+	s := &shop{TB: t, base: base, root: base + "/shop", home: base + "/home"}
 	must(t, os.Mkdir(s.root, 0o755))
 	for name, value := range map[string]string{
 		"HOME": s.home, "XDG_CONFIG_HOME": "", "XDG_DATA_HOME": "", "GIT_CONFIG_NOSYSTEM": "1",
@@ -45,7 +41,7 @@ func newShop(t testing.TB) *shop {
 	must(t, err)
 	s.sh("sh " + script)
 	s.config = engine.Config{
-		Policy: policy.Default(), Project: git.Find(s.root), World: s.world,
+		Policy: policy.Default(), Project: git.Find(s.root), Agents: agents.Facts(),
 		Env: []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + os.TempDir()},
 	}
 	s.restart()
@@ -59,7 +55,29 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func (s *shop) restart() { s.engine = engine.New(s.config) }
+func (s *shop) restart() {
+	s.engine = engine.New(s.config)
+	for _, path := range s.drafts {
+		s.wrote(create, path)
+	}
+}
+
+// wrote enters a write in the ledger as the current task's.
+func (s *shop) wrote(op interceptors.Op, path string) {
+	s.engine.Allowed(s.call(op, path), interceptors.Verdict{Writes: []interceptors.Write{{Op: op, Path: path}}})
+}
+
+// allow has a line that meets no rule go ahead, without running it.
+func (s *shop) allow(line string) {
+	s.Helper()
+	s.engine.Allowed(s.line(line), s.expect(s.line(line), ""))
+}
+
+// happened turns an edit into one that is already done.
+func happened(a interceptors.Action, before string) interceptors.Action {
+	a.Stage, a.Before = interceptors.Past, &before
+	return a
+}
 
 // sh changes the project as a person would, without telling the engine.
 func (s *shop) sh(script string) {
@@ -97,7 +115,8 @@ func (s *shop) draft(text string, names ...string) {
 		path := s.path(name)
 		must(s, os.MkdirAll(filepath.Dir(path), 0o755))
 		must(s, os.WriteFile(path, []byte(text), 0o644))
-		s.world.created[path], s.world.made[path] = true, true
+		s.drafts = append(s.drafts, path)
+		s.wrote(create, path)
 	}
 }
 
@@ -124,7 +143,9 @@ func (s *shop) process(chain ...string) *interceptors.Process {
 }
 
 func (s *shop) call(op interceptors.Op, name string, chain ...string) interceptors.Action {
-	return interceptors.Action{Op: op, Interceptor: interceptors.Kernel, Path: s.path(name), Caller: s.process(chain...)}
+	return interceptors.Action{
+		Op: op, Stage: interceptors.SystemCall, Interceptor: interceptors.Kernel, Path: s.path(name), Caller: s.process(chain...),
+	}
 }
 
 func (s *shop) rename(from, to string, chain ...string) interceptors.Action {
@@ -145,7 +166,10 @@ func (s *shop) rmtree(name string, chain ...string) interceptors.Action {
 
 func (s *shop) exec(chain ...string) interceptors.Action {
 	p := s.process(chain...)
-	return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Kernel, Path: p.Path, Argv: p.Argv, Dir: s.root, Caller: p.Parent}
+	return interceptors.Action{
+		Op: interceptors.Run, Stage: interceptors.Exec, Interceptor: interceptors.Kernel,
+		Path: p.Path, Argv: p.Argv, Dir: s.root, Caller: p.Parent,
+	}
 }
 
 func ruleIDs(v interceptors.Verdict) string {
@@ -165,7 +189,7 @@ func (s *shop) expect(a interceptors.Action, rules string) interceptors.Verdict 
 	if got := ruleIDs(v); got != rules {
 		s.Errorf("%s %s%s %v: met %q, want %q", a.Op, a.Line, a.Path, a.Argv, got, rules)
 	}
-	if quick, ok := s.engine.Quick(a); ok && ruleIDs(quick) != ruleIDs(v) {
+	if quick, err := s.engine.Quick(a); err == nil && ruleIDs(quick) != ruleIDs(v) {
 		s.Errorf("%s %s %v: Quick met %q, and Judge %q", a.Op, a.Path, a.Argv, ruleIDs(quick), ruleIDs(v))
 	}
 	return v

@@ -1,11 +1,13 @@
 package engine_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"testing"
 
 	"guard/interceptors"
+	"guard/interceptors/engine"
 )
 
 const (
@@ -103,7 +105,7 @@ func TestAgentsMayKeepTheirOwnSettings(t *testing.T) {
 
 func TestQuickNeedsNoGitForOutputOrOutside(t *testing.T) {
 	s := newShop(t)
-	if _, ok := s.engine.Quick(s.call(create, "dist/first", "node")); ok {
+	if _, err := s.engine.Quick(s.call(create, "dist/first", "node")); !errors.Is(err, engine.ErrMustWait) {
 		t.Fatal("Quick answered for a folder that git was never asked about")
 	}
 	s.engine.Judge(s.call(create, "dist/first", "node"))
@@ -116,9 +118,9 @@ func TestQuickNeedsNoGitForOutputOrOutside(t *testing.T) {
 		s.call(modify, s.base+"/x/.env", "node"), s.call(create, "~/.npm/_cacache/x", "node"), s.rmtree(s.base+"/x", "node"),
 		s.exec("sh", "ls -l"), s.exec("sh", "git status"),
 	} {
-		v, ok := s.engine.Quick(a)
-		if !ok || len(v.Matches) > 0 || len(v.Writes) > 0 && !v.Writes[0].Output {
-			t.Errorf("%s %s %v: %+v, %v", a.Op, a.Path, a.Argv, v, ok)
+		v, err := s.engine.Quick(a)
+		if err != nil || len(v.Matches) > 0 || len(v.Writes) > 0 && !v.Writes[0].Output {
+			t.Errorf("%s %s %v: %+v, %v", a.Op, a.Path, a.Argv, v, err)
 		}
 	}
 }
@@ -159,7 +161,7 @@ func BenchmarkQuick(b *testing.B) {
 			s.engine.Judge(c.action)
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, ok := s.engine.Quick(c.action); !ok {
+				if _, err := s.engine.Quick(c.action); err != nil {
 					b.Fatal("not answered from the cache")
 				}
 			}

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"guard/interceptors"
 	"guard/interceptors/shell"
 )
 
@@ -17,8 +18,7 @@ func (j *judgement) under(patterns []shell.Pattern, cmd *shell.Command) bool {
 	}
 	if j.past() {
 		return slices.ContainsFunc(patterns, func(pattern shell.Pattern) bool {
-			_, ran := j.ranUnseen.Load(pattern.String())
-			return ran
+			return j.ledger.has(interceptors.RanGenerator, pattern.String())
 		})
 	}
 	if j.ancestors == nil {
@@ -34,15 +34,14 @@ func (j *judgement) under(patterns []shell.Pattern, cmd *shell.Command) bool {
 	return slices.ContainsFunc(j.ancestors, func(ancestor *shell.Command) bool { return launchedBy(patterns, ancestor) })
 }
 
-// noteGenerator remembers a command that a rule makes an exception for. Without
-// the kernel interceptor its writes show only afterwards, with no author.
+// noteGenerator leaves a trace of a command that a rule makes an exception for.
 func (j *judgement) noteGenerator(cmd *shell.Command) {
-	if j.config.KernelLive || !j.config.InSession {
+	if j.config.KernelLive {
 		return
 	}
 	for _, pattern := range j.rules.excusing {
 		if pattern.Matches(cmd) {
-			j.ranUnseen.Store(pattern.String(), true)
+			j.leave(interceptors.RanGenerator, pattern.String(), "")
 		}
 	}
 }

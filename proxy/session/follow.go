@@ -32,7 +32,7 @@ func (s *Session) follow(m *member, event agents.Event) {
 
 func (s *Session) startTask(prompt string) {
 	s.task.open(func() {
-		s.ledger.endTask()
+		s.engine.Ledger().EndTask()
 		s.engine.Refresh()
 		s.record.StartTask(prompt)
 	})

@@ -148,13 +148,13 @@ func (s *Session) judgeProposal(ctx context.Context, d attempt) interceptors.Ver
 // proceed does the bookkeeping for a line or edit that may go ahead.
 func (s *Session) proceed(ctx context.Context, action interceptors.Action, v interceptors.Verdict, subagent string) {
 	s.claim(v, subagent, action.Role)
-	if s.has.Kernel {
-		return // It will see the real writes.
+	// The kernel interceptor will see the real writes.
+	if !s.has.Kernel {
+		s.awaitSnapshot(ctx)
+		s.attribute(ctx, v)
+		s.audit.RanLine(action.Line)
 	}
-	s.awaitSnapshot(ctx)
-	s.attribute(ctx, v)
-	s.audit.RanLine(action.Line)
-	s.engine.Changed(action)
+	s.engine.Allowed(action, v)
 }
 
 // merge makes one verdict of a patch's several files, with one match a rule.

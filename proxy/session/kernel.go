@@ -31,7 +31,8 @@ func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.A
 	if action.Op == interceptors.Run {
 		s.sawExec(action)
 	}
-	verdict, quick := s.engine.Quick(action)
+	verdict, err := s.engine.Quick(action)
+	quick := err == nil
 	if quick && s.routine(action, verdict, scripted) {
 		s.passRoutine(action, verdict)
 		return kernel.Answer{}, nil
@@ -108,7 +109,7 @@ func (s *Session) passRoutine(action interceptors.Action, v interceptors.Verdict
 			s.record.Wrote(w)
 		}
 	}
-	s.engine.Changed(action)
+	s.engine.Allowed(action, v)
 }
 
 func (s *Session) settleCall(ctx context.Context, d attempt, scripted bool) ruling {
@@ -137,7 +138,7 @@ func (s *Session) settleCall(ctx context.Context, d attempt, scripted bool) ruli
 			s.claim(d.verdict, "", "")
 		}
 	}
-	s.engine.Changed(d.action)
+	s.engine.Allowed(d.action, d.verdict)
 	return r
 }
 
@@ -148,7 +149,7 @@ func (s *Session) scriptsOnCall(ctx context.Context, d attempt) []interceptors.M
 		return nil
 	}
 	if d.action.Op != interceptors.Run {
-		if len(sources(d.verdict)) == 0 || s.ledger.knows(d.action.Path) {
+		if len(sources(d.verdict)) == 0 || s.engine.Ledger().WrittenInTask(d.action.Path) {
 			return nil
 		}
 		return s.gate.Scripts(ctx, d.action, d.verdict)

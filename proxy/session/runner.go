@@ -20,6 +20,7 @@ import (
 	"guard/interceptors/git"
 	"guard/interceptors/kernel"
 	"guard/interceptors/policy"
+	"guard/proxy/agents"
 	"guard/proxy/internal/orphans"
 	"guard/proxy/session/approval"
 )
@@ -44,7 +45,6 @@ type Runner struct {
 	engine *engine.Engine
 	gate   *gate.Gate
 
-	ledger   ledger
 	refusals approval.Refusals
 	serving  sync.WaitGroup
 	// refused counts what the kernel interceptor has stopped.
@@ -65,7 +65,8 @@ func NewRunner(config RunnerConfig) (_ *Runner, err error) {
 	}
 	// The lines are text that an agent writes, so they get a session's limits everywhere.
 	r.engine = engine.New(engine.Config{
-		Policy: r.Policy, Project: r.Project, Env: os.Environ(), World: &r.ledger, KernelLive: r.Kernel, InSession: true, Role: r.Role,
+		Policy: r.Policy, Project: r.Project, Env: os.Environ(), Agents: agents.Facts(),
+		KernelLive: r.Kernel, InSession: true, Role: r.Role,
 	})
 	r.gate, err = gate.New(gate.Config{Policy: r.Policy, Project: r.Project, Start: r.start, Lifted: r.Lifted})
 	return r, err
@@ -101,6 +102,7 @@ func (r *Runner) Run(ctx context.Context, line string) bool {
 	if verdict.Decision.Stops() {
 		return false
 	}
+	r.engine.Allowed(action, verdict)
 	before := r.refused.Load()
 	err := r.bash(ctx, line)
 	if err == nil && r.refused.Load() > before {
@@ -148,9 +150,10 @@ func (r *Runner) start(cmd *exec.Cmd) (*exec.Cmd, error) {
 
 // Judge answers the kernel interceptor.
 func (r *Runner) Judge(action interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
-	verdict, quick := r.engine.Quick(action)
+	verdict, err := r.engine.Quick(action)
+	quick := err == nil
 	if quick && len(verdict.Matches) == 0 && len(sources(verdict)) == 0 && !r.gate.HasCommit(verdict) {
-		r.engine.Changed(action)
+		r.engine.Allowed(action, verdict)
 		return kernel.Answer{}, nil
 	}
 	return kernel.Answer{}, func(ctx context.Context) kernel.Answer {
@@ -177,10 +180,7 @@ func (r *Runner) settle(action interceptors.Action, verdict interceptors.Verdict
 		r.Tell(r.reason(verdict))
 		return kernel.Answer{Refuse: true}
 	}
-	if action.Op != interceptors.Run && !verdict.Inherited {
-		r.ledger.wrote(sources(verdict), r.engine.Dirty)
-	}
-	r.engine.Changed(action)
+	r.engine.Allowed(action, verdict)
 	if reason := r.reason(verdict); reason != "" {
 		r.Tell(reason)
 	}

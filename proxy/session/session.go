@@ -78,7 +78,6 @@ type Session struct {
 
 	members   members
 	approvals *approval.Approvals
-	ledger    ledger
 	audit     *audit.Audit
 	task      task
 	receipt   receipt
@@ -113,7 +112,7 @@ func Start(config Config, has Protection) (*Session, error) {
 	}
 	s.members.add(&member{agent: s.Agent, briefing: s.Briefing}).briefByHook.Store(has.BriefByHook)
 	s.engine = engine.New(engine.Config{
-		Policy: s.Policy, Project: s.Project, Env: s.Env, World: &s.ledger,
+		Policy: s.Policy, Project: s.Project, Env: s.Env, Agents: agents.Facts(),
 		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
 	})
 	s.audit = audit.New(audit.Config{

@@ -31,12 +31,10 @@ func (s *Session) attribute(ctx context.Context, v interceptors.Verdict) {
 		s.awaitSnapshot(ctx)
 		if v.Inherited {
 			for _, w := range written {
-				s.ledger.replaced(w.Path)
 				s.audit.WrittenByTool(w.Path)
 			}
 		} else {
 			s.audit.Judged(written)
-			s.ledger.wrote(written, s.engine.Dirty)
 			if s.hookFired.Load() {
 				s.task.watch(written)
 			}
@@ -68,7 +66,7 @@ func (s *Session) claim(v interceptors.Verdict, subagent, role string) {
 		switch {
 		case v.Inherited || w.Ignored:
 		// A temp file, such as sed -i makes, leaves no work behind to protect.
-		case w.Op == interceptors.Delete && s.ledger.Created(w.Path):
+		case w.Op == interceptors.Delete && s.engine.Ledger().Created(w.Path):
 			s.claims.Drop(w.Path)
 		// The kernel cannot tell subagents apart, so it leaves their claims be.
 		case subagent != "" || !s.claims.Holds(w.Path):

@@ -71,6 +71,12 @@ func (r *run) action(e recorder.Event) (interceptors.Action, bool) {
 		Op: e.Op, Interceptor: e.Interceptor, Line: e.Line, Argv: e.Argv, Dir: r.today(e.Dir),
 		Path: r.today(e.Path), From: r.today(e.From), Recursive: e.Recursive,
 	}
+	switch {
+	case len(e.Argv) > 0:
+		a.Stage = interceptors.Exec
+	case e.Interceptor == interceptors.Kernel:
+		a.Stage = interceptors.SystemCall
+	}
 	if _, defined := r.policy.Roles[r.task.Role]; defined {
 		a.Role = r.task.Role
 	}

@@ -13,6 +13,7 @@ import (
 	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
+	"guard/proxy/agents"
 )
 
 // Expectation is what an example says that its rule does.
@@ -51,7 +52,7 @@ func (p Place) Run(rules []policy.Rule) []Result {
 		// A rule that rests in CI is still tested there.
 		return slices.ContainsFunc(rules, func(r policy.Rule) bool { return strings.HasPrefix(pair, r.UnlessEnv+"=") })
 	})
-	judge := pipeline.RulesOnly(engine.Config{Policy: p.Policy, Project: p.Project, Env: env, InSession: true})
+	judge := pipeline.RulesOnly(engine.Config{Policy: p.Policy, Project: p.Project, Env: env, Agents: agents.Facts(), InSession: true})
 	var results []Result
 	for _, rule := range rules {
 		for i, example := range slices.Concat(rule.Stops, rule.Passes) {
@@ -113,11 +114,11 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 		if !slices.Contains(rule.On, shell.Modify) {
 			a.Op = interceptors.Create
 		}
-		a.Before, a.Content = &nothing, &text
+		a.Stage, a.Before, a.Content = interceptors.Past, &nothing, &text
 		return a
 	case hasText && strings.HasPrefix(example, "remove from "):
 		a := edit(interceptors.Modify, file)
-		a.Before, a.Content = &text, &nothing
+		a.Stage, a.Before, a.Content = interceptors.Past, &text, &nothing
 		return a
 	}
 	return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: example, Dir: p.Project.Root}
