@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"guard/interceptors/wording"
 	"guard/recorder/redact"
 )
 
@@ -15,7 +16,7 @@ func checkEvidence(commands []Ran, secrets redact.Redactor) []Evidence {
 		if !isCheck(ran.Line) {
 			continue
 		}
-		line := clip(secrets.Text(ran.Line), 200)
+		line := wording.Shorten(secrets.Text(ran.Line), 200)
 		if ran.Status == 0 {
 			return []Evidence{{Fact: CheckPassed, Text: "its last check passed: " + line}}
 		}

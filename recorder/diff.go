@@ -66,9 +66,9 @@ func (s *Store) recount(f File) File {
 }
 
 func (s *Store) contents(f File) (before, after []byte, err error) {
-	shelf := s.dir.shelf(f.Task)
-	if before, err = shelf.Get(f.before); err == nil {
-		after, err = shelf.Get(f.after)
+	blobs := s.dir.blobs(f.Task)
+	if before, err = blobs.Get(f.before); err == nil {
+		after, err = blobs.Get(f.after)
 	}
 	return before, after, err
 }

@@ -11,11 +11,11 @@ import (
 // nothing. What it cannot remove now, it meets again tomorrow.
 func (d dataDir) expireDaily(days int) {
 	const day = 24 * time.Hour
-	stamp := d.in("expired")
-	if info, err := os.Stat(stamp); days <= 0 || err == nil && time.Since(info.ModTime()).Abs() < day {
+	marker := d.in("expired")
+	if info, err := os.Stat(marker); days <= 0 || err == nil && time.Since(info.ModTime()).Abs() < day {
 		return
 	}
-	if os.WriteFile(stamp, []byte("guard last looked for old recordings and snapshots when this file was written.\n"), 0o600) != nil {
+	if os.WriteFile(marker, []byte("guard last looked for old recordings and snapshots when this file was written.\n"), 0o600) != nil {
 		return
 	}
 	oldest := time.Now().AddDate(0, 0, -days)

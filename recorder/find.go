@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"guard/interceptors/wording"
 )
 
 // Ref names a session, a task or an undo.
@@ -81,7 +83,7 @@ func (s *Store) Find(id string) (Ref, error) {
 	}
 	hint := "give more of it:"
 	for _, r := range found {
-		hint += fmt.Sprintf("\n  %s  %s", r.ID, clip(strings.Join(strings.Fields(r.Title), " "), 40))
+		hint += fmt.Sprintf("\n  %s  %s", r.ID, wording.Clip(r.Title, 40))
 	}
 	return Ref{}, hinted{fmt.Errorf("more than one id starts with %q", id), hint}
 }

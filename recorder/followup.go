@@ -128,6 +128,6 @@ func (d dataDir) changedByHand(t Task, f File, until time.Time, look looker) (ke
 	if open, _ := keep.OpenForWriting(path); open && now.Same(keep.Stat(path)) {
 		return now, false
 	}
-	left, err := d.shelf(t.ID).Get(f.after)
+	left, err := d.blobs(t.ID).Get(f.after)
 	return now, err == nil && (now.Exists() != f.after.Exists() || !textdiff.SameButForSpace(left, content))
 }

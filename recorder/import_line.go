@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/recorder/redact"
 )
 
@@ -74,7 +75,7 @@ func parseTime(field, text string) (time.Time, error) {
 			return t.UTC(), nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is %q, not a time with its zone, such as 2026-01-15T10:00:00Z", field, clip(text, 40))
+	return time.Time{}, fmt.Errorf("%q is %q, not a time with its zone, such as 2026-01-15T10:00:00Z", field, wording.Shorten(text, 40))
 }
 
 func parseHit(raw json.RawMessage) (hit Hit, err error) {

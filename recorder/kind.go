@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"guard/interceptors/wording"
 )
 
 // cue is wording that points to a kind. English cues are whole words.
@@ -33,7 +35,7 @@ var nouns = [...]cue{
 
 // classify returns the kind of work that a prompt asks for, in English or Chinese.
 func classify(prompt string) Kind {
-	text := words(clip(prompt, 1000))
+	text := words(wording.Shorten(prompt, 1000))
 	verb, at := firstCue(text, verbs[:])
 	if at >= 0 && verb != Feature && verb != Other {
 		return verb

@@ -48,7 +48,7 @@ func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
 	}
 	// Files go first: with their rows gone, nothing would say whose they were.
 	for _, id := range slices.Concat(sessions, undos) {
-		for _, path := range []string{s.dir.recording(id), string(s.dir.shelf(id)), s.dir.lock(id)} {
+		for _, path := range []string{s.dir.recording(id), string(s.dir.blobs(id)), s.dir.lock(id)} {
 			if pruned.Bytes += sizeOf(path); dryRun {
 				continue
 			}

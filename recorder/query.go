@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
 )
 
 // Filter selects tasks or sessions. A field left at zero selects all. Every
@@ -169,5 +170,5 @@ func (e Event) Command() string {
 	if e.Line != "" {
 		return e.Line
 	}
-	return CommandLine(e.Argv)
+	return shell.Join(e.Argv)
 }

@@ -140,11 +140,11 @@ func commitsSince(project string, since time.Time) map[content]commit {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	// A project that is gone, or is no repository, has no commits.
-	out, _ := git.Find(project).Git(ctx, "log", "--branches", "--remotes", "HEAD", "--root", "--since=@"+strconv.FormatInt(since.Unix()-1, 10),
-		"-z", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--format=%H %ct").Output()
+	fields, _ := git.Find(project).Command(ctx, "log", "--branches", "--remotes", "HEAD", "--root",
+		"--since=@"+strconv.FormatInt(since.Unix()-1, 10), "-z", "--raw", "--no-abbrev", "--no-renames",
+		"--no-show-signature", "--format=%H %ct").List()
 	committed := map[content]commit{}
 	var current commit
-	fields := strings.Split(string(out), "\x00")
 	for i := 0; i < len(fields); i++ {
 		switch f := strings.Fields(fields[i]); {
 		case len(f) == 2:

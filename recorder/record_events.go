@@ -11,6 +11,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/recorder/redact"
 )
 
@@ -83,7 +84,7 @@ func (r *Recorder) queueEvent(e Event) {
 		r.refusals++
 	}
 	if e.Answer == No && len(e.Matches) > 0 {
-		r.note(t, Evidence{Fact: Declined, Text: "a person said no to " + clip(secrets.Text(e.Matches[0].Subject), 200)})
+		r.note(t, Evidence{Fact: Declined, Text: "a person said no to " + wording.Shorten(secrets.Text(e.Matches[0].Subject), 200)})
 	}
 }
 
@@ -185,7 +186,7 @@ func isHousekeeping(e Event) bool {
 
 // forStoring returns the event without secrets, and cut to size.
 func (e Event) forStoring(secrets redact.Redactor) Event {
-	text := func(s string) string { return clip(secrets.Text(s), maxText) }
+	text := func(s string) string { return wording.Shorten(secrets.Text(s), maxText) }
 	limit := maxText
 	if e.Inner {
 		limit = maxInnerText
@@ -200,6 +201,19 @@ func (e Event) forStoring(secrets redact.Redactor) Event {
 	for p := e.caller; p != nil && len(e.Under) < 8; p = p.Parent {
 		e.Under = append(e.Under, clipArgs(secrets.Args(clipArgs(p.Argv, 2*maxInnerText)), maxInnerText/4))
 	}
-	e.Subagent = clip(e.Subagent, 200)
+	e.Subagent = wording.Shorten(e.Subagent, 200)
 	return e
+}
+
+// clipArgs cuts argv to about limit bytes in all.
+func clipArgs(argv []string, limit int) []string {
+	var kept []string
+	for _, arg := range argv {
+		if limit <= 0 {
+			return append(kept, "…")
+		}
+		kept = append(kept, wording.Shorten(arg, limit))
+		limit -= len(arg) + 1
+	}
+	return kept
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"guard/interceptors/wording"
 )
 
 const (
@@ -56,7 +58,7 @@ func (r *Recorder) prose(text, otherwise string) string {
 	if !r.settings.RecordPrompts {
 		return otherwise
 	}
-	return clip(r.secrets.Text(strings.TrimSpace(text)), maxText)
+	return wording.Shorten(r.secrets.Text(strings.TrimSpace(text)), maxText)
 }
 
 // StartTask begins a task and, in the background, its snapshot. A prompt's task

@@ -16,6 +16,8 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
+	"guard/interceptors/wording"
 	"guard/recorder/keep"
 	"guard/recorder/redact"
 )
@@ -69,7 +71,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 		id: s.ID, dir: dataDir(files.Data()), settings: settings, project: s.Project, launched: s.Command,
 		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{},
 	}
-	r.tree = keep.NewTree(s.Project, r.dir.shelf(s.ID), slices.Contains(s.Interceptors, interceptors.Kernel))
+	r.tree = keep.NewTree(s.Project, r.dir.blobs(s.ID), slices.Contains(s.Interceptors, interceptors.Kernel))
 	r.span = r.tree.Begin()
 	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail(NotRecorded, err) })
 
@@ -78,7 +80,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	s.ProjectID, s.Root, s.Branch, s.Start = s.Project.ID(), s.Project.Root, branchOf(s.Project), time.Now()
 	r.session = s
 	r.task = r.newTask(1)
-	r.task.Text, r.task.Kind = clip(CommandLine(s.Command), maxText), kind
+	r.task.Text, r.task.Kind = wording.Shorten(shell.Join(s.Command), maxText), kind
 	r.saveSession()
 	if !r.expectsHooks() {
 		r.saveTask(r.task)

@@ -181,7 +181,7 @@ func TestOldRecordingsAndSnapshotsExpireAndRowsStay(t *testing.T) {
 		ids = append(ids, a.id)
 	}
 	dir, old := dataDir(f.data), time.Now().AddDate(0, 0, -31)
-	for _, path := range []string{dir.recording(ids[0]), string(dir.shelf(ids[0])), dir.in("expired")} {
+	for _, path := range []string{dir.recording(ids[0]), string(dir.blobs(ids[0])), dir.in("expired")} {
 		check(t, os.Chtimes(path, old, old))
 	}
 	f.start().exit(0)

@@ -28,10 +28,10 @@ func (d dataDir) database() string                { return d.in("guard.db") }
 func (d dataDir) lock(session string) string      { return d.in("running", session) }
 func (d dataDir) recording(session string) string { return d.in("recordings", session+".cast.gz") }
 
-// shelf returns where the file contents of a session, task or undo are kept.
-func (d dataDir) shelf(id string) keep.Shelf {
+// blobs returns where the file contents of a session, task or undo are kept.
+func (d dataDir) blobs(id string) keep.BlobStore {
 	session, _, _ := strings.Cut(id, ".")
-	return keep.Shelf(d.in("snapshots", session))
+	return keep.BlobStore(d.in("snapshots", session))
 }
 
 // OpenReadOnly opens the record for reading. It works on a read-only disk, and

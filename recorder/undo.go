@@ -78,18 +78,18 @@ func (s *Store) concerned(plan *Undo) (tasks []string, redo bool, err error) {
 	return tasks, false, err
 }
 
-// prepareUndo records an undo with both versions of each file on its own shelf.
+// prepareUndo records an undo with both versions of each file on its own blob store.
 func (s *Store) prepareUndo(id string, plan *Undo, tasks []string, redo bool) error {
 	var files []File
 	for _, step := range plan.Steps {
 		f := step.file
 		replaced, changed := current(plan.Target.Root, f)
-		restored, err := s.dir.shelf(f.Task).Get(f.before)
+		restored, err := s.dir.blobs(f.Task).Get(f.before)
 		if changed == nil && f.after.Exists() && err == nil {
-			err = s.dir.shelf(id).Put(replaced)
+			err = s.dir.blobs(id).Put(replaced)
 		}
 		if f.before.Exists() && err == nil {
-			err = s.dir.shelf(id).Put(restored)
+			err = s.dir.blobs(id).Put(restored)
 		}
 		if err != nil {
 			return err
@@ -123,7 +123,7 @@ func noteUndo(tx *sql.Tx, id string, tasks []string, redo bool) error {
 // restore puts one file back as it was before the task.
 func (s *Store) restore(root string, f File) error {
 	path := filepath.Join(root, f.Path)
-	content, err := s.dir.shelf(f.Task).Get(f.before)
+	content, err := s.dir.blobs(f.Task).Get(f.before)
 	if err != nil {
 		return err
 	}

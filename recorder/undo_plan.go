@@ -103,7 +103,7 @@ func (s *Store) obstacle(target Ref, tasks []Task, f File) error {
 	if f.shared {
 		return errors.New("somebody else may have edited it too")
 	}
-	_, err := s.dir.shelf(f.Task).Get(f.before)
+	_, err := s.dir.blobs(f.Task).Get(f.before)
 	return err
 }
 

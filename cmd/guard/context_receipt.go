@@ -52,6 +52,6 @@ func printReceipt(w io.Writer, receipt briefing.Receipt) error {
 		}
 		fmt.Fprintln(table)
 	}
-	fmt.Fprintf(table, "\n%s loads %s by itself, and guard adds %s.\n", agent, count(loaded, "byte"), count(added, "byte"))
+	fmt.Fprintf(table, "\n%s loads %s by itself, and guard adds %s.\n", agent, wording.Count(loaded, "byte"), wording.Count(added, "byte"))
 	return table.Flush()
 }

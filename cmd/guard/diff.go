@@ -102,10 +102,10 @@ func (o diffOptions) files(store *recorder.Store, ref recorder.Ref) ([]recorder.
 		return files, err
 	}
 	if !slices.Contains(session.Interceptors, interceptors.Kernel) {
-		remark("guard did not see who changed " + oneLine(strings.Join(others, ", "), 200))
+		remark("guard did not see who changed " + wording.Clip(strings.Join(others, ", "), 200))
 		return files, nil
 	}
-	remark("not shown: " + count(len(others), "file") + " that others, or a checkout, changed meanwhile; see --unattributed")
+	remark("not shown: " + wording.Count(len(others), "file") + " that others, or a checkout, changed meanwhile; see --unattributed")
 	return slices.DeleteFunc(files, func(f recorder.File) bool { return !f.Attributed }), nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -147,6 +146,6 @@ func ownName(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// Git fails where no name is set.
-	name, _ := project.Git(ctx, "config", "user.name").Output()
-	return cmp.Or(strings.TrimSpace(string(name)), os.Getenv("USER")), nil
+	name, _ := project.Command(ctx, "config", "user.name").Line()
+	return cmp.Or(name, os.Getenv("USER")), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -39,9 +40,9 @@ Importing a file again changes nothing; a later export of the same tasks updates
 			case asJSON:
 				return printJSON(done)
 			}
-			fmt.Printf("Imported %s; %d updated, %d already there.\n", count(done.Added, "task"), done.Updated, done.Known)
+			fmt.Printf("Imported %s; %d updated, %d already there.\n", wording.Count(done.Added, "task"), done.Updated, done.Known)
 			if done.Elsewhere > 0 {
-				remark(count(done.Elsewhere, "task") + " came from other project folders; --all covers them in reports and searches")
+				remark(wording.Count(done.Elsewhere, "task") + " came from other project folders; --all covers them in reports and searches")
 			}
 			return nil
 		},

@@ -37,7 +37,7 @@ is left as it is, and none of the project's code is run.`,
 			}
 			for _, file := range files {
 				if !file.Exists {
-					fmt.Printf("%s\n%s\n", bold.paint("==> "+file.Name+" <=="), printableLines(file.Text))
+					fmt.Printf("%s\n%s\n", bold.paint("==> "+file.Name+" <=="), wording.PrintableLines(file.Text))
 				}
 			}
 			return nil

@@ -97,7 +97,7 @@ func renumberSources(cmd *cobra.Command, request lint.Request) (*policy.Policy, 
 	if err != nil || changed == 0 {
 		return request.Policy, err
 	}
-	remark("renumbered " + count(changed, "source") + " in " + policy.ProjectFile)
+	remark("renumbered " + wording.Count(changed, "source") + " in " + policy.ProjectFile)
 	return policyAsWritten(request.Project)
 }
 
@@ -117,7 +117,8 @@ func printLint(report lint.Report, format string) error {
 	case report.Files == 0:
 		remark("no instruction files to lint; guard init drafts an AGENTS.md")
 	case format == "text":
-		fmt.Printf("%s and %s in %s\n", count(report.Count(lint.Error), "error"), count(report.Count(lint.Warning), "warning"), count(report.Files, "file"))
+		fmt.Printf("%s and %s in %s\n", wording.Count(report.Count(lint.Error), "error"),
+			wording.Count(report.Count(lint.Warning), "warning"), wording.Count(report.Files, "file"))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -111,7 +112,7 @@ func markTask(ids []string, mark recorder.Mark, asJSON bool) error {
 		if task.Intervention {
 			intervention = "with an intervention"
 		}
-		fmt.Printf("task %s (%s): %s, %s, %s\n", oneLine(recorder.ShortID(id), 40), oneLine(task.Text, 50),
+		fmt.Printf("task %s (%s): %s, %s, %s\n", wording.Clip(recorder.ShortID(id), 40), wording.Clip(task.Text, 50),
 			task.Kind, resultStyle(task.Result).paint(string(task.Result)), intervention)
 	}
 	return nil

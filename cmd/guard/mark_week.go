@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -51,7 +52,7 @@ func markWeek(all bool) error {
 			break
 		}
 	}
-	say(fmt.Sprintf("\nMarked %d of %s.", marked, count(len(tasks), "task")))
+	say(fmt.Sprintf("\nMarked %d of %s.", marked, wording.Count(len(tasks), "task")))
 	return nil
 }
 
@@ -74,10 +75,11 @@ func say(text string) {
 }
 
 func presentTask(t recorder.Task, number, total int) {
-	say(fmt.Sprintf("\n%s %s", dim.paint(fmt.Sprintf("%d/%d", number, total)), bold.paint(oneLine(t.Text, 200))))
-	say(fmt.Sprintf("  %s, %s, %s (+%d -%d), %s", timeSpan(t.Start, t.End), t.Kind, count(len(t.Files), "file"), t.Added, t.Removed, count(len(t.Hits), "rule hit")))
+	say(fmt.Sprintf("\n%s %s", dim.paint(fmt.Sprintf("%d/%d", number, total)), bold.paint(wording.Clip(t.Text, 200))))
+	say(fmt.Sprintf("  %s, %s, %s (+%d -%d), %s", timeSpan(t.Start, t.End), t.Kind,
+		wording.Count(len(t.Files), "file"), t.Added, t.Removed, wording.Count(len(t.Hits), "rule hit")))
 	if t.Summary != "" {
-		say("  " + dim.paint(oneLine(t.Summary, 200)))
+		say("  " + dim.paint(wording.Clip(t.Summary, 200)))
 	}
 }
 

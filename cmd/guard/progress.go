@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"guard/interceptors/wording"
 )
 
 // progress keeps one line up to date on stderr, where that is a terminal.
@@ -22,9 +24,9 @@ func (p *progress) show(doing string, done, total int) {
 	}
 	p.next, p.shown = time.Now().Add(100*time.Millisecond), true
 	if total > 0 {
-		fmt.Fprintf(os.Stderr, "\rguard: %s %d of %s\x1b[K", doing, done, count(total, "task"))
+		fmt.Fprintf(os.Stderr, "\rguard: %s %d of %s\x1b[K", doing, done, wording.Count(total, "task"))
 	} else {
-		fmt.Fprintf(os.Stderr, "\rguard: %s %s\x1b[K", doing, count(done, "task"))
+		fmt.Fprintf(os.Stderr, "\rguard: %s %s\x1b[K", doing, wording.Count(done, "task"))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -46,7 +47,7 @@ Recordings and snapshots also expire by themselves, after keep_days under
 				verb = "Would remove"
 			}
 			fmt.Printf("%s %s, %s, and %.1f MB of recordings and snapshots.\n",
-				verb, count(pruned.Sessions, "session"), count(pruned.Tasks, "task"), float64(pruned.Bytes)/1e6)
+				verb, wording.Count(pruned.Sessions, "session"), wording.Count(pruned.Tasks, "task"), float64(pruned.Bytes)/1e6)
 			return nil
 		},
 	}

@@ -62,9 +62,9 @@ func printPassages(passages []recall.Passage, full bool) {
 		if p.Source == recall.Task {
 			place = "task " + recorder.ShortID(p.Task)
 		}
-		fmt.Printf("%s  %s\n", bold.paint(wording.Printable(place)), oneLine(p.Title, 60))
+		fmt.Printf("%s  %s\n", bold.paint(wording.Printable(place)), wording.Clip(p.Title, 60))
 		if !full {
-			fmt.Println("    " + oneLine(p.Excerpt, 150))
+			fmt.Println("    " + wording.Clip(p.Excerpt, 150))
 			continue
 		}
 		for line := range strings.SplitSeq(p.Text, "\n") {

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -64,17 +63,12 @@ func screenColumns(otherwise int) int {
 	return otherwise
 }
 
-// oneLine makes recorded text safe to print, and cuts it to a number of columns.
-func oneLine(text string, columns int) string {
-	return ansi.Truncate(wording.Printable(strings.Join(strings.Fields(text), " ")), columns, "…")
-}
-
 // describeRef names a session, task or undo in a sentence.
 func describeRef(ref recorder.Ref) string {
 	if ref.Kind == recorder.UndoRef {
-		return recorder.ShortID(ref.ID) + " (" + oneLine(ref.Title, 36) + ")"
+		return recorder.ShortID(ref.ID) + " (" + wording.Clip(ref.Title, 36) + ")"
 	}
-	return string(ref.Kind) + " " + oneLine(recorder.ShortID(ref.ID), 40) + " (" + oneLine(ref.Title, 36) + ")"
+	return string(ref.Kind) + " " + wording.Clip(recorder.ShortID(ref.ID), 40) + " (" + wording.Clip(ref.Title, 36) + ")"
 }
 
 func localMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -60,7 +61,7 @@ that scrolled by, and the last screen.
 			}
 			defer replay.Close()
 			if how.Refusal < 0 || how.Refusal > len(replay.Refusals) {
-				return fmt.Errorf("there is no refusal %d: the session had %s", how.Refusal, count(len(replay.Refusals), "refusal"))
+				return fmt.Errorf("there is no refusal %d: the session had %s", how.Refusal, wording.Count(len(replay.Refusals), "refusal"))
 			}
 			if asText || !isTerminal(os.Stdout) {
 				return replay.WriteText(os.Stdout, how.Refusal)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/notes/plan"
 	"guard/recorder/report/digest"
@@ -66,7 +67,7 @@ func printDigest(d digest.Digest, withProjects bool) {
 		for _, t := range day.Tasks {
 			printDigestTask(t, "15:04", columns)
 			if t.Summary != "" {
-				fmt.Println(strings.Repeat(" ", 17) + dim.paint(oneLine(t.Summary, columns-17)))
+				fmt.Println(strings.Repeat(" ", 17) + dim.paint(wording.Clip(t.Summary, columns-17)))
 			}
 		}
 	}
@@ -77,7 +78,7 @@ func printDigest(d digest.Digest, withProjects bool) {
 			printDigestTask(t, time.DateOnly, columns)
 		}
 		if story.Summary != "" {
-			fmt.Println("  " + oneLine("last word: "+story.Summary, columns-2))
+			fmt.Println("  " + wording.Clip("last word: "+story.Summary, columns-2))
 		}
 	}
 }
@@ -99,17 +100,17 @@ func storyTitle(story digest.Story, withProject bool) string {
 }
 
 func printWork(title string, w digest.Work, columns int) {
-	facts := []string{count(len(w.Tasks), "task")}
+	facts := []string{wording.Count(len(w.Tasks), "task")}
 	if w.WorkedMS > 0 {
 		facts = append(facts, roundDuration(time.Duration(w.WorkedMS)*time.Millisecond))
 	}
 	if w.Added+w.Removed > 0 {
 		facts = append(facts, fmt.Sprintf("+%d -%d lines", w.Added, w.Removed))
 	}
-	fmt.Println("\n" + bold.paint(oneLine(title, columns)))
-	fmt.Println("  " + dim.paint(oneLine(strings.Join(slices.Concat(facts, w.Agents), ", "), columns-2)))
+	fmt.Println("\n" + bold.paint(wording.Clip(title, columns)))
+	fmt.Println("  " + dim.paint(wording.Clip(strings.Join(slices.Concat(facts, w.Agents), ", "), columns-2)))
 	if len(w.Files) > 0 {
-		fmt.Println("  " + dim.paint(oneLine(count(len(w.Files), "file")+": "+strings.Join(w.Files, ", "), columns-2)))
+		fmt.Println("  " + dim.paint(wording.Clip(wording.Count(len(w.Files), "file")+": "+strings.Join(w.Files, ", "), columns-2)))
 	}
 }
 
@@ -118,5 +119,6 @@ func printDigestTask(t digest.Task, layout string, columns int) {
 	if t.Person != "" {
 		text = t.Person + ": " + text
 	}
-	fmt.Printf("  %s  %s %s\n", t.Start.Format(layout), resultStyle(t.Result).paint(fmt.Sprintf("%-7s", t.Result)), oneLine(text, columns-len(layout)-12))
+	fmt.Printf("  %s  %s %s\n", t.Start.Format(layout), resultStyle(t.Result).paint(fmt.Sprintf("%-7s", t.Result)),
+		wording.Clip(text, columns-len(layout)-12))
 }

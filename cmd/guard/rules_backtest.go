@@ -12,6 +12,7 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/backtest"
 )
@@ -88,7 +89,7 @@ func printBacktest(r backtest.Result) {
 	if r.Tasks == 0 {
 		fmt.Println("No tasks were recorded in this period, so there is nothing to replay.\nTry --since 30d, or --all.")
 	} else {
-		fmt.Printf("Replayed %s of %s.\n", count(r.Events, "action"), count(r.Tasks, "task"))
+		fmt.Printf("Replayed %s of %s.\n", wording.Count(r.Events, "action"), wording.Count(r.Tasks, "task"))
 		if len(r.Stopped)+len(r.Passed) == 0 {
 			fmt.Println("Nothing would newly stop or pass.")
 		}
@@ -104,10 +105,10 @@ func printBacktest(r backtest.Result) {
 		fmt.Println("\nNot replayed:")
 	}
 	for _, name := range r.NotReplayed {
-		fmt.Println("  " + oneLine(name, 200))
+		fmt.Println("  " + wording.Clip(name, 200))
 	}
 	if r.Skipped > 0 {
-		fmt.Printf("\nLeft out %s of projects that are not on this machine.\n", count(r.Skipped, "task"))
+		fmt.Printf("\nLeft out %s of projects that are not on this machine.\n", wording.Count(r.Skipped, "task"))
 	}
 }
 
@@ -119,15 +120,15 @@ func printVerdictChanges(title string, color style, changes []backtest.Change) {
 	fmt.Println("\n" + bold.paint(title))
 	for i, c := range changes {
 		if i == 0 || c.Rule != changes[i-1].Rule {
-			fmt.Println("  " + color.paint(oneLine(c.Rule, columns-2)))
+			fmt.Println("  " + color.paint(wording.Clip(c.Rule, columns-2)))
 		}
 		mark := ""
 		if c.TreeGone {
 			mark = " *"
 		}
 		verdicts := fmt.Sprintf("%-5s → %-5s", c.Before, c.After)
-		fmt.Printf("    %s %4d× %s%s\n", verdicts, c.Times, oneLine(c.Subject, columns-26), mark)
+		fmt.Printf("    %s %4d× %s%s\n", verdicts, c.Times, wording.Clip(c.Subject, columns-26), mark)
 		origin := "in " + recorder.ShortID(c.TaskID) + ": " + c.Task
-		fmt.Println(strings.Repeat(" ", 24) + dim.paint(oneLine(origin, columns-24)))
+		fmt.Println(strings.Repeat(" ", 24) + dim.paint(wording.Clip(origin, columns-24)))
 	}
 }

@@ -110,7 +110,7 @@ func printExamples(results []examples.Result) {
 			}
 		}
 		if total > 0 {
-			fmt.Printf("%s: %d of %s hold, for %s\n", layer, held, count(total, "example"), count(len(rules), "rule"))
+			fmt.Printf("%s: %d of %s hold, for %s\n", layer, held, wording.Count(total, "example"), wording.Count(len(rules), "rule"))
 		}
 	}
 	if len(results) == 0 {

@@ -147,7 +147,7 @@ func printSuggestions(result suggest.Result, all bool) {
 		for _, p := range table.Proposals {
 			fmt.Println(dim.paint(wording.Printable("# " + p.ID + ", from " + p.Source + ": " + p.Text)))
 		}
-		fmt.Println(printableLines(table.TOML))
+		fmt.Println(wording.PrintableLines(table.TOML))
 	}
 	if len(result.Unenforced) > 0 {
 		fmt.Println(bold.paint("# No rule enforces these, and guard has none to propose:"))
@@ -164,16 +164,8 @@ func printSuggestions(result suggest.Result, all bool) {
 		fmt.Println(wording.Printable("#   " + instruction.Source + ": " + instruction.Text))
 	}
 	fmt.Printf("# %s; %s enforced already, and %d not enforced\n",
-		count(len(result.Proposals), "proposal"), count(len(result.Enforced), "instruction"), len(result.Unenforced))
+		wording.Count(len(result.Proposals), "proposal"), wording.Count(len(result.Enforced), "instruction"), len(result.Unenforced))
 	if len(result.Proposals) > 0 {
 		remark("nothing was changed; guard rules suggest --write asks about each proposal")
 	}
-}
-
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = wording.Printable(line)
-	}
-	return strings.Join(lines, "\n")
 }

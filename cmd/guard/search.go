@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -70,12 +71,12 @@ func printFound(found []recorder.Found, word string) {
 	columns, task := screenColumns(120), ""
 	line := func(label, text string) {
 		room := max(columns-ansi.StringWidth(label), 20)
-		fmt.Println(label + oneLine(fromNear(text, word, room/4), room))
+		fmt.Println(label + wording.Clip(fromNear(text, word, room/4), room))
 	}
 	for _, f := range found {
 		if f.Task != task {
 			task = f.Task
-			line(bold.paint(oneLine(recorder.ShortID(task), 40))+"  "+dim.paint(localMinute(f.Time))+"  ", f.Prompt)
+			line(bold.paint(wording.Clip(recorder.ShortID(task), 40))+"  "+dim.paint(localMinute(f.Time))+"  ", f.Prompt)
 		}
 		if f.In != "prompt" {
 			line(dim.paint(fmt.Sprintf("  %-7s ", f.In)), f.Text)

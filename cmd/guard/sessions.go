@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -96,10 +97,10 @@ func printSessions(sessions []recorder.Session, withProject bool) error {
 			id = s.ID
 		}
 		if withProject {
-			title = "[" + oneLine(filepath.Base(s.ProjectID), 20) + "] " + title
+			title = "[" + wording.Clip(filepath.Base(s.ProjectID), 20) + "] " + title
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t\n",
-			id, localMinute(s.Start), oneLine(s.Agent, 16), sessionState(s), s.Tasks, s.Files, s.Refusals)
+			id, localMinute(s.Start), wording.Clip(s.Agent, 16), sessionState(s), s.Tasks, s.Files, s.Refusals)
 		titles = append(titles, title)
 	}
 	if err := table.Flush(); err != nil {
@@ -118,11 +119,11 @@ func printWithTitles(rows, titles []string) {
 	for i, title := range titles {
 		switch row := strings.TrimRight(rows[i], " "); {
 		case room >= least:
-			fmt.Println(rows[i] + oneLine(title, room))
+			fmt.Println(rows[i] + wording.Clip(title, room))
 		case i == 0:
 			fmt.Println(row)
 		default:
-			fmt.Println(row + "\n  " + dim.paint(oneLine(title, columns-2)))
+			fmt.Println(row + "\n  " + dim.paint(wording.Clip(title, columns-2)))
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
 	"guard/interceptors/wording"
 	"guard/recorder"
 )
@@ -39,9 +40,9 @@ func (v shown) print(verbose bool) error {
 // text makes recorded text one safe line.
 func (p showPage) text(text string) string {
 	if p.verbose {
-		return oneLine(text, math.MaxInt)
+		return wording.Clip(text, math.MaxInt)
 	}
-	return oneLine(text, 300)
+	return wording.Clip(text, 300)
 }
 
 // field prints lines that are already safe beside a label.
@@ -68,7 +69,7 @@ func printHanging(label, text string) {
 
 func (p showPage) session(s recorder.Session) {
 	fmt.Println(bold.paint("session " + s.ID))
-	p.field("command", p.text(recorder.CommandLine(s.Command)))
+	p.field("command", p.text(shell.Join(s.Command)))
 	p.field("folder", p.text(s.Dir))
 	p.field("time", timeSpan(s.Start, s.End)+", "+sessionState(s))
 	var live []string
@@ -121,7 +122,7 @@ func (p showPage) task(t shownTask, session *recorder.Session) {
 	p.field("files", p.files(t.Changes, true)...)
 	p.field("unattributed", p.files(t.Changes, false)...)
 	if t.Outputs > 0 {
-		p.field("output", count(t.Outputs, "write")+" to ignored files")
+		p.field("output", wording.Count(t.Outputs, "write")+" to ignored files")
 	}
 	if t.Tokens != (recorder.Tokens{}) {
 		p.field("tokens", fmt.Sprintf("%d in, %d out", t.Tokens.Input, t.Tokens.Output))

@@ -41,7 +41,7 @@ the latest task or undo of this project, so a second undo brings the work back.`
 				printUndo(plan)
 			}
 			if err == nil && plan.Failures > 0 {
-				return exitError{1, errors.New(count(plan.Failures, "file") + " could not be put back")}
+				return exitError{1, errors.New(wording.Count(plan.Failures, "file") + " could not be put back")}
 			}
 			return err
 		},

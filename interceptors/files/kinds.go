@@ -141,6 +141,9 @@ func IsSecret(rel string) bool {
 	return at >= 0 && (!sourceFile.names(name) || !slices.ContainsFunc(folders[:at], sourceFolder.names))
 }
 
+// IsTemplate reports whether a file is named as one that is made to be shared: .env.example.
+func IsTemplate(rel string) bool { return template.names(path.Base(rel)) }
+
 // IsSecretFolder reports whether a folder of this name holds credentials.
 func IsSecretFolder(name string) bool { return secretFolder.names(name) }
 

@@ -45,6 +45,24 @@ func Within(dir, path string) (rest string, ok bool) {
 	return "", false
 }
 
+// Resolve follows the links in as much of a path as exists.
+func Resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(Resolve(dir), filepath.Base(path))
+	}
+	return path
+}
+
+// Same reports whether two paths lead to one file.
+func Same(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
 // ShimMarker stands on the second line of every script that guard puts on
 // PATH, so that guard can tell its own shims from programs wherever they lie.
 const ShimMarker = "# guard-shim"

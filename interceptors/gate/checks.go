@@ -8,18 +8,19 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 )
 
 // pass is a check that succeeded on one exact tree.
 type pass struct {
 	check string
-	tree  digest
+	tree  git.Digest
 }
 
 // check runs what the commit calls for. Something may change the commit's files
 // meanwhile, a formatter or a person, and the checks then run once more.
-func (g *Gate) check(ctx context.Context, c attempt, t *tree) []interceptors.Match {
+func (g *Gate) check(ctx context.Context, c attempt, t *pendingCommit) []interceptors.Match {
 	if len(g.checksFor(t)) == 0 {
 		return nil
 	}
@@ -37,7 +38,7 @@ func (g *Gate) check(ctx context.Context, c attempt, t *tree) []interceptors.Mat
 			return g.judgeUnstaged(c, t)
 		}
 		before := t
-		if t, err = readTree(ctx, c); err != nil {
+		if t, err = readPending(ctx, c); err != nil {
 			return c.unreadable(err)
 		}
 		if t.commit == before.commit {
@@ -70,7 +71,7 @@ func (g *Gate) takeTurn(ctx context.Context, root string) (release func(), err e
 	}
 }
 
-func (g *Gate) checksFor(t *tree) []string {
+func (g *Gate) checksFor(t *pendingCommit) []string {
 	var checks []string
 	for _, part := range g.config.Policy.Commit.Parts {
 		if part.Changed != nil && firstMatch(t.changed, part.Changed...) == "" {
@@ -86,7 +87,7 @@ func (g *Gate) checksFor(t *tree) []string {
 }
 
 // runChecks stops at the first failure.
-func (g *Gate) runChecks(ctx context.Context, c attempt, t *tree) (ran []string, failed []interceptors.Match) {
+func (g *Gate) runChecks(ctx context.Context, c attempt, t *pendingCommit) (ran []string, failed []interceptors.Match) {
 	for _, check := range g.checksFor(t) {
 		g.mu.Lock()
 		passed := g.passed[pass{check, t.whole}]
@@ -114,7 +115,7 @@ func (g *Gate) runChecks(ctx context.Context, c attempt, t *tree) (ran []string,
 	return ran, nil
 }
 
-func (g *Gate) remember(t *tree, checks ...string) {
+func (g *Gate) remember(t *pendingCommit, checks ...string) {
 	if t.inexact {
 		return
 	}
@@ -128,7 +129,7 @@ func (g *Gate) remember(t *tree, checks ...string) {
 // judgeUnstaged covers the gap between the files on disk, which checks read, and
 // the staged ones. Staging part of a file is ordinary work. To commit the very
 // content that failed, with its fix left unstaged, is not.
-func (g *Gate) judgeUnstaged(c attempt, t *tree) []interceptors.Match {
+func (g *Gate) judgeUnstaged(c attempt, t *pendingCommit) []interceptors.Match {
 	if len(t.unstaged) == 0 {
 		return nil
 	}

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"guard/interceptors"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
@@ -95,7 +94,7 @@ func (g *Gate) judgeTree(ctx context.Context, c attempt, at stage) []interceptor
 		m.Instead = "run the earlier part first, then git commit as a command of its own"
 		return []interceptors.Match{m}
 	}
-	t, err := readTree(ctx, c)
+	t, err := readPending(ctx, c)
 	if err != nil {
 		return g.unlifted(c.unreadable(err))
 	}
@@ -111,7 +110,7 @@ func (g *Gate) judgeTree(ctx context.Context, c attempt, at stage) []interceptor
 	return g.unlifted(g.check(ctx, c, t))
 }
 
-func (g *Gate) commitScripts(ctx context.Context, c attempt, t *tree) []interceptors.Match {
+func (g *Gate) commitScripts(ctx context.Context, c attempt, t *pendingCommit) []interceptors.Match {
 	if !g.has(policy.PreCommit) {
 		return nil
 	}
@@ -151,18 +150,17 @@ func (c attempt) has(flags ...string) bool {
 
 // firstMatch returns the first of files that one of globs covers, or "".
 func firstMatch(files []string, globs ...string) string {
-	for _, file := range files {
-		for _, glob := range globs {
-			// A glob that names a folder covers what is in it.
-			if doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file) {
-				return file
-			}
-		}
+	// A change anywhere in a package must start the checks for packages/*.
+	for _, folder := range globs {
+		globs = append(slices.Clip(globs), folder+"/**")
+	}
+	if i := slices.IndexFunc(files, glob.Compile(globs, "").Covers); i >= 0 {
+		return files[i]
 	}
 	return ""
 }
 
-func (g *Gate) companions(c attempt, t *tree) []interceptors.Match {
+func (g *Gate) companions(c attempt, t *pendingCommit) []interceptors.Match {
 	var matches []interceptors.Match
 	for _, part := range g.config.Policy.Commit.Parts {
 		cause := firstMatch(t.changed, part.Changed...)

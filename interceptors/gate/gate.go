@@ -57,7 +57,7 @@ type Gate struct {
 
 	mu      sync.Mutex
 	passed  map[pass]bool
-	failed  map[digest]bool
+	failed  map[git.Digest]bool
 	turns   map[string]chan struct{}
 	watched []watch
 }
@@ -67,7 +67,7 @@ func New(config Config) (*Gate, error) {
 	if config.Env == nil {
 		config.Env = os.Environ()
 	}
-	g := &Gate{config: config, passed: map[pass]bool{}, failed: map[digest]bool{}, turns: map[string]chan struct{}{}}
+	g := &Gate{config: config, passed: map[pass]bool{}, failed: map[git.Digest]bool{}, turns: map[string]chan struct{}{}}
 	if err := g.copyScripts(); err != nil {
 		g.Close()
 		return nil, fmt.Errorf("copy the hook scripts: %w", err)

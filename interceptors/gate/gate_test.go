@@ -136,17 +136,18 @@ func TestTreeIsWhatGitCommits(t *testing.T) {
 			const state = `find .git -type f | sort | xargs cksum`
 			before := s.sh(state)
 			a, v := s.exec(strings.Fields(c.command)...)
-			tree, err := readTree(t.Context(), attempt{v.Commits[0].Command, a, s.project, true})
+			tree, err := readPending(t.Context(), attempt{v.Commits[0].Command, a, s.project, true})
 			s.must(err)
 			if s.sh(state) != before {
 				t.Error("reading the tree changed .git")
 			}
 			s.sh("git " + strings.Replace(c.command, "commit", "commit -qm x", 1))
-			r := &repository{ctx: t.Context(), project: s.project}
-			if r.revision("HEAD").digest() != tree.commit {
+			r := s.project.Lister(t.Context(), "")
+			if r.Revision("HEAD").Digest() != tree.commit {
 				t.Error("git committed another tree")
 			}
-			want := fields([]byte(s.sh("git diff-tree --root -r -z --name-only --no-commit-id HEAD")))
+			changed := s.sh("git diff-tree --root -r -z --name-only --no-commit-id HEAD")
+			want := strings.FieldsFunc(changed, func(r rune) bool { return r == 0 })
 			if !slices.Equal(tree.changed, want) {
 				t.Errorf("changed %q, git says %q", tree.changed, want)
 			}

@@ -138,9 +138,9 @@ type logEntry struct{ commit, when, how, message string }
 // history, it tells a commit made here from one that was pulled in.
 func reflog(ctx context.Context, project git.Project) []logEntry {
 	// It fails on a branch with no commit yet, which has no moves.
-	out, _ := project.Git(ctx, "log", "--walk-reflogs", "-n", "100", "-z", "--date=raw", "--format=%h%n%gd%n%gs%n%B").Output()
+	records, _ := project.Command(ctx, "log", "--walk-reflogs", "-n", "100", "-z", "--date=raw", "--format=%h%n%gd%n%gs%n%B").List()
 	var entries []logEntry
-	for _, record := range fields(out) {
+	for _, record := range records {
 		if parts := strings.SplitN(record, "\n", 4); len(parts) == 4 {
 			entries = append(entries, logEntry{parts[0], parts[1], parts[2], parts[3]})
 		}

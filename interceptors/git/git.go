@@ -11,14 +11,8 @@ import (
 	"guard/interceptors/files"
 )
 
-// Git prepares a git command in the project's root, for guard's own use. It
-// takes no optional lock, which would collide with the agent's git, and runs
-// none of the repository's code: no hook, monitor, filter, diff program or
-// transport. To point it elsewhere, begin args with -C or --git-dir and leave
-// the command's Dir alone, so that the right filters are found and turned off.
-//
-// With filters off, git takes a filtered file for modified once its time stamp
-// changes; see [Project.DropUnchangedLFS].
+// Git is the process behind a [Command], for a git that is spoken to as it runs.
+// Leave its Dir alone, so that the right filters are found and turned off.
 func (p Project) Git(ctx context.Context, args ...string) *exec.Cmd {
 	program, err := findGit()
 	g := git{ctx, program, p.Root}

@@ -42,8 +42,8 @@ type node struct {
 	// absent is set where the answer was given for a path that did not exist.
 	absent bool
 	folder bool
-	// rules stamps the ignore files of a folder that is not itself ignored.
-	rules   [2]stamp
+	// rules holds the stats of the ignore files of a folder that is not itself ignored.
+	rules   [2]fileStat
 	checked atomic.Int64
 }
 
@@ -84,7 +84,7 @@ func (s *State) node(rel string, folder bool, now int64, wait bool) (*node, bool
 	case n == nil || folder && !n.folder:
 	case !s.due(n.checked.Load(), now):
 		return n, true
-	case !n.ignored && n.folder && n.rules != s.ruleStamps(rel), wait && now-since > int64(forgetAfter):
+	case !n.ignored && n.folder && n.rules != s.ruleStats(rel), wait && now-since > int64(forgetAfter):
 		if wait {
 			s.forgetIgnores()
 		}
@@ -94,7 +94,7 @@ func (s *State) node(rel string, folder bool, now int64, wait bool) (*node, bool
 			n.checked.Store(now)
 			return n, true
 		}
-	case !n.absent || !wait || stampOf(s.abs(rel)) == stamp{}:
+	case !n.absent || !wait || statOf(s.abs(rel)) == fileStat{}:
 		n.checked.Store(now)
 		return n, true
 	}
@@ -104,15 +104,15 @@ func (s *State) node(rel string, folder bool, now int64, wait bool) (*node, bool
 	return s.learn(rel, folder), true
 }
 
-func (s *State) ruleStamps(dir string) [2]stamp {
-	stamps := [2]stamp{stampOf(s.abs(dir + "/.gitignore"))}
+func (s *State) ruleStats(dir string) [2]fileStat {
+	stats := [2]fileStat{statOf(s.abs(dir + "/.gitignore"))}
 	if dir == "." {
-		stamps[1] = stampOf(s.CommonDir + "/info/exclude")
+		stats[1] = statOf(s.CommonDir + "/info/exclude")
 	}
-	return stamps
+	return stats
 }
 
-func (s *State) isCheckout(rel string) bool { return stampOf(s.abs(rel+"/.git")) != stamp{} }
+func (s *State) isCheckout(rel string) bool { return statOf(s.abs(rel+"/.git")) != fileStat{} }
 
 func (s *State) forgetIgnores() {
 	s.ignores.asking.Lock()
@@ -130,7 +130,7 @@ func (s *State) learn(rel string, folder bool) *node {
 	info, err := os.Lstat(s.abs(rel))
 	n := &node{absent: err != nil, folder: folder || err == nil && info.IsDir()}
 	if n.folder {
-		n.rules = s.ruleStamps(rel)
+		n.rules = s.ruleStats(rel)
 	}
 	n.ignored = rel != "." && s.isIgnored(rel, n)
 	n.checkout = n.ignored && n.folder && s.isCheckout(rel)

@@ -22,12 +22,10 @@ func (p Project) DropUnchangedLFS(ctx context.Context, modified []string) []stri
 	if len(modified) == 0 {
 		return modified
 	}
-	cmd := p.Git(ctx, "check-attr", "-z", "--stdin", "filter")
-	cmd.Stdin = strings.NewReader(strings.Join(modified, "\x00"))
 	// After a failure every file still counts as modified, which is the safe side.
-	out, _ := cmd.Output()
+	answers, _ := p.Command(ctx, "check-attr", "-z", "--stdin", "filter").Input(strings.Join(modified, "\x00")).List()
 	unchanged := map[string]bool{}
-	for record := range slices.Chunk(strings.Split(string(out), "\x00"), 3) {
+	for record := range slices.Chunk(answers, 3) {
 		if len(record) == 3 && record[2] == "lfs" {
 			unchanged[record[0]] = p.matchesPointer(ctx, record[0])
 		}
@@ -41,8 +39,8 @@ func (p Project) matchesPointer(ctx context.Context, path string) bool {
 	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	pointer, err := p.Git(ctx, "cat-file", "blob", ":0:"+path).Output()
-	lines := strings.Split(string(pointer[:min(len(pointer), maxPointerSize)]), "\n")
+	pointer, err := p.Command(ctx, "cat-file", "blob", ":0:"+path).Text()
+	lines := strings.Split(pointer[:min(len(pointer), maxPointerSize)], "\n")
 	if err != nil || !slices.Contains(lines, "size "+strconv.FormatInt(info.Size(), 10)) {
 		return false
 	}

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,26 +42,24 @@ func (p Project) Worktrees() []Project {
 
 // Commit returns the id of the commit that a revision names, or "".
 func (s *State) Commit(revision string) string {
-	out, _ := s.Read(s.Root, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
-	return strings.TrimSpace(out)
+	line, _ := s.command("rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}").Line()
+	return line
 }
 
 // Branch returns the name of the branch that is checked out, or "".
 func (s *State) Branch() string {
-	out, _ := s.Read(s.Root, "branch", "--show-current")
-	return strings.TrimSpace(out)
+	line, _ := s.command("branch", "--show-current").Line()
+	return line
 }
 
 // Branches returns the names of the local branches.
 func (s *State) Branches() ([]string, error) {
-	out, err := s.Read(s.Root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
-	return split(out, "\n"), err
+	return s.command("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").Lines()
 }
 
 // Stashes describes each stash, the newest first.
 func (s *State) Stashes() ([]string, error) {
-	out, err := s.Read(s.Root, "stash", "list", "--no-show-signature", "--format=%gd (%gs)")
-	return split(out, "\n"), err
+	return s.command("stash", "list", "--no-show-signature", "--format=%gd (%gs)").Lines()
 }
 
 // Unreachable describes the commits that tip has and that neither a remote, a
@@ -70,8 +67,7 @@ func (s *State) Stashes() ([]string, error) {
 // rev-list, and need not exist.
 func (s *State) Unreachable(tip string, keepers ...string) ([]string, error) {
 	args := []string{"rev-list", "--oneline", "--max-count=" + maxListed, "--ignore-missing", tip, "--not", "--remotes", "--tags"}
-	out, err := s.Read(s.Root, slices.Concat(args, keepers, []string{"--"})...)
-	return split(out, "\n"), err
+	return s.command(slices.Concat(args, keepers, []string{"--"})...).Lines()
 }
 
 // Squashed reports whether each file that the unreachable commits change has
@@ -113,12 +109,5 @@ func (s *State) versions(revisions []string) []fileVersion {
 func (s *State) HoldsStash(number int) bool {
 	patch, err := s.Read(s.Root, "stash", "show", "--patch", "--include-untracked", "--binary", "--no-color",
 		"--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", strconv.Itoa(number))
-	if err != nil {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
-	defer cancel()
-	undo := s.Git(ctx, "apply", "--reverse", "--check")
-	undo.Stdin = strings.NewReader(patch)
-	return undo.Run() == nil
+	return err == nil && s.command("apply", "--reverse", "--check").Input(patch).Run() == nil
 }

@@ -85,27 +85,27 @@ func (s *State) tracked(now int64, wait bool) ([]string, bool) {
 
 func (s *State) abs(path string) string { return filepath.Join(s.Root, path) }
 
-// stamp changes whenever a file does. An absent file has the zero stamp.
-type stamp struct {
+// fileStat changes whenever a file does. An absent file has the zero fileStat.
+type fileStat struct {
 	inode   uint64
 	size    int64
 	changed unix.Timespec
 }
 
-func stampOf(path string) stamp {
+func statOf(path string) fileStat {
 	var st unix.Stat_t
 	if unix.Stat(path, &st) != nil {
-		return stamp{}
+		return fileStat{}
 	}
-	return stamp{st.Ino, st.Size, st.Ctim}
+	return fileStat{st.Ino, st.Size, st.Ctim}
 }
 
-func stampsOf(paths []string) []stamp {
-	stamps := make([]stamp, len(paths))
+func statsOf(paths []string) []fileStat {
+	stats := make([]fileStat, len(paths))
 	for i, path := range paths {
-		stamps[i] = stampOf(path)
+		stats[i] = statOf(path)
 	}
-	return stamps
+	return stats
 }
 
 // cached is an answer that holds for as long as its sources are unchanged.
@@ -119,7 +119,7 @@ type cached[T any] struct {
 type answer[T any] struct {
 	value   T
 	err     error
-	stamps  []stamp
+	stats   []fileStat
 	checked atomic.Int64
 }
 
@@ -130,7 +130,7 @@ func (c *cached[T]) peek(s *State, now int64) (value T, ok bool) {
 	}
 	if s.due(a.checked.Load(), now) {
 		// A failure is kept only briefly: git may do better next time.
-		if a.err != nil || !slices.Equal(a.stamps, stampsOf(c.sources)) {
+		if a.err != nil || !slices.Equal(a.stats, statsOf(c.sources)) {
 			return value, false
 		}
 		a.checked.Store(now)
@@ -142,8 +142,8 @@ func (c *cached[T]) get(s *State, load func() (T, error)) (T, error) {
 	c.loading.Lock()
 	defer c.loading.Unlock()
 	if _, ok := c.peek(s, s.now()); !ok {
-		// Stamps come first, so that a change during the load is seen later.
-		a := &answer[T]{stamps: stampsOf(c.sources)}
+		// The stats come first, so that a change during the load is seen later.
+		a := &answer[T]{stats: statsOf(c.sources)}
 		a.value, a.err = load()
 		a.checked.Store(s.now())
 		c.current.Store(a)

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // placements calls place with each source of cp, mv or ln and where it arrives.
@@ -136,7 +138,7 @@ func (c *call) deleteExtras(source, target string) {
 		case slices.ContainsFunc(excludes, func(w Word) bool { return matchWord(strings.Trim(w.Text, "/"), d.Name()) }):
 		case c.shell.stat(from).absent:
 			c.remove(Word{Text: to, swept: true}, true)
-		case d.IsDir() && !isDependencyFolder(d.Name()):
+		case d.IsDir() && !files.IsInstalledFolder(d.Name()):
 			c.deleteExtras(from, to)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // target returns the path that a word names. Where that cannot be known it
@@ -235,7 +237,7 @@ func (c *call) copy(from, to Word) {
 	for _, d := range list {
 		from, to := Word{Text: source + "/" + d.Name()}, Word{Text: path + "/" + d.Name()}
 		switch {
-		case d.IsDir() && isDependencyFolder(d.Name()):
+		case d.IsDir() && files.IsInstalledFolder(d.Name()):
 			c.alter(to, true)
 		case d.IsDir():
 			c.copy(from, to)
@@ -243,12 +245,6 @@ func (c *call) copy(from, to Word) {
 			c.write(to, unknown)
 		}
 	}
-}
-
-// isDependencyFolder reports whether a folder of this name holds only what a
-// package manager put there. Walks do not go into these.
-func isDependencyFolder(name string) bool {
-	return listed("node_modules .venv venv site-packages .pnpm-store .tox .gradle .next .terraform", name)
 }
 
 // below returns the word for name inside dir.

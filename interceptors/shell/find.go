@@ -116,7 +116,7 @@ func (f *search) visit(file found, depth int, test predicate) {
 	if depth >= f.minDepth {
 		test(&file)
 	}
-	if !file.kind.IsDir() || file.pruned || depth >= f.maxDepth || depth > 0 && isDependencyFolder(path.Base(file.path)) {
+	if !file.kind.IsDir() || file.pruned || depth >= f.maxDepth || depth > 0 && files.IsInstalledFolder(path.Base(file.path)) {
 		return
 	}
 	entries, _ := f.shell.readDir(file.path)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/shell/internal/sed"
 )
 
@@ -118,7 +119,7 @@ func (t *textSearch) folder(dir Word) {
 		switch t.budget--; {
 		case t.budget < 0:
 			return
-		case hidden, name == ".git", isDependencyFolder(name):
+		case hidden, name == ".git", files.IsInstalledFolder(name):
 		case d.IsDir():
 			t.folder(file)
 		case len(includes) > 0 && !slices.ContainsFunc(includes, func(w Word) bool { return matchWord(w.Text, name) }):

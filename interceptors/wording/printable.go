@@ -19,3 +19,12 @@ func Printable(text string) string {
 	}
 	return out.String()
 }
+
+// PrintableLines is [Printable] for text that keeps its line breaks.
+func PrintableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = Printable(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}

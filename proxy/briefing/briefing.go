@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/proxy/briefing/chain"
@@ -71,7 +72,7 @@ func Build(request Request) *Briefing {
 	}
 	s := &sources{Request: request, reader: document.Reader{Project: request.Project}}
 	s.settings = chain.Configure(s.Dir, s.Project, chain.Launch{
-		Home:    s.absolute(s.Dir, cmp.Or(s.getenv("CODEX_HOME"), "~/.codex")),
+		Home:    files.Absolute(s.Dir, cmp.Or(s.getenv("CODEX_HOME"), "~/.codex")),
 		Profile: s.Native.CodexProfile, Overrides: s.Native.CodexOverrides,
 	})
 	if !s.Native.CodexChain {

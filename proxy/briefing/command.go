@@ -4,6 +4,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"guard/interceptors/files"
+	"guard/interceptors/shell"
 )
 
 // command returns a line that runs guard in the agent's shell. Where the name
@@ -11,10 +14,10 @@ import (
 // the line has this program's whole path.
 func (s *sources) command(arguments string) string {
 	self, err := os.Executable()
-	if err != nil || sameFile(self, lookUp("guard", s.getenv("PATH"))) {
+	if err != nil || files.Same(self, lookUp("guard", s.getenv("PATH"))) {
 		self = "guard"
 	}
-	return "`" + argument(self) + " " + arguments + "`"
+	return "`" + shell.Join([]string{self}) + " " + arguments + "`"
 }
 
 func lookUp(name, folders string) string {
@@ -24,10 +27,4 @@ func lookUp(name, folders string) string {
 		}
 	}
 	return ""
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/shell"
+	"guard/interceptors/wording"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/memory"
 	"guard/recorder/notes/plan"
@@ -85,7 +87,8 @@ func (b *builder) describePlan(p plan.Plan) string {
 	if !b.mayWrite(p.Path) {
 		upkeep = "say which steps you did, since your role cannot edit it"
 	}
-	duty := "If your task is part of it, " + upkeep + ", and run " + b.dutyCommand("plan verify "+argument(p.Name)) + " before you finish."
+	verify := b.dutyCommand(shell.Join([]string{"plan", "verify", p.Name}))
+	duty := "If your task is part of it, " + upkeep + ", and run " + verify + " before you finish."
 	return join("# Active plan: "+p.Name, p.Path+": "+progress(p)+". "+duty,
 		section("Goal", p.Goal), section("Constraints", p.Constraints), section("Open steps", strings.Join(open, "\n")),
 		section("Decisions", p.Decisions), section("Handoff", p.Handoff), section("Last verification", strings.Join(checks, "\n")))
@@ -98,14 +101,7 @@ func (b *builder) dutyCommand(arguments string) string {
 	if !strings.HasPrefix(line, "`guard ") || path == "" || slices.Contains([]string{"/usr/bin", "/usr/local/bin"}, filepath.Dir(path)) {
 		return line
 	}
-	return line + " (if guard is not found, it is " + argument(path) + ")"
-}
-
-func argument(word string) string {
-	if strings.ContainsAny(word, " \t$&;|<>()*?'\"`") {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
+	return line + " (if guard is not found, it is " + shell.Join([]string{path}) + ")"
 }
 
 func section(heading, body string) string {
@@ -129,12 +125,5 @@ func otherPlans(plans []plan.Plan, active plan.Plan) string {
 			lines = append(lines, "- "+p.Path+": "+progress(p))
 		}
 	}
-	return section("Other active plans", strings.Join(firstOf(lines, plansShown), "\n"))
-}
-
-func firstOf(items []string, limit int) []string {
-	if len(items) <= limit {
-		return items
-	}
-	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
+	return section("Other active plans", strings.Join(wording.First(lines, plansShown), "\n"))
 }

@@ -167,9 +167,7 @@ func (s *sources) inProject(path string) (string, bool) {
 			}
 		}
 	}
-	return name, ok && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return slices.Contains([]string{".git", "node_modules", "vendor", "site-packages", ".venv", "Pods"}, part)
-	})
+	return name, ok && !slices.ContainsFunc(strings.Split(name, "/"), files.IsForeignFolder)
 }
 
 func (s *sources) onTheWay(folder string) bool {

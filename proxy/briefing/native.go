@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/recorder/notes/document"
 )
 
@@ -97,22 +98,12 @@ func (s *sources) imports(file document.File) []string {
 			for word := range strings.FieldsSeq(stretch) {
 				if name, ok := strings.CutPrefix(strings.Trim(word, "*"), "@"); ok && i%2 == 0 {
 					name, _, _ = strings.Cut(name, "#")
-					paths = append(paths, s.absolute(filepath.Dir(file.Path), name))
+					paths = append(paths, files.Absolute(filepath.Dir(file.Path), name))
 				}
 			}
 		}
 	}
 	return paths
-}
-
-func (s *sources) absolute(dir, name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(s.getenv("HOME"), rest)
-	}
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
 }
 
 func (r Request) getenv(name string) string {

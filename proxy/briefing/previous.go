@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/plan"
@@ -41,7 +42,7 @@ func (b *builder) previousSession(p plan.Plan) string {
 	if !found {
 		return ""
 	}
-	text := "It changed " + strings.Join(firstOf(last.Files, filesShown), ", ") + "."
+	text := "It changed " + strings.Join(wording.First(last.Files, filesShown), ", ") + "."
 	if last.Summary != "" {
 		text += "\nIts own summary: " + document.Shorten(document.OneLine(last.Summary), longestSummary)
 	}

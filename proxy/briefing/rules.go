@@ -2,9 +2,9 @@ package briefing
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"guard/interceptors/files/glob"
 	"guard/interceptors/policy"
 	"guard/recorder/notes/document"
 )
@@ -140,7 +140,7 @@ func (s *sources) mayWrite(name string) bool {
 	if s.Policy == nil || len(s.Policy.Roles[s.Role].Paths) == 0 {
 		return true
 	}
-	return slices.ContainsFunc(s.Policy.Roles[s.Role].Paths, func(glob string) bool { return matches(glob, name) })
+	return glob.Covers(s.Policy.Roles[s.Role].Paths, name)
 }
 
 func quoted[T any](items []T) string {

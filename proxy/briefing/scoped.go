@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"guard/interceptors/files/glob"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 )
@@ -29,7 +28,7 @@ type scoped struct {
 }
 
 func (s scoped) applies(name string) bool {
-	return slices.ContainsFunc(s.globs, func(glob string) bool { return matches(glob, name) })
+	return slices.ContainsFunc(s.globs, func(pattern string) bool { return glob.Covers([]string{fromRoot(pattern)}, name) })
 }
 
 func (s scoped) when() string { return "for " + strings.Join(s.globs, ", ") }
@@ -38,14 +37,12 @@ func (s scoped) handout() handout {
 	return handout{Item: itemFor(s.file, KindInstructions, OnDemand, s.when()), title: "Instructions from " + s.file.Name + ", " + s.when(), body: s.body, own: s.own}
 }
 
-// matches takes a glob with no slash to mean a name in any folder, and a glob
-// that names a folder to mean all that is in it, which is what people intend.
-func matches(glob, name string) bool {
-	if !strings.Contains(glob, "/") {
-		glob = "**/" + glob
+// fromRoot takes a glob with no slash to mean a name in any folder, which is what people intend.
+func fromRoot(pattern string) string {
+	if !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
 	}
-	glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/")
-	return doublestar.MatchUnvalidated(glob, name) || !strings.HasSuffix(glob, "*") && doublestar.MatchUnvalidated(glob+"/**", name)
+	return strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
 }
 
 func (b *builder) copilotInstructions() {
@@ -85,7 +82,7 @@ func (b *builder) scopedInstructions() {
 func (b *builder) scope(file document.File) {
 	front, body := document.SplitFrontMatter(file.Text)
 	s := scoped{file: file, globs: front.List("applyTo"), body: document.Clean(body)}
-	bad := slices.IndexFunc(s.globs, func(glob string) bool { return !doublestar.ValidatePattern(glob) })
+	bad := slices.IndexFunc(s.globs, func(pattern string) bool { return !glob.Valid(pattern) })
 	switch {
 	case s.body == "":
 		b.note(itemFor(file, KindInstructions, Skipped, "blank"))

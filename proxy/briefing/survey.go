@@ -22,12 +22,12 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 	for _, name := range slices.Concat(s.settings.Names(), s.Native.Nested, []string{contextName}, standardSlips, overrideSlips, contextSlips, claudeSlips) {
 		args = append(args, ":(glob)**/"+name)
 	}
-	out, _ := s.Project.Git(ctx, args...).Output()
+	names, _ := s.Project.Command(ctx, args...).List()
 	var folders []string
-	for name := range strings.SplitSeq(string(out), "\x00") {
+	for _, name := range names {
 		path := filepath.Join(s.Project.Root, name)
 		// The start has accounted for the folders on the way.
-		if _, ok := s.inProject(path); ok && name != "" && !s.onTheWay(filepath.Dir(path)) {
+		if _, ok := s.inProject(path); ok && !s.onTheWay(filepath.Dir(path)) {
 			folders = append(folders, strings.TrimSuffix(filepath.Dir(path), "/.claude"))
 		}
 	}

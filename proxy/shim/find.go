@@ -137,16 +137,7 @@ func runnable(path string) error {
 func isAliasOfGuard(path string) bool {
 	self, err := os.Executable()
 	name := filepath.Base(path)
-	return err == nil && name != "guard" && name != filepath.Base(self) && sameFile(path, self)
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
+	return err == nil && name != "guard" && name != filepath.Base(self) && files.Same(path, self)
 }
 
 func lookup(env []string, name string) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"guard/interceptors/files"
+	"guard/interceptors/shell"
 )
 
 // Dir returns the folder that holds the shims. No agent's installer writes
@@ -47,7 +48,7 @@ func Install(name string) (string, error) {
 	if err := makeFolder(Dir()); err != nil {
 		return "", err
 	}
-	return path, renameio.WriteFile(path, fmt.Appendf(nil, script, quote(guard), quote(name)), 0o755)
+	return path, renameio.WriteFile(path, fmt.Appendf(nil, script, shell.Quote(guard), shell.Quote(name)), 0o755)
 }
 
 // CheckName returns an error for what cannot be the name of a shim.
@@ -105,7 +106,7 @@ func lastingPath() (string, error) {
 		return "", err
 	}
 	for _, path := range candidates("guard", os.Getenv("PATH")) {
-		if sameFile(path, self) {
+		if files.Same(path, self) {
 			return path, nil
 		}
 	}
@@ -121,5 +122,3 @@ func guardOf(path string) string {
 	}
 	return ""
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/shell"
 )
 
 // Shell is a kind of shell whose PATH guard can set.
@@ -83,7 +84,7 @@ func (s Shell) Env() string {
 	if s == Fish {
 		return fmt.Sprintf(fishEnv, "'"+strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(Dir())+"'")
 	}
-	return fmt.Sprintf(posixEnv, quote(Dir()))
+	return fmt.Sprintf(posixEnv, shell.Quote(Dir()))
 }
 
 // Activation returns the line that a user types to run Env.

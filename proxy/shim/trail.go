@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 const (
@@ -62,7 +64,7 @@ func (t trail) carriedBy(args []string) bool {
 }
 
 func (t trail) tried(path string) bool {
-	return slices.ContainsFunc(t.Tried, func(tried string) bool { return sameFile(tried, path) })
+	return slices.ContainsFunc(t.Tried, func(tried string) bool { return files.Same(tried, path) })
 }
 
 func (t trail) putIn(env []string) []string {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"guard/interceptors/files"
 )
 
 // Change is a file that differs between the start of a span and its end.
@@ -31,7 +33,7 @@ type Change struct {
 }
 
 // Notable reports whether a person would want the change listed.
-func (c Change) Notable() bool { return c.Attributed || !c.Ignored || isPrecious(c.Name) }
+func (c Change) Notable() bool { return c.Attributed || !c.Ignored || files.IsPrecious(c.Name) }
 
 // Until returns what changed from the start of s to the start of next, by name.
 func (s *Span) Until(next *Span) []Change {
@@ -95,7 +97,7 @@ func (s *Span) oldVersions(to *snapshot, moved map[string]blob) (before map[stri
 			if _, known := blobs[name]; !known {
 				blobs[name] = b
 			}
-		} else if from.byGit == to.byGit && !from.partial && (!from.ignores(name) || isSecret(name) && to.ignores(name)) {
+		} else if from.byGit == to.byGit && !from.partial && (!from.ignores(name) || files.IsSecret(name) && to.ignores(name)) {
 			before[name] = Version{}
 		}
 	}
@@ -148,7 +150,7 @@ func (s *Span) attribute(c *Change) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := s.writes[c.Name]
-	withFolder := (!c.Ignored || isPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, true)
+	withFolder := (!c.Ignored || files.IsPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, true)
 	c.Attributed, c.DuringCommand = w != nil || withFolder, s.duringCommand(c.After)
 	if w != nil {
 		c.Shared, c.Origin = w.shared, w.origin

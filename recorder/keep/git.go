@@ -7,33 +7,15 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"time"
-)
 
-// gitPatience bounds a git command, since the agent's first write waits for one.
-const gitPatience = 20 * time.Second
+	"guard/interceptors/git"
+)
 
 // blob is an entry of a commit. Mode is git's, in octal.
 type blob struct{ mode, id string }
 
-// git runs a command that only reads, and hands its output to read.
-func (t *Tree) git(stdin string, read func(*bufio.Reader), args ...string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
-	defer cancel()
-	cmd := t.project.Git(ctx, args...)
-	if stdin != "" {
-		cmd.Stdin = strings.NewReader(stdin)
-	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	read(bufio.NewReader(out))
-	_, _ = io.Copy(io.Discard, out)
-	return cmd.Wait()
+func (t *Tree) git(args ...string) git.Command {
+	return t.project.Command(context.Background(), args...)
 }
 
 // field returns the next NUL-terminated field.
@@ -44,16 +26,16 @@ func field(out *bufio.Reader) (string, bool) {
 
 func (t *Tree) listByGit(s *snapshot) error {
 	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"}
-	if t.vast {
+	if t.tooBroad {
 		args = append(args, "--untracked-files=no")
 	} else {
 		args = append(args, "--untracked-files=all", "--ignored=matching")
 	}
-	return t.git("", func(out *bufio.Reader) {
+	return t.git(args...).Stream(func(out *bufio.Reader) {
 		for line, ok := field(out); ok; line, ok = field(out) {
 			t.addStatus(s, line)
 		}
-	}, args...)
+	})
 }
 
 func (t *Tree) addStatus(s *snapshot, line string) {
@@ -113,11 +95,11 @@ func (t *Tree) between(earlier, later string) map[string]blob {
 		later = emptyTree
 	}
 	// Where this fails, only the files that were seen written are recorded.
-	_ = t.git("", func(out *bufio.Reader) {
+	_ = t.git("diff-tree", "-r", "-z", "--raw", "--no-renames", earlier, later).Stream(func(out *bufio.Reader) {
 		for name, change := range rawChanges(out) {
 			differing[name] = change.from
 		}
-	}, "diff-tree", "-r", "-z", "--raw", "--no-renames", earlier, later)
+	})
 	return differing
 }
 
@@ -128,15 +110,16 @@ func (t *Tree) committedSince(from, to *snapshot) map[string]blob {
 	if to.head == "" {
 		return names
 	}
-	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-show-signature", "--no-renames", "--root", "--cc", "--format=", "--since=@" + strconv.FormatInt(from.began.Unix(), 10), to.head}
+	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-show-signature", "--no-renames", "--root", "--cc", "--format=",
+		"--since=@" + strconv.FormatInt(from.began.Unix(), 10), to.head}
 	if from.head != "" {
 		args = append(args, "^"+from.head)
 	}
-	_ = t.git("", func(out *bufio.Reader) {
+	_ = t.git(append(args, "--")...).Stream(func(out *bufio.Reader) {
 		for name, change := range rawChanges(out) {
 			names[name] = change.from
 		}
-	}, append(args, "--")...)
+	})
 	return names
 }
 
@@ -167,7 +150,7 @@ func (t *Tree) fetch(blobs map[string]blob) map[string]Version {
 	}
 	forms := t.checkoutForms(names)
 	// A blob that git cannot give stays marked as unreadable.
-	_ = t.git(strings.Join(ids, "\n")+"\n", func(out *bufio.Reader) {
+	_ = t.git("cat-file", "--batch").Input(strings.Join(ids, "\n") + "\n").Stream(func(out *bufio.Reader) {
 		for _, name := range names {
 			content, ok := nextBlob(out)
 			if !ok {
@@ -184,7 +167,7 @@ func (t *Tree) fetch(blobs map[string]blob) map[string]Version {
 			}
 			versions[name] = v
 		}
-	}, "cat-file", "--batch")
+	})
 	return versions
 }
 
@@ -213,7 +196,8 @@ const (
 
 func (t *Tree) checkoutForms(names []string) map[string]form {
 	forms := map[string]form{}
-	_ = t.git(strings.Join(names, "\x00"), func(out *bufio.Reader) {
+	attributes := t.git("check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "eol")
+	_ = attributes.Input(strings.Join(names, "\x00")).Stream(func(out *bufio.Reader) {
 		for name, ok := field(out); ok; name, ok = field(out) {
 			attribute, _ := field(out)
 			value, _ := field(out)
@@ -223,6 +207,6 @@ func (t *Tree) checkoutForms(names []string) map[string]form {
 				forms[name] = throughFilter
 			}
 		}
-	}, "check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "eol")
+	})
 	return forms
 }

@@ -2,6 +2,7 @@ package keep
 
 import (
 	"cmp"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -23,7 +24,7 @@ func (s *Span) ExpectMove() {
 // movedFrom returns a [Change.Origin] where the file at name is older than the
 // span and came from another path. It may then be the only copy of somebody's work.
 func (s *Span) movedFrom(name string, before Version) string {
-	path := join(s.tree.project.Root, name)
+	path := filepath.Join(s.tree.project.Root, name)
 	var st unix.Stat_t
 	if unix.Lstat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG || st.Nlink > 1 {
 		return ""
@@ -37,7 +38,7 @@ func (s *Span) movedFrom(name string, before Version) string {
 		if s.ranMove && unedited {
 			return cmp.Or(s.tree.copy(name).Hash, uncopied)
 		}
-	case before.Exists() && (before.stamp.inode == 0 || before.stamp.inode == st.Ino):
+	case before.Exists() && (before.fileStat.inode == 0 || before.fileStat.inode == st.Ino):
 		// A version from a commit has no inode, and its file was not seen written.
 	case known || unedited:
 		return s.originOf(s.tree.copy(name))
@@ -55,8 +56,8 @@ func (s *Span) noteMove(name string, w *write) {
 // originOf returns the hash that a file had when the span first met it, under
 // any name.
 func (s *Span) originOf(v Version) string {
-	if _, met := s.origins[v.stamp.inode]; !met {
-		s.origins[v.stamp.inode] = cmp.Or(v.Hash, uncopied)
+	if _, met := s.origins[v.fileStat.inode]; !met {
+		s.origins[v.fileStat.inode] = cmp.Or(v.Hash, uncopied)
 	}
-	return s.origins[v.stamp.inode]
+	return s.origins[v.fileStat.inode]
 }

@@ -14,20 +14,20 @@ const scratchLimit = 1 << 30
 type scratch struct {
 	dir string
 
-	mu     sync.Mutex
-	file   *os.File
-	size   int64
-	places map[string]place
-	err    error
+	mu      sync.Mutex
+	file    *os.File
+	size    int64
+	extents map[string]extent
+	err     error
 }
 
-type place struct{ offset, size int64 }
+type extent struct{ offset, size int64 }
 
 // put reports whether the content is now held.
 func (s *scratch) put(hash string, content []byte) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, held := s.places[hash]; held {
+	if _, held := s.extents[hash]; held {
 		return true
 	}
 	if s.file == nil && s.err == nil {
@@ -39,7 +39,7 @@ func (s *scratch) put(hash string, content []byte) bool {
 	if _, s.err = s.file.WriteAt(content, s.size); s.err != nil {
 		return false
 	}
-	s.places[hash] = place{s.size, int64(len(content))}
+	s.extents[hash] = extent{s.size, int64(len(content))}
 	s.size += int64(len(content))
 	return true
 }
@@ -51,14 +51,14 @@ func (s *scratch) open() (err error) {
 	if s.file, err = os.CreateTemp(s.dir, ".scratch"); err != nil {
 		return err
 	}
-	s.places = map[string]place{}
+	s.extents = map[string]extent{}
 	return os.Remove(s.file.Name())
 }
 
 func (s *scratch) get(hash string) ([]byte, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	at, held := s.places[hash]
+	at, held := s.extents[hash]
 	if !held {
 		return nil, false
 	}
@@ -82,5 +82,5 @@ func (s *scratch) close() {
 	if s.file != nil {
 		s.file.Close()
 	}
-	s.places, s.err = nil, os.ErrClosed
+	s.extents, s.err = nil, os.ErrClosed
 }

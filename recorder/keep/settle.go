@@ -2,6 +2,7 @@ package keep
 
 import (
 	"maps"
+	"path/filepath"
 	"time"
 )
 
@@ -33,9 +34,9 @@ func (s *Span) Settle() (changes []Change, waiting bool) {
 func (s *Span) settle(name string, w *write) (Change, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path, exact := join(s.tree.project.Root, name), s.tree.exact
+	path, exact := filepath.Join(s.tree.project.Root, name), s.tree.exact
 	now, age := Stat(path), time.Since(w.at)
-	landed := now.stamp != w.found.stamp
+	landed := now.fileStat != w.found.fileStat
 	switch {
 	case age < SettleAfter, now.Exists() && time.Since(now.ChangedAt()).Abs() < SettleAfter:
 		return Change{}, false

@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"time"
+
+	"guard/interceptors/files"
 )
 
 // Limits on one snapshot. Past them, files are copied only when they are written.
@@ -33,11 +35,11 @@ type snapshot struct {
 }
 
 func (t *Tree) take(began time.Time) *snapshot {
-	s := &snapshot{files: map[string]Version{}, inHead: map[string]blob{}, ignored: map[string]bool{}, partial: t.vast, began: began}
+	s := &snapshot{files: map[string]Version{}, inHead: map[string]blob{}, ignored: map[string]bool{}, partial: t.tooBroad, began: began}
 	if t.project.IsRepository() {
 		s.byGit, s.stashes = t.listByGit(s) == nil, t.stashes()
 	}
-	if !s.byGit && !t.vast {
+	if !s.byGit && !t.tooBroad {
 		s.partial = !t.walk(s, ".")
 	}
 	return s
@@ -45,19 +47,19 @@ func (t *Tree) take(began time.Time) *snapshot {
 
 // add puts a file in the snapshot.
 func (t *Tree) add(s *snapshot, name string) {
-	full := join(t.project.Root, name)
+	full := filepath.Join(t.project.Root, name)
 	if _, ok := t.Name(full); !ok {
 		return
 	}
 	v, known := t.known(name, Stat(full))
 	if !known {
-		if v = Stat(full); v.stamp.size > maxSize || s.copied < maxCopied {
+		if v = Stat(full); v.fileStat.size > maxSize || s.copied < maxCopied {
 			v = t.copy(name)
 		} else {
 			v.Skipped = overBudget
 		}
 		if v.Hash != "" {
-			s.copied += v.stamp.size
+			s.copied += v.fileStat.size
 		}
 	}
 	s.files[name] = v
@@ -67,13 +69,13 @@ func (t *Tree) add(s *snapshot, name string) {
 func (t *Tree) addIgnored(s *snapshot, name string, isFolder bool) {
 	s.ignored[name] = true
 	switch {
-	case isFolder && isSecretFolder(path.Base(name)):
+	case isFolder && files.IsSecretFolder(path.Base(name)):
 		t.walk(s, name)
 	case isFolder:
-	case isSecret(name):
+	case files.IsSecret(name):
 		t.add(s, name)
 	default:
-		v := Stat(join(t.project.Root, name))
+		v := Stat(filepath.Join(t.project.Root, name))
 		v.Skipped = "ignored by git"
 		s.files[name] = v
 	}
@@ -82,13 +84,13 @@ func (t *Tree) addIgnored(s *snapshot, name string, isFolder bool) {
 // walk adds the files below dir, and reports whether it reached them all.
 func (t *Tree) walk(s *snapshot, dir string) bool {
 	seen := 0
-	_ = filepath.WalkDir(join(t.project.Root, dir), func(full string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(filepath.Join(t.project.Root, dir), func(full string, entry fs.DirEntry, err error) error {
 		name, _ := filepath.Rel(t.project.Root, full)
 		switch seen++; {
 		case seen > maxWalked:
 			return fs.SkipAll
 		case err != nil && entry == nil:
-		case err != nil, entry.IsDir() && name != "." && (isToolFolder(entry.Name()) || full == t.data):
+		case err != nil, entry.IsDir() && name != "." && (files.IsToolFolder(entry.Name()) || full == t.data):
 			s.ignored[name] = true
 			return fs.SkipDir
 		case !entry.IsDir():

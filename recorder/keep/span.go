@@ -3,6 +3,7 @@ package keep
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
@@ -87,7 +88,7 @@ func (s *Span) HasWrites() bool {
 func (s *Span) Wrote(op interceptors.Op, name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := Stat(join(s.tree.project.Root, name))
+	now := Stat(filepath.Join(s.tree.project.Root, name))
 	w := s.writes[name]
 	switch {
 	case w == nil && len(s.writes) >= maxWrites:
@@ -103,7 +104,7 @@ func (s *Span) Wrote(op interceptors.Op, name string) {
 		s.writes[name] = w
 	default:
 		w.shared = w.shared || s.disturbed(name, w)
-		if now.Exists() && now.stamp.inode != w.found.stamp.inode && len(w.passed) < maxPassed {
+		if now.Exists() && now.fileStat.inode != w.found.fileStat.inode && len(w.passed) < maxPassed {
 			w.passed = append(w.passed, s.tree.copy(name))
 		}
 		s.noteMove(name, w)
@@ -111,7 +112,7 @@ func (s *Span) Wrote(op interceptors.Op, name string) {
 	w.at, w.found, w.after = time.Now(), now, nil
 	if op == interceptors.Delete {
 		w.deleted = true
-	} else if !now.Exists() && !isFullFolder(join(s.tree.project.Root, name)) {
+	} else if !now.Exists() && !isFullFolder(filepath.Join(s.tree.project.Root, name)) {
 		w.arrived = w.at
 	}
 	s.pending[name] = w
@@ -123,8 +124,8 @@ func (s *Span) disturbed(name string, w *write) bool {
 	if w.after == nil {
 		return false
 	}
-	now := Stat(join(s.tree.project.Root, name))
-	return now.stamp != w.after.stamp && !s.changedWithFolder(name, now, false) &&
+	now := Stat(filepath.Join(s.tree.project.Root, name))
+	return now.fileStat != w.after.fileStat && !s.changedWithFolder(name, now, false) &&
 		!s.mayBeUnannounced(now, w.after.ChangedAt()) && !w.after.sameContent(s.tree.copy(name))
 }
 

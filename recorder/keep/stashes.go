@@ -3,6 +3,7 @@ package keep
 import (
 	"bufio"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -10,7 +11,7 @@ import (
 // stashes returns the ids of the repository's stashes. It reads git's log of
 // them itself, which spares each snapshot a second process.
 func (t *Tree) stashes() (ids []string) {
-	log, _ := os.ReadFile(join(t.project.CommonDir, "logs/refs/stash"))
+	log, _ := os.ReadFile(filepath.Join(t.project.CommonDir, "logs/refs/stash"))
 	for line := range strings.Lines(string(log)) {
 		if f := strings.Fields(line); len(f) > 1 {
 			ids = append(ids, f[1])
@@ -29,11 +30,12 @@ func (t *Tree) unstashed(from, to *snapshot) map[string]string {
 		}
 		// The third parent holds the untracked files, and git fails where there is none.
 		for _, commits := range [][]string{{stash + "^", stash}, {"--root", stash + "^3"}} {
-			_ = t.git("", func(out *bufio.Reader) {
+			args := append([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-commit-id"}, commits...)
+			_ = t.git(args...).Stream(func(out *bufio.Reader) {
 				for name, change := range rawChanges(out) {
 					files[name] = change.to.id
 				}
-			}, append([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-commit-id"}, commits...)...)
+			})
 		}
 	}
 	return files

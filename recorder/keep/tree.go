@@ -3,6 +3,7 @@ package keep
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,12 +15,12 @@ import (
 // Tree watches one worktree for one session. It is safe for concurrent use.
 type Tree struct {
 	project git.Project
-	shelf   Shelf
+	blobs   BlobStore
 	scratch scratch
-	// vast is set where the root is no project's folder, and is never walked.
-	vast  bool
-	data  string
-	exact bool
+	// tooBroad is set where the root is no project's folder, and is never walked.
+	tooBroad bool
+	data     string
+	exact    bool
 
 	mu     sync.Mutex
 	copied map[string]Version
@@ -27,27 +28,19 @@ type Tree struct {
 	secrets map[string]bool
 }
 
-// NewTree returns a Tree that keeps the content of changed files on shelf. With
+// NewTree returns a Tree that keeps the content of changed files in blobs. With
 // exact set, every write of the agent's is announced, so any other change must
 // be somebody else's.
-func NewTree(project git.Project, shelf Shelf, exact bool) *Tree {
-	_, holdsHome := files.Within(project.Root, resolved(files.Home()))
-	shared := project.Root == resolved(os.TempDir()) || project.Root == resolved("/tmp") || project.Root == resolved("/var/tmp")
+func NewTree(project git.Project, blobs BlobStore, exact bool) *Tree {
+	_, holdsHome := files.Within(project.Root, files.Resolve(files.Home()))
+	shared := slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, func(dir string) bool {
+		return project.Root == files.Resolve(dir)
+	})
 	return &Tree{
-		project: project, shelf: shelf, exact: exact, scratch: scratch{dir: filepath.Dir(string(shelf))},
-		vast: holdsHome || shared || project.Root == "/", data: resolved(files.Data()), copied: map[string]Version{}, secrets: map[string]bool{},
+		project: project, blobs: blobs, exact: exact, scratch: scratch{dir: filepath.Dir(string(blobs))},
+		tooBroad: holdsHome || shared || project.Root == "/", data: files.Resolve(files.Data()),
+		copied: map[string]Version{}, secrets: map[string]bool{},
 	}
-}
-
-// resolved follows the links in as much of path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return join(resolved(dir), filepath.Base(path))
-	}
-	return path
 }
 
 // Close lets go of the copies that were not kept.
@@ -58,20 +51,20 @@ func (t *Tree) Close() { t.scratch.close() }
 func (t *Tree) Name(path string) (string, bool) {
 	name, err := filepath.Rel(t.project.Root, path)
 	_, isOwn := files.Within(t.data, path)
-	hidden := t.vast && strings.HasPrefix(name, ".") && strings.Contains(name, "/")
+	hidden := t.tooBroad && strings.HasPrefix(name, ".") && strings.Contains(name, "/")
 	return name, err == nil && name != "." && !isOwn && !hidden && !strings.Contains("/"+name+"/", "/.git/")
 }
 
 // copy returns the version at name, and holds on to its content.
 func (t *Tree) copy(name string) Version {
-	if v, ok := t.known(name, Stat(join(t.project.Root, name))); ok {
+	if v, ok := t.known(name, Stat(filepath.Join(t.project.Root, name))); ok {
 		return v
 	}
 	v, content := Read(t.project.Root, name)
 	v = t.hold(t.hideCopyOfSecret(name, v), content)
 	// File times are coarse: a file changed just now may change again unseen.
 	grain := fileTick
-	if v.stamp.changed%int64(time.Second) == 0 {
+	if v.fileStat.changed%int64(time.Second) == 0 {
 		grain = 2 * time.Second
 	}
 	if v.Exists() && time.Since(v.ChangedAt()) > grain {
@@ -89,9 +82,9 @@ func (t *Tree) copy(name string) Version {
 func (t *Tree) hideCopyOfSecret(name string, v Version) Version {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if v.Skipped == secret && v.stamp.size > 1 {
+	if v.Skipped == secret && v.fileStat.size > 1 {
 		t.secrets[v.digest] = true
-	} else if t.secrets[v.digest] && !isTemplate(name) {
+	} else if t.secrets[v.digest] && !files.IsTemplate(name) {
 		v.Hash, v.Skipped = "", secret
 	}
 	return v
@@ -105,7 +98,7 @@ func (t *Tree) known(name string, now Version) (Version, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	v, ok := t.copied[name]
-	return v, ok && v.stamp == now.stamp
+	return v, ok && v.fileStat == now.fileStat
 }
 
 func (t *Tree) hold(v Version, content []byte) Version {
@@ -118,14 +111,14 @@ func (t *Tree) hold(v Version, content []byte) Version {
 // Content returns the content of a version that this Tree has seen.
 func (t *Tree) Content(v Version) ([]byte, bool) { return t.scratch.get(v.Hash) }
 
-// Keep moves the content of versions to the shelf, to outlive the session.
+// Keep moves the content of versions to the blob store, to outlive the session.
 func (t *Tree) Keep(versions ...Version) error {
 	for _, v := range versions {
-		if v.Hash == "" || t.shelf.Has(v.Hash) {
+		if v.Hash == "" || t.blobs.Has(v.Hash) {
 			continue
 		}
 		if content, ok := t.Content(v); ok {
-			if err := t.shelf.Put(content); err != nil {
+			if err := t.blobs.Put(content); err != nil {
 				return err
 			}
 		}

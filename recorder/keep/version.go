@@ -3,7 +3,7 @@
 //
 // A snapshot is the commit at HEAD and a copy of whatever differs from it, so it
 // costs one git status however large the repository is. Git is only read. The
-// content of each changed file moves to a [Shelf] when the span ends, and from
+// content of each changed file moves to a [BlobStore] when the span ends, and from
 // then on nothing depends on the repository's objects.
 package keep
 
@@ -16,10 +16,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"guard/interceptors/files"
 )
 
 // maxSize is the size of the largest file that is copied.
@@ -54,7 +57,7 @@ type Version struct {
 	// Skipped says why there is no Hash.
 	Skipped string `json:"skipped,omitempty"`
 
-	stamp stamp
+	fileStat fileStat
 	// digest tells whether a secret has changed. It never leaves memory.
 	digest string
 }
@@ -67,7 +70,7 @@ func (v Version) Same(other Version) bool {
 	switch {
 	case v.Type != other.Type || v.Perm != other.Perm:
 		return false
-	case !v.Exists(), v.stamp != (stamp{}) && v.stamp == other.stamp && (v.digest == "" || other.digest == ""):
+	case !v.Exists(), v.fileStat != (fileStat{}) && v.fileStat == other.fileStat && (v.digest == "" || other.digest == ""):
 		return true
 	}
 	return v.digest != "" && v.digest == other.digest || v.Hash != "" && v.Hash == other.Hash
@@ -80,9 +83,9 @@ func (v Version) sameContent(other Version) bool {
 }
 
 // ChangedAt returns when the file was last changed, for a version just read.
-func (v Version) ChangedAt() time.Time { return time.Unix(0, v.stamp.changed) }
+func (v Version) ChangedAt() time.Time { return time.Unix(0, v.fileStat.changed) }
 
-type stamp struct {
+type fileStat struct {
 	size, changed int64
 	inode         uint64
 }
@@ -91,28 +94,28 @@ type stamp struct {
 func Stat(path string) Version {
 	var st unix.Stat_t
 	if err := unix.Lstat(path, &st); errors.Is(err, fs.ErrPermission) {
-		return Version{Type: File, Skipped: unreadable, stamp: stamp{size: -1}}
+		return Version{Type: File, Skipped: unreadable, fileStat: fileStat{size: -1}}
 	} else if err != nil {
 		return Version{}
 	}
-	at := stamp{st.Size, st.Ctim.Nano(), st.Ino}
+	at := fileStat{st.Size, st.Ctim.Nano(), st.Ino}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
-		return Version{Type: File, Perm: fs.FileMode(st.Mode).Perm(), stamp: at}
+		return Version{Type: File, Perm: fs.FileMode(st.Mode).Perm(), fileStat: at}
 	case unix.S_IFLNK:
-		return Version{Type: Link, stamp: at}
+		return Version{Type: Link, fileStat: at}
 	}
 	return Version{}
 }
 
 // Read returns the version at root/name, and its content where that may be kept.
 func Read(root, name string) (Version, []byte) {
-	path := join(root, name)
+	path := filepath.Join(root, name)
 	v := Stat(path)
 	if !v.Exists() {
 		return v, nil
 	}
-	if v.stamp.size > maxSize {
+	if v.fileStat.size > maxSize {
 		v.Skipped = tooBig
 		return v, nil
 	}
@@ -132,7 +135,7 @@ func (v Version) holding(name string, content []byte) (Version, []byte) {
 	switch {
 	case len(content) > maxSize:
 		v.Skipped = tooBig
-	case v.Type == File && (isSecret(name) || isPrivateKey(content)):
+	case v.Type == File && (files.IsSecret(name) || isPrivateKey(content)):
 		v.Skipped = secret
 	default:
 		v.Hash = v.digest
@@ -163,4 +166,9 @@ func hash(content []byte) string {
 	fmt.Fprintf(h, "blob %d\x00", len(content))
 	h.Write(content)
 	return hex.EncodeToString(h.Sum(nil))
+}
+
+func isPrivateKey(content []byte) bool {
+	line, _, _ := bytes.Cut(content, []byte("\n"))
+	return bytes.HasPrefix(line, []byte("-----BEGIN")) && bytes.Contains(line, []byte("PRIVATE KEY"))
 }

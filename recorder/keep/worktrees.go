@@ -1,8 +1,9 @@
 package keep
 
 import (
-	"bufio"
+	"context"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // withoutCheckouts drops the files that git put into a new worktree or submodule,
 // as for claude --worktree, and counts an edit there from what git had put.
 func (s *Span) withoutCheckouts(changes []Change) []Change {
-	roots, blobs := map[string]string{}, map[string]map[string]string{}
+	roots, blobs := map[string]string{}, map[string]git.Listing{}
 	for i := range changes {
 		c := &changes[i]
 		if !c.Attributed || c.Before.Exists() || c.Origin != "" {
@@ -26,7 +27,7 @@ func (s *Span) withoutCheckouts(changes []Change) []Change {
 		if blobs[root] == nil {
 			blobs[root] = s.blobsAtStart(root)
 		}
-		if id := blobs[root][strings.TrimPrefix(c.Name, root+"/")]; id != "" && id == c.After.Hash {
+		if id := blobs[root][strings.TrimPrefix(c.Name, root+"/")].ID; id != "" && id == c.After.Hash {
 			c.Before = c.After
 		} else {
 			s.startFromCheckout(c, id)
@@ -42,28 +43,19 @@ func (t *Tree) linkedRoot(dir string, known map[string]string) string {
 	if ok || dir == "." || path.Base(dir) == ".." {
 		return root
 	}
-	if root = dir; Stat(join(t.project.Root, dir+"/.git")).Type != File {
+	if root = dir; Stat(filepath.Join(t.project.Root, dir+"/.git")).Type != File {
 		root = t.linkedRoot(path.Dir(dir), known)
 	}
 	known[dir] = root
 	return root
 }
 
-// blobsAtStart returns the ids of the files in a checkout's latest commit from
+// blobsAtStart returns the files in a checkout's latest commit from
 // before the span. What was committed since is the agent's.
-func (s *Span) blobsAtStart(root string) map[string]string {
-	checkout, ids, commit := Tree{project: git.Find(join(s.tree.project.Root, root))}, map[string]string{}, ""
+func (s *Span) blobsAtStart(root string) git.Listing {
+	checkout, ctx := git.Find(filepath.Join(s.tree.project.Root, root)), context.Background()
 	// Where git fails, the files stay listed as new.
-	_ = checkout.git("", func(out *bufio.Reader) { commit, _ = out.ReadString('\n') },
-		"rev-list", "-1", "--first-parent", "--before=@"+strconv.FormatInt(s.began.Unix()-1, 10), "HEAD")
-	if commit == "" {
-		return ids
-	}
-	_ = checkout.git("", func(out *bufio.Reader) {
-		for entry, ok := field(out); ok; entry, ok = field(out) {
-			header, name, _ := strings.Cut(entry, "\t")
-			ids[name] = header[strings.LastIndexByte(header, ' ')+1:]
-		}
-	}, "ls-tree", "-r", "-z", strings.TrimSpace(commit))
-	return ids
+	before := "--before=@" + strconv.FormatInt(s.began.Unix()-1, 10)
+	commit, _ := checkout.Command(ctx, "rev-list", "-1", "--first-parent", before, "HEAD").Line()
+	return checkout.Lister(ctx, "").Revision(commit)
 }

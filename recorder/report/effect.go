@@ -18,7 +18,7 @@ const chance = 0.1
 
 // effects says, for each rule whose instruction changed in either period,
 // whether it has fired less since.
-func (p *place) effects(ctx context.Context) []Suggestion {
+func (p *projectTasks) effects(ctx context.Context) []Suggestion {
 	var all []Suggestion
 	var untied []*firing
 	changes := p.versionChanges()
@@ -50,7 +50,7 @@ func (p *place) effects(ctx context.Context) []Suggestion {
 
 // untiedEffects is for a change that no line ties to any rule. It speaks of the
 // rules that clearly fell, those with a source, and else of the one that fired most.
-func (p *place) untiedEffects(rules []*firing, changed time.Time) []Suggestion {
+func (p *projectTasks) untiedEffects(rules []*firing, changed time.Time) []Suggestion {
 	var likely, rest []Suggestion
 	for _, f := range rules {
 		e := p.measure(f.ID, changed)
@@ -75,7 +75,7 @@ func (p *place) untiedEffects(rules []*firing, changed time.Time) []Suggestion {
 }
 
 // versionChanges returns when each new version of the instructions was first used.
-func (p *place) versionChanges() []time.Time {
+func (p *projectTasks) versionChanges() []time.Time {
 	var changes []time.Time
 	seen := map[string]bool{}
 	for _, t := range p.all {
@@ -102,7 +102,7 @@ func firstUse(changes []time.Time, written time.Time) time.Time {
 }
 
 // bestAttested returns the change with the most tasks on its thinner side.
-func (p *place) bestAttested(changes []time.Time) (best time.Time) {
+func (p *projectTasks) bestAttested(changes []time.Time) (best time.Time) {
 	most := 0
 	for _, change := range changes {
 		if before, after := split(p.all, change); min(len(before), len(after)) > most {
@@ -113,7 +113,7 @@ func (p *place) bestAttested(changes []time.Time) (best time.Time) {
 }
 
 // lineAbout returns the newest line of the instructions that speaks of a rule.
-func (p *place) lineAbout(ctx context.Context, f *firing) (newest line, found bool) {
+func (p *projectTasks) lineAbout(ctx context.Context, f *firing) (newest line, found bool) {
 	file, number, sourced := parseSource(p.sourceOf(f))
 	if !sourced {
 		file, number = instructionsFile, 0
@@ -129,7 +129,7 @@ func (p *place) lineAbout(ctx context.Context, f *firing) (newest line, found bo
 }
 
 // marksOf returns the phrases by which a line about a rule is known.
-func (p *place) marksOf(f *firing) []string {
+func (p *projectTasks) marksOf(f *firing) []string {
 	marks := []string{f.ID, f.Why, f.instead}
 	for _, subject := range f.Subjects {
 		marks = append(marks, subject.Text)
@@ -152,7 +152,7 @@ func mentions(text, phrase string) bool {
 	return strings.TrimSpace(want) != "" && strings.Contains(fields(text), want)
 }
 
-func (p *place) measure(rule string, changed time.Time) Effect {
+func (p *projectTasks) measure(rule string, changed time.Time) Effect {
 	hits := func(tasks []*task) (n int) {
 		for _, t := range tasks {
 			for _, h := range t.hits {

@@ -18,7 +18,7 @@ import (
 )
 
 // instruct proposes the line that would keep agents from meeting a rule.
-func (p *place) instruct(ctx context.Context, f *firing) []Suggestion {
+func (p *projectTasks) instruct(ctx context.Context, f *firing) []Suggestion {
 	text := p.instruction(f)
 	if text == "" {
 		return nil
@@ -89,14 +89,14 @@ func findText(lines []line, text string) (line, bool) {
 	return lines[i], true
 }
 
-func (p *place) sourceOf(f *firing) string {
+func (p *projectTasks) sourceOf(f *firing) string {
 	if rule := deed.Rule(p.policy, f.ID); rule != nil {
 		return cmp.Or(rule.Source, f.Source)
 	}
 	return f.Source
 }
 
-func (p *place) firingEvidence(f *firing) []string {
+func (p *projectTasks) firingEvidence(f *firing) []string {
 	evidence := []string{fmt.Sprintf("It fired %s in %d of %s", wording.Count(f.Hits, "time"), f.Tasks, wording.Count(len(p.now), "task"))}
 	if len(p.before) > 0 {
 		evidence[0] += fmt.Sprintf("; the %s before, %s", p.Period.noun(), wording.Count(f.HitsBefore, "time"))
@@ -112,10 +112,10 @@ func (p *place) firingEvidence(f *firing) []string {
 }
 
 // instruction returns what to tell agents, or "" where no instruction could help.
-func (p *place) instruction(f *firing) string { return p.sharpening(f, "") }
+func (p *projectTasks) instruction(f *firing) string { return p.sharpening(f, "") }
 
 // sharpening is the instruction, less the reasons that an existing line gives.
-func (p *place) sharpening(f *firing, existing string) string {
+func (p *projectTasks) sharpening(f *firing, existing string) string {
 	rule := deed.Rule(p.policy, f.ID)
 	why, instead := f.Why, f.instead
 	if rule != nil {
@@ -153,7 +153,7 @@ func sentenceEnd(text string) string {
 }
 
 // demand says what to do or not to do, without the reason.
-func (p *place) demand(f *firing, rule *policy.Rule) string {
+func (p *projectTasks) demand(f *firing, rule *policy.Rule) string {
 	if rule == nil {
 		if text, special := p.gateDemand(f.ID); special {
 			return text
@@ -217,7 +217,7 @@ func ruleDemand(rule *policy.Rule) string {
 }
 
 // gateDemand covers the refusals that no rule stands behind, other than hook scripts'.
-func (p *place) gateDemand(id string) (text string, special bool) {
+func (p *projectTasks) gateDemand(id string) (text string, special bool) {
 	var checks, messages, companions []string
 	for _, part := range p.policy.Commit.Parts {
 		checks = append(checks, part.Checks...)

@@ -21,7 +21,7 @@ const maxExceptions = 8
 type exception struct{ commands, paths []string }
 
 // narrow proposes an exception for what people keep approving.
-func (p *place) narrow(f *firing) []Suggestion {
+func (p *projectTasks) narrow(f *firing) []Suggestion {
 	// No exception reaches the first sort, and the second keeps an agent from loosening guard itself.
 	if deed.Unwritten(f.ID) || slices.Contains([]string{"guard-command", "guard-files", "guard-policy", "agent-hooks"}, f.ID) {
 		return nil
@@ -60,7 +60,7 @@ func (p *place) narrow(f *firing) []Suggestion {
 
 // exceptions returns tables that let the subjects through. covered is set where
 // the policy has come to allow any of them already.
-func (p *place) exceptions(f *firing, rule *policy.Rule, subjects []Repeat) (tables []exception, covered bool) {
+func (p *projectTasks) exceptions(f *firing, rule *policy.Rule, subjects []Repeat) (tables []exception, covered bool) {
 	var commands, files exception
 	for _, subject := range subjects {
 		text := subject.Text
@@ -92,7 +92,7 @@ func (p *place) exceptions(f *firing, rule *policy.Rule, subjects []Repeat) (tab
 	return slices.DeleteFunc(append(tables, commands, files), func(e exception) bool { return len(e.commands)+len(e.paths) == 0 }), covered
 }
 
-func (p *place) allows(id string, covers func(policy.Exception) bool) bool {
+func (p *projectTasks) allows(id string, covers func(policy.Exception) bool) bool {
 	return slices.ContainsFunc(p.policy.Exceptions, func(e policy.Exception) bool { return e.Rule == id && covers(e) })
 }
 
@@ -125,7 +125,7 @@ func patternFor(rule *policy.Rule, subject string) (string, *shell.Command) {
 
 // targets returns globs for the files that an approved command put at stake,
 // where the record has them and all lie below the project's root.
-func (p *place) targets(f *firing, subject string) []string {
+func (p *projectTasks) targets(f *firing, subject string) []string {
 	var globs []string
 	for _, t := range f.tasks {
 		if t.Imported || !slices.ContainsFunc(t.Hits, func(h recorder.Hit) bool { return h.Subject == subject }) {

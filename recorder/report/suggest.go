@@ -18,7 +18,7 @@ func (b *builder) addSuggestions(ctx context.Context) {
 	byProject := groupBy(b.all, b.projectOf)
 	for _, project := range r.Projects {
 		if project.Hits+project.Before.Hits > 0 {
-			r.Suggestions = append(r.Suggestions, b.newPlace(project.Project, byProject[project.Project]).suggestions(ctx)...)
+			r.Suggestions = append(r.Suggestions, b.newProjectTasks(project.Project, byProject[project.Project]).suggestions(ctx)...)
 		}
 	}
 	if s, ok := planFirst(r); ok {
@@ -26,7 +26,7 @@ func (b *builder) addSuggestions(ctx context.Context) {
 	}
 }
 
-func (p *place) suggestions(ctx context.Context) []Suggestion {
+func (p *projectTasks) suggestions(ctx context.Context) []Suggestion {
 	var all []Suggestion
 	before := firings(p.before)
 	for _, f := range mostHitsFirst(firings(p.now)) {

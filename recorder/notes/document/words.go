@@ -6,6 +6,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"guard/interceptors/wording"
 )
 
 // Label splits "**Why:** it is faster" or "原因：更快" at its colon. The label
@@ -48,7 +50,7 @@ func Shorten(text string, limit int) string {
 	if end := strings.LastIndexByte(text[:limit], '\n'); end > limit/2 {
 		return text[:end] + "\n…"
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return wording.Shorten(text, limit)
 }
 
 // FindDate returns the first date in a text as YYYY-MM-DD, and the text on each

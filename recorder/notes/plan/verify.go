@@ -54,9 +54,9 @@ func Verify(ctx context.Context, project git.Project, plan Plan, now time.Time, 
 		return Verified{}, err
 	}
 	// Files that merely appeared are the commands' own reports and output.
-	altered, id := before.altered(after), after.id()
+	altered, id := changedOrLost(before, after), after.Digest().Short()
 	if len(altered) > 0 {
-		id = before.id()
+		id = before.Digest().Short()
 	}
 	err = document.Reader{Project: project}.Edit(filepath.Join(project.Root, plan.Path), func(file document.File) (string, error) {
 		if file.Real == "" {

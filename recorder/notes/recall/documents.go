@@ -48,6 +48,5 @@ func documents(ctx context.Context, project git.Project) (map[string]version, er
 
 func listFiles(ctx context.Context, project git.Project, flags ...string) ([]string, error) {
 	args := append([]string{"ls-files", "-z"}, flags...)
-	out, err := project.Git(ctx, append(args, "--", "*.md", "*.mdx", "*.markdown", ":!:*vendor/*", ":!:*node_modules/*")...).Output()
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+	return project.Command(ctx, append(args, "--", "*.md", "*.mdx", "*.markdown", ":!:*vendor/*", ":!:*node_modules/*")...).List()
 }

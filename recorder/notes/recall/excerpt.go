@@ -36,7 +36,7 @@ func excerpt(text string, terms []string) string {
 func best(texts []string, terms []string) (found string) {
 	most := -1
 	for _, text := range texts {
-		if n := likeness(text, terms) + likeness(ansi.Truncate(text, excerptColumns, ""), terms); n > most {
+		if n := termsFound(text, terms) + termsFound(ansi.Truncate(text, excerptColumns, ""), terms); n > most {
 			found, most = text, n
 		}
 	}

@@ -83,7 +83,7 @@ func taskPassages(project git.Project, terms []string) ([]Passage, error) {
 		for i := range parts {
 			parts[i] = document.Shorten(parts[i], passageSize)
 		}
-		if text := strings.TrimSpace(strings.Join(parts, "\n")); likeness(text, terms) > 0 {
+		if text := strings.TrimSpace(strings.Join(parts, "\n")); termsFound(text, terms) > 0 {
 			title := fmt.Sprintf("%s, %s", task.Start.Local().Format(time.DateOnly), task.Result)
 			passages = append(passages, Passage{Source: Task, Task: task.ID, Title: title, Text: text})
 		}

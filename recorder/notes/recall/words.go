@@ -76,9 +76,9 @@ func queryTerms(query string) []string {
 // keep a word such as NOT from being an operator.
 func anyOf(terms []string) string { return `"` + strings.Join(terms, `" OR "`) + `"` }
 
-// likeness counts the terms that text holds, in any of the forms that SQLite's
+// termsFound counts the terms that text holds, in any of the forms that SQLite's
 // stemmer might take for them.
-func likeness(text string, terms []string) int {
+func termsFound(text string, terms []string) int {
 	const longestEnding, shortestStem = 5, 3
 	text = strings.ToLower(text)
 	n := 0

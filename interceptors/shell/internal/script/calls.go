@@ -29,7 +29,7 @@ func (v value) keyword(key string) (value, bool) {
 }
 
 // emit records a call for each string that its first argument may be.
-func (r *reader) emit(kind Kind, first value, more ...value) (indexes []int) {
+func (r *evaluator) emit(kind Kind, first value, more ...value) (indexes []int) {
 	for _, text := range r.strings(first) {
 		args := []string{text}
 		for _, v := range more {
@@ -47,7 +47,7 @@ func (r *reader) emit(kind Kind, first value, more ...value) (indexes []int) {
 	return indexes
 }
 
-func (r *reader) member(v value, member string) value {
+func (r *evaluator) member(v value, member string) value {
 	switch {
 	case among(v.owner(), "environ", "env", "ENV", "$ENV"):
 		return str(r.Getenv(member))
@@ -63,7 +63,7 @@ func (r *reader) member(v value, member string) value {
 	return value{name: v.name + "." + member}
 }
 
-func (r *reader) call(receiver value, function string, args value) value {
+func (r *evaluator) call(receiver value, function string, args value) value {
 	switch {
 	case receiver.opened != nil:
 		r.fileMethod(receiver, function, args)
@@ -79,7 +79,7 @@ func (r *reader) call(receiver value, function string, args value) value {
 }
 
 // pathCall gives the value of a function that makes a path.
-func (r *reader) pathCall(owner, function string, args value) value {
+func (r *evaluator) pathCall(owner, function string, args value) value {
 	switch function {
 	case "require", "__import__", "import":
 		return value{name: strings.TrimPrefix(strings.Join(args.arg(0).choices, ""), "node:")}
@@ -118,7 +118,7 @@ func (r *reader) pathCall(owner, function string, args value) value {
 	return value{name: "?"}
 }
 
-func (r *reader) glob(pattern value) value {
+func (r *evaluator) glob(pattern value) value {
 	list := value{items: []value{}}
 	if patterns := r.texts(pattern); len(patterns) == 1 {
 		for _, match := range r.Glob(patterns[0]) {
@@ -128,7 +128,7 @@ func (r *reader) glob(pattern value) value {
 	return list
 }
 
-func (r *reader) expandUser(v value) value {
+func (r *evaluator) expandUser(v value) value {
 	expanded := slices.Clone(v.choices)
 	for i, text := range expanded {
 		if text == "~" || strings.HasPrefix(text, "~/") {
@@ -139,7 +139,7 @@ func (r *reader) expandUser(v value) value {
 }
 
 // pathMethod handles the methods of Python's Path and Ruby's Pathname.
-func (r *reader) pathMethod(file value, method string, args value) value {
+func (r *evaluator) pathMethod(file value, method string, args value) value {
 	switch method {
 	case "write_text", "write_bytes":
 		r.emit(Write, file, args.arg(0))
@@ -176,7 +176,7 @@ func (r *reader) pathMethod(file value, method string, args value) value {
 	return value{}
 }
 
-func (r *reader) open(args value) value {
+func (r *evaluator) open(args value) value {
 	file, mode := args.arg(0), args.arg(1)
 	if named, ok := args.keyword("mode"); ok {
 		mode = named
@@ -200,7 +200,7 @@ func (r *reader) open(args value) value {
 
 // fileMethod learns an opened file's text from its only write, or from its
 // being closed without one.
-func (r *reader) fileMethod(file value, method string, args value) {
+func (r *evaluator) fileMethod(file value, method string, args value) {
 	for _, index := range file.opened {
 		call := &r.calls[index]
 		texts := r.texts(args.arg(0))
@@ -218,7 +218,7 @@ func (r *reader) fileMethod(file value, method string, args value) {
 
 // isBound reports whether a variable holds the file, through which anything
 // may have written to it.
-func (r *reader) isBound(file value) bool {
+func (r *evaluator) isBound(file value) bool {
 	for _, v := range r.variables {
 		if slices.Equal(v.opened, file.opened) {
 			return true
@@ -228,7 +228,7 @@ func (r *reader) isBound(file value) bool {
 }
 
 // fileCall handles a function that changes files, and reports whether it is one.
-func (r *reader) fileCall(owner, function string, args value) bool {
+func (r *evaluator) fileCall(owner, function string, args value) bool {
 	first := args.arg(0)
 	// Names as common as remove and write count only in a module for files.
 	ofFiles := among(owner, "os", "shutil", "fs", "fse", "fsp", "fs-extra", "promises", "fs/promises", "File", "FileUtils", "IO", "Deno", "Bun") ||
@@ -264,7 +264,7 @@ func (r *reader) fileCall(owner, function string, args value) bool {
 
 // processCall handles a function that runs a command, code or SQL, and reports
 // whether it is one.
-func (r *reader) processCall(owner, function string, args value) bool {
+func (r *evaluator) processCall(owner, function string, args value) bool {
 	first, before := args.arg(0), len(r.calls)
 	switch {
 	case among(function, "exec", "eval") && owner == "" && (r.language == Python || function == "eval"):
@@ -288,7 +288,7 @@ func (r *reader) processCall(owner, function string, args value) bool {
 	return true
 }
 
-func (r *reader) start(args value) {
+func (r *evaluator) start(args value) {
 	var argv []string
 	for _, arg := range args.items {
 		switch {

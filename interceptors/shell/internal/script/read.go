@@ -7,14 +7,14 @@ import (
 
 func str(choices ...string) value { return value{choices: choices} }
 
-func (r *reader) peek(n int) token {
+func (r *evaluator) peek(n int) token {
 	if n < len(r.tokens) {
 		return r.tokens[n]
 	}
 	return token{}
 }
 
-func (r *reader) at(n int, kind tokenKind, texts ...string) bool {
+func (r *evaluator) at(n int, kind tokenKind, texts ...string) bool {
 	t := r.peek(n)
 	for _, text := range texts {
 		if t.kind == kind && t.text == text {
@@ -24,10 +24,10 @@ func (r *reader) at(n int, kind tokenKind, texts ...string) bool {
 	return false
 }
 
-func (r *reader) skip(n int) { r.tokens = r.tokens[min(n, len(r.tokens)):] }
+func (r *evaluator) skip(n int) { r.tokens = r.tokens[min(n, len(r.tokens)):] }
 
 // sequence reads arguments, items or statements up to a closing bracket.
-func (r *reader) sequence(closer string) value {
+func (r *evaluator) sequence(closer string) value {
 	list := value{items: []value{}, keywords: map[string]value{}}
 	statements := closer == "" || closer == "}"
 	for fresh := true; r.peek(0).kind != end; {
@@ -65,7 +65,7 @@ func (r *reader) sequence(closer string) value {
 
 // wholeExpression is expression, but unknown where an operator that is not
 // understood follows.
-func (r *reader) wholeExpression() value {
+func (r *evaluator) wholeExpression() value {
 	v := r.expression()
 	if r.peek(0).kind == end || r.at(0, symbol, ",", ";", "\n", ")", "]", "}") {
 		return v
@@ -73,7 +73,7 @@ func (r *reader) wholeExpression() value {
 	return value{}
 }
 
-func (r *reader) expression() value {
+func (r *evaluator) expression() value {
 	if r.depth++; r.depth > maxDepth {
 		r.tokens = nil
 	}
@@ -96,7 +96,7 @@ func (r *reader) expression() value {
 	}
 }
 
-func (r *reader) term() value {
+func (r *evaluator) term() value {
 	v := r.primary()
 	for {
 		switch {
@@ -122,7 +122,7 @@ func (r *reader) term() value {
 }
 
 // arguments reads a call's arguments, which in Ruby and Perl need no brackets.
-func (r *reader) arguments() (value, bool) {
+func (r *evaluator) arguments() (value, bool) {
 	if r.at(0, symbol, "(") {
 		r.skip(1)
 		return r.sequence(")"), true
@@ -139,7 +139,7 @@ func (r *reader) arguments() (value, bool) {
 	}
 }
 
-func (r *reader) primary() value {
+func (r *evaluator) primary() value {
 	for r.at(0, name, "await", "new", "my") {
 		r.skip(1)
 	}
@@ -173,7 +173,7 @@ func (r *reader) primary() value {
 }
 
 // interpolate fills in the plain variables in a string.
-func (r *reader) interpolate(t token) value {
+func (r *evaluator) interpolate(t token) value {
 	v, rest := str(""), t.text
 	for t.opener != "" && strings.Contains(rest, t.opener) {
 		before, after, _ := strings.Cut(rest, t.opener)
@@ -190,7 +190,7 @@ func (r *reader) interpolate(t token) value {
 }
 
 // texts returns the strings that v may be.
-func (r *reader) texts(v value) []string {
+func (r *evaluator) texts(v value) []string {
 	if v.choices == nil {
 		return []string{r.Unknown}
 	}
@@ -198,7 +198,7 @@ func (r *reader) texts(v value) []string {
 }
 
 // strings is texts for each item of a list.
-func (r *reader) strings(v value) []string {
+func (r *evaluator) strings(v value) []string {
 	if v.items == nil {
 		return r.texts(v)
 	}
@@ -209,7 +209,7 @@ func (r *reader) strings(v value) []string {
 	return all[:min(len(all), maxChoices)]
 }
 
-func (r *reader) concatenate(a value, separator string, b value) value {
+func (r *evaluator) concatenate(a value, separator string, b value) value {
 	if a.choices == nil && b.choices == nil {
 		return value{}
 	}

@@ -78,7 +78,7 @@ type value struct {
 	opened []int
 }
 
-type reader struct {
+type evaluator struct {
 	World
 	language     Language
 	tokens       []token
@@ -90,7 +90,7 @@ type reader struct {
 
 // Calls returns the calls in code, in the order that they are written.
 func Calls(language Language, code string, world World) []Call {
-	r := &reader{World: world, language: language, tokens: tokenize(language, code), variables: map[string]value{}}
+	r := &evaluator{World: world, language: language, tokens: tokenize(language, code), variables: map[string]value{}}
 	r.inMemory = strings.Contains(code, ":memory:")
 	r.sequence("")
 	return r.calls

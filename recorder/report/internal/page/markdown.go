@@ -44,18 +44,10 @@ func (p Page) Markdown() string {
 		block(strings.Join(items, "\n"))
 		if block(inert(a.Where)); a.Code != "" {
 			fence := wording.Fence(a.Code, "```")
-			block(fence + a.Language + "\n" + printableLines(a.Code) + "\n" + fence)
+			block(fence + a.Language + "\n" + wording.PrintableLines(a.Code) + "\n" + fence)
 		}
 	}
 	return strings.TrimSuffix(out.String(), "\n")
-}
-
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = wording.Printable(lines[i])
-	}
-	return strings.Join(lines, "\n")
 }
 
 // inert keeps text from becoming a link, an image, a tag or the end of a cell.

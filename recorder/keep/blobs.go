@@ -6,25 +6,26 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
 )
 
-// Shelf is a folder of file contents, each compressed and named by its hash.
+// BlobStore is a folder of file contents, each compressed and named by its hash.
 // A session has one, so that it can expire as a whole.
-type Shelf string
+type BlobStore string
 
 var compressors sync.Pool
 
-// Has reports whether the shelf holds this content.
-func (s Shelf) Has(hash string) bool {
-	_, err := os.Stat(join(string(s), hash))
+// Has reports whether the blob store holds this content.
+func (s BlobStore) Has(hash string) bool {
+	_, err := os.Stat(filepath.Join(string(s), hash))
 	return err == nil
 }
 
 // Put stores content.
-func (s Shelf) Put(content []byte) error {
+func (s BlobStore) Put(content []byte) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ func (s Shelf) Put(content []byte) error {
 	if err := cmp.Or(compress(f, content), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), join(string(s), hash(content)))
+	return os.Rename(f.Name(), filepath.Join(string(s), hash(content)))
 }
 
 func compress(to io.Writer, content []byte) error {
@@ -53,14 +54,14 @@ func compress(to io.Writer, content []byte) error {
 }
 
 // Get returns a version's content, checked against its hash; nil if it is absent.
-func (s Shelf) Get(v Version) ([]byte, error) {
+func (s BlobStore) Get(v Version) ([]byte, error) {
 	switch {
 	case !v.Exists():
 		return nil, nil
 	case v.Hash == "":
 		return nil, errors.New("not copied: " + v.Skipped)
 	}
-	f, err := os.Open(join(string(s), v.Hash))
+	f, err := os.Open(filepath.Join(string(s), v.Hash))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, errors.New("its snapshot is gone")
 	} else if err != nil {

@@ -18,9 +18,9 @@ const (
 	maxInstructions  = 1 << 20
 )
 
-// place is a project's tasks, with its policy and instructions where those are
+// projectTasks is a project's tasks, with its policy and instructions where those are
 // on this machine.
-type place struct {
+type projectTasks struct {
 	*builder
 	name             string
 	all, before, now []*task
@@ -41,8 +41,8 @@ type line struct {
 
 func (l line) String() string { return l.file + ":" + strconv.Itoa(l.number) }
 
-func (b *builder) newPlace(name string, tasks []*task) *place {
-	p := &place{builder: b, name: name, all: tasks, policy: policy.Default(), files: map[string][]line{}}
+func (b *builder) newProjectTasks(name string, tasks []*task) *projectTasks {
+	p := &projectTasks{builder: b, name: name, all: tasks, policy: policy.Default(), files: map[string][]line{}}
 	p.before, p.now = split(tasks, b.Period.Since.Truncate(time.Millisecond))
 	if p.project = p.locate(); p.project.Root == "" {
 		return p
@@ -56,7 +56,7 @@ func (b *builder) newPlace(name string, tasks []*task) *place {
 }
 
 // locate never follows a path from an import, which anyone may have written.
-func (p *place) locate() git.Project {
+func (p *projectTasks) locate() git.Project {
 	if here := p.Here.ID(); here != "" && p.projects[here] == p.name {
 		return p.Here
 	}
@@ -85,7 +85,7 @@ func parseSource(source string) (file string, number int, ok bool) {
 }
 
 // lines returns an instruction file's lines; none where it cannot be read.
-func (p *place) lines(ctx context.Context, file string) []line {
+func (p *projectTasks) lines(ctx context.Context, file string) []line {
 	lines, known := p.files[file]
 	if !known && p.project.Root != "" {
 		lines = readLines(ctx, p.project, file)
@@ -122,15 +122,15 @@ func readLines(ctx context.Context, project git.Project, file string) []line {
 // blame returns when each committed line of a file was written, by its number.
 func blame(ctx context.Context, project git.Project, file string) map[int]time.Time {
 	// Git fails for a file that it does not track, which has no such lines.
-	out, _ := project.Git(ctx, "blame", "--line-porcelain", "--no-textconv", "-w", "--", file).Output()
+	rows, _ := project.Command(ctx, "blame", "--line-porcelain", "-w", "--", file).Lines()
 	times, number, committed := map[int]time.Time{}, 0, false
 	header := true
-	for row := range strings.Lines(string(out)) {
+	for _, row := range rows {
 		if header {
 			number, committed = number+1, !strings.HasPrefix(row, "0000000000000000")
 		}
 		if text, ok := strings.CutPrefix(row, "author-time "); ok && committed {
-			seconds, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+			seconds, _ := strconv.ParseInt(text, 10, 64)
 			// Git drops the fraction. A task of that second must not count as later.
 			times[number] = time.Unix(seconds+1, 0)
 		}

@@ -1,0 +1,184 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Lister reads listings of a project. It writes nothing, so it works where .git
+// is read-only. It keeps the first failure, and gives empty answers after it.
+type Lister struct {
+	// Err is the first failure.
+	Err error
+	// SubmoduleChanged is set once [Lister.Disk] has met one, of which it lists only the commit.
+	SubmoduleChanged bool
+
+	ctx     context.Context
+	project Project
+	env     []string
+}
+
+// Lister returns a lister that goes by an index file; "" is the worktree's own.
+func (p Project) Lister(ctx context.Context, indexFile string) *Lister {
+	l := &Lister{ctx: ctx, project: p}
+	if indexFile != "" {
+		l.env = []string{"GIT_INDEX_FILE=" + indexFile}
+	}
+	return l
+}
+
+func (l *Lister) git(input string, args ...string) (out string) {
+	if l.Err == nil {
+		out, l.Err = l.project.Command(l.ctx, args...).NoTimeout().Input(input).Env(l.env...).Text()
+	}
+	return out
+}
+
+func (l *Lister) records(args ...string) []string { return split(l.git("", args...), "\x00") }
+
+// list reads records that have the mode first, the id in the given column, and
+// the path after a tab.
+func (l *Lister) list(column int, args ...string) Listing {
+	files := Listing{}
+	for _, record := range l.records(args...) {
+		about, path, _ := strings.Cut(record, "\t")
+		if columns := strings.Fields(about); len(columns) > column {
+			files[path] = File{columns[0], columns[column]}
+		}
+	}
+	return files
+}
+
+// Revision is empty for a commit that does not exist, as on a new branch.
+func (l *Lister) Revision(name string) Listing {
+	if l.project.Command(l.ctx, "rev-parse", "--verify", "--quiet", name).Run() != nil {
+		return Listing{}
+	}
+	return l.list(2, "ls-tree", "-r", "-z", name)
+}
+
+// Index returns the staged files.
+func (l *Lister) Index() Listing { return l.list(1, "ls-files", "--stage", "-z") }
+
+// Untracked returns the paths that are neither tracked nor ignored. That of a
+// nested repository ends in a slash.
+func (l *Lister) Untracked() []string {
+	return l.records("ls-files", "-z", "--others", "--exclude-standard")
+}
+
+// Matching returns the paths that pathspecs, given in dir, select.
+func (l *Lister) Matching(dir string, specs []string, hasHead bool) []string {
+	args := []string{"-C", dir, "ls-files", "-z", "--full-name"}
+	if hasHead {
+		args = append(args, "--with-tree=HEAD")
+	}
+	return l.records(slices.Concat(args, []string{"--"}, specs)...)
+}
+
+// Disk returns the tracked files as they are now. It also drops from index what
+// git add -N put there, which a commit leaves out.
+func (l *Lister) Disk(index Listing) Listing {
+	disk := maps.Clone(index)
+	var plain []string
+	// Each record is ":OLDMODE NEWMODE OLDID NEWID STATUS", then the path.
+	for record := range slices.Chunk(l.records("diff-files", "--raw", "-z", "--no-renames"), 2) {
+		columns := strings.Fields(record[0])
+		if len(record) < 2 || len(columns) < 5 {
+			continue
+		}
+		mode, path := columns[1], record[1]
+		if columns[4] == "A" {
+			delete(index, path)
+		}
+		switch mode {
+		case ModeAbsent:
+			delete(disk, path)
+		case modeLink:
+			disk[path] = l.link(path)
+		case modeSubmodule:
+			l.SubmoduleChanged = true
+			disk[path] = File{mode, strings.TrimSpace(l.git("", "-C", path, "rev-parse", "HEAD"))}
+		default:
+			disk[path] = File{mode, index[path].ID}
+			plain = append(plain, path)
+		}
+	}
+	l.hash(disk, l.project.DropUnchangedLFS(l.ctx, plain))
+	return disk
+}
+
+func (l *Lister) link(path string) File {
+	target, _ := os.Readlink(filepath.Join(l.project.Root, path))
+	return File{modeLink, strings.TrimSpace(l.git(target, "hash-object", "--stdin"))}
+}
+
+// hash gives plain files the ids that git would on adding them.
+func (l *Lister) hash(files Listing, paths []string) {
+	// The paths go in batches, to stay below the system's limit on arguments.
+	for batch := range slices.Chunk(paths, 200) {
+		for i, id := range strings.Fields(l.git("", append([]string{"hash-object", "--"}, batch...)...)) {
+			files[batch[i]] = File{files[batch[i]].Mode, id}
+		}
+	}
+}
+
+// Content lists every file that git does not ignore, as it is now, with no modes.
+// Staging and committing leave it the same. A nested repository is one file.
+func (p Project) Content(ctx context.Context) (Listing, error) {
+	if !p.IsRepository() {
+		return plainContent(os.DirFS(p.Root))
+	}
+	l := p.Lister(ctx, "")
+	files := l.Disk(l.Index())
+	var plain []string
+	for _, path := range l.Untracked() {
+		switch info, err := os.Lstat(filepath.Join(p.Root, path)); {
+		case err != nil:
+		case info.IsDir():
+			files[strings.TrimSuffix(path, "/")] = File{Mode: modeSubmodule}
+		case info.Mode().IsRegular():
+			plain = append(plain, path)
+		default:
+			files[path] = l.link(path)
+		}
+	}
+	l.hash(files, plain)
+	for path, file := range files {
+		if file.Mode != modeSubmodule {
+			files[path] = File{ID: file.ID}
+		} else if root := filepath.Join(p.Root, path); Find(root).Root == root {
+			nested, err := Find(root).Content(ctx)
+			files[path], l.Err = File{ID: nested.Digest().Short()}, cmp.Or(l.Err, err)
+		} else {
+			delete(files, path)
+		}
+	}
+	return files, l.Err
+}
+
+// plainContent reads every file of a project that git knows nothing of.
+func plainContent(folder fs.FS) (Listing, error) {
+	files := Listing{}
+	return files, fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		file, err := folder.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		sum := sha256.New()
+		_, err = io.Copy(sum, file)
+		files[path] = File{ID: string(sum.Sum(nil))}
+		return err
+	})
+}
