@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 )
 
 // pass is a check that succeeded on one exact tree.
@@ -133,7 +133,7 @@ func (g *Gate) judgeUnstaged(c attempt, t *pendingCommit) []interceptors.Match {
 	if len(t.unstaged) == 0 {
 		return nil
 	}
-	files := strings.Join(t.unstaged[:min(len(t.unstaged), 5)], ", ")
+	files := wording.Few(t.unstaged, 5)
 	m := c.refusal(RuleUnstaged, "the checks passed on the files on disk, but the commit holds other versions of "+files)
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -78,12 +78,3 @@ func holds(paths []string, dir string) bool {
 	}
 	return false
 }
-
-// IsDependencyFolder is [files.IsDependencyFolder].
-func IsDependencyFolder(name string) bool { return files.IsDependencyFolder(name) }
-
-// IsBuildFolder is [files.IsBuildFolder].
-func IsBuildFolder(name string) bool { return files.IsBuildFolder(name) }
-
-// IsLitter is [files.IsLitter].
-func IsLitter(rel string) bool { return files.IsLitter(rel) }

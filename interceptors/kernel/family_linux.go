@@ -13,7 +13,7 @@ import (
 
 // image is one running program: an exec that succeeded, and all its forks.
 type image struct {
-	stamp stamp
+	execID execID
 	// process is nil for the launcher.
 	process *interceptors.Process
 	// used is the family's clock when it last made a call.
@@ -30,26 +30,26 @@ type attempt struct {
 }
 
 // family knows which program each thread runs, and which program started that.
-// Forks are not trapped, since that would be slow, so it goes by stamps.
+// Forks are not trapped, since that would be slow, so it goes by execIDs.
 type family struct {
 	threads  map[int]*image
-	images   map[stamp]*image
+	images   map[execID]*image
 	attempts map[int]attempt
 	// starter last made an exec, and is the likeliest source of a new thread.
 	starter *image
 	// launched is the command's first Process.
 	launched *interceptors.Process
 
-	// clock counts new threads and attempts; burden is their rough size in bytes
+	// clock counts new threads and attempts; addedBytes is their rough size in bytes
 	// since the last tidying.
-	clock, burden int
+	clock, addedBytes int
 }
 
 const (
-	// entryBurden and tidyBurden make for a tidying about every 1,000 processes,
+	// entryBytes and tidyAfterBytes make for a tidying about every 1,000 processes,
 	// and sooner where command lines are long.
-	entryBurden = 1 << 10
-	tidyBurden  = 2 << 20
+	entryBytes     = 1 << 10
+	tidyAfterBytes = 2 << 20
 	// attemptGrace and imageGrace are how long, by the clock, the dead are
 	// remembered for the sake of forks that have not yet shown themselves.
 	attemptGrace = 256
@@ -59,23 +59,23 @@ const (
 )
 
 func newFamily() *family {
-	return &family{threads: map[int]*image{}, images: map[stamp]*image{}, attempts: map[int]attempt{}}
+	return &family{threads: map[int]*image{}, images: map[execID]*image{}, attempts: map[int]attempt{}}
 }
 
 // imageOf returns the program that a stopped thread runs.
 func (f *family) imageOf(m *memory) (*image, error) {
-	if known := f.threads[m.tid]; known != nil && m.bears(&known.stamp) {
+	if known := f.threads[m.tid]; known != nil && m.runs(&known.execID) {
 		known.used = f.clock
 		return known, nil
 	}
 	found := f.starter
-	if found == nil || !m.bears(&found.stamp) {
+	if found == nil || !m.runs(&found.execID) {
 		s, filename, err := m.origin()
 		if err != nil {
 			return nil, err
 		}
 		if found = f.images[s]; found == nil {
-			found = &image{stamp: s}
+			found = &image{execID: s}
 			// The first program of all is the launcher.
 			if f.clock > 0 {
 				name, _ := m.text(filename, unix.PathMax)
@@ -165,8 +165,8 @@ func shortened(p *interceptors.Process) *interceptors.Process {
 
 func (f *family) grow(size int) {
 	f.clock++
-	if f.burden += entryBurden + size; f.burden >= tidyBurden {
-		f.burden = 0
+	if f.addedBytes += entryBytes + size; f.addedBytes >= tidyAfterBytes {
+		f.addedBytes = 0
 		f.tidy()
 	}
 }
@@ -177,7 +177,7 @@ func (f *family) tidy() {
 	for _, running := range f.threads {
 		running.used = f.clock
 	}
-	maps.DeleteFunc(f.images, func(_ stamp, i *image) bool { return f.clock-i.used > imageGrace })
+	maps.DeleteFunc(f.images, func(_ execID, i *image) bool { return f.clock-i.used > imageGrace })
 	maps.DeleteFunc(f.attempts, func(pid int, a attempt) bool { return f.clock-a.made > attemptGrace && !isAlive(pid) })
 }
 

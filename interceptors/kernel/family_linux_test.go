@@ -10,15 +10,15 @@ import (
 func TestEndedProcessesAreForgotten(t *testing.T) {
 	const pastPidMax = 1 << 23
 	f := newFamily()
-	live := &image{stamp: stamp{address: 1}}
-	f.threads[os.Getpid()], f.images[live.stamp] = live, live
+	live := &image{execID: execID{address: 1}}
+	f.threads[os.Getpid()], f.images[live.execID] = live, live
 	for i := range 20_000 {
-		dead := &image{stamp: stamp{address: uint64(2 + i)}, used: f.clock}
-		f.threads[pastPidMax+i], f.images[dead.stamp] = dead, dead
+		dead := &image{execID: execID{address: uint64(2 + i)}, used: f.clock}
+		f.threads[pastPidMax+i], f.images[dead.execID] = dead, dead
 		f.attempted(pastPidMax+i, dead, "true", &interceptors.Action{Argv: []string{"true"}})
 	}
-	if n := max(len(f.threads), len(f.images), len(f.attempts)); n > 2*imageGrace || f.images[live.stamp] != live {
-		t.Errorf("%d entries are kept, and for the live program %v", n, f.images[live.stamp])
+	if n := max(len(f.threads), len(f.images), len(f.attempts)); n > 2*imageGrace || f.images[live.execID] != live {
+		t.Errorf("%d entries are kept, and for the live program %v", n, f.images[live.execID])
 	}
 }
 

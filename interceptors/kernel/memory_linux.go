@@ -22,7 +22,7 @@ const page = 4096
 type memory struct {
 	tid      int
 	wordSize int
-	// path is the text at pathAddress, if it could be read along with a stamp.
+	// path is the text at pathAddress, if it could be read along with an execID.
 	pathAddress uint64
 	path        string
 }
@@ -95,17 +95,17 @@ func (m memory) texts(address uint64) ([]string, error) {
 	return nil, nil
 }
 
-// stamp tells one exec from every other: the random bytes that the kernel puts
+// execID tells one exec from every other: the random bytes that the kernel puts
 // on a new program's stack. A fork inherits them and nothing else does, so they
 // hold where pids mislead: for orphans, after a failed exec, after pid reuse.
-type stamp struct {
+type execID struct {
 	address uint64
 	random  [16]byte
 }
 
-// bears reports whether the thread runs the program with this stamp. Every call
+// runs reports whether the thread runs the program with this execID. Every call
 // needs that and its path, so one system call reads both.
-func (m *memory) bears(s *stamp) bool {
+func (m *memory) runs(s *execID) bool {
 	const size = len(s.random)
 	var buffer [size + 256]byte
 	local := unix.Iovec{Base: &buffer[0], Len: uint64(len(buffer))}
@@ -124,13 +124,13 @@ func (m *memory) bears(s *stamp) bool {
 	return true
 }
 
-// origin returns the thread's stamp, and the address of the file name that its
+// origin returns the thread's execID, and the address of the file name that its
 // exec was given.
-func (m memory) origin() (s stamp, filename uint64, err error) {
+func (m memory) origin() (s execID, filename uint64, err error) {
 	const atRandom, atExecFn = 25, 31
 	vector, err := os.ReadFile(procPath(m.tid, "auxv"))
 	if err != nil {
-		return stamp{}, 0, err
+		return execID{}, 0, err
 	}
 	for ; len(vector) >= 2*m.wordSize; vector = vector[2*m.wordSize:] {
 		switch value := m.word(vector[m.wordSize:]); m.word(vector) {

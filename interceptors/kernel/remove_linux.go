@@ -16,7 +16,7 @@ import (
 
 // deletion is what a program's removals so far say about its next.
 type deletion struct {
-	manner manner
+	deleteStyle deleteStyle
 	// sweeps are the recursive deletes that it is in the middle of.
 	sweeps []*sweep
 	trials []trial
@@ -27,12 +27,12 @@ type deletion struct {
 // maxAtOnce bounds the sweeps and the trials that are followed in one program.
 const maxAtOnce = 64
 
-// manner is how a program goes about deleting a tree.
-type manner uint8
+// deleteStyle is how a program goes about deleting a tree.
+type deleteStyle uint8
 
 const (
 	// byDescriptor lists a folder and unlinks through its descriptor: Go, Rust, C++.
-	byDescriptor manner = iota + 1
+	byDescriptor deleteStyle = iota + 1
 	// likePython does too, but rewinds the descriptor after listing.
 	likePython
 	// likeNode tries rmdir first, and then goes by whole paths.
@@ -43,7 +43,7 @@ const (
 	likeRm
 )
 
-func mannerOf(tid int) manner {
+func deleteStyleOf(tid int) deleteStyle {
 	exe, _ := os.Readlink(procPath(tid, "exe"))
 	name := filepath.Base(exe)
 	switch {
@@ -119,8 +119,8 @@ func (d *deletion) sweepOver(path string) *sweep {
 
 func (s *server) remove(c caller, r request) (deed, error) {
 	state := &c.image.deletion
-	if state.manner == 0 {
-		state.manner = mannerOf(c.tid)
+	if state.deleteStyle == 0 {
+		state.deleteStyle = deleteStyleOf(c.tid)
 	}
 	text, err := c.text(r.target.address, unix.PathMax)
 	if err != nil || text == "" {
@@ -172,7 +172,7 @@ func (s *server) remove(c caller, r request) (deed, error) {
 
 func (c caller) removal(path string) deed {
 	action := c.action(interceptors.Delete, path)
-	action.Recursive = c.image.deletion.manner == likeFind
+	action.Recursive = c.image.deletion.deleteStyle == likeFind
 	return deed{actions: []interceptors.Action{action}}
 }
 
@@ -181,7 +181,7 @@ func (d *deletion) continues(removal deed, path string) (deed, bool) {
 	if w := d.sweepOver(path); w != nil {
 		return w.include(removal), true
 	}
-	if d.manner == likeRm || d.manner == likeFind {
+	if d.deleteStyle == likeRm || d.deleteStyle == likeFind {
 		removal.settle = d.stopAfterRefusal
 		return removal, true
 	}

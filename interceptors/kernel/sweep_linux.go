@@ -21,10 +21,10 @@ func (s *server) sweepRoot(c caller, dirfd int, e entry, path string) string {
 		return root
 	}
 	// A program that empties a folder has listed it, and starts at the top of the list.
-	if dirfd == unix.AT_FDCWD || !hasListed(c.tid, dirfd, state.manner) || firstName(e.fd, ".") != e.name {
+	if dirfd == unix.AT_FDCWD || !hasListed(c.tid, dirfd, state.deleteStyle) || firstName(e.fd, ".") != e.name {
 		return ""
 	}
-	listed := s.listedFolders(c.tid, state.manner)
+	listed := s.listedFolders(c.tid, state.deleteStyle)
 	root := ""
 	// It works depth first, and holds each folder open from the root down.
 	for dir := filepath.Dir(path); slices.Contains(listed, dir) && dir != path; path, dir = dir, filepath.Dir(dir) {
@@ -53,7 +53,7 @@ func (t trial) holds(path string) bool {
 }
 
 func (d *deletion) triedFull(path string) {
-	if d.manner != likeNode {
+	if d.deleteStyle != likeNode {
 		return
 	}
 	d.trials = slices.DeleteFunc(d.trials, func(t trial) bool { return t.folder == path })
@@ -87,7 +87,7 @@ func sortsFirst(root, path string) bool {
 }
 
 // hasListed reports whether a process has read the folder behind its descriptor.
-func hasListed(tid, fd int, m manner) bool {
+func hasListed(tid, fd int, m deleteStyle) bool {
 	info := "fdinfo/" + strconv.Itoa(fd)
 	if m == likePython {
 		// shutil.rmtree opens folders as plain files. People say O_DIRECTORY.
@@ -99,7 +99,7 @@ func hasListed(tid, fd int, m manner) bool {
 }
 
 // listedFolders returns the folders that a process has listed and holds open.
-func (s *server) listedFolders(tid int, m manner) []string {
+func (s *server) listedFolders(tid int, m deleteStyle) []string {
 	descriptors, _ := os.ReadDir(procPath(tid, "fd"))
 	var folders []string
 	for _, descriptor := range descriptors {

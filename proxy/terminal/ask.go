@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
+
+	"guard/interceptors/wording"
 )
 
 const (
@@ -80,9 +81,7 @@ func (m *Monitor) forget(id int) {
 // clipped bounds a question, and says what it leaves out.
 func (q Question) clipped() *Question {
 	q.Subject, q.Why = clip(q.Subject), clip(q.Why)
-	if more := len(q.Loses) - maxLosses; more > 0 {
-		q.Loses = append(slices.Clone(q.Loses[:maxLosses]), fmt.Sprintf("and %d more", more))
-	}
+	q.Loses = wording.First(q.Loses, maxLosses)
 	return &q
 }
 
