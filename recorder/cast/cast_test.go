@@ -51,7 +51,8 @@ func TestTextWrapsWideCharacters(t *testing.T) {
 		"一二三\x1b[1;1Hab🙂": "ab🙂三\n",
 	} {
 		var got bytes.Buffer
-		if err := Text(&got, Header{Width: 6, Height: 4}, slices.Values([]Frame{{Code: Output, Data: output}})); err != nil || got.String() != want {
+		err := Text(&got, Header{Width: 6, Height: 4}, slices.Values([]Frame{{Code: Output, Data: output}}))
+		if err != nil || got.String() != want {
 			t.Errorf("%q gave %q, %v; want %q", output, &got, err, want)
 		}
 	}
@@ -68,4 +69,24 @@ func FuzzTextNeitherHangsNorPanics(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestOnlyDrawingIsKeptHoweverOutputIsCut(t *testing.T) {
+	for output, want := range map[string]string{
+		"\x1b[;5H\x1b[38:2::1:2:3;4m\x1b[m\x1b(B\x1b7é\r\n": "\x1b[;5H\x1b[38:2::1:2:3;4m\x1b[m\x1b(B\x1b7é\r\n",
+		"a\x1b]0;✳ 中文\ab\x1b]52;c;aGk=\x1b\\c\x1bP+q\x1b\\": "abc",
+		"\x1b\x1b\x1b[6n[6n\x05\u009b6n\x1b[2 q\x1b#8":      "[6n6n",
+		"\x1b[?1000;25l\x1b[123456b":                        "\x1b[?25l\x1b[999b",
+	} {
+		for size := 1; size <= len(output); size++ {
+			var drawing Drawing
+			var got []byte
+			for piece := range slices.Chunk([]byte(output), size) {
+				got = append(got, drawing.Filter(string(piece))...)
+			}
+			if string(got) != want {
+				t.Errorf("%q in pieces of %d: got %q, want %q", output, size, got, want)
+			}
+		}
+	}
 }

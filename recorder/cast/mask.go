@@ -3,6 +3,8 @@ package cast
 import (
 	"bytes"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"guard/recorder/redact"
 )
 
@@ -33,15 +35,16 @@ func mask(output []byte, secrets redact.Redactor) []byte {
 // each byte, or nil where those are the same. A change of colour may stand in the
 // middle of a token, as grep puts it; any other sequence parts words.
 func visible(output []byte) (text []byte, places []int32) {
-	if bytes.IndexByte(output, esc) < 0 {
+	if bytes.IndexByte(output, ansi.ESC) < 0 {
 		return output, nil
 	}
 	text, places = make([]byte, 0, len(output)), make([]int32, 0, len(output))
 	for i := 0; i < len(output); {
 		c, n := output[i], 1
 		// Only CSI is skipped: a title or a link may itself hold a secret.
-		if c == esc && i+1 < len(output) && (output[i+1] == '[' || output[i+1] == '(') {
-			c, n = ' ', max(1, escapeLength(output[i:]))
+		if c == ansi.ESC && i+1 < len(output) && (output[i+1] == '[' || output[i+1] == '(') {
+			_, _, n, _ = ansi.DecodeSequence(output[i:], ansi.NormalState, nil)
+			c = ' '
 			if final := output[i+n-1]; final == 'm' || final == 'K' || output[i+1] == '(' {
 				i += n
 				continue

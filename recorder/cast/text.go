@@ -58,7 +58,7 @@ func (t *transcript) draw(output []byte) {
 			end++
 		}
 		step := output[:end]
-		if next := bytes.IndexByte(step[1:], esc); next >= 0 {
+		if next := bytes.IndexByte(step[1:], ansi.ESC); next >= 0 {
 			step = step[:1+next]
 		}
 		if t.screen.IsAltScreen() && leavesAlternate(step) {

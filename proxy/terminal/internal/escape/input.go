@@ -3,6 +3,9 @@ package escape
 import (
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/ansi/parser"
 )
 
 // Kind says what a piece of input is.
@@ -49,11 +52,27 @@ const (
 	maxToken    = 4096
 )
 
+// state is where input stands. Only control sequences follow the grammar of output,
+// which the parser knows. It would take Alt-Enter for half a sequence, and the rest of
+// a paste, a mouse report or a reply with an ESC in it for keys, which answer questions.
+type state uint8
+
+const (
+	ground state = iota
+	escaped
+	control
+	inString
+	stringEnding
+	shifted
+	mouseBytes
+	pasting
+)
+
 // Input splits what a terminal sends into tokens. The zero value is ready for use.
 type Input struct {
 	state  state
 	raw    []byte
-	params []byte
+	parser *ansi.Parser
 	// count is the bytes seen of a mouse report or of the end of a paste.
 	count   int
 	last    time.Time
@@ -113,12 +132,12 @@ func (in *Input) step(b byte) (token Token, done bool) {
 		in.count++
 		return Token{Kind: Motion}, in.count == 3
 	case in.state == inString || in.state == stringEnding:
-		done = b == bel || in.state == stringEnding && b == '\\'
-		if in.state = inString; b == esc {
+		done = b == ansi.BEL || in.state == stringEnding && b == '\\'
+		if in.state = inString; b == ansi.ESC {
 			in.state = stringEnding
 		}
 		return Token{Kind: Reply}, done
-	case b == esc:
+	case b == ansi.ESC:
 		in.state = escaped
 	case in.state == ground:
 		return key(int(b), 0), true
@@ -126,10 +145,10 @@ func (in *Input) step(b byte) (token Token, done bool) {
 		return in.afterEscape(b)
 	case in.state == shifted:
 		return arrow(b), true
+	case in.parser.Advance(b) == parser.DispatchAction:
+		return in.dispatch(ansi.Cmd(in.parser.Command()), in.parser.Params())
 	case b >= '@':
-		return in.dispatch(b)
-	case len(in.params) < maxParams:
-		in.params = append(in.params, b)
+		return Token{Kind: OtherKey}, true
 	}
 	return Token{}, false
 }
@@ -138,7 +157,7 @@ func (in *Input) endsPaste(b byte) bool {
 	switch b {
 	case pasteEnd[in.count]:
 		in.count++
-	case esc:
+	case ansi.ESC:
 		in.count = 1
 	default:
 		in.count = 0
@@ -149,10 +168,14 @@ func (in *Input) endsPaste(b byte) bool {
 func (in *Input) afterEscape(b byte) (token Token, done bool) {
 	switch {
 	case b == '[':
-		in.state, in.params = control, in.params[:0]
+		if in.state = control; in.parser == nil {
+			in.parser = newParser()
+		}
+		in.parser.Reset()
+		in.parser.Advance(ansi.CSI)
 	case b == 'O':
 		in.state = shifted
-	case opensString(b):
+	case strings.IndexByte("]P_^X", b) >= 0:
 		in.state = inString
 	default:
 		return Token{Kind: OtherKey}, true
@@ -160,11 +183,10 @@ func (in *Input) afterEscape(b byte) (token Token, done bool) {
 	return Token{}, false
 }
 
-func (in *Input) dispatch(final byte) (token Token, done bool) {
-	prefix, params := splitPrefix(in.params)
-	first := number(params)
+func (in *Input) dispatch(cmd ansi.Cmd, params ansi.Params) (token Token, done bool) {
+	prefix, final, first := cmd.Prefix(), cmd.Final(), param(params, 0, 0)
 	switch {
-	case final == 'M' && len(in.params) == 0:
+	case cmd == 'M' && len(params) == 0:
 		in.state, in.count = mouseBytes, 0
 		return Token{}, false
 	case final == '~' && first == 200:

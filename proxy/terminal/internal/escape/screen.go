@@ -5,34 +5,21 @@ package escape
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/ansi/parser"
 )
 
-const (
-	bel = 0x07
-	can = 0x18
-	sub = 0x1a
-	esc = 0x1b
-
-	// maxParams bounds what is kept of one sequence.
-	maxParams = 96
-)
-
-type state uint8
-
-const (
-	ground state = iota
-	escaped
-	intermediate
-	control
-	inString
-	// The rest occur in input only.
-	stringEnding
-	shifted
-	mouseBytes
-	pasting
-)
+// newParser returns a parser that keeps next to nothing of a string, such as a title or an image.
+func newParser() *ansi.Parser {
+	p := new(ansi.Parser)
+	p.SetParamsSize(parser.MaxParamsSize)
+	p.SetDataSize(1)
+	return p
+}
 
 // switches are the private modes that are off in a shell: application cursor
 // keys, mouse and focus reports, bracketed paste, theme and size reports.
@@ -55,14 +42,7 @@ type Modes struct {
 }
 
 // BracketedPaste reports whether the terminal marks pastes.
-func (m Modes) BracketedPaste() bool {
-	for i, mode := range switches {
-		if mode == 2004 {
-			return m.on[i]
-		}
-	}
-	return false
-}
+func (m Modes) BracketedPaste() bool { return m.on[slices.Index(switches[:], 2004)] }
 
 // Undo returns what puts the terminal back as a shell expects it.
 func (m Modes) Undo() string {
@@ -92,8 +72,7 @@ func (m Modes) Undo() string {
 // Screen follows a program's output. The zero value is ready for use.
 type Screen struct {
 	Modes
-	state  state
-	params []byte
+	parser *ansi.Parser
 	// tail is the end of the output, in which a character may be unfinished.
 	tail [utf8.UTFMax]byte
 }
@@ -103,22 +82,27 @@ func (s *Screen) Follow(data []byte) {
 	for _, b := range data[max(0, len(data)-len(s.tail)):] {
 		s.tail = [...]byte{s.tail[1], s.tail[2], s.tail[3], b}
 	}
+	if s.parser == nil {
+		s.parser = newParser()
+		s.parser.SetHandler(ansi.Handler{HandleCsi: s.control, HandleEsc: s.escape})
+	}
 	for i := 0; i < len(data); i++ {
-		if s.state == ground {
-			next := bytes.IndexByte(data[i:], esc)
+		// Text changes no mode, and most output is text.
+		if s.parser.State() == parser.GroundState {
+			next := bytes.IndexByte(data[i:], ansi.ESC)
 			if next < 0 {
 				return
 			}
 			i += next
 		}
-		s.step(data[i])
+		s.parser.Advance(data[i])
 	}
 }
 
 // AtRest reports whether other output could be put in here: outside any
 // sequence, character or synchronized update.
 func (s *Screen) AtRest() bool {
-	if s.state != ground || s.synchronized {
+	if s.parser != nil && s.parser.State() != parser.GroundState || s.synchronized {
 		return false
 	}
 	for i := len(s.tail) - 1; i >= 0; i-- {
@@ -129,58 +113,30 @@ func (s *Screen) AtRest() bool {
 	return true
 }
 
-func (s *Screen) step(b byte) {
-	switch {
-	case b == esc:
-		s.state = escaped
-	case b == can || b == sub, s.state == inString && b == bel:
-		s.state = ground
-	case b < ' ' || s.state == inString:
-	case s.state == escaped:
-		s.afterEscape(b)
-	case s.state == intermediate && b >= '0':
-		s.state = ground
-	case s.state == control && b >= '@':
-		s.state = ground
-		s.dispatch(b)
-	case s.state == control && len(s.params) < maxParams:
-		s.params = append(s.params, b)
-	}
-}
-
-func (s *Screen) afterEscape(b byte) {
-	s.state = ground
-	switch {
-	case b == '[':
-		s.state, s.params = control, s.params[:0]
-	case opensString(b):
-		s.state = inString
-	case b < '0':
-		s.state = intermediate
-	case b == '=' || b == '>':
-		s.keypad = b == '='
-	case b == 'c':
+func (s *Screen) escape(cmd ansi.Cmd) {
+	switch cmd {
+	case '=', '>':
+		s.keypad = cmd == '='
+	case 'c':
 		s.Modes = Modes{}
 	}
 }
 
-func opensString(b byte) bool { return strings.IndexByte("]P_^X", b) >= 0 }
-
-func (s *Screen) dispatch(final byte) {
-	prefix, params := splitPrefix(s.params)
+func (s *Screen) control(cmd ansi.Cmd, params ansi.Params) {
 	screen := min(s.Alternate, 1)
-	switch {
+	switch prefix, final := cmd.Prefix(), cmd.Final(); {
+	case cmd.Intermediate() != 0:
 	case prefix == '?' && (final == 'h' || final == 'l'):
-		for field := range bytes.SplitSeq(params, []byte(";")) {
-			s.set(number(field), final == 'h')
+		for _, mode := range params {
+			s.set(mode.Param(0), final == 'h')
 		}
-	case prefix == 0 && final == 'r' && !bytes.Contains(params, []byte("$")):
+	case prefix == 0 && final == 'r':
 		s.Top, s.Bottom = param(params, 0, 0), param(params, 1, 0)
 	case prefix == '>' && final == 'u':
 		s.kitty[screen]++
 	case prefix == '<' && final == 'u':
-		s.kitty[screen] = max(0, s.kitty[screen]-max(1, number(params)))
-	case prefix == '>' && final == 'm' && number(params) == 4:
+		s.kitty[screen] = max(0, s.kitty[screen]-max(1, param(params, 0, 0)))
+	case prefix == '>' && final == 'm' && param(params, 0, 0) == 4:
 		s.otherKeys = param(params, 1, 0) > 0
 	}
 }
@@ -197,40 +153,23 @@ func (s *Screen) set(mode int, on bool) {
 			s.Alternate = mode
 		}
 	}
-	for i := range switches {
-		if switches[i] == mode {
-			s.on[i] = on
-		}
+	if i := slices.Index(switches[:], mode); i >= 0 {
+		s.on[i] = on
 	}
-}
-
-func splitPrefix(params []byte) (prefix byte, rest []byte) {
-	if len(params) > 0 && params[0] >= '<' {
-		return params[0], params[1:]
-	}
-	return 0, params
 }
 
 // param returns one number of a sequence, where ";" parts fields and ":" their
 // parts. One that is missing is zero.
-func param(params []byte, field, part int) int {
-	for range field {
-		_, params, _ = bytes.Cut(params, []byte(";"))
-	}
-	params, _, _ = bytes.Cut(params, []byte(";"))
-	for range part {
-		_, params, _ = bytes.Cut(params, []byte(":"))
-	}
-	return number(params)
-}
-
-func number(text []byte) int {
-	n := 0
-	for _, b := range text {
-		if b < '0' || b > '9' || n > 1<<24 {
-			break
+func param(params ansi.Params, field, part int) int {
+	for _, p := range params {
+		switch {
+		case field == 0 && part == 0:
+			return p.Param(0)
+		case !p.HasMore():
+			field--
+		case field == 0:
+			part--
 		}
-		n = n*10 + int(b-'0')
 	}
-	return n
+	return 0
 }
