@@ -94,9 +94,26 @@ func (s *Screen) Follow(data []byte) {
 				return
 			}
 			i += next
+			if n := drawingLength(data[i:]); n > 0 {
+				i += n - 1
+				continue
+			}
 		}
 		s.parser.Advance(data[i])
 	}
+}
+
+// drawingLength returns the length of a whole colour change or cursor move at the start of
+// data, or 0. These change no mode either, and parsing them makes Follow four times slower.
+func drawingLength(data []byte) int {
+	n := 2
+	for n < len(data) && '0' <= data[n] && data[n] <= ';' {
+		n++
+	}
+	if n < len(data) && data[1] == '[' && 'A' <= data[n] && data[n] <= 'm' {
+		return n + 1
+	}
+	return 0
 }
 
 // AtRest reports whether other output could be put in here: outside any
