@@ -20,6 +20,7 @@ import (
 
 	"guard/cmd/guard/e2e/harness/guardtest"
 	"guard/cmd/guard/e2e/harness/scripted"
+	"guard/interceptors/shell"
 )
 
 // OldCodex stands for the older pinned Codex, which also runs as "codex".
@@ -50,7 +51,7 @@ func New(p *guardtest.Project, name string) *Agent {
 	guardtest.Check(p.T, os.Symlink(program, dir+"/bin/"+name))
 	a.launcher = dir + "/isolate"
 	// After Bin, so that a test may put a shim in front of the agent.
-	p.Write(a.launcher, "#!/bin/sh\nPATH="+quote(p.Bin)+":"+quote(dir+"/bin")+":$PATH\nexec "+isolate(p, dir, a.Model)+" \"$@\"\n")
+	p.Write(a.launcher, "#!/bin/sh\nPATH="+shell.Quote(p.Bin)+":"+shell.Quote(dir+"/bin")+":$PATH\nexec "+isolate(p, dir, a.Model)+" \"$@\"\n")
 	configure(p, name)
 	return a
 }
@@ -66,8 +67,6 @@ func locate(t testing.TB, name string) string {
 	}
 	return path
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // Command prepares a program, such as the agent, guard or bash, to run with the
 // agent on PATH and the model as its whole network.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"guard/cmd/guard/e2e/harness/guardtest"
+	"guard/interceptors/shell"
 )
 
 // A run begins as a copy of the test binary in a new network namespace. That
@@ -41,11 +42,11 @@ func isolate(p *guardtest.Project, dir string, model http.Handler) string {
 	})
 	go serve(listeners, server)
 
-	words := quote(guardtest.Tool(p.T, "unshare")) + " --net"
+	words := shell.Quote(guardtest.Tool(p.T, "unshare")) + " --net"
 	if os.Getuid() != 0 {
 		words += " --map-current-user --keep-caps"
 	}
-	words += " " + quote(self) + " " + enterFlag + " " + quote(socket)
+	words += " " + shell.Quote(self) + " " + enterFlag + " " + shell.Quote(socket)
 	if trial := p.Shell(words + " true"); trial.Status != 0 {
 		guardtest.Missing(p.T, "a private network namespace ("+strings.TrimSpace(trial.Stderr)+")")
 	}

@@ -24,7 +24,26 @@ import (
 //
 //	status N PROGRAM ARG…   like exec, and the exit status must be N
 //	commit                  commits all that is in the project
-//	agent VERB ARG…         plays an agent under guard: see [standIn.do]
+//	save PATH TEXT          a person's editor saves the file, from outside any session
+//
+//	agent start [-tty] [FLAG…]  starts a stand-in for Claude Code under guard, with the script's
+//	                            folder and environment; without -tty nobody is there to ask
+//	agent prompt TEXT       the person's message, which opens a task
+//	agent bash LINE         the Bash tool: a hook, the line unless it is refused, a hook
+//	agent write PATH TEXT   the Write tool, likewise
+//	agent read PATH         the Read tool, likewise
+//	agent run LINE          what the agent runs by itself, with no hook
+//	agent hook JSON         any payload
+//	agent stop TEXT         the agent's last message, which ends the task
+//	agent answer KEYS…      under -tty, what the person types at each question of the next step
+//	agent exit              ends the session; stderr is what guard said during it
+//	agent2 …                a second agent, in a session of its own
+//
+// A file's TEXT gets a last newline, and \n in it is one too. The agent waits between steps,
+// so every other command is the person's. A step's stdout holds the hooks' replies and all
+// that it printed, and its stderr the questions. It fails where a hook refuses or the line
+// fails, and "! agent" expects that. A question too many or too few fails the script.
+// e2e/script/testdata has examples.
 //
 // A script that starts an agent, or has a [kernel] or [!kernel] condition, runs
 // twice: with the kernel interceptor, where there is one, and without.
@@ -34,7 +53,7 @@ func Scripts(t *testing.T) {
 	if err != nil || len(names) == 0 {
 		t.Fatalf("no scripts in testdata: %v", err)
 	}
-	twice := regexp.MustCompile(`(?m)^[^#\n]*(agent start|\[!?kernel\])`)
+	twice := regexp.MustCompile(`(?m)^[^#\n]*(agent2? start|\[!?kernel\])`)
 	byMode := map[string][]string{}
 	for _, name := range names {
 		text, err := os.ReadFile(name)
@@ -56,14 +75,18 @@ func Scripts(t *testing.T) {
 	}
 }
 
-type standInKey struct{}
+// standInKey is the name of an agent's command.
+type standInKey string
 
 func runScripts(t *testing.T, files []string, kernel bool) {
 	testscript.Run(t, testscript.Params{
 		Files: files,
 		Setup: func(env *testscript.Env) error {
 			p := New(env.T().(testing.TB))
-			env.Cd, env.Values[standInKey{}] = p.Dir, &standIn{project: p, kernel: kernel}
+			env.Cd = p.Dir
+			for _, name := range []standInKey{"agent", "agent2"} {
+				env.Values[name] = &standIn{name: string(name), project: p, kernel: kernel}
+			}
 			env.Vars = append([]string{"WORK=" + p.Dir, "$=$"}, p.Env...)
 			env.Setenv("PATH", p.Home+"/bin:"+env.Getenv("PATH"))
 			return p.copyFiles(env.WorkDir)
@@ -79,11 +102,26 @@ func runScripts(t *testing.T, files []string, kernel bool) {
 			"commit": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Check(ts.Exec("sh", "-c", "git add -A && git commit -q --allow-empty -m commit"))
 			},
-			"agent": func(ts *testscript.TestScript, negated bool, args []string) {
-				ts.Value(standInKey{}).(*standIn).do(ts, negated, args)
-			},
+			"save":   save,
+			"agent":  standInKey("agent").do,
+			"agent2": standInKey("agent2").do,
 		},
 	})
+}
+
+func (name standInKey) do(ts *testscript.TestScript, negated bool, args []string) {
+	ts.Value(name).(*standIn).do(ts, negated, args)
+}
+
+func fileText(argument string) string { return strings.ReplaceAll(argument, `\n`, "\n") + "\n" }
+
+func save(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: save PATH TEXT")
+	}
+	path := ts.MkAbs(args[0])
+	ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
+	ts.Check(os.WriteFile(path, []byte(fileText(args[1])), 0o644))
 }
 
 // copyFiles brings a script's files out of the temp folder that testscript unpacks

@@ -6,9 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"guard/interceptors/shell"
@@ -29,6 +33,7 @@ done
 
 // standIn plays Claude Code under guard, one step of a script at a time.
 type standIn struct {
+	name    string
 	project *Project
 	kernel  bool
 
@@ -36,15 +41,25 @@ type standIn struct {
 	lines  io.WriteCloser
 	output *bufio.Reader
 	stderr bytes.Buffer
+	// window is nil unless a person is there, who gives answers during the next step.
+	window  *Terminal
+	answers []string
+	// read is how much of the window's output has been answered.
+	read int
+	// sessions and calls count, to give each an id.
+	sessions, calls int
 }
 
 // hookCall is a hook's payload in Claude Code's dialect.
 type hookCall struct {
 	Event   string    `json:"hook_event_name"`
+	Session string    `json:"session_id"`
 	Dir     string    `json:"cwd"`
 	Prompt  string    `json:"prompt,omitempty"`
 	Summary string    `json:"last_assistant_message,omitempty"`
 	Tool    string    `json:"tool_name,omitempty"`
+	Call    string    `json:"tool_use_id,omitempty"`
+	Error   string    `json:"error,omitempty"`
 	Input   toolInput `json:"tool_input,omitzero"`
 }
 
@@ -54,19 +69,7 @@ type toolInput struct {
 	Content string `json:"content,omitempty"`
 }
 
-// do is a script's agent command:
-//
-//	agent start [FLAG…]     starts a session, with guard's own flags
-//	agent prompt TEXT       the person's message
-//	agent bash LINE         the Bash tool: a hook, the line unless it is refused, a hook
-//	agent write PATH TEXT   the Write tool, likewise; TEXT gets a newline
-//	agent run LINE          what the agent runs by itself, with no hook
-//	agent hook JSON         any payload
-//	agent stop TEXT         the agent's last message
-//	agent exit              ends the session; stderr is what guard said during it
-//
-// A step's stdout holds the hooks' replies and all that it printed. It fails where
-// a hook refuses or the line fails, and "! agent" expects that.
+// do is a script's agent command, which [Scripts] describes.
 func (a *standIn) do(ts *testscript.TestScript, negated bool, args []string) {
 	if len(args) == 0 || (args[0] == "start") != (a.guard == nil) {
 		ts.Fatalf("agent start comes first, and once for each agent exit")
@@ -75,6 +78,8 @@ func (a *standIn) do(ts *testscript.TestScript, negated bool, args []string) {
 	switch args[0] {
 	case "start":
 		err = a.start(ts, args[1:])
+	case "answer":
+		a.answers = args[1:]
 	case "exit":
 		err = a.exit()
 		fmt.Fprint(ts.Stderr(), a.stderr.String())
@@ -86,23 +91,37 @@ func (a *standIn) do(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-func (a *standIn) start(ts *testscript.TestScript, flags []string) (err error) {
+func (a *standIn) start(ts *testscript.TestScript, flags []string) error {
 	p := a.project
-	p.Write(p.Base+"/agent/claude", standInProgram)
+	program := p.Base + "/" + a.name + "/claude"
+	p.Write(program, standInProgram)
+	onTerminal := len(flags) > 0 && flags[0] == "-tty"
+	if onTerminal {
+		flags = flags[1:]
+	}
 	if !a.kernel {
 		flags = append(flags, "--no-kernel")
 	}
-	cmd := p.Command(Binary(p.T), append(flags, p.Base+"/agent/claude")...)
+	cmd := p.Command(Binary(p.T), append(flags, program)...)
+	// testscript has no other way to list what its env command has set.
+	ts.Check(ts.Exec("sh", "-c", `env >"$0.env"`, program))
+	cmd.Dir, cmd.Env = ts.MkAbs("."), strings.Split(strings.TrimSpace(p.Read(program+".env")), "\n")
+	lines, err := cmd.StdinPipe()
+	ts.Check(err)
+	output, stdout, err := os.Pipe()
+	ts.Check(err)
+	cmd.Stdout, a.window, a.read = stdout, nil, 0
 	a.stderr.Reset()
-	cmd.Dir, cmd.Stderr = ts.MkAbs("."), &a.stderr
-	cmd.Env = append(cmd.Env, "PATH="+ts.Getenv("PATH"))
-	a.lines, err = cmd.StdinPipe()
-	ts.Check(err)
-	stdout, err := cmd.StdoutPipe()
-	ts.Check(err)
-	ts.Check(cmd.Start())
-	a.guard, a.output = cmd, bufio.NewReader(stdout)
-	ts.Defer(func() { _ = a.exit() })
+	if onTerminal {
+		a.window = OnTerminal(p.T, cmd, 200, 50)
+	} else {
+		cmd.Stderr = &a.stderr
+		ts.Check(cmd.Start())
+	}
+	_ = stdout.Close()
+	a.guard, a.lines, a.output = cmd, lines, bufio.NewReader(output)
+	a.sessions++
+	ts.Defer(func() { _, _ = a.exit(), output.Close() })
 	return a.run(ts, "true")
 }
 
@@ -112,46 +131,72 @@ func (a *standIn) exit() error {
 	}
 	defer func() { a.guard = nil }()
 	_ = a.lines.Close()
-	return a.guard.Wait()
+	if a.window == nil {
+		return a.guard.Wait()
+	}
+	status := a.window.Wait().ExitStatus()
+	a.stderr.WriteString(a.window.Screen() + "\n")
+	if status != 0 {
+		return fmt.Errorf("status %d", status)
+	}
+	return nil
 }
 
 // line returns the shell line that does one step.
 func (a *standIn) line(ts *testscript.TestScript, verb string, args []string) string {
-	hook := func(call hookCall) string {
-		call.Dir = a.guard.Dir
-		text, err := json.Marshal(call)
-		ts.Check(err)
-		return "hook " + shell.Quote(string(text))
-	}
-	tool := func(name string, input toolInput, effect string) string {
-		before, after := hookCall{Event: "PreToolUse", Tool: name, Input: input}, hookCall{Event: "PostToolUse", Tool: name, Input: input}
-		return fmt.Sprintf("%s && { %s; status=$?; %s; (exit $status); }", hook(before), effect, hook(after))
-	}
 	switch text := strings.Join(args, " "); {
 	case verb == "prompt":
-		return hook(hookCall{Event: "UserPromptSubmit", Prompt: text})
+		return a.hook(hookCall{Event: "UserPromptSubmit", Prompt: text})
 	case verb == "stop":
-		return hook(hookCall{Event: "Stop", Summary: text})
+		return a.hook(hookCall{Event: "Stop", Summary: text})
 	case verb == "hook":
 		return "hook " + shell.Quote(text)
 	case verb == "run":
 		return text
 	case verb == "bash":
-		return tool("Bash", toolInput{Command: text}, `"$SHELL" -c `+shell.Quote("true && eval "+shell.Quote(text)))
+		wrapped := "true && eval " + shell.Quote(text) + " && pwd -P >| /dev/null"
+		return a.tool("Bash", toolInput{Command: text}, `"$SHELL" -c `+shell.Quote(wrapped))
+	case verb == "read" && len(args) == 1:
+		return a.tool("Read", toolInput{Path: ts.MkAbs(text)}, "cat "+shell.Quote(ts.MkAbs(text)))
 	case verb == "write" && len(args) == 2:
-		in := toolInput{Path: ts.MkAbs(args[0]), Content: args[1] + "\n"}
+		in := toolInput{Path: ts.MkAbs(args[0]), Content: fileText(args[1])}
 		// Claude Code writes through a temp file.
-		const effect = "printf %%s %s >%s.tmp.$$ && mv %[2]s.tmp.$$ %[2]s"
-		return tool("Write", in, fmt.Sprintf(effect, shell.Quote(in.Content), shell.Quote(in.Path)))
+		const effect = "mkdir -p %s && printf %%s %s >%s.tmp.$$ && mv %[3]s.tmp.$$ %[3]s"
+		return a.tool("Write", in, fmt.Sprintf(effect, shell.Quote(filepath.Dir(in.Path)), shell.Quote(in.Content), shell.Quote(in.Path)))
 	}
 	ts.Fatalf("agent %s: no such step, or the wrong arguments", verb)
 	return ""
 }
 
+func (a *standIn) hook(call hookCall) string {
+	call.Session, call.Dir = fmt.Sprint(a.name, "-", a.sessions), a.guard.Dir
+	text, err := json.Marshal(call)
+	Check(a.project.T, err)
+	return "hook " + shell.Quote(string(text))
+}
+
+// tool returns the line that has an effect between a tool's two hooks.
+func (a *standIn) tool(name string, input toolInput, effect string) string {
+	a.calls++
+	hook := func(event, failure string) string {
+		return a.hook(hookCall{Event: event, Tool: name, Call: fmt.Sprint("call-", a.calls), Input: input, Error: failure})
+	}
+	failed := strings.Replace(hook("PostToolUseFailure", "Exit code N"), `"error":"Exit code N`, `"error":"Exit code '$status'`, 1)
+	return fmt.Sprintf("%s && if %s; then %s; else status=$?; %s; (exit $status); fi",
+		hook("PreToolUse", ""), effect, hook("PostToolUse", ""), failed)
+}
+
 func (a *standIn) run(ts *testscript.TestScript, line string) error {
 	_, _ = io.WriteString(a.lines, line+"\x00")
-	output, _ := a.output.ReadString(0)
-	status, err := a.output.ReadString(0)
+	var output, status string
+	var err error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		output, _ = a.output.ReadString(0)
+		status, err = a.output.ReadString(0)
+	}()
+	a.answerUntil(ts, ended)
 	fmt.Fprint(ts.Stdout(), strings.TrimSuffix(output, "\x00"))
 	if err != nil {
 		err = a.exit()
@@ -162,4 +207,43 @@ func (a *standIn) run(ts *testscript.TestScript, line string) error {
 		return fmt.Errorf("status %s", status)
 	}
 	return nil
+}
+
+// answerUntil plays the person at guard's questions until a step has ended.
+func (a *standIn) answerUntil(ts *testscript.TestScript, ended <-chan struct{}) {
+	for {
+		select {
+		case <-ended:
+			if len(a.answers) > 0 {
+				ts.Fatalf("no question came for the answers %q", a.answers)
+			}
+			return
+		case <-time.After(10 * time.Millisecond):
+		}
+		if a.window != nil && strings.Contains(a.unread(), "Enter:") {
+			a.answer(ts)
+		}
+	}
+}
+
+// unread returns what the terminal has been sent since the last answer. The agent's
+// output is a pipe, so questions come one below the other, and stay on the screen.
+func (a *standIn) unread() string { return a.window.Output()[a.read:] }
+
+func (a *standIn) answer(ts *testscript.TestScript) {
+	question := strings.ReplaceAll(ansi.Strip(a.unread()), "\r", "")
+	if len(a.answers) == 0 {
+		a.window.HangUp()
+		ts.Fatalf("a question that the script has no answer for:\n%s", question)
+	}
+	fmt.Fprintln(ts.Stderr(), question)
+	readPast := func(text string) {
+		a.window.Until(text, func() bool { return strings.Contains(a.unread(), text) })
+		a.read += strings.Index(a.unread(), text) + len(text)
+	}
+	a.window.Type(a.answers[0])
+	readPast("Enter: " + a.answers[0])
+	a.window.Type("\r")
+	readPast(")\r")
+	a.answers = a.answers[1:]
 }
