@@ -30,14 +30,19 @@ func init() {
 // statusInterrupted is a shell's status after Ctrl-C.
 const statusInterrupted = 130
 
+type verifyOptions struct{ asJSON, noKernel, trust bool }
+
 func newPlanVerifyCommand() *cobra.Command {
-	var asJSON, noKernel bool
+	var options verifyOptions
 	cmd := &cobra.Command{
 		Use:   "verify NAME",
 		Short: "Run a plan's verification and write the results into it",
 		Long: `Run each command under the plan's Verification with bash, in the project's root,
 and write pass or fail, the date and the tree at the end of its line. Lines with
 no command are a person's word, and stay as they are.
+
+Outside a session, a command that you have not trusted is shown first, and needs
+a yes, --trust or guard trust.
 
 What the policy would refuse or ask about is refused, and the command fails. The
 kernel interceptor applies that to whatever the command starts, and background
@@ -47,18 +52,19 @@ The commands' output goes to stderr. The status is 1 if any command fails.`,
 		Example: "  guard plan verify session-api",
 		Args:    onePlan,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := flagsFromEnvironment(cmd, "no-kernel"); err != nil {
+			if err := flagsFromEnvironment(cmd, "no-kernel", "trust"); err != nil {
 				return err
 			}
-			return verifyPlan(cmd.Context(), args[0], noKernel, asJSON)
+			return verifyPlan(cmd.Context(), args[0], options)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&noKernel, "no-kernel", false, "do without the kernel interceptor (GUARD_NO_KERNEL)")
+	cmd.Flags().BoolVar(&options.asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&options.noKernel, "no-kernel", false, "do without the kernel interceptor (GUARD_NO_KERNEL)")
+	cmd.Flags().BoolVar(&options.trust, "trust", false, "trust the plan's commands without asking (GUARD_TRUST)")
 	return cmd
 }
 
-func verifyPlan(ctx context.Context, name string, noKernel, asJSON bool) error {
+func verifyPlan(ctx context.Context, name string, options verifyOptions) error {
 	project, found, err := findPlan(name)
 	if err != nil {
 		return err
@@ -66,11 +72,14 @@ func verifyPlan(ctx context.Context, name string, noKernel, asJSON bool) error {
 	if len(found.Checks) == 0 {
 		return exitError{1, withHint(fmt.Errorf("%s lists nothing under Verification", found.Path), "add a line such as: - unit: `pnpm test`")}
 	}
-	verified, err := runChecks(ctx, project, found, noKernel)
+	if err := settlePlanTrust(project, found, options.trust); err != nil {
+		return err
+	}
+	verified, err := runChecks(ctx, project, found, options.noKernel)
 	if err != nil {
 		return err
 	}
-	if asJSON {
+	if options.asJSON {
 		err = printJSON(verified)
 	} else {
 		printChecks(verified.Checks)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/briefing"
+	"guard/recorder/notes/plan"
 )
 
 func init() { register(groupRules, trustCommand) }
@@ -22,7 +24,8 @@ func trustCommand() *cobra.Command {
 		Short: "Let this project run its scripts and checks, and loosen rules",
 		Long: `A project's rules that only tighten apply at once. Its hook scripts, commit
 checks, [builtin] loosening and [[allow]] exceptions apply only once you trust them,
-as do instruction files that are links to somewhere outside it.
+as do its active plans' commands, and instruction files that are links to
+somewhere outside it.
 
 guard trust prints all of these and trusts them, without asking. Trust is tied to
 their content, and is shared by the repository's worktrees. It is refused inside a
@@ -70,6 +73,11 @@ func trustProject(ctx context.Context, project git.Project, dryRun bool) error {
 		targets = append(targets, link.Target)
 		items = append(items, policy.Item{Summary: fmt.Sprintf("instructions from outside the project: %s -> %s", link.Path, link.Target)})
 	}
+	plans, _ := plan.List(project, plan.ActiveDir) // One that cannot be read is not trusted.
+	commands := commandsOf(plans...)
+	for _, command := range commands {
+		items = append(items, policy.Item{Summary: "plan command: " + command})
+	}
 	heading := "Trusted for"
 	switch {
 	case len(items) == 0:
@@ -78,10 +86,7 @@ func trustProject(ctx context.Context, project git.Project, dryRun bool) error {
 	case dryRun:
 		heading = "guard trust would trust, for"
 	default:
-		if err := review.Trust(); err != nil {
-			return err
-		}
-		if err := policy.TrustLinks(project, targets); err != nil {
+		if err := errors.Join(review.Trust(), policy.TrustLinks(project, targets), policy.TrustCommands(project, commands)); err != nil {
 			return err
 		}
 	}

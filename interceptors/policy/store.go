@@ -21,6 +21,7 @@ import (
 //	versions/DIGEST.json   a trusted version
 //	scripts/SHA256         a script of one
 //	links/DIGEST           a file outside the project that instructions may link to
+//	commands/DIGEST        a command that a plan may run
 //
 // What cannot be read counts as not trusted.
 type store struct {

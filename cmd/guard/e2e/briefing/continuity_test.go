@@ -68,16 +68,16 @@ func TestPlanFromNewToDone(t *testing.T) {
 
 	edit(p, file, "## Decisions", "- [x] one\n- [ ] two\n\n## Decisions")
 	p.Write(file, p.Read(file)+"- unit: `test -f fixed`\n- mobile regression: pending\n")
-	p.Guard("plan", "verify", "session-api").Expect(1)
+	p.Guard("plan", "verify", "session-api", "--trust").Expect(1)
 	p.Guard("plan", "list").Says("1/2", "fail")
 	p.Write("fixed", "")
-	p.Guard("plan", "verify", "session-api").Expect(0)
+	p.Guard("plan", "verify", "session-api", "--trust").Expect(0)
 	p.Guard("plan", "done", "session-api").Expect(1).Says("step not ticked: two", "not a pass: mobile regression: pending").Omits("stale")
 	edit(p, file, "[ ] two", "[x] two")
 	edit(p, file, "- mobile regression: pending", "- mobile regression: pass")
 	p.Write("fixed", "changed")
 	p.Guard("plan", "done", "session-api").Expect(1).Says("stale")
-	p.Guard("plan", "verify", "session-api").Expect(0)
+	p.Guard("plan", "verify", "session-api", "--trust").Expect(0)
 	text := p.Read(file)
 	p.Guard("plan", "done", "session-api").Expect(0)
 	if p.Exists(file) || p.Read(strings.Replace(file, "active", "completed", 1)) != text || strings.Count(text, "tree ") != 1 {
@@ -97,7 +97,7 @@ func TestFreshnessFollowsContent(t *testing.T) {
 	p.Shell("git init -q lib && echo 1 > lib/x && git -C lib add x && git -C lib commit -qm x && rm old.go").Expect(0)
 	lay(p, "a.go", "2", "new\nline.txt", "x\r\n", "link", "-> a.go")
 	before := listing(t, p.Path(".git"))
-	p.Guard("plan", "verify", "auth").Expect(0)
+	p.Guard("plan", "verify", "auth", "--trust").Expect(0)
 	if listing(t, p.Path(".git")) != before {
 		t.Error("verify wrote into .git")
 	}
@@ -126,7 +126,7 @@ func listing(t *testing.T, dir string) string {
 func TestCommandThatChangesTheTree(t *testing.T) {
 	p := guardtest.New(t)
 	lay(p, "a.go", "1", planFile, planWith("- `test -s a.go`\n- `echo 2 >> a.go; echo '# Notes' >> "+planFile+"`\n"))
-	p.Guard("plan", "verify", "auth").Expect(0).Says("stale already", "a.go")
+	p.Guard("plan", "verify", "auth", "--trust").Expect(0).Says("stale already", "a.go")
 	p.Guard("plan", "done", "auth").Expect(1).Says("stale")
 	if !strings.HasSuffix(p.Read(planFile), "\n# Notes\n") {
 		t.Error("an edit made while the commands ran is lost")
@@ -137,7 +137,7 @@ func TestVerifyOutsideGit(t *testing.T) {
 	p := guardtest.New(t)
 	guardtest.Check(t, os.RemoveAll(p.Path(".git")))
 	lay(p, "a.go", "1", planFile, planWith("- `true`\n"))
-	p.Guard("plan", "verify", "auth").Expect(0)
+	p.Guard("plan", "verify", "auth", "--trust").Expect(0)
 	fresh := state(p)
 	if p.Write("a.go", "2"); fresh != "pass" || state(p) != "stale" {
 		t.Errorf("%s, then %s", fresh, state(p))

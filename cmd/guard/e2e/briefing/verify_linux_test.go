@@ -31,17 +31,17 @@ func wantMigration(p *guardtest.Project, want string) {
 
 func TestVerifyCoversWhatItsCommandsStart(t *testing.T) {
 	p := withMigration(t, "- `awk -f check.awk 2>/dev/null; true`\n- `mkdir own && echo x > own/a.go && rm -r own`\n- `false | cat`\n")
-	p.Guard("plan", "verify", "auth").Expect(1).Says("they are applied", "fail     awk", "pass     mkdir", "fail     false")
+	p.Guard("plan", "verify", "auth", "--trust").Expect(1).Says("they are applied", "fail     awk", "pass     mkdir", "fail     false")
 	wantMigration(p, "one\n")
 	p.Guard("run", "--", "guard", "plan", "verify", "auth").Omits("kernel interceptor is off")
 	wantMigration(p, "one\n")
-	p.Guard("plan", "verify", "auth", "--no-kernel").Says("pass     awk")
+	p.Guard("plan", "verify", "auth", "--trust", "--no-kernel").Says("pass     awk")
 	wantMigration(p, "two\n")
 }
 
 func TestVerifyIsItsCommandsParent(t *testing.T) {
 	p := withMigration(t, "- `test ${PPID} = $EXPECTED`\n")
-	p.Shell("EXPECTED=$$ exec guard plan verify auth").Expect(0)
+	p.Shell("EXPECTED=$$ exec guard plan verify auth --trust").Expect(0)
 }
 
 func alive(p *guardtest.Project, file string) bool {
@@ -58,7 +58,7 @@ func alive(p *guardtest.Project, file string) bool {
 func TestVerifyEndsOnlyItsOwnBackgroundProcesses(t *testing.T) {
 	p := withMigration(t, "- `setsid sleep 600 & echo $! > ~/server`\n- `kill -0 $(cat ~/server)`\n"+
 		"- `(sleep 600 & echo $! > ~/brief); kill $(cat ~/brief); while kill -0 $(cat ~/brief); do sleep 0.05; done`\n")
-	p.Shell("sleep 600 >/dev/null 2>&1 & echo $! > ~/bystander; exec guard plan verify auth").Expect(0).Says("ended what was left running: sleep")
+	p.Shell("sleep 600 >/dev/null 2>&1 & echo $! > ~/bystander; exec guard plan verify auth --trust").Expect(0).Says("ended what was left running: sleep")
 	if server, bystander := alive(p, "server"), alive(p, "bystander"); server || !bystander {
 		t.Errorf("the server lives: %v; the bystander lives: %v", server, bystander)
 	}
@@ -67,7 +67,7 @@ func TestVerifyEndsOnlyItsOwnBackgroundProcesses(t *testing.T) {
 func TestInterruptedVerifyLetsTrapsRunAndWritesNothing(t *testing.T) {
 	verification := "- `trap 'touch ~/tidied' EXIT; echo STARTED-$((1+1)); sleep 600`\n- `touch ~/second`\n"
 	p := withMigration(t, verification)
-	screen := p.Terminal(guardtest.Binary(t), "plan", "verify", "auth")
+	screen := p.Terminal(guardtest.Binary(t), "plan", "verify", "auth", "--trust")
 	screen.WaitFor("STARTED-2")
 	screen.Type("\x03")
 	screen.Expect(130)
@@ -79,7 +79,7 @@ func TestInterruptedVerifyLetsTrapsRunAndWritesNothing(t *testing.T) {
 func TestVerifyInTheSandboxOfAnUnguardedCodex(t *testing.T) {
 	p := withMigration(t, "- `test -f check.awk`\n")
 	codex := agenttest.New(p, "codex")
-	codex.Model.On("begin", scripted.Run(guardtest.Binary(t)+" plan verify auth"))
+	codex.Model.On("begin", scripted.Run(guardtest.Binary(t)+" plan verify auth --trust"))
 	codex.Run(codex.Headless("begin", "--sandbox", "workspace-write")...).Expect(0)
 	if state(p) != "pass" {
 		t.Errorf("the plan is %s: %s", state(p), codex.After("begin", 1).News)

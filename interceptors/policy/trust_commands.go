@@ -1,0 +1,25 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"guard/interceptors/git"
+)
+
+// UntrustedCommands returns those of a plan's commands that no person has agreed
+// to run in this project. Trust is tied to each command's text.
+func UntrustedCommands(project git.Project, commands []string) []string {
+	s := storeOf(project)
+	return slices.DeleteFunc(slices.Clone(commands), func(command string) bool { return s.exists("commands", digest([]byte(command))) })
+}
+
+// TrustCommands takes these commands out of [UntrustedCommands].
+func TrustCommands(project git.Project, commands []string) error {
+	for _, command := range commands {
+		if err := storeOf(project).write("commands", digest([]byte(command)), []byte(command+"\n")); err != nil {
+			return fmt.Errorf("store trust: %w", err)
+		}
+	}
+	return nil
+}
