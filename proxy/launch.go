@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
-	"sync/atomic"
 
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
@@ -79,17 +77,13 @@ func runFront(options Options, settings policy.Settings, console Console) (termi
 	}
 	id := recorder.NewID()
 	recording := recorder.NewRecording(id, settings)
-	var told atomic.Bool
 	exit, err := terminal.Run(terminal.Front{
 		Supervisor: exec.Command(self, supervisorArgs(id, options)...),
 		Sink:       recording,
-		Notice: func(text string) {
-			told.CompareAndSwap(false, strings.Contains(text, recorder.NotRecorded))
-			console.Notice(text)
-		},
+		Notice:     console.Notice,
 	})
 	// A full disk stops the store and the recording alike, and is told once.
-	if err := recording.Close(); err != nil && !told.Load() {
+	if err := recording.Close(); err != nil && !exit.Unrecorded {
 		console.Notice("warning: " + err.Error())
 	}
 	return exit, err

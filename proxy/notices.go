@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/wording"
 	"guard/proxy/session"
 	"guard/recorder"
 )
@@ -72,7 +73,7 @@ func remaining(has session.Protection) string {
 	if len(names) == 1 {
 		return "only the audit remains, which reports afterwards and stops nothing"
 	}
-	return "the " + strings.Join(names[:len(names)-1], ", ") + " and audit interceptors remain"
+	return "the " + wording.List(names, "and") + " interceptors remain"
 }
 
 func withoutKernel(name string, has session.Protection) string {
@@ -83,7 +84,8 @@ func withoutKernel(name string, has session.Protection) string {
 	case has.Hooks:
 		return lead + "what " + name + "'s scripts do inside is only reported afterwards; it ignores the shell interceptor"
 	case has.Shell:
-		return lead + "guard stops only what " + name + " runs through $SHELL, or bash, sh or zsh on PATH; its own edits are only reported afterwards"
+		return lead + "guard stops only what " + name + " runs through $SHELL, or bash, sh or zsh on PATH; " +
+			"its own edits are only reported afterwards"
 	}
 	return lead + "nothing stops " + name + ": it has no hooks and ignores the shell interceptor, so changes are only reported afterwards"
 }
@@ -105,12 +107,5 @@ func (s *supervisor) summarise(summary recorder.Summary) {
 	if !summary.Recorded {
 		where = "not recorded"
 	}
-	s.monitor.Notice(fmt.Sprintf("%s changed, %s, %s", counted(summary.Files, "file"), counted(summary.Refusals, "refusal"), where))
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	s.monitor.Notice(wording.Count(summary.Files, "file") + " changed, " + wording.Count(summary.Refusals, "refusal") + ", " + where)
 }

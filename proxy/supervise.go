@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"time"
 
-	"guard/interceptors/gate"
 	"guard/interceptors/git"
+	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/proxy/session"
 	"guard/proxy/session/live"
@@ -70,11 +70,13 @@ func (s *supervisor) run() {
 		}
 		s.fail(err)
 		if s.session != nil {
-			s.session.Finish(exit)
+			exit.Unrecorded = !s.session.Finish(exit).Recorded
 		}
 	} else {
 		exit = s.monitor.Wait()
-		s.summarise(s.session.Finish(exit))
+		summary := s.session.Finish(exit)
+		exit.Unrecorded = !summary.Recorded
+		s.summarise(summary)
 	}
 	// With nothing left to guard, all is tidied before the front returns.
 	if !s.monitor.HasDescendants() {
@@ -167,7 +169,7 @@ func (s *supervisor) open(config session.Config) (_ *live.Session, err error) {
 	t := s.target
 	s.folder, err = live.Create(live.Info{
 		ID: s.id, Agent: t.agentName(), Project: config.Project.ID(), Root: config.Project.Root, Role: s.Role,
-		Start: time.Now(), PID: os.Getpid(), Rules: ruleIDs(config.Policy),
+		Start: time.Now(), PID: os.Getpid(), Rules: append(pipeline.RuleIDs(config.Policy), session.RuleClaimed),
 	})
 	if err != nil {
 		return nil, err
@@ -185,15 +187,6 @@ func (s *supervisor) open(config session.Config) (_ *live.Session, err error) {
 	// A shell that outlived an earlier session may still have these.
 	t.Env = setEnv(setEnv(t.Env, wire.MemberVariable, ""), wire.ShellChainVariable, "")
 	return s.folder, nil
-}
-
-// ruleIDs lists what guard allow may lift.
-func ruleIDs(p *policy.Policy) []string {
-	ids := append(gate.Rules(p), session.RuleClaimed, "role", "unparsable", "too-large")
-	for _, rule := range p.Rules {
-		ids = append(ids, rule.ID)
-	}
-	return ids
 }
 
 func (s *supervisor) close() {

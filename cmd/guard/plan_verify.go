@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -16,12 +15,13 @@ import (
 
 	"guard/interceptors/git"
 	"guard/interceptors/wording"
-	"guard/proxy"
+	"guard/proxy/session"
+	"guard/proxy/session/live"
 	"guard/recorder/notes/plan"
 )
 
 func init() {
-	// proxy.Lines needs the main thread, which only a lock taken in init is sure to hold.
+	// session.Verify needs the main thread, which only a lock taken in init is sure to hold.
 	if len(os.Args) > 2 && slices.Contains(os.Args, "plan") && slices.Contains(os.Args, "verify") {
 		runtime.LockOSThread()
 	}
@@ -85,8 +85,9 @@ func verifyPlan(ctx context.Context, name string, options verifyOptions) error {
 		printChecks(verified.Checks)
 	}
 	if len(verified.Altered) > 0 {
-		warn(fmt.Sprintf("the results are stale already, because %s changed while the commands ran: %s\nverify again, and have git ignore what the commands rewrite",
-			count(len(verified.Altered), "file"), strings.Join(verified.Altered[:min(len(verified.Altered), 5)], ", ")))
+		warn(fmt.Sprintf("the results are stale already, because %s changed while the commands ran: %s\n"+
+			"verify again, and have git ignore what the commands rewrite",
+			wording.Count(len(verified.Altered), "file"), wording.Few(verified.Altered, 5)))
 	}
 	if err == nil && verified.Failed() {
 		return exitError{status: 1}
@@ -95,12 +96,22 @@ func verifyPlan(ctx context.Context, name string, options verifyOptions) error {
 }
 
 func runChecks(ctx context.Context, project git.Project, found plan.Plan, noKernel bool) (verified plan.Verified, err error) {
+	role := os.Getenv("GUARD_ROLE")
+	if outer, inside := live.Around(); inside && outer.Role != "" && outer.Project == project.ID() {
+		role = outer.Role
+	}
+	rules, err := policyInForce(project, role)
+	if err != nil {
+		return verified, err
+	}
+	verification := session.Verification{
+		Project: project, Policy: rules, Role: role, Kernel: rules.Settings.Kernel && !noKernel, Notice: remark,
+	}
 	// guard outlasts a signal, because the commands cannot tidy up without it.
 	endings := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM}, signal.Ignored)
 	ctx, stop := signal.NotifyContext(ctx, endings...)
 	defer stop()
-	lines := proxy.Lines{Project: project, NoKernel: noKernel, Notice: remark, Tell: func(text string) { fmt.Fprintln(os.Stderr, text) }}
-	failure := lines.Run(func(run func(context.Context, string) bool) {
+	failure := session.Verify(verification, func(run func(context.Context, string) bool) {
 		verified, err = plan.Verify(ctx, project, found, time.Now(), func(check plan.Check) bool {
 			remark("running " + check.Command)
 			return run(ctx, check.Command)

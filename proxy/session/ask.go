@@ -21,7 +21,7 @@ func (s *Session) ask(ctx context.Context, action interceptors.Action, asked []i
 	answer := s.User.Ask(ctx, s.question(action, asked))
 	s.record.Waited(time.Since(began))
 	// The person may have changed the tree meanwhile.
-	s.engine.Refresh()
+	s.pipeline.Refresh()
 	switch answer {
 	case terminal.Yes:
 		return recorder.Once
@@ -55,7 +55,7 @@ func (s *Session) question(action interceptors.Action, asked []interceptors.Matc
 	}
 	if action.Op == interceptors.Run {
 		q.Subject = commandLine(action)
-	} else if action.Caller != nil && !s.isAgent(action.Caller) {
+	} else if action.Caller != nil && !s.lineage.isAgent(action.Caller) {
 		q.Subject += "\nby " + wording.Clip(shell.Join(action.Caller.Argv), longestCaller)
 	}
 	return q

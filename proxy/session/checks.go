@@ -3,25 +3,23 @@ package session
 import (
 	"context"
 	"os/exec"
+	"sync"
 
 	"guard/interceptors"
 	"guard/interceptors/kernel"
 )
 
-// startCheck starts a commit check under a filter of its own: it is the
-// supervisor's child, and so outside the agent's.
-func (s *Session) startCheck(check *exec.Cmd) (*exec.Cmd, error) {
-	launch, err := startFiltered(check, s.Project.Root)
-	if err != nil {
-		return nil, err
-	}
-	// A failed loop closes the filter, and the check then fails by itself.
-	go func() { _ = launch.Serve(checkJudge{s}) }()
-	return launch.Command(), nil
+// checkStarter starts commit checks and a plan's commands, each under a filter of
+// its own: they are guard's children, and so outside the agent's.
+type checkStarter struct {
+	root  string
+	judge kernel.Judge
+	// serving ends when no process is left under any of the filters.
+	serving sync.WaitGroup
 }
 
-// startFiltered starts a launcher that becomes check once it is served.
-func startFiltered(check *exec.Cmd, project string) (*kernel.Launch, error) {
+// start returns the launcher that has become check.
+func (c *checkStarter) start(check *exec.Cmd) (*exec.Cmd, error) {
 	launch, err := kernel.NewLaunch()
 	if err != nil {
 		return nil, err
@@ -33,7 +31,7 @@ func startFiltered(check *exec.Cmd, project string) (*kernel.Launch, error) {
 		launch.Close()
 		return nil, err
 	}
-	if err = launch.Ready(project); err == nil {
+	if err = launch.Ready(c.root); err == nil {
 		err = launch.Exec(check.Path, check.Args, check.Environ())
 	}
 	if err != nil {
@@ -41,7 +39,9 @@ func startFiltered(check *exec.Cmd, project string) (*kernel.Launch, error) {
 		_ = cmd.Wait()
 		return nil, err
 	}
-	return launch, nil
+	// A failed loop closes the filter, and the check then fails by itself.
+	c.serving.Go(func() { _ = launch.Serve(c.judge) })
+	return cmd, nil
 }
 
 // checkJudge puts a check's actions to the rules like any other program's, but

@@ -57,8 +57,8 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 			faults = append(faults, matches...)
 		}
 	}
-	if s.gate.Pending() {
-		if matches := s.gate.AfterCommit(ctx); len(matches) > 0 {
+	if s.pipeline.Gate.Pending() {
+		if matches := s.pipeline.Gate.AfterCommit(ctx); len(matches) > 0 {
 			s.noteAfter(interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: line}, matches, m.actor(event))
 			faults = append(faults, matches...)
 		}
@@ -91,12 +91,12 @@ func happened(path string, before, after *string) interceptors.Action {
 // contentMatches returns the rules that the new text meets, as opposed to those
 // that any write to the file would.
 func (s *Session) contentMatches(action interceptors.Action) []interceptors.Match {
-	matches := s.engine.Judge(action).Matches
+	matches := s.pipeline.Judge(action).Matches
 	if len(matches) == 0 {
 		return nil
 	}
 	action.Content = nil
-	regardless := s.engine.Judge(action).Matches
+	regardless := s.pipeline.Judge(action).Matches
 	return slices.DeleteFunc(matches, func(match interceptors.Match) bool {
 		return s.approvals.Lifted(match.Rule) ||
 			slices.ContainsFunc(regardless, func(m interceptors.Match) bool { return m.Rule == match.Rule })

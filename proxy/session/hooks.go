@@ -29,9 +29,9 @@ func (s *Session) hook(ctx context.Context, memberID string, call wire.Hook) []b
 	if err != nil {
 		return agent.Encode(event, s.refuseUnreadable(ctx, err))
 	}
-	m := s.speaker(s.members.get(memberID), agent, event.Dir)
+	m := s.hookCaller(s.members.get(memberID), agent, event.Dir)
 	s.noteUnknown(event.Unknown)
-	s.follow(m, event)
+	s.trackTask(m, event)
 
 	m.delegate(event)
 	reader := m.reader(event)
@@ -78,7 +78,7 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 	case agents.AfterTool:
 		return agents.Reply{Context: s.afterTool(ctx, m, event)}
 	case agents.SubagentStop:
-		s.claims.Release(m.actor(event))
+		s.claims.table.Release(m.actor(event))
 	}
 	return agents.Reply{}
 }
@@ -87,9 +87,9 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 func (s *Session) instructions(m *member, agent *agents.Agent, event agents.Event) string {
 	var owed, role string
 	if m.briefByHook.Load() {
-		owed = agent.Owed(event, m.briefing.Text, m.meets("transcript "+event.Transcript))
+		owed = agent.Owed(event, m.briefing.Text, m.firstSight("transcript "+event.Transcript))
 	}
-	if event.Subagent.ID != "" && m.meets(event.Subagent.ID) {
+	if event.Subagent.ID != "" && m.firstSight(event.Subagent.ID) {
 		role = m.briefing.RoleText(event.Subagent.Type)
 	}
 	return paragraphs(owed, role)
@@ -100,8 +100,8 @@ func callID(m *member, event agents.Event) string {
 }
 
 func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event) agents.Reply {
-	s.engine.Refresh()
-	d := attempt{subagent: m.actor(event), scope: approval.Scope{Call: callID(m, event)}, verdict: interceptors.NewVerdict()}
+	s.pipeline.Refresh()
+	at := attempt{subagent: m.actor(event), scope: approval.Scope{Call: callID(m, event)}, verdict: interceptors.NewVerdict()}
 	verdicts := make([]interceptors.Verdict, len(event.Actions))
 	for i, action := range event.Actions {
 		action.Role = m.role
@@ -109,26 +109,26 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 			action.Role = event.Subagent.Type
 		}
 		event.Actions[i] = action
-		verdicts[i] = s.judgeProposal(ctx, attempt{action: action, subagent: d.subagent})
-		if i == 0 || verdicts[i].Decision.Stricter(d.verdict.Decision) {
-			d.action = action
+		verdicts[i] = s.judgeProposal(ctx, attempt{action: action, subagent: at.subagent})
+		if i == 0 || verdicts[i].Decision.Stricter(at.verdict.Decision) {
+			at.action = action
 		}
-		d.verdict = merge(d.verdict, verdicts[i])
+		at.verdict = merge(at.verdict, verdicts[i])
 	}
 
 	var r ruling
 	if len(event.Actions) > 0 {
-		if r = s.gated(ctx, d); r.refused {
+		if r = s.decide(ctx, at); r.refused {
 			return agents.Reply{Deny: true, Reason: r.message}
 		}
 	}
 	m.briefing.Opened(m.reader(event), event.Opens...)
 	touched := slices.Clone(event.Paths)
 	for i, action := range event.Actions {
-		s.proceed(ctx, action, verdicts[i], d.subagent)
+		s.proceed(ctx, action, verdicts[i], at.subagent)
 		s.task.proposed(action.Line)
 		if action.Line != "" && !s.has.Kernel {
-			s.record.BeginCommand(d.scope.Call)
+			s.record.BeginCommand(at.scope.Call)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
@@ -136,25 +136,21 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 }
 
 // judgeProposal judges a line or an edit as the agent proposed it.
-func (s *Session) judgeProposal(ctx context.Context, d attempt) interceptors.Verdict {
-	d.verdict = s.engine.Judge(d.action)
-	verdict := d.verdict.With(s.conflicts(d, func() bool { return true })...)
-	if verdict.Decision == policy.Deny && !s.approvals.Lifted(verdict.Matches[0].Rule) {
-		return verdict
-	}
-	return verdict.With(s.gate.Scripts(ctx, d.action, verdict)...)
+func (s *Session) judgeProposal(ctx context.Context, at attempt) interceptors.Verdict {
+	at.verdict = s.pipeline.Judge(at.action)
+	return s.pipeline.Scripts(ctx, at.action, at.verdict.With(s.claims.conflicts(at, func() bool { return true })...))
 }
 
 // proceed does the bookkeeping for a line or edit that may go ahead.
 func (s *Session) proceed(ctx context.Context, action interceptors.Action, v interceptors.Verdict, subagent string) {
-	s.claim(v, subagent, action.Role)
+	s.claims.take(v, subagent, action.Role)
 	// The kernel interceptor will see the real writes.
 	if !s.has.Kernel {
-		s.awaitSnapshot(ctx)
+		s.record.awaitSnapshot(ctx)
 		s.attribute(ctx, v)
 		s.audit.RanLine(action.Line)
 	}
-	s.engine.Allowed(action, v)
+	s.pipeline.Allowed(action, v)
 }
 
 // merge makes one verdict of a patch's several files, with one match a rule.

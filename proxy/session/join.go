@@ -16,9 +16,9 @@ import (
 	"guard/recorder"
 )
 
-// speaker returns the member whose hook is calling. An agent with lasting
+// hookCaller returns the member whose hook is calling. An agent with lasting
 // hooks, as Gemini has, calls them even where no guard launched it.
-func (s *Session) speaker(m *member, agent *agents.Agent, dir string) *member {
+func (s *Session) hookCaller(m *member, agent *agents.Agent, dir string) *member {
 	speaks := func(other *member) bool { return other.agent != nil && other.agent.Dialect == agent.Dialect }
 	if speaks(m) {
 		return m

@@ -8,7 +8,6 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/kernel"
-	"guard/interceptors/policy"
 	"guard/proxy/session/process"
 	"guard/recorder"
 )
@@ -28,10 +27,10 @@ func (s *Session) Unseen(pid int, why string) {
 func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.Answer, func(context.Context) kernel.Answer) {
 	s.approvals.BindProcess(action)
 	action.Role = s.members.roleOf(action)
-	if action.Op == interceptors.Run {
+	if action.Stage == interceptors.Exec {
 		s.sawExec(action)
 	}
-	verdict, err := s.engine.Quick(action)
+	verdict, err := s.pipeline.Quick(action)
 	quick := err == nil
 	if quick && s.routine(action, verdict, scripted) {
 		s.passRoutine(action, verdict)
@@ -39,7 +38,7 @@ func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.A
 	}
 	return kernel.Answer{}, func(ctx context.Context) kernel.Answer {
 		if !quick {
-			verdict = s.engine.Judge(action)
+			verdict = s.pipeline.Judge(action)
 		}
 		r := s.settleCall(ctx, attempt{action: action, verdict: verdict}, scripted)
 		if r.message != "" && s.drawsScreen(action) {
@@ -54,8 +53,8 @@ func (s *Session) judgeCall(action interceptors.Action, scripted bool) (kernel.A
 // stderr is its screen and not its model. A shell that it keeps, and a child on
 // the way to an exec, have the stderr of a tool.
 func (s *Session) drawsScreen(action interceptors.Action) bool {
-	return s.OnScreen && s.Agent != nil && s.Agent.Dialect != "" && !s.finished.Load() && action.Op != interceptors.Run &&
-		action.Caller != nil && !process.IsShell(action.Caller.Argv) && s.isAgent(action.Caller)
+	return s.OnScreen && s.Agent != nil && s.Agent.Dialect != "" && !s.finished.Load() && action.Stage == interceptors.SystemCall &&
+		action.Caller != nil && !process.IsShell(action.Caller.Argv) && s.lineage.isAgent(action.Caller)
 }
 
 // tellLater gives a message to the model with its next hook, and without hooks
@@ -69,15 +68,15 @@ func (s *Session) tellLater(message string) {
 	s.User.Notice(headline + "; without hooks, " + s.Live.Agent + " was not told why")
 }
 
-// outsiders hand their work to a daemon, which the kernel interceptor never sees.
-var outsiders = []string{"docker", "docker-compose", "podman", "nerdctl", "tmux", "screen", "systemd-run", "at", "ssh"}
+// daemonClients hand their work to a daemon, which the kernel interceptor never sees.
+var daemonClients = []string{"docker", "docker-compose", "podman", "nerdctl", "tmux", "screen", "systemd-run", "at", "ssh"}
 
 func (s *Session) sawExec(action interceptors.Action) {
-	if slices.Contains(outsiders, process.Name(action.Argv)) {
+	if slices.Contains(daemonClients, process.Name(action.Argv)) {
 		s.audit.UnseenWork()
 	}
 	if !s.worked.Load() && action.Caller != nil {
-		if _, proposed := s.outermost(action); proposed {
+		if _, proposed := s.lineage.proposedLine(action); proposed {
 			s.worked.Store(true)
 		}
 	}
@@ -90,85 +89,74 @@ func (s *Session) routine(action interceptors.Action, v interceptors.Verdict, sc
 	if len(v.Matches) > 0 || slices.ContainsFunc(v.Writes, func(w interceptors.Write) bool { return !w.Output }) {
 		return false
 	}
-	if action.Op != interceptors.Run {
+	if action.Stage == interceptors.SystemCall {
 		return true
 	}
-	if scripted && s.gate.HasScripts(action, v) {
-		if _, proposed := s.outermost(action); proposed {
+	if scripted && s.pipeline.Gate.HasScripts(action, v) {
+		if _, proposed := s.lineage.proposedLine(action); proposed {
 			return false
 		}
 	}
-	return !s.gate.HasCommit(v)
+	return !s.pipeline.Gate.HasCommit(v)
 }
 
 func (s *Session) passRoutine(action interceptors.Action, v interceptors.Verdict) {
-	if action.Op == interceptors.Run {
+	if action.Stage == interceptors.Exec {
 		s.note(attempt{action: action}, v, "")
 	} else {
 		for _, w := range v.Writes {
 			s.record.Wrote(w)
 		}
 	}
-	s.engine.Allowed(action, v)
+	s.pipeline.Allowed(action, v)
 }
 
-func (s *Session) settleCall(ctx context.Context, d attempt, scripted bool) ruling {
-	if s.routine(d.action, d.verdict, scripted) {
-		s.passRoutine(d.action, d.verdict)
+func (s *Session) settleCall(ctx context.Context, at attempt, scripted bool) ruling {
+	if s.routine(at.action, at.verdict, scripted) {
+		s.passRoutine(at.action, at.verdict)
 		return ruling{}
 	}
 	// guard memory add and guard plan take a lock, and so need no claim.
-	shared := d.action.Op != interceptors.Run && d.action.Caller != nil && process.IsGuard(d.action.Caller.Path)
+	shared := at.action.Stage == interceptors.SystemCall && at.action.Caller != nil && process.IsGuard(at.action.Caller.Path)
 	// With hooks, a direct edit has been judged there, where its author is known.
 	if !shared {
-		d.verdict = d.verdict.With(s.conflicts(d, func() bool { return !s.hookFired.Load() && s.direct(d.action) })...)
+		at.verdict = at.verdict.With(s.claims.conflicts(at, func() bool { return !s.hookFired.Load() && s.lineage.isDirectEdit(at.action) })...)
 	}
 	if scripted {
-		d.verdict = d.verdict.With(s.scriptsOnCall(ctx, d)...)
+		at.verdict = at.verdict.With(s.scriptsOnCall(ctx, at)...)
 	}
-	r := s.gated(ctx, d)
+	r := s.decide(ctx, at)
 	if r.refused {
 		return r
 	}
 	// An exec's writes will each arrive by themselves.
-	if d.action.Op != interceptors.Run {
-		s.attribute(ctx, d.verdict)
+	if at.action.Stage == interceptors.SystemCall {
+		s.attribute(ctx, at.verdict)
 		// Between prompts only watchers and servers write, and no task's end is near.
 		if !shared && !s.task.idle.Load() {
-			s.claim(d.verdict, "", "")
+			s.claims.take(at.verdict, "", "")
 		}
 	}
-	s.engine.Allowed(d.action, d.verdict)
+	s.pipeline.Allowed(at.action, at.verdict)
 	return r
 }
 
 // scriptsOnCall shows hook scripts what an agent without hooks proposed: its
 // outermost commands, and each file outside ignored folders once in a task.
-func (s *Session) scriptsOnCall(ctx context.Context, d attempt) []interceptors.Match {
-	if !s.gate.HasScripts(d.action, d.verdict) || d.verdict.Inherited {
+func (s *Session) scriptsOnCall(ctx context.Context, at attempt) []interceptors.Match {
+	if !s.pipeline.Gate.HasScripts(at.action, at.verdict) || at.verdict.Inherited {
 		return nil
 	}
-	if d.action.Op != interceptors.Run {
-		if len(sources(d.verdict)) == 0 || s.engine.Ledger().WrittenInTask(d.action.Path) {
+	if at.action.Stage == interceptors.SystemCall {
+		if len(at.verdict.Sources()) == 0 || s.pipeline.Ledger().WrittenInTask(at.action.Path) {
 			return nil
 		}
-		return s.gate.Scripts(ctx, d.action, d.verdict)
+		return s.pipeline.Gate.Scripts(ctx, at.action, at.verdict)
 	}
-	line, proposed := s.outermost(d.action)
+	line, proposed := s.lineage.proposedLine(at.action)
 	if !proposed {
 		return nil
 	}
-	d.action.Line, d.action.Argv, d.verdict.Writes = line, nil, nil
-	return s.gate.Scripts(ctx, d.action, d.verdict)
-}
-
-// gated is decide with the commit gate. Checks are slow, so they do not run for
-// a commit that is refused anyway.
-func (s *Session) gated(ctx context.Context, d attempt) ruling {
-	if s.gate.HasCommit(d.verdict) {
-		if open, _ := s.approvals.Unsettled(d.scope, d.action, d.verdict.Matches); open.Decision != policy.Deny {
-			d.verdict = d.verdict.With(s.gate.Commit(ctx, d.action, d.verdict, s.has.Kernel)...)
-		}
-	}
-	return s.decide(ctx, d)
+	at.action.Stage, at.action.Line, at.action.Argv, at.verdict.Writes = interceptors.Proposal, line, nil, nil
+	return s.pipeline.Gate.Scripts(ctx, at.action, at.verdict)
 }

@@ -22,29 +22,36 @@ var (
 	wrappers = []string{"bwrap", "sandbox-exec"}
 )
 
+// lineage tells the launched agent's own processes from the commands that it runs.
+type lineage struct {
+	name string
+	// agent is nil for a program that guard does not know.
+	agent *agents.Agent
+}
+
 // isAgent reports whether p is the launched agent, or a part of it such as the
 // native binary behind a Node launcher, as opposed to a command that it ran.
-func (s *Session) isAgent(p *interceptors.Process) bool {
-	if slices.Contains(builders, s.Live.Agent) {
+func (l lineage) isAgent(p *interceptors.Process) bool {
+	if slices.Contains(builders, l.name) {
 		return p == nil
 	}
 	for ; p != nil && p.Parent != nil; p = p.Parent {
-		if !s.partOfAgent(p.Path, p.Argv) {
+		if !l.partOfAgent(p.Path, p.Argv) {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *Session) partOfAgent(path string, argv []string) bool {
+func (l lineage) partOfAgent(path string, argv []string) bool {
 	// This runs on the kernel interceptor's loop, so the name spares most programs a look at the disk.
 	name := process.Name(argv)
 	if slices.Contains(wrappers, name) || name == "guard" && process.IsGuard(path) || process.ReadsCommands(argv) {
 		return true
 	}
-	return !process.IsShell([]string{s.Live.Agent}) && slices.ContainsFunc(programAndScript(argv), func(arg string) bool {
+	return !process.IsShell([]string{l.name}) && slices.ContainsFunc(programAndScript(argv), func(arg string) bool {
 		name := filepath.Base(arg)
-		return name == s.Live.Agent || s.Agent != nil && strings.Contains(name, s.Live.Agent)
+		return name == l.name || l.agent != nil && strings.Contains(name, l.name)
 	})
 }
 
@@ -57,36 +64,36 @@ func programAndScript(argv []string) []string {
 	return argv[:min(2, len(argv))]
 }
 
-// outermost returns the command line that an exec stands for, if the agent
+// proposedLine returns the command line that an exec stands for, if the agent
 // itself proposed it. Without hooks, that is what hook scripts are shown.
-func (s *Session) outermost(exec interceptors.Action) (line string, ok bool) {
+func (l lineage) proposedLine(exec interceptors.Action) (line string, ok bool) {
 	if exec.Caller == nil {
-		return commandLine(exec), s.Agent == nil && !process.IsShell(exec.Argv)
+		return commandLine(exec), l.agent == nil && !process.IsShell(exec.Argv)
 	}
-	if !s.isAgent(exec.Caller) || s.partOfAgent(exec.Path, exec.Argv) {
+	if !l.isAgent(exec.Caller) || l.partOfAgent(exec.Path, exec.Argv) {
 		return "", false
 	}
 	if text, ok := process.ShellText(exec.Argv); ok {
-		line = proposedIn(text, s.Agent)
+		line = unwrapLine(text, l.agent)
 		return line, line != ""
 	}
 	// What a known agent runs without a shell is its own housekeeping.
-	return commandLine(exec), s.Agent == nil || process.IsShell(exec.Caller.Argv)
+	return commandLine(exec), l.agent == nil || process.IsShell(exec.Caller.Argv)
 }
 
-// proposedIn takes an agent's wrapping off the text that it gave to a shell.
-func proposedIn(text string, agent *agents.Agent) string {
+// unwrapLine takes an agent's wrapping off the text that it gave to a shell.
+func unwrapLine(text string, agent *agents.Agent) string {
 	if agent == nil {
 		return text
 	}
 	return agent.Proposed(text)
 }
 
-// direct reports whether a kernel action is the agent's own edit or names its
+// isDirectEdit reports whether a kernel action is the agent's own edit or names its
 // file, as opposed to what a formatter or generator does on the way.
-func (s *Session) direct(action interceptors.Action) bool {
+func (l lineage) isDirectEdit(action interceptors.Action) bool {
 	p := action.Caller
-	if p != nil && !s.isAgent(p) && namesFile(p, action.Path) {
+	if p != nil && !l.isAgent(p) && namesFile(p, action.Path) {
 		p = p.Parent
 	}
 	for p != nil && p.Parent != nil && process.IsShell(p.Argv) {
@@ -95,7 +102,7 @@ func (s *Session) direct(action interceptors.Action) bool {
 		}
 		p = p.Parent
 	}
-	return s.isAgent(p)
+	return l.isAgent(p)
 }
 
 // namesFile reports whether a program's arguments say that it will change path, as

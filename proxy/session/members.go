@@ -150,8 +150,8 @@ func (m *member) takeHeld(reader string) string {
 	return m.held[reader]
 }
 
-// meets reports whether this is the first that was heard of a subagent or a transcript.
-func (m *member) meets(name string) bool {
+// firstSight reports whether this is the first that was heard of a subagent or a transcript.
+func (m *member) firstSight(name string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	first := !m.met[name]

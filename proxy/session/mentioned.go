@@ -14,7 +14,7 @@ import (
 // files only through its shell, so a line's arguments count too.
 func (s *Session) mentioned(action interceptors.Action, v interceptors.Verdict) []string {
 	var places []string
-	for _, w := range sources(v) {
+	for _, w := range v.Sources() {
 		places = append(places, w.Path)
 	}
 	if action.Line == "" {

@@ -9,23 +9,18 @@ import (
 
 // review puts what a task left changed to the audit, and records its findings.
 func (s *Session) review(changes []recorder.Change) {
-	s.engine.Refresh()
+	s.pipeline.Refresh()
 	for _, finding := range s.audit.EndTask(changes) {
 		s.note(attempt{action: finding.Action}, interceptors.NewVerdict(finding.Matches...), "")
 	}
 }
 
-func (s *Session) heldByOther(path string) bool {
-	holder, held := s.claims.Holder(path)
-	return held && holder.Session != s.Live.ID
-}
-
 // checkCommits judges the messages that no hook came back to check.
 func (s *Session) checkCommits() {
-	if !s.gate.Pending() {
+	if !s.pipeline.Gate.Pending() {
 		return
 	}
-	for _, match := range s.gate.AfterCommit(context.Background()) {
+	for _, match := range s.pipeline.Gate.AfterCommit(context.Background()) {
 		s.audit.Found(match.Subject, match)
 		action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Audit, Line: "git commit"}
 		s.note(attempt{action: action}, interceptors.NewVerdict(match), "")

@@ -1,5 +1,5 @@
-// Package session is the supervisor's mind. It takes actions from every
-// interceptor, has the engine judge them, asks the user where a rule says so,
+// Package session routes what the interceptors see. It takes actions from every
+// interceptor, has the pipeline judge them, asks the user where a rule says so,
 // and keeps the record. It starts no agent and owns no terminal.
 package session
 
@@ -13,9 +13,8 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine"
-	"guard/interceptors/files"
-	"guard/interceptors/gate"
 	"guard/interceptors/git"
+	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
@@ -70,26 +69,22 @@ type Session struct {
 	Config
 	has Protection
 
-	engine  *engine.Engine
-	gate    *gate.Gate
-	record  *recorder.Recorder
-	claims  *claims.Table
-	tracker agents.Tracker
-
-	members   members
+	pipeline  *pipeline.Pipeline
 	approvals *approval.Approvals
 	audit     *audit.Audit
+	record    record
+	lineage   lineage
+	claims    claimant
+	checks    checkStarter
+	tracker   agents.Tracker
+	members   members
 	task      task
+	shells    shellTokens
 	receipt   receipt
 	changeLog changeLog
 
 	// unknown holds what hooks have sent that guard does not know, each noted once.
 	unknown sync.Map
-
-	// shells counts the calls of the shell interceptor.
-	shells atomic.Int64
-	// shellLines holds the line that each of their tokens stands for.
-	shellLines sync.Map
 
 	hookFired atomic.Bool
 	// finished is set once the agent has ended, and only its survivors act.
@@ -98,29 +93,39 @@ type Session struct {
 	worked atomic.Bool
 }
 
-// Start begins the record, whose first snapshot runs beside the agent's start.
-func Start(config Config, has Protection) (*Session, error) {
-	s := &Session{Config: config, has: has, claims: claims.New(filepath.Dir(config.Live.Dir))}
-	s.approvals = approval.New(approval.Config{Now: time.Now, Allowed: s.Live.Allowed, Related: s.related})
-	checks := gate.Config{Policy: s.Policy, Project: s.Project, Dir: s.Live.Dir, Env: s.Env, Lifted: s.approvals.Lifted}
+// assemble joins the parts that judge and decide. allowed lists what guard allow has lifted.
+func assemble(config Config, has Protection, allowed func() []string) (_ *Session, err error) {
+	s := &Session{Config: config, has: has, lineage: lineage{config.Live.Agent, config.Agent}}
+	s.checks.root, s.checks.judge = s.Project.Root, checkJudge{s}
+	s.approvals = approval.New(approval.Config{Now: time.Now, Allowed: allowed, Related: relatedRules(s.Policy)})
+	programs := pipeline.Programs{Dir: s.Live.Dir, Lifted: s.approvals.Lifted}
 	if has.Kernel {
-		checks.Start = s.startCheck
+		programs.Start = s.checks.start
 	}
-	var err error
-	if s.gate, err = gate.New(checks); err != nil {
+	s.pipeline, err = pipeline.New(engine.Config{
+		Policy: s.Policy, Project: s.Project, Env: s.Env, Agents: agents.Facts(),
+		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
+	}, programs)
+	if err != nil {
 		return nil, err
 	}
 	s.members.add(&member{agent: s.Agent, briefing: s.Briefing}).briefByHook.Store(has.BriefByHook)
-	s.engine = engine.New(engine.Config{
-		Policy: s.Policy, Project: s.Project, Env: s.Env, Agents: agents.Facts(),
-		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
-	})
 	s.audit = audit.New(audit.Config{
-		Root: s.Project.Root, Kernel: has.Kernel, Judge: s.engine.Judge, Dirty: s.engine.Dirty,
-		Lifted: s.approvals.Lifted, HeldByOther: s.heldByOther, HookFired: s.hookFired.Load,
+		Root: s.Project.Root, Kernel: has.Kernel, Judge: s.pipeline.Judge, Dirty: s.pipeline.Dirty,
+		Lifted: s.approvals.Lifted, HeldByOther: s.claims.heldByOther, HookFired: s.hookFired.Load,
 	})
+	return s, nil
+}
+
+// Start begins the record, whose first snapshot runs beside the agent's start.
+func Start(config Config, has Protection) (*Session, error) {
+	s, err := assemble(config, has, config.Live.Allowed)
+	if err != nil {
+		return nil, err
+	}
+	s.claims.table, s.claims.self, s.claims.ledger = claims.New(filepath.Dir(s.Live.Dir)), s.Live.Info, s.pipeline.Ledger()
 	s.receipt.current, s.changeLog.self = s.Briefing.Receipt, s.Live
-	s.record = recorder.Start(recorder.Session{
+	s.record.Recorder = recorder.Start(recorder.Session{
 		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
 		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: s.receipt.encode(), Plan: s.Briefing.Plan,
 		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version,
@@ -169,11 +174,12 @@ func (s *Session) Answer(ctx context.Context, request wire.Request) (reply wire.
 // Finish stores the agent's end, and tells the user what went unguarded.
 func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	s.finished.Store(true)
+	s.claims.ended.Store(true)
 	s.endTask("")
 	s.checkCommits()
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
 	s.review(summary.Changes)
-	s.claims.ReleaseAll()
+	s.claims.table.ReleaseAll()
 	if report := s.audit.Report(); report != "" {
 		s.warn(report + "\nhint: guard show " + recorder.ShortID(s.Live.ID) + " has the details")
 	}
@@ -187,17 +193,9 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 
 // Close ends the session, once nothing that it guards is running.
 func (s *Session) Close() {
-	s.claims.ReleaseAll()
-	s.claims.Sweep()
+	s.claims.table.ReleaseAll()
+	s.claims.table.Sweep()
 	s.record.Close()
 }
 
 func (s *Session) warn(text string) { s.User.Notice("warning: " + text) }
-
-// fromRoot names a path as a person in the project would.
-func (s *Session) fromRoot(path string) string {
-	if rest, ok := files.Within(s.Project.Root, path); ok {
-		return rest
-	}
-	return path
-}

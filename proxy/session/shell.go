@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"guard/interceptors"
 	"guard/interceptors/shell"
@@ -13,45 +15,61 @@ import (
 	"guard/proxy/session/wire"
 )
 
+// shellTokens names the shells that the shell interceptor has passed.
+type shellTokens struct {
+	count atomic.Int64
+	lines sync.Map
+}
+
+func (t *shellTokens) next() string { return strconv.FormatInt(t.count.Add(1), 10) }
+
+func (t *shellTokens) bind(token, line string) { t.lines.Store(token, line) }
+
+// linesOf returns the lines that these shells were given.
+func (t *shellTokens) linesOf(tokens []string) (lines []string) {
+	for _, token := range tokens {
+		if line, ok := t.lines.Load(token); ok {
+			lines = append(lines, line.(string))
+		}
+	}
+	return lines
+}
+
 // shell answers the shell interceptor. Each shell that passes gets a token,
 // which the shells below it hand back: that is their ancestry.
 func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Reply {
 	if process.ReadsCommands(call.Argv) {
 		return wire.Reply{ShellChain: call.ShellChain}
 	}
-	token := strconv.FormatInt(s.shells.Add(1), 10)
+	token := s.shells.next()
 	tokens := append(strings.Fields(call.ShellChain), token)
 	reply := wire.Reply{ShellChain: strings.Join(tokens, " ")}
 	if call.ShellChain == "" {
 		// The hook has judged this very line, and the rest is the agent's wrapping.
 		if line, ok := s.task.pickUp(call.Argv); ok {
 			s.approvals.BindShell(token, line)
-			s.shellLines.Store(token, line)
+			s.shells.bind(token, line)
 			return reply
 		}
 	}
 
-	d := attempt{scope: approval.Scope{Shells: slices.Insert(tokens, 0, m.launchToken())}, action: shellAction(m, call)}
+	at := attempt{scope: approval.Scope{Shells: slices.Insert(tokens, 0, m.launchToken())}, action: shellAction(m, call)}
 	if call.ShellChain == "" {
-		if d.action.Line = proposedIn(d.action.Line, m.agent); d.action.Line == "" {
+		if at.action.Line = unwrapLine(at.action.Line, m.agent); at.action.Line == "" {
 			return reply
 		}
 		s.worked.Store(true)
 	}
-	for _, above := range d.scope.Shells {
-		if line, ok := s.shellLines.Load(above); ok {
-			d.action.Within = append(d.action.Within, line.(string))
-		}
-	}
-	s.shellLines.Store(token, d.action.Line)
-	s.engine.Refresh()
+	at.action.Within = s.shells.linesOf(at.scope.Shells)
+	s.shells.bind(token, at.action.Line)
+	s.pipeline.Refresh()
 	if call.ShellChain == "" && !s.has.Hooks && !m.isCommand.Load() {
-		d.verdict = s.judgeProposal(ctx, d)
+		at.verdict = s.judgeProposal(ctx, at)
 	} else {
-		d.verdict = s.engine.Judge(d.action)
-		d.verdict = d.verdict.With(s.conflicts(d, func() bool { return false })...)
+		at.verdict = s.pipeline.Judge(at.action)
+		at.verdict = at.verdict.With(s.claims.conflicts(at, func() bool { return false })...)
 	}
-	reply.Refuse, reply.Message = s.settleShell(ctx, d)
+	reply.Refuse, reply.Message = s.settleShell(ctx, at)
 	return reply
 }
 
@@ -66,10 +84,10 @@ func shellAction(m *member, call wire.Shell) interceptors.Action {
 	return action
 }
 
-func (s *Session) settleShell(ctx context.Context, d attempt) (refused bool, message string) {
-	r := s.gated(ctx, d)
+func (s *Session) settleShell(ctx context.Context, at attempt) (refused bool, message string) {
+	r := s.decide(ctx, at)
 	if !r.refused {
-		s.proceed(ctx, d.action, d.verdict, "")
+		s.proceed(ctx, at.action, at.verdict, "")
 	}
 	return r.refused, r.message
 }
@@ -86,18 +104,18 @@ func (s *Session) admit(ctx context.Context, m *member, command wire.Shell) (ref
 	if s.has.Kernel || len(command.Argv) == 0 || process.IsShell(command.Argv) && strings.Contains(command.Argv[0], "/") {
 		return false, ""
 	}
-	d := attempt{scope: approval.Scope{Shells: []string{m.launchToken()}}, action: shellAction(m, command)}
-	s.engine.Refresh()
+	at := attempt{scope: approval.Scope{Shells: []string{m.launchToken()}}, action: shellAction(m, command)}
+	s.pipeline.Refresh()
 	if m.agent == nil {
 		_, isLine := process.ShellText(command.Argv)
 		m.isCommand.Store(isLine || slices.Contains(builders, process.Name(command.Argv)))
-		s.shellLines.Store(m.launchToken(), d.action.Line)
-		d.verdict = s.judgeProposal(ctx, d)
-	} else if d.verdict = s.engine.Judge(d.action); len(d.verdict.Matches) == 0 {
+		s.shells.bind(m.launchToken(), at.action.Line)
+		at.verdict = s.judgeProposal(ctx, at)
+	} else if at.verdict = s.pipeline.Judge(at.action); len(at.verdict.Matches) == 0 {
 		// An agent's own start is no attempt, and must not open a task before its prompt.
 		return false, ""
 	}
-	return s.settleShell(ctx, d)
+	return s.settleShell(ctx, at)
 }
 
 // launchToken ties an answer about a member's own command to the shells below it.

@@ -13,6 +13,8 @@ type Exit struct {
 	Signal syscall.Signal
 	// CutOff means that the front died, so the supervisor ended the agent.
 	CutOff bool
+	// Unrecorded means that the supervisor could not write the record, and has said so.
+	Unrecorded bool
 }
 
 // Status returns the number that a shell would put in $?.

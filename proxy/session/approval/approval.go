@@ -25,7 +25,7 @@ const (
 
 // Scope says how the later sightings of a deed will be known.
 type Scope struct {
-	// Call is the tool call that it belongs to, for a hook.
+	// Call is the tool call that it belongs to, for a hook, or the line of a plan.
 	Call string
 	// Shells are the tokens of the shells that it runs in, its own last, for the shell interceptor.
 	Shells []string
@@ -82,7 +82,7 @@ func New(config Config) *Approvals {
 func (as *Approvals) add(in Scope, action interceptors.Action, matches []interceptors.Match) {
 	a := &approval{matches: matches, call: in.Call}
 	switch {
-	case action.Interceptor == interceptors.Hook:
+	case action.Interceptor == interceptors.Hook, in.Call != "":
 		a.line = action.Line
 	case action.Interceptor == interceptors.Shell:
 		a.shell = in.Shells[len(in.Shells)-1]

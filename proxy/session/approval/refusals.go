@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"guard/interceptors/files"
 	"slices"
 	"sync"
 	"time"
@@ -42,7 +43,7 @@ func (r *Refusals) Repeats(action interceptors.Action, verdict interceptors.Verd
 	}
 	return match.Subject == r.match.Subject || slices.ContainsFunc(match.Targets, func(target string) bool {
 		return CoversPath(r.match.Targets, target) || slices.ContainsFunc(r.match.Targets, func(old string) bool {
-			return temporaryFor(target, old)
+			return files.IsTempFor(target, old)
 		})
 	})
 }

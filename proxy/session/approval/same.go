@@ -30,25 +30,8 @@ func includes(agreed, match interceptors.Match, related func(a, b string) bool) 
 func CoversPath(agreed []string, target string) bool {
 	return slices.ContainsFunc(agreed, func(path string) bool {
 		_, below := files.Within(path, target)
-		return below || temporaryFor(path, target)
+		return below || files.IsTempFor(path, target)
 	})
-}
-
-// temporaryFor reports whether other looks like a file that an editor makes
-// beside path on the way to replacing it: ci.yml.tmp.81, .ci.yml.swp, sedA1b2C3.
-func temporaryFor(path, other string) bool {
-	if filepath.Dir(path) != filepath.Dir(other) {
-		return false
-	}
-	name := filepath.Base(other)
-	before, after, named := strings.Cut(name, filepath.Base(path))
-	if named && strings.Trim(before, ".#") == "" {
-		return strings.ContainsAny(after, "0123456789~#") || strings.Contains(after, "tmp") ||
-			strings.HasPrefix(after, ".sw") || after == ".bak"
-	}
-	const sedTemp, vimProbe = len("sedXXXXXX"), "4913"
-	return strings.HasPrefix(name, "sed") && len(name) == sedTemp && filepath.Ext(name) == "" ||
-		name == vimProbe || strings.HasPrefix(name, ".tmp") || strings.HasSuffix(name, ".tmp")
 }
 
 // aimsElsewhere reports whether an exec is plainly another deed than the command that

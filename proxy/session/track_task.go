@@ -7,8 +7,8 @@ import (
 	"guard/recorder"
 )
 
-// follow keeps the record's tasks in step with the agent's events.
-func (s *Session) follow(m *member, event agents.Event) {
+// trackTask keeps the record's tasks in step with the agent's events.
+func (s *Session) trackTask(m *member, event agents.Event) {
 	s.task.answered(s.record.Waited)
 	if event.Kind == agents.Waiting {
 		s.task.awaitUser()
@@ -22,7 +22,7 @@ func (s *Session) follow(m *member, event agents.Event) {
 	s.tracker.Observe(event)
 	switch {
 	case !leads && (event.Kind == agents.Stop || event.Kind == agents.SessionEnd):
-		s.claims.Release(m.actor(event))
+		s.claims.table.Release(m.actor(event))
 	case leads && event.Kind == agents.Stop:
 		s.endTask(recorder.Finished)
 	case leads && event.Kind == agents.Interrupt:
@@ -32,8 +32,8 @@ func (s *Session) follow(m *member, event agents.Event) {
 
 func (s *Session) startTask(prompt string) {
 	s.task.open(func() {
-		s.engine.Ledger().EndTask()
-		s.engine.Refresh()
+		s.pipeline.Ledger().EndTask()
+		s.pipeline.Refresh()
 		s.record.StartTask(prompt)
 	})
 }
@@ -42,7 +42,7 @@ func (s *Session) endTask(how recorder.How) {
 	s.task.close(func(began time.Time) {
 		s.review(s.record.EndTask(s.ending(how, began)))
 		s.approvals.EndTask()
-		s.claims.ReleaseAll()
+		s.claims.table.ReleaseAll()
 	})
 }
 

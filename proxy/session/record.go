@@ -1,0 +1,34 @@
+package session
+
+import (
+	"context"
+	"guard/interceptors"
+	"guard/recorder"
+)
+
+// record is the session's recorder. [Verify] has none, so what judging an action
+// calls must do without.
+type record struct{ *recorder.Recorder }
+
+func (r record) Event(event recorder.Event) {
+	if r.Recorder != nil {
+		r.Recorder.Event(event)
+	}
+}
+
+func (r record) Wrote(write interceptors.Write) {
+	if r.Recorder != nil {
+		r.Recorder.Wrote(write)
+	}
+}
+
+// awaitSnapshot returns once the tree's state at the task's start is safe.
+func (r record) awaitSnapshot(ctx context.Context) {
+	if r.Recorder == nil {
+		return
+	}
+	select {
+	case <-r.SnapshotReady():
+	case <-ctx.Done():
+	}
+}
