@@ -20,7 +20,7 @@ func shop(t *testing.T) *guardtest.Project {
 	dir, err := os.Getwd()
 	guardtest.Check(t, err)
 	p := guardtest.New(t)
-	p.Run(p.Command("sh", dir+"/../../examples/project.sh")).Expect(0)
+	p.Run(p.Command("sh", dir+"/../../internal/examples/project.sh")).Expect(0)
 	return p
 }
 
