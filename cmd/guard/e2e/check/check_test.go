@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { guardtest.Main(m) }
 
-const testdata = "/../../../../../testdata/"
+const testdata = "/../../../../testdata/"
 
 func shop(t *testing.T) *guardtest.Project {
 	dir, err := os.Getwd()
