@@ -23,33 +23,40 @@ to ~/.gemini/settings.json, and leaves the rest of the file as it was. The hook
 does nothing when Gemini runs without guard.
 
 The other agents need no set-up: guard adds their hooks at each launch.`,
-		Example:   "  guard setup gemini\n  guard setup gemini --remove",
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: []string{"gemini"},
-		PreRunE:   personOnly,
-		RunE:      func(_ *cobra.Command, args []string) error { return setUpAgent(args[0], remove) },
+		Example: "  guard setup gemini\n  guard setup gemini --remove",
+		Args:    cobra.ExactArgs(1),
+		PreRunE: personOnly,
+		RunE:    func(_ *cobra.Command, args []string) error { return setUpAgent(args[0], remove) },
+	}
+	for _, agent := range agents.Known() {
+		if agent.NeedsSetUp() {
+			cmd.ValidArgs = append(cmd.ValidArgs, agent.Name)
+		}
 	}
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the hook out again")
 	return cmd
 }
 
 func setUpAgent(name string, remove bool) error {
+	agent := agents.Find(name, nil)
 	switch {
-	case agents.Find(name, nil) == nil:
-		return withHint(fmt.Errorf("guard has no set-up for %q", name), "only gemini needs one; describe another agent under [agent.NAME] in your policy")
-	case name != "gemini":
+	case agent == nil:
+		return withHint(fmt.Errorf("guard has no set-up for %q", name),
+			"only gemini needs one; describe another agent under [agent.NAME] in your policy")
+	case !agent.NeedsSetUp():
 		fmt.Printf("%s needs no set-up: guard adds its hooks at each launch.\n", name)
 		return nil
 	case remove:
-		change, err := agents.RemoveGemini(os.Environ())
+		change, err := agent.RemoveSetUp(os.Environ())
 		return reportSetup(change, err, "Removed guard's hook from %s.\n", "%s has no hook of guard's.\n")
 	}
 	self, err := lastingPath()
 	if err != nil {
 		return err
 	}
-	change, err := agents.SetUpGemini(os.Environ(), self)
-	return reportSetup(change, err, "Added guard's hook to %s. To remove it: guard setup gemini --remove\n", "%s already has guard's hook.\n")
+	change, err := agent.SetUp(os.Environ(), self)
+	added := "Added guard's hook to %s. To remove it: guard setup " + agent.Name + " --remove\n"
+	return reportSetup(change, err, added, "%s already has guard's hook.\n")
 }
 
 func reportSetup(change agents.Change, err error, changed, unchanged string) error {

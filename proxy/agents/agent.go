@@ -4,12 +4,13 @@
 //
 // A session calls [Agent.Inspect], [Agent.Native] and [Agent.Prepare] before the
 // launch, then [Agent.Decode] and [Agent.Encode] for each hook call. To support
-// another agent, add a file with its adapter and a row to [Known].
+// another agent, add a file with its adapter, and a row to adapters.
 package agents
 
 import (
 	"path/filepath"
 
+	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/proxy/briefing"
 )
@@ -29,26 +30,61 @@ type Agent struct {
 	adapter adapter
 }
 
-// adapter is what differs from one agent to the next.
+// adapters is the one table of agents.
+var adapters = []adapter{codex{}, claude{}, gemini{}, opencode{}, copilot{}}
+
+// adapter is what differs from one agent to the next. Each method but facts and
+// userHooks is described at the method of [Agent] that has its name.
 type adapter interface {
+	facts() facts
 	inspect(in Invocation) Launch
 	native(in Invocation) briefing.Native
 	hooks(in Invocation, setup Setup) HookStatus
 	prepare(in Invocation, setup Setup) (Prepared, error)
-	proposed(text string) string
 	decode(payload []byte) (Event, error)
+
+	// For these, an adapter embeds [defaults].
+	userHooks(in Invocation, guard string) userHooks
+	proposed(text string) string
 	encode(e Event, r Reply) []byte
+	owed(e Event, briefing string, first bool) bool
+}
+
+// facts is what holds for an agent however it is launched.
+type facts struct {
+	interceptors.AgentFacts
+	usesShell bool
+	tools     toolNames
+}
+
+// defaults is how an agent behaves unless its file says otherwise.
+type defaults struct{}
+
+func (defaults) userHooks(Invocation, string) userHooks { return userHooks{} }
+
+func (defaults) proposed(text string) string { return text }
+
+func (defaults) encode(e Event, r Reply) []byte { return encodeReply(e, r) }
+
+func (defaults) owed(e Event, _ string, _ bool) bool {
+	return e.Kind == SessionStart || e.Kind == SubagentStart
 }
 
 // Known returns the agents that guard supports by itself.
-func Known() []*Agent {
-	return []*Agent{
-		{Name: "codex", Dialect: "codex", adapter: codex{}},
-		{Name: "claude", Dialect: "claude", UsesShell: true, adapter: claude{}},
-		{Name: "gemini", Dialect: "gemini", UsesShell: true, adapter: gemini{}},
-		{Name: "opencode", Dialect: "opencode", UsesShell: true, adapter: opencode{}},
-		{Name: "copilot", Dialect: "copilot", adapter: copilot{}},
+func Known() (known []*Agent) {
+	for _, a := range adapters {
+		f := a.facts()
+		known = append(known, &Agent{Name: f.Name, Dialect: f.Name, UsesShell: f.usesShell, adapter: a})
 	}
+	return known
+}
+
+// Facts returns what the engine needs to know of each known agent.
+func Facts() (all []interceptors.AgentFacts) {
+	for _, a := range adapters {
+		all = append(all, a.facts().AgentFacts)
+	}
+	return all
 }
 
 // Find returns the agent that a program's name or path stands for, or nil. What

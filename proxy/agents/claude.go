@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"guard/interceptors"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
@@ -19,7 +21,7 @@ import (
 // claude is Claude Code. It takes hooks as a plugin, and its briefing as an
 // addition to the system prompt, since it cuts a hook's context at 10,000
 // characters.
-type claude struct{}
+type claude struct{ defaults }
 
 const (
 	claudeNoAgent = "accept-program auth auto-mode config doctor gateway import install logs mcp plugin plugins purge " +
@@ -28,6 +30,22 @@ const (
 	claudeContextLimit   = 10000
 	claudeElsewhereFlags = "--cloud --remote --environment --desktop"
 )
+
+func (claude) facts() facts {
+	return facts{
+		AgentFacts: interceptors.AgentFacts{
+			Name: "claude", InstalledIn: []string{"/claude-code/", "/claude/versions/"},
+			Home: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: []string{".claude/*"},
+			HookKeys: []string{"hooks"}, OffKeys: []string{"disableAllHooks"},
+		},
+		usesShell: true,
+		tools: toolNames{
+			run: "Bash", mayRun: "Monitor", edit: "Write Edit MultiEdit NotebookEdit", read: "Read Grep Glob LSP",
+			quiet: "Agent Task ListAgents Skill ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop " +
+				"SendMessage ReportFindings ScheduleWakeup WebFetch WebSearch AskUserQuestion EnterPlanMode ExitPlanMode",
+		},
+	}
+}
 
 func (claude) parse(in Invocation) argv.Args {
 	return argv.Grammar{
@@ -168,7 +186,8 @@ func (claude) writePlugin(setup Setup, subagentBriefing string) (string, error) 
 	for i, part := range numberedParts(subagentBriefing, claudeContextLimit-100) {
 		name := fmt.Sprintf("briefing-%d.json", i+1)
 		files = append(files, file{"plugin/" + name, string(marshal(reply{Specific: &specificReply{Event: "SubagentStart", Context: part}}))})
-		hooks["SubagentStart"] = append(hooks["SubagentStart"], newPlugin(`cat "$CLAUDE_PLUGIN_ROOT/`+name+`"`, "SubagentStart")["SubagentStart"]...)
+		printPart := newPlugin(`cat "$CLAUDE_PLUGIN_ROOT/`+name+`"`, "SubagentStart")
+		hooks["SubagentStart"] = append(hooks["SubagentStart"], printPart["SubagentStart"]...)
 	}
 	dir, err := setup.write(append(files, hooks.files()...)...)
 	return dir + "/plugin", err
@@ -202,8 +221,8 @@ func (c claude) appendPrompt(in Invocation, setup Setup, flag string) ([]string,
 
 func (claude) proposed(text string) string {
 	if _, rest, ok := strings.Cut(text, " && eval "); ok && strings.Contains(rest, " && pwd -P >| ") {
-		if line, ok := argumentOf("eval "+rest, 1); ok {
-			return line
+		if words := commandWords("eval " + rest); len(words) == 2 {
+			return words[1]
 		}
 	}
 	if strings.Contains(text, "claude-code-snapshot-started") || strings.Contains(text, "__cc_lib_") && strings.HasSuffix(text, " && env") {
@@ -213,11 +232,7 @@ func (claude) proposed(text string) string {
 }
 
 func (claude) decode(raw []byte) (Event, error) {
-	p, e, err := readPayload(raw, "")
-	if err == nil {
-		err = e.readTool(p.ToolInput)
-		e.opensWith("Read")
-	}
+	p, e, err := readEvent(raw, "", "Read")
 	e.log, e.sharedLog = claudeRecord, p.AgentTranscript == ""
 	e.logLags = e.Name == "Stop" && sizeOf(e.Transcript) > 0
 	if e.Kind == Prompt && strings.HasPrefix(e.Prompt, "<task-notification>") {
@@ -252,8 +267,6 @@ func (claude) decode(raw []byte) (Event, error) {
 	return e, err
 }
 
-func (claude) encode(e Event, r Reply) []byte { return encodeReply(e, r) }
-
 func claudeRecord(text []byte) record {
 	line := lenient[struct {
 		Type    string
@@ -275,4 +288,24 @@ func claudeRecord(text []byte) record {
 	// No hook fires when the user presses Escape.
 	r.Interrupted = line.Type == "user" && bytes.Contains(message.Content, []byte(`"text":"[Request interrupted by user`))
 	return r
+}
+
+// numberedParts cuts text into parts of at most size bytes, between lines where
+// it can. Several parts get a heading each, since they may arrive in any order.
+func numberedParts(text string, size int) []string {
+	var parts []string
+	for text != "" {
+		end := len(text)
+		if end > size {
+			end = cmp.Or(strings.LastIndexByte(text[:size], '\n')+1, size)
+			for end > 1 && !utf8.RuneStart(text[end]) {
+				end--
+			}
+		}
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+	for i := 0; len(parts) > 1 && i < len(parts); i++ {
+		parts[i] = fmt.Sprintf("The project's instructions, part %d of %d:\n%s", i+1, len(parts), parts[i])
+	}
+	return parts
 }

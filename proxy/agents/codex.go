@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/codexconf"
 	"guard/proxy/briefing"
@@ -13,7 +14,7 @@ import (
 
 // codex is OpenAI's Codex CLI. It takes hooks through a -c flag, and its
 // briefing from the SessionStart and SubagentStart hooks.
-type codex struct{}
+type codex struct{ defaults }
 
 const (
 	codexNoAgent = "login logout mcp plugin completion update doctor sandbox debug apply a archive unarchive delete " +
@@ -21,6 +22,21 @@ const (
 	codexElsewhere = "agents queue remote-control cloud cloud-tasks app exec-server"
 	codexHeadless  = "exec e review app-server mcp-server"
 )
+
+func (codex) facts() facts {
+	return facts{
+		AgentFacts: interceptors.AgentFacts{
+			Name: "codex", Home: ".codex", HomeVariable: "CODEX_HOME", Settings: []string{".codex/*"},
+			HookKeys: []string{"hooks", "features.hooks"}, NoteKeys: []string{"hooks.state"},
+			Placeholders: []string{".codex", ".agents", ".aws"},
+		},
+		tools: toolNames{
+			run: "Bash", edit: "apply_patch", read: "view_image",
+			quiet: "spawn_agent collaboration* multi_agent_v1* list_agent_models request_user_input request_user_input_async " +
+				"clocksleep tool_search update_plan web_search",
+		},
+	}
+}
 
 func (codex) parse(in Invocation) argv.Args {
 	return argv.Grammar{
@@ -159,8 +175,8 @@ func (c codex) headless(in Invocation) []string {
 
 func (codex) proposed(text string) string {
 	if _, rest, ok := strings.Cut(text, "\n\nexec "); ok && strings.Contains(text, "__CODEX_SNAPSHOT_") {
-		if line, ok := argumentOf("exec "+rest, 3); ok {
-			return line
+		if words := commandWords("exec " + rest); len(words) == 4 {
+			return words[3]
 		}
 	}
 	if strings.Contains(text, "'# Snapshot file'") || strings.HasPrefix(text, "set -e; . ") && strings.Contains(text, "/shell_snapshots/") {
@@ -180,8 +196,6 @@ func (c codex) decode(raw []byte) (Event, error) {
 	}
 	return e, e.readTool(p.ToolInput)
 }
-
-func (codex) encode(e Event, r Reply) []byte { return encodeReply(e, r) }
 
 // codexLine is one line of a transcript.
 type codexLine struct {
@@ -241,6 +255,12 @@ func (codex) workdir(e Event) string {
 		break
 	}
 	return e.Dir
+}
+
+func (c codex) owed(e Event, briefing string, first bool) bool {
+	// A review is a conversation of its own, whose start Codex does not announce.
+	starts := c.defaults.owed(e, briefing, first) || e.Kind == Prompt && first
+	return starts && (e.Forgot || !codexRemembers(e.Transcript, briefing))
 }
 
 // codexRemembers reports whether a conversation has held text since it was last

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
@@ -15,12 +16,26 @@ import (
 
 // copilot is GitHub Copilot CLI. It takes Claude Code's plugin, and its briefing
 // from a further folder of instructions.
-type copilot struct{}
+type copilot struct{ defaults }
 
 const (
 	copilotNoAgent = "login logout help config update version sessions memories plugin mcp skill instruction lsp sandbox completion"
 	copilotFolders = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
 )
+
+func (copilot) facts() facts {
+	return facts{
+		AgentFacts: interceptors.AgentFacts{
+			Name: "copilot", InstalledIn: []string{"/@github/copilot", "/copilot-cli/"},
+			Home: ".copilot", HomeVariable: "COPILOT_HOME", Settings: []string{".copilot/*", "copilot/*"},
+			HookKeys: []string{"hooks"}, OffKeys: []string{"disableAllHooks"},
+		},
+		tools: toolNames{
+			run: "Bash", edit: "Write Edit", read: "Read Grep Glob rg",
+			quiet: "read_agent list_agents write_agent read_bash stop_bash list_bash report_intent task_complete",
+		},
+	}
+}
 
 func (copilot) parse(in Invocation) argv.Args {
 	return argv.Grammar{
@@ -108,11 +123,7 @@ func (copilot) decode(raw []byte) (Event, error) {
 	if more.AgentName != "" {
 		unnamed = "SubagentStart"
 	}
-	p, e, err := readPayload(raw, unnamed)
-	if err == nil {
-		err = e.readTool(p.ToolInput)
-		e.opensWith("Read")
-	}
+	_, e, err := readEvent(raw, unnamed, "Read")
 	e.log, e.sharedLog, e.logLags = copilotRecord, true, e.Kind == Stop
 	const ending = "completed with exit code "
 	if at := strings.LastIndex(more.Result.Text, ending); at >= 0 {

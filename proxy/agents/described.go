@@ -50,7 +50,9 @@ func (d described) prepare(in Invocation, setup Setup) (Prepared, error) {
 }
 
 // hookless is an agent that speaks no known dialect.
-type hookless struct{}
+type hookless struct{ defaults }
+
+func (hookless) facts() facts { return facts{} }
 
 func (hookless) inspect(in Invocation) Launch {
 	return Launch{Dir: in.Dir, PassThrough: len(in.Args) == 1 && argv.Listed("--help --version", in.Args[0])}
@@ -66,8 +68,4 @@ func (hookless) prepare(in Invocation, _ Setup) (Prepared, error) {
 	return Prepared{Args: in.Args, Env: in.Env}, nil
 }
 
-func (hookless) proposed(text string) string { return text }
-
 func (hookless) decode(raw []byte) (Event, error) { return claude{}.decode(raw) }
-
-func (hookless) encode(e Event, r Reply) []byte { return encodeReply(e, r) }

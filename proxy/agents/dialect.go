@@ -92,6 +92,19 @@ func readPayload(raw []byte, unnamed string) (payload, Event, error) {
 	return p, e, nil
 }
 
+// readEvent reads a whole event. openers lists the tools that make the agent load
+// nested instructions, though not for a file that is not there to be read.
+func readEvent(raw []byte, unnamed, openers string) (payload, Event, error) {
+	p, e, err := readPayload(raw, unnamed)
+	if err == nil {
+		err = e.readTool(p.ToolInput)
+	}
+	if e.Kind == BeforeTool && argv.Listed(openers, e.Tool) && (len(e.Actions) > 0 || slices.ContainsFunc(e.Paths, isFile)) {
+		e.Opens = e.Paths
+	}
+	return p, e, err
+}
+
 func (p payload) event() Event {
 	e := Event{
 		Kind: kindOf(p.Event), Name: p.Event, Dir: p.Cwd,

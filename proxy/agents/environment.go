@@ -1,13 +1,12 @@
 package agents
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"guard/interceptors/shell"
 )
 
 func (in Invocation) getenv(name string) string {
@@ -40,9 +39,7 @@ func absolute(dir, path string) string {
 }
 
 // hookCommand returns the shell line that calls guard's hook.
-func (s Setup) hookCommand(dialect string) string { return quote(s.Guard) + " hook " + dialect }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+func (s Setup) hookCommand(dialect string) string { return shell.Quote(s.Guard) + " hook " + dialect }
 
 // file is one file that a launch needs.
 type file struct{ name, text string }
@@ -104,24 +101,4 @@ func (s Setup) owns(entry string) bool { return strings.Contains(entry, s.StateD
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// numberedParts cuts text into parts of at most size bytes, between lines where
-// it can. Several parts get a heading each, since they may arrive in any order.
-func numberedParts(text string, size int) []string {
-	var parts []string
-	for text != "" {
-		end := len(text)
-		if end > size {
-			end = cmp.Or(strings.LastIndexByte(text[:size], '\n')+1, size)
-			for end > 1 && !utf8.RuneStart(text[end]) {
-				end--
-			}
-		}
-		parts, text = append(parts, text[:end]), text[end:]
-	}
-	for i := 0; len(parts) > 1 && i < len(parts); i++ {
-		parts[i] = fmt.Sprintf("The project's instructions, part %d of %d:\n%s", i+1, len(parts), parts[i])
-	}
-	return parts
 }

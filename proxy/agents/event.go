@@ -119,12 +119,7 @@ func (a *Agent) Encode(e Event, r Reply) []byte { return a.adapter.encode(e, r) 
 // it where a conversation starts without it, and otherwise "". first is set for
 // the first event that names e's transcript.
 func (a *Agent) Owed(e Event, briefing string, first bool) string {
-	// A review is a conversation of its own, whose start Codex does not announce.
-	unannounced := a.Dialect == "codex" && e.Kind == Prompt && first
-	if briefing == "" || e.Kind != SessionStart && e.Kind != SubagentStart && !unannounced {
-		return ""
-	}
-	if a.Dialect == "codex" && !e.Forgot && codexRemembers(e.Transcript, briefing) {
+	if briefing == "" || !a.adapter.owed(e, briefing, first) {
 		return ""
 	}
 	return briefing

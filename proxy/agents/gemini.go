@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
@@ -16,8 +17,8 @@ import (
 )
 
 // gemini is Gemini CLI. It takes hooks only from its settings, where
-// [SetUpGemini] puts them, and its briefing from a further workspace folder.
-type gemini struct{}
+// [Agent.SetUp] puts them, and its briefing from a further workspace folder.
+type gemini struct{ defaults }
 
 const (
 	geminiNoAgent   = "mcp extensions extension skills skill hooks hook gemma models"
@@ -36,10 +37,27 @@ type geminiSettings struct {
 	Security struct{ FolderTrust struct{ Enabled *bool } }
 }
 
+func (gemini) facts() facts {
+	return facts{
+		AgentFacts: interceptors.AgentFacts{
+			Name: "gemini", InstalledIn: []string{"/gemini-cli/"}, Settings: []string{".gemini/*"},
+			HookKeys: []string{"hooks", "hooksConfig"},
+		},
+		usesShell: true,
+		tools: toolNames{
+			run: "run_shell_command", edit: "write_file replace", read: "read_file grep_search glob list_directory",
+			quiet: "invoke_agent complete_task activate_skill write_todos update_topic web_fetch google_web_search read_many_files " +
+				"ask_user enter_plan_mode exit_plan_mode list_background_processes read_background_output",
+		},
+	}
+}
+
 func (gemini) parse(in Invocation) argv.Args {
 	return argv.Grammar{
-		Valued:   "-m --model -p --prompt -i --prompt-interactive --approval-mode --session-file --session-id --delete-session -o --output-format",
-		Optional: "-w --worktree -r --resume --policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories",
+		Valued: "-m --model -p --prompt -i --prompt-interactive --approval-mode --session-file --session-id " +
+			"--delete-session -o --output-format",
+		Optional: "-w --worktree -r --resume --policy --admin-policy --allowed-mcp-server-names --allowed-tools " +
+			"-e --extensions --include-directories",
 	}.Parse(in.Args)
 }
 
@@ -113,7 +131,8 @@ func (g gemini) trustedFolders(in Invocation) (folders map[string]string, level 
 
 // skipsTrust reports whether it trusts the working directory without its list.
 func (g gemini) skipsTrust(in Invocation) bool {
-	return g.parse(in).Has("--skip-trust") || in.getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" || isOff(g.settings(in).Security.FolderTrust.Enabled)
+	return g.parse(in).Has("--skip-trust") || in.getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" ||
+		isOff(g.settings(in).Security.FolderTrust.Enabled)
 }
 
 func (g gemini) distrusts(in Invocation) bool {
@@ -123,18 +142,32 @@ func (g gemini) distrusts(in Invocation) bool {
 
 func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 	settings := g.settings(in)
-	at := slices.IndexFunc(settings.Hooks.BeforeTool, isGeminiEntry)
+	at := slices.IndexFunc(settings.Hooks.BeforeTool, func(g hookGroup) bool { return g.guard() != "" })
 	switch {
-	case isOff(settings.HooksConfig.Enabled), slices.Contains(settings.HooksConfig.Disabled, geminiEntry):
+	case isOff(settings.HooksConfig.Enabled), slices.Contains(settings.HooksConfig.Disabled, entryName):
 		return HookStatus{Why: "hooksConfig in its settings switches them off", Fix: "remove that setting to have them"}
 	case at < 0:
 		return HookStatus{Why: "it takes hooks only from its settings", Fix: "guard setup gemini adds them"}
-	case !isFile(geminiGuard(settings.Hooks.BeforeTool[at])):
+	case !isFile(settings.Hooks.BeforeTool[at].guard()):
 		return HookStatus{Why: "its settings name a guard that is no longer there", Fix: "run guard setup gemini again"}
 	case g.distrusts(in):
 		return HookStatus{Why: "it runs no hooks in a folder that it does not trust", Fix: "trust this one with its /permissions command"}
 	}
 	return HookStatus{Live: true}
+}
+
+func (g gemini) userHooks(in Invocation, guard string) userHooks {
+	// Gemini fills these in as it reads its settings. In CI it would otherwise
+	// hide them from the hook, which would then pass everything.
+	const variables = `GUARD_SESSION="$GUARD_SESSION" GUARD_SOCKET="$GUARD_SOCKET" `
+	return userHooks{
+		file:   g.home(in) + "/settings.json",
+		events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"},
+		handler: hookHandler{
+			Name: entryName, Type: "command", Timeout: HookTimeout.Milliseconds(),
+			Command: variables + Setup{Guard: guard}.hookCommand("gemini"),
+		},
+	}
 }
 
 func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
@@ -143,7 +176,7 @@ func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if setup.Briefing == "" {
 		return p, nil
 	}
-	dir, err := setup.write(file{"GEMINI.md", withoutImports(setup.Briefing)})
+	dir, err := setup.write(file{"GEMINI.md", escapeImports(setup.Briefing)})
 	if err != nil {
 		return p, err
 	}
@@ -159,9 +192,9 @@ func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
 	return p, err
 }
 
-// withoutImports escapes each @WORD outside code, which Gemini would replace
+// escapeImports escapes each @WORD outside code, which Gemini would replace
 // with a file's text or with an error.
-func withoutImports(text string) string {
+func escapeImports(text string) string {
 	escape := strings.NewReplacer(" @", ` \@`, "\t@", "\t\\@", "\n@", "\n\\@")
 	parts := strings.Split(text, "`")
 	for i := 0; i < len(parts); i += 2 {
@@ -179,14 +212,14 @@ func (gemini) proposed(text string) string {
 }
 
 func (gemini) decode(raw []byte) (Event, error) {
-	p, e, err := readPayload(raw, "")
-	if err == nil {
-		err = e.readTool(p.ToolInput)
-		e.opensWith("read_file list_directory write_file replace")
-	}
+	p, e, err := readEvent(raw, "", "read_file write_file replace")
 	e.log, e.TakesContext = geminiRecord, e.TakesContext && e.Kind != BeforeTool
 	e.Delegates = e.Tool == "invoke_agent"
 	switch e.Kind {
+	case BeforeTool:
+		if e.Tool == "list_directory" {
+			e.Opens = e.Paths
+		}
 	case Prompt:
 		// With no screen, the context from SessionStart hooks comes in front.
 		if _, typed, ok := strings.Cut(e.Prompt, "</hook_context>\n\n"); ok && strings.HasPrefix(e.Prompt, "<hook_context>") {

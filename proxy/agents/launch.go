@@ -92,7 +92,8 @@ func (p *Prepared) fitsArgument(text string) bool {
 		return true
 	}
 	p.Briefed = false
-	p.Notices = append(p.Notices, "the briefing cannot be passed as an argument, which holds at most 128 KiB of text; guard context shows what is in it")
+	p.Notices = append(p.Notices,
+		"the briefing cannot be passed as an argument, which holds at most 128 KiB of text; guard context shows what is in it")
 	return false
 }
 

@@ -237,7 +237,7 @@ func TestDescribedAgentTakesItsBriefingByFlag(t *testing.T) {
 }
 
 func TestGeminiImportsNothingFromTheBriefing(t *testing.T) {
-	got := withoutImports("ask @lead about `npm i @a/b`, a@b.c and\n@docs/x.md")
+	got := escapeImports("ask @lead about `npm i @a/b`, a@b.c and\n@docs/x.md")
 	if want := "ask \\@lead about `npm i @a/b`, a@b.c and\n\\@docs/x.md"; got != want {
 		t.Errorf("got %q", got)
 	}

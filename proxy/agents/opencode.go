@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
@@ -18,7 +19,7 @@ import (
 
 // opencode has no command hooks. It takes a JavaScript plugin, which calls
 // guard's hook, and a file of instructions, both through one variable.
-type opencode struct{}
+type opencode struct{ defaults }
 
 //go:embed opencode.js
 var opencodePlugin string
@@ -27,6 +28,19 @@ const (
 	opencodeNoAgent = "completion mcp debug providers auth agent upgrade uninstall models stats export import session plugin plug db"
 	opencodeConfig  = "OPENCODE_CONFIG_CONTENT"
 )
+
+func (opencode) facts() facts {
+	return facts{
+		AgentFacts: interceptors.AgentFacts{
+			Name: "opencode", Settings: []string{"opencode/*", ".opencode/*", "*/opencode.*"}, HookKeys: []string{"plugin"},
+		},
+		usesShell: true,
+		tools: toolNames{
+			run: "bash", edit: "write edit multiedit apply_patch patch", read: "read grep glob list lsp",
+			quiet: "task skill todowrite webfetch websearch question",
+		},
+	}
+}
 
 func (opencode) parse(in Invocation) argv.Args {
 	return argv.Grammar{
@@ -103,14 +117,8 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	return p, err
 }
 
-func (opencode) proposed(text string) string { return text }
-
 func (opencode) decode(raw []byte) (Event, error) {
-	p, e, err := readPayload(raw, "")
-	if err == nil {
-		err = e.readTool(p.ToolInput)
-		e.opensWith("read")
-	}
+	_, e, err := readEvent(raw, "", "read")
 	more := lenient[struct {
 		Tokens Tokens
 		Status *int `json:"exit_code"`
@@ -134,5 +142,3 @@ func unquoted(prompt string) string {
 	}
 	return strings.ReplaceAll(inner, `\"`, `"`)
 }
-
-func (opencode) encode(e Event, r Reply) []byte { return encodeReply(e, r) }

@@ -14,14 +14,16 @@ import (
 	"guard/proxy/agents/internal/jsonc"
 )
 
-const (
-	// geminiEntry names guard's hook in Gemini's settings.
-	geminiEntry = "guard"
-	// Gemini fills these in as it reads its settings. In CI it would otherwise
-	// hide them from the hook, which would then pass everything.
-	geminiPrefix = `GUARD_SESSION="$GUARD_SESSION" GUARD_SOCKET="$GUARD_SOCKET" `
-	geminiSuffix = " hook gemini"
-)
+// entryName names guard's hook in an agent's settings.
+const entryName = "guard"
+
+// userHooks is how guard's hook goes into the user's own settings, for an agent
+// that cannot take it for one launch. The zero value is for one that can.
+type userHooks struct {
+	file    string
+	events  []string
+	handler hookHandler
+}
 
 // Change is what setting up an agent did to its settings.
 type Change struct {
@@ -30,47 +32,50 @@ type Change struct {
 	Changed bool
 }
 
-// SetUpGemini adds the hook named "guard" to the settings of the Gemini CLI that
+// NeedsSetUp reports whether the agent takes hooks only from its settings.
+func (a *Agent) NeedsSetUp() bool { return a.adapter.userHooks(Invocation{}, "").file != "" }
+
+// SetUp adds the hook named "guard" to the settings that the agent has when it
 // runs with env, and leaves all else in them as it was. guard is an absolute
 // path. Outside a session the hook passes in silence.
-func SetUpGemini(env []string, guard string) (Change, error) {
-	handler := hookHandler{
-		Name: geminiEntry, Type: "command", Timeout: HookTimeout.Milliseconds(),
-		Command: geminiPrefix + quote(guard) + geminiSuffix,
-	}
-	return editGemini(env, func(text []byte) ([]byte, error) {
-		text, err := withoutGeminiEntry(text)
-		for _, event := range []string{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"} {
+func (a *Agent) SetUp(env []string, guard string) (Change, error) {
+	hooks := a.adapter.userHooks(Invocation{Env: env}, guard)
+	return editSettings(hooks.file, func(text []byte) ([]byte, error) {
+		text, err := withoutEntries(text)
+		for _, event := range hooks.events {
 			if err == nil {
-				text, err = jsonc.Append(text, "hooks", event, marshal(hookGroup{Hooks: []hookHandler{handler}}))
+				text, err = jsonc.Append(text, "hooks", event, marshal(hookGroup{Hooks: []hookHandler{hooks.handler}}))
 			}
 		}
 		return text, err
 	})
 }
 
-// RemoveGemini undoes [SetUpGemini].
-func RemoveGemini(env []string) (Change, error) { return editGemini(env, withoutGeminiEntry) }
+// RemoveSetUp undoes [Agent.SetUp].
+func (a *Agent) RemoveSetUp(env []string) (Change, error) {
+	return editSettings(a.adapter.userHooks(Invocation{Env: env}, "").file, withoutEntries)
+}
 
-func withoutGeminiEntry(text []byte) ([]byte, error) {
+func withoutEntries(text []byte) ([]byte, error) {
 	return jsonc.Remove(text, "hooks", func(element []byte) bool {
 		var group hookGroup
-		return jsonc.Unmarshal(element, &group) == nil && isGeminiEntry(group)
+		return jsonc.Unmarshal(element, &group) == nil && group.guard() != ""
 	})
 }
 
-func isGeminiEntry(group hookGroup) bool {
-	return len(group.Hooks) == 1 && group.Hooks[0].Name == geminiEntry && strings.HasSuffix(group.Hooks[0].Command, geminiSuffix)
+// guard returns the path of the guard that an entry of [Agent.SetUp] runs, or "" for any other entry.
+func (g hookGroup) guard() string {
+	if len(g.Hooks) != 1 || g.Hooks[0].Name != entryName {
+		return ""
+	}
+	if words := commandWords(g.Hooks[0].Command); len(words) == 3 && words[1] == "hook" {
+		return words[0]
+	}
+	return ""
 }
 
-// geminiGuard returns the path of the guard that an entry runs.
-func geminiGuard(entry hookGroup) string {
-	quoted := strings.TrimSuffix(strings.TrimPrefix(entry.Hooks[0].Command, geminiPrefix), geminiSuffix)
-	return strings.ReplaceAll(strings.Trim(quoted, "'"), `'\''`, "'")
-}
-
-func editGemini(env []string, edit func([]byte) ([]byte, error)) (Change, error) {
-	change := Change{File: gemini{}.home(Invocation{Env: env}) + "/settings.json"}
+func editSettings(file string, edit func([]byte) ([]byte, error)) (Change, error) {
+	change := Change{File: file}
 	old, err := os.ReadFile(change.File)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return change, err

@@ -26,31 +26,31 @@ func TestGeminiSetupLeavesTheRestAsItWas(t *testing.T) {
 			}
 			return change.Changed
 		}
-		if !step(SetUpGemini(in.Env, "/gone")) || !strings.Contains(agent.Hooks(in, setup).Why, "no longer there") {
+		if !step(agent.SetUp(in.Env, "/gone")) || !strings.Contains(agent.Hooks(in, setup).Why, "no longer there") {
 			t.Errorf("%s: a missing guard goes unnoticed", before)
 		}
 		guard := setup.StateDir + "/it's guard"
-		if !step(SetUpGemini(in.Env, guard)) || step(SetUpGemini(in.Env, guard)) || !agent.Hooks(in, setup).Live {
+		if !step(agent.SetUp(in.Env, guard)) || step(agent.SetUp(in.Env, guard)) || !agent.Hooks(in, setup).Live {
 			t.Errorf("%s: set-up gives %s", before, read(t, target))
 		}
-		if !step(RemoveGemini(in.Env)) || step(RemoveGemini(in.Env)) || read(t, target) != before {
+		if !step(agent.RemoveSetUp(in.Env)) || step(agent.RemoveSetUp(in.Env)) || read(t, target) != before {
 			t.Errorf("%q comes back as %q", before, read(t, target))
 		}
 	}
 }
 
 func TestGeminiSetupWithNoSettingsOrBrokenOnes(t *testing.T) {
-	_, in, setup := invoke(t, "gemini")
+	agent, in, setup := invoke(t, "gemini")
 	file := setup.StateDir + "/.gemini/settings.json"
-	if change, err := RemoveGemini(in.Env); err != nil || change.Changed || isFile(file) {
+	if change, err := agent.RemoveSetUp(in.Env); err != nil || change.Changed || isFile(file) {
 		t.Errorf("removing from nothing: %+v, %v", change, err)
 	}
-	if change, err := SetUpGemini(in.Env, "/g"); err != nil || !change.Changed || !json.Valid([]byte(read(t, file))) {
+	if change, err := agent.SetUp(in.Env, "/g"); err != nil || !change.Changed || !json.Valid([]byte(read(t, file))) {
 		t.Errorf("adding to nothing: %+v, %v", change, err)
 	}
 	for broken, want := range map[string]string{"{\n\"a\": }": "settings.json: line 2", `{"hooks": 1}`: "not an object", "[]": "not an object"} {
 		write(t, file, broken)
-		if _, err := SetUpGemini(in.Env, "/g"); err == nil || !strings.Contains(err.Error(), want) || read(t, file) != broken {
+		if _, err := agent.SetUp(in.Env, "/g"); err == nil || !strings.Contains(err.Error(), want) || read(t, file) != broken {
 			t.Errorf("%s: %v", broken, err)
 		}
 	}

@@ -7,27 +7,57 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/shell"
-	"guard/proxy/agents/internal/argv"
 )
 
-// The agents' tools, by what they do. No two agents give one name two meanings.
+// toolNames lists an agent's tools by what they do. A last * stands for any ending.
+type toolNames struct {
+	run, edit, read string
+	// mayRun tools take a command or something else. quiet ones change no file and run no command.
+	mayRun, quiet string
+}
+
+type toolKind int
+
 const (
-	runTools  = "Bash bash Monitor run_shell_command"
-	editTools = "Write write write_file Edit edit replace MultiEdit multiedit NotebookEdit apply_patch patch"
-	readTools = "Read read read_file Grep grep grep_search rg Glob glob list list_directory view_image lsp LSP"
-	// quietTools change no file and run no command.
-	quietTools = "Agent Task task spawn_agent invoke_agent complete_task list_agent_models ListAgents read_agent list_agents " +
-		"write_agent request_user_input_async clocksleep " +
-		"Skill skill activate_skill ToolSearch tool_search TodoWrite todowrite write_todos update_plan update_topic " +
-		"TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop SendMessage ReportFindings ScheduleWakeup " +
-		"WebFetch webfetch web_fetch WebSearch websearch web_search google_web_search read_many_files " +
-		"AskUserQuestion ask_user question request_user_input EnterPlanMode ExitPlanMode enter_plan_mode exit_plan_mode " +
-		"read_bash stop_bash list_bash list_background_processes read_background_output report_intent task_complete"
+	unknownTool toolKind = iota
+	runTool
+	mayRunTool
+	editTool
+	readTool
+	quietTool
 )
+
+// toolKinds is one table for all agents, since one may call hooks by another's
+// names for its tools. No two give one name two meanings.
+var toolKinds = sync.OnceValue(func() map[string]toolKind {
+	kinds := map[string]toolKind{}
+	for _, a := range adapters {
+		t := a.facts().tools
+		for kind, names := range []string{runTool: t.run, mayRunTool: t.mayRun, editTool: t.edit, readTool: t.read, quietTool: t.quiet} {
+			for name := range strings.FieldsSeq(names) {
+				kinds[name] = toolKind(kind)
+			}
+		}
+	}
+	return kinds
+})
+
+func kindOfTool(tool string) toolKind {
+	if kind, ok := toolKinds()[tool]; ok {
+		return kind
+	}
+	for name, kind := range toolKinds() {
+		if start, ok := strings.CutSuffix(name, "*"); ok && strings.HasPrefix(tool, start) {
+			return kind
+		}
+	}
+	return unknownTool
+}
 
 // toolInput holds every agent's spelling of a tool's arguments.
 type toolInput struct {
@@ -68,36 +98,26 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	path := cmp.Or(in.FilePath, in.FilePathCamel, in.NotebookPath, in.Path, in.DirPath)
 	// Copilot sends a patch as the whole input.
 	patch := cmp.Or(in.PatchText, in.Command, lenient[string](raw))
-	switch {
-	case argv.Listed(runTools, e.Tool) && in.Command != "":
+	switch kind := kindOfTool(e.Tool); {
+	case (kind == runTool || kind == mayRunTool) && in.Command != "":
 		dir := e.resolve(cmp.Or(in.Workdir, in.DirPath))
 		e.Actions = []interceptors.Action{{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: in.Command, Dir: dir}}
 		e.Paths = []string{dir}
-	case argv.Listed(editTools, e.Tool) && path != "":
+	case kind == editTool && path != "":
 		e.Paths = []string{e.resolve(path)}
 		if e.Kind == BeforeTool {
 			e.Actions = []interceptors.Action{in.write(e.Paths[0])}
 		}
-	case argv.Listed(editTools, e.Tool) && patch != "":
+	case kind == editTool && patch != "":
 		return e.readPatch(patch)
-	case argv.Listed("Bash bash run_shell_command "+editTools, e.Tool) && e.Kind == BeforeTool:
+	case (kind == runTool || kind == editTool) && e.Kind == BeforeTool:
 		return fmt.Errorf("the input of the tool %s names no command or file", e.Tool)
-	case argv.Listed(readTools, e.Tool):
+	case kind == readTool:
 		e.Paths = []string{e.resolve(path)}
-	case strings.HasPrefix(e.Tool, "collaboration"), strings.HasPrefix(e.Tool, "multi_agent_v1"):
-		// Codex's tools for talking to its subagents.
-	case !argv.Listed(quietTools, e.Tool):
+	case kind != quietTool:
 		e.Unknown = append(e.Unknown, "tool "+e.Tool)
 	}
 	return nil
-}
-
-// opensWith sets Opens, if the tool is among those that make the agent load
-// nested instructions. A file that is not there to be read loads none.
-func (e *Event) opensWith(tools string) {
-	if e.Kind == BeforeTool && argv.Listed(tools, e.Tool) && (len(e.Actions) > 0 || slices.ContainsFunc(e.Paths, isFile) || e.Tool == "list_directory") {
-		e.Opens = e.Paths
-	}
 }
 
 func (e *Event) resolve(path string) string {
@@ -135,7 +155,8 @@ func (e *Event) exited(status int) {
 }
 
 func (in toolInput) write(path string) interceptors.Action {
-	action := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Hook, Path: path, Content: cmp.Or(in.Content, in.FileText)}
+	action := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Hook, Path: path}
+	action.Content = cmp.Or(in.Content, in.FileText)
 	info, err := os.Stat(path)
 	if err != nil {
 		action.Op = interceptors.Create

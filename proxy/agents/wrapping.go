@@ -12,20 +12,17 @@ import (
 // snapshot of the user's shell, and the whole text where it knows no wrapping.
 func (a *Agent) Proposed(text string) string { return a.adapter.proposed(text) }
 
-// argumentOf returns the unquoted word at index in the command that text begins with.
-func argumentOf(text string, index int) (word string, ok bool) {
+// commandWords returns the unquoted words of the command that text begins with, or nil.
+func commandWords(text string) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		return "", false
+		return nil
 	}
 	for node := range syntax.Preorder(file) {
 		if call, isCall := node.(*syntax.CallExpr); isCall {
-			words, err := expand.Fields(&expand.Config{}, call.Args...)
-			if err != nil || len(words) != index+1 {
-				break
-			}
-			return words[index], true
+			words, _ := expand.Fields(&expand.Config{}, call.Args...)
+			return words
 		}
 	}
-	return "", false
+	return nil
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/txtar"
+
+	"guard/proxy/agents"
 )
 
 // Project is a git repository, a home folder and the environment that leads to them.
@@ -40,8 +42,12 @@ func New(archive string) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{Dir: filepath.Join(base, "shop"), Home: filepath.Join(base, "home"), Self: self, base: base}
+	prefixes := []string{"GUARD_", "GIT_", "XDG_"}
+	for _, agent := range agents.Known() {
+		prefixes = append(prefixes, strings.ToUpper(agent.Name)+"_")
+	}
 	p.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return slices.ContainsFunc([]string{"GUARD_", "GIT_", "XDG_", "CODEX_", "CLAUDE_"}, func(prefix string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool {
 			return strings.HasPrefix(pair, prefix)
 		})
 	})

@@ -11,7 +11,8 @@ type Hooks struct{ events table }
 func NewHooks(overrides []string, command string, timeout time.Duration) Hooks {
 	events := subtable(overridden(overrides), "hooks")
 	for _, event := range []string{
-		"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "Interrupt",
+		"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse",
+		"SubagentStart", "SubagentStop", "Stop", "Interrupt",
 	} {
 		handler := table{"type": "command", "command": command, "timeout": int(timeout.Seconds())}
 		switch event {

@@ -112,7 +112,8 @@ func (p Program) ask(override, command string) (Abilities, error) {
 		text, _ := run("--help").Output()
 		help <- text
 	}()
-	hashes, err := listHooks(run("-c", override, "-c", "features.plugins=false", "-c", "features.apps=false", "-c", "analytics.enabled=false", "app-server"), home, command)
+	server := run("-c", override, "-c", "features.plugins=false", "-c", "features.apps=false", "-c", "analytics.enabled=false", "app-server")
+	hashes, err := listHooks(server, home, command)
 	return Abilities{Hashes: hashes, NoDaemon: bytes.Contains(<-help, []byte("--no-daemon"))}, err
 }
 

@@ -1,4 +1,7 @@
 // Package jsonc reads and edits settings files: JSON that may have comments.
+//
+// hujson parses and prints. Its Patch is not used, since that deletes the comments
+// around what it removes, and a user's file must come back byte for byte.
 package jsonc
 
 import (
