@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"guard/interceptors/wording"
 	"os"
 
 	"golang.org/x/term"
@@ -48,5 +47,3 @@ func (s style) paint(text string) string {
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
-
-func count(n int, noun string) string { return wording.Count(n, noun) }
