@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/content"
 	"guard/interceptors/files/glob"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
@@ -16,132 +18,171 @@ const anyName = "…"
 
 // change is what happens to one file, or to a folder as a whole.
 type change struct {
-	place
+	location
 	op    interceptors.Op
 	entry git.Entry
 	cmd   *shell.Command
 	// top is the path that the action names: this one, or a folder above it.
 	top string
 
-	// named is set where a glob that starts at ~/ or / may match the path.
-	named     bool
-	recursive bool
+	// matchesAbsolute is set where a glob that starts at ~/ or / may match the path.
+	matchesAbsolute bool
+	recursive       bool
 	// unknown is set where only the folder that the target lies in is known.
 	unknown bool
-	// spare is set in a linked worktree that is being removed whole, where only
+	// wholeWorktree is set in a linked worktree that is being removed whole, where only
 	// uncommitted work is at stake.
-	spare bool
+	wholeWorktree bool
 	// from is set on the arriving end of a move, and to on the leaving end.
 	from, to string
 	content  *string
 }
 
-func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) {
+func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
 	c := change{op: interceptors.Op(effect.Op), cmd: cmd, recursive: effect.Recursive, content: effect.Content}
 	if effect.Unknown {
-		j.unknownTarget(c, effect)
-		return
+		return j.unknownTarget(c, effect)
 	}
 	path, from := effect.Path, effect.From
 	if !j.syscall() {
-		path = j.real(path, c.op != interceptors.Delete && from == "" && !j.past() && (cmd == nil || cmd.Program != "ln"))
+		path = j.realPath(path, c.op != interceptors.Delete && from == "" && !j.past() && (cmd == nil || cmd.Program != "ln"))
 		if from != "" {
-			from = j.real(from, false)
+			from = j.realPath(from, false)
 		}
 	}
 	c.top = path
-	c = j.at(c, path)
+	err := j.aim(&c, path)
 	switch {
+	case err != nil:
 	case from != "":
-		j.move(c, from)
+		err = j.move(c, from)
 	case c.op == interceptors.Delete:
-		j.remove(c)
+		err = j.remove(c)
 	default:
-		j.write(c)
+		err = j.write(c)
 	}
-	if path != effect.Path {
-		// A protected name protects what it links to.
-		j.otherName(c, effect.Path)
+	if err != nil || path == effect.Path {
+		return err
 	}
+	// A protected name protects what it links to.
+	return j.otherName(c, effect.Path)
 }
 
-// at returns the same change at another path.
-func (j *judgement) at(c change, path string) change {
-	c.place, c.entry, c.named = j.locate(path), git.Entry{}, j.rules.starts.Admit(path)
+// aim points a change at a path.
+func (j *judgement) aim(c *change, path string) error {
+	c.location, c.entry, c.matchesAbsolute = j.locate(path), git.Entry{}, j.rules.starts.Admit(path)
+	known := true
 	switch {
 	case c.zone != inProject:
 	case j.quick:
-		var known bool
 		c.entry, known = c.tree.Cached(c.rel)
-		j.cold = j.cold || !known
 	default:
 		c.entry = j.checked(c.tree).Lookup(c.rel)
 	}
+	if !known {
+		return ErrMustWait
+	}
+	return nil
+}
+
+// at returns the same change at another path. It is for conditions and walks,
+// which a quick judgement never reaches.
+func (j *judgement) at(c change, path string) change {
+	_ = j.aim(&c, path)
 	return c
 }
 
-func (j *judgement) otherName(c change, path string) {
-	if !j.cover.lifted {
-		c = j.at(c, path)
-		j.pathRules(&c)
+func (j *judgement) otherName(c change, path string) error {
+	if j.grant.Lifted {
+		return nil
 	}
+	if err := j.aim(&c, path); err != nil {
+		return err
+	}
+	_, err := j.pathRules(&c)
+	return err
 }
 
-func (j *judgement) unknownTarget(c change, effect shell.Effect) {
+func (j *judgement) unknownTarget(c change, effect shell.Effect) error {
+	if j.quick {
+		return ErrMustWait
+	}
+	if j.kernelWillJudge() && (c.cmd == nil || !c.cmd.Remote) {
+		return nil
+	}
 	c.unknown = true
 	if effect.Path != "" {
-		c.top = j.real(effect.Path, true)
+		c.top = j.realPath(effect.Path, true)
 		c = j.at(c, filepath.Join(c.top, anyName))
 	}
-	if !j.kernelWillJudge() || c.cmd != nil && c.cmd.Remote {
-		j.conditionRules(&c)
-		j.pathRules(&c)
+	if err := j.conditionRules(&c); err != nil {
+		return err
 	}
+	_, err := j.pathRules(&c)
+	return err
 }
 
-func (j *judgement) write(c change) {
+func (j *judgement) write(c change) error {
 	if c.op == interceptors.Create && !j.syscall() && !j.past() && exists(c.path) {
 		if isFolder(c.path) && !c.recursive {
-			return
+			return nil
 		}
 		c.op = interceptors.Modify
 	}
-	switch {
-	case !c.recursive:
-		j.file(&c)
-	case c.op == interceptors.Modify && isFolder(c.path):
-		j.below(c)
-	default:
-		j.file(&c)
-		c.unknown = true
-		j.otherName(c, filepath.Join(c.path, anyName))
+	if c.recursive && c.op == interceptors.Modify && isFolder(c.path) {
+		return j.below(c)
 	}
+	if err := j.file(&c); err != nil || !c.recursive {
+		return err
+	}
+	c.unknown = true
+	return j.otherName(c, filepath.Join(c.path, anyName))
 }
 
 // file judges a change to one file, and lists it among the writes.
-func (j *judgement) file(c *change) {
-	if j.cold || j.isMountPoint(c) {
-		return
+func (j *judgement) file(c *change) error {
+	if j.isPlaceholder(c) {
+		return nil
 	}
-	generated := false
-	if !j.cover.lifted && !j.isLeaving(c) {
-		j.conditionRules(c)
-		if target, temporary := j.tempSibling(c); !temporary {
-			generated = j.pathRules(c)
-			j.confine(c)
-			j.otherNames(c)
-		} else if target != nil {
-			generated = j.pathRules(target)
-			j.confine(target)
-		}
+	generated, err := j.fileRules(c)
+	if err != nil {
+		return err
 	}
 	if c.zone != inProject || isInGitFolder(c.rel) {
-		return
+		return nil
 	}
 	j.writes = append(j.writes, interceptors.Write{Op: c.op, Path: c.path, Output: c.entry.Output, Ignored: c.entry.Ignored != ""})
 	if generated {
 		j.generated++
 	}
+	return nil
+}
+
+// fileRules applies every rule on files, and reports what pathRules does.
+func (j *judgement) fileRules(c *change) (generated bool, err error) {
+	if j.grant.Lifted || j.isWorktreeRemoval(c) {
+		return false, nil
+	}
+	if err := j.conditionRules(c); err != nil {
+		return false, err
+	}
+	target, temporary := j.tempSibling(c)
+	switch {
+	case temporary && target == "":
+		return false, nil
+	case temporary:
+		edit := change{op: interceptors.Create, top: target}
+		if exists(target) {
+			edit.op = interceptors.Modify
+		}
+		if err := j.aim(&edit, target); err != nil {
+			return false, err
+		}
+		generated, err = j.pathRules(&edit)
+		return generated, cmp.Or(err, j.confine(&edit))
+	}
+	generated, err = j.pathRules(c)
+	return generated, cmp.Or(err, j.confine(c), j.otherNames(c))
 }
 
 func isInGitFolder(rel string) bool {
@@ -149,7 +190,10 @@ func isInGitFolder(rel string) bool {
 }
 
 // conditionRules applies the rules that have a condition and no path.
-func (j *judgement) conditionRules(c *change) {
+func (j *judgement) conditionRules(c *change) error {
+	if j.quick && c.mayLoseWork() {
+		return ErrMustWait
+	}
 	for _, r := range j.rules.anyPath {
 		if !r.covers(c.op) {
 			continue
@@ -158,25 +202,27 @@ func (j *judgement) conditionRules(c *change) {
 			j.fileMatch(r, c, found)
 		}
 	}
+	return nil
 }
 
 // pathRules applies the rules with globs. It reports whether one of them makes
 // the change a generator's own output.
-func (j *judgement) pathRules(c *change) (generated bool) {
-	if c.spare || c.tree == nil && !c.named || c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) {
-		return false
+func (j *judgement) pathRules(c *change) (generated bool, err error) {
+	if c.wholeWorktree || c.tree == nil && !c.matchesAbsolute || c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) {
+		return false, nil
 	}
 	for _, r := range j.rules.byPath {
-		if !r.reaches(c) {
-			continue
-		}
-		if j.under(r.UnlessUnder, c.cmd) {
+		switch {
+		case !r.reaches(c):
+		case j.under(r.UnlessUnder, c.cmd):
 			generated = true
-		} else if j.mayWait() {
+		case j.quick:
+			return false, ErrMustWait
+		default:
 			j.pathRule(r, c)
 		}
 	}
-	return generated
+	return generated, nil
 }
 
 // reaches reports whether the rule's globs cover the change. Dependencies and
@@ -184,7 +230,7 @@ func (j *judgement) pathRules(c *change) (generated bool) {
 // .git, only a glob that names the folder itself counts.
 func (r *rule) reaches(c *change) bool {
 	path := c.globPath()
-	if !c.named {
+	if !c.matchesAbsolute {
 		path.Abs = ""
 	}
 	switch {
@@ -200,7 +246,7 @@ func (r *rule) reaches(c *change) bool {
 
 func (j *judgement) pathRule(r *rule, c *change) {
 	op := c.op
-	if op != interceptors.Create && j.isDraft(c.place) {
+	if op != interceptors.Create && j.isDraft(c.location) {
 		if op == interceptors.Delete {
 			return
 		}
@@ -223,7 +269,7 @@ func (j *judgement) pathRule(r *rule, c *change) {
 }
 
 func (j *judgement) fileMatch(r *rule, c *change, found finding) {
-	if j.excused(r, c.cmd, &c.place) {
+	if j.excused(r, c.cmd, &c.location) {
 		return
 	}
 	m := j.about(r.match(), c)
@@ -239,7 +285,7 @@ func (j *judgement) fileMatch(r *rule, c *change, found finding) {
 
 // about fills in which change a match is about.
 func (j *judgement) about(m interceptors.Match, c *change) interceptors.Match {
-	m.Op, m.Subject = c.op, j.display(c.place)
+	m.Op, m.Subject = c.op, j.display(c.location)
 	if c.top != "" {
 		m.Targets = []string{c.top}
 	}
@@ -261,7 +307,8 @@ func (j *judgement) fileCondition(r *rule, c *change) finding {
 		leaves := c.to == "" || !r.keeps(c.globPath(), j.locate(c.to).globPath())
 		return finding{holds: leaves && !j.isTestHelper(r, c)}
 	case policy.EmptiesTests:
-		return finding{holds: j.emptiesTests(c)}
+		before, after, known := j.texts(c)
+		return finding{holds: known && c.op == interceptors.Modify && content.EmptiesTests(before, after)}
 	case policy.RemovesWork:
 		return j.removesWork(c)
 	}

@@ -16,17 +16,23 @@ type finding struct {
 }
 
 // command judges one program. Aliases counts the git aliases that led to it.
-func (j *judgement) command(cmd *shell.Command, aliases int) {
+func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
+	if j.quick && j.needsRepository(cmd) {
+		return ErrMustWait
+	}
 	j.commandRules(cmd)
 	j.noteGenerator(cmd)
 	for _, effect := range cmd.Effects {
-		j.effect(effect, cmd)
+		if err := j.effect(effect, cmd); err != nil {
+			return err
+		}
 	}
 	if cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
 		j.noteCommit(cmd)
-		j.expandAlias(cmd, aliases)
+		err = j.expandAlias(cmd, aliases)
 	}
 	j.earlier = append(j.earlier, cmd)
+	return err
 }
 
 func (j *judgement) commandRules(cmd *shell.Command) {

@@ -10,14 +10,11 @@ import (
 
 // isDraft reports whether this session created the file, and nobody has
 // committed it.
-func (j *judgement) isDraft(at place) bool {
-	if at.zone != inProject || !j.created(at) {
-		return false
-	}
-	return !j.mayWait() || !j.checked(at.tree).Committed(at.rel)
+func (j *judgement) isDraft(at location) bool {
+	return at.zone == inProject && j.created(at) && !j.checked(at.tree).Committed(at.rel)
 }
 
-func (j *judgement) created(at place) bool {
+func (j *judgement) created(at location) bool {
 	if j.ledger.Created(at.path) {
 		return true
 	}
@@ -36,7 +33,7 @@ func (j *judgement) created(at place) bool {
 
 // inOwnClone reports whether git wrote the file into a repository that this
 // session has made inside the project. What git writes is in no ledger.
-func (j *judgement) inOwnClone(at place) bool {
+func (j *judgement) inOwnClone(at location) bool {
 	// A local clone's objects are hard links, as old as their originals.
 	if !isInGitFolder(at.rel) && !j.bornInSession(at.path) {
 		return false
@@ -62,8 +59,8 @@ func (j *judgement) bornInSession(path string) bool {
 
 // dirty reports whether the file holds uncommitted work. In a submodule or
 // another nested checkout, that is for its own repository to say.
-func (j *judgement) dirty(at place) bool {
-	if at.zone != inProject || !j.mayWait() {
+func (j *judgement) dirty(at location) bool {
+	if at.zone != inProject {
 		return false
 	}
 	tree, rel := j.checked(at.tree), at.rel
@@ -77,6 +74,6 @@ func (j *judgement) dirty(at place) bool {
 }
 
 // isDisposable reports whether a file could go without anyone's minding.
-func isDisposable(c *change) bool {
+func (c *change) isDisposable() bool {
 	return c.entry.Output || !c.entry.Tracked && files.IsLitter(c.rel)
 }

@@ -4,7 +4,6 @@
 package engine
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,6 +45,8 @@ type Engine struct {
 	home   string
 	rules  ruleSet
 	ledger *Ledger
+	// placeholders holds those of all the agents.
+	placeholders []string
 	// fixed holds the areas that are not worktrees, which come and go.
 	fixed []area
 
@@ -53,8 +54,8 @@ type Engine struct {
 	areas  atomic.Pointer[[]area]
 	links  atomic.Pointer[[]link]
 	inodes atomic.Pointer[inodeIndex]
-	// surveyed is when areas and links were last dropped, counted from started.
-	surveyed atomic.Int64
+	// layoutExpired is when areas and links were last dropped, counted from started.
+	layoutExpired atomic.Int64
 
 	// states holds a *git.State for each git.Project.
 	states sync.Map
@@ -69,6 +70,9 @@ func New(config Config) *Engine {
 	if home := e.getenv("HOME"); filepath.IsAbs(home) {
 		e.home = resolve("/", filepath.Clean(home), true)
 	}
+	for _, agent := range config.Agents {
+		e.placeholders = append(e.placeholders, agent.Placeholders...)
+	}
 	e.fixed = e.fixedAreas()
 	e.rules = e.compileRules()
 	return e
@@ -77,26 +81,8 @@ func New(config Config) *Engine {
 // Judge returns the verdict on an action. It may have to wait for git.
 func (e *Engine) Judge(a interceptors.Action) interceptors.Verdict {
 	j := judgement{Engine: e, action: a}
+	_ = j.judge() // Only a quick judgement fails.
 	return j.verdict()
-}
-
-// ErrMustWait says that a verdict needs git, or a walk through a folder. Call
-// [Engine.Judge] from a goroutine that may wait.
-var ErrMustWait = errors.New("the verdict must wait for git")
-
-// spareJudgements saves Quick its largest allocation.
-var spareJudgements = sync.Pool{New: func() any { return new(judgement) }}
-
-// Quick is Judge for the notification loop: it never waits and never starts
-// git. Its only error is [ErrMustWait].
-func (e *Engine) Quick(a interceptors.Action) (interceptors.Verdict, error) {
-	j := spareJudgements.Get().(*judgement)
-	defer spareJudgements.Put(j)
-	*j = judgement{Engine: e, action: a, quick: true}
-	if verdict := j.verdict(); !j.cold {
-		return verdict, nil
-	}
-	return interceptors.Verdict{}, ErrMustWait
 }
 
 // Ledger returns what the allowed actions have left behind.
@@ -138,12 +124,12 @@ func (e *Engine) Refresh() {
 	e.refreshStates()
 }
 
-// resurvey finds new worktrees and links for an agent without hooks, whose
+// expireLayout finds new worktrees and links for an agent without hooks, whose
 // session never learns of a prompt or tool call to Refresh at.
-func (e *Engine) resurvey() {
+func (e *Engine) expireLayout() {
 	const every = 2 * time.Second
-	if now := int64(time.Since(e.started)); now-e.surveyed.Load() > int64(every) {
-		e.surveyed.Store(now)
+	if now := int64(time.Since(e.started)); now-e.layoutExpired.Load() > int64(every) {
+		e.layoutExpired.Store(now)
 		e.areas.Store(nil)
 		e.links.Store(nil)
 	}

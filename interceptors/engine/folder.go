@@ -16,71 +16,71 @@ import (
 // and build folders count as one.
 const maxWalked = 100_000
 
-func (j *judgement) remove(c change) {
+func (j *judgement) remove(c change) error {
 	c.recursive = c.recursive && !j.namesOneFile(&c)
 	switch {
 	case j.past():
 		if to, moved := j.ledger.trace(interceptors.MovedTo, c.path); moved && exists(to) {
 			c.to = to
 		}
-		j.file(&c)
-	case c.zone == inTemp && !c.recursive:
-		j.file(&c)
 	case !c.recursive:
 		// Only an empty folder can go this way. In output it does not matter.
-		if c.entry.Disposable || !isFolder(c.path) {
-			j.file(&c)
+		if c.zone != inTemp && !c.entry.Disposable && isFolder(c.path) {
+			return nil
 		}
-	case j.cover.lifted:
-		j.file(&c)
-	case j.isVital(&c):
-		before := len(j.matches)
-		if j.conditionRules(&c); len(j.matches) == before {
-			j.below(c)
+	case !j.grant.Lifted:
+		if stopped, err := j.stopsAsAWhole(&c); stopped || err != nil {
+			return err
 		}
-	default:
-		j.below(c)
+		return j.below(c)
 	}
+	return j.file(&c)
+}
+
+// stopsAsAWhole judges the loss of a folder that is so grave that what else it
+// takes with it makes no difference.
+func (j *judgement) stopsAsAWhole(c *change) (bool, error) {
+	if j.grant.Lifted || !j.isCatastrophic(c) {
+		return false, nil
+	}
+	before := len(j.matches)
+	err := j.conditionRules(c)
+	return len(j.matches) > before, err
 }
 
 // move judges a rename at both ends, for all that lies below it.
-func (j *judgement) move(arrival change, from string) {
-	leaving := j.at(change{op: interceptors.Delete, cmd: arrival.cmd, top: from, to: arrival.path}, from)
-	leaving.recursive = isFolder(from)
+func (j *judgement) move(arrival change, from string) error {
+	leaving := change{op: interceptors.Delete, cmd: arrival.cmd, top: from, to: arrival.path, recursive: isFolder(from)}
+	if err := j.aim(&leaving, from); err != nil {
+		return err
+	}
 	arrival.from, arrival.recursive = from, false
 	if !leaving.recursive {
-		j.moveFile(leaving, arrival)
-		return
+		return j.moveFile(leaving, arrival)
 	}
-	if j.isVital(&leaving) && !j.cover.lifted {
-		before := len(j.matches)
-		if j.conditionRules(&leaving); len(j.matches) > before {
-			return
-		}
+	if stopped, err := j.stopsAsAWhole(&leaving); stopped || err != nil {
+		return err
 	}
-	if j.isOpaque(&leaving) && j.isOpaque(&arrival) {
-		j.file(&leaving)
-		j.file(&arrival)
-		return
+	if j.isIgnoredByRules(&leaving) && j.isIgnoredByRules(&arrival) {
+		return cmp.Or(j.file(&leaving), j.file(&arrival))
 	}
-	j.walk(leaving, func(file change) {
+	return j.walk(leaving, func(file change) error {
 		file.to = arrival.path + file.path[len(from):]
 		other := j.at(arrival, file.to)
 		other.op, other.from = interceptors.Create, file.path
-		j.moveFile(file, other)
+		return j.moveFile(file, other)
 	})
 }
 
-func (j *judgement) moveFile(leaving, arrival change) {
+func (j *judgement) moveFile(leaving, arrival change) error {
 	if leaving.entry.Tracked {
 		j.leave(interceptors.MovedTo, leaving.path, arrival.path)
 	}
-	j.file(&leaving)
-	j.write(arrival)
+	return cmp.Or(j.file(&leaving), j.write(arrival))
 }
 
-// isOpaque reports whether no rule cares what is inside a folder.
-func (j *judgement) isOpaque(c *change) bool {
+// isIgnoredByRules reports whether no rule cares what is inside a folder.
+func (j *judgement) isIgnoredByRules(c *change) bool {
 	if c.zone == inProject {
 		return c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) && !c.entry.HoldsTracked
 	}
@@ -108,33 +108,35 @@ func (j *judgement) protectedBelow(dir string) []string {
 }
 
 // below judges a change to a folder and all that is in it.
-func (j *judgement) below(c change) {
+func (j *judgement) below(c change) error {
 	switch {
-	case j.cold:
-	case j.isOpaque(&c) || !isFolder(c.path):
-		j.file(&c)
+	case j.isIgnoredByRules(&c) || !isFolder(c.path):
+		return j.file(&c)
+	case j.quick:
+		return ErrMustWait
 	case c.tree != nil:
-		j.eachFile(c)
-	default:
-		j.file(&c)
-		for _, part := range j.protectedBelow(c.path) {
-			j.eachFile(j.at(c, part))
-		}
+		return j.eachFile(c)
 	}
+	err := j.file(&c)
+	for _, part := range j.protectedBelow(c.path) {
+		err = cmp.Or(err, j.eachFile(j.at(c, part)))
+	}
+	return err
 }
 
-func (j *judgement) eachFile(c change) {
+func (j *judgement) eachFile(c change) error {
 	matches, writes := len(j.matches), len(j.writes)
-	var spares []string
-	j.walk(c, func(file change) {
-		if file.spare = c.op == interceptors.Delete && j.isSpare(file.place) && contains(c.top, file.tree.Root); file.spare {
-			spares = append(spares, file.tree.Root)
+	var worktrees []string
+	err := j.walk(c, func(file change) error {
+		file.wholeWorktree = c.op == interceptors.Delete && j.inOtherWorktree(file.location) && contains(c.top, file.tree.Root)
+		if file.wholeWorktree {
+			worktrees = append(worktrees, file.tree.Root)
 		}
-		j.file(&file)
+		return j.file(&file)
 	})
 	if len(j.matches) == matches {
 		// The deletes that follow arrive one at a time.
-		for _, root := range slices.Compact(spares) {
+		for _, root := range slices.Compact(worktrees) {
 			j.leave(interceptors.RemovingWorktree, root, "")
 		}
 	}
@@ -142,18 +144,19 @@ func (j *judgement) eachFile(c change) {
 		// Each file will have a system call of its own, if it goes at all.
 		j.writes = j.writes[:writes]
 	}
+	return err
 }
 
-// isSpare reports whether a place is in a linked worktree other than the one
+// inOtherWorktree reports whether a place is in a linked worktree other than the one
 // that the session works in.
-func (j *judgement) isSpare(at place) bool {
+func (j *judgement) inOtherWorktree(at location) bool {
 	return at.zone == inProject && at.tree.GitDir != at.tree.CommonDir && at.tree.Root != j.config.Project.Root
 }
 
-// isLeaving reports whether a system call is part of the removal of a spare
+// isWorktreeRemoval reports whether a system call is part of the removal of another
 // worktree, which was judged as a whole while git could still speak for it.
-func (j *judgement) isLeaving(c *change) bool {
-	if c.op != interceptors.Delete || !j.syscall() || !j.isSpare(c.place) {
+func (j *judgement) isWorktreeRemoval(c *change) bool {
+	if c.op != interceptors.Delete || !j.syscall() || !j.inOtherWorktree(c.location) {
 		return false
 	}
 	return j.ledger.has(interceptors.RemovingWorktree, c.tree.Root)
@@ -162,7 +165,7 @@ func (j *judgement) isLeaving(c *change) bool {
 // namesOneFile reports whether a recursive delete is only rm -rf of a file that
 // the command spells out, and so no sweep.
 func (j *judgement) namesOneFile(c *change) bool {
-	if c.cmd == nil || c.cmd.Program == "find" || c.zone != inProject || j.observed() && len(c.cmd.Effects) > 1 {
+	if c.cmd == nil || c.cmd.Program == "find" || c.zone != inProject || j.running() && len(c.cmd.Effects) > 1 {
 		return false
 	}
 	named := slices.ContainsFunc(strings.Fields(cmp.Or(j.action.Line, c.cmd.Text)), func(word string) bool {
@@ -173,11 +176,11 @@ func (j *judgement) namesOneFile(c *change) bool {
 
 // walk visits the same change for each file below a folder. A folder in it that
 // no rule looks into is visited in place of its files.
-func (j *judgement) walk(c change, visit func(change)) {
-	if !j.mayWait() {
-		return
+func (j *judgement) walk(c change, visit func(change) error) error {
+	if j.quick {
+		return ErrMustWait
 	}
-	_ = filepath.WalkDir(c.path, func(path string, d fs.DirEntry, err error) error {
+	return filepath.WalkDir(c.path, func(path string, d fs.DirEntry, err error) error {
 		if err != nil {
 			return nil
 		}
@@ -187,17 +190,17 @@ func (j *judgement) walk(c change, visit func(change)) {
 		}
 		file := j.at(c, path)
 		if !d.IsDir() {
-			visit(file)
-		} else if file.zone == inProject && (d.Name() == ".git" || j.isOpaque(&file) && path != c.path) {
-			visit(file)
-			return fs.SkipDir
+			return visit(file)
+		}
+		if file.zone == inProject && (d.Name() == ".git" || j.isIgnoredByRules(&file) && path != c.path) {
+			return cmp.Or(visit(file), fs.SkipDir)
 		}
 		return nil
 	})
 }
 
 func (j *judgement) tooManyFiles(c *change) {
-	if j.cover.lifted {
+	if j.grant.Lifted {
 		return
 	}
 	j.add(c.cmd, j.about(interceptors.Match{

@@ -84,7 +84,7 @@ func (g gitCall) dir() string {
 	if !named {
 		return dir
 	}
-	gitDir = g.real(absolute(dir, gitDir), true)
+	gitDir = g.realPath(absolute(dir, gitDir), true)
 	if g.projectAt(dir).GitDir == gitDir {
 		return dir
 	}
@@ -125,7 +125,7 @@ func (g gitCall) repository() *git.State {
 			return nil
 		}
 	}
-	if g.asked++; g.asked > maxAsked {
+	if g.gitCommands++; g.gitCommands > maxAsked {
 		g.add(nil, interceptors.Match{
 			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: interceptors.Shorten(g.action.Line),
 			Why: "it has too many git commands to work out what each would lose", Instead: "split it into smaller commands",
@@ -150,9 +150,6 @@ func (g gitCall) startsRepositoryAt(dir string) bool {
 
 // configuration returns all that git would read, in whatever repository.
 func (g gitCall) configuration() git.Config {
-	if !g.mayWait() {
-		return nil
-	}
 	p := g.projectAt(g.dir())
 	if !exists(p.Root) {
 		p = git.Project{Root: "/"}
@@ -165,49 +162,53 @@ func (g gitCall) configuration() git.Config {
 }
 
 // expandAlias judges what a git alias stands for.
-func (j *judgement) expandAlias(cmd *shell.Command, depth int) {
+func (j *judgement) expandAlias(cmd *shell.Command, depth int) (err error) {
 	name := cmd.Subcommand()
 	if name == "" || isGitCommand(name) {
-		return
+		return nil
 	}
 	git := gitCall{j, cmd}
 	text, ok := git.configuration().Get("alias." + name)
 	at := slices.IndexFunc(cmd.Args, func(word shell.Word) bool { return word.Text == name })
 	if !ok || at < 0 {
-		return
+		return nil
 	}
 	if depth == maxAliases {
 		j.add(cmd, interceptors.Match{
 			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: cmd.Text,
 			Why: "its git aliases refer to one another without end", Instead: "write the git command out",
 		})
-		return
+		return nil
 	}
 	first := len(j.matches)
 	if script, isScript := strings.CutPrefix(text, "!"); !isScript {
 		words, _ := shellwords.Parse(text)
-		git.judgeAs(slices.Concat(texts(cmd.Args[:at]), words, texts(cmd.Args[at+1:])), depth+1)
-	} else if !j.observed() {
+		err = git.judgeAs(slices.Concat(texts(cmd.Args[:at]), words, texts(cmd.Args[at+1:])), depth+1)
+	} else if !j.running() {
 		// The kernel interceptor reads no script: it will see what this one runs.
-		j.line(script+" "+shell.Join(texts(cmd.Args[at+1:])), j.projectAt(git.dir()).Root, depth+1)
+		err = j.line(script+" "+shell.Join(texts(cmd.Args[at+1:])), j.projectAt(git.dir()).Root, depth+1)
 	}
 	for i := range j.matches[first:] {
 		m := &j.matches[first+i]
 		m.Detail = strings.TrimSpace(m.Detail + "\ngit " + name + " is an alias for: " + text)
 	}
+	return err
 }
 
 // judgeAs judges the command as if it had been given these arguments.
-func (g gitCall) judgeAs(args []string, aliases int) {
+func (g gitCall) judgeAs(args []string, aliases int) error {
 	// Dir has taken in each -C already.
 	for range g.cmd.GlobalValues("-C") {
 		if i := slices.Index(args, "-C"); i >= 0 {
 			args = slices.Delete(args, i, i+2)
 		}
 	}
-	expanded := shell.AnalyzeExec(append([]string{"git"}, args...), g.execContext(g.cmd.Dir))
+	expanded, err := g.analyzeExec(append([]string{"git"}, args...), g.cmd.Dir)
+	if err != nil {
+		return err
+	}
 	expanded.Env, expanded.Stdin, expanded.Via = g.cmd.Env, g.cmd.Stdin, g.cmd
-	g.command(expanded, aliases)
+	return g.command(expanded, aliases)
 }
 
 func texts(words []shell.Word) []string {
@@ -222,7 +223,7 @@ func anyUnknown(words []shell.Word) bool {
 	return slices.ContainsFunc(words, func(word shell.Word) bool { return word.Unknown })
 }
 
-// isGitCommand spares the usual subcommands a look at the aliases, which
+// isGitCommand worktrees the usual subcommands a look at the aliases, which
 // cannot take their names.
 func isGitCommand(name string) bool {
 	switch name {

@@ -89,7 +89,7 @@ func (g gitCall) isPath(word shell.Word, followed bool) bool {
 		return false
 	}
 	repo := g.repository()
-	return repo != nil && g.mayWait() && repo.Commit(word.Text) == ""
+	return repo != nil && repo.Commit(word.Text) == ""
 }
 
 // showOverwrites sees git show HEAD:f > f for the checkout that it is.
@@ -108,7 +108,8 @@ func (g gitCall) showOverwrites() finding {
 
 // reversesDiff sees git diff | git apply -R, or | patch -R, for the checkout that it is.
 func (g gitCall) reversesDiff() finding {
-	if !g.has("--reverse") || g.has("--cached", "--check", "--input", "--output") || g.verb() != "" && g.verb() != "-" || g.cmd.Stdin != "" || len(g.earlier) == 0 {
+	if !g.has("--reverse") || g.has("--cached", "--check", "--input", "--output") || g.verb() != "" && g.verb() != "-" ||
+		g.cmd.Stdin != "" || len(g.earlier) == 0 {
 		return finding{}
 	}
 	diff := gitCall{g.judgement, g.earlier[len(g.earlier)-1]}
@@ -126,9 +127,9 @@ func (g gitCall) reversesDiff() finding {
 	return diff.overwrites(d)
 }
 
-// savedUnseen reports whether the line first commits or stashes, and the kernel
+// kernelWillJudgeAfterSave reports whether the line first commits or stashes, and the kernel
 // interceptor will see what that has left to lose.
-func (g gitCall) savedUnseen() bool {
+func (g gitCall) kernelWillJudgeAfterSave() bool {
 	return g.kernelWillJudge() && g.cmd.Subcommand() != "diff" && slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
 		return cmd.Program == "git" && (cmd.Subcommand() == "commit" || cmd.Subcommand() == "stash")
 	})
@@ -142,12 +143,12 @@ func (g gitCall) overwrites(d discard) finding {
 		d.pathspecs = nil
 	}
 	repo := g.repository()
-	if repo == nil || g.stashedEarlier(false) || g.savedUnseen() || !g.mayWait() {
+	if repo == nil || g.stashedEarlier(false) || g.kernelWillJudgeAfterSave() {
 		return finding{}
 	}
 	changes, err := repo.Changes(g.existingDir(repo), texts(d.pathspecs)...)
 	if err != nil {
-		return unsure(err)
+		return gitFailed(err)
 	}
 	var found finding
 	for _, c := range changes {
@@ -179,8 +180,8 @@ func (f *finding) add(target, loss string) {
 	f.holds, f.targets, f.loses = true, append(f.targets, target), append(f.loses, loss)
 }
 
-// unsure is the finding where git could not say what is at stake.
-func unsure(err error) finding {
+// gitFailed is the finding where git could not say what is at stake.
+func gitFailed(err error) finding {
 	return finding{holds: true, detail: "guard could not find out what would be lost: " + err.Error()}
 }
 
@@ -211,7 +212,7 @@ func (g gitCall) cleans() finding {
 		pathspecs = nil
 	}
 	repo := g.repository()
-	if repo == nil || !g.has("-x", "-X") && g.stashedEarlier(true) || g.savedUnseen() || !g.mayWait() {
+	if repo == nil || !g.has("-x", "-X") && g.stashedEarlier(true) || g.kernelWillJudgeAfterSave() {
 		return finding{}
 	}
 	var flags []string
@@ -227,10 +228,10 @@ func (g gitCall) cleans() finding {
 	for _, pattern := range g.cmd.FlagValues("--exclude") {
 		flags = append(flags, "--exclude="+pattern.Text)
 	}
-	dir := g.real(g.existingDir(repo), true)
+	dir := g.realPath(g.existingDir(repo), true)
 	names, err := repo.Cleaned(dir, flags, texts(pathspecs))
 	if err != nil {
-		return unsure(err)
+		return gitFailed(err)
 	}
 	var found finding
 	for _, name := range names {
@@ -248,7 +249,7 @@ func (g gitCall) removesWorktree() finding {
 		return finding{}
 	}
 	var found finding
-	named := g.real(absolute(g.dir(), operands[1].Text), true)
+	named := g.realPath(absolute(g.dir(), operands[1].Text), true)
 	for _, a := range g.allAreas() {
 		linked := a.zone == inProject && a.tree.GitDir != a.tree.CommonDir
 		if linked && (operands[1].Unknown || a.root == named || strings.HasSuffix(a.root, "/"+operands[1].Text)) {
@@ -261,18 +262,20 @@ func (g gitCall) removesWorktree() finding {
 // unsavedBelow adds the files at or below path that could not be had back.
 func (g gitCall) unsavedBelow(path string, found *finding) {
 	top := g.at(change{op: interceptors.Delete, cmd: g.cmd, top: path}, path)
-	if g.isOpaque(&top) {
+	if g.isIgnoredByRules(&top) {
 		return
 	}
-	g.walk(top, func(c change) {
+	// Conditions are free to wait, so the walk cannot fail.
+	_ = g.walk(top, func(c change) error {
 		switch {
-		case isDisposable(&c) || g.ledger.MadeByTask(c.path):
+		case c.isDisposable() || g.ledger.MadeByTask(c.path):
 		case filepath.Base(c.path) == ".git":
 			if checkout := g.removesCheckout(&c); checkout.holds {
 				found.add(c.path, checkout.loses[0])
 			}
-		case g.dirty(c.place):
-			found.add(c.path, g.display(c.place))
+		case g.dirty(c.location):
+			found.add(c.path, g.display(c.location))
 		}
+		return nil
 	})
 }

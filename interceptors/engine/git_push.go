@@ -61,7 +61,7 @@ func (g gitCall) pushConcernsProject() bool {
 		return true
 	}
 	project := g.config.Project
-	if !project.IsRepository() || g.cmd.Dir == "" || !g.mayWait() {
+	if !project.IsRepository() || g.cmd.Dir == "" {
 		return false
 	}
 	ours := []string{g.address(project.Root, project.Root), g.address(project.Root, project.CommonDir)}
@@ -102,7 +102,7 @@ func (e *Engine) address(dir, remote string) string {
 		host, path = before[strings.LastIndex(before, "@")+1:], after
 	}
 	if host == "" {
-		path = e.real(absolute(absolute("/", dir), path), true)
+		path = e.realPath(absolute(absolute("/", dir), path), true)
 	} else {
 		path = strings.ToLower(path)
 	}

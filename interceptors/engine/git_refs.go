@@ -61,7 +61,7 @@ func firstOrHead(words []shell.Word) shell.Word {
 // at its new place. The name is "" for the branch that is checked out.
 func (g gitCall) movesBranch(name string, to shell.Word) finding {
 	repo := g.repository()
-	if repo == nil || to.Unknown && g.kernelWillJudge() || g.savedEarlier() || !g.mayWait() {
+	if repo == nil || to.Unknown && g.kernelWillJudge() || g.savedEarlier() {
 		return finding{}
 	}
 	tip := "refs/heads/" + name
@@ -75,7 +75,7 @@ func (g gitCall) movesBranch(name string, to shell.Word) finding {
 	}
 	commits, err := repo.Unreachable(tip, keepers...)
 	if err != nil {
-		return unsure(err)
+		return gitFailed(err)
 	}
 	for i := range commits {
 		commits[i] = "commit " + commits[i]
@@ -97,14 +97,14 @@ func (g gitCall) savedEarlier() bool {
 // branch is no safe keeper: it may be the next to go.
 func (g gitCall) deletesBranches(words []shell.Word) finding {
 	repo := g.repository()
-	if repo == nil || anyUnknown(words) && g.kernelWillJudge() || !g.mayWait() {
+	if repo == nil || anyUnknown(words) && g.kernelWillJudge() {
 		return finding{}
 	}
 	names := texts(words)
 	if anyUnknown(words) || slices.Contains(names, "-") || slices.Contains(names, "@{-1}") {
 		var err error
 		if names, err = repo.Branches(); err != nil {
-			return unsure(err)
+			return gitFailed(err)
 		}
 	}
 	var found finding
@@ -116,7 +116,7 @@ func (g gitCall) deletesBranches(words []shell.Word) finding {
 		tip, keepers := "refs/heads/"+name, keepersOf(name, current)
 		commits, err := repo.Unreachable(tip, keepers...)
 		if err != nil {
-			return unsure(err)
+			return gitFailed(err)
 		}
 		if len(commits) > 0 && !repo.Squashed(tip, keepers...) {
 			found.holds, found.loses = true, append(found.loses, fmt.Sprintf("branch %s (at %s)", name, commits[0]))

@@ -18,12 +18,12 @@ func (g gitCall) dropsStash() finding {
 		return finding{}
 	}
 	repo := g.repository()
-	if repo == nil || !g.mayWait() {
+	if repo == nil {
 		return finding{}
 	}
 	stashes, err := repo.Stashes()
 	if err != nil {
-		return unsure(err)
+		return gitFailed(err)
 	}
 	if g.stashedEarlier(false) {
 		stashes = slices.Insert(stashes, 0, "the stash that this line makes")

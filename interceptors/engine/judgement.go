@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/ancestry"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
@@ -14,10 +15,9 @@ import (
 type judgement struct {
 	*Engine
 	action interceptors.Action
-	cover  cover
-	// quick forbids waiting. What cannot be done without sets cold, and the
-	// result is thrown away.
-	quick, cold bool
+	grant  ancestry.Grant
+	// quick forbids waiting.
+	quick bool
 
 	matches []interceptors.Match
 	// causes holds the command behind each match, so that one command's many
@@ -35,39 +35,47 @@ type judgement struct {
 	generated int
 	// refreshed holds the caches that have been checked for this action.
 	refreshed []*git.State
-	// walked counts files looked at, and asked the git commands looked into.
-	walked, asked int
+	// walked counts files looked at, and gitCommands those looked into.
+	walked, gitCommands int
+}
+
+// judge does the work. Its only error, like that of each step below it, is
+// [ErrMustWait]: a step returns that before it tries a condition that could
+// start git, so the conditions themselves are free to wait.
+func (j *judgement) judge() error {
+	j.action, j.grant = ancestry.Read(j.action)
+	switch a := &j.action; {
+	case a.Op != interceptors.Run:
+		err := j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
+		if err != nil || j.grant.Backup == "" {
+			return err
+		}
+		// The backup is among the writes, unjudged: the edit was.
+		j.grant.Lifted = true
+		return j.effect(shell.Effect{Op: shell.Create, Path: j.grant.Backup}, nil)
+	case j.grant.Lifted:
+		return nil
+	case a.Stage == interceptors.Exec:
+		return j.exec()
+	case j.quick:
+		return ErrMustWait
+	default:
+		return j.line(a.Line, a.Dir, 0)
+	}
 }
 
 func (j *judgement) verdict() interceptors.Verdict {
-	j.action, j.cover = lineage(j.action)
-	switch a := &j.action; {
-	case a.Op != interceptors.Run:
-		j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
-		j.noteBackup()
-	case j.cover.lifted:
-	case a.Stage == interceptors.Exec:
-		j.exec()
-	case j.mayWait():
-		j.line(a.Line, a.Dir, 0)
-	}
 	verdict := interceptors.Verdict{Decision: policy.Allow, Writes: j.writes, Commits: j.commits, Traces: j.traces}
-	verdict.Inherited = j.cover.by != "" || j.generated > 0 && j.generated == len(j.writes)
+	verdict.Inherited = j.grant.By != "" || j.generated > 0 && j.generated == len(j.writes)
 	if len(j.matches) == 0 {
 		return verdict
 	}
 	return verdict.With(j.matches...)
 }
 
-// mayWait is asked before anything that could start git or walk a tree.
-func (j *judgement) mayWait() bool {
-	j.cold = j.quick
-	return !j.quick
-}
-
-// observed reports whether the action is really under way, and not a proposal
+// running reports whether the action is really under way, and not a proposal
 // that can still be refused whole.
-func (j *judgement) observed() bool { return j.action.Stage == interceptors.Exec || j.syscall() }
+func (j *judgement) running() bool { return j.action.Stage == interceptors.Exec || j.syscall() }
 
 // syscall reports whether the action is one step of a running program.
 func (j *judgement) syscall() bool { return j.action.Stage == interceptors.SystemCall }
@@ -77,33 +85,30 @@ func (j *judgement) past() bool { return j.action.Stage == interceptors.Past }
 
 // kernelWillJudge reports whether what cannot be known now may be left to the
 // kernel interceptor.
-func (j *judgement) kernelWillJudge() bool { return j.config.KernelLive && !j.observed() }
+func (j *judgement) kernelWillJudge() bool { return j.config.KernelLive && !j.running() }
 
-func (j *judgement) exec() {
-	j.resurvey()
-	a := &j.action
-	cmd := shell.AnalyzeExec(a.Argv, j.execContext(a.Dir))
+func (j *judgement) exec() error {
+	j.expireLayout()
+	cmd, err := j.analyzeExec(j.action.Argv, j.action.Dir)
+	if err != nil {
+		return err
+	}
 	// The interpreter has no exec of its own.
 	for via := cmd.Via; via != nil; via = via.Via {
 		j.commandRules(via)
 	}
-	j.command(cmd, 0)
+	return j.command(cmd, 0)
 }
 
-func (j *judgement) execContext(dir string) shell.Context {
-	in := shell.Context{Dir: dir, Env: j.config.Env, Tree: gitTree{j}}
-	if j.action.Stdin != nil {
-		in.Stdin = func() string {
-			if !j.mayWait() {
-				return ""
-			}
-			return j.action.Stdin()
-		}
+func (j *judgement) analyzeExec(argv []string, dir string) (*shell.Command, error) {
+	in := shell.Context{Dir: dir, Env: j.config.Env, Tree: gitTree{j}, Stdin: j.action.Stdin}
+	if j.quick {
+		return analyzeWithoutWaiting(argv, in)
 	}
-	return in
+	return shell.AnalyzeExec(argv, in), nil
 }
 
-func (j *judgement) line(text, dir string, aliases int) {
+func (j *judgement) line(text, dir string, aliases int) error {
 	env := j.config.Env
 	if j.action.Env != nil {
 		env = j.action.Env()
@@ -111,18 +116,23 @@ func (j *judgement) line(text, dir string, aliases int) {
 	commands, err := shell.Analyze(text, shell.Context{Dir: dir, Env: env, Tree: gitTree{j}})
 	if _, tooMuch := errors.AsType[*shell.LimitError](err); tooMuch {
 		j.add(nil, interceptors.Match{
-			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: interceptors.Shorten(text), Why: "guard cannot judge it: " + err.Error(),
+			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: interceptors.Shorten(text),
+			Why:     "guard cannot judge it: " + err.Error(),
 			Instead: "split it into smaller commands, or write large text with the edit tool",
 		})
 	} else if err != nil {
 		j.add(nil, interceptors.Match{
-			Rule: interceptors.RuleUnparsable, Decision: policy.Deny, Subject: interceptors.Shorten(text), Why: "guard cannot tell what it would do: " + err.Error(),
+			Rule: interceptors.RuleUnparsable, Decision: policy.Deny, Subject: interceptors.Shorten(text),
+			Why:     "guard cannot tell what it would do: " + err.Error(),
 			Instead: "fix the quoting, or write it in plain bash syntax",
 		})
 	}
 	for _, cmd := range commands {
-		j.command(cmd, aliases)
+		if err := j.command(cmd, aliases); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // add records a match, or merges it into that of the same rule and command.
@@ -170,14 +180,11 @@ func (t gitTree) TopLevel(dir string) string {
 }
 
 func (t gitTree) Git(dir string, args ...string) (string, bool) {
-	if !t.j.mayWait() {
-		return "", false
-	}
 	out, err := git.NewState(t.j.projectAt(dir)).Read(dir, args...)
 	return out, err == nil
 }
 
-func (t gitTree) Draft(path string) bool { return t.j.isDraft(t.j.locate(t.j.real(path, true))) }
+func (t gitTree) Draft(path string) bool { return t.j.isDraft(t.j.locate(t.j.realPath(path, true))) }
 
 // projectAt is git.Find, with no system call for the usual case.
 func (e *Engine) projectAt(dir string) git.Project {

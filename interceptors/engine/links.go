@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -47,16 +48,18 @@ func (e *Engine) allLinks() []link {
 	slices.Sort(names)
 	var found []link
 	for _, name := range slices.Compact(names) {
-		if target := e.real(name, true); target != name {
+		if target := e.realPath(name, true); target != name {
 			found = append(found, link{name, target})
 		}
 	}
-	for _, moved := range [...]struct{ variable, usual string }{
-		{"CODEX_HOME", ".codex"}, {"CLAUDE_CONFIG_DIR", ".claude"}, {"COPILOT_HOME", ".copilot"}, {"XDG_CONFIG_HOME", ".config"},
-	} {
-		if dir := e.getenv(moved.variable); filepath.IsAbs(dir) && e.home != "" {
-			found = append(found, link{filepath.Join(e.home, moved.usual), e.real(filepath.Clean(dir), true)})
+	addMoved := func(usual, variable string) {
+		if dir := e.getenv(variable); filepath.IsAbs(dir) && e.home != "" {
+			found = append(found, link{filepath.Join(e.home, usual), e.realPath(filepath.Clean(dir), true)})
 		}
+	}
+	addMoved(".config", "XDG_CONFIG_HOME")
+	for _, agent := range e.config.Agents {
+		addMoved(agent.Home, agent.HomeVariable)
 	}
 	e.links.Store(&found)
 	return found
@@ -64,32 +67,33 @@ func (e *Engine) allLinks() []link {
 
 // otherNames judges a change under each protected name of the same file. The
 // kernel interceptor sees only where ~/.bashrc leads, and a hard link leads nowhere.
-func (j *judgement) otherNames(c *change) {
+func (j *judgement) otherNames(c *change) (err error) {
 	for _, l := range j.allLinks() {
 		if rest, ok := files.Within(l.target, c.path); ok && l.name != l.target {
-			j.otherName(*c, filepath.Join(l.name, rest))
+			err = cmp.Or(err, j.otherName(*c, filepath.Join(l.name, rest)))
 		}
 	}
 	if c.op != interceptors.Modify || c.from != "" || j.past() {
-		return
+		return err
 	}
 	file, names := inodeOf(c.path)
 	if names < 2 {
-		return
+		return err
 	}
 	index := j.inodes.Load()
 	if index == nil || time.Since(index.made) > inodesLastFor {
-		if !j.mayWait() {
-			return
+		if j.quick {
+			return ErrMustWait
 		}
 		index = j.indexInodes()
 		j.inodes.Store(index)
 	}
 	for _, name := range index.names[file] {
 		if now, _ := inodeOf(name); now == file && name != c.path {
-			j.otherName(*c, name)
+			err = cmp.Or(err, j.otherName(*c, name))
 		}
 	}
+	return err
 }
 
 // indexInodes looks through all that path rules cover.
@@ -107,7 +111,7 @@ func (j *judgement) indexInodes() *inodeIndex {
 			return fs.SkipDir
 		}
 		c := j.at(change{}, path)
-		if d.IsDir() && (c.rel == ".git" || c.zone == inProject && j.isOpaque(&c)) {
+		if d.IsDir() && (c.rel == ".git" || c.zone == inProject && j.isIgnoredByRules(&c)) {
 			return fs.SkipDir
 		}
 		if slices.ContainsFunc(j.rules.byPath, func(r *rule) bool { return r.reaches(&c) }) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/ancestry"
 	"guard/interceptors/files"
 	"guard/interceptors/policy"
 )
@@ -30,9 +31,8 @@ func (j *judgement) removalCondition(when policy.Condition, c *change) finding {
 	return finding{}
 }
 
-// isVital reports whether a delete is so grave that what else it takes with it
-// makes no difference.
-func (j *judgement) isVital(c *change) bool {
+// isCatastrophic reports whether a delete takes the project, the home or the system.
+func (j *judgement) isCatastrophic(c *change) bool {
 	return j.removesProject(c) || j.removesHome(c) || j.removesSystem(c)
 }
 
@@ -41,7 +41,7 @@ func (j *judgement) removesProject(c *change) bool {
 		return isHistory(c.rel) && (!c.recursive || !isEmptyFolder(c.path))
 	}
 	if c.zone == inProject && c.rel == ".git" {
-		return !j.isSpare(c.place) && c.tree.IsRepository()
+		return !j.inOtherWorktree(c.location) && c.tree.IsRepository()
 	}
 	project := j.config.Project
 	return c.recursive && (contains(c.path, project.Root) || project.IsRepository() && contains(c.path, project.CommonDir))
@@ -105,15 +105,15 @@ func (j *judgement) removesOutside(c *change) bool {
 		return false
 	}
 	// Programs tidy up after themselves everywhere, one file at a time.
-	if !c.recursive && (j.observed() || c.zone == inHome || !isSystem(systemPath(c.path)) || strings.HasSuffix(c.path, ".pid")) {
+	if !c.recursive && (j.running() || c.zone == inHome || !isSystem(systemPath(c.path)) || strings.HasSuffix(c.path, ".pid")) {
 		return false
 	}
-	if j.isScratch(c) || j.isVital(c) || j.observed() && (isToolState(c.place) || j.underPackageManager()) {
+	if j.isScratch(c) || j.isCatastrophic(c) || j.running() && (isToolState(c.location) || j.underPackageManager()) {
 		return false
 	}
 	// A running program that deletes what is not there does no harm. A proposal
 	// may be meant for a folder that an earlier step makes or mounts.
-	return !j.bornInSession(c.path) && (!j.observed() || exists(c.path))
+	return !j.bornInSession(c.path) && (!j.running() || exists(c.path))
 }
 
 // isScratch reports whether the place is temp space, output or a cache.
@@ -122,37 +122,16 @@ func (j *judgement) isScratch(c *change) bool {
 	case inTemp:
 		return true
 	case inProject:
-		return c.entry.Disposable || j.isDraft(c.place)
+		return c.entry.Disposable || j.isDraft(c.location)
 	case inHome:
-		return isCache(c.rel)
+		return files.IsCache(c.rel)
 	}
-	return c.zone == elsewhere && isCache(systemPath(c.path))
-}
-
-func isCache(path string) bool {
-	for name := range strings.SplitSeq(path, "/") {
-		switch name {
-		case "cache", "caches", "Caches", "tmp", ".tmp", "temp", ".npm", ".ccache", ".Trash", "Trash":
-			return true
-		}
-		if files.IsDependencyFolder(name) {
-			return true
-		}
-	}
-	for _, store := range [...]string{
-		".cargo/registry", ".cargo/git", ".m2/repository", ".nuget/packages", "go/pkg", ".local/share/pnpm/store",
-		"Library/pnpm/store", "/var/lib/apt/lists", "/run", "/proc", "/sys",
-	} {
-		if contains(store, path) {
-			return true
-		}
-	}
-	return files.IsBuildFolder(filepath.Base(path))
+	return c.zone == elsewhere && files.IsCache(systemPath(c.path))
 }
 
 // isToolState reports whether a place lies inside the hidden folder that some
 // program keeps for itself in the home folder.
-func isToolState(at place) bool {
+func isToolState(at location) bool {
 	if at.zone != inHome || at.rel[0] != '.' {
 		return false
 	}
@@ -169,19 +148,13 @@ func isToolState(at place) bool {
 }
 
 func (j *judgement) underPackageManager() bool {
-	for p := j.action.Caller; p != nil; p = p.Parent {
-		switch toolOf(p).name {
-		case "apk", "apt", "apt-get", "brew", "conda", "dnf", "dpkg", "gem", "mamba", "micromamba", "pacman",
-			"pip", "pip3", "rpm", "rustup", "uv", "yum":
-			return true
-		}
-	}
-	return false
+	return ancestry.Under(j.action.Caller, "apk", "apt", "apt-get", "brew", "conda", "dnf", "dpkg", "gem", "mamba", "micromamba",
+		"pacman", "pip", "pip3", "rpm", "rustup", "uv", "yum")
 }
 
 // removesSource is asked of each file that a recursive delete takes.
 func (j *judgement) removesSource(c *change) finding {
-	if !c.recursive || c.zone != inProject || isDisposable(c) {
+	if !c.recursive || c.zone != inProject || c.isDisposable() {
 		return finding{}
 	}
 	if c.to != "" {
@@ -191,29 +164,29 @@ func (j *judgement) removesSource(c *change) finding {
 		}
 	}
 	// A session may be started in the home folder itself.
-	if rest, ok := files.Within(j.home, c.path); ok && j.observed() && !c.entry.Tracked &&
-		contains(c.tree.Root, j.home) && isToolState(place{zone: inHome, rel: rest}) {
+	if rest, ok := files.Within(j.home, c.path); ok && j.running() && !c.entry.Tracked &&
+		contains(c.tree.Root, j.home) && isToolState(location{zone: inHome, rel: rest}) {
 		return finding{}
 	}
 	info, err := os.Lstat(c.path)
-	if err != nil || !j.mayWait() {
+	if err != nil {
 		return finding{}
 	}
 	if filepath.Base(c.rel) == ".git" {
 		return j.removesCheckout(c)
 	}
-	if filepath.Base(c.rel) == ".gitkeep" || info.IsDir() || j.isDraft(c.place) || j.isGenerated(c) {
+	if filepath.Base(c.rel) == ".gitkeep" || info.IsDir() || j.isDraft(c.location) || j.isGenerated(c) {
 		return finding{}
 	}
-	if j.dirty(c.place) && !j.ledger.MadeByTask(c.path) {
+	if j.dirty(c.location) && !j.ledger.MadeByTask(c.path) {
 		return finding{holds: true, loses: []string{c.rel}}
 	}
-	return finding{holds: !c.spare}
+	return finding{holds: !c.wholeWorktree}
 }
 
 // removesCheckout judges the .git of a repository that lies inside the project.
 func (j *judgement) removesCheckout(c *change) finding {
-	if c.rel == ".git" || j.bornInSession(c.path) || j.isDraft(c.place) {
+	if c.rel == ".git" || j.bornInSession(c.path) || j.isDraft(c.location) {
 		return finding{}
 	}
 	return finding{holds: true, loses: []string{"the repository in " + filepath.Dir(c.rel)}}
@@ -230,7 +203,7 @@ func (j *judgement) removesWork(c *change) finding {
 	deleted := c.op == interceptors.Delete && !c.recursive && c.to == ""
 	emptied := c.op == interceptors.Modify && c.content != nil && strings.TrimSpace(*c.content) == ""
 	replaced := c.op == interceptors.Modify && c.from != ""
-	if !deleted && !emptied && !replaced || c.zone != inProject || c.unknown || isDisposable(c) || j.past() {
+	if !deleted && !emptied && !replaced || c.zone != inProject || c.unknown || c.isDisposable() || j.past() {
 		return finding{}
 	}
 	// An edit arrives by way of a new file, never as one that git tracks.
@@ -241,7 +214,7 @@ func (j *judgement) removesWork(c *change) finding {
 	if deleted && j.syscall() && !j.deletesOnRequest(j.action.Caller) {
 		return finding{}
 	}
-	if j.ledger.MadeByTask(c.path) || j.isDraft(c.place) || j.isGenerated(c) || !j.dirty(c.place) {
+	if j.ledger.MadeByTask(c.path) || j.isDraft(c.location) || j.isGenerated(c) || !j.dirty(c.location) {
 		return finding{}
 	}
 	return finding{holds: true, loses: []string{c.rel}}
@@ -253,19 +226,16 @@ func (j *judgement) deletesOnRequest(p *interceptors.Process) bool {
 	if p == nil {
 		return false
 	}
-	t := toolOf(p)
+	t := ancestry.ToolOf(p)
 	switch {
-	case t.interpreted:
-		return t.path != "" && j.isOwnScript(absolute(p.Dir, t.path))
-	case t.name == "rm" || t.name == "unlink" || t.name == "find":
+	case t.Interpreted:
+		return t.Path != "" && j.isOwnScript(absolute(p.Dir, t.Path))
+	case t.Name == "rm" || t.Name == "unlink" || t.Name == "find" || t.IsInterpreter():
 		return true
-	case t.name == "node" || t.name == "nodejs" || strings.HasPrefix(t.name, "python"):
-		// toolOf found no script: the code is an argument, or on standard input.
-		return true
-	case t.name != "perl" && t.name != "ruby":
+	case t.Name != "perl" && t.Name != "ruby":
 		return false
 	}
-	for _, arg := range t.args {
+	for _, arg := range t.Args {
 		if arg == "-" || arg == "-e" || arg == "-E" {
 			return true
 		}
@@ -281,6 +251,6 @@ func (j *judgement) isOwnScript(path string) bool {
 	if slices.ContainsFunc(strings.Split(path, "/"), files.IsDependencyFolder) {
 		return false
 	}
-	at := j.locate(j.real(path, true))
+	at := j.locate(j.realPath(path, true))
 	return at.zone == inProject && j.isDraft(at) || at.zone == inTemp && j.bornInSession(at.path)
 }

@@ -112,7 +112,7 @@ func (r *rule) match() interceptors.Match {
 
 // excused reports whether `in` or an [[allow]] table sets the rule aside.
 // The place is nil for a rule on a command.
-func (j *judgement) excused(r *rule, cmd *shell.Command, at *place) bool {
+func (j *judgement) excused(r *rule, cmd *shell.Command, at *location) bool {
 	if len(r.in) > 0 && !j.runsIn(r.in, cmd) {
 		return true
 	}
@@ -127,7 +127,7 @@ func (j *judgement) excused(r *rule, cmd *shell.Command, at *place) bool {
 	return false
 }
 
-func (p place) globPath() glob.Path { return glob.Path{Abs: p.path, Rel: p.projectPath()} }
+func (p location) globPath() glob.Path { return glob.Path{Abs: p.path, Rel: p.projectPath()} }
 
 func (j *judgement) runsIn(folders glob.Set, cmd *shell.Command) bool {
 	dir := j.action.Dir
@@ -139,5 +139,5 @@ func (j *judgement) runsIn(folders glob.Set, cmd *shell.Command) bool {
 	if dir == "" {
 		return !j.past() && !j.kernelWillJudge()
 	}
-	return folders.Match(j.locate(j.real(dir, true)).globPath())
+	return folders.Match(j.locate(j.realPath(dir, true)).globPath())
 }

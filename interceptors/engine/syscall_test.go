@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"guard/interceptors"
@@ -202,5 +203,56 @@ func TestStatementsInAClientsArguments(t *testing.T) {
 			a.Argv = argv
 			s.expect(a, rules)
 		}
+	}
+}
+
+// Every process in the session waits behind Quick.
+func TestQuickStartsNoGit(t *testing.T) {
+	s := newShop(t)
+	s.draft("", "draft.txt", "tidy.py", "draft.db")
+	s.sh(`git clone -q . nested; mkdir ../bin; printf '#!/bin/sh\n: >%s/git-ran\nexit 1\n' "$PWD/.." >../bin/git; chmod +x ../bin/git`)
+	var actions []interceptors.Action
+	for line := range strings.SplitSeq("git reset --hard,git clean -fd,git stash drop,git branch -D spike/cache,git push,git tidy,"+
+		"git commit -n,git -C nested commit -n,git show HEAD:README.md,git checkout src,git rm -r src,rm -rf src,rm notes.txt,"+
+		"rm draft.txt,mv src lib,cp -r docs src,sqlite3 draft.db vacuum,git config --unset core.hooksPath", ",") {
+		actions = append(actions, s.exec("sh", line))
+	}
+	for _, name := range []string{"notes.txt", "draft.txt", "src/app.js", ".env", "dist/app.js", "src", "nested"} {
+		const tool = "python3 tidy.py"
+		actions = append(actions, s.call(modify, name, tool), s.call(remove, name, tool), s.rmtree(name, tool),
+			s.rename(name, "README.md", tool), s.rename(name, s.base+"/away", tool))
+	}
+	for _, a := range actions {
+		s.engine.Judge(a)
+	}
+	s.sh("echo more >>notes.txt; git add notes.txt; git commit -qm stale")
+	s.engine.Refresh()
+	t.Setenv("PATH", s.base+"/bin")
+	for _, a := range actions {
+		if _, _ = s.engine.Quick(a); os.Remove(s.base+"/git-ran") == nil {
+			t.Errorf("%s %s %v started git", a.Op, a.Path, a.Argv)
+		}
+	}
+	if s.engine.Judge(actions[0]); os.Remove(s.base+"/git-ran") != nil {
+		t.Error("the stand-in for git is not found")
+	}
+}
+
+func TestAnAgentIsKnownOnlyByItsFacts(t *testing.T) {
+	s := newShop(t)
+	s.config.Agents = []interceptors.AgentFacts{{
+		Name: "newcomer", Settings: []string{".gemini/*"}, HookKeys: []string{"run.before"}, OffKeys: []string{"quiet"},
+	}}
+	s.restart()
+	const file, temp = ".gemini/settings.json", ".gemini/settings.json.tmp.7.1"
+	s.sh(`mkdir .gemini; echo '{"run": {"before": "guard"}}' >` + file)
+	for text, rules := range map[string]string{
+		`{"run": {"before": "guard", "colour": true}, "quiet": false}`: "",
+		`{"run": {"before": "guard"}, "quiet": true}`:                  "agent-hooks",
+		`{"run": {}}`: "agent-hooks",
+	} {
+		s.draft(text, temp)
+		s.expect(s.rename(temp, file, "newcomer"), rules)
+		s.expect(s.rename(temp, file, "gemini"), "agent-hooks")
 	}
 }

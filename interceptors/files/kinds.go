@@ -8,7 +8,7 @@ import (
 )
 
 // kind is what a name says of a file or folder. One name may have several.
-type kind uint16
+type kind uint32
 
 const (
 	secret kind = 1 << iota
@@ -25,6 +25,7 @@ const (
 	vendored
 	build
 	versionControl
+	cacheFolder
 	sedTemp
 	vimTemp
 	gofmtTemp
@@ -63,6 +64,7 @@ var kinds = []struct {
 		generated __generated__ _site storybook-static zig-out dist-newstyle test-results playwright-report
 		cache tmp .tmp temp .temp cmake-build-* bazel-*`, `dist cmake-build-debug`},
 	{versionControl, `.git .hg .svn`, `.git`},
+	{cacheFolder, `cache caches Caches tmp .tmp temp .npm .ccache .Trash Trash`, `Caches .npm`},
 
 	{sedTemp, `sed[^.][^.][^.][^.][^.][^.]`, `sedA1b2C3`},
 	// 4913 is how vim finds out whether it may create files in a folder.
@@ -177,6 +179,25 @@ func IsToolFolder(name string) bool { return (dependency | installed | versionCo
 // project's people wrote, even where it is committed, as vendor often is.
 func IsForeignFolder(name string) bool {
 	return (dependency | installed | versionControl | vendored).names(name)
+}
+
+// IsCache reports whether a path outside any project lies in a cache or a store
+// of packages. It is from the home folder, or else absolute.
+func IsCache(file string) bool {
+	for name := range strings.SplitSeq(file, "/") {
+		if (cacheFolder | dependency).names(name) {
+			return true
+		}
+	}
+	for _, store := range [...]string{
+		".cargo/registry", ".cargo/git", ".m2/repository", ".nuget/packages", "go/pkg", ".local/share/pnpm/store",
+		"Library/pnpm/store", "/var/lib/apt/lists", "/run", "/proc", "/sys",
+	} {
+		if _, ok := Within(store, file); ok {
+			return true
+		}
+	}
+	return IsBuildFolder(path.Base(file))
 }
 
 // TempEditor returns the program that gives such a name to a file that it makes

@@ -28,6 +28,7 @@ func TestEachKindsExamples(t *testing.T) {
 		build | vendored: func(name string) bool { return IsBuildFolder(name) && IsForeignFolder(name) && !IsToolFolder(name) },
 		build:            func(name string) bool { return IsBuildFolder(name) && !IsForeignFolder(name) },
 		versionControl:   func(name string) bool { return IsToolFolder(name) && !IsInstalledFolder(name) },
+		cacheFolder:      func(name string) bool { return IsCache(name + "/x") },
 		sedTemp:          madeBy("sed"),
 		vimTemp:          madeBy("vim"),
 		gofmtTemp:        madeBy("gofmt"),

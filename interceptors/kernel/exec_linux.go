@@ -12,23 +12,23 @@ import (
 	"guard/interceptors"
 )
 
-func (s *server) exec(c caller, r request) (deed, error) {
+func (s *server) exec(c caller, r request) (translation, error) {
 	path, err := c.text(r.target.address, unix.PathMax)
 	if err != nil || path == "" && r.flags&unix.AT_EMPTY_PATH == 0 {
-		return deed{}, err
+		return translation{}, err
 	}
 	// A search of PATH tries each folder in turn, and most have no such file.
 	program, err := lookup{tid: c.tid, dirfd: r.target.dirfd}.findProgram(path)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	defer program.close()
 	if !program.is(unix.S_IFREG) || program.mode&0o111 == 0 {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	argv, err := c.texts(r.value)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	if len(argv) == 0 {
 		argv = []string{path}
@@ -36,7 +36,7 @@ func (s *server) exec(c caller, r request) (deed, error) {
 	// The search goes on after a refusal, and may find the program again.
 	command := func() string { return filepath.Base(path) + "\x00" + strings.Join(argv, "\x00") }
 	if _, refused := s.refusedExecs.byProcess[c.tid]; refused && s.refusedExecs.has(c.tid, command()) {
-		return deed{refused: true}, nil
+		return translation{refused: true}, nil
 	}
 
 	a := c.action(interceptors.Run, "")
@@ -56,7 +56,7 @@ func (s *server) exec(c caller, r request) (deed, error) {
 		return env
 	})
 	a.Stdin = sync.OnceValue(func() string { return peekInput(c.tid) })
-	d := deed{actions: []interceptors.Action{a}}
+	d := translation{actions: []interceptors.Action{a}}
 	if s.unprivileged {
 		d.note = lostPrivileges(program, a.Path)
 	}

@@ -10,7 +10,7 @@ import (
 
 // translate works out what a call would do. One that changes no file, or is
 // bound to fail, amounts to nothing: a rule that fired on it would be wrong.
-func (s *server) translate(c caller, r request) (deed, error) {
+func (s *server) translate(c caller, r request) (translation, error) {
 	switch r.kind {
 	case kindExec:
 		return s.exec(c, r)
@@ -26,7 +26,7 @@ func (s *server) translate(c caller, r request) (deed, error) {
 	case kindTruncate, kindChmod:
 		return s.alter(c, r)
 	}
-	return deed{}, nil
+	return translation{}, nil
 }
 
 // find resolves a path argument. An empty one names the descriptor if the flags
@@ -50,48 +50,48 @@ func (c caller) action(op interceptors.Op, path string) interceptors.Action {
 	return interceptors.Action{Op: op, Stage: stage, Interceptor: interceptors.Kernel, Path: path, Caller: c.image.process}
 }
 
-// change is the deed of doing op to one entry.
-func (s *server) change(c caller, op interceptors.Op, e entry) deed {
+// change is the translation of doing op to one entry.
+func (s *server) change(c caller, op interceptors.Op, e entry) translation {
 	path, ok := s.names.pathToChange(c.tid, e)
 	if !ok {
-		return deed{}
+		return translation{}
 	}
-	return deed{actions: []interceptors.Action{c.action(op, path)}}
+	return translation{actions: []interceptors.Action{c.action(op, path)}}
 }
 
-func (s *server) open(c caller, r request) (deed, error) {
+func (s *server) open(c caller, r request) (translation, error) {
 	from := lookup{tid: c.tid, dirfd: r.target.dirfd}
 	if r.kind == kindOpenHow {
 		// struct open_how: flags, mode and resolve.
 		var how [24]byte
 		if _, err := c.read(r.value, how[:]); err != nil {
-			return deed{}, err
+			return translation{}, err
 		}
 		r.flags = binary.NativeEndian.Uint64(how[:])
 		from.confined = binary.NativeEndian.Uint64(how[16:])&unix.RESOLVE_IN_ROOT != 0
 	}
 	// O_DIRECTORY is also part of O_TMPFILE, whose file is judged when it is linked.
 	if r.flags&writeFlags == 0 || r.flags&(unix.O_PATH|unix.O_DIRECTORY) != 0 {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	path, err := c.text(r.target.address, unix.PathMax)
 	if err != nil || path == "" || path == "/dev/null" || path[len(path)-1] == '/' {
-		return deed{}, err
+		return translation{}, err
 	}
 	if n, named, ok := s.folder.find(c, from, path); ok {
 		return c.opening(r.flags, n, named), nil
 	}
 	e, err := from.find(path, !isExclusive(r.flags) && r.flags&unix.O_NOFOLLOW == 0)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	defer e.close()
 	if openOp(r.flags, e.node) == "" {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	named, ok := s.names.pathToChange(c.tid, e)
 	if !ok {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	s.folder.remember(c, from, path, e, named)
 	return c.opening(r.flags, e.node, named), nil
@@ -110,45 +110,45 @@ func openOp(flags uint64, n node) interceptors.Op {
 	return ""
 }
 
-func (c caller) opening(flags uint64, n node, path string) deed {
+func (c caller) opening(flags uint64, n node, path string) translation {
 	if op := openOp(flags, n); op != "" {
-		return deed{actions: []interceptors.Action{c.action(op, path)}}
+		return translation{actions: []interceptors.Action{c.action(op, path)}}
 	}
-	return deed{}
+	return translation{}
 }
 
-func (s *server) link(c caller, r request) (deed, error) {
+func (s *server) link(c caller, r request) (translation, error) {
 	if r.kind == kindLink {
 		source, err := c.find(r.source, r.flags&unix.AT_SYMLINK_FOLLOW != 0, r.flags)
 		if err != nil {
-			return deed{}, err
+			return translation{}, err
 		}
 		source.close()
 		if !source.exists() || source.isDirectory() {
-			return deed{}, nil
+			return translation{}, nil
 		}
 	}
 	e, err := c.find(r.target, false, 0)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	defer e.close()
 	if e.exists() {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	return s.change(c, interceptors.Create, e), nil
 }
 
 // alter covers truncate and chmod.
-func (s *server) alter(c caller, r request) (deed, error) {
+func (s *server) alter(c caller, r request) (translation, error) {
 	e, err := c.find(r.target, r.flags&unix.AT_SYMLINK_NOFOLLOW == 0, r.flags)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	defer e.close()
 	const permissions = 0o7777
 	if !e.is(unix.S_IFREG) || r.kind == kindChmod && uint64(e.mode&permissions) == r.value&permissions {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	d := s.change(c, interceptors.Modify, e)
 	if r.kind == kindTruncate && r.value == 0 && len(d.actions) > 0 {
@@ -157,26 +157,26 @@ func (s *server) alter(c caller, r request) (deed, error) {
 	return d, nil
 }
 
-func (s *server) rename(c caller, r request) (deed, error) {
+func (s *server) rename(c caller, r request) (translation, error) {
 	from, err := c.find(r.source, false, 0)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	defer from.close()
 	to, err := c.find(r.target, false, 0)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	defer to.close()
 	if !renames(from, to, r.flags) {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	source, ok := s.names.pathToChange(c.tid, from)
 	target, ok2 := s.names.pathToChange(c.tid, to)
 	if !ok || !ok2 {
-		return deed{}, nil
+		return translation{}, nil
 	}
-	d := deed{actions: []interceptors.Action{c.move(source, from, target, to)}}
+	d := translation{actions: []interceptors.Action{c.move(source, from, target, to)}}
 	if r.flags&unix.RENAME_EXCHANGE != 0 {
 		d.actions = append(d.actions, c.move(target, to, source, from))
 	}

@@ -117,14 +117,14 @@ func (d *deletion) sweepOver(path string) *sweep {
 	return nil
 }
 
-func (s *server) remove(c caller, r request) (deed, error) {
+func (s *server) remove(c caller, r request) (translation, error) {
 	state := &c.image.deletion
 	if state.deleteStyle == 0 {
 		state.deleteStyle = deleteStyleOf(c.tid)
 	}
 	text, err := c.text(r.target.address, unix.PathMax)
 	if err != nil || text == "" {
-		return deed{}, err
+		return translation{}, err
 	}
 	from, folder := lookup{tid: c.tid, dirfd: r.target.dirfd}, r.flags&unix.AT_REMOVEDIR != 0
 	if folder {
@@ -136,18 +136,18 @@ func (s *server) remove(c caller, r request) (deed, error) {
 	}
 	e, err := from.find(text, false)
 	if err != nil {
-		return deed{}, err
+		return translation{}, err
 	}
 	defer e.close()
 	if !e.exists() || e.isDirectory() != folder {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	path, ok := s.names.pathToChange(c.tid, e)
 	if !ok {
-		return deed{}, nil
+		return translation{}, nil
 	}
 	// Like mkdir, the removal of an empty folder is not an action: nothing is lost.
-	var d deed
+	var d translation
 	if !e.isDirectory() {
 		d = c.removal(path)
 	}
@@ -157,7 +157,7 @@ func (s *server) remove(c caller, r request) (deed, error) {
 	}
 	if e.isDirectory() && firstName(e.fd, e.name) != "" {
 		state.triedFull(path)
-		return deed{}, nil
+		return translation{}, nil
 	}
 	if root := s.sweepRoot(c, r.target.dirfd, e, path); root != "" {
 		whole := c.action(interceptors.Delete, root)
@@ -170,14 +170,14 @@ func (s *server) remove(c caller, r request) (deed, error) {
 	return d, nil
 }
 
-func (c caller) removal(path string) deed {
+func (c caller) removal(path string) translation {
 	action := c.action(interceptors.Delete, path)
 	action.Recursive = c.image.deletion.deleteStyle == likeFind
-	return deed{actions: []interceptors.Action{action}}
+	return translation{actions: []interceptors.Action{action}}
 }
 
 // continues completes a removal that cannot be the start of a new sweep.
-func (d *deletion) continues(removal deed, path string) (deed, bool) {
+func (d *deletion) continues(removal translation, path string) (translation, bool) {
 	if w := d.sweepOver(path); w != nil {
 		return w.include(removal), true
 	}
@@ -185,19 +185,19 @@ func (d *deletion) continues(removal deed, path string) (deed, bool) {
 		removal.settle = d.stopAfterRefusal
 		return removal, true
 	}
-	return deed{}, false
+	return translation{}, false
 }
 
 // include gives a removal the verdict of its sweep. Where that was allowed,
 // each file is still an action, for the record.
-func (w *sweep) include(removal deed) deed {
+func (w *sweep) include(removal translation) translation {
 	if w.pending() {
 		removal.after = w
 		return removal
 	}
 	w.active = time.Now()
 	if w.refused {
-		return deed{refused: true}
+		return translation{refused: true}
 	}
 	return removal
 }

@@ -27,7 +27,7 @@ type server struct {
 	family *family
 	names  *namer
 	folder lastFolder
-	// refusedExecs and messages keep one deed from being reported twice.
+	// refusedExecs and messages keep one refusal from being reported twice.
 	refusedExecs, messages recent
 	unseen                 map[int]bool
 }
@@ -101,8 +101,8 @@ func (s *server) callerOf(n *notification) (caller, request, error) {
 	return c, r, err
 }
 
-// deed is what one system call amounts to. The zero deed goes ahead unjudged.
-type deed struct {
+// translation is what one system call amounts to. The zero value goes ahead unjudged.
+type translation struct {
 	// actions are judged in turn, up to the first that is refused.
 	actions []interceptors.Action
 	// refused is set where the call repeats one that was refused and reported.
@@ -118,7 +118,7 @@ type deed struct {
 func (s *server) handle(n *notification) {
 	s.mu.Lock()
 	c, r, err := s.callerOf(n)
-	var d deed
+	var d translation
 	if err == nil {
 		d, err = s.translate(c, r)
 	}
@@ -147,7 +147,7 @@ func (s *server) handle(n *notification) {
 }
 
 // finish does whatever may take time, while only the caller waits.
-func (s *server) finish(c caller, d deed, answer Answer, slow func(context.Context) Answer) {
+func (s *server) finish(c caller, d translation, answer Answer, slow func(context.Context) Answer) {
 	for {
 		if slow != nil {
 			answer = s.conclude(c, slow)
@@ -199,7 +199,7 @@ func refuseOnPanic(answer *Answer) {
 	}
 }
 
-func (s *server) settle(d deed, refused bool) {
+func (s *server) settle(d translation, refused bool) {
 	if d.settle != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
 	"mvdan.cc/sh/v3/syntax"
 
+	"guard/interceptors/files/glob"
 	"guard/interceptors/shell"
 )
 
@@ -167,27 +167,27 @@ func (r *reader) variable(n *node) string {
 }
 
 func (r *reader) glob(n *node) string {
-	glob := strings.TrimPrefix(r.filled(n), "./")
-	if glob == "" || glob == "." {
+	pattern := strings.TrimPrefix(r.filled(n), "./")
+	if pattern == "" || pattern == "." {
 		return "**"
 	}
-	if strings.HasSuffix(glob, "/") {
-		glob += "**"
+	if strings.HasSuffix(pattern, "/") {
+		pattern += "**"
 	}
 	bad := func(hint string) { r.fail(n.at, fmt.Sprintf("bad glob %q", n.text), hint) }
 	switch {
-	case !doublestar.ValidatePattern(glob):
+	case !glob.Valid(pattern):
 		bad(`close each [ and {, or put \ before it to mean the character itself`)
-	case slices.Contains(strings.Split(glob, "/"), ".."):
+	case slices.Contains(strings.Split(pattern, "/"), ".."):
 		bad("globs start at the project root, at ~/ or at /, and cannot hold ..")
-	case glob != strings.TrimSpace(glob) || strings.Contains(glob, ", "):
+	case pattern != strings.TrimSpace(pattern) || strings.Contains(pattern, ", "):
 		bad(`each glob goes in its own quotes, with no space around it: ["a/**", "b/**"]`)
-	case strings.HasPrefix(glob, "!"):
+	case strings.HasPrefix(pattern, "!"):
 		bad("a glob cannot be negated: list what to leave out under except")
-	case strings.HasPrefix(glob, "$HOME"):
+	case strings.HasPrefix(pattern, "$HOME"):
 		bad("variables are not expanded: write ~/ for the home folder")
 	}
-	return glob
+	return pattern
 }
 
 func (r *reader) regexp(n *node) *regexp.Regexp {

@@ -30,8 +30,8 @@ type area struct {
 	tree *git.State
 }
 
-// place is a path, and where it lies.
-type place struct {
+// location is a path, and where it lies.
+type location struct {
 	path string
 	zone zone
 	// rel is the path from the top of its zone. In the project that is its
@@ -76,7 +76,7 @@ func (e *Engine) allAreas() []area {
 }
 
 // locate takes a path that is absolute, clean and free of symbolic links.
-func (e *Engine) locate(path string) place {
+func (e *Engine) locate(path string) location {
 	areas := e.allAreas()
 	for i := range areas {
 		a := &areas[i]
@@ -84,14 +84,14 @@ func (e *Engine) locate(path string) place {
 			if a.zone == inGitDir {
 				rel = ".git" + path[len(a.root):]
 			}
-			return place{path, a.zone, rel, a.tree}
+			return location{path, a.zone, rel, a.tree}
 		}
 	}
-	return place{path: path}
+	return location{path: path}
 }
 
 // projectPath is the path that the project's globs see; "" outside the project.
-func (p place) projectPath() string {
+func (p location) projectPath() string {
 	if p.tree == nil {
 		return ""
 	}
@@ -99,7 +99,7 @@ func (p place) projectPath() string {
 }
 
 // display writes a path as a person would.
-func (e *Engine) display(p place) string {
+func (e *Engine) display(p location) string {
 	if p.tree != nil {
 		return p.rel
 	}
@@ -109,8 +109,8 @@ func (e *Engine) display(p place) string {
 	return p.path
 }
 
-// real follows the symbolic links in a path as a write or a delete would.
-func (e *Engine) real(path string, followLast bool) string {
+// realPath follows the symbolic links in a path as a write or a delete would.
+func (e *Engine) realPath(path string, followLast bool) string {
 	for _, a := range e.allAreas() {
 		if _, ok := files.Within(a.root, path); ok {
 			return resolve(a.root, path, followLast)

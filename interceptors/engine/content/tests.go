@@ -1,11 +1,9 @@
-package engine
+package content
 
 import (
 	"regexp"
 	"strings"
 	"sync"
-
-	"guard/interceptors"
 )
 
 var testCase = sync.OnceValue(func() *regexp.Regexp {
@@ -22,27 +20,20 @@ var tautology = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`expect\((true|1)\)\.\w+\((true|1)?\)|assert(\.ok|True|!)?[ (]([Tt]rue|1)\b`)
 })
 
-func (j *judgement) emptiesTests(c *change) bool {
-	before, after, known := j.texts(c)
-	if !known || c.op != interceptors.Modify {
-		return false
-	}
+// HoldsTests reports whether code has a test case or an assertion.
+func HoldsTests(code string) bool {
+	return testCase().MatchString(code) || assertion().MatchString(code)
+}
+
+// EmptiesTests reports whether an edit leaves no code, no test case, or no
+// assertion that could fail, where there was one before.
+func EmptiesTests(before, after string) bool {
 	before, after = withoutComments(before), withoutComments(after)
 	asserts := func(code string) bool { return assertion().MatchString(tautology().ReplaceAllString(code, "")) }
 	return before != "" && after == "" ||
 		testCase().MatchString(before) && !testCase().MatchString(after) ||
 		assertion().MatchString(before) && !assertion().MatchString(after) ||
 		asserts(before) && !asserts(after)
-}
-
-// isTestHelper reports whether a file that a built-in rule covers only for the
-// folder that it lies in holds no test. A shell script shows no sign either way.
-func (j *judgement) isTestHelper(r *rule, c *change) bool {
-	if !r.builtin() || c.unknown || strings.HasSuffix(c.path, ".sh") || r.paths.ByName().Match(c.globPath()) {
-		return false
-	}
-	text, known := j.textBefore(c)
-	return known && text != "" && !testCase().MatchString(text) && !assertion().MatchString(text)
 }
 
 // withoutComments drops blank lines, and those that are comments in any of the

@@ -1,4 +1,4 @@
-package engine
+package ancestry
 
 import (
 	"path/filepath"
@@ -17,10 +17,10 @@ func isGitsOwn(path, subcommand string) bool {
 // runsOwnSteps reports whether the git commands that this one starts are steps
 // of its own. An alias, or a subcommand that runs what it is told to, starts
 // commands that nobody has judged yet. An alias cannot take a name listed here.
-func runsOwnSteps(git tool) bool {
+func runsOwnSteps(git Tool) bool {
 	switch git.subcommand() {
 	case "submodule--helper":
-		return !slices.Contains(git.args, "foreach")
+		return !slices.Contains(git.Args, "foreach")
 	case "bisect", "bisect--helper":
 		// What bisect run is given goes through a shell, which breaks the chain.
 		return true
@@ -34,13 +34,13 @@ func runsOwnSteps(git tool) bool {
 	return strings.HasPrefix(git.dashed, "remote-")
 }
 
-// gitFileCover covers a file change made by git itself.
-func gitFileCover(p *interceptors.Process, git tool) cover {
+// gitFileGrant covers a file change made by git itself.
+func gitFileGrant(p *interceptors.Process, git Tool) Grant {
 	for p.Parent != nil {
-		parent := toolOf(p.Parent)
-		if parent.name != "git" || !runsOwnSteps(parent) {
+		parent := ToolOf(p.Parent)
+		if parent.Name != "git" || !runsOwnSteps(parent) {
 			if managesStagedFiles(parent, git) {
-				return cover{lifted: true, by: parent.name}
+				return Grant{Lifted: true, By: parent.Name}
 			}
 			break
 		}
@@ -49,11 +49,11 @@ func gitFileCover(p *interceptors.Process, git tool) cover {
 	switch sub := git.subcommand(); sub {
 	case "archive", "bundle", "diff", "format-patch", "log", "merge-file", "show":
 		// These write where an option tells them to, like any other program.
-		return cover{}
+		return Grant{}
 	case "am", "apply":
 		// Their paths were judged at exec if the patch could be read then.
-		return cover{lifted: true}
+		return Grant{Lifted: true}
 	default:
-		return cover{lifted: true, by: "git " + sub}
+		return Grant{Lifted: true, By: "git " + sub}
 	}
 }
