@@ -100,11 +100,11 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	patch := cmp.Or(in.PatchText, in.Command, lenient[string](raw))
 	switch kind := kindOfTool(e.Tool); {
 	case (kind == runTool || kind == mayRunTool) && in.Command != "":
-		dir := e.resolve(cmp.Or(in.Workdir, in.DirPath))
+		dir := files.Absolute(e.Dir, cmp.Or(in.Workdir, in.DirPath))
 		e.Actions = []interceptors.Action{{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: in.Command, Dir: dir}}
 		e.Paths = []string{dir}
 	case kind == editTool && path != "":
-		e.Paths = []string{e.resolve(path)}
+		e.Paths = []string{files.Absolute(e.Dir, path)}
 		if e.Kind == BeforeTool {
 			e.Actions = []interceptors.Action{in.write(e.Paths[0])}
 		}
@@ -113,18 +113,11 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	case (kind == runTool || kind == editTool) && e.Kind == BeforeTool:
 		return fmt.Errorf("the input of the tool %s names no command or file", e.Tool)
 	case kind == readTool:
-		e.Paths = []string{e.resolve(path)}
+		e.Paths = []string{files.Absolute(e.Dir, path)}
 	case kind != quietTool:
 		e.Unknown = append(e.Unknown, "tool "+e.Tool)
 	}
 	return nil
-}
-
-func (e *Event) resolve(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = files.Home() + "/" + rest
-	}
-	return absolute(e.Dir, path)
 }
 
 func (e *Event) readPatch(patch string) error {
