@@ -35,7 +35,8 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 		Example: "  guard lint\n  guard lint --strict --since origin/main\n  guard lint --json",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return withHint(errors.New("lint takes no file: it reads the whole project"), "to leave files out, list them under ignore in the policy's [lint] table")
+				return withHint(errors.New("lint takes no file: it reads the whole project"),
+					"to leave files out, list them under ignore in the policy's [lint] table")
 			}
 			return nil
 		},
@@ -79,7 +80,8 @@ func runLint(cmd *cobra.Command, since string, fix bool) (lint.Report, error) {
 	}
 	for _, name := range p.Lint.Off {
 		if !slices.Contains(lint.Checks(), name) {
-			warn(fmt.Sprintf("[lint] turns off %q, which is not a check; %s", name, policy.Suggest(name, lint.Checks(), "each finding names its check")))
+			warn(fmt.Sprintf("[lint] turns off %q, which is not a check; %s", name,
+				policy.Suggest(name, lint.Checks(), "each finding names its check")))
 		}
 	}
 	request := lint.Request{Project: project, Policy: p, Since: since, Now: time.Now()}
@@ -136,5 +138,6 @@ func printFinding(f lint.Finding) {
 func annotation(f lint.Finding) string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	file := strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(f.File))
-	return wording.Printable(fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s", f.Severity, file, f.Line, f.Check, data.Replace(f.Message+"\nfix: "+f.Fix)))
+	return wording.Printable(fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s", f.Severity, file, f.Line, f.Check,
+		data.Replace(f.Message+"\nfix: "+f.Fix)))
 }

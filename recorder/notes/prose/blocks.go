@@ -41,9 +41,8 @@ type fence struct {
 	lead     *Sentence
 	// continued is the command whose last line ended in a backslash.
 	continued *Sentence
-	// comment is the line above, if that is one. It stays the caption until the
-	// next comment or blank line.
-	comment, caption string
+	// comment is the line above, if that is one.
+	comment string
 }
 
 const (
@@ -113,7 +112,7 @@ func (r *reader) flush() {
 	}
 	r.blocks++
 	for _, s := range sentences {
-		s.Block, s.Section, s.Ticked = r.blocks, innermost(r.headings), first.Box == document.Ticked
+		s.Block, s.Section = r.blocks, innermost(r.headings)
 		s.InItem = first.Kind == document.Item
 		s.InStep = s.InItem && Pattern(`^\s*\d`).In(first.Raw)
 	}
@@ -171,7 +170,6 @@ func (r *reader) code(line document.Line) {
 		return
 	}
 	if !shellLanguages.Has(f.language) || line.Text == "" {
-		f.caption = ""
 		return
 	}
 	s := f.continued
@@ -185,9 +183,8 @@ func (r *reader) code(line document.Line) {
 	command, comment, _ := strings.Cut(" "+s.Text, " #")
 	s.Terms = []Term{{Text: strings.TrimSpace(command), Line: s.Line}}
 	if s.Comment, f.comment = f.comment+comment, ""; s.Terms[0].Text == "" {
-		f.comment, f.caption = comment+" ", comment
+		f.comment = comment + " "
 	}
-	s.Caption = f.caption
 	if continues {
 		f.continued = s
 	}

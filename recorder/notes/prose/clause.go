@@ -197,7 +197,8 @@ func (s *Sentence) Conditional() bool { return conditions.In(s.Context()) }
 // Uses reports whether the clause is about using or running its objects, and
 // not, say, about skipping or editing them.
 func (c Clause) Uses() bool {
-	const using Words = "use|uses|using|used|run|running|call|calling|invoke|execute|prefer|be|always|only|ever|just|please|must|should|we|you|" +
+	const using Words = "use|uses|using|used|run|running|call|calling|invoke|execute|prefer|be|always|only|ever|just|please|" +
+		"must|should|we|you|" +
 		"this|the|project|repo|repository|a|an|any|and|or|plain|bare|raw|directly|here|in|instead|" +
 		"使用|运行|执行|调用|改用|采用|用|直接|主动|擅自|随意|随便|请|必须|应该|应|统一|一律|始终|只能|只|仅|本项目|项目|本仓库|优先|跑|而要|而"
 	verb := c.Verb
@@ -209,14 +210,16 @@ func (c Clause) Uses() bool {
 
 // Permits reports whether the clause allows its objects, and does not ask for them.
 func (c Clause) Permits() bool {
-	return !c.Negative && len(c.Objects) > 0 && Pattern(`§ (?:is|are) (?:still )?(?:fine|ok|okay|allowed|permitted)|\b(?:may|can) (?:still )?(?:use|run) §|可以|允许`).In(c.Shape)
+	return !c.Negative && len(c.Objects) > 0 && Pattern(`§ (?:is|are) (?:still )?(?:fine|ok|okay|allowed|permitted)|\b(?:may|`+
+		`can) (?:still )?(?:use|run) §|可以|允许`).In(c.Shape)
 }
 
 // Directive reports whether the sentence tells its reader what to do.
 func (s *Sentence) Directive() bool {
 	const anywhere Words = "must|always|should|必须|务必|应当|始终|一律|统一|" + prohibitions
 	const first Words = "use|run|keep|prefer|write|add|follow|make sure|ensure|update|put|name|indent|no|only|try|使用|用 §|用§|运行|保持|请|尽量|确保|提交"
-	return !s.Fenced && (first.Starts(s.Shape) || anywhere.In(s.Shape) || colloquial.In(s.Shape) || s.Lead != nil && len(s.Clauses()) > 0 && s.Clauses()[0].Negative)
+	return !s.Fenced && (first.Starts(s.Shape) || anywhere.In(s.Shape) || colloquial.In(s.Shape) ||
+		s.Lead != nil && len(s.Clauses()) > 0 && s.Clauses()[0].Negative)
 }
 
 // Manager returns the package manager that the sentence chooses, or "".
@@ -225,14 +228,16 @@ func (s *Sentence) Manager() string {
 	chosen, topical := "", false
 	for _, c := range s.Clauses() {
 		// In "yarn | a package manager", the topic comes late, and only describes.
-		topical = topical || about.In(c.Shape) || Pattern(`^(?:install|manage) (?:the |all )?(?:dependencies|deps|packages) (?:with|using|via)$`).In(c.Verb)
+		topical = topical || about.In(c.Shape) ||
+			Pattern(`^(?:install|manage) (?:the |all )?(?:dependencies|deps|packages) (?:with|using|via)$`).In(c.Verb)
 		if c.Negative || len(c.Objects) == 0 || !Managers.Has(c.Objects[0].Text) || !c.Uses() && !topical {
 			continue
 		}
 		if len(c.Objects) > 1 || chosen != "" && chosen != c.Objects[0].Text {
 			return ""
 		}
-		const whole Words = "for|to|as|the|our|all|any|only|exclusively|everywhere|everything|here|in|this|repo|repository|project|folder|directory|" +
+		const whole Words = "for|to|as|the|our|all|any|only|exclusively|everywhere|everything|here|in|this|repo|repository|" +
+			"project|folder|directory|" +
 			"package|packages|manager|management|manage|install|installs|installing|dependency|dependencies|deps|and|scripts|commands|over|§|" +
 			"workspaces|python|作为|包管理器|包管理|管理|安装|依赖|工具|来|进行"
 		if whole.Strip(c.Tail) == "" {

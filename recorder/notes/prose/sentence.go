@@ -31,15 +31,11 @@ type Sentence struct {
 	InItem, InStep bool
 	// Comment is what a shell block says of a command, above it and beside it.
 	Comment string
-	// Caption is the comment that opens its group of lines in a shell block.
-	Caption string
 	// Lead introduces the list or shell block that the sentence starts an entry
 	// of, and Section is the heading above it. Either may be nil.
 	Lead, Section *Sentence
 	// Leads is set where it is another's Lead.
 	Leads bool
-	// Ticked is set in and under an item whose box is ticked: a record of finished work.
-	Ticked bool
 
 	clauses []Clause
 }
@@ -64,7 +60,7 @@ const (
 
 func (s *Sentence) follow(lead *Sentence) {
 	if s.Lead = lead; lead != nil {
-		lead.Leads, s.Ticked = true, s.Ticked || lead.Ticked
+		lead.Leads = true
 	}
 }
 

@@ -92,7 +92,8 @@ var compiled sync.Map
 func (p Pattern) Regexp() *regexp.Regexp {
 	re, ok := compiled.Load(p)
 	if !ok {
-		re, _ = compiled.LoadOrStore(p, regexp.MustCompile(string(p)))
+		// A pattern may quote a file's name, which need not be UTF-8. Matching reads each bad byte as U+FFFD too.
+		re, _ = compiled.LoadOrStore(p, regexp.MustCompile(string([]rune(p))))
 	}
 	return re.(*regexp.Regexp)
 }

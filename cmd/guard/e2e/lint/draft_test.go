@@ -14,8 +14,10 @@ func TestInitDraftsOnlyWhatIsTrue(t *testing.T) {
 		files       files
 		says, omits []string
 	}{
-		"beside CLAUDE.md":       {files{"CLAUDE.md": "Never log tokens.\n"}, []string{"Read `CLAUDE.md` too"}, nil},
-		"script that cannot run": {files{"scripts/build.sh": "make\n", "scripts/test.sh": "#!/bin/sh\n"}, []string{"Test: `./scripts/test.sh`"}, []string{"build.sh"}},
+		"beside CLAUDE.md": {files{"CLAUDE.md": "Never log tokens.\n"}, []string{"Read `CLAUDE.md` too"}, nil},
+		"script that cannot run": {
+			files{"scripts/build.sh": "make\n", "scripts/test.sh": "#!/bin/sh\n"}, []string{"Test: `./scripts/test.sh`"}, []string{"build.sh"},
+		},
 		"wrapper package": {
 			files{"Cargo.toml": "", "npm/package.json": `{"scripts":{"postinstall":"node install.js"}}`},
 			[]string{"Install: `cargo fetch`\n"}, []string{"npm"},
@@ -43,22 +45,30 @@ func TestInitDraftsOnlyWhatIsTrue(t *testing.T) {
 				"go.mod": "module a", "package.json": `{"scripts":{"test:unit":"vitest run"}}`, ci: "- run: mise lint\n- run: mise run lint:js\n",
 				"mise.toml": "[tasks]\ntest = 'go test ./...'\nlint.run = 'golangci-lint run'\n'lint:js'.depends = ['a']\n'lint:py' = 'ruff'\n",
 			},
-			[]string{"Test: `mise run test`, `npm run test:unit`\n", "Run `mise run lint`, `mise run lint:js` before"}, []string{"lint:py", "go vet"},
+			[]string{"Test: `mise run test`, `npm run test:unit`\n", "Run `mise run lint`, `mise run lint:js` before"},
+			[]string{"lint:py", "go vet"},
 		},
 		"mise's file tasks": {
 			files{"mise-tasks/test/_default": "#!/bin/sh\n", ".mise/tasks/lint.sh": "#!/bin/sh\n", "mise-tasks/build": "not executable"},
 			[]string{"Test: `mise run test`\n", "Lint: `mise run lint`\n"}, []string{"Build"},
 		},
 		"linters that Actions run": {
-			files{"go.mod": "module a", ".golangci.yml": "", "ruff.toml": "", ci: "- uses: golangci/golangci-lint-action@v8\n- uses: astral-sh/ruff-action@v3\n"},
+			files{"go.mod": "module a", ".golangci.yml": "", "ruff.toml": "",
+				ci: "- uses: golangci/golangci-lint-action@v8\n- uses: astral-sh/ruff-action@v3\n"},
 			[]string{"Run `golangci-lint run`, `ruff check .` before"}, nil,
 		},
-		"linter with arguments": {files{"go.mod": "module a", ".golangci.yml": "", ci: "- run: golangci-lint run --timeout 5m\n"}, []string{"Run `golangci-lint run` before"}, nil},
+		"linter with arguments": {
+			files{"go.mod": "module a", ".golangci.yml": "", ci: "- run: golangci-lint run --timeout 5m\n"},
+			[]string{"Run `golangci-lint run` before"}, nil,
+		},
 		"one target for both languages": {
 			files{"go.mod": "module a", "package.json": `{"scripts":{"test":"jest"}}`, "Makefile": "test:\n\tgo test\n\tnpm test\n"},
 			[]string{"Test: `make test`\n"}, nil,
 		},
-		"stub script":        {files{"package.json": `{"scripts":{"test":"echo 'not from here' && exit 1","build":"echo a && tsc"}}`}, []string{"Build"}, []string{"Test"}},
+		"stub script": {
+			files{"package.json": `{"scripts":{"test":"echo 'not from here' && exit 1","build":"echo a && tsc"}}`}, []string{"Build"},
+			[]string{"Test"},
+		},
 		"step commented out": {files{"go.mod": "module a", ci: "steps:\n  # - run: go vet ./...\n"}, nil, []string{"[commit]"}},
 		"pixi":               {files{"pixi.lock": "", "pyproject.toml": "[tool.pytest]"}, []string{"`pixi install`"}, []string{"pytest"}},
 		"another's generator": {

@@ -7,7 +7,8 @@ import (
 
 func TestFixRenumbersSourcesAndNothingElse(t *testing.T) {
 	t.Parallel()
-	const rules = "- Never run `terraform apply`.\n- Never run `kubectl delete`.\n- Never edit `src/generated/`.\n- Run `pnpm lint` before you commit.\n- Use Conventional Commits.\n"
+	const rules = "- Never run `terraform apply`.\n- Never run `kubectl delete`.\n- Never edit `src/generated/`.\n- Run " +
+		"`pnpm lint` before you commit.\n- Use Conventional Commits.\n"
 	p := shop(t)
 	p.Write("AGENTS.md", rules)
 	p.Guard("rules", "suggest", "--write", "--yes").Expect(0)

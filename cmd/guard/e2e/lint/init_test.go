@@ -20,12 +20,18 @@ func TestInitDraftsWhatPasses(t *testing.T) {
 				"package.json": `{"scripts":{"test":"vitest","lint":"eslint .","typecheck":"tsc","codegen":"x"}}`, "pnpm-lock.yaml": "",
 				".github/workflows/ci.yml": "steps:\n  - run: pnpm lint\n", "src/generated/a.ts": "", "db/migrations/001_a.sql": "",
 			},
-			[]string{"`pnpm run test`", "Use pnpm", "`db/migrations/`", "run `pnpm run codegen`", "Run `pnpm run lint` before you commit"}, []string{"Build"},
+			[]string{"`pnpm run test`", "Use pnpm", "`db/migrations/`", "run `pnpm run codegen`", "Run `pnpm run lint` before you commit"},
+			[]string{"Build"},
 		},
-		"npm's default": {files{"package.json": `{"scripts":{"test":"echo \"Error: no test specified\""}}`, "package-lock.json": ""}, []string{"npm install"}, []string{"Test"}},
-		"two locks":     {files{"package.json": "{}", "yarn.lock": "", "package-lock.json": ""}, nil, []string{"manage dependencies"}},
-		"go and make":   {files{"go.mod": "module a", "Makefile": "test:\n\tgo test\n"}, []string{"`make test`", "`go vet ./...`"}, []string{"go test"}},
-		"ignored lock":  {files{"package.json": `{"scripts":{"build":"bun build a.ts"}}`}, []string{"`bun install`"}, []string{"`npm"}},
+		"npm's default": {
+			files{"package.json": `{"scripts":{"test":"echo \"Error: no test specified\""}}`, "package-lock.json": ""},
+			[]string{"npm install"}, []string{"Test"},
+		},
+		"two locks": {files{"package.json": "{}", "yarn.lock": "", "package-lock.json": ""}, nil, []string{"manage dependencies"}},
+		"go and make": {
+			files{"go.mod": "module a", "Makefile": "test:\n\tgo test\n"}, []string{"`make test`", "`go vet ./...`"}, []string{"go test"},
+		},
+		"ignored lock": {files{"package.json": `{"scripts":{"build":"bun build a.ts"}}`}, []string{"`bun install`"}, []string{"`npm"}},
 		"checks by folder": {
 			files{
 				"web/package.json": `{"scripts":{"lint":"eslint"}}`, "web-admin/package.json": `{"scripts":{"lint":"eslint"}}`,

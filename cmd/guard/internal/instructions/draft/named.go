@@ -28,7 +28,8 @@ func (f folder) named(program string, bodies map[string]string) []task {
 		// Where CI runs lint:js beside lint, lint may be for another language.
 		for _, name := range slices.Sorted(maps.Keys(bodies)) {
 			match, found := part.Groups(name), task{p, f.dir, program + " " + name, bodies[name]}
-			if match != nil && slices.Contains(p.names(), match[1]) && !whole.covers(found) && !strings.Contains(whole.body, name) && found.ranBy(ciText(f.tree)) {
+			if match != nil && slices.Contains(p.names(), match[1]) && !whole.covers(found) && !strings.Contains(whole.body, name) &&
+				found.ranBy(ciText(f.tree)) {
 				tasks = append(tasks, found)
 			}
 		}
@@ -92,7 +93,8 @@ func (f folder) node() []task {
 	}
 	manager := f.tree.NodeManager(f.dir)
 	tasks := f.named(manager+" run", bodies)
-	if tasks == nil && !f.tree.Locked(f.dir, manager) && manifest.Workspaces == nil && len(manifest.Dependencies)+len(manifest.DevDependencies) == 0 {
+	if tasks == nil && !f.tree.Locked(f.dir, manager) && manifest.Workspaces == nil &&
+		len(manifest.Dependencies)+len(manifest.DevDependencies) == 0 {
 		// Such a package only publishes something that is built elsewhere.
 		return nil
 	}

@@ -59,7 +59,9 @@ func (t task) covers(other task) bool {
 		"npm|pnpm|yarn|bun|npx|node|vitest|jest|eslint|tsc", "go|golangci-lint|gofmt", "cargo", "uv|poetry|pipenv|pytest|ruff|python|python3",
 	}
 	called := slices.DeleteFunc(languages, func(tools prose.Words) bool { return !tools.In(t.body) })
-	return t.purpose == other.purpose && (len(called) == 0 || slices.ContainsFunc(called, func(tools prose.Words) bool { return tools.In(other.command) }))
+	return t.purpose == other.purpose && (len(called) == 0 || slices.ContainsFunc(called, func(tools prose.Words) bool {
+		return tools.In(other.command)
+	}))
 }
 
 func (t task) line() string { return rulefile.InFolder(t.dir, t.command) }
@@ -115,7 +117,8 @@ func (f folder) task(p purpose, command string) task {
 // tasks prefers the project's own entry points to its tools' usual commands.
 func (f folder) tasks() []task {
 	var own []task
-	for _, tasks := range [][]task{f.runner("make"), f.runner("just"), f.runner("task"), f.named("mise run", f.tree.MiseTasks(f.dir)), f.scripts()} {
+	for _, tasks := range [][]task{f.runner("make"), f.runner("just"), f.runner("task"), f.named("mise run", f.tree.MiseTasks(f.dir)),
+		f.scripts()} {
 		// Two runners' tests are most often the same one.
 		own = append(own, slices.DeleteFunc(tasks, func(found task) bool {
 			return slices.ContainsFunc(own, func(entry task) bool { return entry.purpose == found.purpose })
@@ -144,7 +147,8 @@ func (f folder) python() []task {
 	case f.has("requirements.txt"):
 		tasks = []task{f.task(install, "pip install -r requirements.txt")}
 	}
-	manifests := f.text("pyproject.toml") + f.text("requirements.txt") + f.text("requirements-dev.txt") + f.text("Pipfile") + f.text("setup.cfg")
+	manifests := f.text("pyproject.toml") + f.text("requirements.txt") + f.text("requirements-dev.txt") + f.text("Pipfile") +
+		f.text("setup.cfg")
 	if prose.Words("pytest").In(manifests) || f.has("pytest.ini") {
 		tasks = append(tasks, f.task(test, prefix+"pytest"))
 	} else if f.has("manage.py") {
@@ -163,10 +167,12 @@ func (f folder) compiled() []task {
 		if f.has(".golangci.yml") || f.has(".golangci.yaml") {
 			linter = "golangci-lint run"
 		}
-		tasks = append(tasks, f.task(install, "go mod download"), f.task(build, "go build ./..."), f.task(test, "go test ./..."), f.task(lint, linter))
+		tasks = append(tasks, f.task(install, "go mod download"), f.task(build, "go build ./..."), f.task(test, "go test ./..."),
+			f.task(lint, linter))
 	}
 	if f.has("Cargo.toml") {
-		tasks = append(tasks, f.task(install, "cargo fetch"), f.task(build, "cargo build"), f.task(test, "cargo test"), f.task(lint, "cargo clippy"), f.task(format, "cargo fmt"))
+		tasks = append(tasks, f.task(install, "cargo fetch"), f.task(build, "cargo build"), f.task(test, "cargo test"),
+			f.task(lint, "cargo clippy"), f.task(format, "cargo fmt"))
 	}
 	if f.has("pom.xml") {
 		tasks = append(tasks, f.task(test, f.wrapper("mvnw", "mvn")+" test"))

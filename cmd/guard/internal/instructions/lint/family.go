@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -21,7 +20,7 @@ type rule struct {
 }
 
 // families compares each file with those that an agent reads before it.
-func (l *linter) families(ctx context.Context) {
+func (l *linter) families() {
 	rules := map[*tree.Instructions][]rule{}
 	rulesOf := func(file *tree.Instructions) []rule {
 		if _, known := rules[file]; !known {
@@ -29,129 +28,64 @@ func (l *linter) families(ctx context.Context) {
 		}
 		return rules[file]
 	}
-	copies := map[string][]Finding{}
+	// Many rules may be pasted into one file, or one rule into many files.
+	copies := map[*prose.Sentence][]Finding{}
 	for _, child := range l.files {
 		reported := map[*prose.Sentence]bool{}
 		for _, parent := range slices.Backward(l.files) {
 			if !l.inherits(child, parent) {
 				continue
 			}
-			var repeats []repeat
-			for _, own := range rulesOf(child) {
-				if reported[own.Sentence] {
-					continue
-				}
-				at := slices.IndexFunc(rulesOf(parent), func(other rule) bool { return own.gist != "" && own.gist == other.gist })
-				if at >= 0 && dispensable(child, own.Sentence, parent) && !l.forAnotherFolder(parent, rulesOf(parent)[at].Sentence, child.Dir) {
-					repeats = append(repeats, repeat{Finding{child.Name, own.Line, "repeated", Warning,
-						fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rulesOf(parent)[at].Line), "delete one of the two"}, own.gist, rulesOf(parent)[at].Line})
-				}
-				reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, rulesOf(parent))
-			}
-			for _, r := range l.worthAnEdit(ctx, child, parent, repeats) {
-				copies[r.gist] = append(copies[r.gist], r.Finding)
+			repeats, originals := l.compare(child, parent, rulesOf(child), rulesOf(parent), reported)
+			for _, f := range l.gathered(repeats, "rules of that file are also repeated at") {
+				copies[originals[f.Line]] = append(copies[originals[f.Line]], f)
 			}
 		}
 	}
 	for _, found := range copies {
-		l.findings = append(l.findings, stamped(found)...)
+		l.findings = append(l.findings, l.gathered(found, "so do")...)
 	}
 }
 
-// repeat is a finding about the rule with this gist.
-type repeat struct {
-	Finding
-	gist       string
-	parentLine int
-}
-
-// mostRepeats is how many repeats with one cause are still reported one by one.
-const mostRepeats = 3
-
-// worthAnEdit returns the findings that a child's repeats of one parent come to.
-// Repeats that have long stood are there so that the file reads by itself.
-func (l *linter) worthAnEdit(ctx context.Context, child, parent *tree.Instructions, repeats []repeat) []repeat {
-	repeats = slices.DeleteFunc(repeats, func(r repeat) bool {
-		return l.longStood(ctx, child.Name, r.Line) && l.longStood(ctx, parent.Name, r.parentLine)
-	})
-	if len(repeats) == 0 || trifling(child, len(repeats)) {
-		return nil
+// compare reports a child's contradictions of one parent. It returns its repeats and, by their lines, what they repeat.
+func (l *linter) compare(child, parent *tree.Instructions, rules, inherited []rule, reported map[*prose.Sentence]bool) (
+	repeats []Finding, originals map[int]*prose.Sentence,
+) {
+	originals = map[int]*prose.Sentence{}
+	for _, own := range rules {
+		if reported[own.Sentence] {
+			continue
+		}
+		at := slices.IndexFunc(inherited, func(other rule) bool { return own.gist != "" && own.gist == other.gist })
+		if at >= 0 && dispensable(child, own.Sentence, parent) {
+			message := fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, inherited[at].Line)
+			repeats = append(repeats, Finding{child.Name, own.Line, "repeated", Warning, message, "delete one of the two"})
+			originals[own.Line] = inherited[at].Sentence
+		}
+		reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, inherited)
 	}
-	return gathered(slices.DeleteFunc(repeats, func(r repeat) bool { return l.silenced(r.Finding) }))
+	return repeats, originals
 }
 
-// trifling reports whether a file's repeats are too small a part of it to be
-// worth an edit. A file of any length restates a rule or two so that it reads by itself.
-func trifling(child *tree.Instructions, repeats int) bool {
-	const few, short, share = 5, 10, 4
-	sentences := slices.DeleteFunc(slices.Clone(child.Sentences), func(s *prose.Sentence) bool { return s.Fenced })
-	return repeats <= few && len(sentences) > short && repeats*share < len(sentences)
-}
-
-// stamped makes one finding of a rule that was pasted into many folders.
-func stamped(copies []Finding) []Finding {
-	if len(copies) <= mostRepeats {
-		return copies
-	}
-	var others []string
-	for _, f := range copies[1:] {
-		others = append(others, fmt.Sprintf("%s:%d", f.File, f.Line))
-	}
-	first := copies[0]
-	first.Message += "; so do " + some(others)
-	first.Fix = "keep the rule only in the topmost file"
-	return []Finding{first}
-}
-
-// dispensable reports whether a repeated sentence could go with nothing lost. A
-// step belongs to its list and a field to its form. A bold rule is repeated on
-// purpose, and so is one whose item has more to say.
+// dispensable reports whether a repeated sentence could go with nothing lost. A step belongs
+// to its list. A bold rule is repeated on purpose, and so is one whose item has more to say.
 func dispensable(child *tree.Instructions, s *prose.Sentence, parent *tree.Instructions) bool {
-	isStep := s.InStep && !s.Clauses()[0].Negative && !prose.Words("always|must|use|必须|使用").In(s.Shape)
-	isStamp := slices.ContainsFunc(child.Sentences, func(mine *prose.Sentence) bool {
-		return mine.Block == s.Block && prose.Words("autogenerated|auto-generated|generated|自动生成").Starts(mine.Shape)
-	})
-	isField := prose.Pattern(`^\*\*[^*]+(?:\*\*[:：]|[:：]\*\*)`).In(s.Text) && prose.Pattern(`^[^:]+:[ §,/]+$`).In(s.Shape)
-	// Each folder lists the commands that apply to it.
-	isCommand := s.Section != nil && len(s.Terms) > 0 && prose.Words("verification|validation|commands|验证|命令").In(s.Section.Shape)
-	if isStep || isCommand || isStamp || isField || prose.Pattern(`^\*\*[^*]+\*\*[.。]?$`).In(s.Text) {
+	if s.InStep && !s.Clauses()[0].Negative || strings.HasPrefix(s.Text, "**") {
 		return false
 	}
 	return !s.InItem || !slices.ContainsFunc(child.Sentences, func(mine *prose.Sentence) bool {
-		return mine != s && mine.Block == s.Block && !slices.ContainsFunc(parent.Sentences, func(other *prose.Sentence) bool { return other.Shape == mine.Shape })
+		same := func(other *prose.Sentence) bool { return other.Shape == mine.Shape }
+		return mine != s && mine.Block == s.Block && !slices.ContainsFunc(parent.Sentences, same)
 	})
-}
-
-// forAnotherFolder reports whether a parent's rule stands in a section whose
-// heading or first sentence gives it to a folder apart from dir.
-func (l *linter) forAnotherFolder(parent *tree.Instructions, s *prose.Sentence, dir string) bool {
-	if s.Section == nil {
-		return false
-	}
-	first := parent.Sentences[slices.IndexFunc(parent.Sentences, func(other *prose.Sentence) bool { return other.Section == s.Section })]
-	return slices.ContainsFunc(slices.Concat(s.Section.Terms, first.Terms), func(term prose.Term) bool {
-		named := path.Join(parent.Dir, term.Text)
-		return l.tree.IsDir(named) && !tree.Within(named, dir) && !tree.Within(dir, named)
-	})
-}
-
-// gathered makes one finding of a passage that was pasted from the parent.
-func gathered(repeats []repeat) []repeat {
-	if len(repeats) <= mostRepeats {
-		return repeats
-	}
-	first := repeats[0]
-	first.Message += fmt.Sprintf("; %d more rules, down to line %d, repeat that file too", len(repeats)-1, repeats[len(repeats)-1].Line)
-	first.Fix = "keep each rule in one of the two files"
-	return []repeat{first}
 }
 
 func (l *linter) inherits(child, parent *tree.Instructions) bool {
-	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || child.Base == tree.Skill || parent.Base == tree.Skill || child.InToolFolder() {
+	skill := child.Base == tree.Skill || parent.Base == tree.Skill
+	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || skill || child.InToolFolder() {
 		return false
 	}
 	// A plugin is installed without its parent folders.
-	if l.ofAnotherTime(child) || l.tree.IsDir(path.Join(child.Dir, ".claude-plugin")) || l.tree.IsDir(path.Join(child.Dir, ".codex-plugin")) {
+	if l.tree.IsDir(path.Join(child.Dir, ".claude-plugin")) || l.tree.IsDir(path.Join(child.Dir, ".codex-plugin")) {
 		return false
 	}
 	// Where a folder has a file for each agent, no agent reads the other's.
@@ -169,7 +103,8 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 		if agrees || at < 0 || declaresOverride(child, own.Sentence) || prose.Managers.Has(mine.answer) && l.tree.Locked(child.Dir, mine.answer) {
 			continue
 		}
-		l.add(Warning, "contradiction", child.Name, own.Line, fmt.Sprintf("this contradicts %s:%d: %q", parent.Name, inherited[at].Line, strings.TrimRight(prose.Fold(inherited[at].Text), ". ")),
+		l.add(Warning, "contradiction", child.Name, own.Line,
+			fmt.Sprintf("this contradicts %s:%d: %q", parent.Name, inherited[at].Line, strings.TrimRight(prose.Fold(inherited[at].Text), ". ")),
 			"make the two agree, or say here that this overrides the parent's rule")
 		return true
 	}
@@ -179,11 +114,16 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 // declaresOverride reports whether a file, or the passage around a sentence,
 // says that it departs from its parent.
 func declaresOverride(file *tree.Instructions, at *prose.Sentence) bool {
-	const overrides prose.Words = "overrid*|overrul*|supersed*|precedence|unlike|exception|contrary to|differs from|覆盖|优先于|例外|不同于|为准"
-	const parents prose.Words = "root|parent|top-level|repo-wide|global|agents.md|claude.md|this file|these rules|根|上级|上层|父|全局|本文件"
+	const overrides prose.Words = "overrid*|overrul*|supersed*|precedence|unlike|exception|contrary to|differs from|" +
+		"覆盖|优先于|例外|不同于|为准"
+	const parents prose.Words = "root|parent|top-level|repo-wide|global|agents.md|claude.md|this file|these rules|" +
+		"根|上级|上层|父|全局|本文件"
 	// Test coverage, a denial, and a parent that has the last word.
-	const otherwise prose.Pattern = `覆盖率|(?:测试|用例)[^,;]{0,8}覆盖|(?:\bnot|n't|\bnever|\bno|\bnothing(?: here| in this file)?) (?:an? |take )?(?:overrid|overrul|supersed|exception|preced)|[不未没][会能得可有]?(?:覆盖|优先于|例外)|` +
-		`\b(?:root|parent|top-level)(?:'s)?(?: agents.md| claude.md| §| file| rules?)* (?:always )?(?:overrid(?:es|e)\b|overrules?\b|supersedes?\b|(?:takes?|has|have) precedence)|` +
+	const otherwise prose.Pattern = `覆盖率|(?:测试|用例)[^,;]{0,8}覆盖|` +
+		`(?:\bnot|n't|\bnever|\bno|\bnothing(?: here| in this file)?) (?:an? |take )?(?:overrid|overrul|supersed|exception|preced)|` +
+		`[不未没][会能得可有]?(?:覆盖|优先于|例外)|` +
+		`\b(?:root|parent|top-level)(?:'s)?(?: agents.md| claude.md| §| file| rules?)* (?:always )?` +
+		`(?:overrid(?:es|e)\b|overrules?\b|supersedes?\b|(?:takes?|has|have) precedence)|` +
 		`(?:根|上级|父级)[^,;本被]{0,16}(?:覆盖|优先于|为准)`
 	says := func(text string) bool {
 		return overrides.In(text) && overrides.In(otherwise.Regexp().ReplaceAllString(text, ""))
@@ -191,21 +131,17 @@ func declaresOverride(file *tree.Instructions, at *prose.Sentence) bool {
 	if file.Dir == "." {
 		return false
 	}
-	return file.Base == chain.Override || says(at.Context()+at.Headings()) || slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool {
-		// A sentence that names no rule of its own speaks for the whole file.
-		return says(s.Shape) && (s.Block == at.Block || parents.In(strings.ToLower(s.Text)) && len(stances(file, s)) == 0)
-	})
+	return file.Base == chain.Override || says(at.Context()+at.Headings()) ||
+		slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool {
+			// A sentence that names no rule of its own speaks for the whole file.
+			return says(s.Shape) && (s.Block == at.Block || parents.In(strings.ToLower(s.Text)) && len(stances(file, s)) == 0)
+		})
 }
 
 func readRules(file *tree.Instructions) []rule {
-	// What a tool stamps into each folder is not for a person to mend.
-	if prose.Pattern(`(?i)<!--[^>]*(?:auto-generated|generated[- ]by)`).In(file.Text) {
-		return nil
-	}
 	var rules []rule
-	managed := stamps(file)
 	for _, s := range file.Sentences {
-		if s.Fenced || managed.hold(s.Line) {
+		if s.Fenced {
 			continue
 		}
 		r := rule{Sentence: s, stances: stances(file, s)}
@@ -223,11 +159,8 @@ func readRules(file *tree.Instructions) []rule {
 func gist(s *prose.Sentence) string {
 	const shortest = 8
 	words := strings.ReplaceAll(prose.Words("please").Strip(s.Shape), " ", "")
-	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark || prose.Words("needed|this|here|inherited|additional|本文件|本目录|本文档").In(s.Shape) {
-		return ""
-	}
-	// "Route groups do not affect URLs" is no rule.
-	if subject := prose.Pattern(`(\w+) (?:do not|don't)\b`).Groups(s.Shape); subject != nil && !prose.Words("and|but|so|you|we|please|agents").Has(subject[1]) {
+	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark ||
+		prose.Words("needed|this|here|inherited|additional|本文件|本目录|本文档").In(s.Shape) {
 		return ""
 	}
 	for _, term := range s.Terms {

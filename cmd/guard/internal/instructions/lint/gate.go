@@ -59,7 +59,8 @@ func (l *linter) gateSources() {
 
 func gateFit(entry string, s *prose.Sentence) fit {
 	const message prose.Pattern = `\bmessage *= *(?s:'''.*?'''|'[^']*'|"{3}.*?"{3}|"(?:[^"\\]|\\.)*")`
-	const format prose.Pattern = `(?i)conventional|semantic commit|约定式|commit (?:message|subject|format)|提交(?:信息|消息|说明|格式)|commit ?信息|type>?\(<?scope|\bfeat\b`
+	const format prose.Pattern = `(?i)conventional|semantic commit|约定式|commit (?:message|subject|format)|提交(?:信息|消息|说明|格式)|` +
+		`commit ?信息|type>?\(<?scope|\bfeat\b`
 	const occasion prose.Pattern = `(?:before|prior to)[^,;]* commit|pre-?commit|commit (?:without|unless|until|before)|(?:提交|commit).{0,3}前`
 	const syntax prose.Words = prose.Managers + "|commit|when|checks|changed|also|make|just|task|npx|cargo|exec"
 	best := unrelated

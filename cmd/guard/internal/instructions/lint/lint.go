@@ -1,17 +1,18 @@
 // Package lint finds what is wrong with a project's instruction files, its
-// memory and its plans. A false alarm costs more than a miss, so each check
-// stays silent where the text has an innocent reading.
+// memory and its plans. It reports what git, the tree and the manifests prove.
 package lint
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"guard/cmd/guard/internal/instructions/tree"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 )
 
 // Request says what to lint.
@@ -64,18 +65,14 @@ func (r Report) Count(severity Severity) int {
 
 type linter struct {
 	Request
-	// base is the commit that Since names.
+	// base is the commit that Since names, or HEAD.
 	base     string
 	tree     *tree.Tree
 	files    []*tree.Instructions
 	counted  map[string]bool
 	findings []Finding
-	// missing holds the findings that stand unless git ignores their paths.
-	missing []missing
-	misuses []misuse
-	moves   []move
-	// products holds, by base name, the paths that some sentence says are made.
-	products map[string][]string
+	claims   []claim
+	moves    []move
 }
 
 // Run lints a project. It runs git, and nothing that the files mention.
@@ -84,7 +81,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	l := &linter{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), counted: map[string]bool{}}
+	l := &linter{Request: request, base: "HEAD", tree: t, files: t.Instructions(request.Policy.Lint.Ignore), counted: map[string]bool{}}
 	if request.Since != "" {
 		if err := l.since(ctx); err != nil {
 			return Report{}, err
@@ -93,12 +90,11 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	for _, file := range l.files {
 		l.file(file)
 	}
-	l.confirmMissing(ctx)
-	l.confirmMisuses(ctx)
-	l.chains(ctx)
-	l.names(ctx)
+	l.reportClaims(ctx)
+	l.chains()
+	l.names()
 	l.skills()
-	l.families(ctx)
+	l.families()
 	l.notes()
 	l.sources()
 	findings := append([]Finding{}, slices.DeleteFunc(l.findings, l.silenced)...)
@@ -109,7 +105,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	})
-	return Report{Files: len(l.counted), Findings: outdated(merged(slices.Compact(findings)))}, nil
+	return Report{Files: len(l.counted), Findings: slices.Compact(findings)}, nil
 }
 
 func (l *linter) file(file *tree.Instructions) {
@@ -136,3 +132,22 @@ func (l *linter) file(file *tree.Instructions) {
 func (l *linter) add(severity Severity, check, file string, line int, message, fix string) {
 	l.findings = append(l.findings, Finding{file, max(line, 1), check, severity, message, fix})
 }
+
+func (f Finding) place() string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
+
+// gathered makes one finding of more than three that have one cause. It lists the others after the words in also.
+func (l *linter) gathered(found []Finding, also string) []Finding {
+	const most = 3
+	if found = slices.DeleteFunc(found, l.silenced); len(found) <= most {
+		return found
+	}
+	var others []string
+	for _, f := range found[1:] {
+		others = append(others, f.place())
+	}
+	found[0].Message += "; " + also + " " + wording.Few(others, listed)
+	return found[:1]
+}
+
+// listed is how many items a message spells out.
+const listed = 5

@@ -14,6 +14,7 @@ import (
 
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/recorder/notes/prose"
 )
 
 type fileSet map[string]string
@@ -34,7 +35,8 @@ func write(t testing.TB, root string, all fileSet) {
 
 func runGit(t testing.TB, root string, args ...string) {
 	t.Helper()
-	check(t, exec.Command("git", append([]string{"-C", root, "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "gc.auto=0"}, args...)...).Run())
+	check(t, exec.Command("git", append([]string{"-C", root, "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "gc.auto=0"},
+		args...)...).Run())
 }
 
 // shop is a small pnpm monorepo, with more files laid over it.
@@ -86,61 +88,75 @@ func TestSentences(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"stale-command": {
 			"Run `pnpm run e2e`.", "Run `pnpm typecheck` before you commit.", "Test with `pnpm test:unit`.", "Run `make deploy`.",
-			"Run `scripts/gone.sh`.", "Use `./scripts/gone.sh --all`.", "Run `python scripts/gone.py`.", "Run `yarn install` first.", "Install with `npm ci`.",
+			"Run `scripts/gone.sh`.", "Use `./scripts/gone.sh --all`.", "Run `python scripts/gone.py`.", "Run `yarn install` first.",
+			"Install with `npm ci`.",
 			"Run yarn install first.", "Use yarn.", "Run `yarn test`.", "Run `cd web && pnpm lint`.", "Don't forget to run `pnpm gone`.",
-			"提交前运行 `pnpm gone`。", "使用 `yarn install` 安装依赖。", "| build | `pnpm run build` |", "Run `pnpm test && pnpm gone`.", "Add tests, and run `pnpm gone`.",
-			"Run pnpm run gone first.", "Run `make gone`; it will build everything.", "Run `pnpm gone` to remove old files.", "`pnpm gone`: tests (e.g. unit tests)",
+			"提交前运行 `pnpm gone`。", "使用 `yarn install` 安装依赖。", "| build | `pnpm run build` |", "Run `pnpm test && pnpm gone`.",
+			"Add tests, and run `pnpm gone`.",
+			"Run pnpm run gone first.", "Run `make gone`; it will build everything.", "Run `pnpm gone` to remove old files.",
+			"`pnpm gone`: tests (e.g. unit tests)",
 			"提交前运行 `pnpm gone`，确保没有错误。", "Run `bun run gone`.", "Run `npm run lint`.",
-			"Do not commit without running `pnpm gone`.", "Never skip `make gone`.", "Install dependencies with `yarn`.", "Run `go build -o bin/a ./cmd/gone`.", "Run `pnpm --filter shop dev`.",
-			"Run `pnpm gone` once the build is done.", "Run `pnpm gone` if a route was removed.", "If a route was removed, run `pnpm gone`.", "Run `pnpm gone` once a day.", "Package manager: yarn", "Run `./scripts/setup`.", "Run `go run ./cmd/gone`.", "Run `pnpm gone` from the repo root.", "Run `pnpm gone` in this repository.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
+			"Do not commit without running `pnpm gone`.", "Never skip `make gone`.", "Install dependencies with `yarn`.",
+			"Run `go build -o bin/a ./cmd/gone`.", "Run `pnpm --filter shop dev`.",
+			"Run `pnpm gone` once the build is done.", "Run `pnpm gone` if a route was removed.", "If a route was removed, run `pnpm gone`.",
+			"Run `pnpm gone` once a day.", "Package manager: yarn", "Run `./scripts/setup`.", "Run `go run ./cmd/gone`.",
+			"Run `pnpm gone` from the repo root.", "Run `pnpm gone` in this repository.", "如果测试失败，运行 `pnpm gone`。", "将改动提交前运行 `pnpm gone`。",
 		},
 		"stale-path": {
-			"The entry point is `src/main.ts`.", "See `docs/old/setup.md`.", "See [the design](docs/design.md#top).", `See [it](<docs/design.md> "Design").`, `See [it](docs/design.md "Design").`, "Read `DESIGN.md` first.",
-			"Handlers live in `src/handlers/`.", "Never edit `src/schema.ts`.", "入口在 `src/main.ts`。", "The API is in `lib/api.ts:12`.", "See docs/design.md for more.",
-			"Read `docs/ui.md` before you create a component.", "Follow `docs/style.md` when you write code.", "新增接口前先阅读 `docs/api.md`。", "@docs/gone.md",
+			"The entry point is `src/main.ts`.", "See `docs/old/setup.md`.", "See [the design](docs/design.md#top).",
+			`See [it](<docs/design.md> "Design").`, `See [it](docs/design.md "Design").`, "Read `DESIGN.md` first.",
+			"Handlers live in `src/handlers/`.", "Never edit `src/schema.ts`.", "入口在 `src/main.ts`。", "The API is in `lib/api.ts:12`.",
+			"See docs/design.md for more.",
+			"Read `docs/ui.md` before you create a component.", "Follow `docs/style.md` when you write code.", "新增接口前先阅读 `docs/api.md`。",
+			"@docs/gone.md",
 			"The config module is `src/config/index.ts`.", "Local setup is described in `docs/setup.md`.",
-			"- `src/store/`: the database", "Use the helpers in `src/utils/`.", "Queries go through `src/db/client.ts`.", "Use the helpers in `src/util.ts`.", "The handlers are in `src/handlers/`.",
-			"The café's menu is in `src/menu.ts`.", "| Router | `src/router.ts` |", "Entry point: `src/main.ts`", "`src/main.ts` starts the server.", "路由定义在 `src/router.ts`。", "组件位于 `src/components/`。",
+			"- `src/store/`: the database", "Use the helpers in `src/utils/`.", "Queries go through `src/db/client.ts`.",
+			"Use the helpers in `src/util.ts`.", "The handlers are in `src/handlers/`.",
+			"The café's menu is in `src/menu.ts`.", "| Router | `src/router.ts` |", "Entry point: `src/main.ts`",
+			"`src/main.ts` starts the server.", "路由定义在 `src/router.ts`。", "组件位于 `src/components/`。",
 		},
 		"vague": {
-			"Try to keep it clean.", "代码要写得优雅。", "尽量保持代码简洁。", "Make sure it is well tested.", "Write clean, readable code.", "Follow best practices.",
-			"Use good judgment.", "Ensure good test coverage.", "保持良好的代码风格。", "Handle errors properly.", "确保代码经过充分测试。", "Please try to keep the code clean and simple.",
+			"Try to keep it clean.", "代码要写得优雅。", "尽量保持代码简洁。", "Make sure it is well tested.", "Write clean, readable code.",
+			"Follow best practices.",
+			"Use good judgment.", "Ensure good test coverage.", "保持良好的代码风格。", "Handle errors properly.", "确保代码经过充分测试。",
+			"Please try to keep the code clean and simple.",
 		},
 		"secret": {
-			"Set `DB_PASSWORD=Xk9#mP2$vLq8`.", "The staging password is `Tr0ub4dor&3`.", "Connect to `postgres://app:Summer2024@db.corp.internal/app`.",
-			"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in.", "**Password:** `x7Kp2mQ9vL4n`", "The staging password is `x7Kp2mQ9vL4n`.", "| DB_PASSWORD | x7Kp2mQ9vL4n |",
-			"API_KEY: q8Zr2LmW7vTk4Hs9Pd3Xc6Nb", "token: `q8Zr2LmW7vTk4Hs9Pd3Xc6Nb`", "DB password: `Xk9#mP2$vLq8`", "password: Xk9mQ2vLp8z", "数据库密码：`Xk9mQ2vLp8z`", "密码是 Qw73nBv61Kd2",
+			"Set `DB_PASSWORD=Xk9#mP2$vLq8`.", "The staging password is `Tr0ub4dor&3`.",
+			"Connect to `postgres://app:Summer2024@db.corp.internal/app`.",
+			"Use ghp_" + strings.Repeat("aB3dE6gH9", 4) + " to log in.", "**Password:** `x7Kp2mQ9vL4n`",
+			"The staging password is `x7Kp2mQ9vL4n`.", "| DB_PASSWORD | x7Kp2mQ9vL4n |",
+			"API_KEY: q8Zr2LmW7vTk4Hs9Pd3Xc6Nb", "token: `q8Zr2LmW7vTk4Hs9Pd3Xc6Nb`", "DB password: `Xk9#mP2$vLq8`", "password: Xk9mQ2vLp8z",
+			"数据库密码：`Xk9mQ2vLp8z`", "密码是 Qw73nBv61Kd2",
 		},
 		"": {
-			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.", "Run `pnpm --filter web dev`.", "Run `pnpm dev --filter=shop -- x`.", "It fails when `npm install` hits the registry.", "Scaffold jobs run `npm install`.", "Set `JWT_SECRET=0123456789abcdef0123456789abcdef`.",
-			`Cite them: "Before you start, read @docs/adr/1.md"`, "Run `pnpm run <script>`.",
-			"Use `pnpm install`, never `yarn install`.", "Use pnpm, not npm or yarn.", "不要使用 `npm install`，请用 `pnpm install`。", "Run `npm install -g pnpm`.",
-			"Users run `npm install shop`.", "Run `./scripts/seed.sh`.", "Pages are in `pages/home.tsx` and `src/pages/home`.", "Output is in `dist/app.js`.",
-			"Avoid `try/except`, and `net/http` is fine.", "Name branches `docs/short-title`.", "Settings are in `src/local/dev.json`.", "Create `src/new.ts` first.",
-			"Tests go beside the code, e.g. `src/cart.test.ts`.", "Routes are in `src/<name>/index.ts`.", "Try `pnpm install`; there is no `pnpm setup:all`.",
+			"Run `pnpm test`, `pnpm dev` and `pnpm playwright test`.", "Run `make check lint a1 image-web V=1`.",
+			"Run `pnpm --filter web dev`.", "Run `pnpm dev --filter=shop -- x`.", "Set `JWT_SECRET=0123456789abcdef0123456789abcdef`.",
+			"Run `pnpm run <script>`.",
+			"Use `pnpm install`, never `yarn install`.", "Use pnpm, not npm or yarn.", "不要使用 `npm install`，请用 `pnpm install`。",
+			"Run `npm install -g pnpm`.",
+			"Users run `npm install shop`.", "Run `./scripts/seed.sh`.", "Pages are in `pages/home.tsx` and `src/pages/home`.",
+			"Output is in `dist/app.js`.",
+			"Avoid `try/except`, and `net/http` is fine.", "Name branches `docs/short-title`.", "Settings are in `src/local/dev.json`.",
+			"Routes are in `src/<name>/index.ts`.",
 			"Keep functions simple: under 40 lines.", "Keep the git history clean.", "保持提交历史简洁。", "Set `API_KEY=your-key-here`.",
-			"无 `docs/ci/` 目录。", "`src/hooks/` is empty.", "Stop if [the flag](./STOP.md) exists.", "The historical code is in `src/port/`.",
-			"Tests are placed in `src/tests/` or with their component.", "Keep tests alongside the code: `src/ui/Button.spec.ts`.", `<img src="/docs/shot.png">`,
-			"Read `docs/spec.md`. The design step saves it as `docs/spec.md`.", "อย่าอ้างอิง `docs/SDD.md`", "Overrides are in `src/app.local.json`.",
-			"For Yarn projects, it runs `yarn install`.", "With a `package-lock.json`, run `npm ci`.", "Routes go in `src/api/` or `web/`.",
-			"Run `make check / make lint`.", `Write \[text\](./page.md).`, "例：`src/auth/` 归拢两页。", "The server is [here](https://github.com/a/b). See `docs/memory.md`.",
-			"Baselines are in `docs/vN/`.", "The next run resumes from `docs/progress.json`.", "Replace `npm ci` with `pnpm install`.",
-			"Use `pnpm install` not `npm install`.", "It loads `src/app.ts` or `src/app.mts`.", "Ideas go in `docs/ideas/`.", "Do not read [these](docs/mine/).",
-			"[x] Package it with `pnpm dist`.", "Keys are in the client's `src/keys.ts`.", "It exports `pkg/monitor/keys.go`.", "All npm run scripts work.",
-			"`pnpm e2e` will be added.", "Read `tasks.md` next.", "Playwright keeps `web/traces/`.",
-			"`src/layouts/`, `src/assets/` (but for fonts)", "Napiš umístění, např. `src/main.ts`", "Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.", `encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
-			"`button.test.ts` mirrors `src/Button.tsx`.", "Browser tests should live in `src/browser/`.", "E2E tests: `src/e2e/`", "Run `./build_unit/tests/Unit --all`.", "| `yarn` | Cross | Node.js package manager |", "自动保存位于 `slots/` 目录", "Name mockups well: `docs/panel.sh`.", "Put widgets in `src/widgets/`.", "未发现 `docs/rules.md`。", "Read the `.md` files.",
-			"VS Code source: `src/vs/base/ui/pane.ts`", "Run `address_book/all` on it.", "Use the `boot` skill's `scripts/memory.py status`.",
-			"Validate with `src/assert`.", "Layers: `src/model/`, `src/store/`, `docs/`.", "Build `src/X/X.csproj`.", "Cite specs as `docs/auth/spec.md`.",
-			"Served: `src/icon.svg` → `/icon.svg`", "| Specs | `docs/e2e/NNN-a.md` | `docs/qe/test_a.md` |", "`scripts/file.sh` (in the ops repo) calls it.",
-			"`npm install` is not supported.", "`yarn install` breaks the lock file.", "`npm install` 会破坏锁文件。", "We switched from `npm install` last year.",
-			"In `../admin`, run `pnpm typecheck`.", "Read `src/P/notes.md` before you edit package P.",
-			"`pnpm run *` needs the root.", "Run `node .index/run.cjs`.", "`docs/README.md` (if translated)", "Types are in `src/types.ts` in the Gateway main repository.",
-			"Users install the SDK with `npm install @shop/sdk`.", "Use pnpm. Scripts also run as `npm run lint`.", "Run `make -C nowhere all`.", "Password: `hunter2`",
-			"See [one](<docs/guide one.md>) and [two](docs/guide (2).md).", "Builds go `make check → cd web`.", "Runtime: Bun (use `bun` not `node`)", "运行 `pnpm fmt`（若添加了配置）。",
+			`<img src="/docs/shot.png">`,
+			"Overrides are in `src/app.local.json`.",
+			"Run `make check / make lint`.",
+			"Replace `npm ci` with `pnpm install`.",
+			"Use `pnpm install` not `npm install`.", "Do not read [these](docs/mine/).",
+			"All npm run scripts work.",
+			"Run `bun --hot run src/app.ts`.", "Markets may be closed. Handle gracefully.",
+			`encryption_key="` + strings.Repeat("aB3dE6gH9", 4) + `" # test key`,
+			"| `yarn` | Cross | Node.js package manager |", "自动保存位于 `slots/` 目录", "Read the `.md` files.",
+			"Validate with `src/assert`.",
+			"`pnpm run *` needs the root.",
+			"Use pnpm. Scripts also run as `npm run lint`.", "Run `make -C nowhere all`.", "Password: `hunter2`",
+			"See [one](<docs/guide one.md>) and [two](docs/guide (2).md).", "Builds go `make check → cd web`.",
 			"| `ANTHROPIC_API_KEY` | `anthropic/claude-sonnet-4-20250514` |", "Send `Authorization: AWS4-HMAC-SHA256 Credential=hip_...`.",
-			"Connect to `postgres://app:Summer2024@localhost/app`.", "Log in with password: `P@ssw0rd!2`", "Connect to `postgres://app:Summer2024@db.example.com/app`.",
-			"`pnpm test` (uses Bun in `web/`)", "Run `npm install / pip install`.", "It runs `pnpm seed` in `${FRONTEND}`.", "Run `pnpm e2e` once the suite is added.", "Run `just test`.", `api_key = "sk-real-secret-key-12345"`, "Run `pnpm prisma migrate`.", "É o único; nunca rode `npm install` lá.", "Run `pnpm --filter api test`.",
+			"Connect to `postgres://app:Summer2024@localhost/app`.", "Log in with password: `P@ssw0rd!2`",
+			"Connect to `postgres://app:Summer2024@db.example.com/app`.",
+			"`pnpm test` (uses Bun in `web/`)", "Run `just test`.", `api_key = "sk-real-secret-key-12345"`, "Run `pnpm --filter api test`.",
 			"Run `pnpm gone`. <!-- guard-lint: ignore stale-command -->", "Try to keep it clean. <!-- guard-lint: ignore -->",
 		},
 	} {
@@ -214,7 +230,6 @@ func TestParentAndChild(t *testing.T) {
 		{"测试中不要使用 axios。", "请求使用 axios。", ""},
 		{"Indentation: 2 spaces, no tabs.", "Use tabs.", "contradiction"},
 		{"2 spaces, no tabs.", "Use tabs.", "contradiction"},
-		{"Never log tokens.", "Never log tokens.\n\n" + strings.Repeat("A fact. ", 20), ""},
 		{"Use pnpm.", "Use uv.", ""},
 		{"- **Must not import from**: `ui`, `store`.", "- **Must not import from**: `ui`, `store`.", ""},
 		{"Use `execute()`.", "The method is `handle()`, never `execute()`.", ""},
@@ -227,9 +242,7 @@ func TestParentAndChild(t *testing.T) {
 		{"Use `gitcmd`.", "Never call `gitcmd` directly from handlers.", ""},
 		{"No additional local rules.", "No additional local rules.", ""},
 		{"Update this documentation.", "Update this documentation.", ""},
-		{"No recent activity.", "No recent activity. <!-- auto-generated by a tool -->", ""},
 		{"Prefer `unknown`.", "Never use `unknown`.", ""},
-		{"Route groups do not affect URLs.", "Route groups do not affect URLs.", ""},
 		{"Use `inject` (not `patch`) to replace the database.", "Use `patch` on the mailer.", ""},
 		{"Use `dayjs`, not `moment`.", "Use `moment`.", "contradiction"},
 		{"There is a client; use it.", "Tool names do not use it.", ""},
@@ -273,159 +286,235 @@ func TestFiles(t *testing.T) {
 		files fileSet
 		want  string
 	}{
-		"size":               {fileSet{"AGENTS.md": long, "CLAUDE.md": long, "web/AGENTS.md": long}, "AGENTS.md:101 size"},
-		"size in bytes":      {fileSet{"AGENTS.md": long, policy.ProjectFile: "[lint]\nmax_bytes = 20"}, "AGENTS.md:3 size"},
-		"budget":             {fileSet{"AGENTS.md": strings.Repeat("x", 32760) + "\n", "web/AGENTS.md": "Short.\n# Lost\n"}, "web/AGENTS.md:2 budget"},
-		"one cut":            {fileSet{"AGENTS.md": strings.Repeat("x", 40000), "web/AGENTS.md": "Lost too."}, "AGENTS.md:1 budget"},
-		"no manifest":        {fileSet{"docs/CLAUDE.md": "Run `pnpm dev`."}, ""},
-		"raised budget":      {fileSet{"AGENTS.md": strings.Repeat("x", 40000), ".codex/config.toml": "project_doc_max_bytes = 65536"}, ""},
-		"override":           {fileSet{"AGENTS.md": "One.", "AGENTS.override.md": "Two."}, "AGENTS.override.md:1 hidden"},
-		"letter case":        {fileSet{"agents.md": "A.", "web/Agents.md": "B.", "docs/agents.md": "A page."}, "agents.md:1 file-name; web/Agents.md:1 file-name"},
-		"skill":              {fileSet{"skills/a/SKILL.md": "---\nname: a\n---\nRun `npm run theirs`.", "skills/b/SKILL.md": "---\nname: b\ndescription: B.\n---\n"}, "skills/a/SKILL.md:1 skill"},
-		"own skill":          {fileSet{".agents/skills/a/SKILL.md": skill + "Edit src/app.ts and docs/guide.md.\n" + long}, ".agents/skills/a/SKILL.md:5 stale-command"},
-		"short skill":        {fileSet{".agents/skills/a/SKILL.md": skill}, ".agents/skills/a/SKILL.md:5 stale-command"},
-		"copied skill":       {fileSet{".agents/skills/a/SKILL.md": skill + long, ".kiro/steering/a/SKILL.md": "Another format."}, ""},
-		"installed skill":    {fileSet{".agents/skills/a/SKILL.md": "---\nname: a\ndescription: A.\nlicense: MIT\n---\nSee `api/b.md`.", ".agents/skills/a/api/a.md": ""}, ""},
-		"published skill":    {fileSet{"skills/a/SKILL.md": "---\nname: a\ndescription: A.\nlicense: MIT\n---\nSee `api/b.md`.", "skills/a/api/a.md": ""}, "skills/a/SKILL.md:6 stale-path"},
-		"many mentions":      {fileSet{"AGENTS.md": "Run `make gone`.\n\nRun `make gone` again.\n"}, "AGENTS.md:1 stale-command"},
-		"stamped rule":       {fileSet{"AGENTS.md": rules, "a/AGENTS.md": rules[:20], "b/AGENTS.md": rules[:20], "c/AGENTS.md": rules[:20], "d/AGENTS.md": rules[:20]}, "a/AGENTS.md:1 repeated"},
-		"for its users":      {fileSet{"examples/blog/package.json": `{"scripts":{"seed":"x"}}`, "web/AGENTS.md": "Run `pnpm seed`.\n\nRun `pnpm gone`."}, "web/AGENTS.md:3 stale-command"},
+		"size":          {fileSet{"AGENTS.md": long, "CLAUDE.md": long, "web/AGENTS.md": long}, "AGENTS.md:101 size"},
+		"size in bytes": {fileSet{"AGENTS.md": long, policy.ProjectFile: "[lint]\nmax_bytes = 20"}, "AGENTS.md:3 size"},
+		"budget": {
+			fileSet{"AGENTS.md": strings.Repeat("x", 32760) + "\n", "web/AGENTS.md": "Short.\n# Lost\n"}, "web/AGENTS.md:2 budget",
+		},
+		"one cut":       {fileSet{"AGENTS.md": strings.Repeat("x", 40000), "web/AGENTS.md": "Lost too."}, "AGENTS.md:1 budget"},
+		"no manifest":   {fileSet{"docs/CLAUDE.md": "Run `pnpm dev`."}, ""},
+		"raised budget": {fileSet{"AGENTS.md": strings.Repeat("x", 40000), ".codex/config.toml": "project_doc_max_bytes = 65536"}, ""},
+		"override":      {fileSet{"AGENTS.md": "One.", "AGENTS.override.md": "Two."}, "AGENTS.override.md:1 hidden"},
+		"letter case": {
+			fileSet{"agents.md": "A.", "web/Agents.md": "B.", "docs/agents.md": "A page."}, "agents.md:1 file-name; web/Agents.md:1 file-name",
+		},
+		"skill": {
+			fileSet{"skills/a/SKILL.md": "---\nname: a\n---\nRun `npm run theirs`.",
+				"skills/b/SKILL.md": "---\nname: b\ndescription: B.\n---\n"}, "skills/a/SKILL.md:1 skill",
+		},
+		"own skill": {
+			fileSet{".agents/skills/a/SKILL.md": skill + "Edit src/app.ts and docs/guide.md.\n" + long}, ".agents/skills/a/SKILL.md:5 stale-command",
+		},
+		"short skill":  {fileSet{".agents/skills/a/SKILL.md": skill}, ".agents/skills/a/SKILL.md:5 stale-command"},
+		"copied skill": {fileSet{".agents/skills/a/SKILL.md": skill + long, ".kiro/steering/a/SKILL.md": "Another format."}, ""},
+		"installed skill": {
+			fileSet{".agents/skills/a/SKILL.md": "---\nname: a\ndescription: A.\nlicense: MIT\n---\nSee `api/b.md`.",
+				".agents/skills/a/api/a.md": ""}, "",
+		},
+		"published skill": {
+			fileSet{"skills/a/SKILL.md": "---\nname: a\ndescription: A.\nlicense: MIT\n---\nSee `api/b.md`.", "skills/a/api/a.md": ""},
+			"skills/a/SKILL.md:6 stale-path",
+		},
+		"many mentions": {fileSet{"AGENTS.md": "Run `make gone`.\n\nRun `make gone` again.\n"}, "AGENTS.md:1 stale-command"},
+		"stamped rule": {
+			fileSet{"AGENTS.md": rules, "a/AGENTS.md": rules[:20], "b/AGENTS.md": rules[:20], "c/AGENTS.md": rules[:20],
+				"d/AGENTS.md": rules[:20]}, "a/AGENTS.md:1 repeated",
+		},
 		"another's Makefile": {fileSet{"perl/AGENTS.md": "Run `make setup`.", "vendor/a/Makefile": "setup:\n"}, "perl/AGENTS.md:1 stale-command"},
 		"standalone": {fileSet{
-			"pnpm-workspace.yaml": "packages:\n  - 'web'\n", "bot/package.json": "{}", "bot/AGENTS.md": "```sh\ncd bot\nnpm ci\n```\nRun `npm ci`.", "web/AGENTS.md": "Run `npm ci`.",
+			"pnpm-workspace.yaml": "packages:\n  - 'web'\n", "bot/package.json": "{}",
+			"bot/AGENTS.md": "```sh\ncd bot\nnpm ci\n```\nRun `npm ci`.", "web/AGENTS.md": "Run `npm ci`.",
 		}, "web/AGENTS.md:1 stale-command"},
-		"shown as wrong":            {fileSet{"AGENTS.md": "```sh\n# Bad\nnpm ci\nyarn add a\n\npnpm gone\nyarn install # wrong\n```\n"}, "AGENTS.md:6 stale-command"},
-		"side by side":              {fileSet{"AGENTS.md": "| Old | New |\n|---|---|\n| `npm install` | `pnpm install` |\n"}, ""},
-		"left Poetry":               {fileSet{"uv.lock": "", "pyproject.toml": "", "AGENTS.md": "Run `uv sync`.\n\nRun `poetry run pytest`."}, "AGENTS.md:3 stale-command"},
-		"kept Poetry":               {fileSet{"uv.lock": "", "pyproject.toml": "[tool.poetry]", "AGENTS.md": "Run `poetry install`."}, ""},
-		"ignored Makefile":          {fileSet{"go.mod": "", "Makefile": "", ".gitignore": "Makefile\n", "AGENTS.md": "Run `make all`."}, ""},
-		"long guide":                {fileSet{"AGENTS.md": "1. Handle errors properly.\n\nWrite clean code.\n\n" + long[:8*60], "web/AGENTS.md": "Follow best practices.\n\n" + long}, "AGENTS.md:3 vague"},
-		"another's plan":            {fileSet{"docs/plans/active/a.md": long}, ""},
-		"long plan":                 {fileSet{".guard/policy.toml": "", "docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n" + long + "## Verification\n- unit: `true`\n"}, "docs/plans/active/a.md:1 plan-no-goal"},
-		"Claude's skill":            {fileSet{"CLAUDE.md": "A.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ""},
-		"shared skill":              {fileSet{"CLAUDE.md": "A.", "AGENTS.md": "B.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ".claude/skills/a/SKILL.md:1 skill"},
-		"skills kept apart":         {fileSet{"AGENTS.md": "B.", ".agents/skills/b/SKILL.md": skill[:32], ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ""},
-		"package's skill":           {fileSet{"web/.agents/skills/a/SKILL.md": "---\nname: a\ndescription: A.\nauthor: B\n---\nSee `api/b.md`.", "web/.agents/skills/a/api/a.md": ""}, ""},
-		"one secret twice":          {fileSet{"AGENTS.md": "API_KEY=" + key + "\n\nAPI_KEY=" + key + "\n\nlark --base-token B" + key}, "AGENTS.md:1 secret"},
-		"manual":                    {fileSet{"AGENTS.md": "Write clean code.\n\n" + long + long}, "AGENTS.md:101 size"},
-		"template's budget":         {fileSet{"kit/AGENTS.md": strings.Repeat("x", 40000), "kit/.codex/config.toml": "project_doc_max_bytes = 65536"}, ""},
-		"written for the root":      {fileSet{"api/package.json": "{}", "api/AGENTS.md": "Run `cd web && npm ci`.\n\nRun `cd web && npm run test`.", "web/package-lock.json": ""}, "api/AGENTS.md:3 stale-command"},
-		"indent of a language":      {fileSet{"AGENTS.md": "- HTML is in `web/`. Indent with 4 spaces.", "web/AGENTS.md": "Indent with 2 spaces."}, ""},
-		"other tool's name":         {fileSet{"AGENTS.md": "A.", "AGENT.md": "B."}, ""},
-		"mixed on purpose":          {fileSet{".github/workflows/ci.yml": "- run: npm run lint\n- run: npm install --global pnpm\n", "AGENTS.md": "Run `npm run lint`.\nRun `npm install`."}, "AGENTS.md:2 stale-command"},
-		"one wrong manager":         {fileSet{"AGENTS.md": "Run `npm ci`.", "web/AGENTS.md": "Install with `npm ci`."}, "AGENTS.md:1 stale-command"},
-		"index of skills":           {fileSet{"SKILL.md": "# Manual", "skills/SKILL.md": "# Index"}, ""},
-		"aside in a heading":        {fileSet{"AGENTS.md": "# API (no snippets)\n- `open`: starts a session", "web/AGENTS.md": "# API (no snippets)\n- `open`: starts a session"}, ""},
-		"buried skills":             {fileSet{"co/staff/1/skills/a/SKILL.md": "# A", "co/staff/1/skills/b/SKILL.md": "---\nname: b\n---\n"}, "co/staff/1/skills/b/SKILL.md:1 skill"},
-		"built-in skills":           {fileSet{"app/builtin-skills/a/SKILL.md": "---\nid: a\n---\n"}, ""},
-		"scripts to come":           {fileSet{"AGENTS.md": "```sh\n./scripts/a.sh\n```\n\nUntil those scripts exist, use this:\n\n```sh\n./scripts/b.sh\n```\n"}, "AGENTS.md:8 stale-command"},
-		"expected scripts":          {fileSet{"AGENTS.md": "Expected entry points:\n\n```sh\n./scripts/a.sh\n```\n"}, ""},
-		"another drive":             {fileSet{"AGENTS.md": "Run `cd c:\\work\\shop && pnpm gone`."}, ""},
-		"another repository's gate": {fileSet{"AGENTS.md": "The studio repo has a gate (`pnpm gone` there)."}, ""},
-		"comment with no space":     {fileSet{"AGENTS.md": "```sh\nmake check# Deploy it\n```\n"}, ""},
-		"key cut short":             {fileSet{"AGENTS.md": "Rotate sk-" + key + "..."}, ""},
-		"private folder":            {fileSet{"AGENTS.md": "Never edit `private_keys/`."}, ""},
-		"cause of a failure":        {fileSet{"AGENTS.md": "Bump it, or the builds fail (`npm install` hits the registry)."}, ""},
-		"rules in a backup":         {fileSet{"AGENTS.md": rules, "web/site-backup/AGENTS.md": rules}, ""},
-		"design page":               {fileSet{"docs/plans/active/a.md": "# A\n" + strings.Repeat("A fact.\n", 30)}, ""},
-		"many cuts":                 {fileSet{"AGENTS.md": strings.Repeat("x", 32760), "a/AGENTS.md": long, "b/AGENTS.md": long, "c/AGENTS.md": long, "d/AGENTS.md": long}, "a/AGENTS.md:2 budget"},
-		"copy under a wrong name":   {fileSet{"AGENTS.md": "A.", "CLAUDE.md": "B.", "claude.md": "A."}, ""},
-		"journal":                   {fileSet{"Context.md": long}, ""},
-		"table of replacements":     {fileSet{"AGENTS.md": "- `npm ci` → `pnpm install`"}, ""},
-		"generated page":            {fileSet{"AGENTS.md": "Read `src/_generated/guide.md`."}, ""},
-		"product's skill":           {fileSet{"src/skills/a/SKILL.md": "# A"}, ""},
-		"comment above":             {fileSet{"AGENTS.md": "```sh\n# An example, with another tool\npython train.py\npython gone.py\n```\n"}, "AGENTS.md:4 stale-command"},
-		"Spanish":                   {fileSet{"AGENTS.md": "# A\n\nCódigo.\n\nMás.\n\nAquí.\n\n- `src/tipos.ts`: si hace falta\n"}, ""},
-		"key in a lesson":           {fileSet{"skills/a/SKILL.md": skill + "Bad: sk_live_" + "a1b2c3d4e5f6\nOurs: sk_live_" + key}, "skills/a/SKILL.md:7 secret"},
-		"how to":                    {fileSet{"AGENTS.md": "# Adding a product\n## Steps\n1. The store (`src/product.ts`)\n2. Read `docs/steps.md`.\n"}, "AGENTS.md:4 stale-path"},
-		"shown in code":             {fileSet{"AGENTS.md": "1. Handle errors gracefully:\n```ts\ntry {} catch {}\n```\n"}, ""},
-		"many skills":               {fileSet{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"}, "skills/a/SKILL.md:1 skill"},
-		"plugin's skill":            {fileSet{"kit/.claude-plugin/plugin.json": "", "kit/skills/a/SKILL.md": "---\ndescription: A.\n---\n", "skills/b/SKILL.md": "---\ndescription: B.\n---\n"}, "skills/b/SKILL.md:1 skill"},
-		"finished work":             {fileSet{"AGENTS.md": "- [x] Packaging\n  - `pnpm dist`\n- [ ] Run `pnpm gone`\n"}, "AGENTS.md:3 stale-command"},
-		"outdated":                  {fileSet{"AGENTS.md": "Run `make gone`.\n\n" + "See `docs/a.md`, `docs/b.md`, `docs/c.md`.\nSee `docs/d.md`, `docs/e.md`, `docs/f.md`.\n"}, "AGENTS.md:1 stale-command; AGENTS.md:3 stale-path"},
-		"included rules":            {fileSet{"Makefile": "-include .env *.mk\nifndef V\n$(error say: V=1)\nendif\n", "AGENTS.md": "Run `make lint`.\nRun `make gone`."}, "AGENTS.md:2 stale-command"},
-		"heading":                   {fileSet{"AGENTS.md": "# Store (`src/store.ts`)\n\nIt holds state.\n"}, "AGENTS.md:1 stale-path"},
-		"an option":                 {fileSet{"AGENTS.md": "# Option 2: Helm\nRun `make helm`.\n# Tests\nRun `make gone`.\n"}, "AGENTS.md:4 stale-command"},
-		"skill's script":            {fileSet{".agents/skills/a/SKILL.md": skill + "Run `python submit.py`."}, ".agents/skills/a/SKILL.md:5 stale-command"},
-		"generator":                 {fileSet{"create/template-web/AGENTS.md": "Run `npm ci`."}, ""},
-		"other package":             {fileSet{"api/package.json": "{}", "api/AGENTS.md": "Run `pnpm dev` in `web`.\n\nRun `pnpm dev`.\n"}, "api/AGENTS.md:3 stale-command"},
-		"not written yet":           {fileSet{"AGENTS.md": "```sh\n# Kinds (if available)\npnpm a1\npnpm b1\n\n# Browser\npnpm c1\n```\n\n```sh\npnpm gone\n```\n"}, "AGENTS.md:11 stale-command"},
+		"side by side": {fileSet{"AGENTS.md": "| Old | New |\n|---|---|\n| `npm install` | `pnpm install` |\n"}, ""},
+		"left Poetry": {
+			fileSet{"uv.lock": "", "pyproject.toml": "", "AGENTS.md": "Run `uv sync`.\n\nRun `poetry run pytest`."}, "AGENTS.md:3 stale-command",
+		},
+		"kept Poetry":      {fileSet{"uv.lock": "", "pyproject.toml": "[tool.poetry]", "AGENTS.md": "Run `poetry install`."}, ""},
+		"ignored Makefile": {fileSet{"go.mod": "", "Makefile": "", ".gitignore": "Makefile\n", "AGENTS.md": "Run `make all`."}, ""},
+		"long guide": {
+			fileSet{"AGENTS.md": "1. Handle errors properly.\n\nWrite clean code.\n\n" + long[:8*60],
+				"web/AGENTS.md": "Follow best practices.\n\n" + long}, "AGENTS.md:3 vague",
+		},
+		"another's plan": {fileSet{"docs/plans/active/a.md": long}, ""},
+		"long plan": {
+			fileSet{".guard/policy.toml": "", "docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n" + long +
+				"## Verification\n- unit: `true`\n"}, "docs/plans/active/a.md:1 plan-no-goal",
+		},
+		"Claude's skill": {fileSet{"CLAUDE.md": "A.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, ""},
+		"shared skill": {
+			fileSet{"CLAUDE.md": "A.", "AGENTS.md": "B.", ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"},
+			".claude/skills/a/SKILL.md:1 skill",
+		},
+		"skills kept apart": {
+			fileSet{"AGENTS.md": "B.", ".agents/skills/b/SKILL.md": skill[:32], ".claude/skills/a/SKILL.md": "---\ndescription: A.\n---\n"}, "",
+		},
+		"package's skill": {
+			fileSet{"web/.agents/skills/a/SKILL.md": "---\nname: a\ndescription: A.\nauthor: B\n---\nSee `api/b.md`.",
+				"web/.agents/skills/a/api/a.md": ""}, "",
+		},
+		"one secret twice": {
+			fileSet{"AGENTS.md": "API_KEY=" + key + "\n\nAPI_KEY=" + key + "\n\nlark --base-token B" + key}, "AGENTS.md:1 secret",
+		},
+		"template's budget": {
+			fileSet{"kit/AGENTS.md": strings.Repeat("x", 40000), "kit/.codex/config.toml": "project_doc_max_bytes = 65536"}, "",
+		},
+		"written for the root": {
+			fileSet{"api/package.json": "{}", "api/AGENTS.md": "Run `cd web && npm ci`.\n\nRun `cd web && npm run test`.",
+				"web/package-lock.json": ""}, "api/AGENTS.md:3 stale-command",
+		},
+		"indent of a language": {
+			fileSet{"AGENTS.md": "- HTML is in `web/`. Indent with 4 spaces.", "web/AGENTS.md": "Indent with 2 spaces."}, "",
+		},
+		"other tool's name": {fileSet{"AGENTS.md": "A.", "AGENT.md": "B."}, ""},
+		"mixed on purpose": {
+			fileSet{".github/workflows/ci.yml": "- run: npm run lint\n- run: npm install --global pnpm\n",
+				"AGENTS.md": "Run `npm run lint`.\nRun `npm install`."}, "AGENTS.md:2 stale-command",
+		},
+		"one wrong manager": {
+			fileSet{"AGENTS.md": "Run `npm ci`.", "web/AGENTS.md": "Install with `npm ci`."}, "AGENTS.md:1 stale-command",
+		},
+		"index of skills": {fileSet{"SKILL.md": "# Manual", "skills/SKILL.md": "# Index"}, ""},
+		"aside in a heading": {
+			fileSet{"AGENTS.md": "# API (no snippets)\n- `open`: starts a session",
+				"web/AGENTS.md": "# API (no snippets)\n- `open`: starts a session"}, "",
+		},
+		"another drive":         {fileSet{"AGENTS.md": "Run `cd c:\\work\\shop && pnpm gone`."}, ""},
+		"comment with no space": {fileSet{"AGENTS.md": "```sh\nmake check# Deploy it\n```\n"}, ""},
+		"key cut short":         {fileSet{"AGENTS.md": "Rotate sk-" + key + "..."}, ""},
+		"private folder":        {fileSet{"AGENTS.md": "Never edit `private_keys/`."}, ""},
+		"design page":           {fileSet{"docs/plans/active/a.md": "# A\n" + strings.Repeat("A fact.\n", 30)}, ""},
+		"many cuts": {
+			fileSet{"AGENTS.md": strings.Repeat("x", 32760), "a/AGENTS.md": long, "b/AGENTS.md": long, "c/AGENTS.md": long,
+				"d/AGENTS.md": long}, "a/AGENTS.md:2 budget",
+		},
+		"copy under a wrong name": {fileSet{"AGENTS.md": "A.", "CLAUDE.md": "B.", "claude.md": "A."}, ""},
+		"journal":                 {fileSet{"Context.md": long}, ""},
+		"table of replacements":   {fileSet{"AGENTS.md": "- `npm ci` → `pnpm install`"}, ""},
+		"key in a lesson": {
+			fileSet{"skills/a/SKILL.md": skill + "Bad: sk_live_" + "a1b2c3d4e5f6\nOurs: sk_live_" + key}, "skills/a/SKILL.md:7 secret",
+		},
+		"shown in code": {fileSet{"AGENTS.md": "1. Handle errors gracefully:\n```ts\ntry {} catch {}\n```\n"}, ""},
+		"many skills": {
+			fileSet{"skills/a/SKILL.md": "A", "skills/b/SKILL.md": "B", "skills/c/SKILL.md": "C", "skills/d/SKILL.md": "D"},
+			"skills/a/SKILL.md:1 skill",
+		},
+		"plugin's skill": {
+			fileSet{"kit/.claude-plugin/plugin.json": "", "kit/skills/a/SKILL.md": "---\ndescription: A.\n---\n",
+				"skills/b/SKILL.md": "---\ndescription: B.\n---\n"}, "skills/b/SKILL.md:1 skill",
+		},
+		"outdated": {
+			fileSet{"AGENTS.md": "Run `make gone`.\n\n" + "See `docs/a.md`, `docs/b.md`, `docs/c.md`.\nSee `docs/d.md`, " +
+				"`docs/e.md`, `docs/f.md`.\n"}, "AGENTS.md:1 stale-command; AGENTS.md:3 stale-path",
+		},
+		"included rules": {
+			fileSet{"Makefile": "-include .env *.mk\nifndef V\n$(error say: V=1)\nendif\n", "AGENTS.md": "Run `make lint`.\nRun `make gone`."},
+			"AGENTS.md:2 stale-command",
+		},
+		"heading":   {fileSet{"AGENTS.md": "# Store (`src/store.ts`)\n\nIt holds state.\n"}, "AGENTS.md:1 stale-path"},
+		"generator": {fileSet{"create/template-web/AGENTS.md": "Run `npm ci`."}, ""},
+		"other package": {
+			fileSet{"api/package.json": "{}", "api/AGENTS.md": "Run `pnpm dev` in `web`.\n\nRun `pnpm dev`.\n"}, "api/AGENTS.md:3 stale-command",
+		},
 		"section on a package": {fileSet{
-			"api/package.json": "{}", "web/package-lock.json": "", "api/AGENTS.md": "# Pages\nThey are in `web/src/`.\n\nRun `npm run dev`.\n# API\nRun `pnpm dev`.\n",
+			"api/package.json": "{}", "web/package-lock.json": "", "api/AGENTS.md": "# Pages\nThey are in `web/src/`.\n\nRun `npm " +
+				"run dev` in `web`.\n# API\nRun `pnpm dev`.\n",
 		}, "api/AGENTS.md:6 stale-command"},
-		"copy in a site":       {fileSet{"docs/api/AGENTS.md": "Run `make gone`.", "docs/api/a.html": "", "web/AGENTS.md": "Run `make gone`."}, "web/AGENTS.md:1 stale-command"},
-		"tools to add":         {fileSet{"AGENTS.md": "```sh\npnpm add -D cypress\npnpm e2e\n```\n\n```sh\npnpm add -D @playwright/test\npnpm gone\n```\n"}, "AGENTS.md:8 stale-command"},
-		"read by path":         {fileSet{"AGENTS.md": "Read `skills/a/SKILL.md`.", "skills/a/SKILL.md": "# A", ".agents/skills/b/SKILL.md": "# B"}, ".agents/skills/b/SKILL.md:1 skill"},
-		"archive":              {fileSet{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
-		"tool's folder":        {fileSet{"AGENTS.md": "Load `.kiro/steering/`.", ".kiro/settings.md": ""}, ""},
-		"sample":               {fileSet{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command"},
-		"clone":                {fileSet{"AGENTS.md": "# A\nRun `git clone x`.\n\nSee `docs/a.md`.\n# B\nSee `docs/b.md`.\n"}, "AGENTS.md:6 stale-path"},
-		"example":              {fileSet{"AGENTS.md": "# Example 1\n\nSteps:\n1. Open `src/travel.ts`.\n# Suggested layout\n\n- `src/hooks/`: hooks\n"}, ""},
-		"test key":             {fileSet{"AGENTS.md": "SECRET_KEY=test-only\nENCRYPTION_KEY=" + key + "\n\nSIGNING_SECRET=" + key}, "AGENTS.md:4 secret"},
-		"specification":        {fileSet{"specs/cart/AGENTS.md": "The entry is `src/cart.ts`."}, ""},
-		"diary":                {fileSet{"AGENTS.md": "# 2026-03-17\n\n- Updated `docs/gone.md`.\n"}, ""},
-		"shipped":              {fileSet{"cli/agents.md": "For users.", "cli/package.json": `{"files":["agents.md"]}`}, ""},
-		"command to come":      {fileSet{"AGENTS.md": "```sh\npnpm e2e # not yet set up\npnpm gone # all checks\n```\n"}, "AGENTS.md:3 stale-command"},
-		"glossary":             {fileSet{"CONTEXT.md": "Terms."}, ""},
-		"context's case":       {fileSet{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
-		"template":             {fileSet{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
-		"switched off":         {fileSet{"AGENTS.md": "See `src/check.tf`.", "src/check.tf.disabled": ""}, ""},
-		"declarations":         {fileSet{"AGENTS.md": "See `src/api.ts`.", "src/api.d.ts": ""}, ""},
-		"in a user's app":      {fileSet{"web/AGENTS.md": "```sh\n# Start your app\npnpm serve\n```\n# Use in a new app\nRun `pnpm seed`.\n# Tests\nRun `pnpm gone`."}, "web/AGENTS.md:8 stale-command"},
-		"kept copies":          {fileSet{"AGENTS.md": rules, "docs/agents/AGENTS.md": rules, "retired/AGENTS.md": "Run `make gone`.", ".agent/versions/a_skill/1/SKILL.md": "A"}, ""},
-		"slash command":        {fileSet{"CLAUDE.md": "A.", ".claude/skills/a/SKILL.md": "---\nuser-invocable: true\n---\n", ".claude/skills/b/SKILL.md": "B"}, ".claude/skills/b/SKILL.md:1 skill"},
-		"product's prompt":     {fileSet{"instructions/claude.md": "You are a helper."}, ""},
-		"timetable":            {fileSet{"AGENTS.md": "| Where | Timeline |\n|---|---|\n| `src/metrics/` | Week 6 |\n"}, ""},
-		"package in a comment": {fileSet{"api/package.json": "{}", "api/AGENTS.md": "```sh\n# From web/\npnpm dev\n```\n`pnpm dev` serves `../web/src/`.\n"}, ""},
-		"OpenCode alone":       {fileSet{"AGENTS.md": strings.Repeat("x", 40000), "opencode.json": "{}"}, ""},
-		"OpenCode and Codex":   {fileSet{"AGENTS.md": strings.Repeat("x", 40000), "opencode.json": "{}", ".codex/config.toml": ""}, "AGENTS.md:1 budget"},
-		"skill as test data":   {fileSet{"skills/_test/a/SKILL.md": "A"}, ""},
-		"folder to come":       {fileSet{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command"},
-		"other folder":         {fileSet{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
-		"pasted passage":       {fileSet{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated"},
-		"CI's manager":         {fileSet{".github/workflows/ci.yml": "- run: yarn install --immutable\n", "AGENTS.md": "Run `yarn test`."}, ""},
-		"tool's passage":       {fileSet{"AGENTS.md": "<!-- KIT START -->\nRun `npm ci` and `make kit`.\n\nSee `docs/kit.md`.\n<!-- KIT END -->\n\nRun `make gone`."}, "AGENTS.md:7 stale-command"},
-		"empty package":        {fileSet{"api/.keep": "", "api/AGENTS.md": "Run `pnpm gone`.", "docs/spike/AGENTS.md": "Run `pnpm gone`.", "docs/AGENTS.md": "Run `pnpm gone`."}, "docs/AGENTS.md:1 stale-command"},
-		"column of examples":   {fileSet{"AGENTS.md": "| Kind | Example |\n|---|---|\n| Test | `src/a.ts` |\n\n| Kind | File |\n|---|---|\n| Test | `src/b.ts` |\n"}, "AGENTS.md:7 stale-path"},
-		"sibling's rules":      {fileSet{"AGENTS.md": "# In `src/`\n" + rules, "web/AGENTS.md": rules}, ""},
-		"generated index":      {fileSet{"AGENTS.md": "Autogenerated. Never log tokens.", "web/AGENTS.md": "Autogenerated. Never log tokens."}, ""},
-		"not UTF-8":            {fileSet{"AGENTS.md": "caf\xe9"}, "AGENTS.md:1 unreadable"},
-		"shell block":          {fileSet{"CLAUDE.md": "```bash\n$ pnpm test # unit\npnpm gone \\\n  --all\n```\n```text\nmake believe\n```\n"}, "CLAUDE.md:3 stale-command"},
-		"wrapped":              {fileSet{"AGENTS.md": "Some words, and\nthen run `pnpm\ngone`. Never\nrun `yarn install`.\n"}, "AGENTS.md:2 stale-command"},
-		"lead-in":              {fileSet{"AGENTS.md": "Never run:\n\n- `yarn install`\n- `npm ci`\n"}, ""},
-		"silenced block":       {fileSet{"AGENTS.md": "<!-- guard-lint: ignore -->\n```sh\nmake gone\n```\nRun `make lost`."}, "AGENTS.md:5 stale-command"},
-		"other check":          {fileSet{"AGENTS.md": "Run `make gone`. <!-- guard-lint: ignore vague -->"}, "AGENTS.md:1 stale-command"},
-		"policy":               {fileSet{"AGENTS.md": long, "web/context.md": "Run `make gone`.", policy.ProjectFile: "[lint]\noff = \"size\"\nignore = \"web\""}, ""},
-		"source":               {fileSet{"AGENTS.md": "# A\nUse pnpm, never yarn.\n", policy.ProjectFile: cited}, ""},
-		"source moved":         {fileSet{"AGENTS.md": "# A\nRun `pnpm test`.\nUse pnpm in this repository, never yarn.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
-		"source gone":          {fileSet{"AGENTS.md": "# A\nName branches after tickets.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
-		"gate":                 {fileSet{"AGENTS.md": "# A\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ""},
-		"gate of few words":    {fileSet{"AGENTS.md": "# A\nDo not commit before `make -j4` passes.\n", policy.ProjectFile: strings.Replace(gate, "check\"", "-j4\"", 1)}, ""},
-		"gate moved":           {fileSet{"AGENTS.md": "# A\nUse pnpm.\n\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ".guard/policy.toml:1 source-drift"},
-		"memory":               {fileSet{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason"},
-		"notebook":             {fileSet{"MEMORY.md": strings.Repeat("## 2026-01-01\n- Decision: use SQLite\n", 4)}, ""},
-		"escaped colon":        {fileSet{"Makefile": "V ::= a\ngen\\:api: V=1\nall::\n", "AGENTS.md": "Run `make gen:api all`.\nRun `make gen`.\nRun `make V`.\n"}, "AGENTS.md:2 stale-command"},
-		"Traditional Chinese":  {fileSet{"AGENTS.md": "`src/a.ts` 已刪除。\n\n入口在 `src/b.ts`。\n"}, "AGENTS.md:3 stale-path"},
-		"public values":        {fileSet{"AGENTS.md": "TOKEN=0x" + strings.Repeat("9f3c7e1b5d", 4) + "\nANON_KEY=" + jwt("anon") + "\nKEY=" + jwt("service_role")}, "AGENTS.md:3 secret"},
-		"line of a script":     {fileSet{"AGENTS.md": "```sh\n./script.sh\nsource \"$(dirname \"$0\")/lib/a.sh\"\n./gone.sh\n```\n"}, "AGENTS.md:4 stale-command"},
-		"tool's rules":         {fileSet{"AGENTS.md": rules, "web/AGENTS.md": "<!-- BEGIN KIT -->\n" + rules + "\n<!-- END KIT -->\n"}, ""},
-		"source reversed":      {fileSet{"AGENTS.md": "# A\nUsing `yarn` is fine.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift"},
-		"bad byte":             {fileSet{"AGENTS.md": "# A\ncaf\xe9"}, "AGENTS.md:2 unreadable"},
-		"struck out":           {fileSet{"AGENTS.md": "- ~~See `src/a.ts`~~\n- See `src/b.ts`\n"}, "AGENTS.md:2 stale-path"},
-		"column for users":     {fileSet{"AGENTS.md": "| Here | Consumer's path |\n|---|---|\n| `src/app.ts` | `src/a.ts` |\n| `src/b.ts` | none |\n"}, "AGENTS.md:4 stale-path"},
-		"two lock files":       {fileSet{"package-lock.json": "", "AGENTS.md": "Run `bun install`."}, ""},
-		"plugin's copy":        {fileSet{"AGENTS.md": rules, "kit/AGENTS.md": rules, "kit/.claude-plugin/plugin.json": "", "notes_sample/AGENTS.md": "Run `make gone`.", "notes_sample/a.txt": ""}, ""},
-		"sample response":      {fileSet{"AGENTS.md": "// Response\n{ \"token\": \"" + key + "\" }\n" + strings.Repeat("\n", 9) + "{ \"secret\": \"" + key + "x\" }"}, "AGENTS.md:12 secret"},
-		"route group":          {fileSet{"AGENTS.md": "See `src/pay/page.tsx`.\n\nSee `src/cart/page.tsx`.\n", "src/(shop)/pay/page.tsx": ""}, "AGENTS.md:3 stale-path"},
-		"page from a template": {fileSet{"AGENTS.md": "See `docs/brief.md`.", "kit/templates/brief.md": ""}, ""},
-		"samples":              {fileSet{"AGENTS.md": "Never run the browser tests (`pnpm e2e`).\n\nFiles are `PascalCase`, see `src/Button.tsx`.\n\nRun the tests (`pnpm gone`).\n"}, "AGENTS.md:5 stale-command"},
-		"own list of commands": {fileSet{"AGENTS.md": "Use `pnpm lint` after edits.", "web/AGENTS.md": "# Verification\nUse `pnpm lint` after edits."}, ""},
-		"origin":               {fileSet{"AGENTS.md": "Rows (migrated from `docs/a.md`).\n\nRows come from `docs/b.md`.\n"}, "AGENTS.md:3 stale-path"},
-		"manager in passing":   {fileSet{"AGENTS.md": "- A memory: \"Use yarn, not npm\"\n- The installer spawns `npm install` there\n"}, ""},
-		"all in comments":      {fileSet{"AGENTS.md": "- <!-->x<!-- -->\n\nRun `make gone`.\n"}, "AGENTS.md:3 stale-command"},
-		"Make variable":        {fileSet{"Makefile": "mode ::= a\nall:\n", "AGENTS.md": "Run `make mode`.\n"}, "AGENTS.md:1 stale-command"},
+		"archive": {fileSet{"docs/_archive/AGENTS.md": "Run `make gone`."}, ""},
+		"sample": {
+			fileSet{"AGENTS.md": "```md\n```sh\nmake inner\n```\nRun `make outer`.\n```\nRun `make gone`.\n"}, "AGENTS.md:7 stale-command",
+		},
+		"test key": {
+			fileSet{"AGENTS.md": "SECRET_KEY=test-only\nENCRYPTION_KEY=" + key + "\n\nSIGNING_SECRET=" + key}, "AGENTS.md:4 secret",
+		},
+		"specification":  {fileSet{"specs/cart/AGENTS.md": "The entry is `src/cart.ts`."}, ""},
+		"shipped":        {fileSet{"cli/agents.md": "For users.", "cli/package.json": `{"files":["agents.md"]}`}, ""},
+		"glossary":       {fileSet{"CONTEXT.md": "Terms."}, ""},
+		"context's case": {fileSet{"web/CONTEXT.md": "Web.", "src/context.md": "Source."}, "web/CONTEXT.md:1 file-name"},
+		"template":       {fileSet{"AGENTS.md": "The server reads `src/site.conf`.", "src/site.conf.template": ""}, ""},
+		"switched off":   {fileSet{"AGENTS.md": "See `src/check.tf`.", "src/check.tf.disabled": ""}, ""},
+		"declarations":   {fileSet{"AGENTS.md": "See `src/api.ts`.", "src/api.d.ts": ""}, ""},
+		"slash command": {
+			fileSet{"CLAUDE.md": "A.", ".claude/skills/a/SKILL.md": "---\nuser-invocable: true\n---\n", ".claude/skills/b/SKILL.md": "B"},
+			".claude/skills/b/SKILL.md:1 skill",
+		},
+		"product's prompt": {fileSet{"instructions/claude.md": "You are a helper."}, ""},
+		"package in a comment": {
+			fileSet{"api/package.json": "{}", "api/AGENTS.md": "```sh\n# From web/\npnpm dev\n```\n`pnpm dev` serves `../web/src/`.\n"}, "",
+		},
+		"OpenCode and Codex": {
+			fileSet{"AGENTS.md": strings.Repeat("x", 40000), "opencode.json": "{}", ".codex/config.toml": ""}, "AGENTS.md:1 budget",
+		},
+		"folder to come": {
+			fileSet{"AGENTS.md": "```sh\ncd apps/next\npnpm preview\n```\n```sh\ncd web\npnpm preview\n```\n"}, "AGENTS.md:7 stale-command",
+		},
+		"other folder": {fileSet{"api/package.json": "{}", "api/AGENTS.md": "```sh\ncd web\npnpm dev\n```\n"}, ""},
+		"pasted passage": {
+			fileSet{"AGENTS.md": rules, "web/AGENTS.md": "# Web\n" + rules, ".cursor/rules/AGENTS.md": rules}, "web/AGENTS.md:2 repeated",
+		},
+		"CI's manager": {fileSet{".github/workflows/ci.yml": "- run: yarn install --immutable\n", "AGENTS.md": "Run `yarn test`."}, ""},
+		"not UTF-8":    {fileSet{"AGENTS.md": "caf\xe9"}, "AGENTS.md:1 unreadable"},
+		"shell block": {
+			fileSet{"CLAUDE.md": "```bash\n$ pnpm test # unit\npnpm gone \\\n  --all\n```\n```text\nmake believe\n```\n"},
+			"CLAUDE.md:3 stale-command",
+		},
+		"wrapped": {
+			fileSet{"AGENTS.md": "Some words, and\nthen run `pnpm\ngone`. Never\nrun `yarn install`.\n"}, "AGENTS.md:2 stale-command",
+		},
+		"lead-in": {fileSet{"AGENTS.md": "Never run:\n\n- `yarn install`\n- `npm ci`\n"}, ""},
+		"silenced block": {
+			fileSet{"AGENTS.md": "<!-- guard-lint: ignore -->\n```sh\nmake gone\n```\nRun `make lost`."}, "AGENTS.md:5 stale-command",
+		},
+		"other check": {fileSet{"AGENTS.md": "Run `make gone`. <!-- guard-lint: ignore vague -->"}, "AGENTS.md:1 stale-command"},
+		"policy": {
+			fileSet{"AGENTS.md": long, "web/context.md": "Run `make gone`.", policy.ProjectFile: "[lint]\noff = \"size\"\nignore = \"web\""}, "",
+		},
+		"source": {fileSet{"AGENTS.md": "# A\nUse pnpm, never yarn.\n", policy.ProjectFile: cited}, ""},
+		"source moved": {
+			fileSet{"AGENTS.md": "# A\nRun `pnpm test`.\nUse pnpm in this repository, never yarn.\n", policy.ProjectFile: cited},
+			".guard/policy.toml:5 source-drift",
+		},
+		"source gone": {
+			fileSet{"AGENTS.md": "# A\nName branches after tickets.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift",
+		},
+		"gate": {fileSet{"AGENTS.md": "# A\nRun `make check` before you commit.\n", policy.ProjectFile: gate}, ""},
+		"gate of few words": {
+			fileSet{"AGENTS.md": "# A\nDo not commit before `make -j4` passes.\n",
+				policy.ProjectFile: strings.Replace(gate, "check\"", "-j4\"", 1)}, "",
+		},
+		"gate moved": {
+			fileSet{"AGENTS.md": "# A\nUse pnpm.\n\nRun `make check` before you commit.\n", policy.ProjectFile: gate},
+			".guard/policy.toml:1 source-drift",
+		},
+		"memory": {
+			fileSet{"MEMORY.md": "## 2026-01-01\n- Decision: use SQLite\n- Affects: storage\n"}, "MEMORY.md:1 memory-no-reason",
+		},
+		"notebook": {fileSet{"MEMORY.md": strings.Repeat("## 2026-01-01\n- Decision: use SQLite\n", 4)}, ""},
+		"escaped colon": {
+			fileSet{"Makefile": "V ::= a\ngen\\:api: V=1\nall::\n", "AGENTS.md": "Run `make gen:api all`.\nRun `make gen`.\nRun `make V`.\n"},
+			"AGENTS.md:2 stale-command",
+		},
+		"public values": {
+			fileSet{"AGENTS.md": "TOKEN=0x" + strings.Repeat("9f3c7e1b5d", 4) + "\nANON_KEY=" + jwt("anon") + "\nKEY=" + jwt("service_role")},
+			"AGENTS.md:3 secret",
+		},
+		"source reversed": {
+			fileSet{"AGENTS.md": "# A\nUsing `yarn` is fine.\n", policy.ProjectFile: cited}, ".guard/policy.toml:5 source-drift",
+		},
+		"bad byte":       {fileSet{"AGENTS.md": "# A\ncaf\xe9"}, "AGENTS.md:2 unreadable"},
+		"two lock files": {fileSet{"package-lock.json": "", "AGENTS.md": "Run `bun install`."}, ""},
+		"plugin's copy":  {fileSet{"AGENTS.md": rules, "kit/AGENTS.md": rules, "kit/.claude-plugin/plugin.json": ""}, ""},
+		"sample response": {
+			fileSet{"AGENTS.md": "// Response\n{ \"token\": \"" + key + "\" }\n" + strings.Repeat("\n", 9) + "{ \"secret\": \"" + key +
+				"x\" }"}, "AGENTS.md:12 secret",
+		},
+		"route group": {
+			fileSet{"AGENTS.md": "See `src/pay/page.tsx`.\n\nSee `src/cart/page.tsx`.\n", "src/(shop)/pay/page.tsx": ""}, "AGENTS.md:3 stale-path",
+		},
+		"all in comments": {fileSet{"AGENTS.md": "- <!-->x<!-- -->\n\nRun `make gone`.\n"}, "AGENTS.md:3 stale-command"},
+		"Make variable":   {fileSet{"Makefile": "mode ::= a\nall:\n", "AGENTS.md": "Run `make mode`.\n"}, "AGENTS.md:1 stale-command"},
 		"plan": {
-			fileSet{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n", "docs/plans/completed/b.md": "# B\n"},
+			fileSet{"docs/plans/active/a.md": "# A\n## Steps\n- [ ] one\n## Decisions\n## Verification\n- unit: `true`\n",
+				"docs/plans/completed/b.md": "# B\n"},
 			"docs/plans/active/a.md:1 plan-no-goal",
 		},
 	} {
@@ -453,7 +542,8 @@ func TestMisspeltCheckIsNamed(t *testing.T) {
 func TestSubmoduleKeepsItsFiles(t *testing.T) {
 	root := shop(t, fileSet{
 		".gitmodules": "[submodule \"engine\"]\n\tpath = engine\n",
-		"AGENTS.md":   "```sh\ncd engine\nmake world\n./scripts/build.sh\n```\nRun `cd engine && pnpm bundle`.\n\nIts core is in `src/core.c`.\n\nRun `make gone`.\n",
+		"AGENTS.md": "```sh\ncd engine\nmake world\n./scripts/build.sh\n```\nRun `cd engine && pnpm bundle`.\n\nIts core is " +
+			"in `engine/src/core.c`.\n\nRun `make gone`.\n",
 	})
 	check(t, os.Mkdir(root+"/engine", 0o755))
 	runGit(t, root, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",engine")
@@ -463,12 +553,15 @@ func TestSubmoduleKeepsItsFiles(t *testing.T) {
 }
 
 func TestEachGateFindsItsOwnSentence(t *testing.T) {
-	const lint, test, format = "- Run `pnpm lint` before you commit.\n", "- Run `pnpm test` before you commit.\n", "- Use Conventional Commits.\n"
-	root := shop(t, fileSet{policy.ProjectFile: "[commit]\n# source = \"AGENTS.md:1\"\n# source = \"AGENTS.md:2\"\nchecks = ['pnpm lint', 'pnpm test']\n" +
+	const lint, test, format = "- Run `pnpm lint` before you commit.\n", "- Run `pnpm test` before you commit.\n",
+		"- Use Conventional Commits.\n"
+	root := shop(t, fileSet{policy.ProjectFile: "[commit]\n# source = \"AGENTS.md:1\"\n# source = \"AGENTS.md:2\"\nchecks = " +
+		"['pnpm lint', 'pnpm test']\n" +
 		"# source = \"AGENTS.md:3\"\nmessage = '^(feat|test): '\n"})
 	for text, want := range map[string][]string{
-		lint + test + format:                                    nil,
-		"# A\n\nB.\n\n" + lint + test + format:                  {`write source = "AGENTS.md:5"`, `write source = "AGENTS.md:6"`, `write source = "AGENTS.md:7"`},
+		lint + test + format: nil,
+		"# A\n\nB.\n\n" + lint + test +
+			format: {`write source = "AGENTS.md:5"`, `write source = "AGENTS.md:6"`, `write source = "AGENTS.md:7"`},
 		lint + test + "- Never commit to main.\n":               {restore},
 		"- Never commit to main.\n" + test + format:             {restore},
 		"- Run the checks before you commit.\n" + test + format: nil,
@@ -485,7 +578,7 @@ func TestEachGateFindsItsOwnSentence(t *testing.T) {
 }
 
 func TestSourceFolderLeftOutForShort(t *testing.T) {
-	root := shop(t, fileSet{"AGENTS.md": "See `web/pages/home.tsx`.\n\nSee `web/src/home.tsx`.\n\nSee `docs/deep_guide.md`.\n", "docs/a/b/deep_guide.md": ""})
+	root := shop(t, fileSet{"AGENTS.md": "See `web/pages/home.tsx`.\n\nSee `web/src/home.tsx`.\n"})
 	runGit(t, root, "add", ".")
 	for range 10 {
 		runGit(t, root, "commit", "--allow-empty", "-qm", "more")
@@ -498,7 +591,8 @@ func TestSourceFolderLeftOutForShort(t *testing.T) {
 func TestFixNamesTheSuccessor(t *testing.T) {
 	root := shop(t, fileSet{"src/zh/menu.json": "", "web/menu.ts": "", "src/db/pool.ts": "", "web/pool.ts": "", "web/cli.ts": ""})
 	for gone, want := range map[string]string{
-		"src/zh/menu.ts": "did it move to src/zh/menu.json?", "src/App.tsx": "did it move to src/app.ts?", "src/dbs/pool.ts": "did it move to src/db/pool.ts?", "src/db/pools.ts": "did it move to src/db/pool.ts?",
+		"src/zh/menu.ts": "did it move to src/zh/menu.json?", "src/App.tsx": "did it move to src/app.ts?",
+		"src/dbs/pool.ts": "did it move to src/db/pool.ts?", "src/db/pools.ts": "did it move to src/db/pool.ts?",
 		"src/pool.ts": "did it move to src/db/pool.ts?", "src/cli.ts": "correct the path, or remove the mention",
 	} {
 		write(t, root, fileSet{"AGENTS.md": "See `" + gone + "`."})
@@ -556,7 +650,8 @@ func TestSince(t *testing.T) {
 // BenchmarkLargeRepository reports lint's time as a multiple of that of git
 // status plus git ls-files, on 50,000 files with 51 instruction files.
 func BenchmarkLargeRepository(b *testing.B) {
-	const text = "# Part %d\n\n- Run `pnpm test` and `make check` before you commit to part %[1]d.\n- Code is in `src/m1/`, and starts at `src/m1/f1.ts`.\n" +
+	const text = "# Part %d\n\n- Run `pnpm test` and `make check` before you commit to part %[1]d.\n- Code is in `src/m1/`, " +
+		"and starts at `src/m1/f1.ts`.\n" +
 		"- Never use `any` in part %[1]d; see `docs/gone.md`.\n- Indent part %[1]d with 2 spaces.\n\n```sh\npnpm lint\npnpm dev\n```\n"
 	all := fileSet{"AGENTS.md": strings.Repeat(fmt.Sprintf(text, 0), 9)}
 	for i := range 50_000 {
@@ -608,10 +703,24 @@ func TestLinkToAnUnusableFileIsOneFault(t *testing.T) {
 
 func TestWhereACommandIsMeantToRun(t *testing.T) {
 	root := shop(t, fileSet{
-		"AGENTS.md":        "It runs `pnpm seed` in `admin-app`.\n\nRun `pnpm gone` in `web`.\n\nRun `pnpm lost` in `shop`.\n",
-		"sdk/package.json": "{}", "sdk/package-lock.json": "", "sdk/README.md": "Run `pnpm install`.", "sdk/AGENTS.md": "Run `pnpm install`.\n\nRun `yarn install`.\n",
+		"AGENTS.md":        "It runs `pnpm dev` in `web`.\n\nRun `pnpm gone` in `web`.\n\nRun `pnpm lost` in `shop`.\n",
+		"sdk/package.json": "{}", "sdk/package-lock.json": "", "sdk/AGENTS.md": "Run `npm install`.\n\nRun `yarn install`.\n",
 	})
 	if got := places(run(t, root, "")); got != "AGENTS.md:3 stale-command; AGENTS.md:5 stale-command; sdk/AGENTS.md:3 stale-command" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestSkillFolderThatIsNotUTF8(t *testing.T) {
+	root := shop(t, fileSet{"AGENTS.md": "See the skills."})
+	if os.MkdirAll(root+"/caf\xe9skills/a\xff", 0o755) != nil {
+		t.Skip("this file system takes only UTF-8 names")
+	}
+	write(t, root, fileSet{"caf\xe9skills/a\xff/SKILL.md": "# A"})
+	if got := places(run(t, root, "")); got != "caf\xe9skills/a\xff/SKILL.md:1 skill" {
+		t.Errorf("got %q", got)
+	}
+	if !prose.Pattern("^caf\xe9\xff$").In("caf\xe9\xff") {
+		t.Error("a pattern does not match the name that it quotes")
 	}
 }

@@ -1,20 +1,19 @@
 package lint
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/wording"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
-	"guard/recorder/notes/prose"
 )
 
 // chains finds what Codex would not load, in each folder that adds to the chain.
-func (l *linter) chains(ctx context.Context) {
+func (l *linter) chains() {
 	settings, reader := chain.Committed(l.Project.Root), document.Reader{Project: l.Project}
 	var cuts []Finding
 	for _, file := range l.files {
@@ -30,38 +29,11 @@ func (l *linter) chains(ctx context.Context) {
 		case link.Blank():
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
-		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.forOpenCode() && !l.travels(file, settings):
-			if !l.borne(ctx, file, resolved.Files[:at+1], settings.Budget) {
-				cuts = append(cuts, l.cut(link, settings))
-			}
+		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.travels(file, settings):
+			cuts = append(cuts, l.cut(link, settings))
 		}
 	}
-	l.findings = append(l.findings, crowded(slices.DeleteFunc(cuts, l.silenced))...)
-}
-
-// borne reports whether the project has lived with a cut that costs it little.
-// The file is the last of the chain.
-func (l *linter) borne(ctx context.Context, file *tree.Instructions, files []chain.File, budget int) bool {
-	last := files[len(files)-1]
-	// The last tenth of a budget holds a folder's closing notes.
-	nested, slight := file.Dir != ".", (len(last.Text)-last.Loaded)*10 < budget
-	if nested && l.beyondCodex(file) {
-		return l.longCut(ctx, "HEAD", files, budget)
-	}
-	return slight && (nested || !l.usesCodex()) && l.longCut(ctx, tree.Settled, files, budget)
-}
-
-// crowded makes one finding of many cuts, whose cause is the files above them.
-func crowded(cuts []Finding) []Finding {
-	if len(cuts) <= mostRepeats {
-		return cuts
-	}
-	var others []string
-	for _, f := range cuts[1:] {
-		others = append(others, fmt.Sprintf("%s:%d", f.File, f.Line))
-	}
-	cuts[0].Message += "; the budget also ends at " + strings.Join(others, ", ")
-	return cuts[:1]
+	l.findings = append(l.findings, l.gathered(cuts, "the budget also ends at")...)
 }
 
 // travels reports whether a file is meant to be the root of other projects: its
@@ -74,29 +46,6 @@ func (l *linter) travels(file *tree.Instructions, settings chain.Settings) bool 
 func (l *linter) shipped(name string) bool {
 	dir := path.Dir(name)
 	return dir != "." && strings.Contains(l.tree.Text(path.Join(dir, "package.json")), `"`+path.Base(name)+`"`)
-}
-
-// beyondCodex reports whether Codex is unlikely ever to start in a nested file's
-// folder or below, the only places where it loads the file: the folder holds reading
-// matter or a tool's settings, or the project is set up for other agents only.
-func (l *linter) beyondCodex(file *tree.Instructions) bool {
-	others := []string{tree.Claude, ".claude", "GEMINI.md", ".gemini", ".cursor", ".cursorrules", ".factory", ".github/copilot-instructions.md"}
-	elsewhere := slices.ContainsFunc(others, l.tree.Exists) || slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
-		return f.Dir == "." && prose.Words("claude|opencode|cursor|copilot|gemini").In(strings.ToLower(f.Text))
-	})
-	return elsewhere && !l.usesCodex() || tree.Within("docs", file.Dir) || file.InToolFolder()
-}
-
-func (l *linter) usesCodex() bool {
-	return l.tree.Exists(".codex") || slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
-		return f.Dir == "." && strings.Contains(strings.ToLower(f.Text), "codex")
-	})
-}
-
-// forOpenCode reports whether the project is set up for OpenCode and shows no
-// sign of Codex, whose budget it then need not fit.
-func (l *linter) forOpenCode() bool {
-	return slices.ContainsFunc([]string{"opencode.json", "opencode.jsonc", ".opencode"}, l.tree.Exists) && !l.usesCodex()
 }
 
 func (l *linter) hidden(file chain.File) {
@@ -131,7 +80,7 @@ func (l *linter) cut(file chain.File, settings chain.Settings) Finding {
 		lost = fmt.Sprintf("the end of line %d is lost", first)
 	}
 	if len(titles) > 0 {
-		lost += ", with " + some(titles)
+		lost += ", with " + wording.Few(titles, listed)
 	}
 	var below []string
 	for _, other := range l.files {
@@ -140,16 +89,9 @@ func (l *linter) cut(file chain.File, settings chain.Settings) Finding {
 		}
 	}
 	if len(below) > 0 {
-		lost += "; so is all of " + some(below)
+		lost += "; so is all of " + wording.Few(below, listed)
 	}
-	return Finding{file.Name, first, "budget", Error, fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", settings.Budget, lost),
+	message := fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", settings.Budget, lost)
+	return Finding{file.Name, first, "budget", Error, message,
 		"shorten this file or those above it, or raise project_doc_max_bytes in .codex/config.toml"}
-}
-
-func some(items []string) string {
-	const shown = 5
-	if len(items) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
-	}
-	return strings.Join(items, ", ")
 }

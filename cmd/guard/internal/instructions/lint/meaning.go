@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/recorder/notes/prose"
@@ -40,7 +40,8 @@ func reversal(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
 		}
 		for _, c := range s.Clauses() {
 			// "Use X with care" is not against a rule that only asks or warns.
-			if !c.Negative && (c.Permits() || c.Uses() && (c.Tail == "" || rule.Action == policy.Deny)) && slices.Contains(stopped, c.Objects[0].Text) {
+			if !c.Negative && (c.Permits() || c.Uses() && (c.Tail == "" || rule.Action == policy.Deny)) &&
+				slices.Contains(stopped, c.Objects[0].Text) {
 				return drift{problem: "which now allows " + c.Objects[0].Text, fix: "drop the rule, or forbid that again"}
 			}
 		}
@@ -57,7 +58,8 @@ func otherBan(o origin, sentences []*prose.Sentence, rule policy.Rule) drift {
 	if bans := forbidding(sentences, rule); len(bans) > 0 {
 		return o.among(bans)
 	}
-	return drift{problem: "which now forbids " + strings.Join(banned(cited...), ", ") + ", and the rule does not stop that", fix: "make the rule match the instruction, or drop it"}
+	return drift{problem: "which now forbids " + strings.Join(banned(cited...), ", ") + ", and the rule does not stop that",
+		fix: "make the rule match the instruction, or drop it"}
 }
 
 // bansOnlyOthers reports whether each of a sentence's bans names things of the kind
@@ -67,7 +69,9 @@ func bansOnlyOthers(s *prose.Sentence, rule policy.Rule) bool {
 	for _, c := range s.Clauses() {
 		// A pattern for code is too free to compare with a term, unless the rule quotes one.
 		sameKind := len(quoted) > 0 || len(rule.Command) > 0 && c.Uses() ||
-			len(rule.Command) == 0 && rule.Adds == nil && !c.Uses() && slices.ContainsFunc(c.Objects, func(t prose.Term) bool { return strings.Contains(t.Text, "/") })
+			len(rule.Command) == 0 && rule.Adds == nil && !c.Uses() && slices.ContainsFunc(c.Objects, func(t prose.Term) bool {
+				return strings.Contains(t.Text, "/")
+			})
 		if c.Negative && (len(c.Objects) == 0 || !sameKind) {
 			return false
 		}
@@ -94,7 +98,7 @@ func stops(rule policy.Rule, term string) bool {
 		return true
 	}
 	commands, _ := shell.Analyze(term, shell.Context{Dir: "/"})
-	return tree.Matches(rule.Path, name) && rule.Adds == nil || slices.ContainsFunc(rule.Command, func(pattern shell.Pattern) bool {
+	return glob.Covers(rule.Path, name) && rule.Adds == nil || slices.ContainsFunc(rule.Command, func(pattern shell.Pattern) bool {
 		return slices.ContainsFunc(commands, pattern.Matches)
 	})
 }

@@ -1,18 +1,16 @@
 package lint
 
 import (
-	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
 	"guard/proxy/briefing/chain"
-	"guard/recorder/notes/document"
 )
 
 // names finds files that no agent reads, since their names are only nearly right.
-func (l *linter) names(ctx context.Context) {
+func (l *linter) names() {
 	fallbacks := chain.Committed(l.Project.Root).Fallbacks
 	for _, name := range l.tree.Files {
 		if len(name) < 3 || !strings.EqualFold(name[len(name)-3:], ".md") {
@@ -30,21 +28,19 @@ func (l *linter) names(ctx context.Context) {
 		switch {
 		case right == tree.Skill && path.Base(path.Dir(dir)) != "skills", right != tree.Skill && l.tree.Page(name):
 			continue
-		case base == "AGENT.md" && l.tree.Exists(right), dir != "." && right == chain.Standard && l.tree.Exists(path.Join(dir, tree.Claude)):
-			// The folder has its instructions, and this is another tool's file or a page about agents.
+		case l.shipped(name), (base == "AGENT.md" || dir != ".") && right == chain.Standard && l.tree.Exists(path.Join(dir, tree.Claude)):
 			continue
-		case l.shipped(name):
+		case base == "AGENT.md" && l.tree.Exists(right):
+			// The folder has its instructions, and this is another tool's file.
 			continue
-		case base == "AGENT.md" && l.tree.Exists(tree.Claude) && l.longStood(ctx, name, 1):
-			// It has long been a page beside the real instructions.
-			continue
-		case right == tree.Context && (l.mentioned(base) || base == "CONTEXT.md" && len(l.tree.Named(right)) == 0 || dir == "." && document.CountLines(l.tree.Text(name)) > longGuide):
+		case right == tree.Context && (l.mentioned(base) || len(l.tree.Named(right)) == 0 && (base == "CONTEXT.md" || dir == ".")):
 			// CONTEXT.md is also a convention of its own, for a glossary or a hand-over.
 			continue
 		case right == tree.Context:
 			severity = Warning
 		}
-		l.add(severity, "file-name", name, 1, "agents look for "+right+", and do not find "+base+" by that name", "git mv it to "+path.Join(dir, right))
+		l.add(severity, "file-name", name, 1, "agents look for "+right+", and do not find "+base+" by that name",
+			"git mv it to "+path.Join(dir, right))
 	}
 }
 

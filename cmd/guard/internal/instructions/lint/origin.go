@@ -45,12 +45,14 @@ const restore = "point source at the instruction, write that again, or drop the 
 
 func (o origin) movedTo(line int) drift {
 	source := fmt.Sprintf("%s:%d", o.file, line)
-	return drift{fmt.Sprintf("but its instruction is now on line %d", line), fmt.Sprintf("write source = %q, or run guard lint --fix", source), source}
+	return drift{fmt.Sprintf("but its instruction is now on line %d", line),
+		fmt.Sprintf("write source = %q, or run guard lint --fix", source), source}
 }
 
 // mayBeAt is for a likeness too weak to act on unasked.
 func (o origin) mayBeAt(line int) drift {
-	return drift{problem: fmt.Sprintf("but its instruction may now be on line %d", line), fix: fmt.Sprintf(`if so, write source = "%s:%d"`, o.file, line)}
+	return drift{problem: fmt.Sprintf("but its instruction may now be on line %d", line),
+		fix: fmt.Sprintf(`if so, write source = "%s:%d"`, o.file, line)}
 }
 
 // among is certain only where one sentence alone could be the instruction.

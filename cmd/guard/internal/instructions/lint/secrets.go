@@ -71,13 +71,15 @@ func scrambled(value string) bool {
 func madeUp(before, after string) bool {
 	const words = `(?i:test|dummy|fake|example|sample|测试|示例)`
 	const sample prose.Pattern = `(?i:request|response|example|\bPOST /|请求|响应|示例).*(?:\n.*){0,8}"[a-z]\w*": *"$`
-	return sample.In(before) || prose.Pattern(`^.*(?:#|//).*`+words).In(after) || prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
+	return sample.In(before) || prose.Pattern(`^.*(?:#|//).*`+words).In(after) ||
+		prose.Pattern(`(?i:key|secret)\w*=["']?`+words+`.*\n.*$`).In(before)
 }
 
 // chosenPassword reports whether a value is a password that a person chose, and
 // not one of the stock ones for a local database or a seeded account.
 func chosenPassword(kind, value, after string) bool {
-	const stock prose.Pattern = `(?i)p[a@]ss|pwd|secret|test|demo|admin|user|dev|local|example|sample|your|change|str[o0]ng|s[e3]cr[e3]t|s[e3]cur[e3]|123|xxx|\.\.\.|[\s${<]\w*[}>]|\s`
+	const stock prose.Pattern = `(?i)p[a@]ss|pwd|secret|test|demo|admin|user|dev|local|example|sample|your|change|str[o0]ng|` +
+		`s[e3]cr[e3]t|s[e3]cur[e3]|123|xxx|\.\.\.|[\s${<]\w*[}>]|\s`
 	const server prose.Pattern = `^@[\w-]+(?:\.[\w-]+)+`
 	const local prose.Pattern = `(?i)^@(?:127\.|0\.0\.)|local|example|docker|host|your|xxx|\.test\b`
 	if len(value) < 8 || !prose.Pattern(`(?i)pass|pwd`).In(kind) || stock.In(value) || !prose.Pattern(`\d.*\pL|\pL.*\d`).In(value) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/files/glob"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/prose"
 )
@@ -19,7 +19,7 @@ func Checks() []string {
 }
 
 func (l *linter) silenced(f Finding) bool {
-	if slices.Contains(l.Policy.Lint.Off, f.Check) || tree.Matches(l.Policy.Lint.Ignore, f.File) {
+	if slices.Contains(l.Policy.Lint.Off, f.Check) || glob.Covers(l.Policy.Lint.Ignore, f.File) {
 		return true
 	}
 	return slices.ContainsFunc(l.silencers(f), func(checks []string) bool { return len(checks) == 0 || slices.Contains(checks, f.Check) })

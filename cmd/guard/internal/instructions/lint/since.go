@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/recorder/notes/prose"
 )
 
@@ -29,12 +31,12 @@ func (l *linter) since(ctx context.Context) error {
 	}
 	l.staleContexts(changed)
 	for _, part := range l.Policy.Commit.Parts {
-		cause := slices.IndexFunc(changed, func(name string) bool { return tree.Matches(part.Changed, name) })
+		cause := slices.IndexFunc(changed, func(name string) bool { return glob.Covers(part.Changed, name) })
 		if cause < 0 || part.Origin.Layer != policy.Project {
 			continue
 		}
 		for _, companion := range part.Also {
-			if !slices.ContainsFunc(changed, func(name string) bool { return tree.Matches([]string{companion}, name) }) {
+			if !slices.ContainsFunc(changed, func(name string) bool { return glob.Covers([]string{companion}, name) }) {
 				l.add(Error, "companion", part.Origin.File, part.Origin.Line,
 					fmt.Sprintf("%s changed since %s, and %s did not", changed[cause], l.Since, companion), "update "+companion)
 			}
@@ -47,16 +49,16 @@ func (l *linter) changed(ctx context.Context) ([]string, error) {
 	if !l.Project.IsRepository() {
 		return nil, errors.New("--since needs a git repository")
 	}
-	commit, err := l.Project.Git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", l.Since+"^{commit}").Output()
+	commit, err := l.Project.Command(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", l.Since+"^{commit}").Line()
 	if err != nil {
 		return nil, revisionError(l.Since)
 	}
-	l.base = strings.TrimSpace(string(commit))
-	changed, err := l.tree.List(ctx, "diff", "--name-only", "--no-renames", "-z", l.base, "--")
+	l.base = commit
+	changed, err := l.Project.Command(ctx, "diff", "--name-only", "--no-renames", "-z", l.base, "--").NoTimeout().List()
 	if err != nil {
 		return nil, err
 	}
-	added, err := l.tree.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	added, err := l.Project.Command(ctx, "ls-files", "-z", "--others", "--exclude-standard").NoTimeout().List()
 	return append(changed, added...), err
 }
 
@@ -86,10 +88,7 @@ func (l *linter) staleContexts(changed []string) {
 		if len(names) == 0 || slices.Contains(changed, file) {
 			continue
 		}
-		what := names[0]
-		if len(names) > 1 {
-			what += fmt.Sprintf(" and %d more", len(names)-1)
-		}
-		l.add(Error, "context-stale", file, 1, fmt.Sprintf("%s changed since %s, and this file did not", what, l.Since), "bring it up to date with the change")
+		l.add(Error, "context-stale", file, 1, fmt.Sprintf("%s changed since %s, and this file did not", wording.Few(names, 1), l.Since),
+			"bring it up to date with the change")
 	}
 }

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,10 +14,9 @@ import (
 // skills finds those that lack a name or a description. Where a folder has
 // many, they were all made one way, and are one finding.
 func (l *linter) skills() {
-	const most = 3
 	folders := map[string][]Finding{}
 	for _, file := range l.files {
-		if file.Base != tree.Skill || file.Fault != nil || file.Copy || prose.Pattern(`(?:^|/)_*(?:examples?|tests?)_*/`).In(file.Name) {
+		if file.Base != tree.Skill || file.Fault != nil || file.Copy {
 			continue
 		}
 		front, _ := document.SplitFrontMatter(file.Text)
@@ -26,48 +24,29 @@ func (l *linter) skills() {
 		if len(lacking) == 0 || l.canLack(file, lacking) {
 			continue
 		}
-		f := Finding{file.Name, 1, "skill", Warning, "the skill has no " + strings.Join(lacking, " or ") + ", which the Agent Skills format requires: some agents skip such a skill",
-			"start the file with front matter: ---, name: …, description: …, ---"}
-		if !l.silenced(f) {
-			folders[path.Dir(file.Dir)] = append(folders[path.Dir(file.Dir)], f)
-		}
+		message := "the skill has no " + strings.Join(lacking, " or ") +
+			", which the Agent Skills format requires: some agents skip such a skill"
+		f := Finding{file.Name, 1, "skill", Warning, message, "start the file with front matter: ---, name: …, description: …, ---"}
+		folders[path.Dir(file.Dir)] = append(folders[path.Dir(file.Dir)], f)
 	}
 	for _, found := range folders {
-		if len(found) > most {
-			var others []string
-			for _, f := range found[1:] {
-				others = append(others, path.Base(path.Dir(f.File)))
-			}
-			found = found[:1]
-			found[0].Message += "; one or both are also missing from " + some(others)
-		}
-		l.findings = append(l.findings, found...)
+		l.findings = append(l.findings, l.gathered(found, "one or both are also missing from")...)
 	}
 }
 
 // canLack reports whether whatever reads a skill does without these keys.
 func (l *linter) canLack(file *tree.Instructions, keys []string) bool {
 	claudeOnly, inPlugin := l.forClaudeAlone(file), l.tree.IsDir(path.Join(file.Dir, "../../.claude-plugin"))
-	// No agent looks so deep, and a program's own loader has its own format.
-	buried := (strings.Count(file.Dir, "/") > 2 || prose.Pattern(`(?:builtin|built-in|bundled|default)[-_]skills/`).In(file.Dir)) && !inPlugin && !prose.Pattern(`(?:^|/)\.|^skills/`).In(file.Dir)
 	switch {
 	case claudeOnly && declares(file, "user-invocable", "disable-model-invocation", "argument-hint"):
 		// A slash command is called by its folder's name, and not chosen by a description.
 		return true
 	case len(keys) == 1:
 		// Claude Code takes the folder's name, and no other agent reads its plugins.
-		return keys[0] == "name" && (claudeOnly || inPlugin || buried)
+		return keys[0] == "name" && (claudeOnly || inPlugin)
 	}
 	// Unless it has a folder of its own among skills, a file with neither is an index or a manual.
-	return buried || !prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir)) || sourceFolder.In(file.Dir) || l.readByPath(file)
-}
-
-// readByPath reports whether the instructions send their reader to a skill that
-// lies where no agent would look for one.
-func (l *linter) readByPath(skill *tree.Instructions) bool {
-	return skill.Dir[0] != '.' && slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
-		return f.Base != tree.Skill && prose.Pattern(`(?:^|[^\w/])(?:\./)?`+regexp.QuoteMeta(path.Dir(skill.Dir))+`/\S+/SKILL\.md`).In(f.Text)
-	})
+	return !prose.Pattern(`(?:^|/)(?:[^/]*skills|skill)(?:/|$)`).In(path.Dir(file.Dir))
 }
 
 // forClaudeAlone reports whether a skill is in Claude Code's folder, in a project
@@ -77,19 +56,11 @@ func (l *linter) forClaudeAlone(file *tree.Instructions) bool {
 	return strings.HasPrefix(file.Name, ".claude/") && (apart || l.tree.Exists(tree.Claude) && !l.tree.Exists(chain.Standard))
 }
 
-// installed reports whether a file is someone else's skill, which an update
-// would overwrite, so that its text is not for this project to mend.
+// installed reports whether a file is someone else's skill, which an update would overwrite.
 func (l *linter) installed(file *tree.Instructions) bool {
-	if file.Base != tree.Skill {
-		return false
-	}
-	// Nobody writes so many for one project.
-	const library = 100
-	published := declares(file, "license", "origin", "source", "author", "metadata")
-	if !prose.Pattern(`(?:^|/)\.`).In(file.Dir) {
-		return published && len(l.tree.Named(tree.Skill)) > library
-	}
-	return published || strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`)
+	locked := strings.Contains(l.tree.Text("skills-lock.json"), `"`+path.Base(file.Dir)+`"`)
+	return file.Base == tree.Skill && strings.Contains("/"+file.Dir, "/.") &&
+		(locked || declares(file, "license", "origin", "source", "author", "metadata"))
 }
 
 func declares(file *tree.Instructions, keys ...string) bool {
@@ -109,17 +80,11 @@ func (l *linter) portable(file *tree.Instructions) bool {
 	// Most skills are copied in with no mark of it. One that was written here
 	// cannot go on for long without naming this project's files.
 	const short, telling = 30, 2
-	return document.CountLines(file.Text) > short && l.ownFiles(file) < telling
-}
-
-// ownFiles counts the project's paths that a text names. Those as common as
-// README.md or src/components tell nothing.
-func (l *linter) ownFiles(file *tree.Instructions) int {
 	own := map[string]bool{}
 	for _, name := range prose.Pattern(`[\w.-]+(?:/[\w.-]+)+[./]\w[\w-]*`).Regexp().FindAllString(file.Text, -1) {
 		if name = path.Clean(name); name[0] != '.' && l.tree.Exists(name) {
 			own[name] = true
 		}
 	}
-	return len(own)
+	return document.CountLines(file.Text) > short && len(own) < telling
 }

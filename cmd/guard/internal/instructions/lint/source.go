@@ -67,7 +67,9 @@ func (l *linter) ruleDrift(o origin, sentences []*prose.Sentence, rule policy.Ru
 		case o.covers(s):
 			// A rule may quote a sentence that has no telling word, such as "No `any`".
 			quoted := len(s.Terms) > 0 && strings.Contains(about, strings.Trim(strings.ReplaceAll(s.Text, "**", ""), ".。"))
-			namesPath := slices.ContainsFunc(s.Terms, func(term prose.Term) bool { return strings.Contains(term.Text, "/") && stops(rule, term.Text) })
+			namesPath := slices.ContainsFunc(s.Terms, func(term prose.Term) bool {
+				return strings.Contains(term.Text, "/") && stops(rule, term.Text)
+			})
 			if quoted || namesPath || forbids(s, rule) {
 				return drift{}
 			}

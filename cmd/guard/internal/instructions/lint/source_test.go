@@ -41,7 +41,8 @@ func TestMovedSourceIsCertainOnlyWithProof(t *testing.T) {
 		{anyType, "Hello.\n\nKeep it strict: no `any`.", "is now on line 3"},
 		{anyType, "Hello.\n\nNever use `any`.\n\nIn tests too, do not use `any`.", "may now be on line 3"},
 		{"path = 'dist/**'\nwhy = 'built'", "`dist/`: output. Do not edit it.\n\nNever publish `dist/**`.", ""},
-		{"command = 'npm'\nwhy = 'Never: use `npm` here'", "Hello.\n\nThe npm registry has npm's docs here.\n\nNever:\n- use `npm` here", "is now on line 6"},
+		{"command = 'npm'\nwhy = 'Never: use `npm` here'", "Hello.\n\nThe npm registry has npm's docs here.\n\nNever:\n- use `npm` here",
+			"is now on line 6"},
 		{"command = 'make deploy'\nwhy = 'the release train ships'", "Hello.\n\nA release train ships on Friday.", "may now be on line 3"},
 	} {
 		write(t, root, fileSet{"AGENTS.md": c.text, policy.ProjectFile: "[[rule]]\nid = 'a'\nsource = 'AGENTS.md:1'\n" + c.rule})

@@ -75,7 +75,8 @@ func choices(c prose.Clause, answer, scope string) (found []stance) {
 		}
 	} else if named := namedInChinese.Groups(c.Shape); named != nil {
 		found = append(found, stance{named[2], answer, named[1] + named[3]})
-	} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil && !prose.Words("it|them|this|that|these|one|它").Starts(object[1]) {
+	} else if object := plainObject.Groups(c.Shape); len(c.Terms) == 0 && object != nil &&
+		!prose.Words("it|them|this|that|these|one|它").Starts(object[1]) {
 		found = append(found, stance{strings.TrimSpace(object[1]), answer, strings.TrimSpace(object[2])})
 	}
 	return found
@@ -88,7 +89,8 @@ func isGeneral(s *prose.Sentence, c prose.Clause) bool {
 }
 
 // plainObject finds X in "never use X" and "always use X for Y", written with no backticks.
-const plainObject prose.Pattern = `^(?:(?:never|do not|don't|always|must|must not) )?(?:use |(?:不要|禁止|严禁|必须|请|始终)?使用)(.+?)(?: here| in this \w+|( (?:for|in|to) .*))?$`
+const plainObject prose.Pattern = `^(?:(?:never|do not|don't|always|must|must not) )?(?:use |(?:不要|禁止|严禁|必须|请|` +
+	`始终)?使用)(.+?)(?: here| in this \w+|( (?:for|in|to) .*))?$`
 
 // namedInChinese finds a Latin name that is to be used or not, and the words
 // before and after it that say what for.
@@ -99,14 +101,16 @@ func indentation(s *prose.Sentence) string {
 		return ""
 	}
 	const width prose.Pattern = `(\d|two|four|两|二|四) ?个?[ -]?(?:spaces?\b|空格)|(?:indent\w*(?: width| size)?|缩进)(?: is| of|:|为)? ?(\d)\b`
-	about := prose.Words("indent*|缩进").In(s.Context()) || prose.Pattern(`^(?:(?:always |must )?use (?:tabs|(?:\S+ )?spaces)|\d spaces)(?:$|[,;(]| \(| not| instead| here| in | for )`).In(s.Shape)
+	about := prose.Words("indent*|缩进").In(s.Context()) || prose.Pattern(`^(?:(?:always |must )?use (?:tabs|(?:\S+ )?spaces)|`+
+		`\d spaces)(?:$|[,;(]| \(| not| instead| here| in | for )`).In(s.Shape)
 	var answers []string
 	for _, c := range s.Clauses() {
 		if c.Negative || !about {
 			continue
 		}
 		for _, match := range width.Regexp().FindAllStringSubmatch(c.Shape, -1) {
-			answers = append(answers, strings.NewReplacer("two", "2", "两", "2", "二", "2", "four", "4", "四", "4").Replace(match[1]+match[2])+" spaces")
+			answers = append(answers, strings.NewReplacer("two", "2", "两", "2", "二", "2", "four", "4", "四",
+				"4").Replace(match[1]+match[2])+" spaces")
 		}
 		if prose.Words("tab|tabs|制表符").In(c.Shape) {
 			answers = append(answers, "tabs")
@@ -123,8 +127,11 @@ func indentation(s *prose.Sentence) string {
 // languages returns those that a sentence, its headings or the opening of its
 // paragraph name, with | between them.
 func languages(file *tree.Instructions, s *prose.Sentence) string {
-	const known prose.Words = "python|go|rust|java|kotlin|swift|ruby|php|typescript|javascript|ts|js|yaml|json|markdown|makefile|makefiles|shell|css|html|sql|vue"
+	const known prose.Words = "python|go|rust|java|kotlin|swift|ruby|php|typescript|javascript|ts|js|yaml|json|markdown|" +
+		"makefile|makefiles|shell|css|html|sql|vue"
 	opening := file.Sentences[slices.IndexFunc(file.Sentences, func(other *prose.Sentence) bool { return other.Block == s.Block })]
 	text := strings.ToLower(opening.Text+" "+s.Text) + s.Context() + s.Headings()
-	return strings.Join(slices.DeleteFunc(strings.Split(string(known), "|"), func(name string) bool { return !prose.Words(name).In(text) }), "|")
+	return strings.Join(slices.DeleteFunc(strings.Split(string(known), "|"), func(name string) bool {
+		return !prose.Words(name).In(text)
+	}), "|")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/files/glob"
 	"guard/recorder/notes/prose"
 )
 
@@ -73,11 +74,12 @@ func InFolder(dir, command string) string {
 
 // AddOnly returns a rule that lets files be added to folders, and none changed.
 func AddOnly(t *tree.Tree, folders ...string) Rule {
-	rule := Rule{ID: Slug(path.Base(folders[0]), "add-only"), On: []string{"modify", "delete"}, Instead: "add a new file that makes the change"}
+	rule := Rule{ID: Slug(path.Base(folders[0]), "add-only"), On: []string{"modify", "delete"},
+		Instead: "add a new file that makes the change"}
 	for _, folder := range folders {
 		rule.Path, rule.Except = append(rule.Path, Literal(folder)+"/**"), append(rule.Except, t.Bookkeeping(folder)...)
 		for _, file := range t.Helpers(folder) {
-			if !tree.Matches(rule.Except, file) {
+			if !glob.Covers(rule.Except, file) {
 				rule.Except = append(rule.Except, helperGlob(folder, file))
 			}
 		}
@@ -98,7 +100,7 @@ func helperGlob(folder, file string) string {
 // Sample returns a file in a folder, for an example: a real one where it can.
 func Sample(t *tree.Tree, folder string, except []string) string {
 	for _, file := range t.Under(folder) {
-		if !tree.Matches(except, file) && !strings.HasPrefix(path.Base(file), ".") && t.Exists(file) {
+		if !glob.Covers(except, file) && !strings.HasPrefix(path.Base(file), ".") && t.Exists(file) {
 			return file
 		}
 	}

@@ -118,6 +118,8 @@ func Literal(name string) string {
 // Slug makes an id of some words.
 func Slug(words ...string) string {
 	const most = 5
-	parts := strings.FieldsFunc(strings.ToLower(strings.Join(words, " ")), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	parts := strings.FieldsFunc(strings.ToLower(strings.Join(words, " ")), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	return strings.Join(parts[:min(len(parts), most)], "-")
 }

@@ -13,24 +13,27 @@ import (
 )
 
 const (
-	programs = prose.Managers + "|pip3|npx|bunx|node|deno|python|python3|conda|pytest|ruff|mypy|pyright|black|tox|nox|jest|vitest|tsc|eslint|prettier|biome|turbo|nx|" +
+	programs = prose.Managers + "|pip3|npx|bunx|node|deno|python|python3|conda|pytest|ruff|mypy|pyright|black|tox|nox|jest|" +
+		"vitest|tsc|eslint|prettier|biome|turbo|nx|" +
 		"next|vite|nuxt|expo|playwright|tsx|ts-node|" +
 		"go|gofmt|golangci-lint|cargo|make|just|task|cmake|mvn|gradle|dotnet|swift|flutter|dart|mix|bundle|rake|rails|composer|php|" +
 		"git|gh|docker|docker-compose|kubectl|helm|terraform|aws|gcloud|prisma|drizzle-kit|supabase|alembic|psql|vercel|wrangler|" +
 		"rg|fd|rm|sudo|curl|wget|sed|chmod|kill|pkill|killall|bash|sh|pre-commit"
 	runs prose.Words = "run|running|execute|invoke|运行|执行|跑"
 	// searchers are run by many a script, so a choice against one only warns.
-	searchers   prose.Words = "grep|find"
-	conditioned prose.Words = "without|in|on|for|to|during|before|after"
+	searchers prose.Words = "grep|find"
 	// emphasis is what can follow a ban without narrowing it.
-	emphasis prose.Words = "here|in|this|the|repo|repository|project|codebase|folder|directory|package|directly|yourself|manually|by hand|ever|at all|anywhere|" +
-		"under any circumstances|for any reason|command|commands|flag|is|are|instead|either|to install|for|dependencies|packages|命令|来|安装依赖|安装|管理依赖|参数"
+	emphasis prose.Words = "here|in|this|the|repo|repository|project|codebase|folder|directory|package|directly|yourself|" +
+		"manually|by hand|ever|at all|anywhere|" +
+		"under any circumstances|for any reason|command|commands|flag|is|are|instead|either|to install|for|dependencies|" +
+		"packages|命令|来|安装依赖|安装|管理依赖|参数"
 )
 
 // command returns the command line that a term stands for, or "".
 func command(c prose.Clause, term prose.Term) string {
 	first, _, _ := strings.Cut(term.Text, " ")
-	runnable := prose.Pattern(`^(?:\./|scripts/|bin/|vendor/bin/)[\w./-]*\w$`).In(first) && (runs.In(c.Shape) || strings.HasPrefix(first, "./") || c.Verb == "") ||
+	runnable := prose.Pattern(`^(?:\./|scripts/|bin/|vendor/bin/)[\w./-]*\w$`).In(first) &&
+		(runs.In(c.Shape) || strings.HasPrefix(first, "./") || c.Verb == "") ||
 		prose.Pattern(`^[\w./-]+\.sh$`).In(first) && c.Uses() || runs.In(c.Verb) && prose.Pattern(`^[a-z][a-z0-9-]+$`).In(first)
 	if term.Form != prose.Link && path.Ext(first) != ".md" && (programs.Has(first) || runnable || first == "cd") {
 		return term.Text
@@ -82,23 +85,26 @@ func (p passage) permitted() []string {
 func (p passage) commands() []Proposal {
 	var proposals []Proposal
 	for _, c := range p.Clauses() {
-		if rule, ok := p.ban(c); ok {
-			proposals = append(proposals, ruleProposal("command", rule))
+		if proposal, ok := p.ban(c); ok {
+			proposals = append(proposals, proposal)
 		}
 	}
 	manager := p.Manager()
-	if len(proposals) > 0 || manager == "" || p.Conditional() || p.explainsFlag() {
+	if len(proposals) > 0 || manager == "" || p.Conditional() {
 		return proposals
 	}
 	rule := rulefile.OnlyManager(p.tree, p.file.Dir, manager)
 	if len(rule.Command) == 0 {
 		return nil
 	}
-	if rule.Action = p.strength(prose.Clause{}, ""); rule.Action == policy.Deny && p.contested(prose.Rivals(manager)) {
+	if rule.Action = p.strength(); rule.Action == policy.Deny && p.contested(prose.Rivals(manager)) {
 		rule.Action = policy.Ask
 	}
 	rule.Confine(p.file.Dir)
-	return []Proposal{ruleProposal("command", rule)}
+	const choosing prose.Words = "use|uses|using|always|only|prefer|manager|management|dependency|install|manage|deps|all|with|via|" +
+		"使用|采用|用|统一|本项目|项目|只|包管理器|包管理|工具"
+	c := p.Clauses()[slices.IndexFunc(p.Clauses(), func(c prose.Clause) bool { return len(c.Objects) > 0 && c.Objects[0].Text == manager })]
+	return []Proposal{ruleProposal("command", rule).from(c, choosing.Strip(c.Verb))}
 }
 
 // contested reports whether a folder below chooses one of these package managers.
@@ -109,12 +115,10 @@ func (p passage) contested(managers []string) bool {
 	})
 }
 
-func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
+func (p passage) ban(c prose.Clause) (Proposal, bool) {
 	// "Use `git mv`, not `mv` + `rm`" is against the pair, and neither alone.
-	// "Do not `git add` the output" is about the output.
-	isVerb := c.Verb == "" && prose.Words("the|it|them|this|these|your").Starts(c.Tail)
-	if !p.forbids(c) || p.aside(c, emphasis) || strings.Contains(c.Shape, "§ + §") || isVerb {
-		return rulefile.Rule{}, false
+	if !c.Negative || strings.Contains(c.Shape, "§ + §") {
+		return Proposal{}, false
 	}
 	dir, c := p.where(c)
 	banned, unread := p.bannedCommands(c)
@@ -135,17 +139,14 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 		}
 	}
 	if rule.Command == nil {
-		return rule, false
+		return Proposal{}, false
 	}
-	rule.ID, rule.Action = rulefile.Slug("no", banned[0]), p.strength(c, unread)
+	rule.ID, rule.Action = rulefile.Slug("no", banned[0]), p.strength()
 	if rule.Action == policy.Deny && p.contested(banned) {
 		rule.Action = policy.Ask
 	}
 	if slices.ContainsFunc(banned, searchers.Has) {
-		// A search is run too often to be warned of for the sake of some cases.
-		if rule.Action = policy.Warn; unread != "" {
-			return rule, false
-		}
+		rule.Action = policy.Warn
 	}
 	for _, line := range required {
 		pattern, example := patternFor(line)
@@ -167,7 +168,7 @@ func (p passage) ban(c prose.Clause) (rulefile.Rule, bool) {
 		}))
 	}
 	rule.Confine(dir)
-	return rule, true
+	return ruleProposal("command", rule).from(c, c.Head+" "+unread), true
 }
 
 // runByTasks reports whether the project's own tasks run a program. A ban on typing
@@ -210,40 +211,39 @@ func (p passage) where(c prose.Clause) (string, prose.Clause) {
 
 // bannedCommands returns a clause's commands, and the words that may narrow the ban.
 func (p passage) bannedCommands(c prose.Clause) (lines []string, unread string) {
-	const byMeansOf prose.Pattern = `^(?:start|launch|install|build|deploy|publish|release|add|run) [a-z ]+ (?:with|via|using)$`
 	const forcePush prose.Words = "force push|force-push|force pushing|force-pushing|强制推送|强推"
 	if start, end := forcePush.Find(c.Verb); start >= 0 && prose.Words("use|do|a|ever|git|进行|使用").Strip(c.Verb[:start]) == "" {
 		return []string{"git push --force"}, emphasis.Strip(c.Verb[end:] + strings.Repeat(prose.Mark, len(c.Objects)))
 	}
 	if branch, rest := pushedTo(c); branch != "" {
-		return []string{"git push <remote> " + branch, "git push <remote> <ref>:" + branch, "git push <remote> <ref>heads/" + branch}, emphasis.Strip(rest)
+		return []string{"git push <remote> " + branch, "git push <remote> <ref>:" + branch, "git push <remote> <ref>heads/" + branch},
+			emphasis.Strip(rest)
 	}
 	for _, term := range c.Objects {
 		if term.Text == "--no-verify" && (c.Uses() || prose.Words("pass|commit|bypass|skip|加").In(c.Verb)) {
 			lines = append(lines, "git commit --no-verify", "git push --no-verify")
 		} else if prose.Words("npm|pnpm|bun").Has(term.Text) && c.Uses() && prose.Words("to install|for installing|安装").In(c.Tail) {
 			lines = append(lines, term.Text+" install", term.Text+" ci", term.Text+" add")
-		} else if line := p.bannable(c, term); line != "" && (c.Uses() || byMeansOf.In(c.Verb)) {
+		} else if line := p.bannable(c, term); line != "" && c.Uses() {
 			lines = append(lines, line)
 		}
-	}
-	if byMeansOf.In(c.Verb) {
-		return lines, c.Verb
 	}
 	// In "never run `pnpm test` with `--watch`", the flag is part of what is banned.
 	if len(lines) == 1 && len(c.Rest) == 1 && strings.HasPrefix(c.Rest[0].Text, "-") && prose.Words("with §|with the §").Starts(c.Tail) {
 		return []string{lines[0] + " " + c.Rest[0].Text}, (emphasis + "|with|§").Strip(c.Tail)
 	}
 	// In "never run `vitest` without `run`", the line that has it is the right one.
-	if len(lines) == 1 && len(c.Rest) == 1 && prose.Pattern(`^without (?:the )?§`).In(c.Tail) && prose.Pattern(`^(?:run|--?[\w-]+)$`).In(c.Rest[0].Text) {
-		return []string{lines[0] + " !" + c.Rest[0].Text}, ""
+	if len(lines) == 1 && len(c.Rest) == 1 && prose.Pattern(`^without (?:the )?§`).In(c.Tail) &&
+		prose.Pattern(`^(?:run|--?[\w-]+)$`).In(c.Rest[0].Text) {
+		return []string{lines[0] + " !" + c.Rest[0].Text}, prose.Words("without|§|subcommand").Strip(c.Tail)
 	}
 	return lines, emphasis.Strip(c.Tail)
 }
 
 // pushedTo returns the branch in "push to main", and the words after it.
 func pushedTo(c prose.Clause) (branch, rest string) {
-	const push prose.Pattern = `^(?:(?:directly |commit or )?push (?:directly |straight )?to(?: the)?|(?:直接)?(?:推送| ?push ?)到) ?(main|master|§)(?: ?(?:branch|分支))?(.*)$`
+	const push prose.Pattern = `^(?:(?:directly |commit or )?push (?:directly |straight )?to(?: the)?|(?:直接)?(?:推送|` +
+		` ?push ?)到) ?(main|master|§)(?: ?(?:branch|分支))?(.*)$`
 	text := c.Verb
 	if len(c.Objects) > 0 {
 		text += " " + prose.Mark + " " + c.Tail
@@ -268,7 +268,9 @@ func (p passage) bannable(c prose.Clause, term prose.Term) string {
 	case term.Text == "env" || term.Text == "cd":
 		// Most scripts use these.
 		return ""
-	case searchers.Has(term.Text) && slices.ContainsFunc(p.Terms, func(other prose.Term) bool { return prose.Words("rg|fd").Has(program(other.Text)) }):
+	case searchers.Has(term.Text) && slices.ContainsFunc(p.Terms, func(other prose.Term) bool {
+		return prose.Words("rg|fd").Has(program(other.Text))
+	}):
 		return term.Text
 	case !programs.Has(first) && manifest.Script(term.Text) != "":
 		return p.tree.NodeManager(p.file.Dir) + " run " + term.Text

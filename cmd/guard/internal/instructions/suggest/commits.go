@@ -20,15 +20,44 @@ const (
 func (p passage) commits() []Proposal {
 	var proposals []Proposal
 	if gate, ok := p.checks(); ok {
-		proposals = append(proposals, gateProposal("commit-check", rulefile.Slug("check", strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, ""))), gate))
+		id := rulefile.Slug("check", strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, "")))
+		proposals = append(proposals, gateProposal("commit-check", id, gate).from(prose.Clause{}, p.unreadOfChecks()))
 	}
 	if message := p.message(); message != "" {
-		proposals = append(proposals, gateProposal("commit-message", "commit-format", rulefile.Gate{Message: message}))
+		proposal := gateProposal("commit-message", "commit-format", rulefile.Gate{Message: message})
+		proposals = append(proposals, proposal.from(prose.Clause{}, p.unreadOfMessage()))
 	}
 	if gate, ok := p.companion(); ok {
 		proposals = append(proposals, gateProposal("companion", rulefile.Slug("update", path.Base(gate.Also[0])), gate))
 	}
 	return proposals
+}
+
+// unreadOfChecks returns the words that a commit check does not express, in the part of the sentence that asks for it.
+func (p passage) unreadOfChecks() string {
+	const words = everyone + "|" + changes + "|§|run|runs|running|always|make|making|creating|sure|ensure|pass|passes|both|all|then|to|a|" +
+		"before|prior|each|every|any|your|git|commit|commits|committing|merging|pushing|never|do not|don't|without|unless|until|" +
+		"when|whenever|if|after|files|under|lint|test|tests|check|checks|提交|代码|更改|之前|前|先|运行|执行|确保|通过|和|务必|每次|时|后"
+	parts := strings.Split(p.Shape, ";")
+	part := parts[max(0, slices.IndexFunc(parts, beforeCommit.In))]
+	isPath := func(term prose.Term) bool {
+		return strings.HasSuffix(term.Text, "/") && !strings.Contains(term.Text, " ")
+	}
+	if slices.ContainsFunc(p.Terms, isPath) && p.changedPaths() == nil {
+		return prose.Mark
+	}
+	return words.Strip(part)
+}
+
+// unreadOfMessage does so for a format, leaving out what follows a colon or a bracket: that spells the format out.
+func (p passage) unreadOfMessage() string {
+	const words = everyone + "|§|use|uses|using|follow|follows|always|write|all|every|git|commit|commits|message|messages|subject|subjects|" +
+		"conventional|semantic|format|style|specification|spec|convention|standard|with|start|starts|prefix|be|one|of|only|a|" +
+		"提交|信息|消息|说明|格式|规范|约定式|使用|遵循|采用|以|开头|或"
+	if at := strings.IndexAny(p.Shape, ":("); at >= 0 && !p.Conditional() {
+		return words.Strip(p.Shape[:at])
+	}
+	return words.Strip(p.Shape)
 }
 
 func (p passage) checks() (rulefile.Gate, bool) {
@@ -51,10 +80,6 @@ func (p passage) checks() (rulefile.Gate, bool) {
 				gate.Checks = append(gate.Checks, p.placed(line))
 			}
 		}
-	}
-	// In "Rust (`agent/`): `cargo test`", the checks are that folder's.
-	if prose.Pattern(`^[^:§]*\(§[^)]*\):`).In(p.Shape) && strings.HasSuffix(p.Terms[0].Text, "/") {
-		return gate, false
 	}
 	if p.file.Dir != "." {
 		gate.Changed = []string{rulefile.Literal(p.file.Dir) + "/**"}
@@ -97,7 +122,8 @@ func (p passage) placed(line string) string {
 func isCheck(line string) bool {
 	const other prose.Words = "git|dev|start|serve|watch|install|sync|add|fix|write|-w|changeset|apply|merge|generate|codegen|update|--force"
 	formats := prose.Words("format|fmt|black|gofmt").In(line) && !prose.Words("check|-l|verify").In(line)
-	return line != "" && !other.In(line) && !formats && !strings.ContainsAny(line, "<[…") && !(prose.Managers + "|ruff|golangci-lint|cargo|go|npm ci").Has(line) &&
+	return line != "" && !other.In(line) && !formats && !strings.ContainsAny(line, "<[…") &&
+		!(prose.Managers + "|ruff|golangci-lint|cargo|go|npm ci").Has(line) &&
 		(!strings.HasPrefix(line, "cd ") || strings.Contains(line, "&&"))
 }
 
@@ -123,7 +149,8 @@ func globs(targets []target) []string {
 
 // companion reads "when you change X, update Y".
 func (p passage) companion() (rulefile.Gate, bool) {
-	const shape prose.Pattern = `^(?:(?:when(?:ever)?|if|after) (?:you )?(?:chang|modify|edit|touch)\w* (?:anything |files |code )?(?:in |under )?§,? (?:always |also |you must )*update §|` +
+	const shape prose.Pattern = `^(?:(?:when(?:ever)?|if|after) (?:you )?(?:chang|modify|edit|touch)\w* (?:anything |files |` +
+		`code )?(?:in |under )?§,? (?:always |also |you must )*update §|` +
 		`(?:any )?changes? (?:to|in|under) § must (?:also )?update §|(?:修改|改动) ?§ ?(?:目录)?(?:时|后),? ?(?:必须|请|需要|需|要|同步|同时)*更新 ?§)` +
 		`(?: too| as well| in the same commit| accordingly)?$`
 	if len(p.Terms) != 2 || !shape.In(p.Shape) {
@@ -138,10 +165,7 @@ func (p passage) message() string {
 	const conventional prose.Words = "conventional commit*|conventional-commit*|conventionalcommits*|semantic commit*|约定式提交"
 	const messages prose.Words = "commit message*|commit subject*|commit format|commits|提交信息|提交消息|提交说明|提交格式|commit 信息"
 	text := strings.ToLower(p.Text)
-	elsewhere := prose.Words("pr title*|pull request title*|changeset*|changelog").In(text) && !messages.In(conventional.Strip(text))
-	const optional prose.Words = "not required|aren't required|isn't required|not enforced|not used|not necessary|no need|optional|doesn't use|does not use|does not follow|不要求|不强制|无需|不必|可选"
-	waived := optional.In(p.Shape) && !prose.Words("scope*|body|footer").In(text) || slices.ContainsFunc(p.Clauses(), func(c prose.Clause) bool { return c.Negative && conventional.In(c.Shape) })
-	if p.Fenced || waived || p.Clauses()[0].Negative || p.Clauses()[0].Soft || elsewhere {
+	if p.Fenced || p.Clauses()[0].Negative {
 		return ""
 	}
 	var types []string
@@ -158,8 +182,11 @@ func (p passage) message() string {
 		return ""
 	}
 	// After "conventional commits", a few types are examples unless the text says otherwise.
-	if !listed || prose.Words("e.g|such as|like|etc|example|如|等").In(p.Shape) || conventional.In(text) && !prose.Words("only|one of|只|仅").In(p.Shape) {
-		types = append(strings.Split(string(commitTypes), "|"), slices.DeleteFunc(types, func(t string) bool { return !listed || commitTypes.Has(t) })...)
+	if !listed || prose.Words("e.g|such as|like|etc|example|如|等").In(p.Shape) ||
+		conventional.In(text) && !prose.Words("only|one of|只|仅").In(p.Shape) {
+		types = append(strings.Split(string(commitTypes), "|"), slices.DeleteFunc(types, func(t string) bool {
+			return !listed || commitTypes.Has(t)
+		})...)
 	}
 	return `^(` + strings.Join(types, "|") + `)(\(.+\))?!?: `
 }

@@ -17,7 +17,8 @@ const (
 
 	shipped prose.Words = "production|library|non-test|outside tests|outside of tests|生产"
 	// allCode is what can follow a ban on code without narrowing it.
-	allCode = emphasis + "|" + shipped + "|code|source|committed|new|statement|statements|call|calls|imports|comment|comments|type|types|typescript|代码|类型|语句"
+	allCode = emphasis + "|" + shipped + "|code|source|committed|new|statement|statements|call|calls|imports|comment|" +
+		"comments|type|types|typescript|代码|类型|语句"
 	// frowned are the functions whose every call is worth a second look.
 	frowned prose.Pattern = `^\.?(?:console\.\w+|fmt\.Print\w*|System\.out\.\w+|\w+!|print|eval|unwrap|panic)$`
 	// vices are the other things that a style guide has its reader do without.
@@ -38,29 +39,17 @@ func (p passage) contents() []Proposal {
 	var proposals []Proposal
 	for _, c := range p.Clauses() {
 		_, placed := p.where(c)
-		if !p.forbids(c) || p.aside(c, allCode) || writes.Strip(placed.Verb) != "" {
+		if !c.Negative || writes.Strip(placed.Verb) != "" {
 			continue
 		}
 		for _, term := range placed.Objects {
 			code, ok := constructFor(c, term)
-			if !ok || p.aboutOneUse(c, term) || p.inOtherLanguage(code) || !isVice(term) && p.hasSubject(c) {
-				continue
-			}
-			// A limited ban on an import is about layers: elsewhere the import is right.
-			if proposal := p.banCode(c, term, code); proposal.Action == policy.Deny || c.Soft || wrapped(c) && c.Head == "" && allCode.Strip(c.Tail) == "" || !prose.Words("import|引入|导入").In(c.Verb) {
-				proposals = append(proposals, proposal)
+			if ok && !p.inOtherLanguage(code) {
+				proposals = append(proposals, p.banCode(c, term, code))
 			}
 		}
 	}
 	return proposals
-}
-
-// aboutOneUse reports whether a ban, as "never call `load()` in a loop", is on a
-// way of calling a function. A rule would fire on all its proper calls too.
-func (p passage) aboutOneUse(c prose.Clause, term prose.Term) bool {
-	name, _, call := strings.Cut(term.Text, "(")
-	_, c = p.where(c)
-	return call && !frowned.In(name) && (allCode.Strip(c.Tail) != "" || p.Conditional())
 }
 
 // inOtherLanguage reports whether the folder has no file that the construct can
@@ -71,13 +60,6 @@ func (p passage) inOtherLanguage(code construct) bool {
 		return slices.ContainsFunc(p.tree.Under(p.file.Dir), func(name string) bool { return known.Has(strings.TrimPrefix(path.Ext(name), ".")) })
 	}
 	return !has(code.extensions) && (has(sourceCode) || p.file.Dir != ".")
-}
-
-// hasSubject reports whether a ban comes at the end of a statement about some part
-// of the code, and so binds only that part.
-func (p passage) hasSubject(c prose.Clause) bool {
-	lead, _, _ := strings.Cut(p.Shape, c.Shape)
-	return len(strings.Fields(unlabelled(lead))) > labelWords && !imperative.In(lead)
 }
 
 // wrapped reports whether a ban is only on direct use.
@@ -109,9 +91,11 @@ func constructFor(c prose.Clause, term prose.Term) (construct, bool) {
 		return callOf(call[1]), true
 	case frowned.In(text):
 		return callOf(text), true
-	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]*\w$`).In(text) && !prose.Pattern(`\.(?:[jt]sx?|py)$|^[A-Z]`).In(text):
+	case prose.Words("import|引入|导入").In(c.Verb) && prose.Pattern(`^@?[\w./-]*\w$`).In(text) &&
+		!prose.Pattern(`\.(?:[jt]sx?|py)$|^[A-Z]`).In(text):
 		name := regexp.QuoteMeta(text)
-		return construct{`(?:from|import|require\()\s*['"]` + name + `['"/]|^\s*(?:from|import)\s+` + name + `\b|^\s*"(?:\S+\.\S+/)?` + name + `"$`, `import "` + text + `"`, sourceCode}, true
+		return construct{`(?:from|import|require\()\s*['"]` + name + `['"/]|^\s*(?:from|import)\s+` + name + `\b|^\s*"(?:\S+\.\S+/)?` +
+			name + `"$`, `import "` + text + `"`, sourceCode}, true
 	}
 	return construct{}, false
 }
@@ -134,11 +118,14 @@ func callOf(name string) construct {
 
 func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Proposal {
 	dir, c := p.where(c)
-	extensions := p.present(dir, code.extensions)
-	if named := prose.Pattern(`\bin (python|go|rust|java|ruby|php|swift|kotlin)\b`).Groups(c.Tail); named != nil && code.extensions == sourceCode {
+	extensions, unread := p.present(dir, code.extensions), allCode.Strip(c.Tail)
+	if named := prose.Pattern(`\bin (python|go|rust|java|ruby|php|swift|kotlin)\b`).Groups(c.Tail); named != nil &&
+		code.extensions == sourceCode {
 		extensions = []string{strings.NewReplacer("python", "py", "rust", "rs", "ruby", "rb", "kotlin", "kt").Replace(named[1])}
+		unread = prose.Words(named[1]).Strip(unread)
 	}
-	rule := rulefile.Rule{ID: rulefile.Slug("no", term.Text), Adds: code.pattern, Path: []string{path.Join(dir, "**", "*.{"+strings.Join(extensions, ",")+"}")}}
+	rule := rulefile.Rule{ID: rulefile.Slug("no", term.Text), Adds: code.pattern,
+		Path: []string{path.Join(dir, "**", "*.{"+strings.Join(extensions, ",")+"}")}}
 	if len(extensions) == 1 {
 		rule.Path[0] = path.Join(dir, "**", "*."+extensions[0])
 	}
@@ -146,14 +133,16 @@ func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Propos
 	if shipped.In(c.Shape) || prose.Pattern(`^\.?(?:panic|unwrap|expect)\b`).In(term.Text) {
 		rule.Except = []string{"**/{test,tests,__tests__}/**", "**/*{.test,.spec,_test}.*", "**/test_*"}
 	}
-	rule.Except = append(rule.Except, p.exceptedPaths()...)
-	// A question at every line would be worse than none: an unclear ban only warns.
+	if excepted := p.exceptedPaths(); excepted != nil {
+		rule.Except, unread = append(rule.Except, excepted...), exceptionWords.Strip(unread)
+	}
+	// A question at every line would be worse than none: a ban with a way out only warns.
 	// So does one on direct use, since some wrapper must make it.
-	if rule.Action = p.strength(c, allCode.Strip(c.Tail)); rule.Action == policy.Ask || wrapped(c) && !isVice(term) {
+	if rule.Action = p.strength(); rule.Action == policy.Ask || wrapped(c) && !isVice(term) {
 		rule.Action = policy.Warn
 	}
 	rule.Stops = []string{"add to " + path.Join(dir, "example."+extensions[0]) + ": " + code.example}
-	return ruleProposal("content", rule)
+	return ruleProposal("content", rule).from(c, c.Head+" "+unread)
 }
 
 // present returns those of the extensions that files in dir have, or all if none has any.

@@ -7,9 +7,12 @@ import (
 	"guard/recorder/notes/prose"
 )
 
+// exception opens a clause that names what a ban leaves out.
+const exception prose.Pattern = `^(?:except(?: for| in| under| inside)?(?: the)? §|` +
+	`(?:但是?|除了?) ?§[^§]*(?:§[^§]*)*(?:除外|例外|[以之]外))|^§ ?除外`
+
 // excepted returns the terms that a sentence leaves out of its ban by name.
 func (p passage) excepted() []prose.Term {
-	const exception prose.Pattern = `^(?:except(?: for| in| under| inside)?(?: the)? §|(?:但是?|除了?) ?§[^§]*(?:§[^§]*)*(?:除外|例外|[以之]外))|^§ ?除外`
 	var terms []prose.Term
 	for _, c := range p.Clauses() {
 		if exception.In(c.Shape) {
@@ -37,7 +40,8 @@ func (p passage) exceptedPaths() []string {
 func (p passage) bansMore(proposals []Proposal) bool {
 	bans := slices.DeleteFunc(slices.Clone(p.Clauses()), func(c prose.Clause) bool {
 		// A contrast only spells out the choice before it.
-		return !p.forbids(c) || len(c.Objects) == 0 && !prose.Pattern(`\pL`).In(c.Verb) || prose.Words("not|no|nor|and not|but not|instead of|rather than|而不是|而非").Starts(c.Shape)
+		return !c.Negative || len(c.Objects) == 0 && !prose.Pattern(`\pL`).In(c.Verb) ||
+			prose.Words("not|no|nor|and not|but not|instead of|rather than|而不是|而非").Starts(c.Shape)
 	})
 	return len(proposals) > 0 && len(bans) > len(proposals)
 }

@@ -60,6 +60,9 @@ type Proposal struct {
 	// One of these two is set.
 	rule *rulefile.Rule
 	gate *rulefile.Gate
+	// clause is the one that it was read from, and unread the words of that which it does not express.
+	clause prose.Clause
+	unread string
 }
 
 type finder struct {
@@ -80,11 +83,13 @@ func Find(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	f := finder{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{}, proposed: map[string]bool{}}
+	f := finder{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{},
+		proposed: map[string]bool{}}
 	f.citations = rulefile.Citations(t.Text(policy.ProjectFile))
 	f.result = Result{[]Proposal{}, []Instruction{}, []Instruction{}, []string{}}
 	for _, file := range f.files {
-		if file.Base == tree.Skill || t.Hidden(file) || file.InToolFolder() || file.IsSpecification() || tree.Within(".github/workflows", file.Dir) {
+		if file.Base == tree.Skill || t.Hidden(file) || file.InToolFolder() || file.IsSpecification() ||
+			tree.Within(".github/workflows", file.Dir) {
 			continue
 		}
 		if file.Fault != nil {
@@ -131,11 +136,17 @@ func (p passage) neighbours() []*prose.Sentence {
 	return near
 }
 
+// proposals asks each proposer, and keeps what expresses the whole sentence.
+func (p passage) proposals() []Proposal {
+	all := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits())
+	return slices.DeleteFunc(all, func(proposal Proposal) bool { return !p.expresses(proposal) })
+}
+
 func (f *finder) consider(p passage) error {
 	if len(p.Clauses()) == 0 || strings.HasPrefix(p.Text, "~~") {
 		return nil
 	}
-	proposals, gated := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits()), f.gated(p)
+	proposals, gated := p.proposals(), f.gated(p)
 	if gated {
 		// The person has seen to these checks, however they are spelt now.
 		proposals = slices.DeleteFunc(proposals, func(proposal Proposal) bool { return proposal.Kind == "commit-check" })
@@ -182,7 +193,8 @@ func (f *finder) gated(p passage) bool {
 
 func (p passage) concerns(subject string) bool {
 	text := p.instruction().Text
-	return strings.Contains(subject, strings.TrimRight(text, ".。")) || prose.Overlap(prose.Keywords(subject), text+" "+p.Context()+" "+p.Headings()) > 0
+	return strings.Contains(subject, strings.TrimRight(text, ".。")) ||
+		prose.Overlap(prose.Keywords(subject), text+" "+p.Context()+" "+p.Headings()) > 0
 }
 
 func (p passage) isAt(source string) bool {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/rulefile"
-	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/policy"
 )
 
@@ -133,7 +133,7 @@ func (f *finder) gateCovers(g *rulefile.Gate) bool {
 		if g.Message != "" && part.Message != nil {
 			return true
 		}
-		if part.Changed == nil || g.Changed != nil && tree.Matches(part.Changed, g.Changed[0]) || slices.Equal(part.Changed, g.Changed) {
+		if part.Changed == nil || g.Changed != nil && glob.Covers(part.Changed, g.Changed[0]) || slices.Equal(part.Changed, g.Changed) {
 			g.Also = slices.DeleteFunc(g.Also, func(glob string) bool { return slices.Contains(part.Also, glob) })
 			g.Checks = slices.DeleteFunc(g.Checks, func(check string) bool {
 				return slices.ContainsFunc(part.Checks, func(other string) bool { return plain.Replace(other) == plain.Replace(check) })

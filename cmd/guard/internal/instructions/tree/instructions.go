@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"guard/interceptors/files/glob"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/prose"
@@ -40,7 +39,7 @@ func (t *Tree) Instructions(ignore []string) []*Instructions {
 	var files []*Instructions
 	seen := map[string]bool{}
 	for _, name := range t.instructionNames(bases) {
-		if Borrowed(name) || Matches(ignore, name) || t.enclosure(name) || path.Base(name) == Context && t.Page(name) {
+		if Borrowed(name) || glob.Covers(ignore, name) || t.enclosure(name) || path.Base(name) == Context && t.Page(name) {
 			continue
 		}
 		read, err := document.Reader{Project: t.Project}.Read(t.Path(name), document.MaxInstructions)
@@ -88,7 +87,8 @@ func (t *Tree) Hidden(file *Instructions) bool {
 // enclosure reports whether a file is reading matter that comes with a skill.
 func (t *Tree) enclosure(name string) bool {
 	dir := path.Dir(name)
-	return path.Base(name) != Skill && (path.Base(path.Dir(dir)) == "skills" && dir[0] == '.' || strings.Contains("/"+dir, "/skills/") && t.Exists(path.Join(dir, Skill)))
+	return path.Base(name) != Skill && (path.Base(path.Dir(dir)) == "skills" && dir[0] == '.' ||
+		strings.Contains("/"+dir, "/skills/") && t.Exists(path.Join(dir, Skill)))
 }
 
 func (t *Tree) instructionNames(bases []string) []string {
@@ -115,10 +115,3 @@ func (t *Tree) instructionNames(bases []string) []string {
 // Page reports whether a Markdown file is a page of documentation, or a prompt,
 // that only happens to be named like an instruction file.
 func (t *Tree) Page(name string) bool { return chain.IsPage(t.Project.Root, name) }
-
-// Matches reports whether one of a policy's globs covers name, or a folder above it.
-func Matches(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	})
-}

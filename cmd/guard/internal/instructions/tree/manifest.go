@@ -1,13 +1,12 @@
 package tree
 
 import (
-	"context"
 	"encoding/json"
 	"path"
 	"slices"
 	"strings"
 
-	"guard/recorder/notes/document"
+	"guard/interceptors/files/glob"
 	"guard/recorder/notes/prose"
 )
 
@@ -29,11 +28,6 @@ func (t *Tree) Package(name string) *Package {
 		t.packages[name] = p
 	}
 	return p
-}
-
-// PastPackage reads a package.json as it was at a revision.
-func (t *Tree) PastPackage(ctx context.Context, revision, name string) *Package {
-	return parsePackage(document.Clean(t.Past(ctx, revision, name)))
 }
 
 func parsePackage(text string) (p *Package) {
@@ -88,12 +82,12 @@ func (t *Tree) Standalone(dir string, lock Lock) bool {
 		// They are a list, or a list within an object.
 		globs = append(globs, captures(`"([^"]+)"\s*[,\]]`, string(p.Workspaces))...)
 	}
-	for i, glob := range globs {
-		globs[i] = path.Join(root, glob)
+	for i, pattern := range globs {
+		globs[i] = path.Join(root, pattern)
 	}
 	for ; dir != root && Within(root, dir); dir = path.Dir(dir) {
 		if t.Exists(path.Join(dir, "package.json")) {
-			return len(globs) > 0 && !Matches(globs, dir)
+			return len(globs) > 0 && !glob.Covers(globs, dir)
 		}
 	}
 	return false
@@ -108,7 +102,8 @@ func lockFiles() []Lock {
 
 // Writer returns the tool that writes a lock file with this base name, or "".
 func Writer(base string) string {
-	for _, kind := range append(lockFiles(), Lock{"cargo", "Cargo.lock"}, Lock{"go", "go.sum"}, Lock{"composer", "composer.lock"}, Lock{"bundle", "Gemfile.lock"}) {
+	others := []Lock{{"cargo", "Cargo.lock"}, {"go", "go.sum"}, {"composer", "composer.lock"}, {"bundle", "Gemfile.lock"}}
+	for _, kind := range append(lockFiles(), others...) {
 		if kind.File == base && base != "pnpm-workspace.yaml" {
 			return kind.Manager
 		}
@@ -127,7 +122,8 @@ func (t *Tree) NodeManager(dir string) string {
 	preferred, declared := manager, false
 	for _, lock := range t.Locks(dir) {
 		depth := strings.Count(lock.File, "/")
-		if prose.Words("npm|yarn|pnpm|bun").Has(lock.Manager) && Within(path.Dir(lock.File), dir) && (depth > nearest || depth == nearest && lock.Manager == preferred && !declared) {
+		if prose.Words("npm|yarn|pnpm|bun").Has(lock.Manager) && Within(path.Dir(lock.File), dir) &&
+			(depth > nearest || depth == nearest && lock.Manager == preferred && !declared) {
 			manager, nearest, declared = lock.Manager, depth, path.Base(lock.File) == "package.json"
 		}
 	}
@@ -136,5 +132,6 @@ func (t *Tree) NodeManager(dir string) string {
 
 // Manifests returns the files that make their folder a package, in any language.
 func (t *Tree) Manifests() []string {
-	return t.Named("package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "pom.xml", "Gemfile", "composer.json", "pubspec.yaml")
+	return t.Named("package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "pom.xml", "Gemfile", "composer.json",
+		"pubspec.yaml")
 }

@@ -31,7 +31,8 @@ func (t *Tree) Migrations(dir string) []string {
 // tool rewrites whenever one is added.
 func (t *Tree) Bookkeeping(folder string) []string {
 	var globs []string
-	for _, name := range []string{"meta/**", "migration_lock.toml", "atlas.sum", "mod.rs", "index.ts", "index.js", "README.md", "max_migration.txt"} {
+	for _, name := range []string{"meta/**", "migration_lock.toml", "atlas.sum", "mod.rs", "index.ts", "index.js", "README.md",
+		"max_migration.txt"} {
 		if t.Exists(path.Join(folder, strings.TrimSuffix(name, "/**"))) {
 			globs = append(globs, folder+"/"+name)
 		}

@@ -45,7 +45,8 @@ func (t *Tree) Targets(runner, file string) (targets []string, open bool) {
 	if block == nil {
 		return nil, true
 	}
-	return captures(prose.Pattern(`(?m)^`+block[2]+`["']?([\w:.*-]+)["']?:(?:\s|$)`), block[1]), prose.Pattern(`(?m)^includes:|aliases:|\*["']?:`).In(text)
+	return captures(prose.Pattern(`(?m)^`+block[2]+`["']?([\w:.*-]+)["']?:(?:\s|$)`), block[1]),
+		prose.Pattern(`(?m)^includes:|aliases:|\*["']?:`).In(text)
 }
 
 func captures(pattern prose.Pattern, text string) []string {

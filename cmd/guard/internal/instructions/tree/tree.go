@@ -4,18 +4,16 @@
 package tree
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/recorder/notes/prose"
 )
@@ -31,7 +29,6 @@ type Tree struct {
 	packages map[string]*Package
 	// texts holds files by name, and past holds them by revision and name.
 	texts, past map[string]string
-	young       *bool
 	// instructed names the instruction files, once they have been read.
 	instructed []string
 }
@@ -41,7 +38,7 @@ func Load(ctx context.Context, project git.Project) (*Tree, error) {
 	t := &Tree{Project: project, packages: map[string]*Package{}, texts: map[string]string{}, past: map[string]string{}}
 	var err error
 	if project.IsRepository() {
-		t.Files, err = t.List(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+		t.Files, err = project.Command(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard").NoTimeout().List()
 	} else {
 		t.Files, err = walk(project.Root)
 	}
@@ -51,42 +48,23 @@ func Load(ctx context.Context, project git.Project) (*Tree, error) {
 	return t, err
 }
 
-// List returns the names that a git command prints with -z.
-func (t *Tree) List(ctx context.Context, args ...string) ([]string, error) {
-	out, err := t.Project.Git(ctx, args...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
-	}
-	return names(out), err
-}
-
-func names(out []byte) []string {
-	if len(out) == 0 {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
-}
-
-// Output names the folders that builds and package managers fill.
-const Output prose.Words = "node_modules|dist|build|out|target|coverage|.next|.nuxt|.venv|venv|__pycache__|.git|.cache|.turbo|tmp|obj"
-
 func walk(root string) ([]string, error) {
 	const most = 200_000
-	var files []string
+	var found []string
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			// A folder that cannot be read holds no instructions for anyone.
-		case entry.IsDir() && Output.Has(entry.Name()):
+		case entry.IsDir() && (files.IsToolFolder(entry.Name()) || files.IsBuildFolder(entry.Name())):
 			return fs.SkipDir
-		case len(files) == most:
+		case len(found) == most:
 			return fmt.Errorf("%s is not a git repository, and has more than %d files", root, most)
 		case !entry.IsDir():
-			files = append(files, name)
+			found = append(found, name)
 		}
 		return nil
 	})
-	return files, err
+	return found, err
 }
 
 func (t *Tree) index() {
@@ -189,11 +167,9 @@ func (t *Tree) Ignored(ctx context.Context, candidates []string) map[string]bool
 	if input.Len() == 0 || !t.Project.IsRepository() {
 		return ignored
 	}
-	cmd := t.Project.Git(ctx, "check-ignore", "--no-index", "-z", "--stdin")
-	cmd.Stdin = strings.NewReader(input.String())
 	// The status is 1 where none is ignored.
-	out, _ := cmd.Output()
-	for _, name := range names(out) {
+	names, _ := t.Project.Command(ctx, "check-ignore", "--no-index", "-z", "--stdin").Input(input.String()).List()
+	for _, name := range names {
 		ignored[path.Clean(name)] = true
 	}
 	return ignored
@@ -210,23 +186,13 @@ func (t *Tree) Opaque(name string) bool {
 	return false
 }
 
-// Submodules returns the folders that hold other repositories, whose files are
-// not in the list.
-func (t *Tree) Submodules() []string {
-	var found []string
-	for _, match := range prose.Pattern(`(?m)^\s*path\s*=\s*(.*\S)`).Regexp().FindAllStringSubmatch(t.Text(".gitmodules"), -1) {
-		found = append(found, match[1])
-	}
-	return found
-}
-
 // Borrowed reports whether a file lies among test data, templates, archives or
 // other people's code, and so says nothing of this project as it is.
 func Borrowed(name string) bool {
-	const folders prose.Words = "node_modules|vendor|upstream|third_party|third-party|site-packages|.venv|Pods|testdata|fixtures|__fixtures__|" +
+	const folders prose.Words = "upstream|third_party|third-party|testdata|fixtures|__fixtures__|" +
 		"test-fixtures|templates|template|archive|_archive|.archive|archived|retired|deprecated|_deprecated"
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
 		// Project generators keep each of theirs as template-NAME.
-		return folders.Has(folder) || strings.HasPrefix(folder, "template-")
+		return files.IsForeignFolder(folder) || folders.Has(folder) || strings.HasPrefix(folder, "template-")
 	})
 }
