@@ -103,10 +103,11 @@ func (p passage) provisos() []*prose.Sentence {
 // limitedElsewhere reports whether the file allows, in a way that the rule does not spare, something that it stops.
 func (p passage) limitedElsewhere(proposal Proposal) bool {
 	stopped := func(term prose.Term) bool {
-		sameProgram := func(pattern string) bool {
-			return strings.HasPrefix(term.Text+" ", strings.Split(pattern, " !")[0]+" ")
+		overlaps := func(pattern string) bool {
+			banned, _, _ := strings.Cut(pattern, " !")
+			return strings.HasPrefix(term.Text+" ", banned+" ") || strings.HasPrefix(banned, term.Text+" ")
 		}
-		return slices.ContainsFunc(proposal.rule.Command, sameProgram) ||
+		return slices.ContainsFunc(proposal.rule.Command, overlaps) ||
 			slices.ContainsFunc(proposal.clause.Objects, func(own prose.Term) bool { return proposal.clause.Negative && own.Text == term.Text })
 	}
 	return slices.ContainsFunc(p.file.Sentences, func(s *prose.Sentence) bool {
