@@ -148,13 +148,6 @@ func (e *Engine) Dirty(path string) bool {
 	return j.dirty(j.locate(path))
 }
 
-// Output reports whether the path is ignored build output. It may have to wait
-// for git.
-func (e *Engine) Output(path string) bool {
-	at := e.locate(path)
-	return at.zone == inProject && at.tree.Lookup(at.rel).Output
-}
-
 // state returns the cache for a worktree of the project, or a checkout in one.
 func (e *Engine) state(p git.Project) *git.State {
 	state, ok := e.states.Load(p)

@@ -49,7 +49,7 @@ func (g *Gate) readsTree() bool {
 // and the rest waits for the exec of git. Call it last, for an action that
 // nothing else stops. If ctx ends first, the commit is refused.
 func (g *Gate) Commit(ctx context.Context, a interceptors.Action, v interceptors.Verdict, kernelLive bool) []interceptors.Match {
-	if kernelLive && len(a.Argv) == 0 {
+	if kernelLive && a.Stage == interceptors.Proposal {
 		return g.commits(ctx, a, v, early)
 	}
 	return g.commits(ctx, a, v, final)
@@ -67,7 +67,7 @@ func (g *Gate) commits(ctx context.Context, a interceptors.Action, v interceptor
 	}
 	var matches []interceptors.Match
 	for _, commit := range v.Commits {
-		c := attempt{commit.Command, a, g.config.Project, commit.Alone || len(a.Argv) > 0}
+		c := attempt{commit.Command, a, g.config.Project, commit.Alone || a.Stage == interceptors.Exec}
 		if c.Dir != "" {
 			c.project = git.Find(c.Dir)
 		}

@@ -78,7 +78,7 @@ func (s *site) sh(script string) string {
 func (s *site) exec(args ...string) (interceptors.Action, interceptors.Verdict) {
 	argv := append([]string{"git"}, args...)
 	command := shell.AnalyzeExec(argv, shell.Context{Dir: s.project.Root})
-	return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Kernel, Argv: argv, Dir: s.project.Root},
+	return interceptors.Action{Op: interceptors.Run, Stage: interceptors.Exec, Interceptor: interceptors.Kernel, Argv: argv, Dir: s.project.Root},
 		interceptors.Verdict{Commits: []interceptors.Commit{{Command: command, Alone: true}}}
 }
 
@@ -223,7 +223,7 @@ func TestLineWaitsForTheKernelOrStandsAlone(t *testing.T) {
 	s.sh("echo broken >a")
 	line := func(message string, alone, kernelLive bool) []interceptors.Match {
 		a, v := s.exec("commit", "-am", message)
-		a.Argv, a.Line, v.Commits[0].Alone = nil, "git commit", alone
+		a.Stage, a.Argv, a.Line, v.Commits[0].Alone = interceptors.Proposal, nil, "git commit", alone
 		return s.gate.Commit(t.Context(), a, v, kernelLive)
 	}
 	s.expect(line("fix: x", false, true), "")
@@ -310,7 +310,8 @@ func TestScripts(t *testing.T) {
 	run := interceptors.Run
 	s.expect(judge(interceptors.Action{Op: run, Line: "make clean"}), "")
 	s.expect(judge(interceptors.Action{Op: run, Line: "a && rm -rf x"}), "deny hook:pre-command.sh", "why: no: a && rm -rf x\n", "more")
-	s.expect(judge(interceptors.Action{Op: run, Argv: []string{"rm", "-rf", "x y"}}), "deny hook:pre-command.sh", "no: rm -rf 'x y'")
+	s.expect(judge(interceptors.Action{Op: run, Stage: interceptors.Exec, Argv: []string{"rm", "-rf", "x y"}}),
+		"deny hook:pre-command.sh", "no: rm -rf 'x y'")
 
 	write := interceptors.Write{Op: interceptors.Create, Path: s.project.Root + "/api/new/file"}
 	s.expect(judge(interceptors.Action{Op: run, Line: "touch"}, write), "deny hook:pre-write", "api/new/file", "exit status 3")

@@ -148,7 +148,7 @@ func (g *Gate) locate(path string) (root, rest string) {
 }
 
 func commandLine(a interceptors.Action) string {
-	if len(a.Argv) == 0 {
+	if a.Stage != interceptors.Exec {
 		return a.Line
 	}
 	return shell.Join(a.Argv)

@@ -59,7 +59,8 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 	}
 	if s.pipeline.Gate.Pending() {
 		if matches := s.pipeline.Gate.AfterCommit(ctx); len(matches) > 0 {
-			s.noteAfter(interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: line}, matches, m.actor(event))
+			ran := interceptors.Action{Op: interceptors.Run, Stage: interceptors.Past, Interceptor: interceptors.Hook, Line: line}
+			s.noteAfter(ran, matches, m.actor(event))
 			faults = append(faults, matches...)
 		}
 	}

@@ -22,7 +22,7 @@ func (s *Session) checkCommits() {
 	}
 	for _, match := range s.pipeline.Gate.AfterCommit(context.Background()) {
 		s.audit.Found(match.Subject, match)
-		action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Audit, Line: "git commit"}
+		action := interceptors.Action{Op: interceptors.Run, Stage: interceptors.Past, Interceptor: interceptors.Audit, Line: "git commit"}
 		s.note(attempt{action: action}, interceptors.NewVerdict(match), "")
 	}
 }

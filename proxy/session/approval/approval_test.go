@@ -38,7 +38,9 @@ func shellLine(line string, shells ...string) sighting {
 
 func exec(caller *interceptors.Process, line string) sighting {
 	s := hookLine("", line)
-	s.action = interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Kernel, Argv: strings.Fields(line), Caller: caller}
+	s.action = interceptors.Action{
+		Op: interceptors.Run, Stage: interceptors.Exec, Interceptor: interceptors.Kernel, Argv: strings.Fields(line), Caller: caller,
+	}
 	return s
 }
 

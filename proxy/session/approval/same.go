@@ -39,7 +39,7 @@ func CoversPath(agreed []string, target string) bool {
 // show. A yes to "git push -f origin topic && ./release" does not reach the
 // script's push to main. In doubt it is the same deed, since one yes must do.
 func aimsElsewhere(agreed interceptors.Match, action interceptors.Action) bool {
-	if len(action.Argv) == 0 || len(agreed.Targets) > 0 || strings.ContainsAny(agreed.Subject, "$`*?[{~<>|…\\\n") {
+	if action.Stage != interceptors.Exec || len(agreed.Targets) > 0 || strings.ContainsAny(agreed.Subject, "$`*?[{~<>|…\\\n") {
 		return false
 	}
 	words, err := shellwords.Parse(agreed.Subject)

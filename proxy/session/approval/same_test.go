@@ -20,7 +20,9 @@ func TestAimsElsewhere(t *testing.T) {
 		{"kubectl delete ns a", "kubectl delete ns b", "sh teardown.sh", true},
 		{"prisma migrate reset", "node /p/prisma/index.js migrate reset", "npx", false},
 	} {
-		exec := interceptors.Action{Argv: strings.Fields(c.exec), Caller: &interceptors.Process{Argv: strings.Fields(c.parent)}}
+		exec := interceptors.Action{
+			Stage: interceptors.Exec, Argv: strings.Fields(c.exec), Caller: &interceptors.Process{Argv: strings.Fields(c.parent)},
+		}
 		if got := aimsElsewhere(interceptors.Match{Subject: c.agreed}, exec); got != c.want {
 			t.Errorf("after a yes to %q, %q aims elsewhere: %v", c.agreed, c.exec, got)
 		}
