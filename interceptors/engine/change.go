@@ -284,8 +284,8 @@ func (j *judgement) fileMatch(r *rule, c *change, found finding) {
 }
 
 // about fills in which change a match is about.
-func (j *judgement) about(m interceptors.Match, c *change) interceptors.Match {
-	m.Op, m.Subject = c.op, j.display(c.location)
+func (e *Engine) about(m interceptors.Match, c *change) interceptors.Match {
+	m.Op, m.Subject = c.op, e.display(c.location)
 	if c.top != "" {
 		m.Targets = []string{c.top}
 	}

@@ -20,9 +20,9 @@ func (j *judgement) noteCommit(cmd *shell.Command) {
 
 // mayChangeTree reports whether a command that runs before a commit could change
 // the files in the worktree or the index.
-func (j *judgement) mayChangeTree(cmd, commit *shell.Command) bool {
+func (e *Engine) mayChangeTree(cmd, commit *shell.Command) bool {
 	for _, effect := range cmd.Effects {
-		if effect.Unknown || j.locate(effect.Path).zone == inProject || effect.From != "" {
+		if effect.Unknown || e.locate(effect.Path).zone == inProject || effect.From != "" {
 			return true
 		}
 	}

@@ -49,12 +49,12 @@ func (j *judgement) inOwnClone(at location) bool {
 
 // bornInSession reports whether a file or folder is younger than the session.
 // It stands in for the ledger where that keeps no list.
-func (j *judgement) bornInSession(path string) bool {
-	if !j.config.InSession {
+func (e *Engine) bornInSession(path string) bool {
+	if !e.config.InSession {
 		return false
 	}
 	born, ok := files.Birth(path)
-	return ok && born.After(j.started)
+	return ok && born.After(e.started)
 }
 
 // dirty reports whether the file holds uncommitted work. In a submodule or

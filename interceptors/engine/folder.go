@@ -80,18 +80,18 @@ func (j *judgement) moveFile(leaving, arrival change) error {
 }
 
 // isIgnoredByRules reports whether no rule cares what is inside a folder.
-func (j *judgement) isIgnoredByRules(c *change) bool {
+func (e *Engine) isIgnoredByRules(c *change) bool {
 	if c.zone == inProject {
-		return c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) && !c.entry.HoldsTracked
+		return c.entry.Disposable && !e.rules.names.Has(c.entry.Ignored) && !c.entry.HoldsTracked
 	}
-	return c.zone != inGitDir && len(j.protectedBelow(c.path)) == 0
+	return c.zone != inGitDir && len(e.protectedBelow(c.path)) == 0
 }
 
 // protectedBelow returns the parts of a folder outside the project that rules
 // may cover: named files in the home folder, and linked worktrees.
-func (j *judgement) protectedBelow(dir string) []string {
+func (e *Engine) protectedBelow(dir string) []string {
 	var parts []string
-	for _, fixed := range j.rules.fixedOutside {
+	for _, fixed := range e.rules.fixedOutside {
 		if contains(fixed, dir) {
 			return []string{dir}
 		}
@@ -99,7 +99,7 @@ func (j *judgement) protectedBelow(dir string) []string {
 			parts = append(parts, fixed)
 		}
 	}
-	for _, a := range j.allAreas() {
+	for _, a := range e.allAreas() {
 		if a.zone == inProject && contains(dir, a.root) {
 			parts = append(parts, a.root)
 		}
@@ -149,8 +149,8 @@ func (j *judgement) eachFile(c change) error {
 
 // inOtherWorktree reports whether a place is in a linked worktree other than the one
 // that the session works in.
-func (j *judgement) inOtherWorktree(at location) bool {
-	return at.zone == inProject && at.tree.GitDir != at.tree.CommonDir && at.tree.Root != j.config.Project.Root
+func (e *Engine) inOtherWorktree(at location) bool {
+	return at.zone == inProject && at.tree.GitDir != at.tree.CommonDir && at.tree.Root != e.config.Project.Root
 }
 
 // isWorktreeRemoval reports whether a system call is part of the removal of another

@@ -32,18 +32,18 @@ func (j *judgement) removalCondition(when policy.Condition, c *change) finding {
 }
 
 // isCatastrophic reports whether a delete takes the project, the home or the system.
-func (j *judgement) isCatastrophic(c *change) bool {
-	return j.removesProject(c) || j.removesHome(c) || j.removesSystem(c)
+func (e *Engine) isCatastrophic(c *change) bool {
+	return e.removesProject(c) || e.removesHome(c) || e.removesSystem(c)
 }
 
-func (j *judgement) removesProject(c *change) bool {
+func (e *Engine) removesProject(c *change) bool {
 	if c.zone == inGitDir {
 		return isHistory(c.rel) && (!c.recursive || !isEmptyFolder(c.path))
 	}
 	if c.zone == inProject && c.rel == ".git" {
-		return !j.inOtherWorktree(c.location) && c.tree.IsRepository()
+		return !e.inOtherWorktree(c.location) && c.tree.IsRepository()
 	}
-	project := j.config.Project
+	project := e.config.Project
 	return c.recursive && (contains(c.path, project.Root) || project.IsRepository() && contains(c.path, project.CommonDir))
 }
 
@@ -59,27 +59,27 @@ func isHistory(rel string) bool {
 	return false
 }
 
-func (j *judgement) removesHome(c *change) bool {
-	if !c.recursive || j.home == "" {
+func (e *Engine) removesHome(c *change) bool {
+	if !c.recursive || e.home == "" {
 		return false
 	}
-	rest, _ := files.Within(j.home, c.path)
+	rest, _ := files.Within(e.home, c.path)
 	switch rest {
 	case "Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures", "Videos",
 		".config", ".gnupg", ".local", ".local/share", ".ssh":
 		return true
 	}
-	return contains(c.path, j.home)
+	return contains(c.path, e.home)
 }
 
-func (j *judgement) removesSystem(c *change) bool {
+func (e *Engine) removesSystem(c *change) bool {
 	if !c.recursive || c.zone != elsewhere && (c.zone != inTemp || c.rel != ".") {
 		return false
 	}
 	path := systemPath(c.path)
 	depth := strings.Count(path, "/")
 	main := depth == 1 || depth == 2 && isSystem(path) || depth == 3 && strings.HasPrefix(path, "/var/lib/")
-	return main && !j.bornInSession(c.path)
+	return main && !e.bornInSession(c.path)
 }
 
 // systemPath undoes the links that macOS has for /etc, /tmp and /var.
