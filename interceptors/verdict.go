@@ -24,6 +24,10 @@ type Verdict struct {
 	Inherited bool
 	// Traces is what later verdicts need to know if the action goes ahead.
 	Traces []Trace
+	// Stakes and GitStakes list what the action would destroy that no commit has
+	// and no build can make again.
+	Stakes    []Stake
+	GitStakes []GitStake
 }
 
 // Sources returns the writes that are not build output.
