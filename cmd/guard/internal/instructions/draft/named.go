@@ -59,7 +59,7 @@ func (f folder) runner(program string) []task {
 
 // recipe returns the line that defines a target, and those indented below it.
 func recipe(text, name string) string {
-	head := regexp.MustCompile(`(?m)^( *)@?` + regexp.QuoteMeta(name) + `(?: [^:\n]*)?:(?:\s|$)`).FindStringSubmatchIndex(text)
+	head := prose.Pattern(`(?m)^( *)@?` + regexp.QuoteMeta(name) + `(?: [^:\n]*)?:(?:\s|$)`).Regexp().FindStringSubmatchIndex(text)
 	if head == nil {
 		return ""
 	}

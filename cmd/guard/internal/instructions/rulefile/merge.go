@@ -30,7 +30,7 @@ func AddGate(text string, g Gate) string {
 	at := locate(text)
 	entry := "checks = " + array(g.Checks)
 	if g.Message != "" {
-		entry = "message = " + quote(g.Message)
+		entry = "message = " + tomlString(g.Message)
 	}
 	switch {
 	case g.Changed != nil || at.spelling == absent:

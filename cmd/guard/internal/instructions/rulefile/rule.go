@@ -39,9 +39,10 @@ type pair struct{ key, value string }
 // String returns the table.
 func (r Rule) String() string {
 	return table("[[rule]]", []pair{
-		{"id", quote(r.ID)}, {"command", array(r.Command)}, {"path", array(r.Path)}, {"except", array(r.Except)}, {"on", array(r.On)},
-		{"adds", quote(r.Adds)}, {"in", array(r.In)}, {"unless_under", array(r.UnlessUnder)}, {"action", quote(string(r.Action))},
-		{"why", quote(r.Why)}, {"instead", quote(r.Instead)}, {"source", quote(r.Source)}, {"stops", array(r.Stops)}, {"passes", array(r.Passes)},
+		{"id", tomlString(r.ID)}, {"command", array(r.Command)}, {"path", array(r.Path)}, {"except", array(r.Except)}, {"on", array(r.On)},
+		{"adds", tomlString(r.Adds)}, {"in", array(r.In)}, {"unless_under", array(r.UnlessUnder)}, {"action", tomlString(string(r.Action))},
+		{"why", tomlString(r.Why)}, {"instead", tomlString(r.Instead)}, {"source", tomlString(r.Source)}, {"stops", array(r.Stops)},
+		{"passes", array(r.Passes)},
 	})
 }
 
@@ -55,14 +56,14 @@ func (g Gate) String() string {
 }
 
 func (g Gate) pairs() []pair {
-	return []pair{{"changed", array(g.Changed)}, {"also", array(g.Also)}, {"checks", array(g.Checks)}, {"message", quote(g.Message)}}
+	return []pair{{"changed", array(g.Changed)}, {"also", array(g.Also)}, {"checks", array(g.Checks)}, {"message", tomlString(g.Message)}}
 }
 
 func (g Gate) comment() string {
 	if g.Source == "" {
 		return ""
 	}
-	return "# source = " + quote(g.Source) + "\n"
+	return "# source = " + tomlString(g.Source) + "\n"
 }
 
 func table(header string, pairs []pair) string {
@@ -88,13 +89,13 @@ func array(items []string) string {
 func list(items []string) string {
 	quoted := make([]string, len(items))
 	for i, item := range items {
-		quoted[i] = quote(item)
+		quoted[i] = tomlString(item)
 	}
 	return strings.Join(quoted, ", ")
 }
 
-// quote returns "" for no text, and a literal string where that spares escapes.
-func quote(text string) string {
+// tomlString returns "" for no text, and a literal string where that spares escapes.
+func tomlString(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
