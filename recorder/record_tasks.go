@@ -84,6 +84,7 @@ func (r *Recorder) StartTask(prompt string) {
 	r.span = span
 	t.prompted, t.how, t.Start, t.End = true, "", time.Now(), time.Time{}
 	t.Text, t.Kind, t.Branch = r.prose(prompt, unnamed), classify(prompt), branchOf(r.project)
+	t.Conversation = r.session.Conversation
 	r.saveTask(t)
 	go func() {
 		defer r.steps.Unlock()

@@ -127,6 +127,27 @@ func (r *Recorder) HookFired() {
 	}
 }
 
+// SetConversation takes the agent's own id for the conversation that the next tasks belong to.
+func (r *Recorder) SetConversation(id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if id == "" || id == r.session.Conversation {
+		return
+	}
+	r.session.Conversation = id
+	r.saveSession()
+	if !r.task.prompted {
+		r.task.Conversation = id
+	}
+}
+
+// Conversation returns what SetConversation was last given.
+func (r *Recorder) Conversation() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.session.Conversation
+}
+
 // SetReceipt replaces the session's receipt, once the agent has been told more.
 func (r *Recorder) SetReceipt(receipt json.RawMessage) {
 	r.mu.Lock()

@@ -10,14 +10,15 @@ import (
 // This file pairs each table's columns with the fields of its type.
 
 const sessionColumns = `id, agent, command, project, root, dir, branch, role, plan, interceptors, hooks_fired, briefed,
-	instructions_version, policy_version, started, ended, exit, receipt`
+	instructions_version, policy_version, started, ended, exit, receipt, conversation`
 
 // putSession updates a row in place, which spares columns that a later guard has added.
 func putSession(tx execer, s Session) error {
 	return exec(tx, `INSERT INTO sessions (`+sessionColumns+`) VALUES (`+marks(sessionColumns)+`) ON CONFLICT (id) DO UPDATE SET
-		hooks_fired = excluded.hooks_fired, ended = excluded.ended, exit = excluded.exit, receipt = excluded.receipt`,
+		hooks_fired = excluded.hooks_fired, ended = excluded.ended, exit = excluded.exit, receipt = excluded.receipt,
+		conversation = excluded.conversation`,
 		s.ID, s.Agent, asJSON(&s.Command), s.ProjectID, s.Root, s.Dir, s.Branch, s.Role, s.Plan, asJSON(&s.Interceptors), s.HooksFired, s.Briefed,
-		s.InstructionsVersion, s.PolicyVersion, millis(s.Start), millis(s.End), asJSON(&s.Exit), string(s.Receipt))
+		s.InstructionsVersion, s.PolicyVersion, millis(s.Start), millis(s.End), asJSON(&s.Exit), string(s.Receipt), s.Conversation)
 }
 
 const selectSessions = `SELECT ` + sessionColumns + `,
@@ -31,13 +32,13 @@ func scanSession(rows *sql.Rows) (Session, error) {
 	s := Session{Interceptors: []interceptors.Interceptor{}}
 	err := rows.Scan(&s.ID, &s.Agent, asJSON(&s.Command), &s.ProjectID, &s.Root, &s.Dir, &s.Branch, &s.Role, &s.Plan,
 		asJSON(&s.Interceptors), &s.HooksFired, &s.Briefed, &s.InstructionsVersion, &s.PolicyVersion,
-		moment{&s.Start}, moment{&s.End}, asJSON(&s.Exit), asJSON(&s.Receipt), &s.Tasks, &s.Files, &s.Refusals, &s.Title)
+		moment{&s.Start}, moment{&s.End}, asJSON(&s.Exit), asJSON(&s.Receipt), &s.Conversation, &s.Tasks, &s.Files, &s.Refusals, &s.Title)
 	return s, err
 }
 
 const taskColumns = `id, session, agent, project, root, person, kind, started, ended, waited_ms, branch, role, plan,
 	lines_added, lines_removed, output_writes, tokens_input, tokens_output, tokens_cached,
-	instructions_version, policy_version, result, intervention, imported, text, summary`
+	instructions_version, policy_version, result, intervention, imported, text, summary, conversation`
 
 // putTask stores a task without its files and hits. A row that is there keeps
 // its result and intervention, and a kind that a person has marked.
@@ -47,10 +48,10 @@ func putTask(tx execer, t Task, imported string) error {
 		started = excluded.started, ended = excluded.ended, waited_ms = excluded.waited_ms, branch = excluded.branch,
 		lines_added = excluded.lines_added, lines_removed = excluded.lines_removed, output_writes = excluded.output_writes,
 		tokens_input = excluded.tokens_input, tokens_output = excluded.tokens_output, tokens_cached = excluded.tokens_cached,
-		summary = excluded.summary`,
+		summary = excluded.summary, conversation = excluded.conversation`,
 		t.ID, t.Session, t.Agent, t.Project, t.Root, t.Person, t.Kind, millis(t.Start), millis(t.End), t.WaitedMS, t.Branch, t.Role, t.Plan,
 		t.Added, t.Removed, t.Outputs, t.Tokens.Input, t.Tokens.Output, t.Tokens.Cached,
-		t.InstructionsVersion, t.PolicyVersion, t.Result, t.Intervention, imported, t.Text, t.Summary)
+		t.InstructionsVersion, t.PolicyVersion, t.Result, t.Intervention, imported, t.Text, t.Summary, t.Conversation)
 }
 
 const selectTasks = `SELECT ` + taskColumns + `,
@@ -70,7 +71,8 @@ func scanTask(rows *sql.Rows) (Task, error) {
 	}
 	err := rows.Scan(&t.ID, &t.Session, &t.Agent, &t.Project, &t.Root, &t.Person, &t.Kind, moment{&t.Start}, moment{&t.End}, &t.WaitedMS,
 		&t.Branch, &t.Role, &t.Plan, &t.Added, &t.Removed, &t.Outputs, &t.Tokens.Input, &t.Tokens.Output, &t.Tokens.Cached,
-		&t.InstructionsVersion, &t.PolicyVersion, &t.Result, &t.Intervention, &imported, &t.Text, &t.Summary, asJSON(&t.Files), asJSON(&events))
+		&t.InstructionsVersion, &t.PolicyVersion, &t.Result, &t.Intervention, &imported, &t.Text, &t.Summary, &t.Conversation,
+		asJSON(&t.Files), asJSON(&events))
 	t.Imported = imported != ""
 	for _, e := range events {
 		t.Hits = append(t.Hits, Event{Time: fromMillis(e.Time), Interceptor: e.Interceptor, Answer: e.Answer, Matches: e.Matches}.Hits()...)

@@ -50,6 +50,8 @@ type Session struct {
 	Tasks      int       `json:"tasks"`
 	Files      int       `json:"files"`
 	Refusals   int       `json:"refusals"`
+	// Conversation is the agent's own id for the latest of its conversations.
+	Conversation string `json:"conversation,omitempty"`
 	// Title is the text of the first task.
 	Title string `json:"title"`
 }

@@ -13,6 +13,8 @@ type Task struct {
 	ID      string `json:"id"`
 	Session string `json:"session"`
 	Agent   string `json:"agent"`
+	// Conversation is the agent's own id for its session, which a resume keeps.
+	Conversation string `json:"conversation,omitempty"`
 	// Project is a [worktree.Project.ID], and Root the worktree that was used.
 	Project string `json:"project"`
 	Root    string `json:"root,omitempty"`

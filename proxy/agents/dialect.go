@@ -107,7 +107,7 @@ func readEvent(raw []byte, unnamed, openers string) (payload, Event, error) {
 
 func (p payload) event() Event {
 	e := Event{
-		Kind: kindOf(p.Event), Name: p.Event, Dir: p.Cwd,
+		Kind: kindOf(p.Event), Name: p.Event, Conversation: p.Session, Dir: p.Cwd,
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Tool: p.Tool, Call: p.Call, Summary: p.Summary,
 	}
 	if p.AgentID != "" {

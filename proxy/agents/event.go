@@ -34,6 +34,9 @@ type Event struct {
 	Kind Kind
 	// Name is the agent's own name for the event.
 	Name string
+	// Conversation is the agent's own id for its session, which a resume keeps.
+	// Some agents give a subagent's events an id of their own.
+	Conversation string
 	// Dir is the agent's working directory.
 	Dir string
 	// Transcript is the path of the agent's own log, where it names one.

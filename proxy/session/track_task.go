@@ -15,6 +15,9 @@ func (s *Session) trackTask(m *member, event agents.Event) {
 	}
 	// An agent that the agent started works for the outer task.
 	leads := m.id == "" || !s.has.Hooks
+	if leads && event.Subagent.ID == "" && (event.Kind == agents.SessionStart || event.Kind == agents.Prompt) {
+		s.record.SetConversation(event.Conversation)
+	}
 	if leads && event.Kind == agents.Prompt && (!event.Continues || !s.task.isOpen()) {
 		s.endTask("")
 		s.startTask(event.Prompt)

@@ -2,6 +2,11 @@
 
 -- Conversations
 
+-- The agent's own id for its session; '' where its hooks gave none. A session has that of its latest conversation.
+ALTER TABLE sessions ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
+ALTER TABLE tasks ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
+CREATE INDEX tasks_by_conversation ON tasks (conversation, started) WHERE conversation <> '';
+
 -- Copies and undo
 
 -- Answers
