@@ -98,7 +98,7 @@ func firstTime(agent, text string) bool {
 	return !errors.Is(os.Mkdir(filepath.Join(dir, hex.EncodeToString(sum[:8])), 0o700), os.ErrExist)
 }
 
-// summarise gives a person the session's one closing line. A pipe gets none.
+// summarise gives a person the session's closing line, and says how to get back what it replaced. A pipe gets none.
 func (s *supervisor) summarise(summary recorder.Summary) {
 	if !isTerminal(os.Stderr) {
 		return
@@ -107,5 +107,21 @@ func (s *supervisor) summarise(summary recorder.Summary) {
 	if !summary.Recorded {
 		where = "not recorded"
 	}
-	s.monitor.Notice(wording.Count(summary.Files, "file") + " changed, " + wording.Count(summary.Refusals, "refusal") + ", " + where)
+	line := wording.Count(summary.Files, "file") + " changed, " + wording.Count(summary.Refusals, "refusal") + ", " + where
+	if len(summary.Looks) > 0 {
+		line += "; " + wording.Count(len(summary.Looks), "thing") + " to look at"
+		if summary.Recorded {
+			line += ": guard show " + recorder.ShortID(s.id)
+		}
+	}
+	s.monitor.Notice(line)
+	var losses []string
+	for _, look := range summary.Looks {
+		if look.Kind == recorder.LookReplaced || look.Kind == recorder.LookOutside {
+			losses = append(losses, look.String())
+		}
+	}
+	for _, loss := range wording.First(losses, 3) {
+		s.monitor.Notice(loss)
+	}
 }

@@ -51,6 +51,7 @@ type Recorder struct {
 	span     *keep.Span
 	settling bool
 	refusals int
+	looks    lookList
 }
 
 // Summary is what a session came to.
@@ -58,6 +59,8 @@ type Summary struct {
 	// Files counts the files attributed to the session's tasks.
 	Files    int
 	Refusals int
+	// Looks holds what a reviewer must see of all its tasks.
+	Looks []Look
 	// Changes is what EndTask would have returned for a task still open.
 	Changes []Change
 	// Recorded is false where the store could not be written.
@@ -171,7 +174,7 @@ func (r *Recorder) Finish(exit Exit) Summary {
 	if t := r.task; t.how == "" && t.stored {
 		r.note(t, exitEvidence(exit, t.prompted))
 	}
-	summary := Summary{Files: len(r.changed), Refusals: r.refusals, Changes: changes}
+	summary := Summary{Files: len(r.changed), Refusals: r.refusals, Looks: r.looks.all(), Changes: changes}
 	r.mu.Unlock()
 	summary.Recorded = r.writer.flush(false)
 	return summary

@@ -20,6 +20,7 @@ type shown struct {
 
 type shownTask struct {
 	recorder.Task
+	Looks    []recorder.Look     `json:"look_at"`
 	Evidence []recorder.Evidence `json:"evidence"`
 	Changes  []recorder.File     `json:"changes"`
 	Events   []recorder.Event    `json:"events"`
@@ -83,10 +84,11 @@ func loadShown(args []string, withInner bool) (view shown, err error) {
 	view.Tasks = make([]shownTask, len(tasks))
 	for i, task := range tasks {
 		t := shownTask{Task: task}
-		var errs [3]error
+		var errs [4]error
 		t.Evidence, errs[0] = store.Evidence(task.ID)
 		t.Changes, errs[1] = store.Files(task.ID)
 		t.Events, errs[2] = recorder.Collect(events(recorder.Filter{Task: task.ID}))
+		t.Looks, errs[3] = store.Looks(task.ID)
 		if view.Tasks[i], err = t, cmp.Or(errs[:]...); err != nil {
 			return view, err
 		}

@@ -99,6 +99,7 @@ func timeSpan(start, end time.Time) string {
 func (p showPage) task(t shownTask, session *recorder.Session) {
 	fmt.Println()
 	printHanging(bold.paint("task "+p.text(recorder.ShortID(t.ID)))+"  ", p.text(t.Text))
+	p.field("look at this", p.looks(t.Looks)...)
 	p.field("person", p.text(t.Person))
 	p.field("kind", string(t.Kind))
 	p.field("branch", p.text(t.Branch))
@@ -128,6 +129,13 @@ func (p showPage) task(t shownTask, session *recorder.Session) {
 		p.field("tokens", fmt.Sprintf("%d in, %d out", t.Tokens.Input, t.Tokens.Output))
 	}
 	p.field("summary", p.text(t.Summary))
+}
+
+func (p showPage) looks(looks []recorder.Look) (lines []string) {
+	for _, look := range looks {
+		lines = append(lines, yellow.paint(wording.Printable(string(look.Kind)))+" "+look.String())
+	}
+	return lines
 }
 
 func (p showPage) hits(hits []recorder.Hit) (lines []string) {

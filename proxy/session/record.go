@@ -32,3 +32,9 @@ func (r record) awaitSnapshot(ctx context.Context) {
 	case <-ctx.Done():
 	}
 }
+
+func (r record) Flag(look recorder.Look) {
+	if r.Recorder != nil {
+		r.Recorder.Flag(look)
+	}
+}

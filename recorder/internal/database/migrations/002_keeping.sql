@@ -13,6 +13,17 @@ CREATE INDEX tasks_by_conversation ON tasks (conversation, started) WHERE conver
 
 -- Checks and what a reviewer must see
 
+CREATE TABLE looks (
+    task    TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    time    INTEGER NOT NULL,
+    text    TEXT NOT NULL,
+    -- A command that brings back what was lost.
+    remedy  TEXT NOT NULL,
+    PRIMARY KEY (task, kind, subject)
+) STRICT, WITHOUT ROWID;
+
 -- History and results
 
 -- Memory
