@@ -1,0 +1,63 @@
+package repo
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"guard/interceptors/git"
+)
+
+// Short returns an id as it is shown to people.
+func Short(id string) string { return id[:min(len(id), 10)] }
+
+// describe looks up those of the commits that a ref still leads to.
+func (r repository) describe(ids []string) (commits []Commit) {
+	for _, id := range ids {
+		holders, _ := r.git("for-each-ref", "--format=%(refname)", "--contains", id, branches, tags, "refs/remotes").Lines()
+		if len(holders) == 0 && r.git("merge-base", "--is-ancestor", id, head).Run() != nil {
+			continue
+		}
+		about, _ := r.git("log", "-1", "--format=%p%n%s", id, "--").Text()
+		parents, subject, _ := strings.Cut(about, "\n")
+		commits = append(commits, Commit{
+			ID: id, Subject: strings.TrimSpace(subject), Merge: strings.Contains(parents, " "),
+			Pushed: slices.ContainsFunc(holders, func(name string) bool { return strings.HasPrefix(name, "refs/remotes/") }),
+		})
+	}
+	return commits
+}
+
+func (p *Plan) stay(commits []Commit) {
+	for _, c := range commits {
+		if !slices.Contains(p.Commits, c) {
+			p.Commits = append(p.Commits, c)
+		}
+	}
+}
+
+// FindCommits adds the commits on HEAD that hold these versions of files, by path, as a person's
+// commit of the task's work does. It looks no further back than maxCommits.
+func (p *Plan) FindCommits(versions map[string]string) {
+	if len(versions) == 0 {
+		return
+	}
+	records, _ := p.git("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--format=%H", "-50", head, "--").List()
+	var ids []string
+	var commit string
+	for i := 0; i < len(records); i++ {
+		record := strings.TrimSpace(records[i])
+		if f := strings.Fields(record); len(f) != 5 || i+1 == len(records) {
+			commit = record
+		} else if i++; versions[records[i]] == f[3] && !slices.Contains(ids, commit) {
+			ids = append(ids, commit)
+		}
+	}
+	p.stay(p.describe(ids))
+}
+
+// Blob returns the content of a file that the repository at dir has.
+func Blob(dir, id string) ([]byte, error) {
+	text, err := git.Find(dir).Command(context.Background(), "cat-file", "blob", id).Text()
+	return []byte(text), err
+}

@@ -1,0 +1,85 @@
+package repo
+
+import (
+	"slices"
+	"strconv"
+
+	"guard/interceptors/git"
+)
+
+func position(all []stash, id string) int {
+	return slices.IndexFunc(all, func(s stash) bool { return s.id == id })
+}
+
+func (p *Plan) stashAt(id string) int { return position(p.now.stashes, id) }
+
+// stashed returns the ids of the files that a stash holds, and whether git could say.
+func (r repository) stashed(id string) (blobs []string, ok bool) {
+	tracked, err := r.diff(id+"^", id)
+	// The third parent holds the untracked files, and git fails where there is none.
+	untracked, _ := r.diff("--root", id+"^3")
+	for _, c := range slices.Concat(tracked, untracked) {
+		if c.After.Mode != git.ModeAbsent {
+			blobs = append(blobs, c.After.ID)
+		}
+	}
+	return blobs, err == nil
+}
+
+// Restashed returns the ids of the files in the stashes that come back.
+func (p *Plan) Restashed() (blobs []string) {
+	for _, step := range p.Steps {
+		if step.Kind == Stash && step.After != "" {
+			ids, _ := p.stashed(step.Name)
+			blobs = append(blobs, ids...)
+		}
+	}
+	return blobs
+}
+
+// DropStashes plans to drop each stash that the task made, if all of its files are among those restored.
+func (p *Plan) DropStashes(changes []Change, restored map[string]bool) {
+	for _, c := range changes {
+		at := p.stashAt(c.Name)
+		if c.Kind != Stash || c.Before != "" || at < 0 {
+			continue
+		}
+		if blobs, ok := p.stashed(c.Name); ok && !slices.ContainsFunc(blobs, func(id string) bool { return !restored[id] }) {
+			p.Steps = append(p.Steps, Change{Kind: Stash, Name: c.Name, Before: c.After, Position: at})
+		} else {
+			p.Notes = append(p.Notes, "The stash that the task made stays, since it holds work that would be nowhere else: "+c.After)
+		}
+	}
+}
+
+func (r repository) storeStash(s stash) error {
+	return r.git("stash", "store", "-m", s.label(), s.id).Run()
+}
+
+// dropStash drops the oldest entry with this id.
+func (r repository) dropStash(id string) error {
+	all := r.stashes()
+	at := position(all, id)
+	if at < 0 {
+		return nil
+	}
+	return r.git("stash", "drop", "--quiet", "stash@{"+strconv.Itoa(len(all)-1-at)+"}").Run()
+}
+
+// insertStash puts a stash back in its old place, so that git stash pop takes the one that it would have.
+func (r repository) insertStash(s stash, at int) error {
+	all := r.stashes()
+	if err := r.storeStash(s); err != nil {
+		return err
+	}
+	// Git adds only at the top. Each newer stash is copied there before its old entry goes.
+	for _, newer := range all[min(at, len(all)):] {
+		if err := r.storeStash(newer); err != nil {
+			return err
+		}
+		if err := r.dropStash(newer.id); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+// Package repo finds what a task did to a repository's index, refs and stashes,
+// and puts them back. Watching only reads the repository.
+package repo
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/git"
+)
+
+const (
+	head     = "HEAD"
+	branches = "refs/heads/"
+	tags     = "refs/tags/"
+	symbolic = "ref: "
+)
+
+// operations holds git's commands that can stop half-way, by the file that says one has.
+var operations = [...]struct{ file, command string }{
+	{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+	{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
+}
+
+// repository runs git in one worktree.
+type repository struct{ git.Project }
+
+func (r repository) git(args ...string) git.Command { return r.Command(context.Background(), args...) }
+
+// state is a repository at one moment. It is taken before each of an agent's
+// commands, so it starts no process and reads no large file.
+type state struct {
+	// index and packed are git's index and packed-refs. Git replaces those files
+	// and never writes into them, so holding one open keeps that version.
+	index, packed heldFile
+	// loose holds HEAD, and the branches and tags that have files of their own.
+	loose map[string]string
+	// stashes has the oldest first.
+	stashes []stash
+	// unfinished is the operation that has stopped half-way, if any.
+	unfinished string
+}
+
+type stash struct{ id, message string }
+
+// heldFile is an open file, or none.
+type heldFile struct{ *os.File }
+
+func hold(path string) heldFile {
+	f, _ := os.Open(path)
+	return heldFile{f}
+}
+
+func (f heldFile) content() io.Reader {
+	if f.File == nil {
+		return strings.NewReader("")
+	}
+	return io.NewSectionReader(f, 0, math.MaxInt64)
+}
+
+func (f heldFile) same(other heldFile) bool {
+	a, errA := f.Stat()
+	b, errB := other.Stat()
+	return errA != nil && errB != nil || errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+func (r repository) state() *state {
+	s := &state{index: hold(filepath.Join(r.GitDir, "index")), loose: map[string]string{}, stashes: r.stashes(), unfinished: r.unfinished()}
+	if r.hasReftable() {
+		r.askForRefs(s.loose)
+		return s
+	}
+	read := func(dir, name string) {
+		if text, err := os.ReadFile(filepath.Join(dir, name)); err == nil && !strings.HasSuffix(name, ".lock") {
+			s.loose[name] = strings.TrimSpace(string(text))
+		}
+	}
+	read(r.GitDir, head)
+	for _, folder := range []string{branches, tags} {
+		_ = fs.WalkDir(os.DirFS(r.CommonDir), strings.TrimSuffix(folder, "/"), func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				read(r.CommonDir, name)
+			}
+			return nil
+		})
+	}
+	// Git packs a ref before it removes its file, so in this order none is missed.
+	s.packed = hold(filepath.Join(r.CommonDir, "packed-refs"))
+	return s
+}
+
+// hasReftable reports whether the refs are in a format that only git reads.
+func (r repository) hasReftable() bool {
+	_, err := os.Stat(filepath.Join(r.CommonDir, "reftable"))
+	return err == nil
+}
+
+func (r repository) askForRefs(refs map[string]string) {
+	lines, _ := r.git("for-each-ref", "--format=%(objectname) %(refname)", branches, tags).Lines()
+	for _, line := range lines {
+		id, name, _ := strings.Cut(line, " ")
+		refs[name] = id
+	}
+	if branch, err := r.git("symbolic-ref", "--quiet", head).Line(); err == nil {
+		refs[head] = symbolic + branch
+	} else {
+		refs[head], _ = r.git("rev-parse", head).Line()
+	}
+}
+
+func (r repository) stashes() (all []stash) {
+	if r.hasReftable() {
+		lines, _ := r.git("log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--").Lines()
+		for _, line := range slices.Backward(lines) {
+			id, message, _ := strings.Cut(line, " ")
+			all = append(all, stash{id, message})
+		}
+		return all
+	}
+	log, _ := os.ReadFile(filepath.Join(r.CommonDir, "logs/refs/stash"))
+	for line := range strings.Lines(string(log)) {
+		about, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		if f := strings.Fields(about); len(f) > 1 {
+			all = append(all, stash{f[1], message})
+		}
+	}
+	return all
+}
+
+func (r repository) unfinished() string {
+	for _, op := range operations {
+		if _, err := os.Stat(filepath.Join(r.GitDir, op.file)); err == nil {
+			return op.command
+		}
+	}
+	return ""
+}
+
+func (s *state) same(other *state) bool {
+	return s.index.same(other.index) && s.packed.same(other.packed) && maps.Equal(s.loose, other.loose) &&
+		slices.Equal(s.stashes, other.stashes) && s.unfinished == other.unfinished
+}
+
+func (s *state) close() {
+	s.index.Close()
+	s.packed.Close()
+}
+
+// refs holds HEAD, the branches and the tags, by their full names.
+type refs map[string]string
+
+func (s *state) refs() refs {
+	all := refs{}
+	for lines := bufio.NewScanner(s.packed.content()); lines.Scan(); {
+		if id, name, _ := strings.Cut(lines.Text(), " "); strings.HasPrefix(name, branches) || strings.HasPrefix(name, tags) {
+			all[name] = id
+		}
+	}
+	maps.Copy(all, s.loose)
+	return all
+}
+
+// resolve returns the id that a ref's value comes to; "" for a branch with no commit.
+func (all refs) resolve(value string) string {
+	if name, ok := strings.CutPrefix(value, symbolic); ok {
+		return all[name]
+	}
+	return value
+}
