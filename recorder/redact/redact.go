@@ -8,23 +8,18 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"guard/interceptors/secret"
 )
 
 // Mask stands where a secret was.
-const Mask = "[redacted]"
+const Mask = secret.Mask
 
 // shortestValue keeps a value such as "true" from being masked wherever it occurs.
 const shortestValue = 8
 
-// Finding is one secret: text[Start:End].
-type Finding struct {
-	// Kind names it for a person, as in "GitHub token".
-	Kind       string
-	Start, End int
-	// Guess is set where it may well be an example or a local default. That is
-	// worth masking, and not worth accusing anyone of.
-	Guess bool
-}
+// Finding is one secret in a text.
+type Finding = secret.Finding
 
 // Redactor also knows some secrets by their value. The zero value knows none.
 type Redactor struct{ values []string }
@@ -35,7 +30,7 @@ func New(env []string) Redactor {
 	var r Redactor
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if secretName(name) && !strings.HasPrefix(value, "/") {
+		if secret.IsName(name) && !strings.HasPrefix(value, "/") {
 			r = r.With(value)
 		}
 	}
@@ -55,7 +50,7 @@ func Find(text string) []Finding { return Redactor{}.Find(text) }
 
 // Find returns the secrets in text, in order and without overlap.
 func (r Redactor) Find(text string) []Finding {
-	found := scan(text)
+	found := secret.Scan(text)
 	for _, value := range r.values {
 		for at := 0; ; at += len(value) {
 			i := strings.Index(text[at:], value)

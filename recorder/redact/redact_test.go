@@ -72,18 +72,6 @@ func TestHarmlessTextIsKept(t *testing.T) {
 	}
 }
 
-func TestEveryShapeIsFound(t *testing.T) {
-	for _, s := range shapes {
-		text := s.prefix + body(s.least)
-		if s.prefix == "eyJ" {
-			text += ".a.b"
-		}
-		if found := Find("KEY is " + text); len(found) != 1 || found[0].Kind != s.kind || found[0].Guess {
-			t.Errorf("%s: %+v", text, found)
-		}
-	}
-}
-
 func TestExamplesAreOnlyGuesses(t *testing.T) {
 	for text, guess := range map[string]bool{
 		"postgres://user:password@localhost/db":   true,

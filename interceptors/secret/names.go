@@ -1,10 +1,10 @@
-package redact
+package secret
 
 import "strings"
 
-// secretName reports whether a variable, field or flag of this name would hold
+// IsName reports whether a variable, field or flag of this name would hold
 // a secret.
-func secretName(name string) bool {
+func IsName(name string) bool {
 	name = strings.TrimRight(name, "0123456789_")
 	lower := strings.ToLower(name)
 	if hasSuffix(lower, "token", "secret", "password", "passwd", "passphrase", "credential", "credentials", "secret_key_base") {
@@ -28,8 +28,8 @@ func isReference(value string) bool {
 		strings.HasPrefix(value, "process.env") || strings.HasPrefix(value, "os.")
 }
 
-// isExample reports whether a value reads like one from a manual.
-func isExample(value string) bool {
+// IsExample reports whether a value reads like one from a manual.
+func IsExample(value string) bool {
 	lower := strings.ToLower(value)
 	for _, word := range [...]string{"example", "xxxx", "your", "dummy", "fake", "sample", "placeholder", "change", "replace", "000000", "..."} {
 		if strings.Contains(lower, word) {
@@ -47,7 +47,7 @@ func looksRandom(value string) bool {
 			turns++
 		}
 	}
-	return len(value) >= 12 && turns >= 3 && !isExample(value) && !strings.Contains(value, " ")
+	return len(value) >= 12 && turns >= 3 && !IsExample(value) && !strings.Contains(value, " ")
 }
 
 func hasSuffix(text string, suffixes ...string) bool {

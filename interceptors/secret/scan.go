@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import "strings"
 
@@ -9,9 +9,9 @@ const (
 	blanks       = " \t\x00"
 )
 
-// scan looks at each word once. It uses no regular expressions, because all of
-// a terminal's output passes through here.
-func scan(text string) []Finding {
+// Scan returns the secrets in text, which may overlap. It looks at each word once. It uses no
+// regular expressions, because all of a terminal's output passes through here.
+func Scan(text string) []Finding {
 	var found []Finding
 	for i := 0; i < len(text); {
 		start := i
@@ -104,7 +104,7 @@ func assignment(text string, end int) (at int, tight, ok bool) {
 }
 
 func assigned(text, name string, at int, tight bool) (Finding, bool) {
-	if !secretName(name) {
+	if !IsName(name) {
 		return Finding{}, false
 	}
 	// Source code and prose are full of `token: string` and `secret = load()`.
@@ -125,7 +125,7 @@ func flagValue(text string, start, end, at int) (Finding, bool) {
 		return value(text, start+len("-p"), "password")
 	case at == end || strings.HasPrefix(text[at:], "-"):
 		return Finding{}, false
-	case strings.HasPrefix(flag, "--") && !strings.HasPrefix(flag, "--no-") && secretName(flag),
+	case strings.HasPrefix(flag, "--") && !strings.HasPrefix(flag, "--no-") && IsName(flag),
 		flag == "-p" && (strings.Contains(line, "sshpass") || strings.Contains(line, "login")),
 		flag == "-a" && strings.Contains(line, "redis-cli"):
 		return value(text, at, "password")
@@ -143,7 +143,7 @@ func phraseValue(text, word string, at int) (Finding, bool) {
 	switch {
 	case strings.EqualFold(word, "bearer"):
 		return likelyValue(text, at, "bearer token")
-	case strings.HasPrefix(text[at:], "is ") && secretName(word):
+	case strings.HasPrefix(text[at:], "is ") && IsName(word):
 		return likelyValue(text, at+len("is "), "password")
 	case word == "PASSWORD" && text[at] == '\'':
 		return value(text, at, "password")

@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import "strings"
 
@@ -63,7 +63,7 @@ func token(text string, start int) (Finding, bool) {
 		word := strings.TrimRight(text[start:end], ".")
 		body := word[len(s.prefix):]
 		if len(word) >= s.least && !isPhrase(body) && (s.prefix != "eyJ" || strings.Count(word, ".") == 2) {
-			return Finding{Kind: s.kind, Start: start, End: start + len(word), Guess: isExample(body)}, true
+			return Finding{Kind: s.kind, Start: start, End: start + len(word), Guess: IsExample(body), Shaped: true}, true
 		}
 	}
 	return Finding{}, false
@@ -92,5 +92,6 @@ func privateKey(text string, start int) (Finding, bool) {
 	body := strings.TrimSpace(text[from:end])
 	from += strings.Index(text[from:end], body)
 	prose := strings.Contains(body[:min(len(body), 24)], " ") && !strings.HasPrefix(body, "Proc-Type")
-	return Finding{Kind: "private key", Start: from, End: from + len(body), Guess: len(body) < 60}, len(body) >= 8 && !prose
+	key := Finding{Kind: "private key", Start: from, End: from + len(body), Guess: len(body) < 60, Shaped: true}
+	return key, len(body) >= 8 && !prose
 }
