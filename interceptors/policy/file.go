@@ -24,6 +24,7 @@ type file struct {
 	exceptIDs  []*node
 	overrides  []override
 	commit     Commit
+	done       Done
 	roles      map[string]Role
 	agents     map[string]Agent
 	lint       Lint
@@ -60,7 +61,7 @@ func (r *reader) file() *file {
 	if n := r.root.member("version"); r.number(n, formatVersion) > formatVersion {
 		r.fail(n.at, fmt.Sprintf("the file has version %s, and this guard reads up to %d", n.text, formatVersion), "upgrade guard")
 	}
-	top := r.table(r.root, "the file", "version", "rule", "allow", "builtin", "commit", "role", "lint", "agent", "settings")
+	top := r.table(r.root, "the file", "version", "rule", "allow", "builtin", "commit", "done", "role", "lint", "agent", "settings")
 	f := &file{document: r.document}
 	for _, n := range r.tables(top.member("rule"), "rule") {
 		f.rules, f.ruleIDs = append(f.rules, r.rule(n)), append(f.ruleIDs, n.member("id"))
@@ -72,6 +73,7 @@ func (r *reader) file() *file {
 		f.overrides = append(f.overrides, override{n.key, choice(r, n, "action", Deny, Ask, Warn, off), r.origin(n), n.keyAt})
 	}
 	f.commit = r.commit(top.member("commit"))
+	f.done = r.done(top.member("done"))
 	f.roles = named(r, top.member("role"), "[role.NAME]", r.role)
 	f.lint = r.lint(top.member("lint"))
 	f.agents = named(r, r.userOnly(top.member("agent")), "[agent.NAME]", r.agent)

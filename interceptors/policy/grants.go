@@ -15,6 +15,7 @@ type grantKind string
 const (
 	grantScript  grantKind = "script"
 	grantCheck   grantKind = "check"
+	grantDone    grantKind = "done"
 	grantBuiltin grantKind = "builtin"
 	grantAllow   grantKind = "allow"
 )
@@ -47,6 +48,7 @@ func (s *sources) grants() grants {
 			all = append(all, grant{Kind: grantCheck, Name: check, Paths: part.Changed})
 		}
 	}
+	all = append(all, s.project.done.grants()...)
 	for _, o := range s.project.overrides {
 		if s.loosens(o) {
 			all = append(all, grant{Kind: grantBuiltin, Name: o.rule, Action: o.action})
@@ -91,10 +93,14 @@ func (g grant) String() string {
 	case grantAllow:
 		return fmt.Sprintf("exception to rule %s for %s", g.Name, strings.Join(slices.Concat(g.Commands, g.Paths), ", "))
 	}
-	if g.Paths != nil {
-		return fmt.Sprintf("commit check for %s: %s", strings.Join(g.Paths, ", "), g.Name)
+	gate := "commit"
+	if g.Kind == grantDone {
+		gate = "done"
 	}
-	return "commit check: " + g.Name
+	if g.Paths != nil {
+		return fmt.Sprintf("%s check for %s: %s", gate, strings.Join(g.Paths, ", "), g.Name)
+	}
+	return gate + " check: " + g.Name
 }
 
 // beyond returns the grants that trusted does not hold.

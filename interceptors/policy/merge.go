@@ -79,6 +79,7 @@ func (s *sources) merge(granted grants) *Policy {
 		Warnings: s.warnings,
 		Version:  digest(fmt.Appendf(nil, "%s\x00%s\x00%s", user.text, project.text, granted.digest()))[:12],
 	}
+	p.Done = mergeDone(user.done, project.done, granted, p.Commit.Timeout)
 	maps.Copy(p.Roles, user.roles)
 	for _, rule := range builtins().rules {
 		if rule = s.overridden(rule, granted); rule.Action == off {

@@ -16,6 +16,7 @@ type Policy struct {
 	Rules      []Rule
 	Exceptions []Exception
 	Commit     Commit
+	Done       Done
 	Scripts    []Script
 	Roles      map[string]Role
 	Agents     map[string]Agent

@@ -33,7 +33,7 @@ type Item struct {
 	Summary string `json:"summary"`
 	// Text is a script's whole text.
 	Text string `json:"text,omitempty"`
-	// RunsCode is set for hook scripts and commit checks.
+	// RunsCode is set for hook scripts and checks.
 	RunsCode bool `json:"runs_code"`
 }
 
@@ -102,7 +102,7 @@ func Describe(items []Item) string {
 func (gs grants) items() []Item {
 	var items []Item
 	for _, g := range gs {
-		item := Item{Summary: g.String(), RunsCode: g.Kind == grantScript || g.Kind == grantCheck}
+		item := Item{Summary: g.String(), RunsCode: g.Kind == grantScript || g.Kind == grantCheck || g.Kind == grantDone}
 		if utf8.Valid(g.content) && bytes.IndexByte(g.content, 0) < 0 {
 			item.Text = string(g.content)
 		} else {
