@@ -18,7 +18,7 @@ func (s *Session) ask(ctx context.Context, action interceptors.Action, asked []i
 		return recorder.Unattended
 	}
 	began := time.Now()
-	answer := s.User.Ask(ctx, s.question(action, asked))
+	answer := s.User.Ask(ctx, s.question(action, asked)).Answer
 	s.record.Waited(time.Since(began))
 	// The person may have changed the tree meanwhile.
 	s.pipeline.Refresh()

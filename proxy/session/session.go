@@ -29,7 +29,7 @@ import (
 
 // User is the person at the terminal.
 type User interface {
-	Ask(context.Context, terminal.Question) terminal.Answer
+	Ask(context.Context, terminal.Question) terminal.Reply
 	// Notice shows text when that cannot spoil the agent's screen.
 	Notice(text string)
 	// LastInterrupt is when Ctrl-C was last pressed.

@@ -19,9 +19,9 @@ const (
 
 // Ask puts a question to the user. Questions queue, and each gets an answer by
 // its time-out, even while the job is suspended.
-func (m *Monitor) Ask(ctx context.Context, q Question) Answer {
+func (m *Monitor) Ask(ctx context.Context, q Question) Reply {
 	if !m.interactive.Load() {
-		return Nobody
+		return Reply{Answer: Nobody}
 	}
 	timeout := cmp.Or(q.Timeout, defaultTimeout)
 	id, answers := m.request(message{Kind: ask, Question: q.clipped(), Deadline: time.Now().Add(timeout)})
@@ -31,13 +31,13 @@ func (m *Monitor) Ask(ctx context.Context, q Question) Answer {
 	case answer := <-answers:
 		return answer
 	case <-m.unheard:
-		return Nobody
+		return Reply{Answer: Nobody}
 	case <-ctx.Done():
 		why = Cancelled
 	case <-time.After(timeout):
 	}
 	m.link.send(message{Kind: withdraw, ID: id, Answer: why})
-	return why
+	return Reply{Answer: why}
 }
 
 // Notice has the front print text: at once while the agent has shown nothing,
@@ -53,17 +53,17 @@ func (m *Monitor) Notice(text string) {
 	}
 }
 
-func (m *Monitor) request(request message) (id int, answers <-chan Answer) {
+func (m *Monitor) request(request message) (id int, answers <-chan Reply) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.lastID++
 	request.ID = m.lastID
-	m.replies[request.ID] = make(chan Answer, 1)
+	m.replies[request.ID] = make(chan Reply, 1)
 	m.link.send(request)
 	return request.ID, m.replies[request.ID]
 }
 
-func (m *Monitor) deliver(id int, answer Answer) {
+func (m *Monitor) deliver(id int, answer Reply) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if answers, waiting := m.replies[id]; waiting {
@@ -80,8 +80,8 @@ func (m *Monitor) forget(id int) {
 
 // clipped bounds a question, and says what it leaves out.
 func (q Question) clipped() *Question {
-	q.Subject, q.Why = clip(q.Subject), clip(q.Why)
-	q.Loses = wording.First(q.Loses, maxLosses)
+	q.Subject, q.Why, q.Diff = clip(q.Subject), clip(q.Why), clip(q.Diff)
+	q.Loses, q.Files = wording.First(q.Loses, maxLosses), wording.First(q.Files, maxLosses)
 	return &q
 }
 

@@ -3,12 +3,14 @@ package terminal
 import (
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"guard/proxy/terminal/internal/escape"
 )
 
-// maxTyped is longer than any answer, so a longer line can never become one.
-const maxTyped = 12
+// maxTyped bounds the reason for a no, in bytes.
+const maxTyped = 2000
 
 // dialog is one question, and what has been typed at it.
 type dialog struct {
@@ -25,6 +27,7 @@ type dialog struct {
 	scroll  int
 	// answer is Nobody until there is one.
 	answer Answer
+	reason string
 }
 
 func (d *dialog) press(token escape.Token) {
@@ -38,22 +41,30 @@ func (d *dialog) press(token escape.Token) {
 		d.scroll++
 	case !d.listening:
 	case token.Kind == escape.Text && len(d.typed) < maxTyped:
-		d.typed += string(token.Char)
+		d.typed += token.Typed()
 	case token.Kind == escape.Erase:
-		d.typed = d.typed[:max(0, len(d.typed)-1)]
+		_, size := utf8.DecodeLastRuneInString(d.typed)
+		d.typed = d.typed[:len(d.typed)-size]
 	case token.Kind == escape.Enter:
 		d.enter()
 	}
 }
 
 func (d *dialog) enter() {
-	switch strings.ToLower(d.typed) {
-	case "y", "yes":
+	line := strings.ToLower(strings.TrimRightFunc(d.typed, unicode.IsSpace))
+	// Only the bare letter takes a reason: many a message for the agent starts with "no".
+	first, _, _ := strings.Cut(strings.ReplaceAll(line, "\u3000", " "), " ")
+	switch {
+	case line == "y", line == "yes":
 		d.answer = Yes
-	case "a", "always":
+	case line == "a", line == "always":
 		d.answer = Always
-	case "n", "no":
+	case d.ProjectCovers != "" && (line == "p" || line == "project"):
+		d.answer = Project
+	case line == "no":
 		d.answer = No
+	case first == "n":
+		d.answer, d.reason = No, strings.TrimSpace(strings.ToValidUTF8(d.typed[1:], ""))
 	default:
 		// Someone is typing or pasting without looking, and more may follow.
 		d.pause()

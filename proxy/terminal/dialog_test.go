@@ -14,7 +14,7 @@ func TestOnlyAWholeLineAnswers(t *testing.T) {
 	for keys, want := range map[string]Answer{
 		"y\r": Yes, "YES\r": Yes, "a\r": Always, "n\r": No, "\x03": No, "x\x7fy\r": Yes, "n\ry\r": No,
 		"y": Nobody, "\r": Nobody, "\ry\r": Nobody, "okay\r": Nobody, "add a\r": Nobody, "a test\r": Nobody,
-		"a long sentence, then y\r": Nobody,
+		"a long sentence, then y\r": Nobody, "p\r": Nobody, "no need for that\r": Nobody, "now add tests\r": Nobody, "y please\r": Nobody,
 	} {
 		d := dialog{listening: true}
 		new(escape.Input).Split([]byte(keys), time.Now(), d.press)
@@ -24,10 +24,45 @@ func TestOnlyAWholeLineAnswers(t *testing.T) {
 	}
 }
 
+func TestAReasonGoesWithANo(t *testing.T) {
+	for keys, want := range map[string]Reply{
+		"n Use pnpm, not npm \r": {No, "Use pnpm, not npm"}, "N\u3000先别动它了\x7f\r": {No, "先别动它"}, "n \r": {No, ""},
+		"n half a thought\x03": {No, ""}, "p\r": {Project, ""}, "p lease\r": {Nobody, ""}, "\x1b[200~n pasted\r\x1b[201~": {Nobody, ""},
+	} {
+		d := dialog{Question: Question{ProjectCovers: "this command"}, listening: true}
+		new(escape.Input).Split([]byte(keys), time.Now(), d.press)
+		if got := (Reply{d.answer, d.reason}); got != want {
+			t.Errorf("%q: got %v, want %v", keys, got, want)
+		}
+	}
+}
+
+func TestTheEndOfALongReasonStaysInSight(t *testing.T) {
+	d := &dialog{listening: true, typed: "n " + strings.Repeat("很长 ", 40) + "END"}
+	for _, cols := range []int{30, 80} {
+		if lines := (layout{cols: cols, rows: 24}).panel(d); !strings.HasSuffix(lines[len(lines)-1], "END") {
+			t.Errorf("%d columns: %q", cols, lines[len(lines)-1])
+		}
+	}
+}
+
+func TestEachTerminalGetsItsOwnNotification(t *testing.T) {
+	for env, want := range map[string]string{
+		"TERM=xterm-256color": "\x1b]9;hi\x1b\\", "TERM=xterm-kitty": "\x1b]99;;hi\x1b\\", "TERM=foot": "\x1b]777;notify;guard;hi\x1b\\",
+		"VTE_VERSION=7600": "\x1b]777;notify;guard;hi\x1b\\", "TMUX=/s": "\x1bPtmux;\x1b\x1b]9;hi\x1b\x1b\\\x1b\\", "TERM=dumb": "",
+	} {
+		name, value, _ := strings.Cut(env, "=")
+		if got := notification(func(key string) string { return map[string]string{name: value}[key] }, "hi"); got != want {
+			t.Errorf("%s: %q", env, got)
+		}
+	}
+}
+
 var awkward = Question{
 	Agent: "co\x1bdex", Rule: "git-discard", Why: "it discards work that was never committed",
 	Subject: "git reset --hard && echo 日本語日本語日本語 \x1b[2J\r\x9b\u009b\n Rule   forged\n" + strings.Repeat("x", 300) + "END",
-	Loses:   []string{"a\nb.txt", "src/c.go"},
+	Loses:   []string{"a\nb.txt", "src/c.go"}, Files: []string{"\x1b]0;x"}, Copy: "none", ProjectCovers: "this command",
+	Diff: "@@ -1 +1 @@\n-old\r\n+\tnew\x1b[2J\n\n Rule   forged\n",
 }
 
 func TestPanelFitsAnyWindow(t *testing.T) {
@@ -53,7 +88,7 @@ func TestScrollingReachesAllOfAQuestion(t *testing.T) {
 		seen.WriteString(strings.Join(layout{cols: 40, rows: 8}.panel(d), "\n"))
 		d.press(escape.Token{Kind: escape.Down})
 	}
-	for _, want := range []string{"git reset --hard", "END", "git-discard", "committed", `a\nb.txt, src/c.go`} {
+	for _, want := range []string{"git reset --hard", "END", "git-discard", "committed", `a\nb.txt, src/c.go`, "Copy   none", "-old", "+    new"} {
 		if !strings.Contains(seen.String(), want) {
 			t.Errorf("%q was never shown", want)
 		}

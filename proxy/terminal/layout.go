@@ -17,12 +17,14 @@ const (
 	// Below these sizes the panel uses short words and leaves out blank lines.
 	roomyCols = 60
 	roomyRows = 14
+	// From this height each answer has a line of its own.
+	tallRows = 20
 	// maxCols keeps lines readable in a wide window.
 	maxCols = 120
 )
 
 // palette holds SGR parameters. The zero value writes plain text.
-type palette struct{ title, strong, faint, loss string }
+type palette struct{ title, strong, faint, loss, added, removed string }
 
 func paint(style, text string) string {
 	if style == "" {
@@ -41,11 +43,11 @@ type layout struct {
 // line being typed on.
 func (l layout) panel(d *dialog) []string {
 	head := []string{l.heading(d)}
-	foot := []string{l.choices(), l.answerLine(d)}
+	foot := []string{l.shortChoices(d), l.answerLine(d)}
 	switch {
 	case l.rows >= roomyRows:
 		head = append(head, "")
-		foot = []string{"", l.choices(), l.deadline(d), "", l.answerLine(d)}
+		foot = slices.Concat([]string{""}, l.choices(d), []string{l.deadline(d), "", l.answerLine(d)})
 	case l.rows < 6:
 		head = nil
 	}
@@ -71,16 +73,20 @@ func (l layout) heading(d *dialog) string {
 
 // window returns the part of the body that fits, and keeps d.scroll in range.
 func (l layout) window(d *dialog, room int) []string {
-	subject, rule, why, loses := l.subject(d), l.field("Rule", d.Rule, ""), l.field("Why", d.Why, ""), l.loses(d)
-	body := slices.Concat(subject, rule, why, loses)
-	if len(body) <= room {
+	subject, rule, why := l.subject(d), l.field("Rule", d.Rule, ""), l.field("Why", d.Why, "")
+	stakes := slices.Concat(l.list("Loses", d.Loses, l.loss), l.field("Copy", d.Copy, ""), l.list("Files", d.Files, ""))
+	body := slices.Concat(subject, rule, why, stakes)
+	// Neither a long script nor a long reason may push what is at stake out of sight.
+	switch {
+	case len(body) <= room:
+	case len(subject) > room/2 && len(body)-len(subject) < room-2:
+		body = slices.Concat(rule, why, stakes, subject)
+	default:
+		body = slices.Concat(subject, rule, stakes, why)
+	}
+	if body = append(body, l.diff(d)...); len(body) <= room {
 		d.scroll = 0
 		return body
-	}
-	// Neither a long script nor a long reason may push what is at stake out of sight.
-	body = slices.Concat(subject, rule, loses, why)
-	if len(subject) > room/2 && len(body)-len(subject) < room-2 {
-		body = slices.Concat(rule, why, loses, subject)
 	}
 	shown := max(1, room-1)
 	d.scroll = min(max(d.scroll, 0), len(body)-shown)
@@ -100,12 +106,29 @@ func (l layout) subject(d *dialog) []string {
 	return l.field(strings.ToUpper(verb[:1])+verb[1:], d.Subject, l.strong)
 }
 
-func (l layout) loses(d *dialog) []string {
-	loses := make([]string, len(d.Loses))
-	for i, loss := range d.Loses {
-		loses[i] = wording.Printable(loss)
+func (l layout) list(label string, items []string, style string) []string {
+	printable := make([]string, len(items))
+	for i, item := range items {
+		printable[i] = wording.Printable(item)
 	}
-	return l.field("Loses", strings.Join(loses, ", "), l.loss)
+	return l.field(label, strings.Join(printable, ", "), style)
+}
+
+func (l layout) diff(d *dialog) []string {
+	var lines []string
+	label := "Diff"
+	for line := range strings.Lines(d.Diff) {
+		style := l.faint
+		switch line[0] {
+		case '+':
+			style = l.added
+		case '-':
+			style = l.removed
+		}
+		line = strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), "\t", "    ")
+		lines, label = append(lines, l.field(label, line, style)...), ""
+	}
+	return lines
 }
 
 // field sets text beside its label. Every line of it is indented, so that none
@@ -140,12 +163,30 @@ func wrap(text string, width int) []string {
 	return append(lines, line)
 }
 
-func (l layout) choices() string {
-	y, a, n := paint(l.strong, "y"), paint(l.strong, "a"), paint(l.strong, "n")
-	if l.cols < roomyCols {
-		return fmt.Sprintf(" %s once  %s session  %s no", y, a, n)
+func (l layout) choices(d *dialog) []string {
+	if l.cols < roomyCols || l.rows < tallRows {
+		return []string{l.shortChoices(d)}
 	}
-	return fmt.Sprintf(" %s allow once    %s allow for this session    %s refuse", y, a, n)
+	choice := func(letter, text string) string { return " " + paint(l.strong, letter) + " " + wording.Printable(text) }
+	lines := []string{choice("y", "allow "+cmp.Or(d.YesCovers, "once")), choice("a", "allow this rule for the session")}
+	if d.ProjectCovers != "" {
+		lines = append(lines, choice("p", "always in this project: "+d.ProjectCovers))
+	}
+	return append(lines, choice("n", "refuse; n REASON tells "+cmp.Or(d.Agent, "the agent")+" why"))
+}
+
+func (l layout) shortChoices(d *dialog) string {
+	words := []string{"y yes", "a session", "p project", "n no"}
+	if l.cols >= roomyCols {
+		words = []string{"y allow", "a this session", "p this project", "n [REASON] refuse"}
+	}
+	var line string
+	for _, word := range words {
+		if word[0] != 'p' || d.ProjectCovers != "" {
+			line += "  " + paint(l.strong, word[:1]) + word[1:]
+		}
+	}
+	return line[1:]
 }
 
 func (l layout) deadline(d *dialog) string {
@@ -162,10 +203,20 @@ func (l layout) answerLine(d *dialog) string {
 		return paint(l.faint, " One moment... ")
 	case !d.listening:
 		return paint(l.faint, " Waiting for the keyboard to be quiet... ")
-	case l.cols < roomyCols:
-		return " Answer, Enter: " + d.typed
-	case d.puzzled:
-		return " Answer y, a or n, then Enter: " + d.typed
 	}
-	return " Answer, then Enter: " + d.typed
+	label := " Answer, then Enter: "
+	switch {
+	case l.cols < roomyCols:
+		label = " Answer, Enter: "
+	case d.puzzled && d.ProjectCovers != "":
+		label = " Answer y, a, p or n, then Enter: "
+	case d.puzzled:
+		label = " Answer y, a or n, then Enter: "
+	}
+	// A long reason scrolls, so that what is being typed stays in sight.
+	typed := wording.Printable(strings.ToValidUTF8(d.typed, ""))
+	if over := len(label) + ansi.StringWidth(typed) + 2 - l.cols; over > 0 {
+		typed = ansi.TruncateLeft(typed, over+1, "…")
+	}
+	return label + typed
 }

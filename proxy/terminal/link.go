@@ -50,7 +50,7 @@ const (
 	screenChanged
 )
 
-// message is all that passes between front and supervisor. It never holds keystrokes.
+// message is all that passes between front and supervisor. Of keystrokes it holds only the reason for a no.
 type message struct {
 	Kind kind
 	// ID pairs a reply or a withdrawal with its question or notice.

@@ -43,7 +43,7 @@ type Monitor struct {
 
 	mu      sync.Mutex
 	lastID  int
-	replies map[int]chan Answer
+	replies map[int]chan Reply
 }
 
 // Supervise runs session in a process that Run started, and returns when it does.
@@ -57,7 +57,7 @@ func Supervise(session func(*Monitor)) error {
 	_ = os.Unsetenv(handoffVariable)
 	m := &Monitor{
 		calls: make(chan func()), done: make(chan struct{}), unheard: make(chan struct{}),
-		replies: map[int]chan Answer{},
+		replies: map[int]chan Reply{},
 	}
 	m.stopHearing = sync.OnceFunc(func() { m.interactive.Store(false); close(m.unheard) })
 	m.interactive.Store(h.Terminal != 0)
@@ -112,7 +112,7 @@ func (m *Monitor) serve(signals, children <-chan os.Signal, finished <-chan stru
 func (m *Monitor) receive(received message) {
 	switch received.Kind {
 	case reply:
-		m.deliver(received.ID, received.Answer)
+		m.deliver(received.ID, Reply{Answer: received.Answer, Reason: received.Text})
 	case interrupted:
 		m.lastInterrupt.Store(new(time.Now()))
 	case hungUp:

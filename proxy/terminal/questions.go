@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"os"
 	"slices"
 	"time"
 )
@@ -45,7 +46,7 @@ func (f *front) enqueue(m message) {
 }
 
 func (f *front) answer(d *dialog, answer Answer) {
-	f.link.send(message{Kind: reply, ID: d.id, Answer: answer})
+	f.link.send(message{Kind: reply, ID: d.id, Answer: answer, Text: d.reason})
 }
 
 func (f *front) userIsAway() bool {
@@ -99,7 +100,7 @@ func (f *front) refuseAll(why Answer) {
 }
 
 func (f *front) openView() {
-	f.view = openView(f.user, f.out)
+	f.view = openView(f.user, f.out, f.waiting[0].Question)
 	f.waiting[0].pause()
 	f.in.tokens.Divert()
 	f.link.send(message{Kind: screenChanged, Text: f.view.closing(Cancelled) + f.view.agent.Undo()})
@@ -127,7 +128,8 @@ func (f *front) closeView(outcome Answer) {
 func (f *front) announce() {
 	if !f.announced {
 		f.announced = true
-		f.user.write([]byte("\a\r\nguard: a job in the background needs your approval; bring it back with fg\r\n"))
+		const text = "guard: a job in the background needs your approval; bring it back with fg"
+		f.user.write([]byte(notification(os.Getenv, text) + "\a\r\n" + text + "\r\n"))
 	}
 }
 

@@ -46,19 +46,35 @@ type Question struct {
 	Why     string
 	// Loses lists what would be lost, such as files with uncommitted changes.
 	Loses []string
+	// Files lists the files that a command would change, where Subject does not.
+	Files []string
+	// Copy says whether guard will have a copy of what is at stake.
+	Copy string
+	// Diff is the edit, as the hunks of a unified diff.
+	Diff string
+	// YesCovers says what y allows beyond this deed, if anything.
+	YesCovers string
+	// ProjectCovers says what p allows. Where it is "", p is no answer.
+	ProjectCovers string
 	// Timeout counts from the call of Ask. Zero means two minutes.
 	Timeout time.Duration
+}
+
+// Reply is an answer, with the reason that a person gave for a No.
+type Reply struct {
+	Answer Answer
+	Reason string
 }
 
 // Answer is what became of a Question.
 type Answer int
 
-// The answers. Only Yes and Always allow the deed, and only these and No come
-// from a person.
+// The answers. Only Yes, Always and Project allow the deed, and only these and No
+// come from a person.
 const (
 	// Nobody means that there is no terminal, or no longer one.
 	Nobody Answer = iota
-	// Yes allows the deed once.
+	// Yes allows the deed.
 	Yes
 	// Always allows it for the rest of the session.
 	Always
@@ -69,8 +85,10 @@ const (
 	TimedOut
 	// Cancelled means that the caller's context ended first.
 	Cancelled
+	// Project allows it in this project from now on.
+	Project
 )
 
 func (a Answer) String() string {
-	return [...]string{"nobody to ask", "yes", "always", "no", "timed out", "cancelled"}[a]
+	return [...]string{"nobody to ask", "yes", "always", "no", "timed out", "cancelled", "always in this project"}[a]
 }

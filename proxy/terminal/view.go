@@ -30,6 +30,8 @@ type view struct {
 	placement placement
 	// agent is how the agent has set the terminal.
 	agent escape.Modes
+	// title is the window's, as far as the agent has set it.
+	title string
 	dumb  bool
 	// lines is what is shown, for a window of this layout.
 	lines  []string
@@ -37,7 +39,7 @@ type view struct {
 }
 
 // openView takes the screen from out, which is nil where there is no pty.
-func openView(user *userTerminal, out *output) *view {
+func openView(user *userTerminal, out *output, q Question) *view {
 	v := &view{user: user, dumb: os.Getenv("TERM") == "dumb"}
 	var text string
 	if out != nil {
@@ -45,7 +47,7 @@ func openView(user *userTerminal, out *output) *view {
 			// Cancel the unfinished sequence or frame, which would swallow the question.
 			text = "\x18\x1b\\\x1b[?2026l"
 		}
-		v.agent = out.screen.Modes
+		v.agent, v.title = out.screen.Modes, out.screen.Title
 	}
 	switch {
 	case out == nil || v.dumb:
@@ -60,7 +62,7 @@ func openView(user *userTerminal, out *output) *view {
 	if !v.dumb && !v.agent.BracketedPaste() {
 		text += "\x1b[?2004h"
 	}
-	user.write([]byte(text + "\a"))
+	user.write([]byte(text + callAttention(os.Getenv, q) + "\a"))
 	return v
 }
 
@@ -71,7 +73,7 @@ func (v *view) palette() palette {
 	case os.Getenv("NO_COLOR") != "":
 		return palette{title: "1;7", strong: "1"}
 	}
-	return palette{title: "1;7;33", strong: "1", faint: "2", loss: "33"}
+	return palette{title: "1;7;33", strong: "1", faint: "2", loss: "33", added: "32", removed: "31"}
 }
 
 func (v *view) draw(d *dialog) {
@@ -149,5 +151,5 @@ func (v *view) closing(outcome Answer) string {
 	if !v.dumb && !v.agent.BracketedPaste() {
 		text += "\x1b[?2004l"
 	}
-	return text
+	return text + restoreTitle(os.Getenv, v.title)
 }

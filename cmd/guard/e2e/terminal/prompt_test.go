@@ -48,6 +48,24 @@ for name in ["one", "two", "three", "four"]: say(name + " " + outcome(deploy("sa
 	w.WaitFor("one allowed\ntwo refused\nthree allowed\nfour allowed")
 }
 
+func TestAQuestionShowsInTheTitleAndGivesItBack(t *testing.T) {
+	p := askingProject(t, `
+say("\x1b]0;\u2733 busy\x07ready")
+say(outcome(deploy()))`)
+	w := p.agent()
+	w.Answer("y")
+	w.Expect(0)
+	rest := w.Output()
+	for _, want := range []string{
+		"\x1b[22;2t\x1b]2;guard: agent is waiting for you", "\x1b]9;guard: agent is waiting for you (careful)", "\x1b]2;✳ busy\x1b\\\x1b[23;2t",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("no %q in %q", want, w.Output())
+		}
+	}
+}
+
 func TestQuestionShowsWhatWouldBeLost(t *testing.T) {
 	p := newProject(t)
 	p.Write("notes.txt", "old")
@@ -349,7 +367,7 @@ say(result)`)
 	w := p.agent()
 	w.WaitFor("word59")
 	w.Resize(30, 9)
-	w.WaitFor("careful", "more: up, down", "y once  a session  n no")
+	w.WaitFor("careful", "more: up, down", "y yes  a session")
 	w.Type(strings.Repeat("\x1b[B", 60))
 	w.WaitFor("word59")
 	w.Answer("y")

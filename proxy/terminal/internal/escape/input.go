@@ -42,6 +42,15 @@ type Token struct {
 	Raw []byte
 }
 
+// Typed returns what a Text token adds to a line. A character outside ASCII
+// arrives a byte at a time.
+func (t Token) Typed() string {
+	if len(t.Raw) == 1 {
+		return string(t.Raw)
+	}
+	return string(t.Char)
+}
+
 const (
 	pasteEnd = "\x1b[201~"
 	// A terminal sends a sequence in one piece. After a gap, what looked like its

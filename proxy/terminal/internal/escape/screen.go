@@ -72,6 +72,8 @@ func (m Modes) Undo() string {
 // Screen follows a program's output. The zero value is ready for use.
 type Screen struct {
 	Modes
+	// Title is the last that the program gave the window in one piece of output.
+	Title  string
 	parser *ansi.Parser
 	// tail is the end of the output, in which a character may be unfinished.
 	tail [utf8.UTFMax]byte
@@ -98,8 +100,21 @@ func (s *Screen) Follow(data []byte) {
 				i += n - 1
 				continue
 			}
+			s.noteTitle(data[i:])
 		}
 		s.parser.Advance(data[i])
+	}
+}
+
+// noteTitle reads a title at the start of data. The parser cannot: it takes some
+// bytes of UTF-8 for the end of a string.
+func (s *Screen) noteTitle(data []byte) {
+	const start, longest = len("\x1b]0;"), 1024
+	if bytes.HasPrefix(data, []byte("\x1b]0;")) || bytes.HasPrefix(data, []byte("\x1b]2;")) {
+		title := data[start:min(len(data), longest)]
+		if end := bytes.IndexAny(title, "\a\x1b"); end >= 0 {
+			s.Title = string(title[:end])
+		}
 	}
 }
 
