@@ -83,6 +83,8 @@ type listedRule struct {
 	In          []string          `json:"in"`
 	UnlessEnv   string            `json:"unless_env,omitempty"`
 	UnlessUnder []string          `json:"unless_under"`
+	UnlessAsked []string          `json:"unless_asked,omitzero"`
+	Remember    bool              `json:"remember"`
 	Why         string            `json:"why"`
 	Instead     string            `json:"instead,omitempty"`
 	Source      string            `json:"source,omitempty"`
@@ -113,6 +115,7 @@ func listRule(r policy.Rule, exceptions []policy.Exception) listedRule {
 		Command: patternTexts(r.Command), Input: regexpText(r.Input),
 		Path: list(r.Path), Except: list(r.Except), On: list(r.On), Adds: regexpText(r.Adds), Removes: regexpText(r.Removes),
 		When: r.When, In: list(r.In), UnlessEnv: r.UnlessEnv, UnlessUnder: patternTexts(r.UnlessUnder),
+		UnlessAsked: r.UnlessAsked, Remember: r.Remember,
 		Why: r.Why, Instead: r.Instead, Source: r.Source, Stops: list(r.Stops), Passes: list(r.Passes),
 		Allow: []listedException{},
 	}

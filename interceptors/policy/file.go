@@ -103,7 +103,7 @@ func (r *reader) rule(n *node) Rule {
 		title = fmt.Sprintf("rule %q", id.text)
 	}
 	t := r.table(n, title, "id", "action", "command", "input", "path", "except", "on", "adds", "removes",
-		"when", "in", "unless_env", "unless_under", "why", "instead", "source", "stops", "passes")
+		"when", "in", "unless_env", "unless_under", "unless_asked", "remember", "why", "instead", "source", "stops", "passes")
 	rule := Rule{
 		ID:          r.text(t.member("id")),
 		Action:      choice(r, t.member("action"), "action", Deny, Ask, Warn),
@@ -118,6 +118,8 @@ func (r *reader) rule(n *node) Rule {
 		In:          each(t.member("in"), r.glob),
 		UnlessEnv:   r.variable(t.member("unless_env")),
 		UnlessUnder: each(t.member("unless_under"), r.pattern),
+		UnlessAsked: r.topics(t.member("unless_asked")),
+		Remember:    r.flag(t.member("remember"), r.layer == User || r.layer == Project),
 		Why:         r.prose(t.member("why")),
 		Instead:     r.prose(t.member("instead")),
 		Source:      r.text(t.member("source")),

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -106,6 +107,7 @@ func readSources(project git.Project, path string) (*sources, error) {
 		return nil, err
 	}
 	s.warnings = append(s.warnings, misanchored(s.project.rules, project.Root)...)
+	s.warnings = append(s.warnings, idleTopics(slices.Concat(s.user.rules, s.project.rules))...)
 	return &s, nil
 }
 

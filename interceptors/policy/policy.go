@@ -85,6 +85,12 @@ type Rule struct {
 	UnlessEnv   string
 	UnlessUnder []shell.Pattern
 
+	// UnlessAsked holds the topics that, like a file's name, let a deed pass that the
+	// person asked for. It is nil where no prompt does.
+	UnlessAsked []string
+	// Remember is set where the answer "always in this project" may be offered.
+	Remember bool
+
 	Why     string
 	Instead string
 	Source  string
