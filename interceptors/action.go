@@ -78,6 +78,11 @@ type Action struct {
 	// A write must fit both it and the engine's own.
 	Role string
 
+	// Foreign reports whether a path is left to another project, whose own engine
+	// will be shown the action. dir is the folder of the command that names the
+	// path, or "". Nil leaves nothing to others.
+	Foreign func(path, dir string) bool
+
 	// Caller is the program that acts; only the kernel interceptor knows it.
 	// For an exec it is the program that is being replaced.
 	Caller *Process

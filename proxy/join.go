@@ -14,8 +14,7 @@ import (
 // policy and record go on. It returns only on failure.
 func join(outer *live.Session, t *target, options Options, console Console) error {
 	if project := git.Find(t.launch.Dir); project.ID() != outer.Project {
-		console.Notice(fmt.Sprintf("%s joins the session in %s: the rules and the record are that project's, not those of %s",
-			t.agentName(), outer.Root, project.Root))
+		console.Notice(fmt.Sprintf("%s joins the session in %s, which goes on to guard %s", t.agentName(), outer.Root, project.Root))
 	}
 	call := wire.Join{Name: t.name, Args: t.Args, Dir: t.launch.Dir, Env: t.Env, Role: options.Role, NoKernel: options.NoKernel}
 	reply, err := wire.Call(outer.Socket(), wire.Request{Member: os.Getenv(wire.MemberVariable), Join: &call})

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"guard/interceptors/files"
 	"guard/interceptors/wording"
@@ -30,12 +29,9 @@ func (s *supervisor) fail(err error) {
 
 // announce says, before the agent starts, what is wrong or missing.
 func (s *supervisor) announce(has session.Protection, kernelFault error, agentNotices []string) {
-	rules, name := s.session.Policy, s.target.agentName()
-	for _, warning := range slices.Concat(rules.Warnings, s.session.Briefing.Warnings) {
+	name := s.target.agentName()
+	for _, warning := range s.session.Warnings() {
 		s.warn(warning)
-	}
-	if len(rules.Untrusted) > 0 {
-		s.warn("not in force until you run guard trust: " + strings.Join(rules.Untrusted, "; "))
 	}
 	if leaves := s.target.launch.Leaves; leaves != "" {
 		s.warn(leaves)
@@ -98,20 +94,34 @@ func firstTime(agent, text string) bool {
 	return !errors.Is(os.Mkdir(filepath.Join(dir, hex.EncodeToString(sum[:8])), 0o700), os.ErrExist)
 }
 
-// summarise gives a person the session's closing line, and says how to get back what it replaced. A pipe gets none.
-func (s *supervisor) summarise(summary recorder.Summary) {
+// summarise gives a person a closing line for each project in which something happened. A pipe gets none.
+func (s *supervisor) summarise(outcomes []session.Outcome) {
 	if !isTerminal(os.Stderr) {
 		return
 	}
-	where := "session " + recorder.ShortID(s.id)
+	eventful := slices.DeleteFunc(slices.Clone(outcomes), func(o session.Outcome) bool { return o.Files+o.Refusals+len(o.Looks) == 0 })
+	if len(eventful) == 0 {
+		eventful = outcomes[:1]
+	}
+	for _, outcome := range eventful {
+		s.summariseProject(outcome)
+	}
+}
+
+// summariseProject gives one closing line, and says how to get back what the session replaced.
+func (s *supervisor) summariseProject(summary session.Outcome) {
+	where := "session " + recorder.ShortID(summary.ID)
 	if !summary.Recorded {
 		where = "not recorded"
 	}
 	line := wording.Count(summary.Files, "file") + " changed, " + wording.Count(summary.Refusals, "refusal") + ", " + where
+	if summary.ID != s.id {
+		line += " in " + summary.Root
+	}
 	if len(summary.Looks) > 0 {
 		line += "; " + wording.Count(len(summary.Looks), "thing") + " to look at"
 		if summary.Recorded {
-			line += ": guard show " + recorder.ShortID(s.id)
+			line += ": guard show " + recorder.ShortID(summary.ID)
 		}
 	}
 	s.monitor.Notice(line)

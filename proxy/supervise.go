@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"guard/interceptors/git"
-	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/proxy/session"
 	"guard/proxy/session/live"
@@ -59,7 +58,9 @@ type supervisor struct {
 	target   *target
 	folder   *live.Session
 	listener net.Listener
-	session  *session.Session
+	// session is that of the project which the agent starts in.
+	session *session.Session
+	router  *session.Router
 }
 
 func (s *supervisor) run() {
@@ -69,14 +70,14 @@ func (s *supervisor) run() {
 			exit.Code = start.Status()
 		}
 		s.fail(err)
-		if s.session != nil {
-			exit.Unrecorded = !s.session.Finish(exit).Recorded
+		if s.router != nil {
+			exit.Unrecorded = !s.router.Finish(exit)[0].Recorded
 		}
 	} else {
 		exit = s.monitor.Wait()
-		summary := s.session.Finish(exit)
-		exit.Unrecorded = !summary.Recorded
-		s.summarise(summary)
+		outcomes := s.router.Finish(exit)
+		exit.Unrecorded = !outcomes[0].Recorded
+		s.summarise(outcomes)
 	}
 	// With nothing left to guard, all is tidied before the front returns.
 	if !s.monitor.HasDescendants() {
@@ -84,8 +85,8 @@ func (s *supervisor) run() {
 		s.monitor.Release(exit)
 		return
 	}
-	if s.folder != nil {
-		s.folder.Linger()
+	if s.router != nil {
+		s.router.Linger()
 	}
 	s.monitor.Release(exit)
 	s.monitor.WaitDescendants()
@@ -120,8 +121,9 @@ func (s *supervisor) start() error {
 	if s.session, err = session.Start(config, has); err != nil {
 		return err
 	}
+	s.router = session.NewRouter(s.session)
 	s.announce(has, kernelFault, prepared.Notices)
-	go wire.Serve(s.listener, s.session.Answer)
+	go wire.Serve(s.listener, s.router.Answer)
 
 	refused, message := s.session.Admit(wire.Shell{Argv: s.Argv, Dir: t.Dir, Env: t.Env})
 	if err := t.admitted(refused, message, s.monitor.Notice); err != nil {
@@ -134,7 +136,7 @@ func (s *supervisor) start() error {
 		case <-time.After(snapshotLead):
 		}
 	}
-	return starter.start(t, prepared.Args, t.program.Environ(prepared.Args, prepared.Env), s.session)
+	return starter.start(t, prepared.Args, t.program.Environ(prepared.Args, prepared.Env), s.router)
 }
 
 const snapshotLead = 300 * time.Millisecond
@@ -167,10 +169,7 @@ func (s *supervisor) read() (config session.Config, err error) {
 // open makes the session's folder and socket, and points the agent at them.
 func (s *supervisor) open(config session.Config) (_ *live.Session, err error) {
 	t := s.target
-	s.folder, err = live.Create(live.Info{
-		ID: s.id, Agent: t.agentName(), Project: config.Project.ID(), Root: config.Project.Root, Role: s.Role,
-		Start: time.Now(), PID: os.Getpid(), Rules: append(pipeline.RuleIDs(config.Policy), session.RuleClaimed),
-	})
+	s.folder, err = live.Create(config.Info(s.id, t.agentName(), s.Role))
 	if err != nil {
 		return nil, err
 	}
@@ -190,8 +189,8 @@ func (s *supervisor) open(config session.Config) (_ *live.Session, err error) {
 }
 
 func (s *supervisor) close() {
-	if s.session != nil {
-		s.session.Close()
+	if s.router != nil {
+		s.router.Close()
 	}
 	// The folder goes before the socket closes: a hook that finds the socket
 	// dead and the folder there takes the supervisor for killed.

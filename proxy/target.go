@@ -29,7 +29,8 @@ type target struct {
 }
 
 func findTarget(argv []string) (*target, error) {
-	dir, err := os.Getwd()
+	// Not os.Getwd, which believes $PWD. Agents ask the system, which knows neither links nor other cases.
+	dir, err := syscall.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("find the working directory: %w", err)
 	}

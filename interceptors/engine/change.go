@@ -53,7 +53,7 @@ func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
 	c.top = path
 	err := j.aim(&c, path)
 	switch {
-	case err != nil:
+	case err != nil, j.foreignChange(path, from, cmd):
 	case from != "":
 		err = j.move(c, from)
 	case c.op == interceptors.Delete:
@@ -93,7 +93,7 @@ func (j *judgement) at(c change, path string) change {
 }
 
 func (j *judgement) otherName(c change, path string) error {
-	if j.grant.Lifted {
+	if j.grant.Lifted || j.foreignChange(j.realPath(path, false), "", c.cmd) {
 		return nil
 	}
 	if err := j.aim(&c, path); err != nil {
@@ -114,6 +114,9 @@ func (j *judgement) unknownTarget(c change, effect shell.Effect) error {
 	if effect.Path != "" {
 		c.top = j.realPath(effect.Path, true)
 		c = j.at(c, filepath.Join(c.top, anyName))
+	}
+	if j.foreignChange(c.top, "", c.cmd) {
+		return nil
 	}
 	if err := j.conditionRules(&c); err != nil {
 		return err

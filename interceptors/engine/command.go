@@ -36,6 +36,9 @@ func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
 }
 
 func (j *judgement) commandRules(cmd *shell.Command) {
+	if j.foreignCommand(cmd) {
+		return
+	}
 	for _, r := range j.rules.byProgram[cmd.Program] {
 		if r.names(cmd) && (r.Input == nil || slices.ContainsFunc(cmd.Inputs(), r.Input.MatchString)) {
 			j.commandRule(r, cmd)

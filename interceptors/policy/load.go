@@ -33,7 +33,7 @@ func UserFile() string { return filepath.Join(files.Config(), "policy.toml") }
 // in its last trusted version; [Policy.Untrusted] says what is held back.
 // A fault in a file is an [*Error].
 func Load(project git.Project) (*Policy, error) {
-	s, err := readSources(project, filepath.Join(project.Root, ProjectFile))
+	s, err := readSources(project, filepath.Join(rootOf(project), ProjectFile))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func readSources(project git.Project, path string) (*sources, error) {
 	if s.project, err = readFile(Project, name, path); err != nil {
 		return nil, err
 	}
-	if s.scripts, s.warnings, err = readScripts(project.Root); err != nil {
+	if s.scripts, s.warnings, err = readScripts(rootOf(project)); err != nil {
 		return nil, err
 	}
 	s.warnings = append(s.warnings, misanchored(s.project.rules, project.Root)...)

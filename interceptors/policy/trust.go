@@ -40,7 +40,7 @@ type Item struct {
 // NewReview reads the project's policy and hook scripts. It is cheaper than
 // [Load], and finds only the faults that a file has by itself.
 func NewReview(project git.Project) (*Review, error) {
-	s, err := readSources(project, filepath.Join(project.Root, ProjectFile))
+	s, err := readSources(project, filepath.Join(rootOf(project), ProjectFile))
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,9 @@ type adapter interface {
 type facts struct {
 	interceptors.AgentFacts
 	usesShell bool
-	tools     toolNames
+	// contextLimit is described at [Agent.ContextLimit].
+	contextLimit int
+	tools        toolNames
 }
 
 // defaults is how an agent behaves unless its file says otherwise.

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"guard/interceptors"
 	"guard/interceptors/git"
@@ -38,7 +37,7 @@ func (claude) facts() facts {
 			Home: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: []string{".claude/*"},
 			HookKeys: []string{"hooks"}, OffKeys: []string{"disableAllHooks"},
 		},
-		usesShell: true,
+		usesShell: true, contextLimit: claudeContextLimit,
 		tools: toolNames{
 			run: "Bash", mayRun: "Monitor", edit: "Write Edit MultiEdit NotebookEdit", read: "Read Grep Glob LSP",
 			quiet: "Agent Task ListAgents Skill ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop " +
@@ -295,14 +294,9 @@ func claudeRecord(text []byte) record {
 func numberedParts(text string, size int) []string {
 	var parts []string
 	for text != "" {
-		end := len(text)
-		if end > size {
-			end = cmp.Or(strings.LastIndexByte(text[:size], '\n')+1, size)
-			for end > 1 && !utf8.RuneStart(text[end]) {
-				end--
-			}
-		}
-		parts, text = append(parts, text[:end]), text[end:]
+		var part string
+		part, text = Portion(text, size)
+		parts = append(parts, part)
 	}
 	for i := 0; len(parts) > 1 && i < len(parts); i++ {
 		parts[i] = fmt.Sprintf("The project's instructions, part %d of %d:\n%s", i+1, len(parts), parts[i])

@@ -10,25 +10,15 @@ import (
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
 	"guard/proxy/session/approval"
-	"guard/proxy/session/wire"
 	"guard/recorder"
 )
 
 // ruleUnreadable is what a hook call meets when its payload cannot be read.
 const ruleUnreadable = "unreadable-hook"
 
-// hook answers one call of an agent's hook, in that agent's dialect.
-func (s *Session) hook(ctx context.Context, memberID string, call wire.Hook) []byte {
-	agent := agents.Find(call.Agent, s.Policy.Agents)
-	if agent == nil {
-		return nil
-	}
-	s.hookFired.Store(true)
-	s.record.HookFired()
-	event, err := agent.Decode(call.Payload)
-	if err != nil {
-		return agent.Encode(event, s.refuseUnreadable(ctx, err))
-	}
+// hook answers one event of an agent's hook, as far as it concerns this project.
+func (s *Session) hook(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
+	s.heardHook()
 	m := s.hookCaller(s.members.get(memberID), agent, event.Dir)
 	s.noteUnknown(event.Unknown)
 	s.trackTask(m, event)
@@ -46,10 +36,16 @@ func (s *Session) hook(ctx context.Context, memberID string, call wire.Hook) []b
 		reply.Context = paragraphs(s.instructions(m, agent, event), m.takeHeld(reader), reply.Context)
 		s.recordHanded(m, reader)
 	}
-	return agent.Encode(event, reply)
+	return reply
+}
+
+func (s *Session) heardHook() {
+	s.hookFired.Store(true)
+	s.record.HookFired()
 }
 
 func (s *Session) refuseUnreadable(ctx context.Context, cause error) agents.Reply {
+	s.heardHook()
 	r := s.decide(ctx, attempt{
 		action: interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook},
 		verdict: interceptors.NewVerdict(interceptors.Match{
@@ -87,7 +83,7 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 func (s *Session) instructions(m *member, agent *agents.Agent, event agents.Event) string {
 	var owed, role string
 	if m.briefByHook.Load() {
-		owed = agent.Owed(event, m.briefing.Text, m.firstSight("transcript "+event.Transcript))
+		owed = agent.Owed(event, m.briefing.Text, m.firstSight("transcript "+event.Transcript+event.Conversation))
 	}
 	if event.Subagent.ID != "" && m.firstSight(event.Subagent.ID) {
 		role = m.briefing.RoleText(event.Subagent.Type)
@@ -104,6 +100,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 	at := attempt{subagent: m.actor(event), scope: approval.Scope{Call: callID(m, event)}, verdict: interceptors.NewVerdict()}
 	verdicts := make([]interceptors.Verdict, len(event.Actions))
 	for i, action := range event.Actions {
+		action = withinProject(ctx, action)
 		action.Role = m.role
 		if _, isRole := s.Policy.Roles[event.Subagent.Type]; isRole {
 			action.Role = event.Subagent.Type
@@ -132,7 +129,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
-	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(m.reader(event), touched...))}
+	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(m.reader(event), ownPaths(ctx, touched)...))}
 }
 
 // judgeProposal judges a line or an edit as the agent proposed it.

@@ -22,7 +22,6 @@ import (
 	"guard/proxy/session/audit"
 	"guard/proxy/session/claims"
 	"guard/proxy/session/live"
-	"guard/proxy/session/wire"
 	"guard/proxy/terminal"
 	"guard/recorder"
 )
@@ -64,7 +63,8 @@ type Protection struct {
 	BriefByHook bool
 }
 
-// Session is one launch. It is safe for concurrent use.
+// Session is one launch's work in one project; a [Router] holds those of a launch.
+// It is safe for concurrent use.
 type Session struct {
 	Config
 	has Protection
@@ -150,26 +150,6 @@ func (p Protection) Interceptors() []interceptors.Interceptor {
 
 // SnapshotReady is closed once the tree's state at the start is safe.
 func (s *Session) SnapshotReady() <-chan struct{} { return s.record.SnapshotReady() }
-
-// Answer serves a call on the session's socket.
-func (s *Session) Answer(ctx context.Context, request wire.Request) (reply wire.Reply) {
-	// A fault in judging one call must cost that call, and not the agent's life.
-	defer func() {
-		if fault := recover(); fault != nil {
-			message := fmt.Sprintf("guard: refused, because a fault in guard kept this from being judged: %v", fault)
-			reply = wire.Reply{Refuse: true, Message: message}
-		}
-	}()
-	switch {
-	case request.Hook != nil:
-		return wire.Reply{Output: s.hook(ctx, request.Member, *request.Hook)}
-	case request.Shell != nil:
-		return s.shell(ctx, s.members.get(request.Member), *request.Shell)
-	case request.Join != nil:
-		return s.join(ctx, s.members.get(request.Member), *request.Join)
-	}
-	return wire.Reply{Refuse: true, Message: "this session was started by an older guard, which does not know this call"}
-}
 
 // Finish stores the agent's end, and tells the user what went unguarded.
 func (s *Session) Finish(exit terminal.Exit) recorder.Summary {

@@ -16,12 +16,12 @@ import (
 )
 
 // shellTokens names the shells that the shell interceptor has passed.
-type shellTokens struct {
-	count atomic.Int64
-	lines sync.Map
-}
+type shellTokens struct{ lines sync.Map }
 
-func (t *shellTokens) next() string { return strconv.FormatInt(t.count.Add(1), 10) }
+// shellCount serves all projects, since one chain may hold the tokens of several.
+var shellCount atomic.Int64
+
+func (t *shellTokens) next() string { return strconv.FormatInt(shellCount.Add(1), 10) }
 
 func (t *shellTokens) bind(token, line string) { t.lines.Store(token, line) }
 
@@ -44,16 +44,7 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	token := s.shells.next()
 	tokens := append(strings.Fields(call.ShellChain), token)
 	reply := wire.Reply{ShellChain: strings.Join(tokens, " ")}
-	if call.ShellChain == "" {
-		// The hook has judged this very line, and the rest is the agent's wrapping.
-		if line, ok := s.task.pickUp(call.Argv); ok {
-			s.approvals.BindShell(token, line)
-			s.shells.bind(token, line)
-			return reply
-		}
-	}
-
-	at := attempt{scope: approval.Scope{Shells: slices.Insert(tokens, 0, m.launchToken())}, action: shellAction(m, call)}
+	at := attempt{scope: approval.Scope{Shells: slices.Insert(tokens, 0, m.launchToken())}, action: withinProject(ctx, shellAction(m, call))}
 	if call.ShellChain == "" {
 		if at.action.Line = unwrapLine(at.action.Line, m.agent); at.action.Line == "" {
 			return reply
@@ -71,6 +62,20 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	}
 	reply.Refuse, reply.Message = s.settleShell(ctx, at)
 	return reply
+}
+
+// shellOfHook passes a shell whose very line a hook has judged. The rest of its text is the agent's wrapping.
+func (s *Session) shellOfHook(call wire.Shell) (token string, ok bool) {
+	if call.ShellChain != "" || process.ReadsCommands(call.Argv) {
+		return "", false
+	}
+	line, ok := s.task.pickUp(call.Argv)
+	if ok {
+		token = s.shells.next()
+		s.approvals.BindShell(token, line)
+		s.shells.bind(token, line)
+	}
+	return token, ok
 }
 
 func shellAction(m *member, call wire.Shell) interceptors.Action {

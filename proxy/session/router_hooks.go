@@ -1,0 +1,210 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"guard/proxy/agents"
+	"guard/proxy/session/wire"
+)
+
+// conversation is one of the agent's own sessions. An editor's agent has several, in any projects.
+type conversation struct {
+	id string
+	// home is the project that it began in, which hears all its events.
+	home *project
+
+	mu sync.Mutex
+	// task is what began the open task; nil between tasks.
+	task *opening
+	// visited holds the other projects that the open task has worked in.
+	visited []*project
+	// briefed holds the projects whose instructions each reader has had.
+	briefed map[string][]*project
+	// due is context that waits for an event which can carry it, by reader.
+	due map[string]string
+}
+
+// opening is a prompt, for the projects that its task reaches later.
+type opening struct {
+	agent *agents.Agent
+	event agents.Event
+}
+
+func newConversation(id string, home *project) *conversation {
+	return &conversation{id: id, home: home, briefed: map[string][]*project{}, due: map[string]string{}}
+}
+
+// conversationOf returns an event's conversation. An agent that the agent started works for the outer task.
+func (r *Router) conversationOf(memberID string, agent *agents.Agent, event agents.Event) *conversation {
+	if r.first.has.Hooks && (memberID != "" || agent.Dialect != r.first.Agent.Dialect) {
+		return r.latest.Load()
+	}
+	known, ok := r.conversations.Load(event.Conversation)
+	if !ok {
+		known, _ = r.conversations.LoadOrStore(event.Conversation, newConversation(event.Conversation, r.projects.homeFor(event.Dir)))
+	}
+	c := known.(*conversation)
+	c.home.home.Store(true)
+	if event.Kind == agents.Prompt || !ok && event.Subagent.ID == "" {
+		r.latest.Store(c)
+	}
+	return c
+}
+
+// hook answers one call of an agent's hook, in that agent's dialect.
+func (r *Router) hook(ctx context.Context, memberID string, call wire.Hook) []byte {
+	agent := agents.Find(call.Agent, r.first.Policy.Agents)
+	if agent == nil {
+		return nil
+	}
+	event, err := agent.Decode(call.Payload)
+	if err != nil {
+		return agent.Encode(event, r.first.refuseUnreadable(ctx, err))
+	}
+	return agent.Encode(event, r.route(ctx, memberID, agent, event))
+}
+
+func (r *Router) route(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
+	c := r.conversationOf(memberID, agent, event)
+	home, err := r.enter(c.home, event.Dir)
+	if err != nil {
+		return agents.Reply{Deny: event.Kind == agents.BeforeTool, Reason: err.Error()}
+	}
+	var reply agents.Reply
+	switch {
+	case event.Kind == agents.BeforeTool:
+		reply = r.beforeTool(ctx, c, memberID, agent, event)
+	case memberID != "" && event.Kind != agents.AfterTool:
+		reply = home.hook(ctx, memberID, agent, event)
+	default:
+		reply = c.tell(ctx, memberID, agent, event)
+	}
+	reply.Context = c.carry(event, reply, agent.ContextLimit())
+	return reply
+}
+
+// beforeTool takes a tool call to each project that it touches. The first refusal ends that.
+func (r *Router) beforeTool(ctx context.Context, c *conversation, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
+	r.projects.refresh()
+	t := &tour{projects: r.projects, home: c.home, named: true, stops: []*project{c.home}}
+	var told string
+	for next := range t.all(0) {
+		s, err := r.enter(next.at, "")
+		switch {
+		case err != nil && next.isWorkedIn():
+			return agents.Reply{Deny: true, Reason: err.Error()}
+		case err != nil:
+			continue
+		}
+		seen := event
+		if next.at != c.home {
+			seen = event.Echo()
+			c.brief(event.Subagent.ID, next.at)
+			if next.isWorkedIn() {
+				c.visit(ctx, next.at)
+			}
+		}
+		reply := s.hook(next.into(ctx), memberID, agent, seen)
+		if reply.Deny {
+			c.owe(event.Subagent.ID, told)
+			return reply
+		}
+		told = paragraphs(told, reply.Context)
+	}
+	return agents.Reply{Context: told}
+}
+
+// tell gives any other event to the projects that the task has visited, and then to the conversation's own.
+func (c *conversation) tell(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
+	var told string
+	for _, p := range c.visitedSoFar() {
+		s := p.session.Load()
+		switch {
+		case event.Kind == agents.Prompt && !event.Continues:
+			s.endTask("")
+		case event.Kind != agents.SessionStart && event.Kind != agents.SubagentStart:
+			reply := s.hook(ctx, memberID, agent, event.Echo())
+			if reply.Deny {
+				return reply
+			}
+			told = paragraphs(told, reply.Context)
+		}
+	}
+	home := c.home.session.Load()
+	reply := home.hook(ctx, memberID, agent, event)
+	reply.Context = paragraphs(reply.Context, told)
+	c.follow(agent, event, home.task.isOpen())
+	return reply
+}
+
+func (c *conversation) follow(agent *agents.Agent, event agents.Event, taskOpen bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if event.Forgot {
+		delete(c.briefed, event.Subagent.ID)
+	}
+	switch {
+	case !taskOpen:
+		c.task, c.visited = nil, nil
+	case event.Kind == agents.Prompt && (!event.Continues || c.task == nil):
+		c.task, c.visited = &opening{agent, event.Echo()}, nil
+	}
+}
+
+func (c *conversation) visitedSoFar() []*project {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.visited)
+}
+
+func (c *conversation) hasYetToVisit(p *project) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.task != nil && !slices.Contains(c.visited, p)
+}
+
+// visit files the open task under a further project, whose session has started.
+func (c *conversation) visit(ctx context.Context, p *project) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := p.session.Load()
+	// Where another conversation is at work, this one's deeds count as its.
+	if c.task == nil || slices.Contains(c.visited, p) || s.task.isOpen() {
+		return
+	}
+	c.visited = append(c.visited, p)
+	s.hook(ctx, "", c.task.agent, c.task.event)
+}
+
+// brief owes a reader the instructions of a project that it has reached into, once.
+func (c *conversation) brief(reader string, p *project) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := p.session.Load()
+	if slices.Contains(c.briefed[reader], p) || s.Briefing.Full == "" {
+		return
+	}
+	c.briefed[reader] = append(c.briefed[reader], p)
+	c.due[reader] = paragraphs(c.due[reader], "guard: these instructions hold for your work in "+p.Root+".", s.Briefing.Full)
+}
+
+func (c *conversation) owe(reader, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.due[reader] = paragraphs(c.due[reader], text)
+}
+
+// carry returns the context that goes with a reply. An agent shrinks what is over its
+// limit to a preview, so the rest of a long text goes with the next replies.
+func (c *conversation) carry(event agents.Event, reply agents.Reply, limit int) string {
+	if reply.Deny || !event.TakesContext {
+		return reply.Context
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now, rest := agents.Portion(paragraphs(reply.Context, c.due[event.Subagent.ID]), limit)
+	c.due[event.Subagent.ID] = rest
+	return now
+}
