@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,14 +21,36 @@ import (
 // there, so an update cannot replace one.
 func Dir() string { return filepath.Join(files.Data(), "shims") }
 
-// script sets no variable, since one of that name might be exported. It names
-// /bin/sh outright: env would find a shim of the shell.
+// script sets variables only in subshells, since one of that name might be exported. It names
+// /bin/sh outright: env would find a shim of the shell. Once guard has moved, it tells the one
+// on PATH from Ruby's by the marker, which is in the binary too.
 const script = `#!/bin/sh
 ` + files.ShimMarker + `: written by guard shim install, removed by guard shim remove
-[ -x %[1]s ] || { echo "guard: error:" %[1]s "is gone; run guard shim install again, or delete $0" >&2; exit 127; }
-[ "${GUARD_DISABLE-}" = 1 ] && [ -z "${GUARD_SESSION-}" ] && exec %[1]s shim bypass %[2]s "$@"
+disabled() { [ "${GUARD_DISABLE-}" = 1 ] && [ -z "${GUARD_SESSION-}" ]; }
+` + findsMoved + ` (
+  IFS=:; set -f
+  for dir in $PATH; do
+    case $dir in /*) [ -x "$dir/guard" ] && command -p grep -qsF '` + files.ShimMarker + `' "$dir/guard" && echo "$dir/guard" && exit ;; esac
+  done
+  exit 1
+)
+path_without_shim() (
+  IFS=:; set -f; rest=
+  for dir in $PATH; do [ "$dir"/%[2]s -ef "$0" ] || rest=$rest:$dir; done
+  printf %%s "${rest#:}"
+)
+if [ ! -x %[1]s ]; then
+  disabled && PATH=$(path_without_shim) && exec %[2]s "$@"
+  moved_guard >/dev/null && exec "$(moved_guard)" run -- %[2]s "$@"
+  echo "guard: error:" %[1]s "is gone, and no guard is on PATH" >&2
+  echo "guard: hint: put it on PATH; to do without it, set GUARD_DISABLE=1 or delete $0" >&2
+  exit 127
+fi
+disabled && exec %[1]s shim bypass %[2]s "$@"
 exec %[1]s run -- %[2]s "$@"
 `
+
+const findsMoved = "moved_guard()"
 
 // Install writes the shim for a name, or brings it up to date, and returns its path.
 func Install(name string) (string, error) {
@@ -121,4 +144,14 @@ func guardOf(path string) string {
 		return words[0]
 	}
 	return ""
+}
+
+// reachesGuard reports whether a shim's guard is in its place, or would be found on PATH.
+func reachesGuard(path string) bool {
+	if runnable(guardOf(path)) == nil {
+		return true
+	}
+	text, _ := os.ReadFile(path)
+	guard, _ := lastingPath()
+	return strings.Contains(string(text), findsMoved) && slices.Contains(candidates("guard", os.Getenv("PATH")), guard)
 }

@@ -84,7 +84,25 @@ func (s Shell) Env() string {
 	if s == Fish {
 		return fmt.Sprintf(fishEnv, "'"+strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(Dir())+"'")
 	}
-	return fmt.Sprintf(posixEnv, shell.Quote(Dir()))
+	return fmt.Sprintf(posixEnv, shell.Quote(Dir())) + functions(Installed())
+}
+
+// functions covers a line such as nvm use 20 && codex, in the middle of which neither bash nor
+// zsh runs a hook. Scripts get none: there, a function in the background would hide the agent
+// from kill $!. An agent's copy of the shell's functions may lack _guard_shims_first.
+func functions(names []string) string {
+	const function = "  typeset -f %[1]s >/dev/null || " +
+		`eval 'function %[1]s { _guard_shims_first 2>/dev/null || :; command %[1]s "$@"; }'` + "\n"
+	var text strings.Builder
+	for _, name := range names {
+		if shell.Join([]string{name}) == name {
+			fmt.Fprintf(&text, function, name)
+		}
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return "case ${ZSH_VERSION-}${BASH_VERSION-}/$- in ?*/*i*)\n" + text.String() + "esac\n"
 }
 
 // Activation returns the line that a user types to run Env.

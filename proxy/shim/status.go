@@ -53,7 +53,7 @@ func (s *Status) diagnose(onPath bool) {
 		s.Problem, s.Fix = "the shims' folder is not on PATH", activate
 	case !s.Guarded:
 		s.Problem, s.Fix = s.Runs+" comes before the shim on PATH", activate
-	case runnable(guardOf(s.Runs)) != nil:
+	case !reachesGuard(s.Runs):
 		s.Problem, s.Fix = "the shim runs "+guardOf(s.Runs)+", which is gone", "run guard shim install "+s.Name
 	case os.Getenv("GUARD_DISABLE") == "1":
 		s.Problem, s.Fix = "GUARD_DISABLE=1 is set", "unset GUARD_DISABLE"

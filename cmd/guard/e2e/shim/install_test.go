@@ -136,6 +136,11 @@ function mise_hook --on-event fish_prompt --on-variable PWD; test -f .tool-versi
 			if !strings.Contains(w.Screen(), "mise2 guarded [at]") {
 				t.Errorf("straight after cd:\n%s", w.Screen())
 			}
+			w.Type("cd ..\rnvm use 20 && agent same line </dev/null\r")
+			w.WaitFor("[same] [line]")
+			if !strings.Contains(w.Screen(), "node20 guarded [same]") {
+				t.Errorf("on one line with nvm use:\n%s", w.Screen())
+			}
 		})
 	}
 }

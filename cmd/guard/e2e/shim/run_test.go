@@ -86,6 +86,22 @@ func TestShimSaysWhenGuardIsGone(t *testing.T) {
 	p.prints("agent", "system guarded")
 }
 
+func TestShimOutlivesAMovedGuard(t *testing.T) {
+	p := shimmed(t)
+	moved := p.Base + "/new place"
+	guardtest.Check(t, os.Mkdir(moved, 0o755))
+	guardtest.Check(t, os.Rename(p.Bin+"/guard", moved+"/guard"))
+	p.program(p.Base+"/ruby/guard", "Ruby's guard")
+	p.path(p.shims, p.manager("mise"), p.Base+"/ruby")
+	p.Shell("agent").Expect(127).Says("GUARD_DISABLE=1").Omits("Ruby")
+	p.prints("GUARD_DISABLE=1 agent 'a b'", "system bare [a b]")
+
+	p.path(p.shims, p.Base+"/ruby", moved)
+	p.prints("agent 'a b'", "system guarded [a b]")
+	p.prints("GUARD_DISABLE=1 agent", "system bare")
+	p.Guard("shim", "list").Says("guarded").Omits("is gone")
+}
+
 // fallBack is what version managers do with no version chosen: run the next
 // program on PATH that is not in their own folder.
 const fallBack = `IFS=:
