@@ -17,7 +17,7 @@ type Verdict struct {
 	// worktrees: for a line, the files that it names. It has both ends of a
 	// move, and nothing in .git.
 	Writes []Write
-	// Commits lists the git commits that the action would make in the project.
+	// Commits lists the git commands that would make the project's commits, or push them.
 	Commits []Commit
 	// Inherited is set where the action is a step of a command that was judged
 	// as a whole, such as git switch, or writes only a generator's own output.
@@ -102,11 +102,12 @@ type Write struct {
 	Ignored bool
 }
 
-// Commit is a git commit that an action would make.
+// Commit is a git commit or git push that an action would run.
 type Commit struct {
 	// Command is the git command that makes it.
 	Command *shell.Command
-	// Alone is set where nothing earlier in the line could change the tree.
+	// Alone is set where nothing earlier in the line could change the tree, or for a
+	// push, make commits that git commit does not see.
 	Alone bool
 }
 

@@ -8,14 +8,22 @@ import (
 )
 
 func (j *judgement) noteCommit(cmd *shell.Command) {
-	if cmd.Subcommand() != "commit" {
+	if cmd.Subcommand() != "commit" && cmd.Subcommand() != "push" {
 		return
 	}
 	if repo := (gitCall{j, cmd}).repository(); repo == nil || repo.CommonDir != j.config.Project.CommonDir {
 		return
 	}
 	alone := !slices.ContainsFunc(j.earlier, func(earlier *shell.Command) bool { return j.mayChangeTree(earlier, cmd) })
+	if cmd.Subcommand() == "push" {
+		alone = !slices.ContainsFunc(j.earlier, makesCommits)
+	}
 	j.commits = append(j.commits, interceptors.Commit{Command: cmd, Alone: alone})
+}
+
+// makesCommits reports whether a command is one of git's that commit without git commit.
+func makesCommits(cmd *shell.Command) bool {
+	return cmd.Program == "git" && slices.Contains([]string{"merge", "cherry-pick", "revert", "rebase", "pull", "am"}, cmd.Subcommand())
 }
 
 // mayChangeTree reports whether a command that runs before a commit could change

@@ -23,6 +23,9 @@ const (
 	dependency
 	installed
 	vendored
+	// packages is what a clone installs before anything can run.
+	packages
+	fixture
 	build
 	versionControl
 	cacheFolder
@@ -63,6 +66,9 @@ var kinds = []struct {
 	{build, `dist build _build .build out .output target obj coverage htmlcov deps _deps .yarn .expo .serverless cdk.out
 		generated __generated__ _site storybook-static zig-out dist-newstyle test-results playwright-report
 		cache tmp .tmp temp .temp cmake-build-* bazel-*`, `dist cmake-build-debug`},
+	{packages, `node_modules bower_components __pypackages__ .venv venv vendor Pods deps .yarn .pnp.* .bundle .dart_tool .terraform`,
+		`node_modules .venv`},
+	{fixture, `fixtures __fixtures__ fixture testdata test-data test_data __mocks__ __snapshots__`, `testdata`},
 	{versionControl, `.git .hg .svn`, `.git`},
 	{cacheFolder, `cache caches Caches tmp .tmp temp .npm .ccache .Trash Trash`, `Caches .npm`},
 
@@ -171,6 +177,14 @@ func IsBuildFolder(name string) bool { return build.names(name) }
 // IsInstalledFolder reports whether a folder of this name is a tool's to fill,
 // so that a walk need not go into it.
 func IsInstalledFolder(name string) bool { return (dependency | installed).names(name) }
+
+// IsPackagesFolder reports whether an ignored folder of this name holds installed packages, and not a cache.
+func IsPackagesFolder(name string) bool { return packages.names(name) }
+
+// IsFixture reports whether a path from the project's root lies in a folder of tests' data.
+func IsFixture(rel string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(rel), "/"), fixture.names)
+}
 
 // IsToolFolder is [IsInstalledFolder], and the folders of version control.
 func IsToolFolder(name string) bool { return (dependency | installed | versionControl).names(name) }

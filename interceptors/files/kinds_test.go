@@ -29,6 +29,8 @@ func TestEachKindsExamples(t *testing.T) {
 		build:            func(name string) bool { return IsBuildFolder(name) && !IsForeignFolder(name) },
 		versionControl:   func(name string) bool { return IsToolFolder(name) && !IsInstalledFolder(name) },
 		cacheFolder:      func(name string) bool { return IsCache(name + "/x") },
+		packages:         IsPackagesFolder,
+		fixture:          func(name string) bool { return IsFixture(name + "/x") },
 		sedTemp:          madeBy("sed"),
 		vimTemp:          madeBy("vim"),
 		gofmtTemp:        madeBy("gofmt"),

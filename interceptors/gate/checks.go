@@ -3,145 +3,103 @@ package gate
 import (
 	"context"
 	"fmt"
-	"os/exec"
-	"slices"
 
 	"guard/interceptors"
-	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
 
-// pass is a check that succeeded on one exact tree.
-type pass struct {
-	check string
-	tree  git.Digest
-}
-
 // check runs what the commit calls for. Something may change the commit's files
 // meanwhile, a formatter or a person, and the checks then run once more.
 func (g *Gate) check(ctx context.Context, c attempt, t *pendingCommit) []interceptors.Match {
-	if len(g.checksFor(t)) == 0 {
+	if len(g.checksFor(t.changed)) == 0 {
 		return nil
 	}
-	release, err := g.takeTurn(ctx, c.project.Root)
+	ctx, release, err := g.takeTurn(ctx, c.project.Root)
 	if err != nil {
-		return []interceptors.Match{c.refusal(RuleCheck, "the checks of another commit in this worktree are still running")}
+		return c.busy()
 	}
 	defer release()
 	for range 2 {
-		ran, failed := g.runChecks(ctx, c, t)
-		if failed != nil {
+		passed, failed := g.runChecks(ctx, c, AtCommit, t)
+		if len(passed) == 0 {
 			return failed
-		}
-		if len(ran) == 0 {
-			return g.judgeUnstaged(c, t)
 		}
 		before := t
 		if t, err = readPending(ctx, c); err != nil {
-			return c.unreadable(err)
+			return append(failed, c.unreadable(err)...)
 		}
-		if t.commit == before.commit {
-			// A report that a check leaves behind must not cost its pass.
-			if t.tracked == before.tracked {
-				g.remember(t, ran...)
-			}
-			return g.judgeUnstaged(c, t)
+		if before.onDisk() {
+			g.rememberOnDisk(before.disk, t.disk, passed)
+		}
+		if failed != nil || t.commit == before.commit {
+			return failed
 		}
 	}
-	m := c.refusal(RuleUnstaged, "the checks passed, but the commit's files changed each time that they ran")
+	m := c.refusal(RuleCheck, "the checks passed, but the commit's files changed each time that they ran")
 	m.Decision = policy.Warn
 	return []interceptors.Match{m}
 }
 
-// takeTurn keeps two runs of the checks from tripping over each other's files.
-func (g *Gate) takeTurn(ctx context.Context, root string) (release func(), err error) {
-	g.mu.Lock()
-	turn := g.turns[root]
-	if turn == nil {
-		turn = make(chan struct{}, 1)
-		g.turns[root] = turn
-	}
-	g.mu.Unlock()
-	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+func (c attempt) busy() []interceptors.Match {
+	return []interceptors.Match{c.refusal(RuleCheck, "other checks in this worktree are still running")}
 }
 
-func (g *Gate) checksFor(t *pendingCommit) []string {
-	var checks []string
+func (g *Gate) checksFor(changed []string) (checks []string) {
 	for _, part := range g.config.Policy.Commit.Parts {
-		if part.Changed != nil && firstMatch(t.changed, part.Changed...) == "" {
-			continue
-		}
-		for _, check := range part.Checks {
-			if !slices.Contains(checks, check) {
-				checks = append(checks, check)
-			}
-		}
+		checks = addChecks(checks, part.Checks, part.Changed, changed)
 	}
 	return checks
 }
 
-// runChecks stops at the first failure.
-func (g *Gate) runChecks(ctx context.Context, c attempt, t *pendingCommit) (ran []string, failed []interceptors.Match) {
-	for _, check := range g.checksFor(t) {
-		g.mu.Lock()
-		passed := g.passed[pass{check, t.whole}]
-		g.mu.Unlock()
-		if passed {
+// runChecks returns the checks that ran and passed, and stops at the first failure.
+// They run in the worktree where that is just what the commit holds, and otherwise
+// in a scratch checkout.
+func (g *Gate) runChecks(ctx context.Context, c attempt, at Occasion, t *pendingCommit) (passed []string, failed []interceptors.Match) {
+	dir, tree := c.project.Root, treeID{c.project.Root, t.commit}
+	var scratch *checkout
+	for _, check := range g.checksFor(t.changed) {
+		if _, known := g.recall(at, check, tree); known {
 			continue
 		}
-		cmd := exec.Command("/bin/sh", "-c", check)
-		cmd.Dir, cmd.Env = c.project.Root, g.environment(c.project.Root)
-		out, err := run(ctx, cmd, g.config.Policy.Commit.Timeout, g.config.Start)
-		if err != nil {
-			m := c.refusal(RuleCheck, fmt.Sprintf("the commit check `%s` %s", check, failure(err)))
-			m.Instead, m.Detail = "fix what it reports, git add the fix, and commit again", out
-			if stopped(err) {
-				m.Instead = "find out why it hangs; if it only needs longer, the user can raise timeout under [commit]"
+		if scratch == nil && !t.onDisk() {
+			var err error
+			if scratch, err = newCheckout(ctx, c.project, t); err != nil {
+				return nil, []interceptors.Match{c.refusal(RuleCheck, "guard cannot make a scratch checkout of the commit: "+err.Error())}
 			}
-			g.mu.Lock()
-			g.failed[t.commit] = true
-			g.mu.Unlock()
-			return ran, []interceptors.Match{m}
+			dir = scratch.root
+			defer scratch.remove() //nolint:gocritic // Only one is made, and the later checks need it.
 		}
-		g.remember(t, check)
-		ran = append(ran, check)
+		result := g.runCheck(ctx, at, check, dir)
+		if !result.Passed() {
+			return passed, []interceptors.Match{c.failedCheck(result, t, scratch)}
+		}
+		if passed = append(passed, check); scratch != nil && !t.inexact() {
+			g.remember(tree, check)
+		}
 	}
-	return ran, nil
+	return passed, nil
 }
 
-func (g *Gate) remember(t *pendingCommit, checks ...string) {
-	if t.inexact {
-		return
+func (c attempt) failedCheck(result Result, t *pendingCommit, scratch *checkout) interceptors.Match {
+	m := c.refusal(RuleCheck, fmt.Sprint("the commit check ", result))
+	m.Instead, m.Detail = "fix what it reports, git add the fix, and commit again", result.Output
+	if result.Occasion == AtPush {
+		m.Why += " on what would be pushed, which a merge, cherry-pick, revert or rebase made"
+		m.Instead = "fix what it reports, commit the fix, and push again"
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, check := range checks {
-		g.passed[pass{check, t.whole}] = true
+	if result.Stopped {
+		m.Instead = "find out why it hangs; if it only needs longer, the user can raise timeout under [commit]"
 	}
-}
-
-// judgeUnstaged covers the gap between the files on disk, which checks read, and
-// the staged ones. Staging part of a file is ordinary work. To commit the very
-// content that failed, with its fix left unstaged, is not.
-func (g *Gate) judgeUnstaged(c attempt, t *pendingCommit) []interceptors.Match {
-	if len(t.unstaged) == 0 {
-		return nil
+	if scratch == nil {
+		return m
 	}
-	files := wording.Few(t.unstaged, 5)
-	m := c.refusal(RuleUnstaged, "the checks passed on the files on disk, but the commit holds other versions of "+files)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.failed[t.commit] {
-		m.Why += ", as it did when they failed"
-		m.Instead = "git add the fix, and commit again"
-	} else {
-		m.Decision = policy.Warn
+	m.Why += "; it ran in a scratch checkout of the commit, as a clone will have it"
+	if len(t.leftOut) > 0 {
+		m.Why += ", without what is on disk at " + wording.Few(t.leftOut, 5)
 	}
-	return []interceptors.Match{m}
+	if len(scratch.linked) > 0 {
+		m.Why += "; there, links lead back to the real " + wording.Few(scratch.linked, 5)
+	}
+	return m
 }

@@ -25,7 +25,7 @@ const (
 	final
 )
 
-// attempt is one git commit that is about to run.
+// attempt is one git commit or git push that is about to run.
 type attempt struct {
 	*shell.Command
 	action  interceptors.Action
@@ -72,6 +72,12 @@ func (g *Gate) commits(ctx context.Context, a interceptors.Action, v interceptor
 			c.project = git.Find(c.Dir)
 		}
 		if c.DryRun || !c.project.IsRepository() {
+			continue
+		}
+		if c.Subcommand() == "push" {
+			if !stops(matches) {
+				matches = append(matches, g.judgePush(ctx, c, at)...)
+			}
 			continue
 		}
 		known, wrong := g.judgeMessage(c)

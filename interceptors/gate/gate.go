@@ -1,9 +1,10 @@
 // Package gate runs a project's own code in judgement of an action: its hook
-// scripts, and the checks that a commit must pass. Unlike the engine it starts
-// programs and may take minutes, so keep it off the notification loop.
+// scripts, and the checks that a commit or a finished task must pass. Unlike the
+// engine it starts programs and may take minutes, so keep it off the notification loop.
 package gate
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,8 +27,8 @@ const (
 	// RuleAlone is a commit in a line that may first change the tree, where no
 	// kernel interceptor will see the moment of the commit.
 	RuleAlone = "commit-alone"
-	// RuleUnstaged is a commit whose files are not the ones that were checked.
-	RuleUnstaged = "commit-unstaged"
+	// RuleDone is a check that failed when the agent wanted to finish a task.
+	RuleDone = "done-check"
 	// ScriptRulePrefix and a hook script's file name make the id of its refusals.
 	ScriptRulePrefix = "hook:"
 )
@@ -47,6 +48,8 @@ type Config struct {
 	Start func(cmd *exec.Cmd) (*exec.Cmd, error)
 	// Lifted reports whether a person has lifted a rule. It may be nil.
 	Lifted func(rule string) bool
+	// Watcher may be nil.
+	Watcher Watcher
 }
 
 // Gate is safe for concurrent use.
@@ -55,9 +58,13 @@ type Gate struct {
 	// scriptDir holds the private copy.
 	scriptDir string
 
+	// open ends at Close, which waits for working: the runs of checks.
+	open    context.Context
+	shut    context.CancelFunc
+	working sync.WaitGroup
+
 	mu      sync.Mutex
 	passed  map[pass]bool
-	failed  map[git.Digest]bool
 	turns   map[string]chan struct{}
 	watched []watch
 }
@@ -67,7 +74,11 @@ func New(config Config) (*Gate, error) {
 	if config.Env == nil {
 		config.Env = os.Environ()
 	}
-	g := &Gate{config: config, passed: map[pass]bool{}, failed: map[git.Digest]bool{}, turns: map[string]chan struct{}{}}
+	if config.Watcher == nil {
+		config.Watcher = unwatched{}
+	}
+	g := &Gate{config: config, passed: map[pass]bool{}, turns: map[string]chan struct{}{}}
+	g.open, g.shut = context.WithCancel(context.Background())
 	if err := g.copyScripts(); err != nil {
 		g.Close()
 		return nil, fmt.Errorf("copy the hook scripts: %w", err)
@@ -75,8 +86,12 @@ func New(config Config) (*Gate, error) {
 	return g, nil
 }
 
-// Close removes the private copy.
+// Close ends the checks that are running, and removes their checkouts and the private copy.
 func (g *Gate) Close() {
+	g.mu.Lock()
+	g.shut()
+	g.mu.Unlock()
+	g.working.Wait()
 	if g.scriptDir != "" {
 		_ = os.RemoveAll(g.scriptDir)
 	}
@@ -90,7 +105,7 @@ func Rules(p *policy.Policy) []string {
 			ids = append(ids, ScriptRulePrefix+script.Name)
 		}
 	}
-	return append(ids, RuleCheck, RuleMessage, RuleCompanion, RuleAlone, RuleUnstaged)
+	return append(ids, RuleCheck, RuleMessage, RuleCompanion, RuleAlone, RuleDone)
 }
 
 func (g *Gate) lifted(rule string) bool { return g.config.Lifted != nil && g.config.Lifted(rule) }

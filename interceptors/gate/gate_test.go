@@ -172,10 +172,14 @@ func TestPassIsRememberedForOneTree(t *testing.T) {
 	s.sh("git commit -qam x; touch a")
 	s.expect(s.commit("--amend", "-m", "y"), "")
 	s.expectRuns(3)
-	for i, change := range []string{"echo fine >a", "echo 1 >untracked", "echo 22 >untracked", "chmod +x a"} {
-		s.sh(change)
+	// An untracked file is no part of the commit, until it is added.
+	for _, step := range []struct {
+		change string
+		runs   int
+	}{{"echo fine >a", 4}, {"echo 1 >untracked", 4}, {"git add untracked", 5}, {"chmod +x a", 6}} {
+		s.sh(step.change)
 		s.expect(s.commit("-a", "--amend"), "")
-		s.expectRuns(4 + i)
+		s.expectRuns(step.runs)
 	}
 	s.sh("echo broken >a")
 	s.expect(s.commit("-a", "--dry-run"), "")
@@ -189,9 +193,9 @@ func TestFixThatWasNotStaged(t *testing.T) {
 	s.sh("echo broken >a; git add a")
 	s.expect(s.commit("-m", "x"), "deny commit-check")
 	s.sh("echo good >a")
-	s.expect(s.commit("-m", "x"), "deny commit-unstaged", "git add the fix")
+	s.expect(s.commit("-m", "x"), "deny commit-check", "git add the fix", "scratch checkout", "on disk at a")
 	s.sh("git add a; echo later >>a")
-	s.expect(s.commit("-m", "x"), "warn commit-unstaged")
+	s.expect(s.commit("-m", "x"), "")
 	s.expect(s.commit("-am", "x"), "")
 }
 

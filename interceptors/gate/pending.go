@@ -2,11 +2,7 @@ package gate
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,8 +15,6 @@ type pendingCommit struct {
 	// changed lists the paths that the commit changes. An amended commit is
 	// compared with its parent.
 	changed []string
-	// unstaged lists those of them that are otherwise on disk.
-	unstaged []string
 	// empty is set where git will find nothing to commit.
 	empty bool
 	// fromDisk and others are where the commit differs from the index: the files
@@ -28,11 +22,28 @@ type pendingCommit struct {
 	fromDisk []string
 	others   git.Listing
 
-	// commit identifies what would be committed, tracked the tracked files on
-	// disk, and whole both of these with the untracked files and the worktree.
-	commit, tracked, whole git.Digest
-	// inexact is set where whole may miss a change: one inside a submodule.
-	inexact bool
+	// files is all that the commit holds, and commit identifies it.
+	files  git.Listing
+	commit git.Digest
+	// head is the commit that is checked out beside it; "" on a new branch.
+	head string
+
+	// disk is the worktree, onDiskFiles its tracked files, and leftOut the paths at which it differs from the commit.
+	disk        worktree
+	onDiskFiles git.Listing
+	leftOut     []string
+}
+
+// onDisk reports whether the worktree is just what a clone of the commit would have.
+func (t *pendingCommit) onDisk() bool { return len(t.leftOut) == 0 }
+
+// inexact reports whether a submodule has changes, which no digest covers.
+func (t *pendingCommit) inexact() bool { return t.disk.id == treeID{} }
+
+func (t *pendingCommit) compare(l *git.Lister, root string, committed, disk git.Listing) {
+	var all git.Listing
+	t.disk, all = readWorktree(l, root, disk)
+	t.files, t.commit, t.onDiskFiles, t.leftOut = committed, committed.Digest(), disk, committed.Differences(all)
 }
 
 // readPending works out in memory what git commit would, because git write-tree
@@ -47,16 +58,12 @@ func readPending(ctx context.Context, c attempt) (*pendingCommit, error) {
 	if c.has("--amend") {
 		base = r.Revision("HEAD^")
 	}
-	t := &pendingCommit{changed: committed.Differences(base), commit: committed.Digest(), tracked: disk.Digest()}
-	t.inexact = r.SubmoduleChanged
+	t := &pendingCommit{changed: committed.Differences(base)}
+	// It fails on a new branch, which has no commit.
+	t.head, _ = c.project.Command(ctx, "rev-parse", "--verify", "--quiet", "HEAD").Line()
+	t.compare(r, c.project.Root, committed, disk)
 	t.noteUnindexed(committed, index, disk)
 	t.empty = len(t.changed) == 0 && !c.has("--amend", "--allow-empty", "--fixup") && !c.merging() && c.now
-	for _, path := range t.changed {
-		if committed[path] != disk[path] {
-			t.unstaged = append(t.unstaged, path)
-		}
-	}
-	t.whole = sha256.Sum256(fmt.Appendf(nil, "%s %x %x %x", c.project.Root, t.commit, t.tracked, untracked(r, c.project.Root).Digest()))
 	return t, r.Err
 }
 
@@ -111,15 +118,4 @@ func (c attempt) indexFile() string {
 		}
 	}
 	return ""
-}
-
-// untracked goes by size and time, since these files may be many and large.
-func untracked(r *git.Lister, root string) git.Listing {
-	files := git.Listing{}
-	for _, path := range r.Untracked() {
-		if info, err := os.Lstat(filepath.Join(root, path)); err == nil {
-			files[path] = git.File{Mode: info.Mode().String(), ID: fmt.Sprint(info.Size(), info.ModTime().UnixNano())}
-		}
-	}
-	return files
 }

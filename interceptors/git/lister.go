@@ -103,7 +103,7 @@ func (l *Lister) Disk(index Listing) Listing {
 			delete(disk, path)
 		case modeLink:
 			disk[path] = l.link(path)
-		case modeSubmodule:
+		case ModeSubmodule:
 			l.SubmoduleChanged = true
 			disk[path] = File{mode, strings.TrimSpace(l.git("", "-C", path, "rev-parse", "HEAD"))}
 		default:
@@ -111,7 +111,7 @@ func (l *Lister) Disk(index Listing) Listing {
 			plain = append(plain, path)
 		}
 	}
-	l.hash(disk, l.project.DropUnchangedLFS(l.ctx, plain))
+	l.Hash(disk, l.project.DropUnchangedLFS(l.ctx, plain))
 	return disk
 }
 
@@ -120,8 +120,8 @@ func (l *Lister) link(path string) File {
 	return File{modeLink, strings.TrimSpace(l.git(target, "hash-object", "--stdin"))}
 }
 
-// hash gives plain files the ids that git would on adding them.
-func (l *Lister) hash(files Listing, paths []string) {
+// Hash gives plain files the ids that git would on adding them.
+func (l *Lister) Hash(files Listing, paths []string) {
 	// The paths go in batches, to stay below the system's limit on arguments.
 	for batch := range slices.Chunk(paths, 200) {
 		for i, id := range strings.Fields(l.git("", append([]string{"hash-object", "--"}, batch...)...)) {
@@ -143,16 +143,16 @@ func (p Project) Content(ctx context.Context) (Listing, error) {
 		switch info, err := os.Lstat(filepath.Join(p.Root, path)); {
 		case err != nil:
 		case info.IsDir():
-			files[strings.TrimSuffix(path, "/")] = File{Mode: modeSubmodule}
+			files[strings.TrimSuffix(path, "/")] = File{Mode: ModeSubmodule}
 		case info.Mode().IsRegular():
 			plain = append(plain, path)
 		default:
 			files[path] = l.link(path)
 		}
 	}
-	l.hash(files, plain)
+	l.Hash(files, plain)
 	for path, file := range files {
-		if file.Mode != modeSubmodule {
+		if file.Mode != ModeSubmodule {
 			files[path] = File{ID: file.ID}
 		} else if root := filepath.Join(p.Root, path); Find(root).Root == root {
 			nested, err := Find(root).Content(ctx)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 )
@@ -12,8 +13,16 @@ import (
 const (
 	ModeAbsent    = "000000"
 	modeLink      = "120000"
-	modeSubmodule = "160000"
+	ModeSubmodule = "160000"
 )
+
+// ModeOf returns git's mode for a plain file.
+func ModeOf(mode fs.FileMode) string {
+	if mode&0o100 != 0 {
+		return "100755"
+	}
+	return "100644"
+}
 
 // File is a file as git sees it. The zero File is an absent one.
 type File struct{ Mode, ID string }

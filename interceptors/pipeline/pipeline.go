@@ -25,6 +25,8 @@ type Programs struct {
 	Start func(*exec.Cmd) (*exec.Cmd, error)
 	// Lifted reports whether a person has set a rule aside. It may be nil.
 	Lifted func(rule string) bool
+	// Watcher hears of checks as they run. It may be nil.
+	Watcher gate.Watcher
 }
 
 // Pipeline is safe for concurrent use. The engine's own methods judge by the
@@ -45,7 +47,7 @@ func New(rules engine.Config, programs Programs) (*Pipeline, error) {
 	}
 	g, err := gate.New(gate.Config{
 		Policy: rules.Policy, Project: rules.Project, Env: rules.Env,
-		Dir: programs.Dir, Start: programs.Start, Lifted: programs.Lifted,
+		Dir: programs.Dir, Start: programs.Start, Lifted: programs.Lifted, Watcher: programs.Watcher,
 	})
 	if err != nil {
 		return nil, err
@@ -57,7 +59,7 @@ func New(rules engine.Config, programs Programs) (*Pipeline, error) {
 // nothing in the result can run a script or a check.
 func RulesOnly(rules engine.Config) *engine.Engine { return engine.New(rules) }
 
-// Close removes the private copy of the scripts.
+// Close ends running checks, and removes the private copy of the scripts.
 func (p *Pipeline) Close() { p.Gate.Close() }
 
 // Scripts adds the hook scripts' matches to the rules' verdict on a proposal.

@@ -239,8 +239,8 @@ func (p *projectTasks) gateDemand(id string) (text string, special bool) {
 		return strings.Join(companions, ". "), true
 	case id == gate.RuleAlone:
 		return "Run `git commit` as a command of its own, not after others in one line", true
-	case id == gate.RuleUnstaged:
-		return "Stage all that you changed before you commit", true
+	case id == gate.RuleDone:
+		return "Before you finish, run the project's checks, and fix what fails", true
 	}
 	return "", deed.Unwritten(id) && !strings.HasPrefix(id, gate.ScriptRulePrefix)
 }

@@ -21,7 +21,9 @@ func Rule(rules *policy.Policy, id string) *policy.Rule {
 // Unwritten reports whether id names a refusal that no [[rule]] table stands behind.
 func Unwritten(id string) bool {
 	switch id {
-	case gate.RuleCheck, gate.RuleMessage, gate.RuleCompanion, gate.RuleAlone, gate.RuleUnstaged,
+	case gate.RuleCheck, gate.RuleMessage, gate.RuleCompanion, gate.RuleAlone, gate.RuleDone,
+		// Older records hold this one.
+		"commit-unstaged",
 		"role", "claimed", "unparsable", "too-large", "unreadable-hook":
 		return true
 	}

@@ -1,0 +1,70 @@
+package gate
+
+import (
+	"context"
+	"slices"
+)
+
+// HasDone reports whether the policy has a done gate, which no person has lifted.
+func (g *Gate) HasDone() bool { return len(g.config.Policy.Done.Parts) > 0 && !g.lifted(RuleDone) }
+
+// Done runs the checks that a task calls for, given the paths from the root that
+// it changed, and returns their results. All of them run, so that the agent hears
+// of every fault at once. It fails only where ctx ends first.
+func (g *Gate) Done(ctx context.Context, changed []string) ([]Result, error) {
+	var checks []string
+	for _, part := range g.config.Policy.Done.Parts {
+		checks = addChecks(checks, part.Checks, part.Changed, changed)
+	}
+	if len(changed) == 0 || len(checks) == 0 {
+		return nil, nil
+	}
+	project := g.config.Project
+	ctx, release, err := g.takeTurn(ctx, project.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
+	before := currentWorktree(ctx, project)
+	var results []Result
+	var passed []string
+	for _, check := range checks {
+		result, known := g.recall(AtDone, check, before.id)
+		if !known {
+			result = g.runCheck(ctx, AtDone, check, project.Root)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if results = append(results, result); !known && result.Passed() {
+			passed = append(passed, check)
+		}
+	}
+	if len(passed) > 0 {
+		g.rememberOnDisk(before, currentWorktree(ctx, project), passed)
+	}
+	return results, nil
+}
+
+// rememberOnDisk keeps passes only where the tracked files stood still during the
+// run. A report that a check leaves behind must not cost its pass.
+func (g *Gate) rememberOnDisk(before, after worktree, checks []string) {
+	if before.tracked == after.tracked {
+		g.remember(before.id, checks...)
+		g.remember(after.id, checks...)
+	}
+}
+
+// addChecks adds a part's checks, if its globs are nil or cover a changed path.
+func addChecks(checks, more, globs, changed []string) []string {
+	if globs != nil && firstMatch(changed, globs...) == "" {
+		return checks
+	}
+	for _, check := range more {
+		if !slices.Contains(checks, check) {
+			checks = append(checks, check)
+		}
+	}
+	return checks
+}
