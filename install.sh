@@ -70,6 +70,7 @@ if $uninstall; then
 	# A shim left behind would break the agent that it stands for.
 	if [ -e "$prefix/bin/guard" ]; then
 		"$prefix/bin/guard" shim remove --all || fail "could not remove the shims, so guard was left in place"
+		"$prefix/bin/guard" schedule install --remove >/dev/null || fail "could not remove the timer, so guard was left in place"
 	else
 		echo "$prefix/bin/guard is gone already, so any shims stay in $data/shims"
 	fi

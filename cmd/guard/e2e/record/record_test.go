@@ -122,6 +122,8 @@ func TestUndoBesideAPersonAndASecondSession(t *testing.T) {
 	p.Write("a.txt", "uncommitted\n")
 	p.Write("notes/untracked.txt", "untracked\n")
 	_, resume := paused(p, "echo agent >a.txt; mv notes elsewhere; echo new >new.txt; echo agent >both.txt")
+	// The record is written beside the agent's start.
+	guardtest.Eventually(t, "the session to be stored", func() bool { return len(sessions(p)) > 0 })
 	first := sessions(p)[0].ID
 	p.Guard("undo", first, "--yes").Expect(2).Says("still running")
 	p.Write("mine.txt", "person\n")
