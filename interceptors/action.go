@@ -69,6 +69,8 @@ type Action struct {
 	From string
 	// Recursive is set where all that lies below Path goes too.
 	Recursive bool
+	// ModeOnly is set where a system call changes a file's mode, and none of its bytes.
+	ModeOnly bool
 	// Content is the file's whole new text, where that is known. Before is
 	// its old text, for a past change.
 	Content *string

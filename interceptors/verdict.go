@@ -53,6 +53,8 @@ const (
 	// MovedTo says that the tracked file Subject went to Value. The audit sees
 	// only that it is gone.
 	MovedTo TraceKind = iota
+	// MovedSource says that a tracked file arrived at Subject.
+	MovedSource
 	// MovedContent says that the file Subject arrived with the text Value, which
 	// already broke a content rule. Afterwards it looks like a new file.
 	MovedContent
@@ -67,6 +69,23 @@ const (
 	NestedClone
 	// AppliedStash says that git stash apply ran.
 	AppliedStash
+	// LeftByTask, LeftByEarlierTask and LeftByBuild say whose the file Subject is
+	// once it is written. Value is the sum of its new text, where that is known.
+	LeftByTask
+	LeftByEarlierTask
+	LeftByBuild
+	// LeftByGit says that git or a tool with a grant replaces the file Subject.
+	LeftByGit
+	// HoldsPersonsWork says that the file Subject is a person's, whatever the task writes there.
+	HoldsPersonsWork
+	// Strayed says that a person's work moves to Subject, a place for output.
+	Strayed
+	// Removed says that the file Subject goes.
+	Removed
+	// MovedFolder says that the folder Subject goes to Value.
+	MovedFolder
+	// RanBuild says that a line holds a build, whose writes may go unseen.
+	RanBuild
 )
 
 // Match is one rule met by one part of an action.

@@ -36,6 +36,12 @@ type change struct {
 	// from is set on the arriving end of a move, and to on the leaving end.
 	from, to string
 	content  *string
+
+	// built is set where the file is output because a build wrote it, or is about to.
+	built bool
+	// held is what a file holds, and inside what a folder does, once the change has been weighed.
+	held   holding
+	inside *contents
 }
 
 func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
@@ -71,6 +77,7 @@ func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
 // aim points a change at a path.
 func (j *judgement) aim(c *change, path string) error {
 	c.location, c.entry, c.matchesAbsolute = j.locate(path), git.Entry{}, j.rules.starts.Admit(path)
+	c.built, c.held, c.inside = false, holding{}, nil
 	known := true
 	switch {
 	case c.zone != inProject:
@@ -81,6 +88,9 @@ func (j *judgement) aim(c *change, path string) error {
 	}
 	if !known {
 		return ErrMustWait
+	}
+	if c.zone == inProject {
+		j.recogniseOutput(c)
 	}
 	return nil
 }
@@ -146,6 +156,9 @@ func (j *judgement) write(c change) error {
 func (j *judgement) file(c *change) error {
 	if j.isPlaceholder(c) {
 		return nil
+	}
+	if err := j.weigh(c); err != nil {
+		return err
 	}
 	generated, err := j.fileRules(c)
 	if err != nil {
@@ -241,7 +254,7 @@ func (r *rule) reaches(c *change) bool {
 		path.Naming = ".git"
 	case c.entry.Disposable:
 		path.Naming = c.entry.Ignored
-	case c.entry.Output && r.builtin():
+	case c.entry.Incidental && r.builtin():
 		path.Naming, path.OrAnchored = c.entry.Ignored, true
 	}
 	return r.paths.Match(path) && !r.except.Match(c.globPath())
@@ -314,6 +327,8 @@ func (j *judgement) fileCondition(r *rule, c *change) finding {
 		return finding{holds: known && c.op == interceptors.Modify && content.EmptiesTests(before, after)}
 	case policy.RemovesWork:
 		return j.removesWork(c)
+	case policy.DestroysSecret:
+		return j.destroysSecret(c)
 	}
 	if c.op != interceptors.Delete || j.past() {
 		return finding{}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,12 @@ func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
 	if j.quick && j.needsRepository(cmd) {
 		return ErrMustWait
 	}
+	if each := j.inEachSubmodule(cmd); len(each) > 0 {
+		for _, there := range each {
+			err = cmp.Or(err, j.command(there, aliases))
+		}
+		return err
+	}
 	j.commandRules(cmd)
 	j.noteGenerator(cmd)
 	for _, effect := range cmd.Effects {
@@ -28,6 +35,7 @@ func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
 		}
 	}
 	if cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
+		gitCall{j, cmd}.losses()
 		j.noteCommit(cmd)
 		err = j.expandAlias(cmd, aliases)
 	}
@@ -97,11 +105,11 @@ func (j *judgement) commandCondition(when policy.Condition, cmd *shell.Command) 
 	git := gitCall{j, cmd}
 	switch when {
 	case policy.DiscardsChanges:
-		return git.discardsChanges()
+		return git.losses().changes
 	case policy.DropsCommits:
-		return git.dropsCommits()
+		return git.losses().commits
 	case policy.DropsStash:
-		return git.dropsStash()
+		return git.losses().stashes
 	case policy.ForcesPush:
 		return finding{holds: git.forcesPush()}
 	case policy.DeletesRemoteRef:

@@ -4,14 +4,18 @@ import (
 	"path/filepath"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/authorship"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
 
 // isDraft reports whether this session created the file, and nobody has
-// committed it.
+// committed it or saved it since.
 func (j *judgement) isDraft(at location) bool {
-	return at.zone == inProject && j.created(at) && !j.checked(at.tree).Committed(at.rel)
+	if at.zone != inProject || !j.created(at) || j.checked(at.tree).Committed(at.rel) {
+		return false
+	}
+	return j.past() || j.ledger.authors.Author(at.path) != authorship.SomeoneElse
 }
 
 func (j *judgement) created(at location) bool {
@@ -19,7 +23,7 @@ func (j *judgement) created(at location) bool {
 		return true
 	}
 	if j.config.KernelLive {
-		return j.inOwnClone(at)
+		return j.ownCloneAround(at) != ""
 	}
 	// Without the kernel interceptor, only the folder that a command such as
 	// git clone or cp -r makes is known, and not what it puts there.
@@ -31,20 +35,23 @@ func (j *judgement) created(at location) bool {
 	return false
 }
 
-// inOwnClone reports whether git wrote the file into a repository that this
-// session has made inside the project. What git writes is in no ledger.
-func (j *judgement) inOwnClone(at location) bool {
+// ownCloneAround returns the root of the repository that git wrote the file into,
+// if this session has made it, and otherwise "". What git writes is in no ledger.
+func (j *judgement) ownCloneAround(at location) string {
 	// A local clone's objects are hard links, as old as their originals.
-	if !isInGitFolder(at.rel) && !j.bornInSession(at.path) {
-		return false
+	if !isInGitFolder(at.path) && !j.bornInSession(at.path) {
+		return ""
 	}
-	for dir := filepath.Dir(at.path); len(dir) > len(at.tree.Root); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(at.path); len(dir) > 1 && (at.tree == nil || len(dir) > len(at.tree.Root)); dir = filepath.Dir(dir) {
 		if j.ledger.has(interceptors.NestedClone, dir) || isFolder(dir+"/.git") {
+			if !j.bornInSession(dir) {
+				break
+			}
 			j.leave(interceptors.NestedClone, dir, "")
-			return j.bornInSession(dir)
+			return dir
 		}
 	}
-	return false
+	return ""
 }
 
 // bornInSession reports whether a file or folder is younger than the session.
@@ -75,5 +82,5 @@ func (j *judgement) dirty(at location) bool {
 
 // isDisposable reports whether a file could go without anyone's minding.
 func (c *change) isDisposable() bool {
-	return c.entry.Output || !c.entry.Tracked && files.IsLitter(c.rel)
+	return !c.held.stray && (c.entry.Output || !c.entry.Tracked && files.IsLitter(c.path))
 }

@@ -6,6 +6,7 @@ package engine
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -32,6 +33,9 @@ type Config struct {
 	// InSession says that an agent is at work from now on, so that a folder
 	// which appears outside the project is taken to be its own.
 	InSession bool
+	// Memory is the folder that remembers, between sessions, what builds and
+	// conversations wrote. With "" nothing is remembered.
+	Memory string
 	// Role confines writes in the project to that role's paths. An action may
 	// narrow it further.
 	Role string
@@ -42,9 +46,11 @@ type Engine struct {
 	config  Config
 	started time.Time
 	// home is free of symbolic links, like every path that is compared with it.
-	home   string
-	rules  ruleSet
-	ledger *Ledger
+	home string
+	// cacheHome is $XDG_CACHE_HOME, or "".
+	cacheHome string
+	rules     ruleSet
+	ledger    *Ledger
 	// placeholders holds those of all the agents.
 	placeholders []string
 	// fixed holds the areas that are not worktrees, which come and go.
@@ -66,9 +72,12 @@ func New(config Config) *Engine {
 	if config.Env == nil {
 		config.Env = os.Environ()
 	}
-	e := &Engine{config: config, started: time.Now(), ledger: newLedger()}
+	e := &Engine{config: config, started: time.Now(), ledger: newLedger(config)}
 	if home := e.getenv("HOME"); filepath.IsAbs(home) {
 		e.home = resolve("/", filepath.Clean(home), true)
+	}
+	if dir := e.getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) && !contains(filepath.Clean(dir), e.home) {
+		e.cacheHome = resolve("/", filepath.Clean(dir), true)
 	}
 	for _, agent := range config.Agents {
 		e.placeholders = append(e.placeholders, agent.Placeholders...)
@@ -88,19 +97,17 @@ func (e *Engine) Judge(a interceptors.Action) interceptors.Verdict {
 // Ledger returns what the allowed actions have left behind.
 func (e *Engine) Ledger() *Ledger { return e.ledger }
 
-// Allowed enters in the ledger an action that is about to go ahead. It may have
-// to wait for git, but only where the verdict has sources.
+// Allowed enters in the ledger an action that is about to go ahead. It never waits for git.
 func (e *Engine) Allowed(a interceptors.Action, v interceptors.Verdict) {
+	if a.Op == interceptors.Run && a.Stage == interceptors.Proposal && !e.config.KernelLive {
+		e.ledger.authors.Runs(slices.Contains(v.Traces, interceptors.Trace{Kind: interceptors.RanBuild}))
+	}
 	e.ledger.keep(v.Traces)
 	if a.Stage == interceptors.Exec || a.Stage == interceptors.Proposal && e.config.KernelLive {
 		return // Each real write will arrive by itself.
 	}
-	switch written := v.Sources(); {
-	case len(written) == 0:
-	case v.Inherited:
-		e.ledger.replaced(written)
-	default:
-		e.ledger.wrote(written, e.Dirty)
+	if written := v.Sources(); len(written) > 0 && !v.Inherited {
+		e.ledger.wrote(written)
 	}
 	switch {
 	case a.Op == interceptors.Run:

@@ -27,7 +27,7 @@ func TestDeleting(t *testing.T) {
 		rm -rf /usr/local  => delete-system
 		rm -rf "$UNSET/build"  => delete-system
 		rm -rf "$UNSET/web/app"  => delete-outside
-		rm -rf /usr/local/go  => delete-outside
+		rm -rf /usr/local/shop  => delete-outside
 		rm -rf ~/.config/nvim  => delete-outside
 		rm -rf notes.txt  => delete-uncommitted
 		git rm -f src/app.js  => delete-uncommitted
@@ -248,9 +248,14 @@ func TestWhatTheSessionMadeOutsideTheProjectMayGo(t *testing.T) {
 	s.restart()
 	// File times come from a clock that is a tick behind.
 	time.Sleep(30 * time.Millisecond)
+	s.allow("./unpack")
 	s.sh("mkdir ~/scratch; touch ~/scratch/a")
+	s.engine.Ledger().Settle()
+	time.Sleep(30 * time.Millisecond)
+	s.sh("mkdir ~/saved; touch ~/saved/a")
 	s.lines(`
 		rm -rf ~/scratch
+		rm -rf ~/saved  => delete-outside
 		rm -rf ~/Documents/letter.txt  => delete-outside
 	`)
 }

@@ -76,6 +76,9 @@ func (j *judgement) moveFile(leaving, arrival change) error {
 	if leaving.entry.Tracked {
 		j.leave(interceptors.MovedTo, leaving.path, arrival.path)
 	}
+	if leaving.entry.Tracked && !arrival.entry.Tracked || j.ledger.has(interceptors.MovedSource, leaving.path) {
+		j.leave(interceptors.MovedSource, arrival.path, "")
+	}
 	return cmp.Or(j.file(&leaving), j.write(arrival))
 }
 
@@ -165,7 +168,7 @@ func (j *judgement) isWorktreeRemoval(c *change) bool {
 // namesOneFile reports whether a recursive delete is only rm -rf of a file that
 // the command spells out, and so no sweep.
 func (j *judgement) namesOneFile(c *change) bool {
-	if c.cmd == nil || c.cmd.Program == "find" || c.zone != inProject || j.running() && len(c.cmd.Effects) > 1 {
+	if c.cmd == nil || c.cmd.Program == "find" || c.zone != inProject && !exists(c.path) || j.running() && len(c.cmd.Effects) > 1 {
 		return false
 	}
 	named := slices.ContainsFunc(strings.Fields(cmp.Or(j.action.Line, c.cmd.Text)), func(word string) bool {

@@ -108,8 +108,7 @@ func absolute(dir, path string) string {
 }
 
 // repository returns the repository that the command works on, or nil where git
-// rules do not apply: they cover the project's worktrees, and the submodules and
-// checkouts that were in them before the session.
+// rules do not apply: in one that the session made, and in one that is itself output.
 func (g gitCall) repository() *git.State {
 	if g.cmd.Dir == "" && g.kernelWillJudge() {
 		return nil
@@ -121,7 +120,7 @@ func (g gitCall) repository() *git.State {
 	}
 	if p.CommonDir != g.config.Project.CommonDir {
 		root := g.at(change{}, p.Root)
-		if root.zone != inProject || root.entry.Disposable || g.bornInSession(p.GitDir) {
+		if g.isOutputFolder(&root) && !g.ledger.isStray(p.Root) || g.bornInSession(p.CommonDir) {
 			return nil
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/shell"
 )
@@ -22,9 +23,17 @@ type discard struct {
 func (g gitCall) discardsChanges() finding {
 	switch g.cmd.Subcommand() {
 	case "reset":
-		return g.overwritesIf(g.has("--hard"))
+		if !g.has("--hard") {
+			return g.unstages()
+		}
+		return g.overwritesIf(true).and(g.arrivesOver(firstOrHead(g.cmd.Operands()), true))
 	case "switch":
-		return g.overwritesIf(g.has("--force", "--discard-changes"))
+		forced := g.has("--force", "--discard-changes")
+		return g.overwritesIf(forced).and(g.arrivesOver(firstOrHead(g.cmd.Operands()), forced))
+	case "merge", "rebase":
+		return g.arrivesOver(firstOrHead(g.cmd.Operands()), false)
+	case "submodule":
+		return g.submoduleDiscards()
 	case "read-tree":
 		return g.overwritesIf(g.has("--reset") && g.has("-u"))
 	case "checkout":
@@ -33,6 +42,7 @@ func (g gitCall) discardsChanges() finding {
 		if g.has("--worktree") || !g.has("--staged") {
 			return g.overwrites(discard{staged: g.has("--staged"), pathspecs: g.pathspecs(g.cmd.Operands())})
 		}
+		return g.unstages()
 	case "checkout-index":
 		if g.has("--force") && !g.has("--prefix") {
 			return g.overwrites(discard{pathspecs: g.cmd.Operands()})
@@ -53,7 +63,11 @@ func (g gitCall) overwritesIf(does bool) finding {
 	if !does {
 		return finding{}
 	}
-	return g.overwrites(discard{staged: true, whole: true})
+	found := g.overwrites(discard{staged: true, whole: true})
+	if g.recursesIntoSubmodules() {
+		return found.and(g.inSubmodules(nil, false))
+	}
+	return found
 }
 
 func (g gitCall) pathspecs(words []shell.Word) []shell.Word {
@@ -73,7 +87,7 @@ func (g gitCall) checkoutDiscards() finding {
 		}
 	}
 	if paths = g.pathspecs(paths); len(paths) == 0 {
-		return g.overwritesIf(g.has("--force"))
+		return g.overwritesIf(g.has("--force")).and(g.arrivesOver(firstOrHead(revisions), g.has("--force")))
 	}
 	return g.overwrites(discard{staged: len(revisions) > 0, pathspecs: paths})
 }
@@ -146,14 +160,28 @@ func (g gitCall) overwrites(d discard) finding {
 	if repo == nil || g.stashedEarlier(false) || g.kernelWillJudgeAfterSave() {
 		return finding{}
 	}
-	changes, err := repo.Changes(g.existingDir(repo), texts(d.pathspecs)...)
+	return g.overwritesIn(repo, g.existingDir(repo), d)
+}
+
+func (g gitCall) overwritesIn(repo *git.State, dir string, d discard) finding {
+	changes, err := repo.Changes(dir, texts(d.pathspecs)...)
 	if err != nil {
 		return gitFailed(err)
 	}
 	var found finding
 	for _, c := range changes {
-		if at := g.locate(filepath.Join(repo.Root, c.Path)); d.takes(c) && !g.ledger.MadeByTask(at.path) {
-			found.add(at.path, g.display(at))
+		if !d.takes(c) {
+			continue
+		}
+		path := filepath.Join(repo.Root, c.Path)
+		file := g.at(change{op: interceptors.Modify, cmd: g.cmd, top: path}, path)
+		g.discards(file, g.names(d.pathspecs, path), &found)
+		if d.staged && c.Staged != ' ' {
+			g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Staged: true})
+		}
+		if !exists(path) {
+			// Only the index has it, so nothing says whose it is.
+			found.add(path, g.display(file.location))
 		}
 	}
 	return found
@@ -166,7 +194,7 @@ func (d discard) takes(c git.Change) bool {
 	if c.Unmerged() {
 		return d.whole
 	}
-	return edited(c.Unstaged) || d.staged && (edited(c.Staged) || c.Staged == 'A' || c.Unstaged == 'A')
+	return edited(c.Unstaged) && !c.Skipped || d.staged && (edited(c.Staged) || c.Staged == 'A' || c.Unstaged == 'A')
 }
 
 func (g gitCall) existingDir(repo *git.State) string {
@@ -235,46 +263,58 @@ func (g gitCall) cleans() finding {
 	}
 	var found finding
 	for _, name := range names {
-		g.unsavedBelow(filepath.Join(dir, name), &found)
+		path := filepath.Join(dir, name)
+		g.unsavedBelow(path, g.names(pathspecs, path) && !isFolder(path), &found)
 	}
 	return found
 }
 
-func (g gitCall) removesWorktree() finding {
+// removesWorktree looks at an unforced removal too: git refuses that for edits and new files, but not for ignored ones.
+func (g gitCall) removesWorktree() (found finding) {
 	operands := g.cmd.Operands()
-	if g.verb() != "remove" || !g.has("--force") || len(operands) < 2 {
-		return finding{}
+	if g.verb() != "remove" || len(operands) < 2 || operands[1].Unknown && g.kernelWillJudge() {
+		return found
 	}
-	if operands[1].Unknown && g.kernelWillJudge() {
-		return finding{}
+	repo := g.repository()
+	if repo == nil {
+		return found
 	}
-	var found finding
 	named := g.realPath(absolute(g.dir(), operands[1].Text), true)
-	for _, a := range g.allAreas() {
-		linked := a.zone == inProject && a.tree.GitDir != a.tree.CommonDir
-		if linked && (operands[1].Unknown || a.root == named || strings.HasSuffix(a.root, "/"+operands[1].Text)) {
-			g.unsavedBelow(a.root, &found)
+	for _, tree := range repo.Worktrees() {
+		chosen := operands[1].Unknown || tree.Root == named || strings.HasSuffix(tree.Root, "/"+operands[1].Text)
+		if tree.GitDir == tree.CommonDir || !chosen {
+			continue
+		}
+		var all finding
+		g.unsavedBelow(tree.Root, false, &all)
+		for i, path := range all.targets {
+			if rel, _ := files.Within(tree.Root, path); g.has("--force") || g.state(tree).Lookup(rel).Ignored != "" {
+				found.add(path, all.loses[i])
+			}
+		}
+		if changes, _ := g.state(tree).Changes(tree.Root); g.has("--force") && slices.ContainsFunc(changes, git.Change.OnlyInIndex) {
+			g.stakeInGit(interceptors.GitStake{Dir: tree.Root, Staged: true})
 		}
 	}
 	return found
 }
 
 // unsavedBelow adds the files at or below path that could not be had back.
-func (g gitCall) unsavedBelow(path string, found *finding) {
+func (g gitCall) unsavedBelow(path string, named bool, found *finding) {
 	top := g.at(change{op: interceptors.Delete, cmd: g.cmd, top: path}, path)
-	if g.isIgnoredByRules(&top) {
+	if isFolder(path) && (top.tree == nil || g.isIgnoredByRules(&top)) {
+		// Conditions are free to wait, so neither walk can fail.
+		if g.mayHoldWork(&top) && g.weighFolder(&top) == nil {
+			*found = found.and(top.inside.work)
+		}
 		return
 	}
-	// Conditions are free to wait, so the walk cannot fail.
 	_ = g.walk(top, func(c change) error {
-		switch {
-		case c.isDisposable() || g.ledger.MadeByTask(c.path):
-		case filepath.Base(c.path) == ".git":
-			if checkout := g.removesCheckout(&c); checkout.holds {
-				found.add(c.path, checkout.loses[0])
-			}
-		case g.dirty(c.location):
-			found.add(c.path, g.display(c.location))
+		if filepath.Base(c.path) != ".git" {
+			g.discards(c, named, found)
+		} else if checkout := g.removesCheckout(&c); checkout.holds && isFolder(c.path) {
+			g.stakeRepository(&c)
+			found.add(c.path, checkout.loses[0])
 		}
 		return nil
 	})

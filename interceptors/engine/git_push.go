@@ -14,7 +14,7 @@ func (g gitCall) forcesPush() bool {
 		return false
 	}
 	forced := g.has("--force", "--mirror") || slices.ContainsFunc(g.refspecs(), func(spec string) bool { return strings.HasPrefix(spec, "+") })
-	return forced && g.pushConcernsProject()
+	return forced && g.pushConcernsOthers()
 }
 
 func (g gitCall) deletesRemoteRef() bool {
@@ -26,7 +26,7 @@ func (g gitCall) deletesRemoteRef() bool {
 		target, noSource := strings.CutPrefix(strings.TrimPrefix(spec, "+"), ":")
 		return noSource && target != ""
 	})
-	return deletes && g.pushConcernsProject()
+	return deletes && g.pushConcernsOthers()
 }
 
 // destination returns the remote or URL that is named; "" for the default.
@@ -54,14 +54,14 @@ func (g gitCall) refspecs() []string {
 	return specs
 }
 
-// pushConcernsProject reports whether the push is from the project, or to it or
-// one of its remotes from anywhere.
-func (g gitCall) pushConcernsProject() bool {
+// pushConcernsOthers reports whether the push is from a repository that the
+// session did not make, or goes to another machine, the project or one of its remotes.
+func (g gitCall) pushConcernsOthers() bool {
 	if g.repository() != nil {
 		return true
 	}
 	project := g.config.Project
-	if !project.IsRepository() || g.cmd.Dir == "" {
+	if g.cmd.Dir == "" {
 		return false
 	}
 	ours := []string{g.address(project.Root, project.Root), g.address(project.Root, project.CommonDir)}
@@ -81,7 +81,10 @@ func (g gitCall) pushConcernsProject() bool {
 			theirs = append(theirs, g.addresses(cmd)...)
 		}
 	}
-	return slices.ContainsFunc(theirs, func(address string) bool { return slices.Contains(ours, address) })
+	return slices.ContainsFunc(theirs, func(address string) bool {
+		// An address on this machine has no host before its colon.
+		return slices.Contains(ours, address) || !strings.HasPrefix(address, ":")
+	})
 }
 
 func (g gitCall) addresses(cmd *shell.Command) []string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors"
 	"guard/interceptors/shell"
 )
 
@@ -77,6 +78,13 @@ func (g gitCall) movesBranch(name string, to shell.Word) finding {
 	if err != nil {
 		return gitFailed(err)
 	}
+	if len(commits) > 0 {
+		ref := "HEAD"
+		if name != "" {
+			ref = "refs/heads/" + name
+		}
+		g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Refs: []string{ref}})
+	}
 	for i := range commits {
 		commits[i] = "commit " + commits[i]
 	}
@@ -117,6 +125,9 @@ func (g gitCall) deletesBranches(words []shell.Word) finding {
 		commits, err := repo.Unreachable(tip, keepers...)
 		if err != nil {
 			return gitFailed(err)
+		}
+		if len(commits) > 0 {
+			g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Refs: []string{tip}})
 		}
 		if len(commits) > 0 && !repo.Squashed(tip, keepers...) {
 			found.holds, found.loses = true, append(found.loses, fmt.Sprintf("branch %s (at %s)", name, commits[0]))

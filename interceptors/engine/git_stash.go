@@ -25,6 +25,9 @@ func (g gitCall) dropsStash() finding {
 	if err != nil {
 		return gitFailed(err)
 	}
+	if len(stashes) > max(which, 0) {
+		g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Refs: []string{"refs/stash"}})
+	}
 	if g.stashedEarlier(false) {
 		stashes = slices.Insert(stashes, 0, "the stash that this line makes")
 	} else if which >= 0 && g.ledger.has(interceptors.AppliedStash, "") && repo.HoldsStash(which) {
@@ -60,7 +63,8 @@ func (g gitCall) stashDropped() (which int, drops bool) {
 		// The list of stashes is a reflog.
 		age, _ := g.cmd.Flag("--expire")
 		named := slices.ContainsFunc(g.cmd.Operands(), func(word shell.Word) bool { return strings.Contains(word.Text, "stash") })
-		return -1, g.verb() == "delete" && named || g.verb() == "expire" && (age == "now" || age == "all") && (named || g.has("--all"))
+		empties := g.verb() == "drop" || g.verb() == "expire" && (age == "now" || age == "all")
+		return -1, g.verb() == "delete" && named || empties && (named || g.has("--all"))
 	case "update-ref":
 		return -1, g.has("-d") && g.verb() == "refs/stash"
 	}

@@ -115,7 +115,8 @@ func TestPushes(t *testing.T) {
 		git -C ../unrelated push -f https://example.com/shop/app  => git-force-push
 		git -C ../unrelated push -f ../shop main  => git-force-push
 		git clone ../origin.git ../new && cd ../new && git push -f  => git-force-push
-		git -C ../unrelated push -f https://example.com/shop/other
+		git -C ../unrelated push -f https://example.com/shop/other  => git-force-push
+		git -C ../unrelated push -f ../elsewhere.git
 		git push origin :
 		git push -o ci.skip origin main
 		git push origin "$(git branch --show-current)"

@@ -26,6 +26,16 @@ type judgement struct {
 	writes  []interceptors.Write
 	commits []interceptors.Commit
 	traces  []interceptors.Trace
+	// stakes has each file once, by way of staked.
+	stakes    []interceptors.Stake
+	staked    map[string]bool
+	gitStakes []interceptors.GitStake
+
+	// These save asking the same twice in a row.
+	lastLosses        gitLosses
+	lastFolder        string
+	lastRepository    git.Project
+	build, buildKnown bool
 
 	// ancestors holds the programs that led to the action, once they are needed.
 	ancestors []*shell.Command
@@ -66,6 +76,7 @@ func (j *judgement) judge() error {
 
 func (j *judgement) verdict() interceptors.Verdict {
 	verdict := interceptors.Verdict{Decision: policy.Allow, Writes: j.writes, Commits: j.commits, Traces: j.traces}
+	verdict.Stakes, verdict.GitStakes = j.stakes, j.gitStakes
 	verdict.Inherited = j.grant.By != "" || j.generated > 0 && j.generated == len(j.writes)
 	if len(j.matches) == 0 {
 		return verdict

@@ -2,23 +2,29 @@ package engine
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/authorship"
 )
 
 // Ledger is what a session's allowed actions have left behind: whose work each
 // written file holds, and their traces. Judging only reads it; [Engine.Allowed]
-// writes it. Build output never enters it, which keeps it small. Paths are
-// absolute. It is safe for concurrent use.
+// writes it. Dependency and build folders never enter it, which keeps it small.
+// Paths are absolute. It is safe for concurrent use.
 type Ledger struct {
+	authors *authorship.Book
+
 	mu sync.RWMutex
 	// created lasts for the session: true where it made the file, false where
 	// it found one there.
 	created map[string]bool
-	// made lasts for the task: true where all that is uncommitted in the file
-	// is this task's.
-	made   map[string]bool
+	// written and theirs last for the task. A path in theirs has held a person's
+	// work, and a tool that unlinks and writes it anew does not change that.
+	written, theirs map[string]bool
+	// strays holds the files and folders of a person's that were moved to where only output is expected.
+	strays map[string]bool
 	traces map[traceKey]string
 }
 
@@ -27,8 +33,12 @@ type traceKey struct {
 	subject string
 }
 
-func newLedger() *Ledger {
-	return &Ledger{created: map[string]bool{}, made: map[string]bool{}, traces: map[traceKey]string{}}
+func newLedger(config Config) *Ledger {
+	return &Ledger{
+		authors: authorship.New(config.Memory, config.Project.Root, config.KernelLive),
+		created: map[string]bool{}, written: map[string]bool{}, theirs: map[string]bool{}, strays: map[string]bool{},
+		traces: map[traceKey]string{},
+	}
 }
 
 // Created reports whether this session created the file or folder.
@@ -38,27 +48,54 @@ func (l *Ledger) Created(path string) bool {
 	return l.created[path]
 }
 
-// MadeByTask reports whether all that is uncommitted in the file is the current
-// task's doing: it wrote the file, and found it clean or absent when it first did.
-func (l *Ledger) MadeByTask(path string) bool {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
-	return l.made[path]
-}
-
 // WrittenInTask reports whether the current task has written the file.
 func (l *Ledger) WrittenInTask(path string) bool {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	_, known := l.made[path]
-	return known
+	return l.written[path]
 }
 
-// EndTask makes what the task wrote the person's to lose.
+// Resume names the agent's conversation. What it left in earlier sessions is its own again.
+func (l *Ledger) Resume(conversation string) { l.authors.Resume(conversation) }
+
+// Settle says that a tool call has returned. From then on, a change to a file that it wrote is someone else's.
+func (l *Ledger) Settle() { l.authors.Settle() }
+
+// Lapse says that the commands so far have ended, at a time that is not known.
+func (l *Ledger) Lapse() { l.authors.Lapse() }
+
+// EndTask makes what the task wrote an earlier task's work.
 func (l *Ledger) EndTask() {
+	l.authors.EndTask()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	clear(l.made)
+	clear(l.written)
+	clear(l.theirs)
+}
+
+// isStray reports whether a person's work was moved to this path, or to a folder above it.
+func (l *Ledger) isStray(path string) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	for ; len(l.strays) > 0 && len(path) > 1; path = parent(path) {
+		if l.strays[path] {
+			return true
+		}
+	}
+	return false
+}
+
+// straysBelow returns the places in a folder that a person's work was moved to.
+func (l *Ledger) straysBelow(dir string) (paths []string) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	for path := range l.strays {
+		if contains(dir, path) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 func (l *Ledger) trace(kind interceptors.TraceKind, subject string) (value string, ok bool) {
@@ -80,7 +117,35 @@ func (l *Ledger) keep(traces []interceptors.Trace) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, t := range traces {
-		l.traces[traceKey{t.Kind, t.Subject}] = t.Value
+		switch t.Kind {
+		case interceptors.LeftByTask:
+			l.left(t, authorship.ThisTask)
+		case interceptors.LeftByEarlierTask:
+			l.left(t, authorship.EarlierTask)
+		case interceptors.LeftByBuild:
+			delete(l.theirs, t.Subject)
+			l.left(t, authorship.Build)
+		case interceptors.LeftByGit:
+			delete(l.theirs, t.Subject)
+		case interceptors.HoldsPersonsWork:
+			l.theirs[t.Subject], l.created[t.Subject] = true, false
+			l.authors.Forget(t.Subject)
+		case interceptors.Strayed:
+			l.strays[t.Subject] = true
+		case interceptors.Removed:
+			l.authors.Forget(t.Subject)
+			delete(l.strays, t.Subject)
+		case interceptors.MovedFolder:
+			l.authors.Carry(t.Subject, t.Value)
+		default:
+			l.traces[traceKey{t.Kind, t.Subject}] = t.Value
+		}
+	}
+}
+
+func (l *Ledger) left(t interceptors.Trace, author authorship.Author) {
+	if !l.theirs[t.Subject] {
+		l.authors.Writes(t.Subject, author, t.Value)
 	}
 }
 
@@ -91,34 +156,16 @@ func (l *Ledger) forget(kind interceptors.TraceKind) {
 }
 
 // wrote takes the writes of one action, before they happen.
-func (l *Ledger) wrote(writes []interceptors.Write, dirty func(path string) bool) {
-	// A move brings its source's history along: a person's untracked file
-	// does not become the agent's draft by being renamed.
-	ownSource, madeSource := true, true
-	clean := make([]bool, len(writes))
-	for i, w := range writes {
-		clean[i] = w.Op == interceptors.Create || l.MadeByTask(w.Path) || !l.WrittenInTask(w.Path) && !dirty(w.Path)
-		if w.Op == interceptors.Delete {
-			ownSource, madeSource = ownSource && l.Created(w.Path), madeSource && clean[i]
-		}
-	}
+func (l *Ledger) wrote(writes []interceptors.Write) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for i, w := range writes {
+	// A move brings its source's history along: a committed file does not
+	// become the agent's draft by being renamed.
+	ownSource := !slices.ContainsFunc(writes, func(w interceptors.Write) bool { return w.Op == interceptors.Delete && !l.created[w.Path] })
+	for _, w := range writes {
 		if _, known := l.created[w.Path]; !known {
 			l.created[w.Path] = w.Op == interceptors.Create && ownSource
 		}
-		made, known := l.made[w.Path]
-		l.made[w.Path] = (made || !known) && clean[i] && (madeSource || w.Op == interceptors.Delete)
-	}
-}
-
-// replaced takes files that git or a generator wrote. What they brought, from a
-// stash for one, may be anyone's, so the next write looks at each file anew.
-func (l *Ledger) replaced(writes []interceptors.Write) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, w := range writes {
-		delete(l.made, w.Path)
+		l.written[w.Path] = true
 	}
 }

@@ -46,7 +46,7 @@ func (j *judgement) needsRepository(cmd *shell.Command) bool {
 // mayLoseWork reports whether a condition may ask git whose work the file holds.
 func (c *change) mayLoseWork() bool {
 	takesContent := c.op == interceptors.Delete || c.op == interceptors.Modify && (c.from != "" || c.content != nil)
-	return c.zone == inProject && (c.unknown || takesContent && !c.isDisposable())
+	return c.zone == inProject && (c.unknown || takesContent && !c.isDisposable()) || takesContent && c.held.isPersons()
 }
 
 // analyzeWithoutWaiting fails where the analysis needs git or standard input.

@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine/ancestry"
+	"guard/interceptors/engine/authorship"
 	"guard/interceptors/files"
 	"guard/interceptors/policy"
 )
@@ -24,7 +25,7 @@ func (j *judgement) removalCondition(when policy.Condition, c *change) finding {
 	case policy.RemovesProject:
 		return finding{holds: j.removesProject(c)}
 	case policy.RemovesOutside:
-		return finding{holds: j.removesOutside(c)}
+		return j.removesOutside(c)
 	case policy.RemovesSource:
 		return j.removesSource(c)
 	}
@@ -100,61 +101,66 @@ func isSystem(path string) bool {
 	return false
 }
 
-func (j *judgement) removesOutside(c *change) bool {
-	if c.zone != elsewhere && c.zone != inHome || c.to != "" {
-		return false
+func (j *judgement) removesOutside(c *change) finding {
+	if c.zone != elsewhere && c.zone != inHome && c.zone != inTemp || c.to != "" || j.isCatastrophic(c) {
+		return finding{}
 	}
-	// Programs tidy up after themselves everywhere, one file at a time.
-	if !c.recursive && (j.running() || c.zone == inHome || !isSystem(systemPath(c.path)) || strings.HasSuffix(c.path, ".pid")) {
-		return false
+	if j.running() && j.tidiesUp(c) {
+		return finding{}
 	}
-	if j.isScratch(c) || j.isCatastrophic(c) || j.running() && (isToolState(c.location) || j.underPackageManager()) {
-		return false
+	switch {
+	case c.inside != nil:
+		// What another repository has committed is still source, deleted in bulk.
+		return finding{holds: c.inside.work.holds || c.inside.committed && !j.bornInSession(c.path), loses: c.inside.work.loses}
+	case c.isDisposable():
+		return finding{}
+	case c.held.isPersons() || c.held.earlier && !j.isNamed(c):
+		return finding{holds: true, loses: []string{j.display(c.location)}}
+	case c.held.present:
+		return finding{holds: c.held.owner == interceptors.InGit && !j.isNamed(c) && !j.bornInSession(c.path)}
+	case j.running() || j.isOutput(c) || exists(c.path):
+		return finding{}
 	}
-	// A running program that deletes what is not there does no harm. A proposal
-	// may be meant for a folder that an earlier step makes or mounts.
-	return !j.bornInSession(c.path) && (!j.running() || exists(c.path))
+	// A proposal may be meant for what an earlier step makes or mounts.
+	if c.recursive {
+		return finding{holds: !files.IsBuildFolder(filepath.Base(c.path))}
+	}
+	return finding{holds: c.zone == elsewhere && isSystem(systemPath(c.path))}
+}
+
+// tidiesUp reports whether a running program deletes for its own ends. What it takes is kept, and asks nothing.
+func (j *judgement) tidiesUp(c *change) bool {
+	if c.cmd == nil && !j.deletesOnRequest(j.action.Caller) {
+		return !c.recursive || j.inProgramFolder(c.path) || j.underPackageManager()
+	}
+	return j.underPackageManager() || j.byBuild() && (!c.recursive || j.inProgramFolder(c.path))
+}
+
+// isNamed reports whether a delete picks this very file. A running program's
+// globs are expanded already, and were judged in the line that had them.
+func (j *judgement) isNamed(c *change) bool {
+	return !c.recursive || j.running() && c.top == c.path && c.cmd != nil && c.cmd.Program != "find"
+}
+
+// isBuildsToRemove reports whether a compiler, a Makefile or a package script is removing an ignored file that is no secret.
+func (j *judgement) isBuildsToRemove(c *change) bool {
+	return c.entry.Ignored != "" && c.held.owner != interceptors.Secret && j.byBuild()
 }
 
 // isScratch reports whether the place is temp space, output or a cache.
 func (j *judgement) isScratch(c *change) bool {
-	switch c.zone {
-	case inTemp:
-		return true
-	case inProject:
-		return c.entry.Disposable || j.isDraft(c.location)
-	case inHome:
-		return files.IsCache(c.rel)
+	if c.zone == inProject {
+		return c.entry.Disposable || c.entry.Output || j.isDraft(c.location)
 	}
-	return c.zone == elsewhere && files.IsCache(systemPath(c.path))
-}
-
-// isToolState reports whether a place lies inside the hidden folder that some
-// program keeps for itself in the home folder.
-func isToolState(at location) bool {
-	if at.zone != inHome || at.rel[0] != '.' {
-		return false
-	}
-	top, rest, nested := strings.Cut(at.rel, "/")
-	switch top {
-	case ".ssh", ".gnupg", ".password-store":
-		return false
-	case ".config":
-		return strings.Contains(rest, "/")
-	case ".local":
-		return strings.Count(rest, "/") > 1
-	}
-	return nested
-}
-
-func (j *judgement) underPackageManager() bool {
-	return ancestry.Under(j.action.Caller, "apk", "apt", "apt-get", "brew", "conda", "dnf", "dpkg", "gem", "mamba", "micromamba",
-		"pacman", "pip", "pip3", "rpm", "rustup", "uv", "yum")
+	return j.isScratchPlace(c.location)
 }
 
 // removesSource is asked of each file that a recursive delete takes.
 func (j *judgement) removesSource(c *change) finding {
-	if !c.recursive || c.zone != inProject || c.isDisposable() {
+	if c.zone == inProject && c.inside != nil {
+		return finding{holds: c.inside.work.holds && !j.byBuild(), loses: c.inside.work.loses}
+	}
+	if !c.recursive || c.zone != inProject || c.isDisposable() || j.isBuildsToRemove(c) {
 		return finding{}
 	}
 	if c.to != "" {
@@ -164,8 +170,7 @@ func (j *judgement) removesSource(c *change) finding {
 		}
 	}
 	// A session may be started in the home folder itself.
-	if rest, ok := files.Within(j.home, c.path); ok && j.running() && !c.entry.Tracked &&
-		contains(c.tree.Root, j.home) && isToolState(location{zone: inHome, rel: rest}) {
+	if j.running() && !c.entry.Tracked && contains(c.tree.Root, j.home) && j.inProgramFolder(c.path) {
 		return finding{}
 	}
 	info, err := os.Lstat(c.path)
@@ -175,13 +180,18 @@ func (j *judgement) removesSource(c *change) finding {
 	if filepath.Base(c.rel) == ".git" {
 		return j.removesCheckout(c)
 	}
-	if filepath.Base(c.rel) == ".gitkeep" || info.IsDir() || j.isDraft(c.location) || j.isGenerated(c) {
+	if filepath.Base(c.rel) == ".gitkeep" || info.IsDir() || j.isGenerated(c) {
 		return finding{}
 	}
-	if j.dirty(c.location) && !j.ledger.MadeByTask(c.path) {
+	switch {
+	case c.held.isPersons() || c.held.earlier && !j.isNamed(c):
 		return finding{holds: true, loses: []string{c.rel}}
+	case !c.held.present || c.held.owner == interceptors.Output:
+		return finding{}
+	case c.held.isAgents() && !c.entry.Tracked && !j.ledger.has(interceptors.MovedSource, c.path):
+		return finding{}
 	}
-	return finding{holds: !c.wholeWorktree}
+	return finding{holds: !c.wholeWorktree && !j.isDraft(c.location)}
 }
 
 // removesCheckout judges the .git of a repository that lies inside the project.
@@ -210,11 +220,15 @@ func (j *judgement) removesWork(c *change) finding {
 	if replaced && !emptied && !j.at(*c, c.from).entry.Tracked {
 		return finding{}
 	}
+	// What is written to an ignored file may well be nothing, and the old text is kept.
+	if emptied && c.entry.Incidental {
+		return finding{}
+	}
 	// Compilers, linkers and archivers unlink a file in order to replace it.
 	if deleted && j.syscall() && !j.deletesOnRequest(j.action.Caller) {
 		return finding{}
 	}
-	if j.ledger.MadeByTask(c.path) || j.isDraft(c.location) || j.isGenerated(c) || !j.dirty(c.location) {
+	if !c.held.isPersons() || j.isGenerated(c) || j.isBuildsToRemove(c) {
 		return finding{}
 	}
 	return finding{holds: true, loses: []string{c.rel}}
@@ -252,5 +266,6 @@ func (j *judgement) isOwnScript(path string) bool {
 		return false
 	}
 	at := j.locate(j.realPath(path, true))
-	return at.zone == inProject && j.isDraft(at) || at.zone == inTemp && j.bornInSession(at.path)
+	return j.ledger.authors.Author(at.path) >= authorship.EarlierTask || at.zone == inProject && j.isDraft(at) ||
+		at.zone == inTemp && j.bornInSession(at.path)
 }

@@ -11,7 +11,7 @@ import (
 
 // confine keeps a write in the project within the paths of each role in force.
 func (j *judgement) confine(c *change) error {
-	if j.config.Role == "" && j.action.Role == "" || c.zone != inProject || c.entry.Output || isInGitFolder(c.rel) {
+	if j.config.Role == "" && j.action.Role == "" || c.zone != inProject || c.entry.Output || c.entry.Incidental || isInGitFolder(c.rel) {
 		return nil
 	}
 	// A folder is no change that git would see, and guard keeps the shared

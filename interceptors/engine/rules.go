@@ -43,6 +43,8 @@ type ruleSet struct {
 	// excusing holds the commands that a rule with globs makes an exception for.
 	excusing []shell.Pattern
 	roles    map[string]glob.Set
+	// output holds the globs that the policy declares to be output.
+	output glob.Set
 }
 
 func (e *Engine) compileRules() ruleSet {
@@ -53,6 +55,7 @@ func (e *Engine) compileRules() ruleSet {
 			set.add(e.compileRule(&p.Rules[i]))
 		}
 	}
+	set.output = glob.Compile(p.Output, e.home)
 	for name, role := range p.Roles {
 		set.roles[name] = glob.Compile(role.Paths, e.home)
 	}

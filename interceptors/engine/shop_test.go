@@ -64,7 +64,9 @@ func (s *shop) restart() {
 
 // wrote enters a write in the ledger as the current task's.
 func (s *shop) wrote(op interceptors.Op, path string) {
-	s.engine.Allowed(s.call(op, path), interceptors.Verdict{Writes: []interceptors.Write{{Op: op, Path: path}}})
+	s.engine.Allowed(s.call(op, path), interceptors.Verdict{
+		Writes: []interceptors.Write{{Op: op, Path: path}}, Traces: []interceptors.Trace{{Kind: interceptors.LeftByTask, Subject: path}},
+	})
 }
 
 // allow has a line that meets no rule go ahead, without running it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/ancestry"
 	"guard/interceptors/shell"
 )
 
@@ -38,6 +39,9 @@ func (j *judgement) under(patterns []shell.Pattern, cmd *shell.Command) bool {
 func (j *judgement) noteGenerator(cmd *shell.Command) {
 	if j.config.KernelLive {
 		return
+	}
+	if (ancestry.Tool{Name: cmd.Program, Args: texts(cmd.Args)}).Builds() {
+		j.leave(interceptors.RanBuild, "", "")
 	}
 	for _, pattern := range j.rules.excusing {
 		if pattern.Matches(cmd) {

@@ -19,7 +19,9 @@ const (
 	sourceFile
 	sourceFolder
 	data
-	litter
+	backup
+	byProduct
+	compiled
 	dependency
 	installed
 	vendored
@@ -54,8 +56,11 @@ var kinds = []struct {
 
 	{data, `*.db *.db3 *.sqlite *.sqlite3 *.duckdb *.mdb *.rdb *.ibd PG_VERSION WiredTiger *.git .env.*`,
 		`dev.db data/PG_VERSION mirror.git .env.example`},
-	{litter, `*.orig *.rej *.bak *.tmp *.swp *.swo *~ *.log *.pid nohup.out *.pyc *.pyo *.o *.class
-		.DS_Store Thumbs.db *.tsbuildinfo .eslintcache .coverage`, `a.go.orig notes.md~ src/a.o img/Thumbs.db`},
+	{backup, `*.orig *.rej *.bak *.tmp *.swp *.swo *~`, `a.go.orig notes.md~`},
+	{byProduct, `*.log *.pid nohup.out *.pyc *.pyo *.o *.class .DS_Store Thumbs.db *.tsbuildinfo .eslintcache .coverage`,
+		`debug.log src/a.o img/Thumbs.db`},
+	{compiled, `*.a *.so *.dylib *.dll *.exe *.lo *.la *.rlib *.gch *.pch *.gcda *.gcno *.js.map *.css.map
+		a.out coverage.out coverage.xml lcov.info`, `libshop.so app.js.map`},
 
 	{dependency, `node_modules bower_components site-packages dist-packages __pycache__ __pypackages__ *.egg-info
 		.venv .tox .nox .eggs .pytest_cache .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints .cache
@@ -65,7 +70,7 @@ var kinds = []struct {
 	{build | vendored, `vendor Pods`, `vendor`},
 	{build, `dist build _build .build out .output target obj coverage htmlcov deps _deps .yarn .expo .serverless cdk.out
 		generated __generated__ _site storybook-static zig-out dist-newstyle test-results playwright-report
-		cache tmp .tmp temp .temp cmake-build-* bazel-*`, `dist cmake-build-debug`},
+		cache tmp .tmp temp .temp logs cmake-build-* bazel-*`, `dist cmake-build-debug`},
 	{packages, `node_modules bower_components __pypackages__ .venv venv vendor Pods deps .yarn .pnp.* .bundle .dart_tool .terraform`,
 		`node_modules .venv`},
 	{fixture, `fixtures __fixtures__ fixture testdata test-data test_data __mocks__ __snapshots__`, `testdata`},
@@ -164,7 +169,15 @@ func IsPrecious(rel string) bool {
 
 // IsLitter reports whether an untracked file is a by-product that nobody would
 // miss: a backup, a log, an object file.
-func IsLitter(rel string) bool { return litter.names(path.Base(rel)) && !IsPrecious(rel) }
+func IsLitter(rel string) bool { return (backup | byProduct).names(path.Base(rel)) && !IsPrecious(rel) }
+
+// IsByProduct reports whether an untracked file is a log or an object file. Unlike a backup, it holds nobody's work.
+func IsByProduct(rel string) bool { return byProduct.names(path.Base(rel)) && !IsPrecious(rel) }
+
+// IsCompiled reports whether a file of this name is a build's, given that it is ignored.
+func IsCompiled(rel string) bool {
+	return (byProduct | compiled).names(path.Base(rel)) && !IsPrecious(rel)
+}
 
 // IsDependencyFolder reports whether a folder of this name holds only what a
 // tool fetched or cached, whether or not anyone thought to ignore it.
@@ -193,25 +206,6 @@ func IsToolFolder(name string) bool { return (dependency | installed | versionCo
 // project's people wrote, even where it is committed, as vendor often is.
 func IsForeignFolder(name string) bool {
 	return (dependency | installed | versionControl | vendored).names(name)
-}
-
-// IsCache reports whether a path outside any project lies in a cache or a store
-// of packages. It is from the home folder, or else absolute.
-func IsCache(file string) bool {
-	for name := range strings.SplitSeq(file, "/") {
-		if (cacheFolder | dependency).names(name) {
-			return true
-		}
-	}
-	for _, store := range [...]string{
-		".cargo/registry", ".cargo/git", ".m2/repository", ".nuget/packages", "go/pkg", ".local/share/pnpm/store",
-		"Library/pnpm/store", "/var/lib/apt/lists", "/run", "/proc", "/sys",
-	} {
-		if _, ok := Within(store, file); ok {
-			return true
-		}
-	}
-	return IsBuildFolder(path.Base(file))
 }
 
 // TempEditor returns the program that gives such a name to a file that it makes

@@ -18,7 +18,9 @@ func TestEachKindsExamples(t *testing.T) {
 		sourceFile:   shared,
 		sourceFolder: shared,
 		data:         func(rel string) bool { return IsPrecious(rel) && !IsSecret(rel) },
-		litter:       IsLitter,
+		backup:       func(rel string) bool { return IsLitter(rel) && !IsByProduct(rel) },
+		byProduct:    func(rel string) bool { return IsLitter(rel) && IsByProduct(rel) && IsCompiled(rel) },
+		compiled:     func(rel string) bool { return IsCompiled(rel) && !IsLitter(rel) },
 		dependency: func(name string) bool {
 			return IsDependencyFolder(name) && IsInstalledFolder(name) && IsForeignFolder(name)
 		},
@@ -28,7 +30,7 @@ func TestEachKindsExamples(t *testing.T) {
 		build | vendored: func(name string) bool { return IsBuildFolder(name) && IsForeignFolder(name) && !IsToolFolder(name) },
 		build:            func(name string) bool { return IsBuildFolder(name) && !IsForeignFolder(name) },
 		versionControl:   func(name string) bool { return IsToolFolder(name) && !IsInstalledFolder(name) },
-		cacheFolder:      func(name string) bool { return IsCache(name + "/x") },
+		cacheFolder:      func(name string) bool { return IsCache(".tool/"+name+"/x") && !IsCache("Documents/"+name+"/x") },
 		packages:         IsPackagesFolder,
 		fixture:          func(name string) bool { return IsFixture(name + "/x") },
 		sedTemp:          madeBy("sed"),
@@ -68,6 +70,14 @@ func TestTempFor(t *testing.T) {
 	} {
 		if got := IsTempFor("/p/ci.yml", other); got != want {
 			t.Errorf("%s: got %v", other, got)
+		}
+	}
+}
+
+func TestEachSecretsTools(t *testing.T) {
+	for _, row := range secretTools {
+		if !IsSecret(row.example) || strings.Join(ToolsOfSecret(row.example), " ") != row.tools {
+			t.Errorf("%s has the tools %v", row.example, ToolsOfSecret(row.example))
 		}
 	}
 }

@@ -18,6 +18,9 @@ func Home() string {
 // Whoever creates it gives it mode 0700.
 func Data() string { return xdg("XDG_DATA_HOME", ".local/share") }
 
+// Authors returns the folder that remembers which files builds and conversations wrote.
+func Authors() string { return filepath.Join(Data(), "authors") }
+
 // Config returns the folder that holds the user's own policy.
 func Config() string { return xdg("XDG_CONFIG_HOME", ".config") }
 

@@ -16,9 +16,11 @@ type Entry struct {
 	Ignored string
 	// Output is set for what is ignored and can be made again.
 	Output bool
-	// Disposable is set for a dependency or build folder and all that is in it.
-	// In other ignored folders, a file may still be too precious to be output.
+	// Disposable is set for a dependency, build or cache folder and all that is in it.
 	Disposable bool
+	// Incidental is set for all that is ignored, but for secrets, databases and
+	// checkouts. It may be a person's work, but it is no part of the project's source.
+	Incidental bool
 	// HoldsTracked is set for a folder with tracked files in it.
 	HoldsTracked bool
 }
@@ -51,17 +53,13 @@ func (s *State) lookup(rel string, wait bool) (Entry, bool) {
 		return entry, ok
 	}
 	entry.Ignored = path.Base(top)
-	below := rel[len(top)-len(entry.Ignored):]
-	if node.checkout {
-		below = rel[len(top):]
+	entry.Disposable = node.output && !node.checkout
+	// Among ignored documents, a folder called temp or out is only a name.
+	for name := range strings.SplitSeq(rel[len(top):], "/") {
+		entry.Disposable = entry.Disposable || files.IsInstalledFolder(name) || node.checkout && files.IsBuildFolder(name)
 	}
-	for name := range strings.SplitSeq(below, "/") {
-		if files.IsDependencyFolder(name) || files.IsBuildFolder(name) {
-			entry.Output, entry.Disposable = true, true
-			return entry, true
-		}
-	}
-	entry.Output = !node.checkout && !files.IsPrecious(rel)
+	entry.Incidental = entry.Disposable || !node.checkout && !files.IsPrecious(rel)
+	entry.Output = entry.Disposable || entry.Incidental && files.IsCompiled(rel)
 	return entry, true
 }
 

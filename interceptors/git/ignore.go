@@ -39,6 +39,8 @@ type ignores struct {
 type node struct {
 	ignored  bool
 	checkout bool
+	// output is set where what is ignored is a dependency, build or cache folder, or all that one holds.
+	output bool
 	// absent is set where the answer was given for a path that did not exist.
 	absent bool
 	folder bool
@@ -90,7 +92,7 @@ func (s *State) node(rel string, folder bool, now int64, wait bool) (*node, bool
 		}
 		return nil, wait
 	case n.ignored && n.folder:
-		if n.checkout == s.isCheckout(rel) {
+		if n.checkout == s.isCheckout(rel) && (n.output || !files.HasCacheTag(s.abs(rel))) {
 			n.checked.Store(now)
 			return n, true
 		}
@@ -133,6 +135,7 @@ func (s *State) learn(rel string, folder bool) *node {
 		n.rules = s.ruleStats(rel)
 	}
 	n.ignored = rel != "." && s.isIgnored(rel, n)
+	n.output = n.ignored && s.isOutput(rel, n)
 	n.checkout = n.ignored && n.folder && s.isCheckout(rel)
 	n.checked.Store(s.now())
 
@@ -159,6 +162,14 @@ func (s *State) isIgnored(rel string, n *node) bool {
 	// Git cannot see that an absent path is to be a folder. With a slash it
 	// can, but then patterns for what is inside match as well.
 	return n.absent && mayBeFolder && strings.HasSuffix(s.ignoredBy(rel+"/"), "/")
+}
+
+func (s *State) isOutput(rel string, n *node) bool {
+	if name := path.Base(rel); files.IsDependencyFolder(name) || files.IsBuildFolder(name) || n.folder && files.HasCacheTag(s.abs(rel)) {
+		return true
+	}
+	// dist/* is how a folder is ignored that has a .gitkeep.
+	return s.IsRepository() && files.IsBuildFolder(path.Base(path.Dir(rel))) && strings.Trim(path.Base(s.ignoredBy(rel)), "*") == ""
 }
 
 // ignoredBy returns the pattern that ignores a path, or "". Where git fails,

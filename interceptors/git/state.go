@@ -29,7 +29,7 @@ type State struct {
 	// refreshed is the time of the last Refresh, as now gives it.
 	refreshed atomic.Int64
 
-	index   cached[[]string]
+	index   cached[indexed]
 	status  cached[snapshot]
 	config  cached[Config]
 	ignores ignores
@@ -73,14 +73,11 @@ func (s *State) tracked(now int64, wait bool) ([]string, bool) {
 	if !s.IsRepository() {
 		return nil, true
 	}
-	if files, ok := s.index.peek(s, now); ok || !wait {
-		return files, ok
+	if index, ok := s.index.peek(s, now); ok || !wait {
+		return index.paths, ok
 	}
-	files, _ := s.index.get(s, func() ([]string, error) {
-		out, err := s.Read(s.Root, "ls-files", "-z")
-		return split(out, "\x00"), err
-	})
-	return files, true
+	index, _ := s.index.get(s, s.readIndex)
+	return index.paths, true
 }
 
 func (s *State) abs(path string) string { return filepath.Join(s.Root, path) }
@@ -136,6 +133,11 @@ func (c *cached[T]) peek(s *State, now int64) (value T, ok bool) {
 		a.checked.Store(now)
 	}
 	return a.value, true
+}
+
+func (c *cached[T]) failed() bool {
+	a := c.current.Load()
+	return a == nil || a.err != nil
 }
 
 func (c *cached[T]) get(s *State, load func() (T, error)) (T, error) {

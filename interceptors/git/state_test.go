@@ -36,17 +36,19 @@ func stateAfter(t *testing.T, script string) (*git.State, func(string)) {
 }
 
 func TestLookup(t *testing.T) {
-	s, _ := stateAfter(t, `printf 'dist/\nlogs/*\n!logs/keep\n*.db\n:odd\nclone/\n' >.gitignore
+	s, _ := stateAfter(t, `printf 'dist/\nlogs/*\n!logs/keep\n*.db\n:odd\nclone/\ndata/\n' >.gitignore
 		mkdir -p dist logs web clone; echo '/out' >web/.gitignore; touch dist/kept dist.txt; git add -f dist/kept dist.txt; git init -q clone`)
 	for path, want := range map[string]git.Entry{
 		"dist/kept":          {Tracked: true},
-		"dist":               {Ignored: "dist", Output: true, Disposable: true, HoldsTracked: true},
-		"dist/a/.env":        {Ignored: "dist", Output: true, Disposable: true},
-		"absent/dist/a":      {Ignored: "dist", Output: true, Disposable: true},
-		"web/out/a":          {Ignored: "out", Output: true, Disposable: true},
-		"web/node_modules/a": {Ignored: "node_modules", Output: true, Disposable: true},
-		"logs/today":         {Ignored: "today", Output: true},
-		":odd":               {Ignored: ":odd", Output: true},
+		"dist":               {Ignored: "dist", Output: true, Disposable: true, Incidental: true, HoldsTracked: true},
+		"dist/a/.env":        {Ignored: "dist", Output: true, Disposable: true, Incidental: true},
+		"absent/dist/a":      {Ignored: "dist", Output: true, Disposable: true, Incidental: true},
+		"web/out/a":          {Ignored: "out", Output: true, Disposable: true, Incidental: true},
+		"web/node_modules/a": {Ignored: "node_modules", Output: true, Disposable: true, Incidental: true},
+		"logs/today":         {Ignored: "today", Output: true, Disposable: true, Incidental: true},
+		":odd":               {Ignored: ":odd", Incidental: true},
+		"data/temp/thesis":   {Ignored: "data", Incidental: true},
+		"data/run.log":       {Ignored: "data", Incidental: true, Output: true},
 		"dev.db":             {Ignored: "dev.db"},
 		"clone/main.c":       {Ignored: "clone"},
 		"logs":               {},
@@ -73,10 +75,10 @@ func TestCacheFollowsTheTree(t *testing.T) {
 		{"echo gen >.git/info/exclude", true}, {"echo '!gen' >.gitignore", false},
 	} {
 		person(step.script)
-		if got, ok := s.Cached("web/gen/x"); ok && got.Output != step.ignored {
+		if got, ok := s.Cached("web/gen/x"); ok && got.Incidental != step.ignored {
 			t.Errorf("after %s the cache is stale", step.script)
 		}
-		if s.Lookup("web/gen/x").Output != step.ignored {
+		if s.Lookup("web/gen/x").Incidental != step.ignored {
 			t.Errorf("after %s: ignored is not %v", step.script, step.ignored)
 		}
 	}

@@ -15,7 +15,12 @@ type Change struct {
 	Path string
 	// Staged and Unstaged are the two letters of git status --short.
 	Staged, Unstaged byte
+	// Skipped is set under skip-worktree, where git leaves the file alone.
+	Skipped bool
 }
+
+// OnlyInIndex reports whether the staged version is neither committed nor on disk.
+func (c Change) OnlyInIndex() bool { return (c.Staged == 'M' || c.Staged == 'A') && c.Unstaged != ' ' }
 
 // Unmerged reports whether the file is in conflict.
 func (c Change) Unmerged() bool {
@@ -33,6 +38,9 @@ func (s *State) Changes(dir string, pathspecs ...string) ([]Change, error) {
 		if len(line) > 3 {
 			changes = append(changes, Change{Path: line[3:], Staged: line[0], Unstaged: line[1]})
 		}
+	}
+	if err == nil {
+		changes, err = s.withHiddenEdits(changes, dir, pathspecs)
 	}
 	return s.withoutUnchangedLFS(changes), err
 }
@@ -102,6 +110,23 @@ func (s *State) Dirty(rel string) bool {
 	}
 	_, changed := snap.changes[rel]
 	return changed || err != nil
+}
+
+// CachedDirty is Dirty that reports false second where it would have to ask
+// git. A file that was found changed counts as changed until git's own files do.
+func (s *State) CachedDirty(rel string) (dirty, known bool) {
+	if entry, ok := s.Cached(rel); !ok || !entry.Tracked {
+		return !entry.Output, ok
+	}
+	snap, ok := s.status.peek(s, s.now())
+	if !ok || s.status.failed() {
+		return false, false
+	}
+	if _, changed := snap.changes[rel]; changed {
+		return true, true
+	}
+	var st unix.Stat_t
+	return false, unix.Lstat(s.abs(rel), &st) == nil && snap.covers(st.Ctim)
 }
 
 // Committed reports whether the last commit has a file at this path.

@@ -151,6 +151,9 @@ func (s *server) alter(c caller, r request) (translation, error) {
 		return translation{}, nil
 	}
 	d := s.change(c, interceptors.Modify, e)
+	if r.kind == kindChmod && len(d.actions) > 0 {
+		d.actions[0].ModeOnly = true
+	}
 	if r.kind == kindTruncate && r.value == 0 && len(d.actions) > 0 {
 		d.actions[0].Content = new(string)
 	}

@@ -37,12 +37,15 @@ const (
 	// RemovesSource holds for a recursive delete, in the project, of anything
 	// but output and drafts.
 	RemovesSource Condition = "removes-source"
-	// RemovesOutside holds for a recursive delete, outside the project, of
-	// anything but temp space, caches and what the session made.
+	// RemovesOutside holds for a delete, outside the project, of anything but
+	// output and the agent's own work.
 	RemovesOutside Condition = "removes-outside"
 	// RemovesWork holds where deleting or emptying one file loses uncommitted
 	// work that the agent did not make.
 	RemovesWork Condition = "removes-work"
+	// DestroysSecret holds where a person's secret is deleted or overwritten, by
+	// anything but its own tool.
+	DestroysSecret Condition = "destroys-secret"
 	// RemovesUnknown holds for a delete whose target cannot be known beforehand.
 	RemovesUnknown Condition = "removes-unknown"
 	// LeavesPaths holds for any change but a move to a name that the rule covers too.
@@ -63,7 +66,7 @@ func conditions() []Condition {
 	return []Condition{
 		RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
 		RemovesSystem, RemovesHome, RemovesProject, RemovesSource, RemovesOutside, RemovesWork, RemovesUnknown,
-		LeavesPaths, EmptiesTests, ChangesAgentHooks, GuardFiles,
+		DestroysSecret, LeavesPaths, EmptiesTests, ChangesAgentHooks, GuardFiles,
 	}
 }
 

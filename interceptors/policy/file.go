@@ -23,6 +23,7 @@ type file struct {
 	exceptions []Exception
 	exceptIDs  []*node
 	overrides  []override
+	output     []string
 	commit     Commit
 	done       Done
 	roles      map[string]Role
@@ -61,7 +62,7 @@ func (r *reader) file() *file {
 	if n := r.root.member("version"); r.number(n, formatVersion) > formatVersion {
 		r.fail(n.at, fmt.Sprintf("the file has version %s, and this guard reads up to %d", n.text, formatVersion), "upgrade guard")
 	}
-	top := r.table(r.root, "the file", "version", "rule", "allow", "builtin", "commit", "done", "role", "lint", "agent", "settings")
+	top := r.table(r.root, "the file", "version", "output", "rule", "allow", "builtin", "commit", "done", "role", "lint", "agent", "settings")
 	f := &file{document: r.document}
 	for _, n := range r.tables(top.member("rule"), "rule") {
 		f.rules, f.ruleIDs = append(f.rules, r.rule(n)), append(f.ruleIDs, n.member("id"))
@@ -72,6 +73,7 @@ func (r *reader) file() *file {
 	for _, n := range r.members(top.member("builtin"), "[builtin]") {
 		f.overrides = append(f.overrides, override{n.key, choice(r, n, "action", Deny, Ask, Warn, off), r.origin(n), n.keyAt})
 	}
+	f.output = each(top.member("output"), r.glob)
 	f.commit = r.commit(top.member("commit"))
 	f.done = r.done(top.member("done"))
 	f.roles = named(r, top.member("role"), "[role.NAME]", r.role)

@@ -18,13 +18,14 @@ const (
 	grantDone    grantKind = "done"
 	grantBuiltin grantKind = "builtin"
 	grantAllow   grantKind = "allow"
+	grantOutput  grantKind = "output"
 )
 
 // grant is one thing that a project may do only with trust. Its exported fields
 // are the content that trust is tied to, and the format that it is stored in.
 type grant struct {
 	Kind grantKind `json:"kind"`
-	// Name is a script's path, a check's command line, or a rule's id.
+	// Name is a script's path, a check's command line, a rule's id, or a glob of output.
 	Name     string   `json:"name"`
 	SHA256   string   `json:"sha256,omitempty"`
 	Action   Decision `json:"action,omitempty"`
@@ -56,6 +57,9 @@ func (s *sources) grants() grants {
 	}
 	for _, e := range s.project.exceptions {
 		all = append(all, allowGrant(e))
+	}
+	for _, glob := range s.project.output {
+		all = append(all, grant{Kind: grantOutput, Name: glob})
 	}
 	return all
 }
@@ -90,6 +94,8 @@ func (g grant) String() string {
 		return "hook script " + HooksDir + "/" + g.Name
 	case grantBuiltin:
 		return fmt.Sprintf("built-in rule %s loosened to %q", g.Name, g.Action)
+	case grantOutput:
+		return "output, which may go with no question and no copy: " + g.Name
 	case grantAllow:
 		return fmt.Sprintf("exception to rule %s for %s", g.Name, strings.Join(slices.Concat(g.Commands, g.Paths), ", "))
 	}
@@ -121,6 +127,13 @@ func (gs grants) scripts() []Script {
 		}
 	}
 	return scripts
+}
+
+// output returns those of the file's globs that are granted.
+func (gs grants) output(f *file) []string {
+	return slices.DeleteFunc(slices.Clone(f.output), func(glob string) bool {
+		return !slices.ContainsFunc(gs, grant{Kind: grantOutput, Name: glob}.within)
+	})
 }
 
 // floor returns how far a built-in rule may be loosened.

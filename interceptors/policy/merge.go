@@ -67,6 +67,7 @@ func (s *sources) merge(granted grants) *Policy {
 	p := &Policy{
 		Commit:   mergeCommit(user.commit, project.commit, granted),
 		Scripts:  granted.scripts(),
+		Output:   slices.Concat(user.output, granted.output(project)),
 		Roles:    maps.Clone(project.roles),
 		Agents:   user.agents,
 		Settings: user.settings,

@@ -22,6 +22,8 @@ type Policy struct {
 	Agents     map[string]Agent
 	Lint       Lint
 	Settings   Settings
+	// Output holds globs of untracked files that a build can make again.
+	Output []string
 	// Version is a short digest of the user's and the project's files, and of
 	// what trust lets apply.
 	Version string

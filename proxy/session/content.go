@@ -34,6 +34,7 @@ func readText(path string) (*string, bool) {
 // wrote, and the messages of its commits. It returns what the agent must put right.
 func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) string {
 	s.approvals.EndCall(callID(m, event))
+	s.pipeline.Ledger().Settle()
 	var line string
 	if len(event.Actions) > 0 {
 		line = event.Actions[0].Line

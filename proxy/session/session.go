@@ -13,6 +13,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
@@ -104,7 +105,7 @@ func assemble(config Config, has Protection, allowed func() []string) (_ *Sessio
 	}
 	s.pipeline, err = pipeline.New(engine.Config{
 		Policy: s.Policy, Project: s.Project, Env: s.Env, Agents: agents.Facts(),
-		KernelLive: has.Kernel, InSession: true, Role: s.Live.Role,
+		KernelLive: has.Kernel, InSession: true, Memory: files.Authors(), Role: s.Live.Role,
 	}, programs)
 	if err != nil {
 		return nil, err

@@ -50,6 +50,9 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 			return reply
 		}
 		s.worked.Store(true)
+		if !s.has.Hooks {
+			s.pipeline.Ledger().Lapse()
+		}
 	}
 	at.action.Within = s.shells.linesOf(at.scope.Shells)
 	s.shells.bind(token, at.action.Line)

@@ -17,6 +17,7 @@ func (s *Session) trackTask(m *member, event agents.Event) {
 	leads := m.id == "" || !s.has.Hooks
 	if leads && event.Subagent.ID == "" && (event.Kind == agents.SessionStart || event.Kind == agents.Prompt) {
 		s.record.SetConversation(event.Conversation)
+		s.pipeline.Ledger().Resume(event.Conversation)
 	}
 	if leads && event.Kind == agents.Prompt && (!event.Continues || !s.task.isOpen()) {
 		s.endTask("")
@@ -43,6 +44,7 @@ func (s *Session) startTask(prompt string) {
 
 func (s *Session) endTask(how recorder.How) {
 	s.task.close(func(began time.Time) {
+		s.pipeline.Ledger().Lapse()
 		s.review(s.record.EndTask(s.ending(how, began)))
 		s.approvals.EndTask()
 		s.claims.table.ReleaseAll()

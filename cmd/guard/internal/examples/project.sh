@@ -9,6 +9,7 @@ put() { mkdir -p "$(dirname "$1")" && printf '%b\n' "$2" >"$1"; }
 put "$HOME/.gitconfig" '[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main'
 put "$HOME/Documents/letter.txt" 'Dear all'
 put "$HOME/.ssh/config" 'Host *'
+put "$HOME/.npmrc" 'fund=false'
 
 git init -q
 put .gitignore '.env\nnode_modules/\ndist/\nbuild/\ntarget/\n.venv/\ncoverage/\n__pycache__/\n*.pyc'

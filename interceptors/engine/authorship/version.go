@@ -1,0 +1,83 @@
+package authorship
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+	"time"
+)
+
+const (
+	// maxHashed is the size above which a file is known by its stamp alone.
+	maxHashed = 8 << 20
+	// clockTick is how far behind the clock of file times may be.
+	clockTick = 10 * time.Millisecond
+)
+
+// stamp changes when a file is written, and not when it is renamed. An absent file has the zero stamp.
+type stamp struct {
+	Inode    uint64 `json:"inode,omitempty"`
+	Size     int64  `json:"size,omitempty"`
+	Modified int64  `json:"modified,omitempty"`
+}
+
+func stampOf(path string) stamp {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano()}
+}
+
+// Sum identifies a file's text.
+func Sum(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}
+
+// sumOf is "" for what cannot be read, or is too large.
+func sumOf(path string) string {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil || info.Size() > maxHashed:
+		return ""
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, _ := os.Readlink(path)
+		return Sum("link to " + target)
+	case !info.Mode().IsRegular():
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// version is what a file held when its writer had finished.
+type version struct {
+	stamp
+	Sum string `json:"sum,omitempty"`
+}
+
+func (v version) isAt(path string, now stamp) bool {
+	return v.stamp == now || v.Sum != "" && v.Sum == sumOf(path)
+}
+
+// hashed returns the version that has this stamp.
+func hashed(path string, now stamp) version {
+	v := version{now, sumOf(path)}
+	if v.Sum != "" && time.Since(time.Unix(0, now.Modified)) < clockTick {
+		// Another save within the same tick would leave the stamp as it is.
+		v.stamp = stamp{}
+	}
+	return v
+}

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"path/filepath"
+	"slices"
+
+	"guard/interceptors"
+	"guard/interceptors/git"
+	"guard/interceptors/shell"
+)
+
+// gitLosses is what one git command would lose.
+type gitLosses struct {
+	of                        *shell.Command
+	changes, commits, stashes finding
+}
+
+// losses works them out once for all rules. That also lists the stakes, which are kept even where no rule asks.
+func (g gitCall) losses() gitLosses {
+	if g.lastLosses.of != g.cmd {
+		g.lastLosses = gitLosses{g.cmd, g.discardsChanges(), g.dropsCommits(), g.dropsStash()}
+	}
+	return g.lastLosses
+}
+
+// discards takes a file that git would overwrite or remove. The agent may name
+// its own work, but sweep away only what this task made.
+func (g gitCall) discards(c change, named bool, found *finding) {
+	g.hold(&c)
+	g.stake(&c)
+	if c.held.isPersons() && (!c.isDisposable() || c.op != interceptors.Delete) && !g.isBuildsToRemove(&c) || c.held.earlier && !named {
+		found.add(c.path, g.display(c.location))
+	}
+}
+
+// names reports whether one of the pathspecs is this very file.
+func (g gitCall) names(pathspecs []shell.Word, path string) bool {
+	return slices.ContainsFunc(pathspecs, func(word shell.Word) bool { return g.realPath(absolute(g.dir(), word.Text), false) == path })
+}
+
+// unstages stakes the versions that only the index has, for a command that leaves the files alone.
+func (g gitCall) unstages() finding {
+	if repo := g.repository(); repo != nil {
+		changes, _ := repo.Changes(repo.Root)
+		if slices.ContainsFunc(changes, git.Change.OnlyInIndex) {
+			g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Staged: true})
+		}
+	}
+	return finding{}
+}
+
+// arrivesOver finds the untracked files that checking out another commit would
+// replace. Git does that in silence to ignored ones, and by force to the rest.
+func (g gitCall) arrivesOver(revision shell.Word, forced bool) (found finding) {
+	if revision.Unknown || revision.Text == "HEAD" {
+		return found
+	}
+	repo := g.repository()
+	if repo == nil {
+		return found
+	}
+	for _, rel := range repo.AddedBy(revision.Text) {
+		path := filepath.Join(repo.Root, rel)
+		if !exists(path) {
+			continue
+		}
+		entry := repo.Lookup(rel)
+		if entry.Tracked || entry.Ignored == "" && !forced {
+			continue
+		}
+		c := g.at(change{op: interceptors.Modify, cmd: g.cmd, top: path}, path)
+		g.hold(&c)
+		g.stake(&c)
+		if c.held.isPersons() && (c.held.owner == interceptors.Secret || entry.Ignored == "") {
+			found.add(path, g.display(c.location))
+		}
+	}
+	return found
+}
+
+// inSubmodules finds the edits that would be discarded in the submodules at or below the paths; with none, in all.
+func (g gitCall) inSubmodules(paths []shell.Word, untrackedToo bool) (found finding) {
+	repo := g.repository()
+	if repo == nil {
+		return found
+	}
+	for _, sub := range repo.Submodules() {
+		chosen := len(paths) == 0 || anyUnknown(paths) || slices.ContainsFunc(paths, func(word shell.Word) bool {
+			return contains(g.realPath(absolute(g.dir(), word.Text), true), sub.Root)
+		})
+		switch {
+		case !chosen:
+		case untrackedToo:
+			g.unsavedBelow(sub.Root, false, &found)
+		default:
+			found = found.and(g.overwritesIn(g.checked(g.state(sub)), sub.Root, discard{staged: true, whole: true}))
+		}
+	}
+	return found
+}
+
+func (g gitCall) submoduleDiscards() finding {
+	if verb := g.verb(); g.has("--force") && (verb == "update" || verb == "deinit") {
+		return g.inSubmodules(g.cmd.Operands()[1:], verb == "deinit")
+	}
+	return finding{}
+}
+
+func (g gitCall) recursesIntoSubmodules() bool {
+	if g.has("--recurse-submodules", "--no-recurse-submodules") {
+		return g.has("--recurse-submodules")
+	}
+	if !exists(g.projectAt(g.dir()).Root + "/.gitmodules") {
+		return false
+	}
+	value, _ := g.configuration().Get("submodule.recurse")
+	return value == "true"
+}
+
+// inEachSubmodule returns a git command of git submodule foreach once for each place that it will run in.
+func (j *judgement) inEachSubmodule(cmd *shell.Command) (commands []*shell.Command) {
+	if cmd.Program != "git" || cmd.Dir != "" || j.running() {
+		return nil
+	}
+	for via := cmd.Via; via != nil; via = via.Via {
+		if via.Program != "git" || via.Subcommand() != "submodule" || via.Dir == "" {
+			continue
+		}
+		if repo := (gitCall{j, via}).repository(); repo != nil {
+			for _, sub := range repo.Submodules() {
+				there := *cmd
+				there.Dir = sub.Root
+				commands = append(commands, &there)
+			}
+		}
+		break
+	}
+	return commands
+}
+
+func (f finding) and(other finding) finding {
+	f.holds, f.targets, f.loses = f.holds || other.holds, append(f.targets, other.targets...), append(f.loses, other.loses...)
+	if f.detail == "" {
+		f.detail = other.detail
+	}
+	return f
+}
