@@ -28,6 +28,9 @@ func (d dataDir) database() string                { return d.in("guard.db") }
 func (d dataDir) lock(session string) string      { return d.in("running", session) }
 func (d dataDir) recording(session string) string { return d.in("recordings", session+".cast.gz") }
 
+// kept returns the store of copies, with no limit but the disk's.
+func (d dataDir) kept() keep.Store { return keep.Store{Data: string(d), Running: d.running} }
+
 // blobs returns where the file contents of a session, task or undo are kept.
 func (d dataDir) blobs(id string) keep.BlobStore {
 	session, _, _ := strings.Cut(id, ".")

@@ -240,7 +240,7 @@ func (r *reader) lint(n *node) Lint {
 
 func (r *reader) settings(n *node) Settings {
 	t := r.table(n, "[settings]", "kernel", "unattended", "ask_timeout", "script_timeout",
-		"record_output", "record_prompts", "keep_days", "person")
+		"record_output", "record_prompts", "keep_days", "keep_max", "keep_secrets", "person")
 	return Settings{
 		Kernel:        r.flag(t.member("kernel"), true),
 		Unattended:    r.flag(t.member("unattended"), false),
@@ -249,6 +249,8 @@ func (r *reader) settings(n *node) Settings {
 		RecordOutput:  r.flag(t.member("record_output"), true),
 		RecordPrompts: r.flag(t.member("record_prompts"), true),
 		KeepDays:      r.number(t.member("keep_days"), 30),
+		KeepMax:       r.size(t.member("keep_max"), 5_000_000_000),
+		KeepSecrets:   r.flag(t.member("keep_secrets"), true),
 		Person:        r.text(t.member("person")),
 	}
 }

@@ -177,6 +177,10 @@ type Settings struct {
 	RecordPrompts bool
 	// KeepDays is how long recordings and snapshots are kept.
 	KeepDays int
+	// KeepMax is the most that kept copies may take, in bytes.
+	KeepMax int64
+	// KeepSecrets is set where secrets are kept too, sealed.
+	KeepSecrets bool
 	// Person names the user in exports; "" stands for git's user.name.
 	Person string
 }

@@ -2,12 +2,14 @@ package policy
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/pelletier/go-toml/v2/unstable"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -156,6 +158,18 @@ func (r *reader) duration(n *node, fallback time.Duration) time.Duration {
 		r.fail(n.at, fmt.Sprintf("bad duration %q", n.text), `write a length of time such as "90s" or "10m"`)
 	}
 	return value
+}
+
+// size takes text such as "5GB" or "1.5 GiB", and a bare number as bytes.
+func (r *reader) size(n *node, fallback int64) int64 {
+	if n == nil {
+		return fallback
+	}
+	value, err := humanize.ParseBytes(strings.ReplaceAll(n.text, "_", ""))
+	if err != nil || value == 0 || value > math.MaxInt64 || strings.Contains(n.text, ",") {
+		r.fail(n.at, fmt.Sprintf("bad size %q", n.text), `write a size such as "500MB" or "1.5GB"`)
+	}
+	return int64(value)
 }
 
 func (r *reader) variable(n *node) string {

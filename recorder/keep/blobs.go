@@ -37,7 +37,7 @@ func (s BlobStore) Put(content []byte) error {
 	if err := cmp.Or(compress(f, content), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), filepath.Join(string(s), hash(content)))
+	return os.Rename(f.Name(), filepath.Join(string(s), hashOf(content)))
 }
 
 func compress(to io.Writer, content []byte) error {
@@ -69,7 +69,7 @@ func (s BlobStore) Get(v Version) ([]byte, error) {
 	}
 	defer f.Close()
 	if z, err := gzip.NewReader(f); err == nil {
-		if content, err := io.ReadAll(io.LimitReader(z, maxSize)); err == nil && hash(content) == v.Hash {
+		if content, err := io.ReadAll(io.LimitReader(z, maxText)); err == nil && hashOf(content) == v.Hash {
 			return content, nil
 		}
 	}

@@ -171,7 +171,7 @@ func (t *Tree) fetch(blobs map[string]blob) map[string]Version {
 	return versions
 }
 
-// nextBlob reads one answer of cat-file --batch, cut just past maxSize.
+// nextBlob reads one answer of cat-file --batch, cut just past maxText.
 func nextBlob(out *bufio.Reader) ([]byte, bool) {
 	header, _ := out.ReadString('\n')
 	f := strings.Fields(header)
@@ -179,10 +179,36 @@ func nextBlob(out *bufio.Reader) ([]byte, bool) {
 		return nil, false
 	}
 	size, _ := strconv.Atoi(f[2])
-	content := make([]byte, min(size, maxSize+1))
+	content := make([]byte, min(size, maxText+1))
 	_, err := io.ReadFull(out, content)
 	_, _ = out.Discard(size - len(content) + len("\n"))
 	return content, err == nil
+}
+
+// readBlobs has a git cat-file --batch give each blob that is a file or a link.
+func readBlobs(batch git.Command, blobs map[string]blob, take func(name string, content *bufio.Reader, size int64)) error {
+	var names, ids []string
+	for name, b := range blobs {
+		if b.version().Exists() {
+			names, ids = append(names, name), append(ids, b.id)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return batch.Input(strings.Join(ids, "\n") + "\n").Stream(func(out *bufio.Reader) {
+		content := bufio.NewReader(nil)
+		for _, name := range names {
+			header, _ := out.ReadString('\n')
+			if f := strings.Fields(header); len(f) == 3 {
+				size, _ := strconv.ParseInt(f[2], 10, 64)
+				content.Reset(io.LimitReader(out, size))
+				take(name, content, size)
+				_, _ = content.WriteTo(io.Discard)
+				_, _ = out.Discard(len("\n"))
+			}
+		}
+	})
 }
 
 // form is how a checked-out file differs from its blob.

@@ -26,7 +26,7 @@ type snapshot struct {
 	// inHead holds what head has at those of the files that it tracks.
 	inHead  map[string]blob
 	ignored map[string]bool
-	stashes []string
+	stashes []stash
 	// partial is set where some untracked files are not listed.
 	partial bool
 
@@ -37,7 +37,7 @@ type snapshot struct {
 func (t *Tree) take(began time.Time) *snapshot {
 	s := &snapshot{files: map[string]Version{}, inHead: map[string]blob{}, ignored: map[string]bool{}, partial: t.tooBroad, began: began}
 	if t.project.IsRepository() {
-		s.byGit, s.stashes = t.listByGit(s) == nil, t.stashes()
+		s.byGit, s.stashes = t.listByGit(s) == nil, stashesOf(t.project)
 	}
 	if !s.byGit && !t.tooBroad {
 		s.partial = !t.walk(s, ".")
@@ -53,7 +53,7 @@ func (t *Tree) add(s *snapshot, name string) {
 	}
 	v, known := t.known(name, Stat(full))
 	if !known {
-		if v = Stat(full); v.fileStat.size > maxSize || s.copied < maxCopied {
+		if v = Stat(full); v.fileStat.size > maxText || s.copied < maxCopied {
 			v = t.copy(name)
 		} else {
 			v.Skipped = overBudget

@@ -6,18 +6,23 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/interceptors/git"
 )
 
-// stashes returns the ids of the repository's stashes. It reads git's log of
+type stash struct{ id, message string }
+
+// stashesOf returns a repository's stashes, oldest first. It reads git's log of
 // them itself, which spares each snapshot a second process.
-func (t *Tree) stashes() (ids []string) {
-	log, _ := os.ReadFile(filepath.Join(t.project.CommonDir, "logs/refs/stash"))
+func stashesOf(repo git.Project) (stashes []stash) {
+	log, _ := os.ReadFile(filepath.Join(repo.CommonDir, "logs", StashRef))
 	for line := range strings.Lines(string(log)) {
-		if f := strings.Fields(line); len(f) > 1 {
-			ids = append(ids, f[1])
+		ids, message, _ := strings.Cut(line, "\t")
+		if f := strings.Fields(ids); len(f) > 1 {
+			stashes = append(stashes, stash{f[1], strings.TrimSpace(message)})
 		}
 	}
-	return ids
+	return stashes
 }
 
 // unstashed returns the files of the stashes that went between two snapshots,
@@ -29,7 +34,7 @@ func (t *Tree) unstashed(from, to *snapshot) map[string]string {
 			continue
 		}
 		// The third parent holds the untracked files, and git fails where there is none.
-		for _, commits := range [][]string{{stash + "^", stash}, {"--root", stash + "^3"}} {
+		for _, commits := range [][]string{{stash.id + "^", stash.id}, {"--root", stash.id + "^3"}} {
 			args := append([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-commit-id"}, commits...)
 			_ = t.git(args...).Stream(func(out *bufio.Reader) {
 				for name, change := range rawChanges(out) {

@@ -13,11 +13,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -25,8 +25,8 @@ import (
 	"guard/interceptors/files"
 )
 
-// maxSize is the size of the largest file that is copied.
-const maxSize = 8 << 20
+// maxText is the size of the largest file that is read into memory, or shown in a diff.
+const maxText = 8 << 20
 
 // Type is what stands at a path. Folders and devices count as nothing.
 type Type string
@@ -54,6 +54,8 @@ type Version struct {
 	Perm fs.FileMode `json:"perm,omitempty"`
 	// Hash is the id that git would give the content, or a link's target.
 	Hash string `json:"hash,omitempty"`
+	// Sealed is set for a secret, whose content only undo and restore may read.
+	Sealed bool `json:"sealed,omitempty"`
 	// Skipped says why there is no Hash.
 	Skipped string `json:"skipped,omitempty"`
 
@@ -85,6 +87,9 @@ func (v Version) sameContent(other Version) bool {
 // ChangedAt returns when the file was last changed, for a version just read.
 func (v Version) ChangedAt() time.Time { return time.Unix(0, v.fileStat.changed) }
 
+// Size returns the file's size, for a version just read.
+func (v Version) Size() int64 { return v.fileStat.size }
+
 type fileStat struct {
 	size, changed int64
 	inode         uint64
@@ -110,32 +115,24 @@ func Stat(path string) Version {
 
 // Read returns the version at root/name, and its content where that may be kept.
 func Read(root, name string) (Version, []byte) {
-	path := filepath.Join(root, name)
-	v := Stat(path)
-	if !v.Exists() {
+	v, content := read(filepath.Join(root, name), name)
+	if !v.Exists() || v.Skipped != "" {
+		return v, nil
+	} else if v.Hash == "" {
+		v.Skipped, v.Sealed = tooBig, false
 		return v, nil
 	}
-	if v.fileStat.size > maxSize {
-		v.Skipped = tooBig
-		return v, nil
-	}
-	content, err := readContent(path, v.Type)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Version{}, nil
-	} else if err != nil {
-		v.Skipped = unreadable
-		return v, nil
-	}
+	v.Hash, v.Sealed = "", false
 	return v.holding(name, content)
 }
 
 // holding completes v for this content, and returns the content if it may be kept.
 func (v Version) holding(name string, content []byte) (Version, []byte) {
-	v.digest = hash(content)
+	v.digest = hashOf(content)
 	switch {
-	case len(content) > maxSize:
+	case len(content) > maxText:
 		v.Skipped = tooBig
-	case v.Type == File && (files.IsSecret(name) || isPrivateKey(content)):
+	case v.Type == File && isSecret(name, content):
 		v.Skipped = secret
 	default:
 		v.Hash = v.digest
@@ -144,31 +141,85 @@ func (v Version) holding(name string, content []byte) (Version, []byte) {
 	return v, nil
 }
 
-func readContent(path string, t Type) ([]byte, error) {
-	if t == Link {
+// Identify returns the version at a path, with its hash whatever its size.
+func Identify(path string) Version {
+	v, _ := read(path, filepath.Base(path))
+	if v.Exists() && v.Hash == "" && v.Skipped == "" {
+		var err error
+		if v.Hash, _, err = hashFile(path); err != nil {
+			v.Skipped = unreadable
+		}
+	}
+	return v
+}
+
+// read returns the version at a path, which name tells the kind of. Only up to
+// maxText does it come with a hash and its content.
+func read(path, name string) (Version, []byte) {
+	v := Stat(path)
+	if !v.Exists() || v.Size() > maxText {
+		v.Sealed = v.Exists() && isSecret(name, nil)
+		return v, nil
+	}
+	content, err := readContent(path, v)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Version{}, nil
+	case err != nil:
+		v.Skipped = unreadable
+		return v, nil
+	}
+	v.Hash, v.Sealed = hashOf(content), v.Type == File && isSecret(name, content)
+	return v, content
+}
+
+func readContent(path string, v Version) ([]byte, error) {
+	if v.Type == Link {
 		target, err := os.Readlink(path)
 		return []byte(target), err
 	}
-	// The path may have become a link or a named pipe since it was looked at.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	f, err := openPlain(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	var content bytes.Buffer
-	_, err = content.ReadFrom(io.LimitReader(f, maxSize+1))
+	content := bytes.NewBuffer(make([]byte, 0, max(v.Size(), 0)+bytes.MinRead))
+	_, err = content.ReadFrom(f)
 	return content.Bytes(), err
 }
 
-// hash is git's, so that a later commit of this content can be recognised.
-func hash(content []byte) string {
+// newHash begins git's hash, so that a later commit of the content can be recognised.
+func newHash(size int64) hash.Hash {
 	h := sha1.New()
-	fmt.Fprintf(h, "blob %d\x00", len(content))
+	fmt.Fprintf(h, "blob %d\x00", size)
+	return h
+}
+
+func hashOf(content []byte) string {
+	h := newHash(int64(len(content)))
 	h.Write(content)
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-func isPrivateKey(content []byte) bool {
-	line, _, _ := bytes.Cut(content, []byte("\n"))
-	return bytes.HasPrefix(line, []byte("-----BEGIN")) && bytes.Contains(line, []byte("PRIVATE KEY"))
+func hashFile(path string) (hash string, size int64, err error) {
+	f, err := openPlain(path)
+	if err != nil {
+		return "", 0, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return "", 0, err
+	}
+	h := newHash(info.Size())
+	_, err = io.CopyN(h, f, info.Size())
+	return hex.EncodeToString(h.Sum(nil)), info.Size(), err
+}
+
+// keyHeader is enough of a file's start to know a private key by.
+const keyHeader = 64
+
+func isSecret(name string, start []byte) bool {
+	line, _, _ := bytes.Cut(start[:min(len(start), keyHeader)], []byte("\n"))
+	return files.IsSecret(name) || bytes.HasPrefix(line, []byte("-----BEGIN")) && bytes.Contains(line, []byte("PRIVATE KEY"))
 }

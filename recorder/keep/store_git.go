@@ -1,0 +1,248 @@
+package keep
+
+import (
+	"archive/tar"
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/files"
+	"guard/interceptors/git"
+)
+
+// StashRef is the Ref of every stash.
+const StashRef = "refs/stash"
+
+// KeepGit keeps what an action would destroy in a repository, and writes nothing
+// there. e says who keeps it. With secrets unset, staged secrets are left out.
+func (s Store) KeepGit(ctx context.Context, e Entry, stake interceptors.GitStake, secrets bool) error {
+	repo := git.Find(stake.Dir)
+	e.Owner, e.Path, e.Version = interceptors.Person, repo.Root, Version{Type: File, Perm: 0o600}
+	switch {
+	case repo.Root != files.Resolve(stake.Dir) || !repo.IsRepository():
+		return nil
+	case stake.Whole && repo.GitDir == filepath.Join(repo.Root, ".git"):
+		e.Kind, e.Path = Repository, repo.GitDir
+		return s.keepWritten(e, func(to io.Writer) error { return archive(to, repo.GitDir) })
+	}
+	err := s.keepRefs(ctx, e, repo, stake.Refs)
+	if stake.Staged || stake.Whole {
+		err = cmp.Or(err, s.keepStaged(ctx, e, repo, secrets))
+	}
+	return err
+}
+
+func (s Store) keepWritten(e Entry, write func(io.Writer) error) error {
+	temp, err := s.spool(write)
+	if err == nil {
+		_, err = s.keepTemp(e, temp)
+	}
+	return err
+}
+
+func (s Store) keepRefs(ctx context.Context, e Entry, repo git.Project, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	refs, err := repo.Command(ctx, "for-each-ref", "--format=%(objectname) %(refname)").Lines()
+	if err != nil {
+		return err
+	}
+	var going []Entry
+	var staying strings.Builder
+	for _, ref := range refs {
+		e.Kind = Ref
+		switch e.Commit, e.Ref, _ = strings.Cut(ref, " "); {
+		case e.Ref == StashRef:
+		case slices.Contains(names, e.Ref):
+			going = append(going, e)
+		default:
+			staying.WriteString("^" + e.Commit + "\n")
+		}
+	}
+	if slices.Contains(names, StashRef) {
+		for _, stash := range stashesOf(repo) {
+			e.Ref, e.Commit, e.Message = StashRef, stash.id, stash.message
+			going = append(going, e)
+		}
+	}
+	// One command is seen at several stages.
+	kept, _ := s.Entries(e.Task)
+	for _, ref := range going {
+		if slices.ContainsFunc(kept, func(k Entry) bool { return k.Path == ref.Path && k.Ref == ref.Ref && k.Commit == ref.Commit }) {
+			continue
+		}
+		pack := repo.Command(ctx, "pack-objects", "--revs", "--stdout", "-q").Input(ref.Commit + "\n" + staying.String()).NoTimeout()
+		if err := s.keepWritten(ref, func(to io.Writer) error { return pipe(pack, to) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func pipe(command git.Command, to io.Writer) error {
+	var written error
+	err := command.Stream(func(out *bufio.Reader) { _, written = out.WriteTo(to) })
+	return cmp.Or(written, err)
+}
+
+func (s Store) keepStaged(ctx context.Context, e Entry, repo git.Project, secrets bool) error {
+	staged := map[string]blob{}
+	diff := repo.Command(ctx, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT")
+	if err := diff.Stream(func(out *bufio.Reader) {
+		for name, change := range rawChanges(out) {
+			staged[name] = change.to
+		}
+	}); err != nil {
+		return err
+	}
+	kept, _ := s.Entries(e.Task)
+	for _, k := range kept {
+		if name, ok := files.Within(repo.Root, k.Path); ok && k.Kind == Staged && staged[name].id == k.Hash {
+			delete(staged, name)
+		}
+	}
+	var failure error
+	err := readBlobs(repo.Command(ctx, "cat-file", "--batch").NoTimeout(), staged, func(name string, content *bufio.Reader, _ int64) {
+		e.Kind, e.Path, e.Version = Staged, filepath.Join(repo.Root, name), staged[name].version()
+		start, _ := content.Peek(keyHeader)
+		if e.Sealed = e.Type == File && isSecret(name, start); secrets || !e.Sealed {
+			_, err := s.KeepContent(e, content)
+			failure = cmp.Or(failure, err)
+		}
+	})
+	return cmp.Or(failure, err)
+}
+
+// archive writes a folder as a tar archive, less its sockets and pipes.
+func archive(to io.Writer, dir string) error {
+	w := tar.NewWriter(to)
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		target, _ := os.Readlink(path)
+		header, err := tar.FileInfoHeader(info, target)
+		if err != nil {
+			return err
+		}
+		header.Name, _ = filepath.Rel(dir, path)
+		if err := w.WriteHeader(header); err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		f, err := openPlain(path)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		_, err = io.CopyN(w, f, header.Size)
+		return err
+	})
+	return cmp.Or(err, w.Close())
+}
+
+// Extract makes a kept Repository the git folder at path, where nothing may stand.
+func (s Store) Extract(e Entry, path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return errors.New("a repository is there already")
+	}
+	from, err := s.Open(e.Version)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	temp := path + ".guard-restore"
+	defer os.RemoveAll(temp)
+	if err := cmp.Or(os.RemoveAll(temp), os.MkdirAll(temp, 0o777), unarchive(from, temp)); err != nil {
+		return err
+	}
+	// Damage shows only at the very end.
+	if _, err := io.Copy(io.Discard, from); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}
+
+func unarchive(from io.Reader, dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for r := tar.NewReader(from); err == nil; {
+		var header *tar.Header
+		if header, err = r.Next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = unarchiveOne(root, header, r)
+		}
+	}
+	return err
+}
+
+func unarchiveOne(root *os.Root, header *tar.Header, content io.Reader) error {
+	perm := header.FileInfo().Mode().Perm()
+	switch header.Typeflag {
+	case tar.TypeDir:
+		return root.MkdirAll(header.Name, perm|0o700)
+	case tar.TypeSymlink:
+		return root.Symlink(header.Linkname, header.Name)
+	}
+	f, err := root.OpenFile(header.Name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(f, content)
+	return cmp.Or(err, f.Close())
+}
+
+// Unpack gives a repository back a commit and all that it needs, from the Ref
+// entries kept at the repository's path. It moves no ref.
+func (s Store) Unpack(ctx context.Context, repo git.Project, commit string) error {
+	whole := func() bool {
+		return repo.Command(ctx, "rev-list", "--quiet", "--objects", commit, "--not", "--all").NoTimeout().Run() == nil
+	}
+	if whole() {
+		return nil
+	}
+	entries, err := s.All()
+	// Its own pack comes first. It lacks what another ref held, which may have gone since.
+	for _, own := range []bool{true, false} {
+		for _, e := range slices.Backward(entries) {
+			if e.Kind != Ref || (e.Commit == commit) != own || !own && git.Find(e.Path).CommonDir != repo.CommonDir {
+				continue
+			}
+			if err = s.unpack(ctx, repo, e); err == nil && whole() {
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("commit %.12s cannot come back: %w", commit, cmp.Or(err, ErrGone))
+}
+
+func (s Store) unpack(ctx context.Context, repo git.Project, e Entry) error {
+	pack, err := s.Open(e.Version)
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	cmd := repo.Git(ctx, "unpack-objects", "-q")
+	cmd.Stdin = pack
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("git unpack-objects: %w: %s", err, strings.TrimSpace(string(out)))
+	}
+	return nil
+}
