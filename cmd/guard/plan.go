@@ -35,12 +35,13 @@ constraints, open steps, decisions and last verification.`,
 func newPlanNewCommand() *cobra.Command {
 	var long bool
 	cmd := &cobra.Command{
-		Use:     "new NAME",
-		Short:   "Write an empty, dated plan",
-		Long:    "Write a dated plan with Goal, Constraints, Steps, Decisions and Verification, and print its path.",
+		Use:   "new NAME",
+		Short: "Write an empty, dated plan",
+		Long: "Write a dated plan with Goal, Constraints, Steps, Decisions and Verification, and print its path.\n" +
+			"What recall finds on its name follows on standard error.",
 		Example: "  guard plan new session-api --long",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			_, project, err := here()
 			if err != nil {
 				return err
@@ -48,6 +49,7 @@ func newPlanNewCommand() *cobra.Command {
 			path, err := plan.New(project, args[0], long, time.Now())
 			if err == nil {
 				fmt.Println(path)
+				remarkWhatIsKnown(cmd.Context(), project, args[0], path)
 			}
 			return err
 		},

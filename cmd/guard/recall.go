@@ -1,12 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/git"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/notes/recall"
@@ -22,7 +26,8 @@ func newRecallCommand() *cobra.Command {
 		Short: "Find what the project's memory, plans, docs and past tasks say",
 		Long: `Rank passages from MEMORY.md, plans, the project's other Markdown files and past
 tasks, the best first. A passage need not hold every word. English words match
-their other forms, and Chinese needs no spaces.`,
+their other forms, and Chinese needs no spaces. With embed_url under [recall] in
+your policy, passages are also found by their meaning.`,
 		Example: "  guard recall why did we pin react\n  guard recall 缓存 --json",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, words []string) error {
@@ -58,11 +63,7 @@ func printPassages(passages []recall.Passage, full bool) {
 		remark("nothing holds any of these words")
 	}
 	for _, p := range passages {
-		place := fmt.Sprintf("%s:%d", p.Path, p.Line)
-		if p.Source == recall.Task {
-			place = "task " + recorder.ShortID(p.Task)
-		}
-		fmt.Printf("%s  %s\n", bold.paint(wording.Printable(place)), wording.Clip(p.Title, 60))
+		fmt.Printf("%s  %s\n", bold.paint(placeOf(p)), wording.Clip(p.Title, 60))
 		if !full {
 			fmt.Println("    " + wording.Clip(p.Excerpt, 150))
 			continue
@@ -70,5 +71,33 @@ func printPassages(passages []recall.Passage, full bool) {
 		for line := range strings.SplitSeq(p.Text, "\n") {
 			fmt.Println("    " + wording.Printable(line))
 		}
+	}
+}
+
+func placeOf(p recall.Passage) string {
+	if p.Source == recall.Task {
+		return "task " + recorder.ShortID(p.Task)
+	}
+	return wording.Printable(fmt.Sprintf("%s:%d", p.Path, p.Line))
+}
+
+// remarkWhatIsKnown lets long work start from what the project has written down. It
+// leaves standard output to the new plan's path, which scripts read.
+func remarkWhatIsKnown(ctx context.Context, project git.Project, name, planPath string) {
+	const most = 5
+	// An empty plan has no passage worth showing, but its own name would rank first.
+	result, err := recall.Search(ctx, project, name, 2*most)
+	if err != nil {
+		result.Warnings = []string{"recall: " + err.Error()}
+	}
+	for _, warning := range result.Warnings {
+		warn(warning)
+	}
+	known := slices.DeleteFunc(result.Passages, func(p recall.Passage) bool { return filepath.Base(p.Path) == filepath.Base(planPath) })
+	if len(known) > 0 {
+		remark("what is known already:")
+	}
+	for _, p := range known[:min(most, len(known))] {
+		remark(fmt.Sprintf("  %s  %s\n    %s", placeOf(p), wording.Clip(p.Title, 60), wording.Clip(p.Excerpt, 120)))
 	}
 }

@@ -62,7 +62,7 @@ func (r *reader) file() *file {
 	if n := r.root.member("version"); r.number(n, formatVersion) > formatVersion {
 		r.fail(n.at, fmt.Sprintf("the file has version %s, and this guard reads up to %d", n.text, formatVersion), "upgrade guard")
 	}
-	top := r.table(r.root, "the file", "version", "output", "rule", "allow", "builtin", "commit", "done", "role", "lint", "agent", "settings")
+	top := r.table(r.root, "the file", "version", "output", "rule", "allow", "builtin", "commit", "done", "role", "lint", "agent", "settings", "recall")
 	f := &file{document: r.document}
 	for _, n := range r.tables(top.member("rule"), "rule") {
 		f.rules, f.ruleIDs = append(f.rules, r.rule(n)), append(f.ruleIDs, n.member("id"))
@@ -80,6 +80,7 @@ func (r *reader) file() *file {
 	f.lint = r.lint(top.member("lint"))
 	f.agents = named(r, r.userOnly(top.member("agent")), "[agent.NAME]", r.agent)
 	f.settings = r.settings(r.userOnly(top.member("settings")))
+	f.settings.Embeddings = r.recall(r.userOnly(top.member("recall")))
 	return f
 }
 

@@ -122,14 +122,16 @@ func checks(p *Policy) []string {
 
 func TestSettings(t *testing.T) {
 	s := newSite(t)
-	equal(t, "defaults", s.load().Settings, Settings{true, false, 2 * time.Minute, 10 * time.Second, true, true, 30, 5e9, true, ""})
+	equal(t, "defaults", s.load().Settings,
+		Settings{true, false, 2 * time.Minute, 10 * time.Second, true, true, 30, 5e9, true, "", Embeddings{}})
 	s.write(UserFile(), `settings = { kernel = false, unattended = true, ask_timeout = "1m30s", script_timeout = 5, record_output = false, record_prompts = false, keep_days = 1_000, keep_max = "1.5 MB", keep_secrets = false, person = "me" }
 agent.mine.dialect = "claude"
 agent.mine.instructions_flag = "--system"
 agent.mine.instructions_file_flag = "--read"`)
 	settings, agents, err := LoadUser()
 	s.must(err)
-	equal(t, "settings", settings, Settings{false, true, 90 * time.Second, 5 * time.Second, false, false, 1000, 1.5e6, false, "me"})
+	equal(t, "settings", settings,
+		Settings{false, true, 90 * time.Second, 5 * time.Second, false, false, 1000, 1.5e6, false, "me", Embeddings{}})
 	equal(t, "agent", agents["mine"], Agent{"claude", "--system", "--read"})
 }
 

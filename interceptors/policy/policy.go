@@ -183,4 +183,6 @@ type Settings struct {
 	KeepSecrets bool
 	// Person names the user in exports; "" stands for git's user.name.
 	Person string
+	// Embeddings is the server for recall by meaning.
+	Embeddings Embeddings
 }

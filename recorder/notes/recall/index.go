@@ -23,10 +23,11 @@ import (
 // The index is only a cache of the project's files. A new layout takes a new
 // indexFormat, and so a new file, and needs no migration.
 const (
-	indexFormat = 2
+	indexFormat = 3
 	schema      = `
 		CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, version TEXT NOT NULL);
-		CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source, path, line, task, title, text, until);
+		CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source, path, line, task, title, text, until, digest);
+		CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);
 		CREATE INDEX IF NOT EXISTS passages_by_path ON passages (path);
 		CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, text, tokenize = 'porter unicode61');`
 )
@@ -106,7 +107,10 @@ func reindex(tx *sql.Tx, project git.Project, versions map[string]version, resul
 		}
 		result.Indexed = append(result.Indexed, path)
 	}
-	return nil
+	if !maps.Equal(indexed, versions) {
+		_, err = tx.Exec("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
+	}
+	return err
 }
 
 func indexedVersions(tx *sql.Tx) (map[string]version, error) {
@@ -129,7 +133,8 @@ func indexedVersions(tx *sql.Tx) (map[string]version, error) {
 
 func insert(tx *sql.Tx, passages []Passage) error {
 	for _, p := range passages {
-		_, err := tx.Exec("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", p.Source, p.Path, p.Line, p.Task, p.Title, p.Text, p.until)
+		_, err := tx.Exec("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+			p.Source, p.Path, p.Line, p.Task, p.Title, p.Text, p.until, p.digest())
 		if err == nil {
 			_, err = tx.Exec("INSERT INTO words (rowid, title, text) VALUES (last_insert_rowid(), ?, ?)", indexText(p.Title), indexText(p.Text))
 		}

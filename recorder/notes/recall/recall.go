@@ -1,5 +1,5 @@
 // Package recall ranks passages of a project's memory, plans, docs and past
-// tasks by how well they match some words.
+// tasks by how well they match some words and, with an embeddings server, their meaning.
 package recall
 
 import (
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guard/interceptors/git"
+	"guard/interceptors/policy"
 )
 
 // Source is the kind of place that a passage comes from.
@@ -52,7 +53,7 @@ type Result struct {
 // DefaultLimit is how many passages to give where the caller names no number.
 const DefaultLimit = 8
 
-// Search returns up to limit passages that hold any of the query's words.
+// Search returns up to limit passages that hold any of the query's words, or are close to its meaning.
 func Search(ctx context.Context, project git.Project, query string, limit int) (Result, error) {
 	terms := queryTerms(query)
 	if len(terms) == 0 {
@@ -68,6 +69,14 @@ func Search(ctx context.Context, project git.Project, query string, limit int) (
 		return Result{}, err
 	}
 	defer db.Close()
+	var near []int64
+	settings, _, err := policy.LoadUser()
+	if settings.Embeddings.URL != "" {
+		near, err = byMeaning(ctx, db, settings.Embeddings, query)
+	}
+	if err != nil {
+		result.Warnings = append(result.Warnings, err.Error())
+	}
 
 	// Tasks enter the index for this search alone, so that what guard prune has
 	// removed cannot live on here.
@@ -83,35 +92,57 @@ func Search(ctx context.Context, project git.Project, query string, limit int) (
 	if err := insert(tx, tasks); err != nil {
 		return Result{}, err
 	}
-	result.Passages, err = rank(tx, terms, limit, time.Now())
+	result.Passages, err = rank(tx, terms, near, limit, time.Now())
 	return result, err
 }
 
-// rank weighs a title thrice, what was decided above what was merely written,
-// and what no longer holds below both.
-func rank(tx *sql.Tx, terms []string, limit int, now time.Time) ([]Passage, error) {
-	rows, err := tx.Query(`
-		SELECT p.source, p.path, p.line, p.task, p.title, p.text, p.until <> '' AND p.until < ? AS lapsed
-		FROM words JOIN passages p ON p.id = words.rowid
-		WHERE words MATCH ?
-		ORDER BY bm25(words, 3, 1) * CASE WHEN lapsed THEN 0.75 WHEN p.source = 'memory' THEN 1.5 WHEN p.source = 'plan' THEN 1.25 ELSE 1 END, p.id
-		LIMIT ?`, now.Format(time.DateOnly), anyOf(terms), limit)
+// rank fuses the passages that hold the terms with those that are near in meaning.
+func rank(tx *sql.Tx, terms []string, near []int64, limit int, now time.Time) ([]Passage, error) {
+	today := now.Format(time.DateOnly)
+	matching, err := byKeywords(tx, terms, max(limit, candidates), today)
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
 	passages := []Passage{}
-	for rows.Next() {
+	for _, id := range fuse(limit, matching, near) {
 		var p Passage
-		var lapsed bool
-		if err := rows.Scan(&p.Source, &p.Path, &p.Line, &p.Task, &p.Title, &p.Text, &lapsed); err != nil {
+		err := tx.QueryRow("SELECT source, path, line, task, title, text, until FROM passages WHERE id = ?", id).
+			Scan(&p.Source, &p.Path, &p.Line, &p.Task, &p.Title, &p.Text, &p.until)
+		if errors.Is(err, sql.ErrNoRows) {
+			continue // Another search has read its file again meanwhile.
+		} else if err != nil {
 			return nil, err
 		}
-		if lapsed {
+		if p.until != "" && p.until < today {
 			p.Title = "(no longer holds) " + p.Title
 		}
 		p.Excerpt = excerpt(p.Text, terms)
 		passages = append(passages, p)
 	}
-	return passages, rows.Err()
+	return passages, nil
+}
+
+// byKeywords weighs a title thrice, what was decided above what was merely written,
+// and what no longer holds below both.
+func byKeywords(tx *sql.Tx, terms []string, limit int, today string) ([]int64, error) {
+	rows, err := tx.Query(`
+		SELECT p.id FROM words JOIN passages p ON p.id = words.rowid
+		WHERE words MATCH ?
+		ORDER BY bm25(words, 3, 1) * CASE
+			WHEN p.until <> '' AND p.until < ? THEN 0.75 WHEN p.source = 'memory' THEN 1.5 WHEN p.source = 'plan' THEN 1.25 ELSE 1
+		END, p.id
+		LIMIT ?`, anyOf(terms), today, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var ids []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, rows.Err()
 }

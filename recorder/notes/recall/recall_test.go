@@ -25,6 +25,7 @@ func shell(t *testing.T, dir, line string) {
 func project(t *testing.T) git.Project {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_DATA_HOME", "")
+	t.Setenv("XDG_CONFIG_HOME", "")
 	dir := t.TempDir()
 	shell(t, dir, `git init -q; mkdir -p docs/plans/active dist; echo dist > .gitignore
 		printf '## 2026-01-05: Retry payments twice\n\n- Why: the gateway drops requests\n\n## 2026-01-06：订单缓存放在内存里\n\n- 原因：数据库太慢\n' > MEMORY.md
@@ -92,7 +93,7 @@ func TestWhatNoLongerHoldsIsMarkedAndRanksLower(t *testing.T) {
 		1: "memory Cache orders for a day; memory (no longer holds) Cache orders",
 		2: "memory (no longer holds) Cache orders; memory (no longer holds) Cache orders for a day",
 	} {
-		passages, err := rank(tx, []string{"cache"}, 10, time.Date(2026, 2, day, 0, 0, 0, 0, time.UTC))
+		passages, err := rank(tx, []string{"cache"}, nil, 10, time.Date(2026, 2, day, 0, 0, 0, 0, time.UTC))
 		if got := titles(Result{Passages: passages}); err != nil || got != want {
 			t.Errorf("on day %d: %q, %v", day, got, err)
 		}
