@@ -77,6 +77,9 @@ func (s *supervisor) run() {
 		exit = s.monitor.Wait()
 		outcomes := s.router.Finish(exit)
 		exit.Unrecorded = !outcomes[0].Recorded
+		if exit.Status() == 0 && slices.ContainsFunc(outcomes, func(o session.Outcome) bool { return o.Unmet }) && s.target.headless() {
+			exit.Code = statusNotDone
+		}
 		s.summarise(outcomes)
 	}
 	// With nothing left to guard, all is tidied before the front returns.
@@ -154,7 +157,7 @@ func (s *supervisor) read() (config session.Config, err error) {
 	t.recognise(described)
 	config = session.Config{
 		Argv: s.Argv, Env: t.Env, Dir: t.launch.Dir, Project: git.Find(t.launch.Dir), Agent: t.agent,
-		Unattended: s.Unattended, OnScreen: isTerminal(os.Stderr), User: s.monitor,
+		Unattended: s.Unattended, OnScreen: isTerminal(os.Stderr), User: s.monitor, EchoesHooks: t.launch.EchoesHooks,
 	}
 	if config.Policy, err = policy.Load(config.Project); err != nil {
 		return config, err

@@ -144,3 +144,11 @@ func (e *StartError) Status() int {
 	}
 	return statusNotRunnable
 }
+
+// statusNotDone takes the place of a headless agent's 0 where the done gate's checks have not passed.
+const statusNotDone = 1
+
+// headless reports whether the run's status is likely to be all that a caller reads of it.
+func (t *target) headless() bool {
+	return t.launch.Headless || !isTerminal(os.Stdin) || !isTerminal(os.Stdout)
+}

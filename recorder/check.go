@@ -13,7 +13,7 @@ import (
 // checkEvidence gives the outcome of the last test or check among commands.
 func checkEvidence(commands []Ran, secrets redact.Redactor) []Evidence {
 	for _, ran := range slices.Backward(commands) {
-		if !isCheck(ran.Line) {
+		if !IsCheck(ran.Line) {
 			continue
 		}
 		line := wording.Shorten(secrets.Text(ran.Line), 200)
@@ -25,9 +25,9 @@ func checkEvidence(commands []Ran, secrets redact.Redactor) []Evidence {
 	return nil
 }
 
-// isCheck reports whether a line's status is that of a test, linter or build.
+// IsCheck reports whether a line's status is that of a test, linter or build.
 // After `npm test | tail` or `npm test || true`, it is not.
-func isCheck(line string) bool {
+func IsCheck(line string) bool {
 	line = strings.TrimRight(line, "; \n")
 	if !strings.Contains(line, "pipefail") {
 		line = line[strings.LastIndexAny(line, "|;\n")+1:]

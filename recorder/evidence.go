@@ -31,6 +31,9 @@ const (
 	CheckPassed     Fact = "check-passed"
 	CheckFailed     Fact = "check-failed"
 	Committed       Fact = "committed"
+	// DonePassed and DoneFailed are the done gate's last word.
+	DonePassed Fact = "done-passed"
+	DoneFailed Fact = "done-failed"
 	// Undone is by guard undo, and Reverted by any other means.
 	Undone   Fact = "undone"
 	Reverted Fact = "reverted"
@@ -45,8 +48,10 @@ func conclude(facts []Fact, changedFiles bool) (result Result, intervention bool
 		return slices.ContainsFunc(some, func(f Fact) bool { return slices.Contains(facts, f) })
 	}
 	switch {
-	case has(Undone, Reverted):
+	case has(Undone, Reverted, DoneFailed):
 		result = Failed
+	case has(DonePassed) && !has(TurnFailed, TurnInterrupted, Edited):
+		result = Success
 	case has(Committed) && has(CheckFailed, TurnFailed, TurnInterrupted, Edited):
 		result = Partial
 	case has(Committed):

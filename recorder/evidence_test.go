@@ -122,7 +122,7 @@ cargo clippy;npx tsc --noEmit;bash -lc 'go vet ./...';pnpm --filter web test;nod
 bash -lc 'cat test';grep -r pytest .;mkdir build;go run .`
 	for want, lines := range map[bool]string{true: checks, false: others} {
 		for line := range strings.FieldsFuncSeq(lines, func(r rune) bool { return r == ';' || r == '\n' }) {
-			equal(t, line, isCheck(line), want)
+			equal(t, line, IsCheck(line), want)
 		}
 	}
 }

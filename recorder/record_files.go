@@ -58,8 +58,8 @@ func (r *Recorder) forAudit(changes []keep.Change) []Change {
 	for _, c := range changes {
 		all = append(all, Change{
 			Path: filepath.Join(r.project.Root, c.Name), Op: opBetween(c.Before, c.After), Attributed: c.Attributed, Ignored: c.Ignored,
-			DuringCommand: c.DuringCommand,
-			Text:          func() (before, after *string) { return r.text(c.Before), r.text(c.After) },
+			DuringCommand: c.DuringCommand, CheckedOut: c.CheckedOut,
+			Text: func() (before, after *string) { return r.text(c.Before), r.text(c.After) },
 		})
 	}
 	return all

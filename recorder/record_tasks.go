@@ -106,7 +106,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	}
 	next := r.tree.Begin()
 	r.span = next
-	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, ending.Tokens, r.prose(ending.Summary, "")
+	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.plus(ending.Tokens), r.prose(ending.Summary, "")
 	worthKeeping := t.stored || ending.How != "" || r.ranWithoutHooks()
 	r.mu.Unlock()
 

@@ -63,6 +63,8 @@ type Summary struct {
 	Looks []Look
 	// Changes is what EndTask would have returned for a task still open.
 	Changes []Change
+	// Unmet is set by the session where a check of the done gate has failed, and not passed since.
+	Unmet bool
 	// Recorded is false where the store could not be written.
 	Recorded bool
 }

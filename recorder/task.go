@@ -128,6 +128,8 @@ type Change struct {
 	Attributed bool
 	// DuringCommand is set where it last changed between a BeginCommand and its EndCommand.
 	DuringCommand bool
+	// CheckedOut is set where the file only followed HEAD to an existing commit.
+	CheckedOut bool
 	// Ignored is set for a file that git ignores. Inside ignored folders only
 	// secrets are watched.
 	Ignored bool

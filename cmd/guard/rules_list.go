@@ -145,7 +145,7 @@ func regexpText(re *regexp.Regexp) string {
 	return re.String()
 }
 
-// gateRules describes the commit gate and the hook scripts as rules, under the
+// gateRules describes the two gates and the hook scripts as rules, under the
 // ids that their refusals have.
 func gateRules(p *policy.Policy) []policy.Rule {
 	var rules []policy.Rule
@@ -161,6 +161,15 @@ func gateRules(p *policy.Policy) []policy.Rule {
 		}
 		if part.Message != nil {
 			add(gate.RuleMessage, part.Origin, "a commit message must match "+part.Message.String())
+		}
+	}
+	for _, part := range p.Done.Parts {
+		what := "files"
+		if part.Changed != nil {
+			what = strings.Join(part.Changed, ", ")
+		}
+		for _, check := range part.Checks {
+			add(gate.RuleDone, part.Origin, "a task that changes "+what+" must pass: "+check)
 		}
 	}
 	for _, script := range p.Scripts {

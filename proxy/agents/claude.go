@@ -60,7 +60,7 @@ func (claude) parse(in Invocation) argv.Args {
 
 func (c claude) inspect(in Invocation) Launch {
 	args := c.parse(in)
-	launch := Launch{Dir: in.Dir}
+	launch := Launch{Dir: in.Dir, Headless: args.Has("-p --print")}
 	switch {
 	case args.Has("-h --help -v --version"), args.Runs(claudeNoAgent):
 		launch.PassThrough = true

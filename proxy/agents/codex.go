@@ -49,7 +49,7 @@ func (codex) parse(in Invocation) argv.Args {
 
 func (c codex) inspect(in Invocation) Launch {
 	args := c.parse(in)
-	launch := Launch{Dir: absolute(in.Dir, args.Last("-C --cd").Value)}
+	launch := Launch{Dir: absolute(in.Dir, args.Last("-C --cd").Value), Headless: args.Runs("exec e review")}
 	command, inner := args.Operand(0).Value, args.Operand(1).Value
 	switch {
 	case args.Has("-h --help -V --version"), args.Runs(codexNoAgent),

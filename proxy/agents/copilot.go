@@ -49,7 +49,8 @@ func (copilot) parse(in Invocation) argv.Args {
 
 func (c copilot) inspect(in Invocation) Launch {
 	args := c.parse(in)
-	launch := Launch{Dir: absolute(in.Dir, args.Last("-C").Value)}
+	launch := Launch{Dir: absolute(in.Dir, args.Last("-C").Value), Headless: args.Has("-p --prompt")}
+	launch.EchoesHooks = launch.Headless
 	switch {
 	case args.Has("-h --help -v --version"), args.Runs(copilotNoAgent):
 		launch.PassThrough = true

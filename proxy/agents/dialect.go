@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"guard/proxy/agents/internal/argv"
 )
@@ -22,6 +23,7 @@ type payload struct {
 	Source     string `json:"source"`
 	Prompt     string `json:"prompt"`
 	Summary    string `json:"last_assistant_message"`
+	Again      bool   `json:"stop_hook_active"`
 
 	AgentID         string `json:"agent_id"`
 	AgentType       string `json:"agent_type"`
@@ -117,7 +119,7 @@ func (p payload) event() Event {
 	case SessionStart:
 		e.TakesContext, e.Forgot = true, p.Source == "compact" || p.Source == "clear"
 	case Prompt:
-		e.TakesContext, e.Prompt = true, p.Prompt
+		e.TakesContext, e.Prompt, e.Continues = true, p.Prompt, strings.HasPrefix(p.Prompt, SentBackLead)
 	case BeforeTool, AfterTool, SubagentStart:
 		e.TakesContext = true
 	case Other:
@@ -130,6 +132,7 @@ func (p payload) event() Event {
 	}
 	if e.Kind == Stop || e.Kind == Interrupt {
 		e.outcome = Outcome{Summary: e.Summary, Interrupted: e.Kind == Interrupt, Failed: p.Event == "StopFailure"}
+		e.CanSendBack, e.StoppedBefore = e.Kind == Stop && !e.outcome.Failed, p.Again
 	}
 	return e
 }
@@ -169,6 +172,7 @@ type reply struct {
 	Decision string         `json:"decision,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
 	Context  string         `json:"additionalContext,omitempty"`
+	Message  string         `json:"systemMessage,omitempty"`
 	Specific *specificReply `json:"hookSpecificOutput,omitempty"`
 }
 
@@ -195,6 +199,10 @@ func (r Reply) texts(e Event) (refusal, context string) {
 
 func encodeReply(e Event, r Reply) []byte {
 	switch refusal, context := r.texts(e); {
+	case r.SendBack != "":
+		return marshal(reply{Decision: "block", Reason: r.SendBack})
+	case r.Tell != "":
+		return marshal(reply{Message: r.Tell})
 	case refusal != "":
 		return marshal(reply{Specific: &specificReply{Event: "PreToolUse", Decision: "deny", Reason: refusal}})
 	case context != "":

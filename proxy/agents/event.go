@@ -65,6 +65,9 @@ type Event struct {
 	// Continues is set on a Prompt that no person wrote, such as the notice that
 	// a subagent has ended. It starts a task only where none is open.
 	Continues bool
+	// CanSendBack is set on a Stop whose reply can make the agent go on, and
+	// StoppedBefore on an event that follows such a reply, from any hook.
+	CanSendBack, StoppedBefore bool
 	// Delegates is set before and after a tool that runs a subagent whose own
 	// events do not name it.
 	Delegates bool
@@ -103,7 +106,13 @@ type Reply struct {
 	Reason string
 	// Context is text for the model: warnings, instructions, complaints.
 	Context string
+	// SendBack answers a Stop: the agent is to go on, and this is why. It starts
+	// with [SentBackLead]. Tell is for the person, where the agent can show it.
+	SendBack, Tell string
 }
+
+// SentBackLead starts what an agent is sent back with. Some agents report that text as a new prompt.
+const SentBackLead = "guard: this task is not done yet."
 
 // Decode reads a hook's payload. With an error it still returns what it could
 // tell of the event, so that Encode can refuse in the right shape.

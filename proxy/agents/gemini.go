@@ -88,7 +88,8 @@ func (s geminiSettings) fileNames() []string {
 
 func (g gemini) inspect(in Invocation) Launch {
 	args := g.parse(in)
-	launch := Launch{Dir: in.Dir}
+	launch := Launch{Dir: in.Dir, Headless: args.Has("-p --prompt")}
+	launch.EchoesHooks = launch.Headless
 	sandbox := args.Last("-s --sandbox")
 	switch {
 	case args.Has("-h --help -v --version -l --list-extensions --list-models --list-sessions --delete-session"), args.Runs(geminiNoAgent):
@@ -254,8 +255,8 @@ func geminiStatus(output string) (status int, ended bool) {
 }
 
 func (gemini) encode(e Event, r Reply) []byte {
-	if refusal, _ := r.texts(e); refusal != "" {
-		return marshal(reply{Decision: "deny", Reason: refusal})
+	if refusal, _ := r.texts(e); refusal != "" || r.SendBack != "" {
+		return marshal(reply{Decision: "deny", Reason: refusal + r.SendBack})
 	}
 	return encodeReply(e, r)
 }

@@ -32,6 +32,10 @@ type Launch struct {
 	// Leaves is a sentence for the user where the work happens outside guard's
 	// process tree, and "" where it stays inside.
 	Leaves string
+	// Headless is set where the arguments ask for one prompt to be worked on with no screen.
+	Headless bool
+	// EchoesHooks is set for a headless agent that reports a stop hook's reason as a further prompt.
+	EchoesHooks bool
 }
 
 // Setup is what a session gives to one launch.

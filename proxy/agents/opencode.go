@@ -52,7 +52,7 @@ func (opencode) parse(in Invocation) argv.Args {
 
 func (o opencode) inspect(in Invocation) Launch {
 	args := o.parse(in)
-	launch := Launch{Dir: in.Dir}
+	launch := Launch{Dir: in.Dir, Headless: args.Runs("run")}
 	switch command := args.Operand(0).Value; {
 	case args.Has("-h --help -v --version"), args.Runs(opencodeNoAgent):
 		launch.PassThrough = true
@@ -126,6 +126,8 @@ func (opencode) decode(raw []byte) (Event, error) {
 	if e.outcome.Tokens = more.Tokens; more.Status != nil {
 		e.exited(*more.Status)
 	}
+	// It tells of a turn's end only afterwards.
+	e.CanSendBack = false
 	e.Prompt = unquoted(e.Prompt)
 	e.TakesContext = e.Kind == Prompt || e.Kind == AfterTool || e.Kind == SubagentStart
 	return e, err

@@ -133,15 +133,29 @@ func (t *Tracker) follow(log transcript) {
 func (t *Tracker) EndTask() Outcome {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.awaitFlush()
+	outcome := t.outcome
+	t.outcome, t.between = Outcome{}, true
+	return outcome
+}
+
+// CutShort reads the transcripts up to now, and reports whether the task was
+// interrupted or met an error. The task goes on being counted.
+func (t *Tracker) CutShort() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.awaitFlush()
+	return t.outcome.Interrupted || t.outcome.Failed
+}
+
+func (t *Tracker) awaitFlush() {
 	for deadline := time.Now().Add(flushWait); ; time.Sleep(10 * time.Millisecond) {
 		t.catchUpAll()
 		if t.awaited == "" || time.Now().After(deadline) {
-			break
+			t.awaited = ""
+			return
 		}
 	}
-	outcome := t.outcome
-	t.outcome, t.awaited, t.between = Outcome{}, "", true
-	return outcome
 }
 
 func (t *Tracker) catchUpAll() {

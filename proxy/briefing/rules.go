@@ -35,6 +35,7 @@ func (b *builder) rules() {
 		lines = append(lines, fmt.Sprintf("%d more, which %s shows.", len(more), b.command("rules list")))
 	}
 	lines = append(lines, describeCommit(b.Policy.Commit)...)
+	lines = append(lines, describeDone(b.Policy.Done)...)
 	if len(b.Policy.Scripts) > 0 {
 		lines = append(lines, "Scripts in .guard/hooks/ also check what you do.")
 	}
@@ -115,6 +116,18 @@ func describeCommit(commit policy.Commit) []string {
 			which += " that changes " + quoted(part.Changed)
 		}
 		lines = append(lines, which+" must "+strings.Join(needs, " and ")+".")
+	}
+	return lines
+}
+
+func describeDone(done policy.Done) []string {
+	var lines []string
+	for _, part := range done.Parts[:min(len(done.Parts), rulesShown)] {
+		what := "files"
+		if part.Changed != nil {
+			what = quoted(part.Changed)
+		}
+		lines = append(lines, "A task that changes "+what+" must pass "+quoted(part.Checks)+" before you finish.")
 	}
 	return lines
 }

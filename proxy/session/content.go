@@ -39,6 +39,7 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 	if len(event.Actions) > 0 {
 		line = event.Actions[0].Line
 	}
+	s.checkLog.returned(line)
 	written := s.task.returned(line)
 	if line != "" && !s.has.Kernel {
 		s.record.EndCommand(callID(m, event))

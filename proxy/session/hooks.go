@@ -73,6 +73,10 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 		return s.beforeTool(ctx, m, event)
 	case agents.AfterTool:
 		return agents.Reply{Context: s.afterTool(ctx, m, event)}
+	case agents.Stop:
+		if s.leads(m) {
+			return s.stop(ctx, event)
+		}
 	case agents.SubagentStop:
 		s.claims.table.Release(m.actor(event))
 	}

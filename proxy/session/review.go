@@ -10,6 +10,9 @@ import (
 // review puts what a task left changed to the audit, and records its findings.
 func (s *Session) review(changes []recorder.Change) {
 	s.pipeline.Refresh()
+	if len(changes) > 0 {
+		s.flagChecks(changes)
+	}
 	for _, finding := range s.audit.EndTask(changes) {
 		s.note(attempt{action: finding.Action}, interceptors.NewVerdict(finding.Matches...), "")
 	}

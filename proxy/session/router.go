@@ -35,6 +35,8 @@ type Router struct {
 	// opening is held while a session starts, and keeps that apart from the end.
 	opening sync.Mutex
 	open    atomic.Pointer[[]*Session]
+	// prompted is set once the launched agent has had a prompt.
+	prompted atomic.Bool
 }
 
 // NewRouter returns the router of a launch whose first session has started.

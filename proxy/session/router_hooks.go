@@ -63,6 +63,9 @@ func (r *Router) hook(ctx context.Context, memberID string, call wire.Hook) []by
 	if err != nil {
 		return agent.Encode(event, r.first.refuseUnreadable(ctx, err))
 	}
+	if event.Kind == agents.Prompt && memberID == "" && r.first.EchoesHooks && r.prompted.Swap(true) {
+		event.Continues, event.StoppedBefore = true, true
+	}
 	return agent.Encode(event, r.route(ctx, memberID, agent, event))
 }
 
@@ -118,23 +121,23 @@ func (r *Router) beforeTool(ctx context.Context, c *conversation, memberID strin
 
 // tell gives any other event to the projects that the task has visited, and then to the conversation's own.
 func (c *conversation) tell(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
-	var told string
+	var told, forPerson string
 	for _, p := range c.visitedSoFar() {
 		s := p.session.Load()
 		switch {
 		case event.Kind == agents.Prompt && !event.Continues:
-			s.endTask("")
+			s.dropTask()
 		case event.Kind != agents.SessionStart && event.Kind != agents.SubagentStart:
 			reply := s.hook(ctx, memberID, agent, event.Echo())
-			if reply.Deny {
+			if reply.Deny || reply.SendBack != "" {
 				return reply
 			}
-			told = paragraphs(told, reply.Context)
+			told, forPerson = paragraphs(told, reply.Context), paragraphs(forPerson, reply.Tell)
 		}
 	}
 	home := c.home.session.Load()
 	reply := home.hook(ctx, memberID, agent, event)
-	reply.Context = paragraphs(reply.Context, told)
+	reply.Context, reply.Tell = paragraphs(reply.Context, told), paragraphs(reply.Tell, forPerson)
 	c.follow(agent, event, home.task.isOpen())
 	return reply
 }

@@ -52,7 +52,9 @@ type Config struct {
 	Unattended bool
 	// OnScreen is set where the agent's stderr is the user's terminal.
 	OnScreen bool
-	User     User
+	// EchoesHooks is set where every prompt but the first is a stop hook's, and no person's.
+	EchoesHooks bool
+	User        User
 }
 
 // Protection is what a launch has turned out to have.
@@ -77,6 +79,8 @@ type Session struct {
 	lineage   lineage
 	claims    claimant
 	checks    checkStarter
+	checkLog  checkLog
+	done      doneGate
 	tracker   agents.Tracker
 	members   members
 	task      task
@@ -99,7 +103,7 @@ func assemble(config Config, has Protection, allowed func() []string) (_ *Sessio
 	s := &Session{Config: config, has: has, lineage: lineage{config.Live.Agent, config.Agent}}
 	s.checks.root, s.checks.judge = s.Project.Root, checkJudge{s}
 	s.approvals = approval.New(approval.Config{Now: time.Now, Allowed: allowed, Related: relatedRules(s.Policy)})
-	programs := pipeline.Programs{Dir: s.Live.Dir, Lifted: s.approvals.Lifted}
+	programs := pipeline.Programs{Dir: s.Live.Dir, Lifted: s.approvals.Lifted, Watcher: checkWatcher{s}}
 	if has.Kernel {
 		programs.Start = s.checks.start
 	}
@@ -156,10 +160,11 @@ func (s *Session) SnapshotReady() <-chan struct{} { return s.record.SnapshotRead
 func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	s.finished.Store(true)
 	s.claims.ended.Store(true)
-	s.endTask("")
+	unmet := s.stopAtExit(exit)
 	s.checkCommits()
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
 	s.review(summary.Changes)
+	summary.Looks, summary.Unmet = s.record.Looks(), unmet
 	s.claims.table.ReleaseAll()
 	if report := s.audit.Report(); report != "" {
 		s.warn(report + "\nhint: guard show " + recorder.ShortID(s.Live.ID) + " has the details")
@@ -174,6 +179,7 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 
 // Close ends the session, once nothing that it guards is running.
 func (s *Session) Close() {
+	s.pipeline.Close()
 	s.claims.table.ReleaseAll()
 	s.claims.table.Sweep()
 	s.record.Close()

@@ -128,6 +128,8 @@ func (f *front) receive(m message) {
 	case notice:
 		f.notice(m.Text)
 		f.link.send(message{Kind: reply, ID: m.ID})
+	case status:
+		f.status(m.Text)
 	case ask:
 		f.enqueue(m)
 	case withdraw:
@@ -184,6 +186,7 @@ func (f *front) finish(m message) {
 			quiet = quietSpell
 		}
 		f.out.drain(quiet)
+		f.out.setTitle("")
 		// An agent that was killed had no chance to tidy up.
 		if m.Exit.Status() != 0 && f.user.foreground() {
 			f.user.write([]byte(f.out.screen.Undo()))

@@ -38,6 +38,7 @@ const (
 	notice
 	ask
 	withdraw
+	status
 
 	// From the front.
 	reply

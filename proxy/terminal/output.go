@@ -36,6 +36,7 @@ type output struct {
 	buffer []byte
 
 	screen escape.Screen
+	title  title
 	// relayed counts reads, so that others can tell whether the agent has drawn.
 	relayed atomic.Uint64
 	// holding keeps output in held, while a question has the screen.
@@ -156,6 +157,7 @@ func (o *output) show(data []byte) {
 	if o.screen.Follow(data); o.screen.Modes != before {
 		o.events.link.send(message{Kind: screenChanged, Text: o.screen.Undo()})
 	}
+	o.keepTitle(data)
 }
 
 // drain passes on what is queued, and what follows it within quiet. A server

@@ -172,7 +172,7 @@ type Finding struct {
 func (a *Audit) EndTask(changes []recorder.Change) []Finding {
 	var findings []Finding
 	for _, change := range changes {
-		if !a.mayBeAgents(change) || change.Op == interceptors.Delete && a.removalJudged(change.Path) {
+		if !a.MayBeAgents(change) || change.Op == interceptors.Delete && a.removalJudged(change.Path) {
 			continue
 		}
 		if finding := a.judge(change); len(finding.Matches) > 0 {
@@ -187,7 +187,8 @@ func (a *Audit) EndTask(changes []recorder.Change) []Finding {
 
 // mayBeAgents reports whether the agent could have made a change. People and
 // other sessions work in the same tree.
-func (a *Audit) mayBeAgents(change recorder.Change) bool {
+// MayBeAgents reports whether a change could be this session's doing.
+func (a *Audit) MayBeAgents(change recorder.Change) bool {
 	switch {
 	case change.Attributed:
 		return true

@@ -13,6 +13,20 @@ CREATE INDEX tasks_by_conversation ON tasks (conversation, started) WHERE conver
 
 -- Checks and what a reviewer must see
 
+CREATE TABLE checks (
+    task       TEXT NOT NULL,
+    -- 'done', 'commit' or 'push' for a gate, and 'agent' for the agent's own command.
+    run_by     TEXT NOT NULL,
+    line       TEXT NOT NULL,
+    -- -1 where it did not end by itself.
+    status     INTEGER NOT NULL,
+    ended      INTEGER,
+    took_ms    INTEGER NOT NULL,
+    -- It had passed on the same tree, and did not run again.
+    remembered INTEGER NOT NULL
+) STRICT;
+CREATE INDEX checks_by_task ON checks (task);
+
 CREATE TABLE looks (
     task    TEXT NOT NULL,
     kind    TEXT NOT NULL,

@@ -1,0 +1,81 @@
+package recorder
+
+import (
+	"database/sql"
+	"time"
+
+	"guard/interceptors/wording"
+)
+
+// CheckRun is one run of a test, linter or other check in a task.
+type CheckRun struct {
+	// By is "done", "commit" or "push" for a gate of guard's, and [ByAgent] for the agent's own command.
+	By   string `json:"by"`
+	Line string `json:"line"`
+	// Status is the exit status, and -1 where the check did not end by itself.
+	Status int `json:"status"`
+	// End is zero where only the agent's log tells of the run. TookMS is 0 where it is not known.
+	End    time.Time `json:"end,omitzero"`
+	TookMS int64     `json:"took_ms,omitempty"`
+	// Remembered is set where it had passed on the same tree, and did not run again.
+	Remembered bool `json:"remembered,omitempty"`
+}
+
+// ByAgent marks a check that the agent ran itself.
+const ByAgent = "agent"
+
+// Checked adds a run of a check to the latest task.
+func (r *Recorder) Checked(run CheckRun) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.task.stored {
+		r.saveTask(r.task)
+	}
+	id, line := r.task.ID, wording.Shorten(r.secrets.Text(run.Line), maxLookText)
+	var end int64
+	if !run.End.IsZero() {
+		end = run.End.UnixMilli()
+	}
+	r.writer.add(func(tx *sql.Tx) error {
+		return exec(tx, `INSERT INTO checks (task, run_by, line, status, ended, took_ms, remembered) VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?)`,
+			id, run.By, line, run.Status, end, run.TookMS, run.Remembered)
+	})
+}
+
+// Checks returns a task's runs of checks, in the order that they ended. Those of unknown time come first.
+func (s *Store) Checks(task string) ([]CheckRun, error) {
+	return Collect(read(s, func(rows *sql.Rows) (c CheckRun, err error) {
+		err = rows.Scan(&c.By, &c.Line, &c.Status, moment{&c.End}, &c.TookMS, &c.Remembered)
+		return c, err
+	}, `SELECT run_by, line, status, ended, took_ms, remembered FROM checks WHERE task = ? ORDER BY ended, rowid`, task))
+}
+
+// DoneGate gives the latest task the done gate's last word, [DonePassed] or [DoneFailed], in place of any earlier one.
+func (r *Recorder) DoneGate(fact Fact, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	id := r.task.ID
+	r.writer.add(func(tx *sql.Tx) error {
+		return exec(tx, `DELETE FROM evidence WHERE task = ? AND fact IN (?, ?)`, id, DonePassed, DoneFailed)
+	})
+	r.note(r.task, Evidence{Fact: fact, Text: wording.Shorten(r.secrets.Text(text), maxLookText)})
+}
+
+// ResumeTask opens the latest task again: the agent stopped, and a hook of the user's sent it back.
+func (r *Recorder) ResumeTask() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.task.End, r.task.how = time.Time{}, ""
+	r.saveTask(r.task)
+}
+
+// Looks returns what a reviewer must see of the session so far.
+func (r *Recorder) Looks() []Look {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.looks.all()
+}
+
+func (t Tokens) plus(more Tokens) Tokens {
+	return Tokens{Input: t.Input + more.Input, Output: t.Output + more.Output, Cached: t.Cached + more.Cached}
+}
