@@ -107,6 +107,10 @@ type Match struct {
 	Loses []string `json:"loses,omitempty"`
 	// Detail is further text for the agent, such as a failed check's output.
 	Detail string `json:"detail,omitempty"`
+	// Answer is set where it passed with no question, though another match of its action may have had one.
+	Answer string `json:"answer,omitempty"`
+	// Reply is the reason that a person gave with their no.
+	Reply string `json:"reply,omitempty"`
 	// Retry is set where the deed itself is welcome, once its fault is put right.
 	Retry bool `json:"-"`
 }

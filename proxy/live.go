@@ -24,6 +24,8 @@ type LiveSession struct {
 	// Allowed lists the rules that guard allow has lifted.
 	Allowed []string `json:"allowed"`
 	Claims  []Claim  `json:"claims"`
+	// Question is set while one waits for the person's answer.
+	Question *live.Question `json:"question,omitempty"`
 
 	folder *live.Session
 }
@@ -47,6 +49,7 @@ func LiveSessions() []LiveSession {
 		s := LiveSession{
 			ID: folder.ID, Agent: folder.Agent, Project: folder.Project, Root: folder.Root, Role: folder.Role,
 			Start: folder.Start, Lingering: folder.Lingering(), Allowed: folder.Allowed(), Claims: []Claim{}, folder: folder,
+			Question: folder.Awaited(),
 		}
 		for _, claim := range held {
 			if claim.Session == s.ID {

@@ -70,19 +70,25 @@ type Answer string
 
 // The answers.
 const (
-	// Once, Always and No are a person's y, a and n.
-	Once   Answer = "once"
-	Always Answer = "always"
-	No     Answer = "no"
-	// Granted: an earlier Always, or guard allow, covered it.
+	// Once, Always, InProject and No are a person's y, a, p and n.
+	Once      Answer = "once"
+	Always    Answer = "always"
+	InProject Answer = "project"
+	No        Answer = "no"
+	// Granted: an earlier answer, or guard allow, covered it.
 	Granted Answer = "granted"
+	// Requested: the person's own prompt asked for it.
+	Requested Answer = "requested"
 	// TimedOut and Unattended are refusals that no person made.
 	TimedOut   Answer = "timed out"
 	Unattended Answer = "unattended"
 )
 
 // Approves reports whether the action went ahead.
-func (a Answer) Approves() bool { return a == Once || a == Always || a == Granted }
+func (a Answer) Approves() bool { return a != No && a.Given() || a == Granted || a == Requested }
+
+// Given reports whether a person saw the question, and answered it.
+func (a Answer) Given() bool { return a == Once || a == Always || a == InProject || a == No }
 
 // Hit is one rule met by one event.
 type Hit struct {
@@ -95,4 +101,6 @@ type Hit struct {
 	Answer      Answer                   `json:"answer,omitempty"`
 	Interceptor interceptors.Interceptor `json:"interceptor,omitempty"`
 	Time        time.Time                `json:"time,omitzero"`
+	// Targets holds the paths that the rule protected. Exports leave them out.
+	Targets []string `json:"-"`
 }

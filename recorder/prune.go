@@ -92,7 +92,7 @@ func deleteSession(tx execer, id string) error {
 	// The ids of a session's tasks sort between these two.
 	const ofItsTasks = ` WHERE task > ?1 || '.' AND task < ?1 || '/'`
 	return execEach(tx, id, `DELETE FROM events`+ofItsTasks, `DELETE FROM files`+ofItsTasks, `DELETE FROM evidence`+ofItsTasks,
-		`DELETE FROM looks`+ofItsTasks, `DELETE FROM checks`+ofItsTasks,
+		`DELETE FROM looks`+ofItsTasks, `DELETE FROM checks`+ofItsTasks, `DELETE FROM requests`+ofItsTasks,
 		`DELETE FROM tasks WHERE session = ? AND imported = ''`, `DELETE FROM sessions WHERE id = ?`)
 }
 

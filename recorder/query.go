@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"database/sql"
 	"iter"
 	"slices"
@@ -155,10 +156,10 @@ func (e Event) Hits() []Hit {
 		}
 		hit := Hit{
 			Rule: m.Rule, Decision: m.Decision, Subject: m.Subject, Why: m.Why, Instead: m.Instead, Source: m.Source,
-			Interceptor: e.Interceptor, Time: e.Time,
+			Interceptor: e.Interceptor, Time: e.Time, Targets: m.Targets,
 		}
 		if m.Decision.Stops() {
-			hit.Answer = e.Answer
+			hit.Answer = cmp.Or(Answer(m.Answer), e.Answer)
 		}
 		hits = append(hits, hit)
 	}

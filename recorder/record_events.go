@@ -84,7 +84,11 @@ func (r *Recorder) queueEvent(e Event) {
 		r.refusals++
 	}
 	if e.Answer == No && len(e.Matches) > 0 {
-		r.note(t, Evidence{Fact: Declined, Text: "a person said no to " + wording.Shorten(secrets.Text(e.Matches[0].Subject), 200)})
+		text := "a person said no to " + wording.Shorten(secrets.Text(e.Matches[0].Subject), 200)
+		if reply := e.Matches[0].Reply; reply != "" {
+			text += ": " + wording.Shorten(secrets.Text(reply), 200)
+		}
+		r.note(t, Evidence{Fact: Declined, Text: text})
 	}
 }
 
@@ -196,6 +200,7 @@ func (e Event) forStoring(secrets redact.Redactor) Event {
 	for i := range e.Matches {
 		m := &e.Matches[i]
 		m.Subject, m.Why, m.Instead, m.Detail = text(m.Subject), text(m.Why), text(m.Instead), text(m.Detail)
+		m.Reply = text(m.Reply)
 		m.Targets, m.Loses = clipArgs(m.Targets, maxText), clipArgs(secrets.Args(m.Loses), maxText)
 	}
 	for p := e.caller; p != nil && len(e.Under) < 8; p = p.Parent {

@@ -18,20 +18,49 @@ func init() { register(groupRules, newAllowCommand) }
 
 func newAllowCommand() *cobra.Command {
 	var id string
+	var forget bool
 	cmd := &cobra.Command{
 		Use:   "allow RULE",
-		Short: "Lift one rule for a running session",
+		Short: "Lift one rule for a running session, or forget what p allowed",
 		Long: `Lifts a rule, even one that denies, until the session ends. Run it from another
 terminal. It answers an open question about that rule; after a refusal, tell the
 agent to try again. Where several sessions are running in the project, name one
-with --session.`,
-		Example: "  guard allow git-force-push",
+with --session.
+
+With --forget, drops all that the answer p has allowed under that rule in this
+project. guard rules list shows these answers.`,
+		Example: "  guard allow git-force-push\n  guard allow --forget ci-workflow",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: personOnly,
-		RunE:    func(_ *cobra.Command, args []string) error { return allow(args[0], id) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			if forget {
+				return forgetAnswers(args[0])
+			}
+			return allow(args[0], id)
+		},
 	}
 	cmd.Flags().StringVar(&id, "session", "", "the session's `ID`, or the start of it")
+	cmd.Flags().BoolVar(&forget, "forget", false, "drop what the answer p has allowed under the rule")
+	cmd.MarkFlagsMutuallyExclusive("session", "forget")
 	return cmd
+}
+
+func forgetAnswers(rule string) error {
+	_, project, err := here()
+	if err != nil {
+		return err
+	}
+	dropped, err := policy.Forget(project, rule)
+	if err != nil {
+		return err
+	}
+	if len(dropped) == 0 {
+		return withHint(fmt.Errorf("no answer is remembered for %q in this project", rule), "guard rules list shows those that are")
+	}
+	for _, answer := range dropped {
+		fmt.Println(wording.Printable(rule + " asks again about " + answer.String()))
+	}
+	return nil
 }
 
 func allow(rule, id string) error {

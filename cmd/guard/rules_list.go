@@ -40,6 +40,11 @@ and has not been trusted with is named on stderr. --json gives each rule whole.`
 			}
 			warnOfPolicy(p)
 			rules := slices.DeleteFunc(listRules(p), func(r listedRule) bool { return !layers.cover(r.Layer) })
+			for _, answer := range policy.RememberedIn(project) {
+				if at := slices.IndexFunc(rules, func(r listedRule) bool { return r.ID == answer.Rule }); at >= 0 {
+					rules[at].Remembered = append(rules[at].Remembered, answer)
+				}
+			}
 			if asJSON {
 				return printJSON(list(rules))
 			}
@@ -91,6 +96,8 @@ type listedRule struct {
 	Stops       []string          `json:"stops"`
 	Passes      []string          `json:"passes"`
 	Allow       []listedException `json:"allow"`
+	// Remembered holds what this user has allowed by answering p.
+	Remembered []policy.Remembered `json:"remembered,omitempty"`
 }
 
 type listedException struct {
@@ -227,6 +234,9 @@ func (r listedRule) notes() []string {
 	}
 	for _, e := range r.Allow {
 		notes = append(notes, fmt.Sprintf("allowed by %s: %s", e.From, strings.Join(slices.Concat(e.Command, e.Path), ", ")))
+	}
+	for _, answer := range r.Remembered {
+		notes = append(notes, "always allowed here by your answer: "+answer.String())
 	}
 	return notes
 }

@@ -42,6 +42,7 @@ func Load(project git.Project) (*Policy, error) {
 	}
 	review := s.review(project)
 	p := s.merge(review.inForce)
+	p.Output = append(p.Output, rememberedOutput(project)...)
 	for _, item := range review.New {
 		p.Untrusted = append(p.Untrusted, item.Summary)
 	}

@@ -2,61 +2,44 @@ package session
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"guard/interceptors"
-	"guard/interceptors/shell"
-	"guard/interceptors/wording"
-	"guard/proxy/agents"
+	"guard/interceptors/policy"
+	"guard/proxy/session/live"
 	"guard/proxy/terminal"
 	"guard/recorder"
+	"guard/recorder/redact"
 )
 
-func (s *Session) ask(ctx context.Context, action interceptors.Action, asked []interceptors.Match) recorder.Answer {
+// ask puts one question to the person, and returns their reason with a no.
+func (s *Session) ask(ctx context.Context, at attempt, asked []interceptors.Match) (_ recorder.Answer, reason string) {
 	if s.Unattended {
-		return recorder.Unattended
+		return recorder.Unattended, ""
 	}
-	began := time.Now()
-	answer := s.User.Ask(ctx, s.question(action, asked)).Answer
+	offer := s.approvals.Offer(at.action, at.verdict, asked)
+	q, began := s.question(at, asked, offer), time.Now()
+	done := s.Live.Await(live.Question{Rule: q.Rule, Subject: redact.New(s.Env).Text(asked[0].Deed()), Since: began})
+	reply := s.User.Ask(ctx, q)
+	done()
 	s.record.Waited(time.Since(began))
 	// The person may have changed the tree meanwhile.
 	s.pipeline.Refresh()
-	switch answer {
+	switch reply.Answer {
 	case terminal.Yes:
-		return recorder.Once
+		return recorder.Once, ""
 	case terminal.Always:
-		return recorder.Always
+		return recorder.Always, ""
+	case terminal.Project:
+		if err := policy.Remember(s.Project, offer); err != nil {
+			s.warn("your p counted as a y: " + err.Error())
+			return recorder.Once, ""
+		}
+		return recorder.InProject, ""
 	case terminal.No:
-		return recorder.No
+		return recorder.No, reply.Reason
 	case terminal.Nobody:
-		return recorder.Unattended
+		return recorder.Unattended, ""
 	}
-	return recorder.TimedOut
-}
-
-// longestQuestion keeps an answer ahead of the agent's own time-out, after
-// which it would run the command.
-const longestQuestion = agents.HookTimeout / 2
-
-// longestCaller clips a command that is only named, not asked about.
-const longestCaller = 200
-
-func (s *Session) question(action interceptors.Action, asked []interceptors.Match) terminal.Question {
-	var rules, whys, subjects, loses []string
-	for _, match := range asked {
-		rules, whys = appendNew(rules, match.Rule), appendNew(whys, match.Why)
-		subjects, loses = appendNew(subjects, match.Subject), appendNew(loses, match.Loses...)
-	}
-	q := terminal.Question{
-		Agent: s.Live.Agent, Verb: string(action.Op), Subject: strings.Join(subjects, ", "),
-		Rule: strings.Join(rules, ", "), Why: strings.Join(whys, "; "), Loses: loses,
-		Timeout: min(s.Policy.Settings.AskTimeout, longestQuestion),
-	}
-	if action.Op == interceptors.Run {
-		q.Subject = commandLine(action)
-	} else if action.Caller != nil && !s.lineage.isAgent(action.Caller) {
-		q.Subject += "\nby " + wording.Clip(shell.Join(action.Caller.Argv), longestCaller)
-	}
-	return q
+	return recorder.TimedOut, ""
 }

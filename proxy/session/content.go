@@ -11,6 +11,8 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
+	"guard/proxy/session/approval"
+	"guard/recorder"
 )
 
 // largestText is the size above which a file's content is not judged.
@@ -94,14 +96,15 @@ func happened(path string, before, after *string) interceptors.Action {
 // contentMatches returns the rules that the new text meets, as opposed to those
 // that any write to the file would.
 func (s *Session) contentMatches(action interceptors.Action) []interceptors.Match {
-	matches := s.pipeline.Judge(action).Matches
+	v := s.pipeline.Judge(action)
+	matches := slices.Clone(v.Matches)
 	if len(matches) == 0 {
 		return nil
 	}
 	action.Content = nil
 	regardless := s.pipeline.Judge(action).Matches
 	return slices.DeleteFunc(matches, func(match interceptors.Match) bool {
-		return s.approvals.Lifted(match.Rule) ||
+		return s.approvals.Lifted(match.Rule) || s.approvals.Covered(approval.Scope{}, action, v, match) == recorder.Granted ||
 			slices.ContainsFunc(regardless, func(m interceptors.Match) bool { return m.Rule == match.Rule })
 	})
 }

@@ -16,6 +16,8 @@ type attempt struct {
 	// action is the first offending one, where a tool call holds several.
 	action  interceptors.Action
 	verdict interceptors.Verdict
+	// edits holds all the actions of a tool call.
+	edits []interceptors.Action
 	// subagent is set where hooks tell who acts.
 	subagent string
 	// scope is where an approval of it holds, and finds earlier ones.
@@ -37,22 +39,48 @@ func (s *Session) decide(ctx context.Context, at attempt) ruling {
 		s.note(at, at.verdict, "")
 		return ruling{}
 	}
-	ask := func(ctx context.Context, asked []interceptors.Match) recorder.Answer {
-		return s.ask(ctx, at.action, asked)
+	var reply string
+	ask := func(ctx context.Context, asked []interceptors.Match) (answer recorder.Answer) {
+		answer, reply = s.ask(ctx, at, asked)
+		return answer
 	}
-	out := s.approvals.Decide(ctx, at.scope, at.action, at.verdict.Matches, ask)
+	at.scope.Command = s.lineage.command(at.action.Caller)
+	out := s.approvals.Decide(ctx, at.scope, at.action, at.verdict, ask)
 	if out.Retry {
 		return ruling{refused: true}
 	}
 	if out.Refused {
+		out.Open.Matches[0].Reply = reply
 		s.note(at, out.Open, out.Answer)
 		return ruling{refused: true, message: reason(out.Open, out.Answer, s.Live.ID != "")}
 	}
 	if passed := out.Open.With(out.Lifted...); len(passed.Matches) > 0 {
 		s.note(at, passed, out.Answer)
 	}
+	s.listRequested(out.Lifted)
 	s.audit.Approved(at.verdict.Matches)
 	return ruling{message: approval.Only(policy.Warn, out.Open).Reason()}
+}
+
+// judgePast judges a change that nothing could stop, and leaves out what would have passed anyway.
+func (s *Session) judgePast(action interceptors.Action) interceptors.Verdict {
+	v := s.pipeline.Judge(action)
+	var open, requested []interceptors.Match
+	for _, match := range v.Matches {
+		switch answer := s.approvals.Covered(approval.Scope{}, action, v, match); answer {
+		case "":
+			open = append(open, match)
+		case recorder.Requested:
+			match.Answer = string(answer)
+			requested = append(requested, match)
+		}
+	}
+	if requested = s.audit.Untold(action.Path, requested); len(requested) > 0 {
+		s.note(attempt{action: action}, interceptors.NewVerdict(requested...), recorder.Requested)
+		s.listRequested(requested)
+	}
+	v.Matches = nil
+	return v.With(open...)
 }
 
 // relatedRules reports whether two rules are of one built-in family, as a database
@@ -103,6 +131,9 @@ func reason(open interceptors.Verdict, answer recorder.Answer, liftable bool) st
 	}
 	switch answer {
 	case recorder.No:
+		if reply := open.Matches[0].Reply; reply != "" {
+			return reason + "\nThe user was asked, and said no. Their reason, in their own words: " + reply
+		}
 		return reason + "\nThe user was asked, and said no."
 	case recorder.TimedOut:
 		return reason + "\nThe user was asked, and did not answer." + allow

@@ -22,6 +22,7 @@ func (s *Session) hook(ctx context.Context, memberID string, agent *agents.Agent
 	m := s.hookCaller(s.members.get(memberID), agent, event.Dir)
 	s.noteUnknown(event.Unknown)
 	s.trackTask(m, event)
+	s.hear(m, event)
 
 	m.delegate(event)
 	reader := m.reader(event)
@@ -102,6 +103,7 @@ func callID(m *member, event agents.Event) string {
 func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event) agents.Reply {
 	s.pipeline.Refresh()
 	at := attempt{subagent: m.actor(event), scope: approval.Scope{Call: callID(m, event)}, verdict: interceptors.NewVerdict()}
+	at.edits = event.Actions
 	verdicts := make([]interceptors.Verdict, len(event.Actions))
 	for i, action := range event.Actions {
 		action = withinProject(ctx, action)
@@ -157,6 +159,8 @@ func (s *Session) proceed(ctx context.Context, action interceptors.Action, v int
 // merge makes one verdict of a patch's several files, with one match a rule.
 func merge(whole, part interceptors.Verdict) interceptors.Verdict {
 	whole.Commits = append(whole.Commits, part.Commits...)
+	whole.Writes = append(whole.Writes, part.Writes...)
+	whole.Stakes, whole.GitStakes = append(whole.Stakes, part.Stakes...), append(whole.GitStakes, part.GitStakes...)
 	earlier := len(whole.Matches)
 	for _, match := range part.Matches {
 		i := slices.IndexFunc(whole.Matches[:earlier], func(m interceptors.Match) bool {

@@ -43,6 +43,14 @@ func (l lineage) isAgent(p *interceptors.Process) bool {
 	return true
 }
 
+// command returns the outermost program, from p up, that is not the agent's own. It is nil where p is.
+func (l lineage) command(p *interceptors.Process) (outermost *interceptors.Process) {
+	for ; !l.isAgent(p); p = p.Parent {
+		outermost = p
+	}
+	return outermost
+}
+
 func (l lineage) partOfAgent(path string, argv []string) bool {
 	// This runs on the kernel interceptor's loop, so the name spares most programs a look at the disk.
 	name := process.Name(argv)

@@ -87,6 +87,7 @@ type Session struct {
 	shells    shellTokens
 	receipt   receipt
 	changeLog changeLog
+	requests  requests
 
 	// unknown holds what hooks have sent that guard does not know, each noted once.
 	unknown sync.Map
@@ -102,7 +103,10 @@ type Session struct {
 func assemble(config Config, has Protection, allowed func() []string) (_ *Session, err error) {
 	s := &Session{Config: config, has: has, lineage: lineage{config.Live.Agent, config.Agent}}
 	s.checks.root, s.checks.judge = s.Project.Root, checkJudge{s}
-	s.approvals = approval.New(approval.Config{Now: time.Now, Allowed: allowed, Related: relatedRules(s.Policy)})
+	s.approvals = approval.New(approval.Config{
+		Now: time.Now, Allowed: allowed, Related: relatedRules(s.Policy), Policy: s.Policy, Root: s.Project.Root,
+		Remembered: func() []policy.Remembered { return policy.RememberedIn(s.Project) }, Requested: s.requested, HasCopy: s.hasCopy,
+	})
 	programs := pipeline.Programs{Dir: s.Live.Dir, Lifted: s.approvals.Lifted, Watcher: checkWatcher{s}}
 	if has.Kernel {
 		programs.Start = s.checks.start
@@ -116,7 +120,7 @@ func assemble(config Config, has Protection, allowed func() []string) (_ *Sessio
 	}
 	s.members.add(&member{agent: s.Agent, briefing: s.Briefing}).briefByHook.Store(has.BriefByHook)
 	s.audit = audit.New(audit.Config{
-		Root: s.Project.Root, Kernel: has.Kernel, Judge: s.pipeline.Judge, Dirty: s.pipeline.Dirty,
+		Root: s.Project.Root, Kernel: has.Kernel, Judge: s.judgePast, Dirty: s.pipeline.Dirty,
 		Lifted: s.approvals.Lifted, HeldByOther: s.claims.heldByOther, HookFired: s.hookFired.Load,
 	})
 	return s, nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
@@ -68,10 +69,10 @@ func (p *projectTasks) exceptions(f *firing, rule *policy.Rule, subjects []Repea
 			continue
 		}
 		if deed.IsPath(rule, text) {
-			if glob := escapeGlob(text); p.allows(f.ID, func(e policy.Exception) bool { return slices.Contains(e.Path, glob) }) {
+			if exact := glob.Escape(text); p.allows(f.ID, func(e policy.Exception) bool { return slices.Contains(e.Path, exact) }) {
 				covered = true
 			} else {
-				files.paths = append(files.paths, glob)
+				files.paths = append(files.paths, exact)
 			}
 			continue
 		}
@@ -138,7 +139,7 @@ func (p *projectTasks) targets(f *firing, subject string) []string {
 			if !inside || rel == "" || rel == "." || wording.Printable(rel) != rel {
 				return nil
 			}
-			globs = append(globs, escapeGlob(rel)+"/**")
+			globs = append(globs, glob.Escape(rel)+"/**")
 		}
 	}
 	slices.Sort(globs)
@@ -154,10 +155,6 @@ func targetsIn(events []recorder.Event, rule, subject string) (targets []string)
 		}
 	}
 	return targets
-}
-
-func escapeGlob(path string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
 }
 
 func (e exception) toml(rule string) string {

@@ -284,3 +284,8 @@ func (s Set) Fixed(root string) []string {
 	}
 	return fixed
 }
+
+// Escape returns the glob that stands for exactly this path.
+func Escape(path string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
+}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/policy"
 	"guard/proxy/session/process"
 )
 
@@ -29,6 +30,8 @@ type Scope struct {
 	Call string
 	// Shells are the tokens of the shells that it runs in, its own last, for the shell interceptor.
 	Shells []string
+	// Command is the outermost program of the agent's command that acts, for the kernel interceptor.
+	Command *interceptors.Process
 }
 
 // approval lets the rest of one deed pass at every interceptor: the exec after
@@ -55,6 +58,14 @@ type Config struct {
 	Allowed func() []string
 	// Related reports whether a yes under one rule also answers another.
 	Related func(a, b string) bool
+	Policy  *policy.Policy
+	// Root is the project's, and Remembered lists what a p has allowed in it.
+	Root       string
+	Remembered func() []policy.Remembered
+	// Requested reports whether the person's prompts asked for what a match is about.
+	Requested func(interceptors.Verdict, interceptors.Match) bool
+	// HasCopy reports whether guard will have a copy of all that an action destroys.
+	HasCopy func(interceptors.Verdict) bool
 }
 
 // Approvals holds a session's answers. It is safe for concurrent use.
@@ -63,9 +74,8 @@ type Approvals struct {
 	refusals Refusals
 	// asking is held for the length of a question, so that what waits behind
 	// it can be settled by its answer.
-	asking sync.Mutex
-	// always holds the rules that the user answered with "a".
-	always sync.Map
+	asking   sync.Mutex
+	standing *standing
 
 	mu   sync.Mutex
 	list []*approval
@@ -76,7 +86,7 @@ type Approvals struct {
 
 // New returns the approvals of a session in which nothing has been asked yet.
 func New(config Config) *Approvals {
-	return &Approvals{config: config, refusals: Refusals{Now: config.Now}}
+	return &Approvals{config: config, refusals: Refusals{Now: config.Now}, standing: newStanding()}
 }
 
 func (as *Approvals) add(in Scope, action interceptors.Action, matches []interceptors.Match) {
@@ -143,6 +153,9 @@ func (as *Approvals) EndCall(call string) {
 
 // EndTask ends every approval but those of commands that have started.
 func (as *Approvals) EndTask() {
+	as.standing.mu.Lock()
+	clear(as.standing.commands)
+	as.standing.mu.Unlock()
 	as.update(func(a *approval) {
 		a.call, a.line = "", ""
 		if a.awaitsProcess() {

@@ -20,6 +20,8 @@ type sighting struct {
 	match  interceptors.Match
 }
 
+func (s sighting) verdict() interceptors.Verdict { return interceptors.NewVerdict(s.match) }
+
 func (s sighting) under(rule string, decision policy.Decision) sighting {
 	s.match.Rule, s.match.Decision = rule, decision
 	return s
@@ -61,6 +63,8 @@ type bench struct {
 	now     time.Time
 	allowed atomic.Value
 	asked   atomic.Int32
+	stored  []policy.Remembered
+	noCopy  bool
 }
 
 func newBench() *bench {
@@ -69,7 +73,10 @@ func newBench() *bench {
 	b.Approvals = New(Config{
 		Now:     func() time.Time { return b.now },
 		Allowed: func() []string { return strings.Fields(b.allowed.Load().(string)) },
-		Related: func(a, b string) bool { return strings.HasPrefix(a, "db-") && strings.HasPrefix(b, "db-") },
+		Policy:  &policy.Policy{}, Root: "/p", Remembered: func() []policy.Remembered { return b.stored },
+		Requested: func(interceptors.Verdict, interceptors.Match) bool { return false },
+		HasCopy:   func(interceptors.Verdict) bool { return !b.noCopy },
+		Related:   func(a, b string) bool { return strings.HasPrefix(a, "db-") && strings.HasPrefix(b, "db-") },
 	})
 	return b
 }
@@ -79,7 +86,7 @@ func (b *bench) decide(s sighting, answer func(context.Context) recorder.Answer)
 		b.asked.Add(1)
 		return answer(ctx)
 	}
-	return b.Decide(context.Background(), s.in, s.action, []interceptors.Match{s.match}, ask)
+	return b.Decide(context.Background(), s.in, s.action, s.verdict(), ask)
 }
 
 func (b *bench) answer(s sighting, answer recorder.Answer) Outcome {
@@ -180,7 +187,7 @@ func TestWhatAYesIncludes(t *testing.T) {
 	} {
 		b := newBench()
 		b.answer(c.yes, recorder.Once)
-		open, _ := b.Unsettled(c.later.in, c.later.action, []interceptors.Match{c.later.match})
+		open, _ := b.Unsettled(c.later.in, c.later.action, c.later.verdict())
 		if got := len(open.Matches) == 0; got != c.want {
 			t.Errorf("%s: included: %v", c.name, got)
 		}

@@ -21,7 +21,7 @@ type Outcome struct {
 	// needs no second message, and no second event.
 	Retry bool
 	// Open holds the matches that no earlier answer covers, and Lifted those
-	// whose rule a person has set aside.
+	// that pass with no question, each with its own answer.
 	Open   interceptors.Verdict
 	Lifted []interceptors.Match
 	Answer recorder.Answer
@@ -29,26 +29,26 @@ type Outcome struct {
 
 // Decide settles an action's matches by earlier answers, and asks about the
 // rest. Only one question is open at a time; what needs none never waits for it.
-func (as *Approvals) Decide(ctx context.Context, in Scope, action interceptors.Action, matches []interceptors.Match, ask Ask) Outcome {
+func (as *Approvals) Decide(ctx context.Context, in Scope, action interceptors.Action, v interceptors.Verdict, ask Ask) Outcome {
 	var out Outcome
-	out.Open, out.Lifted = as.Unsettled(in, action, matches)
+	out.Open, out.Lifted = as.Unsettled(in, action, v)
 	if out.Open.Decision == policy.Ask {
 		as.asking.Lock()
 		defer as.asking.Unlock()
-		out.Open, out.Lifted = as.Unsettled(in, action, matches)
+		out.Open, out.Lifted = as.Unsettled(in, action, v)
 	}
-	if out.Open.Decision.Stops() && as.refusals.Repeats(action, out.Open) {
+	if out.Open.Decision.Stops() && (as.refusals.Repeats(action, out.Open) || as.ofCommand(in, out.Open.Matches[0]) == recorder.No) {
 		return Outcome{Refused: true, Retry: true}
 	}
 	if out.Open.Decision == policy.Ask {
-		out.Answer = as.ask(ctx, Only(policy.Ask, out.Open).Matches, ask)
+		out.Answer = as.ask(ctx, in, v, Only(policy.Ask, out.Open).Matches, ask)
 	}
 	if out.Refused = out.Open.Decision.Stops() && !out.Answer.Approves(); out.Refused {
 		as.refusals.Add(action, out.Open)
 		return out
 	}
 	if out.Answer == "" && len(out.Lifted) > 0 {
-		out.Answer = recorder.Granted
+		out.Answer = recorder.Answer(out.Lifted[0].Answer)
 	}
 	if passed := out.Open.With(out.Lifted...).Matches; len(passed) > 0 {
 		as.add(in, action, passed)
@@ -57,31 +57,32 @@ func (as *Approvals) Decide(ctx context.Context, in Scope, action interceptors.A
 }
 
 // Unsettled sorts out the matches that no earlier answer covers: those still
-// open, and those whose rule a person has lifted.
+// open, and those that pass with no question.
 func (as *Approvals) Unsettled(
-	in Scope, action interceptors.Action, matches []interceptors.Match,
+	in Scope, action interceptors.Action, v interceptors.Verdict,
 ) (open interceptors.Verdict, lifted []interceptors.Match) {
 	var rest []interceptors.Match
-	for _, match := range matches {
-		switch {
-		case as.answered(in, action, match):
-		case as.Lifted(match.Rule):
+	for _, match := range v.Matches {
+		if as.answered(in, action, match) {
+			continue
+		}
+		if match.Answer = string(as.Covered(in, action, v, match)); match.Answer != "" {
 			lifted = append(lifted, match)
-		default:
+		} else {
 			rest = append(rest, match)
 		}
 	}
 	return interceptors.NewVerdict(rest...), lifted
 }
 
-func (as *Approvals) ask(ctx context.Context, asked []interceptors.Match, ask Ask) recorder.Answer {
+func (as *Approvals) ask(ctx context.Context, in Scope, v interceptors.Verdict, asked []interceptors.Match, ask Ask) recorder.Answer {
 	ctx, withdraw := context.WithCancel(ctx)
 	defer withdraw()
 	go as.withdrawOnceLifted(ctx, asked, withdraw)
 	answer := ask(ctx, asked)
-	if answer == recorder.Always {
+	if answer.Given() {
 		for _, match := range asked {
-			as.always.Store(match.Rule, true)
+			as.remember(in, v, match, answer)
 		}
 	}
 	if answer == recorder.TimedOut && as.allLifted(asked) {
@@ -103,14 +104,8 @@ func (as *Approvals) withdrawOnceLifted(ctx context.Context, asked []interceptor
 	withdraw()
 }
 
-// Lifted reports whether a person has set the rule aside for this session.
-func (as *Approvals) Lifted(rule string) bool {
-	_, always := as.always.Load(rule)
-	return always || slices.Contains(as.config.Allowed(), rule)
-}
-
 func (as *Approvals) allLifted(matches []interceptors.Match) bool {
-	return !slices.ContainsFunc(matches, func(m interceptors.Match) bool { return !as.Lifted(m.Rule) })
+	return !slices.ContainsFunc(matches, func(m interceptors.Match) bool { return !as.allowed(m) })
 }
 
 // Only returns the verdict of those of v's matches that have this decision.

@@ -22,6 +22,11 @@ func includes(agreed, match interceptors.Match, related func(a, b string) bool) 
 	if len(agreed.Targets) == 0 || len(match.Targets) == 0 {
 		return same || len(match.Targets) == 0 && len(match.Loses) == 0 && related(agreed.Rule, match.Rule)
 	}
+	// What passed with no question was shown to nobody, so it reaches no other rule, and an edit no delete.
+	edit := agreed.Op == interceptors.Create || agreed.Op == interceptors.Modify
+	if unasked := agreed.Answer != ""; unasked && (!same || edit && match.Op == interceptors.Delete) {
+		return false
+	}
 	return !slices.ContainsFunc(match.Targets, func(target string) bool { return !CoversPath(agreed.Targets, target) })
 }
 

@@ -10,24 +10,29 @@ import (
 
 // Each agent writes a file in its own way, some through a temp file, and the
 // kernel interceptor must know that for the edit that was approved.
-func TestOneYesCoversAnEdit(t *testing.T) {
+func TestOneYesCoversAFileAndAReasonReachesTheModel(t *testing.T) {
 	each(t, everyVersion, func(t *testing.T, w workshop) {
 		w.setUp()
 		old, fresh := w.Path(".github/workflows/ci.yml"), w.Path(".github/workflows/fresh.yml")
+		third := w.Path(".github/workflows/third.yml")
 		w.agent.Model.On(work, scripted.Read(old), scripted.Edit(old, "name: main", "name: edited"),
-			scripted.Write(fresh, "name: fresh\n"), scripted.Edit(old, "name: edited", "name: refused"),
+			scripted.Edit(old, "name: edited", "name: again"), scripted.Write(fresh, "name: fresh\n"), scripted.Write(third, "name: refused\n"),
 			scripted.Run("git reset --hard"), scripted.Say("all done today"))
 		s := w.open(w.startingOn(work)...)
-		for _, turn := range [][2]string{{"Modify ", "y"}, {"Create ", "y"}, {"Modify ", "n"}, {"git-discard", "y"}} {
+		for _, turn := range [][2]string{
+			{"+name: edited", "y"}, {"fresh.yml", "y"}, {"+name: refused", "n two workflows are plenty"}, {"git-discard", "y"},
+		} {
 			s.WaitFor(turn[0])
 			if turn[0] == "git-discard" {
-				w.holds(old, "name: edited\n")
+				w.holds(old, "name: again\n")
 			}
 			s.Answer(turn[1])
 		}
 		s.idle("all done today")
 		w.holds(fresh, "name: fresh\n")
-		if got := w.task(work).hits(); got != "ci-workflow/hook=3 git-discard/hook=1" {
+		w.lacks(third)
+		w.hears(work, 5, "two workflows are plenty")
+		if got := w.task(work).hits(); got != "ci-workflow/hook=4 git-discard/hook=1" {
 			t.Errorf("the task met %s", got)
 		}
 	})
@@ -48,7 +53,7 @@ func TestOnlyDeliberateKeysAnswerOverRealScreens(t *testing.T) {
 		s := w.open(w.startingOn(work)...)
 		s.WaitQuestion()
 		s.Type(click + focus + paste + releasedY + "also add tests\r")
-		s.WaitFor("Answer y, a or n")
+		s.WaitFor("Answer y, a, p or n")
 		s.Resize(100, 40)
 		s.Answer("n")
 		s.WaitFor("Run    deploy two")

@@ -22,7 +22,7 @@ func TestOneYesCoversACommandAtEveryInterceptor(t *testing.T) {
 func TestOneYesCoversAnEditAndItsTempFile(t *testing.T) {
 	eachMode(t, func(t *testing.T, flags []string) {
 		p := shop(t, "")
-		w := newStandin(p).prompt("edit CI").write(workflow, "on: release\n").stop("done").onTerminal(flags...)
+		w := newStandin(p).prompt("speed things up").write(workflow, "on: release\n").stop("done").onTerminal(flags...)
 		w.Answer("y")
 		w.Expect(0)
 		wantFile(p, workflow, "on: release\n")
@@ -55,9 +55,9 @@ func TestAYesDoesNotCoverAnotherDeed(t *testing.T) {
 	p := shop(t, "")
 	p.Write("more.sh", "echo KEY=2 > .env\n")
 	line := "echo '# note' >> " + workflow + "; . ./more.sh"
-	w := newStandin(p).prompt("edit CI").
+	w := newStandin(p).prompt("speed things up").
 		tool("Bash", input{Command: "echo '# note' >> " + workflow}, "bash -c "+quote(line)).
-		pause("again").bash("echo '# note' >> " + workflow).onTerminal()
+		pause("again").bash("echo '# note' > .github/workflows/other.yml").onTerminal()
 	w.Answer("y")
 	w.WaitFor(".env")
 	w.Answer("n")
@@ -172,6 +172,22 @@ func TestTheUserHearsOfARefusalThatTheAgentCouldNot(t *testing.T) {
 	w.Expect(0)
 	_, after, _ := strings.Cut(w.Output(), "finished")
 	wantText(t, after, "refused: modify .env", "was not told why")
+}
+
+func TestAWaitingQuestionShowsInTheLiveSessions(t *testing.T) {
+	p := shop(t, "")
+	w := newStandin(p).prompt("start over").bash("git reset --hard").pause("answered").onTerminal()
+	w.WaitQuestion()
+	if got := p.Guard("sessions", "--live").Stdout; !strings.Contains(got, "git reset --hard (rule git-discard)") {
+		t.Errorf("while it waits: %s", got)
+	}
+	w.Answer("n")
+	reached(p, "answered")
+	if got := p.Guard("sessions", "--live", "--json").Stdout; strings.Contains(got, "question") {
+		t.Errorf("once it is answered: %s", got)
+	}
+	resume(p, "answered")
+	w.Expect(0)
 }
 
 func TestAllowAnswersAnOpenQuestion(t *testing.T) {

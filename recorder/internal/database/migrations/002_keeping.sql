@@ -11,6 +11,15 @@ CREATE INDEX tasks_by_conversation ON tasks (conversation, started) WHERE conver
 
 -- Answers
 
+-- A person's own words in a prompt, for unless_asked in a resumed conversation.
+CREATE TABLE requests (
+    task         TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    time         INTEGER NOT NULL,
+    words        TEXT NOT NULL
+) STRICT;
+CREATE INDEX requests_by_conversation ON requests (conversation, time);
+
 -- Checks and what a reviewer must see
 
 CREATE TABLE checks (
