@@ -80,7 +80,9 @@ func RememberedIn(project git.Project) []Remembered {
 			all = append(all, r)
 		}
 	}
-	slices.SortFunc(all, func(a, b Remembered) int { return cmp.Or(strings.Compare(a.Rule, b.Rule), strings.Compare(a.String(), b.String())) })
+	slices.SortFunc(all, func(a, b Remembered) int {
+		return cmp.Or(strings.Compare(a.Rule, b.Rule), strings.Compare(a.String(), b.String()))
+	})
 	return all
 }
 

@@ -104,6 +104,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 	s.pipeline.Refresh()
 	at := attempt{subagent: m.actor(event), scope: approval.Scope{Call: callID(m, event)}, verdict: interceptors.NewVerdict()}
 	at.edits = event.Actions
+	at.scope.Conversation, _ = conversationOfEvent(m, event)
 	verdicts := make([]interceptors.Verdict, len(event.Actions))
 	for i, action := range event.Actions {
 		action = withinProject(ctx, action)

@@ -7,51 +7,83 @@ import (
 
 	"guard/interceptors"
 	"guard/proxy/agents"
+	"guard/proxy/session/approval"
 	"guard/proxy/terminal"
 	"guard/recorder"
 	"guard/recorder/request"
 )
 
-// requests holds what the person has said in the conversation that is under way.
+// requests holds what the person has said, by conversation. The projects of one agent share it.
 type requests struct {
-	mu sync.Mutex
-	// id names the conversation, which this session took up at since.
-	id    string
+	mu   sync.Mutex
+	byID map[string]*said
+	// latest is the conversation that the kernel's and the shells' sightings count towards.
+	latest *said
+}
+
+// said is the person's side of one conversation.
+type said struct {
+	id string
+	// since is when this session first heard of it. What came before is in the record.
 	since time.Time
-	// working is set from its first tool call to the end of its turn.
-	working bool
+	// running is set while one of its commands runs, and prompted once it is known to be a person's.
+	running, prompted bool
 	// unread holds the prompts that heard has yet to get. That is nil until a rule needs it.
 	unread []string
 	heard  *request.Conversation
 }
 
+// of returns a conversation, or for "" the latest. It needs the lock.
+func (r *requests) of(id string) *said {
+	if id == "" && r.latest != nil {
+		return r.latest
+	}
+	if r.byID[id] == nil {
+		r.byID[id] = &said{id: id, since: time.Now()}
+	}
+	return r.byID[id]
+}
+
+// conversationOfEvent returns the conversation whose prompts speak for an event. Subagents,
+// and agents started inside, work for the latest.
+func conversationOfEvent(m *member, event agents.Event) (id string, own bool) {
+	if m.id != "" || event.Subagent.ID != "" {
+		return "", false
+	}
+	return event.Conversation, true
+}
+
 // hear takes the person's own words from an event, if it holds any.
 func (s *Session) hear(m *member, event agents.Event) {
-	// A subagent's prompt, and that of an agent started inside, is an agent's.
-	if m.id != "" || event.Subagent.ID != "" {
+	id, own := conversationOfEvent(m, event)
+	if !own {
 		return
 	}
-	r := &s.requests
+	r := s.requests
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if event.Conversation != r.id && event.Conversation != "" {
-		// An agent with lasting hooks calls them from inside a tool call too, as itself.
-		if r.working || event.Kind != agents.SessionStart && event.Kind != agents.Prompt {
-			return
-		}
-		r.id, r.since, r.unread, r.heard = event.Conversation, time.Now(), nil, nil
+	c := r.of(id)
+	r.latest = c
+	c.running = event.Kind == agents.BeforeTool && len(event.Actions) > 0 && event.Actions[0].Line != "" ||
+		c.running && event.Kind == agents.Waiting
+	// An agent with lasting hooks calls them also where a command started it, as a new conversation.
+	if event.Kind != agents.Prompt || !c.prompted && r.anyRunning() {
+		return
 	}
-	switch event.Kind {
-	case agents.BeforeTool:
-		r.working = true
-	case agents.Stop, agents.Interrupt, agents.SessionEnd:
-		r.working = false
-	case agents.Prompt:
-		if words := s.ownWords(event); words != "" {
-			r.unread = append(r.unread, words)
-			s.record.Heard(words)
+	c.prompted = true
+	if words := s.ownWords(event); words != "" {
+		c.unread = append(c.unread, words)
+		s.record.Heard(words)
+	}
+}
+
+func (r *requests) anyRunning() bool {
+	for _, c := range r.byID {
+		if c.running {
+			return true
 		}
 	}
+	return false
 }
 
 func (s *Session) ownWords(event agents.Event) string {
@@ -82,18 +114,19 @@ func typedPart(prompt string, argv []string) string {
 	return longest
 }
 
-// conversation returns all that the person has said in it, in earlier sessions too.
-func (r *requests) conversation() *request.Conversation {
+// conversation returns all that the person has said in one, in earlier sessions too.
+func (r *requests) conversation(id string) *request.Conversation {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.heard == nil {
-		r.heard, r.unread = &request.Conversation{}, append(earlierRequests(r.id, r.since), r.unread...)
+	c := r.of(id)
+	if c.heard == nil {
+		c.heard, c.unread = &request.Conversation{}, append(earlierRequests(c.id, c.since), c.unread...)
 	}
-	for _, words := range r.unread {
-		r.heard.Hear(words)
+	for _, words := range c.unread {
+		c.heard.Hear(words)
 	}
-	r.unread = nil
-	return r.heard
+	c.unread = nil
+	return c.heard
 }
 
 // earlierRequests gives nothing where the record cannot be read, which costs a question at most.
@@ -106,14 +139,14 @@ func earlierRequests(conversation string, before time.Time) []string {
 		return nil
 	}
 	defer store.Close()
-	said, _ := store.Requests(conversation, before)
-	return said
+	words, _ := store.Requests(conversation, before)
+	return words
 }
 
 // requested reports whether the person asked for what a match is about.
-func (s *Session) requested(v interceptors.Verdict, match interceptors.Match) bool {
+func (s *Session) requested(in approval.Scope, v interceptors.Verdict, match interceptors.Match) bool {
 	rule := s.Policy.Rule(match.Rule)
-	return rule != nil && rule.UnlessAsked != nil && s.requests.conversation().Asked(s.Policy, s.Project.Root, v, match)
+	return rule != nil && rule.UnlessAsked != nil && s.requests.conversation(in.Conversation).Asked(s.Policy, s.Project.Root, v, match)
 }
 
 // listRequested puts what passed on a prompt's word before the task's reviewer.

@@ -4,6 +4,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -55,6 +56,9 @@ type Config struct {
 	// EchoesHooks is set where every prompt but the first is a stop hook's, and no person's.
 	EchoesHooks bool
 	User        User
+
+	// requests is shared by the sessions that are started from copies of one Config.
+	requests *requests
 }
 
 // Protection is what a launch has turned out to have.
@@ -87,7 +91,6 @@ type Session struct {
 	shells    shellTokens
 	receipt   receipt
 	changeLog changeLog
-	requests  requests
 
 	// unknown holds what hooks have sent that guard does not know, each noted once.
 	unknown sync.Map
@@ -102,6 +105,7 @@ type Session struct {
 // assemble joins the parts that judge and decide. allowed lists what guard allow has lifted.
 func assemble(config Config, has Protection, allowed func() []string) (_ *Session, err error) {
 	s := &Session{Config: config, has: has, lineage: lineage{config.Live.Agent, config.Agent}}
+	s.requests = cmp.Or(s.requests, &requests{byID: map[string]*said{}})
 	s.checks.root, s.checks.judge = s.Project.Root, checkJudge{s}
 	s.approvals = approval.New(approval.Config{
 		Now: time.Now, Allowed: allowed, Related: relatedRules(s.Policy), Policy: s.Policy, Root: s.Project.Root,

@@ -30,6 +30,8 @@ type Scope struct {
 	Call string
 	// Shells are the tokens of the shells that it runs in, its own last, for the shell interceptor.
 	Shells []string
+	// Conversation is the agent's id for the one that it belongs to, where a hook tells.
+	Conversation string
 	// Command is the outermost program of the agent's command that acts, for the kernel interceptor.
 	Command *interceptors.Process
 }
@@ -63,7 +65,7 @@ type Config struct {
 	Root       string
 	Remembered func() []policy.Remembered
 	// Requested reports whether the person's prompts asked for what a match is about.
-	Requested func(interceptors.Verdict, interceptors.Match) bool
+	Requested func(Scope, interceptors.Verdict, interceptors.Match) bool
 	// HasCopy reports whether guard will have a copy of all that an action destroys.
 	HasCopy func(interceptors.Verdict) bool
 }

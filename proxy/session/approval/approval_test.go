@@ -74,7 +74,7 @@ func newBench() *bench {
 		Now:     func() time.Time { return b.now },
 		Allowed: func() []string { return strings.Fields(b.allowed.Load().(string)) },
 		Policy:  &policy.Policy{}, Root: "/p", Remembered: func() []policy.Remembered { return b.stored },
-		Requested: func(interceptors.Verdict, interceptors.Match) bool { return false },
+		Requested: func(Scope, interceptors.Verdict, interceptors.Match) bool { return false },
 		HasCopy:   func(interceptors.Verdict) bool { return !b.noCopy },
 		Related:   func(a, b string) bool { return strings.HasPrefix(a, "db-") && strings.HasPrefix(b, "db-") },
 	})

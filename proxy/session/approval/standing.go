@@ -87,7 +87,7 @@ func (as *Approvals) Covered(in Scope, action interceptors.Action, v interceptor
 		return ""
 	case as.ofCommand(in, match).Approves() && as.config.HasCopy(v), as.stands(v, match), as.remembered(action, v, match):
 		return recorder.Granted
-	case as.config.Requested(v, match) && as.config.HasCopy(v):
+	case as.config.Requested(in, v, match) && as.config.HasCopy(v):
 		return recorder.Requested
 	}
 	return ""

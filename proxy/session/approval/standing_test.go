@@ -167,7 +167,7 @@ func TestARunningCommandIsOneQuestion(t *testing.T) {
 func TestARequestNeedsACopy(t *testing.T) {
 	for noCopy, want := range map[bool]recorder.Answer{false: recorder.Requested, true: recorder.No} {
 		b := ruledBench()
-		b.noCopy, b.config.Requested = noCopy, func(interceptors.Verdict, interceptors.Match) bool { return true }
+		b.noCopy, b.config.Requested = noCopy, func(Scope, interceptors.Verdict, interceptors.Match) bool { return true }
 		if got := b.meets(editOf("ci-workflow", ci), recorder.No); got != want {
 			t.Errorf("no copy: %v; settled by %q", noCopy, got)
 		}
