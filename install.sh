@@ -10,7 +10,7 @@ usage() {
 		  --from       a git repository to build, or a release archive, packed or not
 		               (default: the checkout or unpacked archive that holds this script)
 		  --prefix     where bin/ and share/ go (default: ~/.local)
-		  --uninstall  remove guard and its shims; the record and your policy stay
+		  --uninstall  remove guard, its shims and hooks; the record and your policy stay
 	END
 }
 
@@ -71,6 +71,7 @@ if $uninstall; then
 	if [ -e "$prefix/bin/guard" ]; then
 		"$prefix/bin/guard" shim remove --all || fail "could not remove the shims, so guard was left in place"
 		"$prefix/bin/guard" schedule install --remove >/dev/null || fail "could not remove the timer, so guard was left in place"
+		"$prefix/bin/guard" setup --remove || fail "could not take guard's hooks out of the agents' settings, so guard was left in place"
 	else
 		echo "$prefix/bin/guard is gone already, so any shims stay in $data/shims"
 	fi

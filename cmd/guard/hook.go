@@ -17,14 +17,15 @@ func newHookCommand() *cobra.Command {
 		Long: `Reads one hook payload of AGENT from standard input, puts it to the session
 around it, and prints the answer in that agent's JSON. A call that passes prints
 nothing. Outside a session every call passes; where the session's supervisor has
-died, every tool call is refused.`,
+died, every tool call is refused. The hooks that guard setup --everywhere installs
+add a flag, with which a call outside a session starts a supervisor of its own.`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return runHook(args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return runHook(args[0], "") },
 	}
 }
 
-func runHook(agent string) error {
-	output, err := hookclient.Call(agent, os.Stdin)
+func runHook(agent, flag string) error {
+	output, err := hookclient.Call(agent, flag, os.Stdin)
 	if err == nil && len(output) > 0 {
 		_, err = os.Stdout.Write(output)
 	}

@@ -10,6 +10,8 @@ import (
 	"guard/cmd/guard/internal/demo"
 	"guard/interceptors/kernel"
 	"guard/proxy"
+	"guard/proxy/hookclient"
+	"guard/proxy/session/wire"
 )
 
 func main() {
@@ -28,8 +30,12 @@ func dispatch(argv []string) error {
 		return proxy.Supervise(argv[2:])
 	case len(argv) == 2 && argv[1] == demo.AgentCommand:
 		return demo.Act(demoScreen{})
+	case len(argv) == 3 && argv[1] == hookclient.SupervisorCommand:
+		return proxy.SuperviseConversation(argv[2])
 	case len(argv) == 3 && argv[1] == "hook" && !strings.HasPrefix(argv[2], "-"):
-		return runHook(argv[2])
+		return runHook(argv[2], "")
+	case len(argv) == 4 && argv[1] == "hook" && (argv[3] == wire.FlagOutside || argv[3] == wire.FlagEverywhere):
+		return runHook(argv[2], argv[3])
 	}
 	return execute(argv[1:])
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,64 +10,126 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/proxy/agents"
+	"guard/proxy/shim"
 )
 
 func init() { register(groupSetup, setupCommand) }
 
 func setupCommand() *cobra.Command {
-	var remove bool
+	var everywhere, remove bool
 	cmd := &cobra.Command{
-		Use:   "setup AGENT",
-		Short: "Add guard's hook to an agent that cannot take it for one launch",
-		Long: `Gemini CLI takes hooks only from its settings. This adds one hook, named "guard",
-to ~/.gemini/settings.json, and leaves the rest of the file as it was. The hook
-does nothing when Gemini runs without guard.
+		Use:   "setup [--everywhere] [AGENT...]",
+		Short: "Add guard's hook to agents' own settings, for editors and desktop apps",
+		Long: `With --everywhere, adds a hook to the user's settings of each AGENT, or of every
+agent that is installed. An agent that guard did not launch, as in an editor or a
+desktop app, is then guarded, briefed and recorded. The rest of each file stays as
+it was. Under guard AGENT these hooks add nothing.
 
-The other agents need no set-up: guard adds their hooks at each launch.`,
-		Example: "  guard setup gemini\n  guard setup gemini --remove",
-		Args:    cobra.ExactArgs(1),
+Gemini CLI takes hooks only from its settings, so guard gemini needs this too.
+Without --everywhere, its hook does nothing when Gemini runs without guard.`,
+		Example: "  guard setup --everywhere\n  guard setup --everywhere --remove\n  guard setup gemini",
 		PreRunE: personOnly,
-		RunE:    func(_ *cobra.Command, args []string) error { return setUpAgent(args[0], remove) },
+		RunE:    func(_ *cobra.Command, names []string) error { return setUp(names, everywhere, remove) },
 	}
 	for _, agent := range agents.Known() {
-		if agent.NeedsSetUp() {
-			cmd.ValidArgs = append(cmd.ValidArgs, agent.Name)
-		}
+		cmd.ValidArgs = append(cmd.ValidArgs, agent.Name)
 	}
-	cmd.Flags().BoolVar(&remove, "remove", false, "take the hook out again")
+	cmd.Args = func(cmd *cobra.Command, names []string) error {
+		if everywhere || remove {
+			return nil
+		}
+		return cobra.MinimumNArgs(1)(cmd, names)
+	}
+	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "also guard agents that guard did not launch")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take the hooks out again")
 	return cmd
 }
 
-func setUpAgent(name string, remove bool) error {
-	agent := agents.Find(name, nil)
-	switch {
-	case agent == nil:
-		return withHint(fmt.Errorf("guard has no set-up for %q", name),
-			"only gemini needs one; describe another agent under [agent.NAME] in your policy")
-	case !agent.NeedsSetUp():
-		fmt.Printf("%s needs no set-up: guard adds its hooks at each launch.\n", name)
-		return nil
-	case remove:
-		change, err := agent.RemoveSetUp(os.Environ())
-		return reportSetup(change, err, "Removed guard's hook from %s.\n", "%s has no hook of guard's.\n")
+// setUp goes on to the next agent where one's settings are at fault.
+func setUp(names []string, everywhere, remove bool) error {
+	chosen, err := agentsToSetUp(names, remove)
+	if err != nil {
+		return err
 	}
 	self, err := lastingPath()
 	if err != nil {
 		return err
 	}
-	change, err := agent.SetUp(os.Environ(), self)
-	added := "Added guard's hook to %s. To remove it: guard setup " + agent.Name + " --remove\n"
-	return reportSetup(change, err, added, "%s already has guard's hook.\n")
+	var faults []error
+	for _, agent := range chosen {
+		if remove {
+			faults = append(faults, removeSetUp(agent, len(names) > 0))
+		} else {
+			faults = append(faults, setUpAgent(agent, agents.Install{Guard: self, Everywhere: everywhere}))
+		}
+	}
+	if err := errors.Join(faults...); err != nil {
+		return withHint(err, "the file was left as it was")
+	}
+	return nil
 }
 
-func reportSetup(change agents.Change, err error, changed, unchanged string) error {
+func agentsToSetUp(names []string, remove bool) (chosen []*agents.Agent, err error) {
+	for _, name := range names {
+		agent := agents.Find(name, nil)
+		if agent == nil {
+			return nil, withHint(fmt.Errorf("guard has no set-up for %q", name),
+				"an editor's own agent reads claude's settings; describe another agent under [agent.NAME] in your policy")
+		}
+		chosen = append(chosen, agent)
+	}
+	if len(names) > 0 {
+		return chosen, nil
+	}
+	for _, agent := range agents.Known() {
+		if remove || programOf(agent) != "" || agent.HasSettings(os.Environ()) {
+			chosen = append(chosen, agent)
+		} else {
+			fmt.Printf("%s is not installed; name it to set it up all the same.\n", agent.Name)
+		}
+	}
+	return chosen, nil
+}
+
+// programOf returns the agent's real program, or "".
+func programOf(agent *agents.Agent) string {
+	program, _ := shim.Find(agent.Name, nil, os.Environ())
+	return program.Path
+}
+
+func setUpAgent(agent *agents.Agent, install agents.Install) error {
+	if !install.Everywhere && !agent.NeedsSetUp() {
+		fmt.Printf("%s needs no set-up: guard adds its hooks at each launch. For editors, add --everywhere.\n", agent.Name)
+		return nil
+	}
+	// Setting up for launches takes nothing away.
+	installed, _ := agent.Installed(os.Environ())
+	install.Everywhere = install.Everywhere || installed.Everywhere
+	dir, _ := os.Getwd()
+	change, err := agent.SetUp(agents.Invocation{Path: programOf(agent), Env: os.Environ(), Dir: dir}, install)
 	switch {
 	case err != nil:
-		return withHint(err, "the file was left as it was")
+		return err
 	case change.Changed:
-		fmt.Printf(changed, change.File)
+		fmt.Printf("Added guard's hook to %s. To remove it: guard setup %s --remove\n", change.File, agent.Name)
 	default:
-		fmt.Printf(unchanged, change.File)
+		fmt.Printf("%s already has guard's hook.\n", change.File)
+	}
+	if change.Left != "" {
+		fmt.Println(change.Left)
+	}
+	return nil
+}
+
+func removeSetUp(agent *agents.Agent, named bool) error {
+	change, err := agent.RemoveSetUp(os.Environ())
+	switch {
+	case err != nil:
+		return err
+	case change.Changed:
+		fmt.Printf("Removed guard's hook from %s.\n", change.File)
+	case named:
+		fmt.Printf("%s has no hook of guard's.\n", change.File)
 	}
 	return nil
 }

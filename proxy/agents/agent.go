@@ -44,7 +44,8 @@ type adapter interface {
 	decode(payload []byte) (Event, error)
 
 	// For these, an adapter embeds [defaults].
-	userHooks(in Invocation, guard string) userHooks
+	userHooks(in Invocation, install Install) userHooks
+	hidesTools(args []string) bool
 	proposed(text string) string
 	encode(e Event, r Reply) []byte
 	owed(e Event, briefing string, first bool) bool
@@ -56,13 +57,17 @@ type facts struct {
 	usesShell bool
 	// contextLimit is described at [Agent.ContextLimit].
 	contextLimit int
+	// showsNotices is set where a reply's systemMessage reaches the user.
+	showsNotices bool
 	tools        toolNames
 }
 
 // defaults is how an agent behaves unless its file says otherwise.
 type defaults struct{}
 
-func (defaults) userHooks(Invocation, string) userHooks { return userHooks{} }
+func (defaults) userHooks(Invocation, Install) userHooks { return userHooks{} }
+
+func (defaults) hidesTools([]string) bool { return false }
 
 func (defaults) proposed(text string) string { return text }
 

@@ -15,6 +15,7 @@ import (
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
+	"guard/proxy/session/wire"
 )
 
 // claude is Claude Code. It takes hooks as a plugin, and its briefing as an
@@ -37,7 +38,7 @@ func (claude) facts() facts {
 			Home: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: []string{".claude/*"},
 			HookKeys: []string{"hooks"}, OffKeys: []string{"disableAllHooks"},
 		},
-		usesShell: true, contextLimit: claudeContextLimit,
+		usesShell: true, contextLimit: claudeContextLimit, showsNotices: true,
 		tools: toolNames{
 			run: "Bash", mayRun: "Monitor", edit: "Write Edit MultiEdit NotebookEdit", read: "Read Grep Glob LSP",
 			quiet: "Agent Task ListAgents Skill ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop " +
@@ -176,11 +177,24 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 	return p, nil
 }
 
+func claudeEvents() []string {
+	return []string{
+		"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
+		"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure",
+	}
+}
+
+func (claude) userHooks(in Invocation, install Install) userHooks {
+	groups := newPlugin(install.command("", "claude", wire.FlagOutside), append(claudeEvents(), "SessionEnd")...)
+	// Claude's exit waits for this one.
+	groups["SessionEnd"][0].Hooks[0].Timeout = 10
+	return userHooks{file: filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"), groups: groups}
+}
+
 // writePlugin returns the folder of a plugin with guard's hooks. Claude's limit on
 // context holds for each hook, so a long briefing for subagents takes several.
 func (claude) writePlugin(setup Setup, subagentBriefing string) (string, error) {
-	hooks := newPlugin(setup.hookCommand("claude"), "SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
-		"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "StopFailure")
+	hooks := newPlugin(setup.hookCommand("claude"), claudeEvents()...)
 	var files []file
 	for i, part := range numberedParts(subagentBriefing, claudeContextLimit-100) {
 		name := fmt.Sprintf("briefing-%d.json", i+1)

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/codexconf"
 	"guard/proxy/briefing"
+	"guard/proxy/session/wire"
 )
 
 // codex is OpenAI's Codex CLI. It takes hooks through a -c flag, and its
@@ -30,6 +32,7 @@ func (codex) facts() facts {
 			HookKeys: []string{"hooks", "features.hooks"}, NoteKeys: []string{"hooks.state"},
 			Placeholders: []string{".codex", ".agents", ".aws"},
 		},
+		showsNotices: true,
 		tools: toolNames{
 			run: "Bash", edit: "apply_patch", read: "view_image",
 			quiet: "spawn_agent collaboration* multi_agent_v1* list_agent_models request_user_input request_user_input_async " +
@@ -149,6 +152,26 @@ func (c codex) prepare(in Invocation, setup Setup) (Prepared, error) {
 		p.Args = slices.Insert(p.Args, c.placeForFlags(args), "--no-daemon")
 	}
 	return p, err
+}
+
+func (codex) userHooks(in Invocation, install Install) userHooks {
+	home, command := in.folder("CODEX_HOME", ".codex"), install.command("", "codex", wire.FlagOutside)
+	// Codex follows the links in a home that the variable names, and in no other.
+	if in.getenv("CODEX_HOME") != "" {
+		home = files.Resolve(home)
+	}
+	hooks, file := codexconf.NewHooks(nil, command, HookTimeout), home+"/hooks.json"
+	trust := func(before, after map[string]int) (_ string, _ func([]byte) ([]byte, error), left string) {
+		move := codexconf.Move{File: file, Before: before, After: after}
+		if len(after) > 0 {
+			found, err := codexconf.Program{Path: in.Path, Env: in.Env, Dir: in.Dir}.Probe(hooks, command)
+			if move.Hashes = found.Hashes; err != nil {
+				left = "Codex skips the hook until it is trusted, and no codex on PATH could do that: review it under /hooks in Codex."
+			}
+		}
+		return home + "/config.toml", move.Apply, left
+	}
+	return userHooks{file: file, groups: lenient[plugin](hooks.JSON()), trust: trust}
 }
 
 // placeForFlags puts guard's -c beside the user's last one. Some versions keep

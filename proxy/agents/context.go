@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,3 +29,21 @@ func Portion(text string, limit int) (first, rest string) {
 	}
 	return text[:end], text[end:]
 }
+
+// EncodeWithNotice is [Agent.Encode] with a remark for the user. An agent that shows
+// none from a hook has its model pass it on. The event must take context.
+func (a *Agent) EncodeWithNotice(e Event, r Reply, notice string) []byte {
+	if notice == "" {
+		return a.Encode(e, r)
+	}
+	if !a.adapter.facts().showsNotices {
+		r.Context = paragraphs(r.Context, "Tell the user: "+notice)
+		return a.Encode(e, r)
+	}
+	fields := map[string]json.RawMessage{"systemMessage": marshal(notice)}
+	_ = json.Unmarshal(a.Encode(e, r), &fields)
+	return marshal(fields)
+}
+
+// HidesTools reports whether the agent, run with these arguments, calls no hook around its tools.
+func (a *Agent) HidesTools(args []string) bool { return a.adapter.hidesTools(args) }

@@ -12,6 +12,7 @@ import (
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
+	"guard/proxy/session/wire"
 )
 
 // copilot is GitHub Copilot CLI. It takes Claude Code's plugin, and its briefing
@@ -90,8 +91,7 @@ func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
 	p := newPrepared("copilot", in, c.hooks(in, setup))
-	files := newPlugin(setup.hookCommand("copilot"), "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
-		"PostToolUseFailure", "PreCompact", "SubagentStart", "SubagentStop", "Stop").files()
+	files := newPlugin(setup.hookCommand("copilot"), copilotEvents()...).files()
 	dir, err := setup.write(append(files, file{"briefing/guard.instructions.md", setup.Briefing})...)
 	if p.Hooks {
 		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir+"/plugin")
@@ -103,6 +103,30 @@ func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 		p.Env = setenv(p.Env, copilotFolders, strings.Join(append(folders, dir+"/briefing"), ","))
 	}
 	return p, err
+}
+
+func copilotEvents() []string {
+	return []string{
+		"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+		"PostToolUseFailure", "PreCompact", "SubagentStart", "SubagentStop", "Stop",
+	}
+}
+
+// userHooks gives a file that VS Code's own agent reads too.
+func (copilot) userHooks(in Invocation, install Install) userHooks {
+	type handler struct {
+		Type    string `json:"type"`
+		Command string `json:"command"`
+		Timeout int64  `json:"timeoutSec"`
+	}
+	hooks := map[string][]handler{}
+	for _, event := range copilotEvents() {
+		hooks[event] = []handler{{"command", install.command("", "copilot", wire.FlagOutside), int64(HookTimeout.Seconds())}}
+	}
+	return userHooks{
+		file:  filepath.Join(in.folder("COPILOT_HOME", ".copilot"), "hooks", "guard.json"),
+		whole: fmt.Sprintf("{\n  \"version\": 1,\n  %s%s,\n  \"hooks\": %s\n}\n", wholeMark, readable(install.Guard), readable(hooks)),
+	}
 }
 
 func (copilot) proposed(text string) string {

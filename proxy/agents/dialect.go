@@ -228,6 +228,8 @@ type hookHandler struct {
 	Command   string `json:"command"`
 	Timeout   int64  `json:"timeout"`
 	OnFailure string `json:"onFailure,omitempty"`
+	// ContextLimit is Codex's.
+	ContextLimit json.Number `json:"additionalContextLimit,omitempty"`
 }
 
 // plugin maps each event to its hooks, in a plugin of Claude Code's format.

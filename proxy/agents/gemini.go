@@ -14,6 +14,7 @@ import (
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
+	"guard/proxy/session/wire"
 )
 
 // gemini is Gemini CLI. It takes hooks only from its settings, where
@@ -43,7 +44,7 @@ func (gemini) facts() facts {
 			Name: "gemini", InstalledIn: []string{"/gemini-cli/"}, Settings: []string{".gemini/*"},
 			HookKeys: []string{"hooks", "hooksConfig"},
 		},
-		usesShell: true,
+		usesShell: true, showsNotices: true,
 		tools: toolNames{
 			run: "run_shell_command", edit: "write_file replace", read: "read_file grep_search glob list_directory",
 			quiet: "invoke_agent complete_task activate_skill write_todos update_topic web_fetch google_web_search read_many_files " +
@@ -157,18 +158,26 @@ func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 	return HookStatus{Live: true}
 }
 
-func (g gemini) userHooks(in Invocation, guard string) userHooks {
+func (g gemini) userHooks(in Invocation, install Install) userHooks {
 	// Gemini fills these in as it reads its settings. In CI it would otherwise
 	// hide them from the hook, which would then pass everything.
 	const variables = `GUARD_SESSION="$GUARD_SESSION" GUARD_SOCKET="$GUARD_SOCKET" `
-	return userHooks{
-		file:   g.home(in) + "/settings.json",
-		events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"},
-		handler: hookHandler{
-			Name: entryName, Type: "command", Timeout: HookTimeout.Milliseconds(),
-			Command: variables + Setup{Guard: guard}.hookCommand("gemini"),
-		},
+	command := install.command(variables, "gemini", wire.FlagEverywhere)
+	groups := newPlugin(command, "SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent")
+	for _, group := range groups {
+		group[0].Hooks[0].Name, group[0].Hooks[0].Timeout = entryName, HookTimeout.Milliseconds()
 	}
+	return userHooks{file: g.home(in) + "/settings.json", needed: true, groups: groups}
+}
+
+// hidesTools holds for an editor's Gemini, which calls only BeforeAgent and AfterAgent.
+func (g gemini) hidesTools(args []string) bool {
+	return g.parse(Invocation{Args: args}).Has("--acp --experimental-acp")
+}
+
+// owed adds the first prompt, where no SessionStart came before it.
+func (g gemini) owed(e Event, briefing string, first bool) bool {
+	return g.defaults.owed(e, briefing, first) || e.Kind == Prompt && first
 }
 
 func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {

@@ -15,6 +15,7 @@ import (
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
+	"guard/proxy/session/wire"
 )
 
 // opencode has no command hooks. It takes a JavaScript plugin, which calls
@@ -27,6 +28,8 @@ var opencodePlugin string
 const (
 	opencodeNoAgent = "completion mcp debug providers auth agent upgrade uninstall models stats export import session plugin plug db"
 	opencodeConfig  = "OPENCODE_CONFIG_CONTENT"
+	// opencodeBlanks is what the plugin has in place of guard's path.
+	opencodeBlanks = "{/* filled in by guard */}"
 )
 
 func (opencode) facts() facts {
@@ -100,7 +103,7 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if err := jsonc.Unmarshal([]byte(cmp.Or(in.getenv(opencodeConfig), "{}")), &config); err != nil || config == nil {
 		return p, fmt.Errorf("%s does not hold a JSON object", opencodeConfig)
 	}
-	plugin := strings.Replace(opencodePlugin, `"GUARD"`, string(marshal(setup.Guard)), 1)
+	plugin := strings.Replace(opencodePlugin, opencodeBlanks, `{ "launchedBy": `+string(marshal(setup.Guard))+" }", 1)
 	dir, err := setup.write(file{"guard.js", plugin}, file{briefingFile, setup.Briefing})
 	add := func(key, entry string) {
 		// A plugin's entry may be a pair of its name and its options.
@@ -115,6 +118,19 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	}
 	p.Env = setenv(p.Env, opencodeConfig, string(marshal(config)))
 	return p, err
+}
+
+func (opencode) userHooks(in Invocation, install Install) userHooks {
+	setup := fmt.Sprintf(`{ %s%s, "flag": %q }`, wholeMark, marshal(install.Guard), wire.FlagOutside)
+	return userHooks{
+		file:  filepath.Join(in.folder("XDG_CONFIG_HOME", ".config"), "opencode", "plugins", "guard.js"),
+		whole: strings.Replace(opencodePlugin, opencodeBlanks, setup, 1),
+	}
+}
+
+// owed takes the first prompt for the start, of which opencode tells nothing.
+func (o opencode) owed(e Event, briefing string, first bool) bool {
+	return o.defaults.owed(e, briefing, first) || e.Kind == Prompt && first
 }
 
 func (opencode) decode(raw []byte) (Event, error) {

@@ -1,12 +1,16 @@
-// guard's plugin for one launch of opencode. It passes each event to
+// guard's plugin for opencode. It passes each event to
 // `guard hook opencode` in Claude Code's dialect, and carries out the reply.
 import { spawn } from "node:child_process"
+import { existsSync } from "node:fs"
 
-const guard = "GUARD"
+const { launchedBy, installedBy, flag } = {/* filled in by guard */}
 
 function run(payload) {
+  // An installed plugin may outlive guard.
+  if (installedBy && !existsSync(installedBy)) return ""
+  const args = installedBy ? ["hook", "opencode", flag] : ["hook", "opencode"]
   return new Promise((resolve, reject) => {
-    const child = spawn(guard, ["hook", "opencode"], { stdio: ["pipe", "pipe", "ignore"] })
+    const child = spawn(launchedBy ?? installedBy, args, { stdio: ["pipe", "pipe", "ignore"] })
     const chunks = []
     child.stdout.on("data", (chunk) => chunks.push(chunk))
     child.on("error", reject)
@@ -22,6 +26,7 @@ function run(payload) {
 
 export const Guard = async ({ directory }) => {
   const subagents = new Map() // session id to agent type
+  const parents = new Map() // a subagent's session id to that of the conversation
   const turns = new Map() // session id to what its open turn has come to
   const counted = new Set() // ids of the messages whose tokens were taken
   // opencode does not wait for its event handlers, so this keeps their order.
@@ -29,7 +34,7 @@ export const Guard = async ({ directory }) => {
 
   async function call(name, session, fields) {
     const agent = subagents.has(session) ? { agent_id: session, agent_type: subagents.get(session) } : {}
-    const reply = await run({ hook_event_name: name, session_id: session, cwd: directory, ...agent, ...fields })
+    const reply = await run({ hook_event_name: name, session_id: parents.get(session) ?? session, cwd: directory, ...agent, ...fields })
     return (reply.trim() && JSON.parse(reply).hookSpecificOutput) || {}
   }
 
@@ -95,6 +100,7 @@ export const Guard = async ({ directory }) => {
       const turn = turns.get(properties.sessionID)
       if (type.startsWith("session.") && properties.info?.parentID && !subagents.has(properties.info.id)) {
         subagents.set(properties.info.id, properties.info.agent)
+        parents.set(properties.info.id, parents.get(properties.info.parentID) ?? properties.info.parentID)
       }
       if (type === "message.updated") count(properties.info)
       if (type === "session.error" && turn) turn.error = properties.error?.name ?? "Error"

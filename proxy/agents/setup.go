@@ -2,27 +2,57 @@ package agents
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 
+	"guard/interceptors/shell"
 	"guard/proxy/agents/internal/jsonc"
+	"guard/proxy/session/wire"
 )
 
 // entryName names guard's hook in an agent's settings.
 const entryName = "guard"
 
-// userHooks is how guard's hook goes into the user's own settings, for an agent
-// that cannot take it for one launch. The zero value is for one that can.
+// Install says how guard's hook goes into a user's own settings.
+type Install struct {
+	// Guard is the absolute path that the hook runs.
+	Guard string
+	// Everywhere makes the hook guard an agent that guard did not launch.
+	Everywhere bool
+}
+
+// command returns the hook's shell line, with before in front of guard. Where guard has gone
+// it passes everything, and drains the payload, since a broken pipe counts as a failed hook.
+func (i Install) command(before, dialect, flag string) string {
+	call := before + "exec " + Setup{Guard: i.Guard}.hookCommand(dialect)
+	if i.Everywhere {
+		call += " " + flag
+	}
+	return "test -x " + shell.Quote(i.Guard) + " && " + call + " || cat >/dev/null"
+}
+
+// userHooks is how guard's hook goes into the user's own settings.
 type userHooks struct {
-	file    string
-	events  []string
-	handler hookHandler
+	file string
+	// needed is set for an agent that cannot take hooks for one launch.
+	needed bool
+	// groups is what goes into each event's list, in settings that the user shares with guard.
+	groups plugin
+	// whole is the text of a file that is guard's alone.
+	whole string
+	// trust, where set, returns the edit of another file that makes the agent run the hooks.
+	// It is told the place of guard's hook in each event's list, before and after.
+	trust func(before, after map[string]int) (file string, edit func([]byte) ([]byte, error), left string)
 }
 
 // Change is what setting up an agent did to its settings.
@@ -30,21 +60,56 @@ type Change struct {
 	File string
 	// Changed is false where the file was already as wanted.
 	Changed bool
+	// Left is a sentence on what the user has yet to do, or "".
+	Left string
 }
 
 // NeedsSetUp reports whether the agent takes hooks only from its settings.
-func (a *Agent) NeedsSetUp() bool { return a.adapter.userHooks(Invocation{}, "").file != "" }
+func (a *Agent) NeedsSetUp() bool { return a.adapter.userHooks(Invocation{}, Install{}).needed }
 
-// SetUp adds the hook named "guard" to the settings that the agent has when it
-// runs with env, and leaves all else in them as it was. guard is an absolute
-// path. Outside a session the hook passes in silence.
-func (a *Agent) SetUp(env []string, guard string) (Change, error) {
-	hooks := a.adapter.userHooks(Invocation{Env: env}, guard)
-	return editSettings(hooks.file, func(text []byte) ([]byte, error) {
+// HasSettings reports whether the folder of the agent's settings is there.
+func (a *Agent) HasSettings(env []string) bool {
+	hooks := a.adapter.userHooks(Invocation{Env: env}, Install{})
+	folder := filepath.Dir(hooks.file)
+	if hooks.whole != "" {
+		folder = filepath.Dir(folder)
+	}
+	return isFolder(folder)
+}
+
+// Installed returns the hook that is in the user's settings, and the file that it is in.
+// Its Guard is "" where there is none, and may name a file that has gone.
+func (a *Agent) Installed(env []string) (Install, string) {
+	hooks := a.adapter.userHooks(Invocation{Env: env}, Install{})
+	text, _ := os.ReadFile(hooks.file)
+	if hooks.whole != "" {
+		return installedWhole(text), hooks.file
+	}
+	for _, groups := range readGroups(text) {
+		for _, group := range groups {
+			if install := group.installed(); install.Guard != "" {
+				return install, hooks.file
+			}
+		}
+	}
+	return Install{}, hooks.file
+}
+
+// SetUp adds guard's hook to the settings that the agent has when it runs with in.Env, and
+// leaves all else in them as it was. in.Path is the agent's program, or "" where there is none.
+func (a *Agent) SetUp(in Invocation, install Install) (Change, error) {
+	hooks := a.adapter.userHooks(in, install)
+	return hooks.edit(func(text []byte) ([]byte, error) {
+		if hooks.whole != "" {
+			return []byte(hooks.whole), nil
+		}
+		if hooks.areIn(text) {
+			return text, nil
+		}
 		text, err := withoutEntries(text)
-		for _, event := range hooks.events {
+		for _, event := range slices.Sorted(maps.Keys(hooks.groups)) {
 			if err == nil {
-				text, err = jsonc.Append(text, "hooks", event, marshal(hookGroup{Hooks: []hookHandler{hooks.handler}}))
+				text, err = jsonc.Append(text, "hooks", event, readable(hooks.groups[event][0]))
 			}
 		}
 		return text, err
@@ -53,7 +118,79 @@ func (a *Agent) SetUp(env []string, guard string) (Change, error) {
 
 // RemoveSetUp undoes [Agent.SetUp].
 func (a *Agent) RemoveSetUp(env []string) (Change, error) {
-	return editSettings(a.adapter.userHooks(Invocation{Env: env}, "").file, withoutEntries)
+	hooks := a.adapter.userHooks(Invocation{Env: env}, Install{})
+	if hooks.whole != "" {
+		if installed, _ := a.Installed(env); installed.Guard == "" {
+			return Change{File: hooks.file}, nil
+		}
+		return hooks.edit(func([]byte) ([]byte, error) { return nil, nil })
+	}
+	// What cannot be parsed and holds no hook of guard's must not stand in the way of uninstalling.
+	if text, _ := os.ReadFile(hooks.file); !bytes.Contains(text, []byte(" hook "+a.Dialect)) {
+		return Change{File: hooks.file}, nil
+	}
+	return hooks.edit(withoutEntries)
+}
+
+// noSettings stands for a file of settings that is not there.
+const noSettings = "{\n}\n"
+
+// edit changes the hooks' file and their trust, or else neither.
+func (h userHooks) edit(edit func([]byte) ([]byte, error)) (Change, error) {
+	change, empty := Change{File: h.file}, noSettings
+	if h.whole != "" {
+		empty = ""
+	}
+	settings, err := draftEdit(h.file, empty, edit)
+	if err != nil {
+		return change, err
+	}
+	if h.whole != "" && len(settings.before) > 0 && installedWhole(settings.before).Guard == "" {
+		return change, fmt.Errorf("%s is not guard's", h.file)
+	}
+	drafts := []draft{settings}
+	if h.trust != nil {
+		file, edit, left := h.trust(placesOfEntries(settings.before), placesOfEntries(settings.after))
+		change.Left = left
+		trust, err := draftEdit(file, "", edit)
+		if err != nil {
+			return change, err
+		}
+		drafts = []draft{trust, settings}
+	}
+	for _, d := range drafts {
+		if !bytes.Equal(d.before, d.after) {
+			change.Changed, err = true, errors.Join(err, d.save())
+		}
+	}
+	return change, err
+}
+
+func readGroups(text []byte) plugin {
+	var settings struct{ Hooks plugin }
+	_ = jsonc.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &settings)
+	return settings.Hooks
+}
+
+func placesOfEntries(text []byte) map[string]int {
+	places := map[string]int{}
+	for event, groups := range readGroups(text) {
+		if at := slices.IndexFunc(groups, func(g hookGroup) bool { return g.guard() != "" }); at >= 0 {
+			places[event] = at
+		}
+	}
+	return places
+}
+
+// areIn spares hooks that are as wanted a move to the end of their lists.
+func (h userHooks) areIn(text []byte) bool {
+	groups, places := readGroups(text), placesOfEntries(text)
+	for event, at := range places {
+		if want := h.groups[event]; len(want) == 0 || groups[event][at].Hooks[0] != want[0].Hooks[0] {
+			return false
+		}
+	}
+	return len(places) == len(h.groups)
 }
 
 func withoutEntries(text []byte) ([]byte, error) {
@@ -64,39 +201,97 @@ func withoutEntries(text []byte) ([]byte, error) {
 }
 
 // guard returns the path of the guard that an entry of [Agent.SetUp] runs, or "" for any other entry.
-func (g hookGroup) guard() string {
-	if len(g.Hooks) != 1 || g.Hooks[0].Name != entryName {
-		return ""
+func (g hookGroup) guard() string { return g.installed().Guard }
+
+func (g hookGroup) installed() Install {
+	if len(g.Hooks) != 1 {
+		return Install{}
 	}
-	if words := commandWords(g.Hooks[0].Command); len(words) == 3 && words[1] == "hook" {
-		return words[0]
+	hook := g.Hooks[0]
+	words := commandWords(hook.Command)
+	switch {
+	case len(words) != 3:
+	case words[0] == "test" && strings.Contains(hook.Command, "exec "+shell.Quote(words[2])+" hook "):
+		everywhere := strings.Contains(hook.Command, " "+wire.FlagOutside+" ") || strings.Contains(hook.Command, " "+wire.FlagEverywhere+" ")
+		return Install{Guard: words[2], Everywhere: everywhere}
+	// As earlier releases wrote it.
+	case words[1] == "hook" && hook.Name == entryName:
+		return Install{Guard: words[0]}
 	}
-	return ""
+	return Install{}
 }
 
-func editSettings(file string, edit func([]byte) ([]byte, error)) (Change, error) {
-	change := Change{File: file}
-	old, err := os.ReadFile(change.File)
+// wholeMark stands before guard's path, as a JSON string, in a file that is guard's alone.
+const wholeMark = `"installedBy": `
+
+func installedWhole(text []byte) (install Install) {
+	if _, rest, ok := bytes.Cut(text, []byte(wholeMark)); ok {
+		install.Everywhere = json.NewDecoder(bytes.NewReader(rest)).Decode(&install.Guard) == nil
+	}
+	return install
+}
+
+// readable is marshal for a file that people read, where && should stay as it is.
+func readable[T any](value T) []byte {
+	var text bytes.Buffer
+	out := json.NewEncoder(&text)
+	out.SetEscapeHTML(false)
+	_ = out.Encode(value)
+	return bytes.TrimSpace(text.Bytes())
+}
+
+var byteOrderMark = []byte("\uFEFF")
+
+// draft is an edit of a file that has yet to be saved.
+type draft struct {
+	file          string
+	mark          []byte
+	before, after []byte
+	// empty is the text that stands for no file.
+	empty string
+}
+
+func draftEdit(file, empty string, edit func([]byte) ([]byte, error)) (draft, error) {
+	text, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return change, err
+		return draft{}, err
 	}
-	if len(bytes.TrimSpace(old)) == 0 {
-		old = []byte("{\n}\n")
+	d := draft{file: file, before: bytes.TrimPrefix(text, byteOrderMark), empty: empty}
+	d.mark = text[:len(text)-len(d.before)]
+	if len(bytes.TrimSpace(d.before)) == 0 {
+		d.before = []byte(empty)
 	}
-	text, err := edit(old)
-	if err != nil {
-		return change, fmt.Errorf("%s: %s", change.File, strings.TrimPrefix(err.Error(), "hujson: "))
+	if d.after, err = edit(d.before); err != nil {
+		return d, fmt.Errorf("%s: %s", file, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	if change.Changed = !bytes.Equal(text, old); !change.Changed {
-		return change, nil
-	}
+	return d, nil
+}
+
+func (d draft) save() error {
 	// The file may be a link into the user's dotfiles, and must stay one.
-	target, err := filepath.EvalSymlinks(change.File)
-	if err != nil {
-		target = change.File
+	target := d.file
+	if _, err := os.Readlink(d.file); err == nil {
+		if target, err = filepath.EvalSymlinks(d.file); err != nil {
+			return err
+		}
+	} else if string(d.after) == d.empty {
+		return removeWithFolders(d.file)
 	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-		return change, err
+		return err
 	}
-	return change, renameio.WriteFile(target, text, 0o644, renameio.WithExistingPermissions())
+	return renameio.WriteFile(target, slices.Concat(d.mark, d.after), 0o644, renameio.WithExistingPermissions())
+}
+
+// removeWithFolders also removes the folders that this leaves empty, below the home.
+func removeWithFolders(file string) error {
+	if err := os.Remove(file); err != nil {
+		return err
+	}
+	home, _ := os.UserHomeDir()
+	// Rmdir, since a folder may be a link, which Remove would take.
+	for dir := filepath.Dir(file); strings.HasPrefix(dir, home+"/") && syscall.Rmdir(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+	return nil
 }

@@ -26,11 +26,11 @@ func TestGeminiSetupLeavesTheRestAsItWas(t *testing.T) {
 			}
 			return change.Changed
 		}
-		if !step(agent.SetUp(in.Env, "/gone")) || !strings.Contains(agent.Hooks(in, setup).Why, "no longer there") {
+		if !step(agent.SetUp(in, Install{Guard: "/gone"})) || !strings.Contains(agent.Hooks(in, setup).Why, "no longer there") {
 			t.Errorf("%s: a missing guard goes unnoticed", before)
 		}
 		guard := setup.StateDir + "/it's guard"
-		if !step(agent.SetUp(in.Env, guard)) || step(agent.SetUp(in.Env, guard)) || !agent.Hooks(in, setup).Live {
+		if !step(agent.SetUp(in, Install{Guard: guard})) || step(agent.SetUp(in, Install{Guard: guard})) || !agent.Hooks(in, setup).Live {
 			t.Errorf("%s: set-up gives %s", before, read(t, target))
 		}
 		if !step(agent.RemoveSetUp(in.Env)) || step(agent.RemoveSetUp(in.Env)) || read(t, target) != before {
@@ -45,12 +45,12 @@ func TestGeminiSetupWithNoSettingsOrBrokenOnes(t *testing.T) {
 	if change, err := agent.RemoveSetUp(in.Env); err != nil || change.Changed || isFile(file) {
 		t.Errorf("removing from nothing: %+v, %v", change, err)
 	}
-	if change, err := agent.SetUp(in.Env, "/g"); err != nil || !change.Changed || !json.Valid([]byte(read(t, file))) {
+	if change, err := agent.SetUp(in, Install{Guard: "/g"}); err != nil || !change.Changed || !json.Valid([]byte(read(t, file))) {
 		t.Errorf("adding to nothing: %+v, %v", change, err)
 	}
 	for broken, want := range map[string]string{"{\n\"a\": }": "settings.json: line 2", `{"hooks": 1}`: "not an object", "[]": "not an object"} {
 		write(t, file, broken)
-		if _, err := agent.SetUp(in.Env, "/g"); err == nil || !strings.Contains(err.Error(), want) || read(t, file) != broken {
+		if _, err := agent.SetUp(in, Install{Guard: "/g"}); err == nil || !strings.Contains(err.Error(), want) || read(t, file) != broken {
 			t.Errorf("%s: %v", broken, err)
 		}
 	}

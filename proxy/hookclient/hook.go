@@ -13,7 +13,8 @@ import (
 
 // Call puts one call of an agent's hook to the session around this process, and
 // returns what the hook must print. It opens no database and reads no policy.
-func Call(agentName string, input io.Reader) ([]byte, error) {
+// flag is "" for the hook of one launch, and one of wire's for an installed hook.
+func Call(agentName, flag string, input io.Reader) ([]byte, error) {
 	agent := agents.Find(agentName, nil)
 	if agent == nil {
 		return nil, fmt.Errorf("no hook dialect is called %q", agentName)
@@ -23,10 +24,21 @@ func Call(agentName string, input io.Reader) ([]byte, error) {
 	payload, _ := io.ReadAll(io.LimitReader(input, agents.MaxPayload+1))
 	_, _ = io.Copy(io.Discard, input)
 	socket := os.Getenv(live.SocketVariable)
-	if socket == "" {
-		return nil, nil
-	}
 	call := wire.Hook{Agent: agentName, Payload: payload}
+	switch outside := socket == "" || flag != "" && live.Ended(socket); {
+	case outside && (flag == "" || os.Getenv("GUARD_DISABLE") == "1"), !outside && flag == wire.FlagOutside:
+		return nil, nil
+	case outside:
+		reply, err := callConversation(call)
+		if err != nil {
+			reply.Refuse, reply.Message = true, fmt.Sprintf("guard: refused: guard's supervisor cannot be reached (%v), "+
+				"so nothing can be checked against the project's rules. Stop, and tell the user to run guard doctor.", err)
+		}
+		if reply.Refuse {
+			return refusal(agent.Caller(payload), payload, reply.Message), nil
+		}
+		return reply.Output, nil
+	}
 	reply, err := wire.Call(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Hook: &call})
 	if err == nil && !reply.Refuse || live.Ended(socket) {
 		return reply.Output, nil
@@ -34,8 +46,12 @@ func Call(agentName string, input io.Reader) ([]byte, error) {
 	if err != nil {
 		reply.Message = Unreachable(err)
 	}
+	return refusal(agent, payload, reply.Message), nil
+}
+
+func refusal(agent *agents.Agent, payload []byte, reason string) []byte {
 	event, _ := agent.Decode(payload)
-	return agent.Encode(event, agents.Reply{Deny: true, Reason: reply.Message}), nil
+	return agent.Encode(event, agents.Reply{Deny: event.Kind != agents.Stop, Reason: reason})
 }
 
 // Unreachable words the refusal of a client that got no answer from its session.

@@ -60,16 +60,17 @@ func (r *Router) hook(ctx context.Context, memberID string, call wire.Hook) []by
 		return nil
 	}
 	event, err := agent.Decode(call.Payload)
-	if err != nil {
-		return agent.Encode(event, r.first.refuseUnreadable(ctx, err))
+	return agent.Encode(event, r.Hook(ctx, memberID, agent, event, err))
+}
+
+// Hook answers an event, or the fault that kept its payload from being read.
+func (r *Router) Hook(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event, fault error) agents.Reply {
+	if fault != nil {
+		return r.first.refuseUnreadable(ctx, fault)
 	}
 	if event.Kind == agents.Prompt && memberID == "" && r.first.EchoesHooks && r.prompted.Swap(true) {
 		event.Continues, event.StoppedBefore = true, true
 	}
-	return agent.Encode(event, r.route(ctx, memberID, agent, event))
-}
-
-func (r *Router) route(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
 	c := r.conversationOf(memberID, agent, event)
 	home, err := r.enter(c.home, event.Dir)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
@@ -22,6 +23,15 @@ const (
 	MemberVariable = "GUARD_MEMBER"
 	// ShellChainVariable holds a token for each judged shell above a process, the outermost first.
 	ShellChainVariable = "GUARD_DEED"
+)
+
+// The flags of a hook that is installed in an agent's settings. Outside a session,
+// both lead to a supervisor of the conversation's own.
+const (
+	// FlagOutside does nothing inside a session, whose launch has added a hook of its own.
+	FlagOutside = "--outside"
+	// FlagEverywhere is for an agent that takes no hook at its launch.
+	FlagEverywhere = "--everywhere"
 )
 
 // Request holds exactly one call.
@@ -36,6 +46,8 @@ type Request struct {
 type Hook struct {
 	Agent   string `json:"agent"`
 	Payload []byte `json:"payload"`
+	// Parent is the process that ran an installed hook.
+	Parent int `json:"parent,omitempty"`
 }
 
 // Shell is a shell that is about to start.
@@ -94,6 +106,16 @@ func Call(socket string, request Request) (Reply, error) {
 	}
 	err = json.NewDecoder(conn).Decode(&reply)
 	return reply, err
+}
+
+// Listening reports whether some process has the socket open.
+func Listening(socket string) bool {
+	conn, err := nearby(socket, func(name string) (net.Conn, error) { return net.Dial("unix", name) })
+	if err == nil {
+		conn.Close()
+	}
+	// Any other fault, such as a full backlog, is no reason to take the socket from its owner.
+	return !errors.Is(err, syscall.ECONNREFUSED) && !errors.Is(err, os.ErrNotExist)
 }
 
 // Listen makes the socket. Its folder must be closed to other users.
