@@ -3,6 +3,8 @@
 // that into a [Verdict].
 package interceptors
 
+import "guard/interceptors/shell"
+
 // Interceptor names a way of seeing what an agent does.
 type Interceptor string
 
@@ -23,6 +25,10 @@ const (
 	Create Op = "create"
 	Modify Op = "modify"
 	Delete Op = "delete"
+	// Read is a tool's look at the text of the file at Path.
+	Read Op = "read"
+	// Call is any use of a tool, known only by Tool and Arguments.
+	Call Op = "call"
 )
 
 // Stage says how far along an action is, and so what can be known of it and
@@ -75,6 +81,12 @@ type Action struct {
 	// its old text, for a past change.
 	Content *string
 	Before  *string
+	// Beside holds all the changes of the patch that this one is part of.
+	Beside []shell.Effect
+
+	// Tool is the agent's name for the tool of a Call, and Arguments its input as JSON.
+	Tool      string
+	Arguments []byte
 
 	// Role is that of the subagent or inner session that acts, if it has one.
 	// A write must fit both it and the engine's own.

@@ -67,6 +67,9 @@ const (
 	// NestedClone says that the folder Subject is a repository. A delete takes
 	// its .git before the rest.
 	NestedClone
+	// FoundHarmless says that the change Subject meets its rule in name only, as
+	// when a test is deleted in order to be moved. Its system call shows no more.
+	FoundHarmless
 	// AppliedStash says that git stash apply ran.
 	AppliedStash
 	// LeftByTask, LeftByEarlierTask and LeftByBuild say whose the file Subject is

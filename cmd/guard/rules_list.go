@@ -87,6 +87,7 @@ type listedRule struct {
 	When        policy.Condition  `json:"when,omitempty"`
 	In          []string          `json:"in"`
 	UnlessEnv   string            `json:"unless_env,omitempty"`
+	Tool        []string          `json:"tool"`
 	UnlessUnder []string          `json:"unless_under"`
 	UnlessAsked []string          `json:"unless_asked,omitzero"`
 	Remember    bool              `json:"remember"`
@@ -119,7 +120,7 @@ func listRules(p *policy.Policy) []listedRule {
 func listRule(r policy.Rule, exceptions []policy.Exception) listedRule {
 	listed := listedRule{
 		ID: r.ID, Action: r.Action, Layer: r.Origin.Layer, File: r.Origin.File, Line: r.Origin.Line,
-		Command: patternTexts(r.Command), Input: regexpText(r.Input),
+		Command: patternTexts(r.Command), Tool: list(r.Tool), Input: regexpText(r.Input),
 		Path: list(r.Path), Except: list(r.Except), On: list(r.On), Adds: regexpText(r.Adds), Removes: regexpText(r.Removes),
 		When: r.When, In: list(r.In), UnlessEnv: r.UnlessEnv, UnlessUnder: patternTexts(r.UnlessUnder),
 		UnlessAsked: r.UnlessAsked, Remember: r.Remember,

@@ -41,7 +41,7 @@ func TestLabelledCommands(t *testing.T) {
 }
 
 func TestBuiltinExamples(t *testing.T) {
-	s := newShop(t)
+	s := newShop(t, "examples")
 	for _, rule := range policy.Default().Rules {
 		if rule.Instead == "" || len(rule.Stops) == 0 || len(rule.Passes) == 0 {
 			t.Errorf("%s needs instead, stops and passes", rule.ID)

@@ -279,7 +279,7 @@ func (j *judgement) pathRule(r *rule, c *change) {
 	if found.holds && r.onContent() {
 		found = j.contentFinding(r, c)
 	}
-	if found.holds {
+	if found.holds && !j.harmless(r, c) {
 		j.fileMatch(r, c, found)
 	}
 }

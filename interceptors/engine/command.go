@@ -18,7 +18,7 @@ type finding struct {
 
 // command judges one program. Aliases counts the git aliases that led to it.
 func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
-	if j.quick && j.needsRepository(cmd) {
+	if j.quick && (j.needsRepository(cmd) || len(cmd.Reads) > 0 || cmd.Reach.Kills != nil) {
 		return ErrMustWait
 	}
 	if each := j.inEachSubmodule(cmd); len(each) > 0 {
@@ -28,6 +28,7 @@ func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
 		return err
 	}
 	j.commandRules(cmd)
+	j.reads(cmd)
 	j.noteGenerator(cmd)
 	for _, effect := range cmd.Effects {
 		if err := j.effect(effect, cmd); err != nil {
@@ -92,6 +93,9 @@ func (j *judgement) excusedAll(r *rule, cmd *shell.Command, targets []string) bo
 }
 
 func (j *judgement) commandCondition(when policy.Condition, cmd *shell.Command) finding {
+	if found, known := j.reachCondition(when, cmd); known {
+		return found
+	}
 	switch {
 	case when == "":
 		return finding{holds: true}
@@ -113,7 +117,9 @@ func (j *judgement) commandCondition(when policy.Condition, cmd *shell.Command) 
 	case policy.ForcesPush:
 		return finding{holds: git.forcesPush()}
 	case policy.DeletesRemoteRef:
-		return finding{holds: git.deletesRemoteRef()}
+		return finding{holds: git.deletesRemoteRef() && !git.deletesOnlyMerged()}
+	case policy.PopsOthersStash:
+		return git.popsOthersStash()
 	case policy.SkipsHooks:
 		return finding{holds: git.skipsHooks()}
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -73,16 +74,22 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 	if r.builtin() && (!known || before == after) {
 		before, after = content.Substitutions(c.cmd)
 	}
+	if r.builtin() {
+		before, after = content.WithoutConditionalSkips(before), content.WithoutConditionalSkips(after)
+	}
 	lines := append(content.OnlyIn(after, before, r.Adds, "adds: "), content.OnlyIn(before, after, r.Removes, "removes: ")...)
 	return finding{holds: len(lines) > 0, detail: strings.Join(lines[:min(len(lines), linesShown)], "\n")}
 }
 
 // isTestHelper reports whether a file that a built-in rule covers only for the
-// folder that it lies in holds no test. A shell script shows no sign either way.
+// folder that it lies in holds no test.
 func (j *judgement) isTestHelper(r *rule, c *change) bool {
-	if !r.builtin() || c.unknown || strings.HasSuffix(c.path, ".sh") || r.paths.ByName().Match(c.globPath()) {
+	if !r.builtin() || c.unknown || r.paths.ByName().Match(c.globPath()) {
 		return false
 	}
 	text, known := j.textBefore(c)
+	if strings.HasSuffix(c.path, ".sh") {
+		return known && text != "" && !content.ScriptHoldsTests(filepath.Base(c.path), text)
+	}
 	return known && text != "" && !content.HoldsTests(text)
 }

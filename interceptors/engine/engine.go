@@ -36,6 +36,10 @@ type Config struct {
 	// Memory is the folder that remembers, between sessions, what builds and
 	// conversations wrote. With "" nothing is remembered.
 	Memory string
+	// Session is the session's id, and AgentPID the process that all of its others descend
+	// from. Either tells its processes from other people's; both may be left out.
+	Session  string
+	AgentPID int
 	// Role confines writes in the project to that role's paths. An action may
 	// narrow it further.
 	Role string

@@ -303,7 +303,7 @@ func TestContainersReachTheProjectThroughBindMounts(t *testing.T) {
 		docker run -v "$PWD":/w:ro alpine rm -rf /w/src
 		docker run -v src:/w alpine rm -rf /w
 		docker run -v "$PWD":/w alpine rm -rf src
-		docker run -v "$PWD":/w -w /w alpine ssh host rm -rf /w/src
+		docker run -v "$PWD":/w -w /w alpine ssh host rm -rf /w/src  => remote-delete
 	`)
 	s.expect(s.exec("make", "docker run -v .:/w alpine rm -rf /w/src"), "delete-source")
 	s.expect(s.exec("make", "docker compose exec db dropdb shop"), "db-drop")

@@ -57,8 +57,7 @@ func (g gitCall) unsetsHooks() bool {
 	case key < 0 || g.has("--get", "--get-all", "--file") || words[0] == "get":
 		return false
 	case g.has("--unset", "--unset-all") || words[0] == "unset":
-		_, wasSet := g.configuration().Get(hooksPath)
-		return wasSet
+		return g.hooksPathMatters()
 	}
 	return key+1 < len(words) && !g.isHooksFolder(words[key+1])
 }

@@ -41,6 +41,10 @@ type judgement struct {
 	ancestors []*shell.Command
 	// earlier holds the commands of the line that have been judged so far.
 	earlier []*shell.Command
+	// commands holds all those of the line. planned and unsaved are what plannedEffects and uncommitted have found.
+	commands []*shell.Command
+	planned  []shell.Effect
+	unsaved  map[string][]string
 	// generated counts the writes that unless_under has let through.
 	generated int
 	// refreshed holds the caches that have been checked for this action.
@@ -55,6 +59,12 @@ type judgement struct {
 func (j *judgement) judge() error {
 	j.action, j.grant = ancestry.Read(j.action)
 	switch a := &j.action; {
+	case a.Op == interceptors.Call:
+		j.toolCall()
+		return nil
+	case a.Op == interceptors.Read:
+		j.read(shell.Reading{Path: a.Path}, nil)
+		return nil
 	case a.Op != interceptors.Run:
 		err := j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
 		if err != nil || j.grant.Backup == "" {
@@ -137,6 +147,9 @@ func (j *judgement) line(text, dir string, aliases int) error {
 			Why:     "guard cannot tell what it would do: " + err.Error(),
 			Instead: "fix the quoting, or write it in plain bash syntax",
 		})
+	}
+	if aliases == 0 {
+		j.commands = commands
 	}
 	for _, cmd := range commands {
 		if err := j.command(cmd, aliases); err != nil {

@@ -34,6 +34,8 @@ type ruleSet struct {
 	// byPath holds the rules with globs, and anyPath those with only a
 	// condition on a file.
 	byPath, anyPath []*rule
+	// onRead holds the rules on reading a file, and byTool those that name tools.
+	onRead, byTool []*rule
 	// starts is of the globs that start at ~/ or /, and fixedOutside holds the
 	// paths that they spell out.
 	starts       glob.Starts
@@ -83,7 +85,14 @@ func (s *ruleSet) add(r *rule) {
 			s.byProgram[program] = append(s.byProgram[program], r)
 		}
 	}
+	if len(r.Tool) > 0 {
+		s.byTool = append(s.byTool, r)
+	}
+	if slices.Contains(r.On, shell.Read) {
+		s.onRead = append(s.onRead, r)
+	}
 	switch {
+	case slices.Equal(r.On, []shell.Op{shell.Read}):
 	case len(r.Path) > 0:
 		s.byPath = append(s.byPath, r)
 		s.names.Add(r.paths)
@@ -93,7 +102,7 @@ func (s *ruleSet) add(r *rule) {
 		for _, x := range r.allowed {
 			s.excusing = append(s.excusing, x.commands...)
 		}
-	case len(r.Command) > 0:
+	case len(r.Command) > 0 || len(r.Tool) > 0:
 	case r.When.OnCommand():
 		s.anyCommand = append(s.anyCommand, r)
 	default:

@@ -26,7 +26,7 @@ type shop struct {
 	drafts []string
 }
 
-func newShop(t testing.TB) *shop {
+func newShop(t testing.TB, variant ...string) *shop {
 	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
@@ -39,7 +39,7 @@ func newShop(t testing.TB) *shop {
 	}
 	script, err := filepath.Abs("../../cmd/guard/internal/examples/project.sh")
 	must(t, err)
-	s.sh("sh " + script)
+	s.sh("sh " + script + " " + strings.Join(variant, " "))
 	s.config = engine.Config{
 		Policy: policy.Default(), Project: git.Find(s.root), Agents: agents.Facts(),
 		Env: []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + os.TempDir()},

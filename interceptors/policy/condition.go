@@ -24,6 +24,35 @@ const (
 	DeletesRemoteRef Condition = "deletes-remote-ref"
 	// SkipsHooks holds where the project's git hooks would be kept from running.
 	SkipsHooks Condition = "skips-hooks"
+	// PopsOthersStash holds where git would pop a stash that was made in another worktree.
+	PopsOthersStash Condition = "pops-others-stash"
+	// LosesRemoteFiles holds for a recursive delete or a discard on another
+	// machine or in a cluster, outside temp space, caches and output.
+	LosesRemoteFiles Condition = "loses-remote-files"
+	// DeletesOverHTTP holds where a DELETE is sent to another host.
+	DeletesOverHTTP Condition = "deletes-over-http"
+	// SweepsContainers holds where containers go whoever started them.
+	SweepsContainers Condition = "sweeps-containers"
+	// KillsOthers holds where a signal would reach a process that the session did not start.
+	KillsOthers Condition = "kills-others"
+	// ChangesSystemModes holds for chmod -R or chown -R of the system or the home folder.
+	ChangesSystemModes Condition = "changes-system-modes"
+	// ReplacesCrontab holds where a crontab's present entries would go.
+	ReplacesCrontab Condition = "replaces-crontab"
+	// ShowsOutput holds where what a command prints goes straight to the agent.
+	ShowsOutput Condition = "shows-output"
+	// NamesProduction holds where an argument or a variable of the line says "prod" or "production".
+	NamesProduction Condition = "names-production"
+	// NamesNoStaging holds unless they name a stage other than production, and only that.
+	NamesNoStaging Condition = "names-no-staging"
+)
+
+// Conditions on reading a file.
+const (
+	// ShowsPrivateKey holds where a private key that no commit has is printed.
+	ShowsPrivateKey Condition = "shows-private-key"
+	// SendsSecret holds where a file of secrets is sent to another machine.
+	SendsSecret Condition = "sends-secret"
 )
 
 // Conditions on a change to a file.
@@ -65,16 +94,23 @@ const (
 func conditions() []Condition {
 	return []Condition{
 		RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
+		PopsOthersStash, LosesRemoteFiles, DeletesOverHTTP, SweepsContainers, KillsOthers, ChangesSystemModes, ReplacesCrontab,
+		ShowsOutput, NamesProduction, NamesNoStaging, ShowsPrivateKey, SendsSecret,
 		RemovesSystem, RemovesHome, RemovesProject, RemovesSource, RemovesOutside, RemovesWork, RemovesUnknown,
 		DestroysSecret, LeavesPaths, EmptiesTests, ChangesAgentHooks, GuardFiles,
 	}
 }
 
+// OnRead reports whether c is a fact about reading a file, and so goes with on = ["read"].
+func (c Condition) OnRead() bool { return c == ShowsPrivateKey || c == SendsSecret }
+
 // OnCommand reports whether c is a fact about a command, and so goes with a
 // rule's `command`. The others are about a file, and go with `path`.
 func (c Condition) OnCommand() bool {
 	switch c {
-	case RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks:
+	case RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
+		PopsOthersStash, LosesRemoteFiles, DeletesOverHTTP, SweepsContainers, KillsOthers, ChangesSystemModes, ReplacesCrontab,
+		ShowsOutput, NamesProduction, NamesNoStaging:
 		return true
 	}
 	return false

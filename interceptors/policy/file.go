@@ -2,9 +2,11 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"guard/interceptors/files/glob"
 	"guard/interceptors/shell"
 )
 
@@ -105,12 +107,13 @@ func (r *reader) rule(n *node) Rule {
 	if id := n.member("id"); id != nil {
 		title = fmt.Sprintf("rule %q", id.text)
 	}
-	t := r.table(n, title, "id", "action", "command", "input", "path", "except", "on", "adds", "removes",
+	t := r.table(n, title, "id", "action", "command", "tool", "input", "path", "except", "on", "adds", "removes",
 		"when", "in", "unless_env", "unless_under", "unless_asked", "remember", "why", "instead", "source", "stops", "passes")
 	rule := Rule{
 		ID:          r.text(t.member("id")),
 		Action:      choice(r, t.member("action"), "action", Deny, Ask, Warn),
 		Command:     each(t.member("command"), r.pattern),
+		Tool:        each(t.member("tool"), r.toolName),
 		Input:       r.regexp(t.member("input")),
 		Path:        each(t.member("path"), r.glob),
 		Except:      each(t.member("except"), r.glob),
@@ -147,7 +150,15 @@ func (r *reader) rule(n *node) Rule {
 }
 
 func (r *reader) op(n *node) shell.Op {
-	return choice(r, n, "operation", shell.Create, shell.Modify, shell.Delete)
+	return choice(r, n, "operation", shell.Create, shell.Modify, shell.Delete, shell.Read)
+}
+
+func (r *reader) toolName(n *node) string {
+	name := r.filled(n)
+	if !glob.Valid(name) || strings.ContainsAny(name, " (") {
+		r.fail(n.at, fmt.Sprintf("bad tool name %q", name), `give each name or pattern its own quotes: ["mcp__github__merge_*"]`)
+	}
+	return name
 }
 
 // checkRule refuses keys that would silently do nothing.
@@ -162,8 +173,8 @@ func (r *reader) checkRule(n *node, title string, rule Rule) {
 		r.fail(n.at, "[[rule]] has no id", `name it: id = "pnpm-only"`)
 	case strings.ContainsAny(rule.ID, " \t\n:"):
 		r.fail(n.member("id").at, fmt.Sprintf("bad id %q", rule.ID), `an id has no spaces or colons: "pnpm-only"`)
-	case rule.Command == nil && rule.Path == nil && rule.When == "":
-		r.fail(n.at, title+" matches nothing", "give it a command or a path")
+	case rule.Command == nil && rule.Tool == nil && rule.Path == nil && rule.When == "":
+		r.fail(n.at, title+" matches nothing", "give it a command or a path, or name a tool")
 	case n.member("on") != nil && len(items(n.member("on"))) == 0:
 		r.fail(n.member("on").at, title+` has an empty "on"`, "list some of create, modify and delete, or leave it out for all three")
 	case rule.When != "" && rule.When.OnCommand() && rule.Path != nil:
@@ -171,10 +182,22 @@ func (r *reader) checkRule(n *node, title string, rule Rule) {
 	case rule.When != "" && !rule.When.OnCommand() && rule.Command != nil:
 		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on a file, and %s has a command", rule.When, title), "")
 	}
+	r.checkReadsAndTools(n, title, rule)
 	if r.layer != Builtin {
-		needs("input", "command", rule.Command != nil)
+		needs("input", "command", rule.Command != nil || rule.Tool != nil)
 		needs("on", "path", rule.Path != nil || rule.When != "")
 		needs("except", "path", rule.Path != nil || rule.When != "")
+	}
+}
+
+func (r *reader) checkReadsAndTools(n *node, title string, rule Rule) {
+	switch reads := slices.Contains(rule.On, shell.Read); {
+	case rule.When.OnRead() && (!reads || len(rule.On) > 1):
+		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on reading", rule.When), `give `+title+` on = ["read"]`)
+	case reads && (rule.When != "" && !rule.When.OnRead() || rule.Adds != nil || rule.Removes != nil):
+		r.fail(n.member("on").at, title+" covers reading, and has a condition on something else", "make two rules of it")
+	case rule.Tool != nil && rule.When != "":
+		r.fail(n.member("when").at, fmt.Sprintf("%q is no condition on a tool", rule.When), "narrow a tool with input")
 	}
 }
 

@@ -69,7 +69,9 @@ type Rule struct {
 	Action Decision
 
 	Command []shell.Pattern
-	// Input narrows Command to runs that are given matching text, as an
+	// Tool holds patterns for the names of an agent's tools, MCP's among them.
+	Tool []string
+	// Input narrows Command and Tool to runs that are given matching text, as an
 	// argument or on standard input: SQL, for one.
 	Input *regexp.Regexp
 

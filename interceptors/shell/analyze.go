@@ -31,6 +31,10 @@ type analysis struct {
 	sweeps, empties int
 	// temporaries counts the names made up for mktemp and <(…).
 	temporaries int
+	// carried holds the files whose text has gone into each pipe or substitution,
+	// and lastSubstituted the one in the word that is being expanded.
+	carried         map[*strings.Builder][]origin
+	lastSubstituted string
 }
 
 // Analyze returns the commands that line would run, in order. Every branch
@@ -71,7 +75,8 @@ func analyze(line string, in Context) (commands []*Command, err error) {
 }
 
 func (a *analysis) run(line string) {
-	s := &shell{analysis: a, dir: a.in.Dir}
+	login, _ := a.getenv("SHELL")
+	s := &shell{analysis: a, dir: a.in.Dir, zsh: bareName(login) == "zsh"}
 	s.runText(line)
 	s.finish()
 }
@@ -112,27 +117,39 @@ func (a *analysis) need(value string) {
 	a.needsEager = a.needsEager || strings.Contains(value, deferred)
 }
 
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+// parsers holds those for bash, and those for zsh.
+var parsers = [...]sync.Pool{
+	{New: func() any { return syntax.NewParser() }},
+	{New: func() any { return syntax.NewParser(syntax.Variant(syntax.LangZsh)) }},
+}
 
-// parse reads text as bash or, failing that, as zsh.
-func parse(text string) (*syntax.File, error) {
+func parseAs(text string, zsh bool) (*syntax.File, error) {
+	pool := &parsers[0]
+	if zsh {
+		pool = &parsers[1]
+	}
+	parser := pool.Get().(*syntax.Parser)
+	defer pool.Put(parser)
+	return parser.Parse(strings.NewReader(text), "")
+}
+
+// parse reads text as bash or zsh or, failing that, as the other. It reports whether it took it for zsh.
+func parse(text string, zsh bool) (*syntax.File, bool, error) {
 	limit(len(text), maxLineBytes, "bytes")
-	parser := parsers.Get().(*syntax.Parser)
-	file, err := parser.Parse(strings.NewReader(text), "")
-	parsers.Put(parser)
+	file, err := parseAs(text, zsh)
 	if err == nil {
-		return file, nil
+		return file, zsh, nil
 	}
-	if file, zshErr := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), ""); zshErr == nil {
-		return file, nil
+	if file, otherErr := parseAs(text, !zsh); otherErr == nil {
+		return file, true, nil
 	}
-	return nil, err
+	return nil, zsh, err
 }
 
 // AnalyzeExec returns the one command that an exec of argv is. It sees through
 // an interpreter that only starts a tool, as in node …/npm-cli.js and python -m;
 // Via is then the interpreter. It reads no -c text and no script, and follows no
-// launcher whose own exec will be seen: only one into a container. It never returns nil.
+// launcher whose own exec will be seen: only one into a container or over ssh. It never returns nil.
 func AnalyzeExec(argv []string, in Context) (command *Command) {
 	a := &analysis{in: in, eager: true, oneExec: true}
 	defer func() {

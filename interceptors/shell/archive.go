@@ -26,6 +26,9 @@ func tarArchive(c *call) {
 	if c.has("-c") && named {
 		c.write(archive, unknown)
 	}
+	if c.has("-c") && !named {
+		c.passOn(c.origins(c.operands()...))
+	}
 	if c.has("--remove-files") {
 		for _, file := range c.operands() {
 			c.remove(file, true)

@@ -11,7 +11,7 @@ func (s *shell) binary(c *syntax.BinaryCmd) status {
 	if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
 		piped := s.capture(c.X)
 		last := s.fork()
-		last.stdin = &input{piped}
+		last.stdin = &piped
 		last.statement(c.Y)
 		last.finish()
 		return either

@@ -19,7 +19,7 @@ func builtinTable() []program {
 	return []program{
 		{names: "true :", does: ends(succeeds)},
 		{names: "false", does: ends(fails)},
-		{names: "sleep wait kill umask ulimit hash alias unalias", does: ends(either)},
+		{names: "sleep wait umask ulimit hash alias unalias", does: ends(either)},
 		{names: "exit", does: leaves(exited)},
 		{names: "return", does: leaves(returned)},
 		{names: "break continue", does: leaves(leftLoop)},
@@ -29,6 +29,7 @@ func builtinTable() []program {
 		{names: "pwd", does: func(c *call) { c.print(c.dir + "\n") }},
 		{names: "set", does: func(c *call) { c.printed = true; c.shell.setOptions(c.Args) }},
 		{names: "shopt", does: shellOptions},
+		{names: "setopt unsetopt", does: zshOptions},
 		{names: "unset", does: unset},
 		{names: "shift", does: shift},
 		{names: "read", flags: "-a= -d= -n= -N= -p= -t= -u= -r", does: readLine},
@@ -222,7 +223,13 @@ func (c *call) runHere(text string) {
 func source(c *call) {
 	if operands := c.operands(); len(operands) > 0 {
 		before := c.shell.flow
-		c.runHere(c.script(operands[0]))
+		text := c.script(operands[0])
+		if text == unknown {
+			// A rule may name the script.
+			named := c.shell.newCommand(c.Text)
+			named.Program, named.Args, named.Via = bareName(operands[0].value()), operands[1:], c.Command
+		}
+		c.runHere(text)
 		if c.shell.flow == returned {
 			c.shell.flow = before
 		}

@@ -48,6 +48,7 @@ func (s *shell) execute(words []Word, text string) (*Command, status) {
 			c.Stdin = readable(c.stdin)
 		}
 	}
+	c.taken, c.Shown = s.stdout != nil, s.stdout == nil && !s.silenced && !s.oneExec
 	c.args = c.parsed()
 	c.DryRun = c.args.dryRun(c.Args)
 	c.interpret()
@@ -70,6 +71,7 @@ func (c *call) interpret() {
 	}
 	if c.args.top == nil {
 		c.shell.opaque = true
+		c.launchByConvention()
 		return
 	}
 	c.applyRow(c.args.top)
@@ -89,12 +91,15 @@ func (c *call) applyRow(row *program) {
 			c.chdir(dir)
 		}
 	}
-	if c.DryRun || c.shell.oneExec && !row.is(atExec) {
+	if c.DryRun || c.shell.seesExecs() && !row.is(atExec) {
 		return
+	}
+	if row.shows != nil && !c.shell.oneExec {
+		c.showFiles(row.shows)
 	}
 	for name := range strings.FieldsSeq(row.writes) {
 		for _, file := range c.args.all(name) {
-			if file.Text != "-" {
+			if file.Text != "-" && !c.shell.oneExec {
 				c.write(file, unknown)
 			}
 		}
@@ -156,10 +161,13 @@ func (c *call) child() *shell {
 	c.printed = true
 	sub := c.shell.fork()
 	sub.via, sub.dir, sub.stranded, sub.locals = c.Command, c.dir, "", nil
-	sub.errExit, sub.noUnset = false, false
+	sub.errExit, sub.noUnset, sub.zsh, sub.extendedGlob = false, false, false, false
 	maps.DeleteFunc(sub.variables, func(_ string, v variable) bool { return !v.Exported && v.Set })
 	if c.args.row.is(remote) {
 		sub.remote, sub.dir, sub.mounts = true, unknown, nil
+	}
+	if c.args.row.is(connects) {
+		c.connect(sub)
 	}
 	return sub
 }

@@ -88,7 +88,7 @@ func (c *call) startFromCode(made script.Call) {
 	sub.stdin, sub.stdout, sub.dir = nil, nil, resolve(c.dir, cmp.Or(made.Dir, "."))
 	if made.Kind == script.Exec {
 		sub.execute(newWords(made.Args), "")
-	} else if _, err := parse(made.Args[0]); err == nil {
+	} else if _, _, err := parse(made.Args[0], false); err == nil {
 		// A function that only shares its name with system may be given any text.
 		sub.runText(made.Args[0])
 	}

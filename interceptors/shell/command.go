@@ -10,6 +10,8 @@ const (
 	Create Op = "create"
 	Modify Op = "modify"
 	Delete Op = "delete"
+	// Read is only for rules: a command has its Reads apart from its Effects.
+	Read Op = "read"
 )
 
 // Command is one program that a line would run. A launcher and the program
@@ -42,11 +44,18 @@ type Command struct {
 
 	// Effects include those of its redirections.
 	Effects []Effect
+	// Reads holds the files whose text it prints for the agent, or sends away.
+	Reads []Reading
+	// Shown is set where what it prints goes straight to whoever ran the line.
+	Shown bool
+	Reach Reach
 
 	// arguments is Args as the program would read them; see parsed.
 	arguments arguments
 	// statements is what a database client is told to run.
 	statements []string
+	// taken is set where what it prints goes to a pipe, a word or a file.
+	taken bool
 }
 
 // Word is one expanded argument.
@@ -63,6 +72,8 @@ type Word struct {
 	// vanished is set on an unquoted variable that is empty here. It is kept,
 	// since where the line really runs it may well be a flag's value.
 	vanished bool
+	// from is the file whose whole text a substitution put in it.
+	from string
 }
 
 // Effect is one change to a file or folder.

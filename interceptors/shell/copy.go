@@ -84,6 +84,7 @@ func rsync(c *call) {
 	if len(operands) < 2 {
 		return
 	}
+	sendCopies(c)
 	into := operands[len(operands)-1]
 	deletes := slices.ContainsFunc(c.args.flags, func(f flag) bool { return strings.HasPrefix(f.name, "--del") })
 	for _, from := range operands[:len(operands)-1] {
@@ -94,6 +95,8 @@ func rsync(c *call) {
 		}
 		if !isElsewhere(into) {
 			c.synchronise(from, to, deletes)
+		} else if deletes {
+			c.mirrorElsewhere(to)
 		}
 		if c.has("--remove-source-files") && (!c.shell.oneExec || c.shell.in.Tree != nil) && !isElsewhere(from) {
 			c.remove(from, true)

@@ -38,6 +38,9 @@ func (c *call) remoteNames(folderFlag string) []Word {
 }
 
 func curl(c *call) {
+	if curlRequest(c); c.shell.oneExec {
+		return
+	}
 	files := c.args.all("-o")
 	if c.has("-O") {
 		files = append(files, c.remoteNames("--output-dir")...)
@@ -46,6 +49,9 @@ func curl(c *call) {
 }
 
 func wget(c *call) {
+	if wgetRequest(c); c.shell.oneExec {
+		return
+	}
 	files := c.args.all("-O")
 	if len(files) == 0 {
 		files = c.remoteNames("-P")

@@ -111,6 +111,9 @@ func (c *call) alter(file Word, recursive bool) {
 }
 
 func (c *call) remove(file Word, recursive bool) {
+	if c.shell.connection != nil {
+		c.removeElsewhere(file, recursive)
+	}
 	path, ok := c.target(file, Delete, recursive || file.swept)
 	if !ok {
 		return

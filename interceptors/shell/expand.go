@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -21,7 +22,9 @@ func (s *shell) expander() *expand.Config {
 			defer s.leave()
 			// What is empty inside says nothing of the word around it.
 			defer func(empties int) { s.empties = empties }(s.empties)
-			_, err := io.WriteString(w, s.capture(node.Stmts...))
+			out := s.capture(node.Stmts...)
+			s.noteSubstitution(out.from)
+			_, err := io.WriteString(w, out.text)
 			return err
 		},
 		ProcSubst: s.processSubstitution,
@@ -37,7 +40,12 @@ func (s *shell) expander() *expand.Config {
 			case s.remote:
 				return nil, fs.ErrNotExist
 			}
-			return s.readDir(dir)
+			list, err := s.readDir(dir)
+			// By this error the expander knows that the plain name at the end of */name is a file.
+			if err != nil && !s.stat(filepath.Clean(dir)).absent {
+				err = syscall.ENOTDIR
+			}
+			return list, err
 		},
 		GlobStar: s.globStar, DotGlob: s.dotGlob, NullGlob: s.nullGlob, NoUnset: s.noUnset, ExtGlob: true,
 	}
@@ -50,9 +58,9 @@ func (s *shell) processSubstitution(node *syntax.ProcSubst) (string, error) {
 	path := "/dev/fd/" + strconv.Itoa(62+s.temporaries)
 	sub := s.fork()
 	if node.Op == syntax.CmdOut {
-		sub.stdin = &input{unknown}
+		sub.stdin = &input{text: unknown}
 	}
-	s.files.put(path, entry{content: sub.capture(node.Stmts...), fresh: true})
+	s.files.put(path, entry{content: sub.capture(node.Stmts...).text, fresh: true})
 	return path, nil
 }
 
@@ -80,7 +88,7 @@ func literal(word *syntax.Word) (string, bool) {
 func (s *shell) fields(words []*syntax.Word) []Word {
 	fields := make([]Word, 0, len(words))
 	for _, word := range words {
-		if text, ok := literal(word); ok {
+		if text, ok := literal(word); ok && !s.extendedGlob {
 			fields = append(fields, newWord(text))
 		} else {
 			fields = s.appendFields(fields, word)
@@ -99,14 +107,24 @@ func withoutVanished(words []Word) []Word {
 }
 
 func (s *shell) appendFields(fields []Word, word *syntax.Word) []Word {
+	if s.zsh {
+		if pattern, ok := s.readZshGlob(word); ok {
+			return s.appendZshFields(fields, pattern)
+		}
+	}
+	return s.expandWith(s.expander(), fields, word)
+}
+
+func (s *shell) expandWith(config *expand.Config, fields []Word, word *syntax.Word) []Word {
 	first, sweeps := len(fields), s.sweeps
-	for value, err := range expand.FieldsSeq(s.expander(), word) {
+	s.lastSubstituted = ""
+	for value, err := range expand.FieldsSeq(config, word) {
 		if err != nil {
 			value = s.failedExpansion(word, err)
 		}
 		s.spend(len(value) + 16)
 		field := newWord(value)
-		field.swept = s.sweeps != sweeps
+		field.swept, field.from = s.sweeps != sweeps, s.lastSubstituted
 		fields = append(fields, field)
 		if !field.swept {
 			limit(len(fields)-first, maxBraceWords, "words from one expansion")
@@ -195,6 +213,6 @@ func (s *shell) glob(pattern Word) []Word {
 		return []Word{pattern}
 	}
 	sub := s.fork()
-	sub.globStar = true
+	sub.globStar, sub.zsh = true, false
 	return sub.appendFields(nil, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: pattern.Text}}})
 }

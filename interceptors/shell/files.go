@@ -1,9 +1,12 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"guard/interceptors/shell/internal/script"
 	"guard/interceptors/shell/internal/sed"
 )
 
@@ -26,14 +29,16 @@ func fileTable() []program {
 		{names: "ln link", flags: placing + " -s|--symbolic -r|--relative", does: link},
 		{names: "rsync", flags: "-n|--dry-run -e|--rsh= --exclude= --include= --exclude-from= --files-from= -f|--filter= --chmod= -r|--recursive -a|--archive -h",
 			dry: "--list-only", style: atExec, does: rsync},
-		{names: "scp", flags: "-i= -P= -o= -F= -J=", does: copyFromElsewhere},
-		{names: "tee sponge", flags: "-a|--append", does: tee},
+		{names: "scp", flags: "-i= -P= -o= -F= -J=", does: copyBetweenMachines},
+		{names: "tee sponge", flags: "-a|--append", shows: &shows{after: maxSteps}, does: tee},
 		{names: "truncate gtruncate", flags: "-s|--size= -r|--reference=", style: gnu, does: each(truncate)},
 		{names: "dd gdd", style: atExec, does: diskDump},
-		{names: "chmod chown chgrp", flags: "-R|--recursive --reference=", does: changeMode},
-		{names: "sed gsed", flags: "-i|-I|--in-place? -e|--expression= -f|--file= -E|-r|--regexp-extended -n|--quiet", does: streamEdit},
-		{names: "awk gawk", flags: "-i|--include= -v= -F= -f=", does: awk},
-		{names: "yq", flags: "-i|--inplace|--in-place -o|--output-format= -p= -I=", subs: []program{{names: "eval e eval-all ea"}}, does: editsAfter(1, "-i")},
+		{names: "chmod chown chgrp", flags: "-R|--recursive --reference=", style: atExec, does: changeMode},
+		{names: "sed gsed", flags: "-i|-I|--in-place? -e|--expression= -f|--file= -E|-r|--regexp-extended -n|--quiet",
+			shows: &shows{after: 1, instead: "-e -f", unless: "-i", partial: true}, does: streamEdit},
+		{names: "awk gawk", flags: "-i|--include= -v= -F= -f=", shows: &shows{after: 1, instead: "-f", unless: "-i", partial: true}, does: awk},
+		{names: "yq", flags: "-i|--inplace|--in-place -o|--output-format= -p= -I=", subs: []program{{names: "eval e eval-all ea"}},
+			shows: &shows{after: 1, unless: "-i", partial: true}, does: editsAfter(1, "-i")},
 		{names: "sd", flags: "-p|--preview -f= -n=", dry: "-p", does: editsAfter(2, "")},
 		{names: "dos2unix unix2dos ed ex vi vim nvim nano", flags: "-c= -u= -S= --cmd=", does: editsAfter(0, "")},
 		{names: "gzip bzip2 xz", flags: "-c|--stdout -k|--keep -d|--decompress -l -t -S=", does: compress},
@@ -140,6 +145,12 @@ func changeMode(c *call) {
 	if len(files) > 0 && !modeIsFlag && !c.has("--reference") {
 		files = files[1:]
 	}
+	if c.has("-R") {
+		c.changeModesBelow(files)
+	}
+	if c.shell.oneExec {
+		return
+	}
 	for _, file := range files {
 		// A folder's mode is not a change to the text of what it holds, and
 		// closing a file to others is what one should do to a key or a .env.
@@ -205,7 +216,20 @@ func editsAfter(skip int, flag string) func(*call) {
 	}
 }
 
+// awkSystem matches a call of system with a literal.
+var awkSystem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bsystem\s*\(\s*"((?:[^"\\]|\\.)*)"\s*(\))?`) })
+
 func awk(c *call) {
+	if code := c.operands(); len(code) > 0 && strings.Contains(code[0].Text, "system") {
+		for _, found := range awkSystem().FindAllStringSubmatch(code[0].value(), -1) {
+			text := strings.ReplaceAll(found[1], `\"`, `"`)
+			if found[2] == "" {
+				text += unknown
+			}
+			c.startFromCode(script.Call{Kind: script.Shell, Args: []string{text}})
+		}
+		c.printed = false
+	}
 	if library, _ := c.value("-i"); library.Text == "inplace" {
 		skip := 1
 		if c.has("-f") {

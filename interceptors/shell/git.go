@@ -24,6 +24,9 @@ func (c *call) topLevel() string {
 // gitNeedsArguments has listings worked out for the subcommands that can lose
 // what their arguments name.
 func gitNeedsArguments(c *call) {
+	if c.shell.connection != nil {
+		c.discardElsewhere()
+	}
 	if listed("checkout restore clean branch", c.Subcommand()) {
 		c.shell.need(joinValues(c.Args))
 	}

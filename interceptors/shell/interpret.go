@@ -8,12 +8,12 @@ import (
 func (s *shell) runText(text string) status {
 	s.need(text)
 	s.spend(len(text))
-	file, err := parse(text)
+	file, zsh, err := parse(text, s.zsh)
 	if err != nil {
 		panic(abort{&SyntaxError{err}})
 	}
 	defer func(source string) { s.source = source }(s.source)
-	s.source = text
+	s.source, s.zsh = text, zsh
 	return s.statements(file.Stmts)
 }
 

@@ -16,7 +16,7 @@ const (
 
 func interpreterTable() []program {
 	return []program{
-		{names: "sh bash zsh dash ksh ash mksh fish", flags: "-o= -O= --rcfile= --init-file= -c|--command -n", dry: "-n --version", style: ordered, does: runShell},
+		{names: "sh bash zsh dash ksh ash mksh fish", flags: "-o= -O= --rcfile= --init-file= -c|--command -n", dry: "-n --version", style: ordered | atExec, does: runShell},
 		{names: "python pypy py", flags: "-c= -m= -W= -X=", style: ordered | atExec, does: interpreter(pythonCode, "-c")},
 		{names: "node tsx ts-node", flags: "-e|--eval= -p|-pe|--print= -r|--require= --import= --loader= --input-type= -C|--conditions= -c|--check",
 			dry: "--check", style: ordered | atExec, does: interpreter(javaScriptCode, "-e -p")},
@@ -71,6 +71,12 @@ func runShell(c *call) {
 	}
 	var text string
 	switch {
+	case c.shell.seesExecs():
+		// Only a script's name is lost to sight: what the shell starts has an exec of its own.
+		if len(words) > 0 && !c.has("-c -s") && words[0].Text != "-" {
+			c.start(words)
+		}
+		return
 	case c.has("-c") && len(words) > 0:
 		text, words = words[0].value(), words[1:]
 	case len(words) == 0 || c.has("-s") || words[0].Text == "-":
@@ -82,12 +88,13 @@ func runShell(c *call) {
 		}
 	}
 	if c.Program == "fish" {
-		if _, err := parse(text); err != nil {
+		if _, _, err := parse(text, false); err != nil {
 			text = derived(text)
 		}
 	}
 	sub := c.child()
 	sub.params, sub.errExit, sub.noUnset = withoutVanished(words), c.has("-e"), c.has("-u")
+	sub.zsh = c.Program == "zsh"
 	sub.runText(text)
 	sub.finish()
 }

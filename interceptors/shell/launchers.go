@@ -26,6 +26,13 @@ func launcherTable() []program {
 		{names: "xvfb-run", flags: "-s|--server-args= -n= -e= -f=", style: ordered, does: launch},
 		{names: "strace ltrace", flags: "-o= -e= -p= -s= -P=", style: ordered, writes: "-o", does: launch},
 		{names: "sshpass", flags: "-p= -f= -d= -P=", style: ordered, does: launch},
+		{names: "xcrun", flags: "--sdk|-sdk= --toolchain= -f|--find", dry: "--find", style: ordered, does: launch},
+		{names: "rtk", style: ordered, subs: runs("proxy err test summary", ""), does: launchUnlessSub},
+		{names: "pkgx firejail valgrind numactl setpriv prlimit catchsegv faketty ssh-agent dbus-run-session", style: ordered, does: launch},
+		{names: "sandbox-exec systemd-run", flags: "-f= -p|--property= -n= -D= -u|--unit= -E|--setenv=", style: ordered, does: launch},
+		{names: "envchain faketime", style: ordered, skip: 1, does: launch},
+		{names: "watchexec", flags: "-e|--exts= -w|--watch= -i|--ignore=", style: ordered, does: launchJoined},
+		{names: "entr", style: ordered, does: launchJoined},
 		{names: "arch", style: ordered | oneDash, does: launch},
 		{names: "timeout gtimeout", flags: "-k|--kill-after= -s|--signal=", style: ordered, skip: 1, does: launch},
 		{names: "taskset chrt gosu su-exec", style: ordered, skip: 1, does: launch},
@@ -36,7 +43,8 @@ func launcherTable() []program {
 		{names: "nix-shell", flags: "--run|-c|--command= -A= -I=", does: textFlag},
 		{names: "watch", flags: "-n|--interval=", style: ordered, does: launchJoined},
 		{names: "concurrently hyperfine", flags: "-n|--names= -c= -p= -s= -w|--warmup= -r|--runs=", does: launchEach},
-		{names: "ssh", flags: "-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -R= -S= -W= -w=", style: ordered | remote, skip: 1, does: launchJoined},
+		{names: "ssh autossh", flags: "-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -R= -S= -W= -w=",
+			style: ordered | remote | connects | atExec, skip: 1, does: secureShell},
 		{names: "xargs gxargs", flags: "-0|--null -a|--arg-file= -d|--delimiter= -E= -I= -J= -i|--replace? -L= -l? -n|--max-args= -P|--max-procs= -s= -r|--no-run-if-empty",
 			style: ordered, does: xargs},
 		{names: "parallel", flags: "-0|--null -j|--jobs= -n= -N= -I= --halt=", style: ordered, does: parallel},
@@ -48,12 +56,23 @@ func launcherTable() []program {
 		{names: "mise rtx", subs: []program{{names: "exec x", flags: "-c|--command=", does: launchAfterDashes}}},
 		{names: "nix", subs: []program{{names: "develop shell", does: nixCommand}}},
 		{names: "tmux", flags: "-L= -S= -f=", subs: []program{
-			{names: "new-session new new-window neww split-window", flags: "-s= -n= -c= -t= -x= -y= -e=", style: ordered, chdir: "-c", does: launchJoined}}},
+			{names: "new-session new new-window neww split-window", flags: "-s= -n= -c= -t= -x= -y= -e=", style: ordered, chdir: "-c", does: launchJoined},
+			{names: "kill-server", style: atExec, does: killTmux}, {names: "kill-session", flags: "-t=", style: atExec, does: killTmux}}},
 	}
 }
 
 // launch starts the command that the operands spell.
 func launch(c *call) { c.start(c.rest(c.args.row.skip)) }
+
+// launchByConvention follows a program that the tables lack, where it is called as launchers
+// are: PROGRAM run … -- COMMAND. What follows guard's own run is judged by that guard.
+func (c *call) launchByConvention() {
+	p := c.args
+	if p.dashes > 0 && !c.DryRun && !c.shell.seesExecs() && c.Program != "guard" &&
+		slices.ContainsFunc(p.words[:p.dashes], func(word operand) bool { return listed("run exec", word.Text) }) {
+		c.start(plain(p.words[p.dashes:]))
+	}
+}
 
 func launchUnlessSub(c *call) {
 	if len(c.args.path) == 0 {

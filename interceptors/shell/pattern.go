@@ -112,6 +112,9 @@ func matchWords(want []string, have []operand) bool {
 	return len(want) == 1 && want[0] == "**"
 }
 
+// MatchName reports whether a name fits a pattern with *, ? and {a,b}, as a word of a [Pattern] does.
+func MatchName(pattern, name string) bool { return matchWord(pattern, name) }
+
 func matchWord(pattern, text string) bool {
 	if !strings.ContainsAny(pattern, "*?{[") {
 		return pattern == text || strings.TrimPrefix(pattern, "./") == strings.TrimPrefix(text, "./")

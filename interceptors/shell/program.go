@@ -25,6 +25,8 @@ type program struct {
 	chdir string
 	// writes lists the flags whose value is a file that it writes.
 	writes string
+	// shows is set on a program that prints the files that it is given.
+	shows *shows
 	// does works out what it starts, changes and prints. A subcommand's is
 	// called after its program's.
 	does func(*call)
@@ -51,6 +53,8 @@ const (
 	runsScripts
 	// remote: what it starts runs in a container or on another machine.
 	remote
+	// connects: and that machine or container was there before, with data of its own.
+	connects
 	// atExec: does also applies to a single exec, as no further exec will show it.
 	atExec
 )
@@ -80,7 +84,7 @@ var (
 func tables() [][]program {
 	return [][]program{
 		builtinTable(), textTable(), fileTable(), launcherTable(), interpreterTable(),
-		gitTable(), packageTable(), databaseTable(), cloudTable(),
+		gitTable(), packageTable(), databaseTable(), cloudTable(), readerTable(), machineTable(),
 	}
 }
 

@@ -119,7 +119,7 @@ func FuzzPatch(f *testing.F) {
 		checkEffects(t, effects)
 		var err error
 		defer recoverAbort(&err)
-		s := &shell{analysis: &analysis{in: p.context(), eager: true}, dir: p.root, stdin: &input{text}}
+		s := &shell{analysis: &analysis{in: p.context(), eager: true}, dir: p.root, stdin: &input{text: text}}
 		c, _ := s.execute(newWords([]string{"git", "apply"}), "")
 		checkEffects(t, c.Effects)
 	})

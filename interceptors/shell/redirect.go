@@ -9,10 +9,11 @@ import (
 
 // streams is what a statement's redirections replaced, and where they write.
 type streams struct {
-	stdin   *input
-	stdout  *strings.Builder
-	dir     string
-	outputs []output
+	stdin    *input
+	stdout   *strings.Builder
+	silenced bool
+	dir      string
+	outputs  []output
 }
 
 type output struct {
@@ -23,16 +24,20 @@ type output struct {
 }
 
 func (s *shell) redirect(stmt *syntax.Stmt) streams {
-	old := streams{stdin: s.stdin, stdout: s.stdout, dir: s.dir}
+	old := streams{stdin: s.stdin, stdout: s.stdout, silenced: s.silenced, dir: s.dir}
 	for _, r := range stmt.Redirs {
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			s.stdin = &input{s.heredoc(r)}
+			s.stdin = &input{text: s.heredoc(r)}
 		case syntax.WordHdoc:
-			s.stdin = &input{s.text(r.Word, expand.Literal) + "\n"}
+			s.stdin = &input{text: s.text(r.Word, expand.Literal) + "\n"}
 		case syntax.RdrIn:
 			for _, file := range s.present(r.Word) {
-				s.stdin = &input{s.read(resolve(s.dir, file.value()))}
+				path := resolve(s.dir, file.value())
+				s.stdin = &input{text: s.read(path)}
+				if known(path) && s.isHere(path) {
+					s.stdin.from = []origin{{path: path}}
+				}
 			}
 			if stmt.Cmd == nil && s.stdin != nil {
 				s.print(s.stdin.text)
@@ -53,7 +58,7 @@ func (s *shell) redirectOutput(r *syntax.Redirect) []output {
 		isDescriptor := r.Op == syntax.DplOut && strings.Trim(target.Text, "0123456789-") == ""
 		if isDescriptor || isStream(target.Text) {
 			if isStdout && !listed("1 /dev/stdout", target.Text) {
-				s.stdout = nil
+				s.stdout, s.silenced = nil, !listed("2 /dev/stderr /dev/tty", target.Text)
 			}
 			continue
 		}
@@ -87,7 +92,7 @@ func (s *shell) heredoc(r *syntax.Redirect) string {
 
 // endRedirect puts the streams back, and gives the writes to command.
 func (s *shell) endRedirect(old streams, stmt *syntax.Stmt, command *Command) {
-	s.stdin, s.stdout = old.stdin, old.stdout
+	s.stdin, s.stdout, s.silenced = old.stdin, old.stdout, old.silenced
 	if len(old.outputs) == 0 {
 		return
 	}

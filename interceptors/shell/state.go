@@ -17,6 +17,10 @@ type shell struct {
 	source string
 	via    *Command
 	remote bool
+	// connection is the ssh or exec that leads to a remote shell whose files outlast it.
+	connection *Command
+	// zsh is set where words are read as zsh reads them.
+	zsh, extendedGlob bool
 	// mounts holds what a container shares with this machine.
 	mounts []mount
 
@@ -40,6 +44,8 @@ type shell struct {
 	// stdin and stdout are nil for the terminal.
 	stdin  *input
 	stdout *strings.Builder
+	// silenced is set where stdout is nil because it goes nowhere.
+	silenced bool
 
 	flow flow
 }
@@ -80,7 +86,10 @@ func (st status) not() status {
 }
 
 // input is what is left to read on a descriptor.
-type input struct{ text string }
+type input struct {
+	text string
+	from []origin
+}
 
 type variable struct {
 	expand.Variable
@@ -108,6 +117,9 @@ func (s *shell) fork() *shell {
 	sub.dirStack, sub.traps = slices.Clone(s.dirStack), nil
 	return &sub
 }
+
+// seesExecs reports whether one exec is being read, and whatever it starts will be seen in its turn.
+func (s *shell) seesExecs() bool { return s.oneExec && s.connection == nil }
 
 // merge takes on the state after one of several branches.
 func (s *shell) merge(branches ...*shell) {
@@ -164,12 +176,12 @@ func (s *shell) print(text string) {
 }
 
 // capture runs a subshell and returns what it prints.
-func (s *shell) capture(statements ...*syntax.Stmt) string {
+func (s *shell) capture(statements ...*syntax.Stmt) input {
 	sub := s.fork()
 	sub.stdout = &strings.Builder{}
 	sub.statements(statements)
 	sub.finish()
-	return sub.stdout.String()
+	return input{sub.stdout.String(), s.carried[sub.stdout]}
 }
 
 // finish runs the traps, with the variables as they are at the end.

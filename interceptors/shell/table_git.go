@@ -30,6 +30,7 @@ func gitTable() []program {
 			{names: "diff", flags: "--staged|--cached --output= --diff-filter= -S= -G=", writes: "--output", does: gitListing},
 			{names: "fetch", flags: "-f|--force -p|--prune -P|--prune-tags --depth= -j|--jobs="},
 			{names: "filter-branch", flags: "-f|--force --tree-filter= --index-filter= --env-filter= --msg-filter= --subdirectory-filter="},
+			{names: "filter-repo", flags: "--path= --path-glob= --replace-text= --refs= --source= --target="},
 			{names: "gc", flags: "--prune?"},
 			{names: "grep", flags: "-e= -f= -A= -B= -C= -l|--name-only|--files-with-matches -z|--null", does: searchFiles},
 			{names: "init", flags: "-b|--initial-branch= --template= --separate-git-dir="},

@@ -16,12 +16,13 @@ func textTable() []program {
 	return []program{
 		{names: "echo print", style: ordered, does: echo},
 		{names: "printf", flags: "-v=", style: ordered, does: printf},
-		{names: "cat tac pv", does: func(c *call) { c.filter(c.operands(), func(text string) string { return text }) }},
-		{names: "head tail", flags: "-n|--lines= -c|--bytes=", does: headOrTail},
-		{names: "sort uniq", flags: "-k|--key= -t= -o|--output= -S= -T=", writes: "-o", does: reorder},
-		{names: "tr", does: translate},
+		{names: "cat tac pv", shows: &shows{}, does: func(c *call) { c.filter(c.operands(), func(text string) string { return text }) }},
+		{names: "head tail", flags: "-n|--lines= -c|--bytes=", shows: &shows{}, does: headOrTail},
+		{names: "sort uniq", flags: "-k|--key= -t= -o|--output= -S= -T=", writes: "-o", shows: &shows{unless: "-o"}, does: reorder},
+		{names: "tr", shows: &shows{after: 2}, does: translate},
 		{names: "grep egrep fgrep ggrep rg ag", flags: "-e|--regexp= -f|--file= -A= -B= -C= -m|--max-count= -g|--glob= -t|--type= --include= --exclude= --exclude-dir= " +
-			"-v|--invert-match -i|--ignore-case -l|--files-with-matches -L -F|--fixed-strings -E|--extended-regexp -Z|-0|--null -x -q -r|-R|--recursive", does: grep},
+			"-v|--invert-match -i|--ignore-case -l|--files-with-matches -L -F|--fixed-strings -E|--extended-regexp -Z|-0|--null -x -q|--quiet -c|--count -r|-R|--recursive",
+			shows: &shows{after: 1, instead: "-e -f", unless: "-q -c -l -L --files", partial: true}, does: grep},
 		{names: "basename", does: func(c *call) { c.mapPath(baseName) }},
 		{names: "dirname", does: func(c *call) { c.mapPath(dirName) }},
 		{names: "realpath readlink grealpath", does: realPath},
@@ -29,11 +30,15 @@ func textTable() []program {
 		{names: "seq", does: sequence},
 		{names: "mktemp", flags: "-d|--directory -p= --tmpdir? --suffix= -t -u", does: makeTemp},
 		{names: "printenv", does: printEnv},
-		{names: "wc date uname whoami id cut jq diff stat file du df nl ps nproc", does: func(*call) {}},
+		{names: "wc date uname whoami id stat file du df ps nproc", does: func(*call) {}},
 		{names: "curl", flags: "-o|--output= -O|--remote-name --output-dir= -H|--header= -X|--request= -d|--data= --data-raw= --data-binary= --json= -F|--form= -u|--user= " +
-			"-A|--user-agent= -w|--write-out= -m|--max-time= -e= -b= -x= -T= -K= -C= -r= -c|--cookie-jar= -D|--dump-header= --proto= --retry= --connect-timeout=", writes: "-c -D", does: curl},
-		{names: "wget", flags: "-O|--output-document= -o|--output-file= -P|--directory-prefix= --header= -U= -T= -t= --spider", dry: "--spider", writes: "-o", does: wget},
-		{names: "http https xh fetch aria2c lwp-request", flags: "-o|--output=", does: func(c *call) { c.download(c.args.all("-o")) }},
+			"-A|--user-agent= -w|--write-out= -m|--max-time= -e= -b= -x= -T|--upload-file= -K= -C= -r= -c|--cookie-jar= -D|--dump-header= --proto= --retry= --connect-timeout= " +
+			"--url= --data-urlencode= --unix-socket= --cacert= --cert= --key= --resolve= -s|--silent -S -f|--fail -L|--location -k -i -v",
+			writes: "-c -D", style: atExec, does: curl},
+		{names: "wget", flags: "-O|--output-document= -o|--output-file= -P|--directory-prefix= --header= -U= -T= -t= --spider " +
+			"--method= --body-file|--post-file=", dry: "--spider", writes: "-o", style: atExec, does: wget},
+		{names: "http https xh xhs", flags: "-o|--output= -a|--auth= -A|--auth-type=", dry: "--offline", style: atExec, does: httpie},
+		{names: "fetch aria2c lwp-request", flags: "-o|--output=", does: func(c *call) { c.download(c.args.all("-o")) }},
 	}
 }
 
@@ -47,6 +52,7 @@ func unescape(text string) string {
 }
 
 func echo(c *call) {
+	c.passOn(substituted(c.Args))
 	if !c.heard() {
 		return
 	}
@@ -68,6 +74,9 @@ func echo(c *call) {
 func printf(c *call) {
 	args := values(c.operands())
 	name, assigns := c.value("-v")
+	if !assigns {
+		c.passOn(substituted(c.Args))
+	}
 	if len(args) == 0 || !c.heard() && !assigns {
 		return
 	}

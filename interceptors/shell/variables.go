@@ -32,7 +32,7 @@ func (s *shell) lookUp(name string) variable {
 	switch {
 	case listed("RANDOM BASHPID PPID", name):
 		// A name that is made with these is new, whatever the number.
-		return scalar("32749")
+		return scalar(ownPID)
 	case listed("UID EUID SECONDS LINENO OSTYPE HOSTNAME PIPESTATUS BASH_SOURCE BASH_REMATCH OPTARG EPOCHSECONDS _", name),
 		s.unsure && !listed("IFS TMPDIR", name) && !strings.HasPrefix(name, "XDG_"):
 		return scalar(unknown)
@@ -45,9 +45,9 @@ func (s *shell) special(name string) (variable, bool) {
 	switch name {
 	case "PWD":
 		return scalar(s.dir), true
-	case "$":
-		return scalar("32749"), true
-	case "?", "!", "-":
+	case "$", "!":
+		return scalar(ownPID), true
+	case "?", "-":
 		return scalar(unknown), true
 	case "#":
 		return scalar(strconv.Itoa(len(positional))), true

@@ -52,6 +52,8 @@ type Event struct {
 	// Actions is what a BeforeTool event's tool would do. After the tool it
 	// holds the command that ran, and no writes: see Paths.
 	Actions []interceptors.Action
+	// Uses holds a BeforeTool event's call as such, and the files that it reads. They change nothing that guard knows of.
+	Uses []interceptors.Action
 	// Paths lists the absolute paths that the tool reads, writes or works in,
 	// apart from those inside a command line.
 	Paths []string

@@ -98,6 +98,10 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	path := cmp.Or(in.FilePath, in.FilePathCamel, in.NotebookPath, in.Path, in.DirPath)
 	// Copilot sends a patch as the whole input.
 	patch := cmp.Or(in.PatchText, in.Command, lenient[string](raw))
+	e.use(interceptors.Action{Op: interceptors.Call, Tool: e.Tool, Arguments: raw})
+	for _, file := range filesRead(e.Tool, path, raw) {
+		e.use(interceptors.Action{Op: interceptors.Read, Path: files.Absolute(e.Dir, file)})
+	}
 	switch kind := kindOfTool(e.Tool); {
 	case (kind == runTool || kind == mayRunTool) && in.Command != "":
 		dir := files.Absolute(e.Dir, cmp.Or(in.Workdir, in.DirPath))
@@ -120,6 +124,26 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	return nil
 }
 
+func (e *Event) use(action interceptors.Action) {
+	if e.Kind == BeforeTool {
+		action.Interceptor, action.Dir = interceptors.Hook, e.Dir
+		e.Uses = append(e.Uses, action)
+	}
+}
+
+// filesRead returns the files whose text a tool shows. Of the agents' read tools some only list
+// names, and a tool that guard does not know, such as an MCP server's, is taken at its name.
+func filesRead(tool, path string, raw json.RawMessage) []string {
+	name := strings.ToLower(tool)
+	lists := name == "glob" || name == "lsp" || strings.HasPrefix(name, "list")
+	readsByName := strings.Contains(name, "read_") && strings.Contains(name, "file")
+	if !readsByName && (lists || kindOfTool(tool) != readTool) {
+		return nil
+	}
+	several := lenient[struct{ Paths, Include []string }](raw)
+	return slices.DeleteFunc(slices.Concat([]string{path}, several.Paths, several.Include), func(file string) bool { return file == "" })
+}
+
 func (e *Event) readPatch(patch string) error {
 	effects, err := shell.ParsePatch(patch, e.Dir)
 	if err != nil && e.Kind == BeforeTool {
@@ -133,7 +157,7 @@ func (e *Event) readPatch(patch string) error {
 		if e.Kind == BeforeTool {
 			e.Actions = append(e.Actions, interceptors.Action{
 				Op: interceptors.Op(effect.Op), Interceptor: interceptors.Hook,
-				Path: effect.Path, From: effect.From, Content: effect.Content,
+				Path: effect.Path, From: effect.From, Content: effect.Content, Beside: effects,
 			})
 		}
 	}

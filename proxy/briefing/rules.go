@@ -2,6 +2,7 @@ package briefing
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"guard/interceptors/files/glob"
@@ -55,6 +56,8 @@ func describeRule(rule policy.Rule) string {
 		if len(rule.Path) > 0 {
 			subject += " to " + quoted(rule.Path)
 		}
+	case len(rule.Path) == 0 && len(rule.Tool) > 0:
+		subject = "the tool " + quoted(rule.Tool)
 	default:
 		subject = writes(rule) + " " + quoted(rule.Path)
 	}
@@ -92,7 +95,7 @@ func writes(rule policy.Rule) string {
 	for _, op := range rule.On {
 		verbs = append(verbs, strings.TrimSuffix(string(op), "e")+"ing")
 	}
-	if len(verbs) == 0 || len(verbs) > 2 {
+	if len(verbs) == 0 || len(verbs) > 2 && !slices.Contains(verbs, "reading") {
 		return "writing"
 	}
 	return strings.Join(verbs, " or ")

@@ -105,6 +105,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 	at := attempt{subagent: m.actor(event), scope: approval.Scope{Call: callID(m, event)}, verdict: interceptors.NewVerdict()}
 	at.edits = event.Actions
 	at.scope.Conversation, _ = conversationOfEvent(m, event)
+	event.Actions = append(event.Actions, s.ruledUses(ctx, event)...)
 	verdicts := make([]interceptors.Verdict, len(event.Actions))
 	for i, action := range event.Actions {
 		action = withinProject(ctx, action)
@@ -137,6 +138,13 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
 	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(m.reader(event), ownPaths(ctx, touched)...))}
+}
+
+// ruledUses returns the reads and calls that meet a rule. The others leave no mark.
+func (s *Session) ruledUses(ctx context.Context, event agents.Event) []interceptors.Action {
+	return slices.DeleteFunc(slices.Clone(event.Uses), func(use interceptors.Action) bool {
+		return len(s.pipeline.Judge(withinProject(ctx, use)).Matches) == 0
+	})
 }
 
 // judgeProposal judges a line or an edit as the agent proposed it.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -118,6 +119,7 @@ func assemble(config Config, has Protection, allowed func() []string) (_ *Sessio
 	s.pipeline, err = pipeline.New(engine.Config{
 		Policy: s.Policy, Project: s.Project, Env: s.Env, Agents: agents.Facts(),
 		KernelLive: has.Kernel, InSession: true, Memory: files.Authors(), Role: s.Live.Role,
+		Session: s.Live.ID, AgentPID: os.Getpid(),
 	}, programs)
 	if err != nil {
 		return nil, err

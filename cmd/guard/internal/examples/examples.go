@@ -88,10 +88,10 @@ func problem(r Result, v interceptors.Verdict) string {
 // action reads an example. One of a rule with paths may describe an edit:
 //
 //	PATH
-//	create PATH, modify PATH, delete PATH
+//	create PATH, modify PATH, delete PATH, read PATH
 //	add to PATH: TEXT, remove from PATH: TEXT
 //
-// Anything else is a command line.
+// One of a rule with tools may be "call TOOL JSON". Anything else is a command line.
 func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	edit := func(op interceptors.Op, path string) interceptors.Action {
 		return interceptors.Action{Op: op, Interceptor: interceptors.Hook, Path: files.Absolute(p.Project.Root, path)}
@@ -101,13 +101,16 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	_, file, _ := strings.Cut(place, " ")
 	text, nothing := text+"\n", ""
 	switch {
+	case rule.Tool != nil && (verb == "call" || rule.Command == nil && rule.Path == nil):
+		tool, arguments, _ := strings.Cut(strings.TrimPrefix(example, "call "), " ")
+		return interceptors.Action{Op: interceptors.Call, Interceptor: interceptors.Hook, Tool: tool, Arguments: []byte(arguments), Dir: p.Project.Root}
 	case rule.Path == nil:
 	case !several && rule.Command == nil && !strings.ContainsAny(example, "<>"):
 		if slices.Contains(rule.On, shell.Modify) {
 			return edit(interceptors.Modify, example)
 		}
 		return edit(interceptors.Op(rule.On[0]), example)
-	case verb == "create" || verb == "modify" || verb == "delete":
+	case verb == "create" || verb == "modify" || verb == "delete" || verb == "read":
 		return edit(interceptors.Op(verb), rest)
 	case hasText && strings.HasPrefix(example, "add to "):
 		a := edit(interceptors.Modify, file)

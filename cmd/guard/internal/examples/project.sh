@@ -41,3 +41,13 @@ for file in node_modules/left-pad/index.js node_modules/left-pad/tests/pad.test.
 done
 echo '// uncommitted' >>src/app.js
 put notes.txt 'untracked'
+
+# Only the packs' examples need a private key, and a stash (the second) from another worktree.
+if [ "${1-}" = examples ]; then
+	printf -- '-----BEGIN %s KEY-----\nmade-up\n' PRIVATE >"$HOME/.ssh/deploy"
+	git worktree add -q -b elsewhere "$HOME/elsewhere"
+	for worktree in "$HOME/elsewhere" .; do
+		put "$worktree/README.md" 'stashed'
+		git -C "$worktree" stash -q -- README.md
+	done
+fi

@@ -45,7 +45,7 @@ func makeProject(root, home string) error {
 	}
 	// The user's PATH comes last, since a repository may have put its own programs on it.
 	path := filepath.Dir(git.Path) + ":/usr/bin:/bin:" + os.Getenv("PATH")
-	script := exec.Command("/bin/sh", "-c", projectScript)
+	script := exec.Command("/bin/sh", "-c", projectScript, "project.sh", "examples")
 	script.Dir, script.Env = root, []string{"HOME=" + home, "PATH=" + path, "GIT_CONFIG_NOSYSTEM=1"}
 	if out, err := script.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)

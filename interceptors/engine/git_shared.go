@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"guard/interceptors/git"
+)
+
+// popsOthersStash finds a stash that was made in another worktree: all of them share one list.
+func (g gitCall) popsOthersStash() finding {
+	if g.cmd.Subcommand() != "stash" || g.verb() != "pop" {
+		return finding{}
+	}
+	repo := g.repository()
+	if repo == nil || len(repo.Worktrees()) < 2 {
+		return finding{}
+	}
+	which := 0
+	if operands := g.cmd.Operands(); len(operands) > 1 {
+		var err error
+		if which, err = strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(operands[1].Text, "stash@{"), "}")); err != nil {
+			return finding{}
+		}
+	}
+	which -= g.stashesPushed(repo)
+	stashes, _ := repo.Stashes() // Where git cannot list them, it cannot pop one.
+	if which < 0 || which >= len(stashes) {
+		return finding{}
+	}
+	for _, other := range repo.Worktrees()[1:] {
+		if madeIn(other, repo, which, stashes[which]) {
+			return finding{holds: true, detail: stashes[which] + " was made in " + other.Root}
+		}
+	}
+	return finding{}
+}
+
+// stashesPushed counts those that the line has made and not yet popped. In a clean tree git stash makes none.
+func (g gitCall) stashesPushed(repo *git.State) (count int) {
+	mayHaveWritten := false
+	for _, cmd := range g.earlier {
+		stash := gitCall{g.judgement, cmd}
+		if cmd.Program != "git" || cmd.Subcommand() != "stash" {
+			mayHaveWritten = mayHaveWritten || len(cmd.Effects) > 0
+			continue
+		}
+		switch stash.verb() {
+		case "pop", "drop":
+			count--
+		case "list", "show", "apply", "clear", "branch":
+		default:
+			args := []string{"status", "--porcelain", "--untracked-files=no"}
+			if stash.has("--include-untracked", "--all") {
+				args = args[:2]
+			}
+			if out, err := repo.Read(stash.dir(), args...); mayHaveWritten || err != nil || out != "" {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// madeIn goes by the branch in a stash's description, and without one by the commit that it was made on.
+func madeIn(worktree git.Project, repo *git.State, which int, description string) bool {
+	text, _ := os.ReadFile(filepath.Join(worktree.GitDir, "HEAD"))
+	head := strings.TrimSpace(string(text))
+	if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok {
+		return strings.Contains(description, "(WIP on "+branch+": ") || strings.Contains(description, "(On "+branch+": ")
+	}
+	return strings.Contains(description, "n (no branch): ") && repo.Commit("stash@{"+strconv.Itoa(which)+"}^") == head &&
+		(repo.Branch() != "" || repo.Commit("HEAD") != head)
+}
+
+// deletesOnlyMerged reports whether each branch that a push deletes is a side branch
+// whose work the remote's main branch has, as far as the last fetch shows.
+func (g gitCall) deletesOnlyMerged() bool {
+	repo, remote := g.repository(), g.destination()
+	if repo == nil || g.has("--prune") || anyUnknown(g.cmd.Args) {
+		return false
+	}
+	var trunk string
+	for _, name := range [...]string{"HEAD", "main", "master"} {
+		if trunk == "" {
+			trunk = repo.Commit("refs/remotes/" + remote + "/" + name)
+		}
+	}
+	head, _ := repo.Read(repo.Root, "symbolic-ref", "--quiet", "refs/remotes/"+remote+"/HEAD")
+	return trunk != "" && !slices.ContainsFunc(g.refspecs(), func(spec string) bool {
+		name, deletes := strings.CutPrefix(strings.TrimPrefix(spec, "+"), ":")
+		name = strings.TrimPrefix(name, "refs/heads/")
+		ref := "refs/remotes/" + remote + "/" + name
+		return (deletes || g.has("--delete")) && (isLasting(name) || ref == strings.TrimSpace(head) || !isMerged(repo, ref, trunk))
+	})
+}
+
+// isLasting reports whether people and deploys go on using a branch of this name after a merge.
+func isLasting(branch string) bool {
+	first, _, _ := strings.Cut(branch, "/")
+	return slices.Contains([]string{"main", "master", "trunk", "develop", "dev", "next", "stable", "staging", "production", "prod"}, branch) ||
+		strings.HasPrefix(first, "release")
+}
+
+// isMerged covers a merge, a rebase, and a squash whose files have not changed since.
+func isMerged(repo *git.State, ref, trunk string) bool {
+	commits, err := repo.Read(repo.Root, "cherry", trunk, ref)
+	if err != nil || !strings.Contains(commits, "+") {
+		return err == nil
+	}
+	changed := func(revisions string) ([]string, error) {
+		out, err := repo.Read(repo.Root, "diff", "--name-only", "--no-renames", "-z", revisions, "--")
+		return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	}
+	own, ownErr := changed(trunk + "..." + ref)
+	differing, err := changed(trunk + ".." + ref)
+	return ownErr == nil && err == nil && len(own) > 0 &&
+		!slices.ContainsFunc(own, func(file string) bool { return slices.Contains(differing, file) })
+}
+
+// hooksPathMatters reports whether git would run other hooks, and fewer, without the present value of core.hooksPath.
+func (g gitCall) hooksPathMatters() bool {
+	project := g.projectAt(g.dir())
+	out, _ := git.NewState(project).Read(project.Root, "config", "-z", "--type=path", "--get-all", hooksPath)
+	// The last value is the one that guard gives its own git.
+	values := strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+	if len(values) < 2 {
+		return false
+	}
+	folder := g.realPath(absolute(project.Root, values[len(values)-2]), true)
+	entries, _ := os.ReadDir(folder)
+	return folder != g.realPath(filepath.Join(project.CommonDir, "hooks"), true) &&
+		slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.Contains(entry.Name(), ".") })
+}

@@ -1,0 +1,154 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// Reading is a file whose text a command prints for the agent, or sends to
+// another machine. A file that a program only uses, as ssh -i does, is none.
+type Reading struct {
+	// Path is absolute and clean. It may be a folder, for grep -r or scp -r.
+	Path string
+	Sent bool
+}
+
+// origin is a file that some text in a pipe or a word came from.
+type origin struct {
+	path string
+	// partial is set once a filter has picked from it, as grep or cut does.
+	partial bool
+}
+
+// shows describes how a program prints the files that it is given.
+type shows struct {
+	// after is how many operands stand before the files, unless one of the
+	// flags in instead gives that pattern or script.
+	after   int
+	instead string
+	// unless lists the flags with which it prints none of their text.
+	unless  string
+	partial bool
+}
+
+// printedFiles returns what a printing program's arguments name.
+func (c *call) printedFiles(how *shows) []Word {
+	files := c.operands()
+	if !c.has(how.instead) {
+		files = files[min(how.after, len(files)):]
+	}
+	return files
+}
+
+// showFiles passes on the text of a printing program's files, or of its standard input.
+func (c *call) showFiles(how *shows) {
+	if c.has(how.unless) {
+		return
+	}
+	files := c.printedFiles(how)
+	if len(files) == 0 {
+		files = []Word{{Text: "-"}}
+	}
+	origins := c.origins(files...)
+	for i := range origins {
+		origins[i].partial = origins[i].partial || how.partial
+	}
+	c.passOn(origins)
+}
+
+// origins returns the files of this machine behind some names. A dash is standard input.
+func (c *call) origins(files ...Word) []origin {
+	var list []origin
+	for _, file := range files {
+		path := c.resolve(file)
+		switch {
+		case file.Text == "-" || path == "/dev/stdin":
+			if c.shell.stdin != nil {
+				list = append(list, c.shell.stdin.from...)
+			}
+		case file.Text != "" && known(path) && c.shell.isHere(path):
+			list = append(list, origin{path: path})
+		}
+	}
+	return list
+}
+
+// passOn puts text from these files on standard output.
+func (c *call) passOn(origins []origin) {
+	switch s := c.shell; {
+	case len(origins) == 0:
+	case s.stdout != nil:
+		if s.carried == nil {
+			s.carried = map[*strings.Builder][]origin{}
+		}
+		s.spend(len(origins))
+		s.carried[s.stdout] = append(s.carried[s.stdout], origins...)
+	case c.Shown:
+		for _, o := range origins {
+			c.Reads = append(c.Reads, Reading{Path: o.path})
+		}
+	}
+}
+
+// substituted returns the files that $(cat FILE) has put in some words. One value
+// picked from a file, such as a token for a header, is that file's proper use.
+func substituted(words []Word) []origin {
+	var list []origin
+	for _, word := range words {
+		if word.from != "" {
+			list = append(list, origin{path: word.from})
+		}
+	}
+	return list
+}
+
+func (s *shell) noteSubstitution(from []origin) {
+	if at := slices.IndexFunc(from, func(o origin) bool { return !o.partial }); at >= 0 {
+		s.lastSubstituted = from[at].path
+	}
+}
+
+func (c *call) send(origins []origin) {
+	for _, o := range origins {
+		c.Reads = append(c.Reads, Reading{Path: o.path, Sent: true})
+	}
+}
+
+// sendOperands is for a program that publishes the files that it is given, or its standard input.
+func sendOperands(c *call) { c.send(c.origins(append(c.operands(), Word{Text: "-"})...)) }
+
+// sendStdin is for a program that writes its standard input to the host that it names first.
+func sendStdin(c *call) {
+	if operands := c.operands(); len(operands) > 0 && !isLocalHost(operands[0].Text) {
+		c.send(c.origins(Word{Text: "-"}))
+	}
+}
+
+// sendCopies is for a program that copies its first operands to its last, which may be host:path or a bucket.
+func sendCopies(c *call) {
+	operands := c.operands()
+	if last := len(operands) - 1; last > 0 && isElsewhere(operands[last]) {
+		c.send(c.origins(slices.DeleteFunc(operands[:last], isElsewhere)...))
+	}
+}
+
+func copyBetweenMachines(c *call) {
+	sendCopies(c)
+	copyFromElsewhere(c)
+}
+
+// readerTable describes the programs that only print or send files, and whose output is not worked out.
+func readerTable() []program {
+	return []program{
+		{names: "less more most bat batcat nl rev fold strings xxd od hexdump base64 base32 zcat column paste pr",
+			flags: "-w= -l= -r= -s=", shows: &shows{}, does: func(*call) {}},
+		{names: "cut", flags: "-d|--delimiter= -f|--fields= -c= -b=", shows: &shows{partial: true}, does: func(*call) {}},
+		{names: "jq", flags: "--arg== --argjson== -f=", shows: &shows{after: 1, instead: "-f", partial: true}, does: func(*call) {}},
+		{names: "diff", flags: "-q|--brief -U= -x=", shows: &shows{unless: "-q", partial: true}, does: func(*call) {}},
+		{names: "nc ncat netcat", flags: "-p= -w= -q= -s= -x=", does: sendStdin},
+		{names: "mail mailx sendmail", flags: "-s= -a|-A|--attach=", does: func(c *call) {
+			c.send(c.origins(append(c.args.all("-a"), Word{Text: "-"})...))
+		}},
+		{names: "pastebinit wgetpaste gist", does: sendOperands},
+	}
+}
