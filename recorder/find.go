@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -124,7 +125,10 @@ func (s *Store) Session(id string) (Session, bool, error) {
 // TasksOf returns a session's tasks, the one task, or none for an undo.
 func (s *Store) TasksOf(ref Ref) ([]Task, error) {
 	if ref.Kind == SessionRef {
-		return Collect(s.Tasks(Filter{Session: ref.ID}))
+		tasks, err := Collect(s.Tasks(Filter{Session: ref.ID}))
+		// A task's number gives its place even where the clock stepped back.
+		slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
+		return tasks, err
 	}
 	return Collect(s.Tasks(Filter{Task: ref.ID}))
 }

@@ -148,7 +148,7 @@ func (f *fixture) find(id string) Ref {
 func (f *fixture) undo(id string) *Undo {
 	f.t.Helper()
 	s := f.store()
-	plan, err := s.PlanUndo(f.find(id))
+	plan, err := s.PlanUndo(f.find(id), git.Find(f.root))
 	check(f.t, err)
 	check(f.t, s.Undo(plan))
 	return plan

@@ -93,12 +93,14 @@ func deleteSession(tx execer, id string) error {
 	const ofItsTasks = ` WHERE task > ?1 || '.' AND task < ?1 || '/'`
 	return execEach(tx, id, `DELETE FROM events`+ofItsTasks, `DELETE FROM files`+ofItsTasks, `DELETE FROM evidence`+ofItsTasks,
 		`DELETE FROM looks`+ofItsTasks, `DELETE FROM checks`+ofItsTasks, `DELETE FROM requests`+ofItsTasks,
+		`DELETE FROM git_changes`+ofItsTasks, `DELETE FROM folders WHERE id = ?`,
 		`DELETE FROM tasks WHERE session = ? AND imported = ''`, `DELETE FROM sessions WHERE id = ?`)
 }
 
 // deleteTask removes an imported task or an undo.
 func deleteTask(tx execer, id string) error {
 	return execEach(tx, id, `DELETE FROM events WHERE task = ?`, `DELETE FROM files WHERE task = ?`, `DELETE FROM evidence WHERE task = ?`,
+		`DELETE FROM git_changes WHERE task = ?`, `DELETE FROM folders WHERE id = ?`,
 		`DELETE FROM tasks WHERE id = ?`, `DELETE FROM undos WHERE id = ?`)
 }
 

@@ -33,10 +33,16 @@ func (r *Recorder) Wrote(w interceptors.Write) {
 
 // BeginCommand notes that the command line of a tool call is about to run. Without
 // the kernel interceptor, what changes until EndCommand is taken for its doing.
-func (r *Recorder) BeginCommand(call string) { r.currentSpan().BeginCommand(call) }
+func (r *Recorder) BeginCommand(call string) {
+	r.currentSpan().BeginCommand(call)
+	r.repos.beginCommand(call)
+}
 
 // EndCommand notes that the tool call has returned.
-func (r *Recorder) EndCommand(call string) { r.currentSpan().EndCommand(call) }
+func (r *Recorder) EndCommand(call string) {
+	r.currentSpan().EndCommand(call)
+	r.repos.endCommand(call)
+}
 
 func (r *Recorder) currentSpan() *keep.Span {
 	r.mu.Lock()

@@ -29,13 +29,15 @@ type running struct {
 
 	savedOutputs int
 	events       eventLog
+	// claims is by absolute path.
+	claims map[string]claim
 	// files is guarded by Recorder.steps.
 	files map[string]File
 }
 
 func (r *Recorder) newTask(number int) *running {
 	s := r.session
-	return &running{number: number, files: map[string]File{}, Task: Task{
+	return &running{number: number, files: map[string]File{}, claims: map[string]claim{}, Task: Task{
 		ID: fmt.Sprintf("%s.%d", s.ID, number), Session: s.ID, Agent: s.Agent, Project: s.ProjectID, Root: s.Root,
 		Start: s.Start, Branch: s.Branch, Role: s.Role, Plan: s.Plan, Result: Unknown,
 		InstructionsVersion: s.InstructionsVersion, PolicyVersion: s.PolicyVersion,
@@ -82,6 +84,7 @@ func (r *Recorder) StartTask(prompt string) {
 	}
 	t, span := r.task, r.tree.Begin()
 	r.span = span
+	r.repos.begin(r.project)
 	t.prompted, t.how, t.Start, t.End = true, "", time.Now(), time.Time{}
 	t.Text, t.Kind, t.Branch = r.prose(prompt, unnamed), classify(prompt), branchOf(r.project)
 	t.Conversation = r.session.Conversation
@@ -108,11 +111,15 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	r.span = next
 	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.plus(ending.Tokens), r.prose(ending.Summary, "")
 	worthKeeping := t.stored || ending.How != "" || r.ranWithoutHooks()
+	hooked := r.session.HooksFired
 	r.mu.Unlock()
 
+	repos := r.repos.end(hooked)
 	changes := span.Until(next)
 	if worthKeeping || span.HasWrites() {
 		r.storeFiles(t, changes)
+		r.storeRepos(t, repos)
+		r.flagLosses(t, span, changes, repos)
 		r.note(t, slices.Concat(endingEvidence(ending.How), checkEvidence(ending.Commands, r.secrets), commitEvidence(changes))...)
 		r.writer.kick()
 	}

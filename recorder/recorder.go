@@ -42,6 +42,10 @@ type Recorder struct {
 	// write. It is taken before mu, and nothing on the hot path takes it.
 	steps   sync.Mutex
 	changed map[string]bool
+	// left holds the hash of each file that is wholly the session's work, as its last task left it.
+	left map[string]string
+
+	repos repoWatches
 
 	mu      sync.Mutex
 	session Session
@@ -74,10 +78,11 @@ type Summary struct {
 func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r := &Recorder{
 		id: s.ID, dir: dataDir(files.Data()), settings: settings, project: s.Project, launched: s.Command,
-		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{},
+		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{}, left: map[string]string{},
 	}
 	r.tree = keep.NewTree(s.Project, r.dir.blobs(s.ID), slices.Contains(s.Interceptors, interceptors.Kernel))
 	r.span = r.tree.Begin()
+	r.repos.begin(s.Project)
 	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail(NotRecorded, err) })
 
 	kind := classify(strings.Join(s.Command, " "))
@@ -87,6 +92,8 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r.task = r.newTask(1)
 	r.task.Text, r.task.Kind = wording.Shorten(shell.Join(s.Command), maxText), kind
 	r.saveSession()
+	folder := folderID(s.Root)
+	r.writer.add(func(tx *sql.Tx) error { return putFolder(tx, s.ID, folder) })
 	if !r.expectsHooks() {
 		r.saveTask(r.task)
 		r.noticeEdits(r.span)

@@ -3,106 +3,149 @@ package recorder
 import (
 	"database/sql"
 	"errors"
-	"os"
-	"path/filepath"
-	"slices"
-	"syscall"
+	"fmt"
+	"io"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"guard/interceptors"
-	"guard/interceptors/files"
+	"guard/recorder/internal/database"
 	"guard/recorder/keep"
+	"guard/recorder/keep/restore"
 )
 
-// Undo carries out a plan. What it replaces is stored before any file changes,
-// so even an undo that is interrupted can be undone. A step that can no longer be
-// taken moves to Left.
-func (s *Store) Undo(plan *Undo) error {
-	if len(plan.Steps) == 0 {
+// Undo carries out a plan. Its steps, and what they replace, are stored before anything changes:
+// that is the journal from which a later run finishes it, and from which it can be undone.
+// With an error, no file has changed. A step that can no longer be taken moves to Left.
+func (s *Store) Undo(u *Undo) error {
+	if !u.HasSteps() && !u.Resumed {
 		return nil
 	}
-	id, root := NewID(), plan.Target.Root
-	tasks, redo, err := s.concerned(plan)
+	// Two at once would stage their files under the same names.
+	release, err := s.dir.holdLock("undo")
 	if err != nil {
-		return err
+		return s.dir.fault(err)
 	}
-	if err := s.prepareUndo(id, plan, tasks, redo); err != nil {
-		return err
-	}
-	// Removals go first, since a file may stand where a folder must be.
-	var done, failed []UndoStep
-	for _, removing := range []bool{true, false} {
-		for _, step := range plan.Steps {
-			if (step.Op == interceptors.Delete) != removing {
-				continue
-			}
-			if err := s.restore(root, step.file); err != nil {
-				failed, plan.Left = append(failed, step), append(plan.Left, LeftFile{step.Path, err.Error()})
-			} else {
-				done = append(done, step)
-			}
+	defer release()
+	if !u.Resumed {
+		if err := s.writeJournal(u); err != nil {
+			return err
 		}
 	}
-	if plan.Steps, plan.Failures = append([]UndoStep{}, done...), len(failed); len(done) == 0 {
-		return s.update(func(tx *sql.Tx) error { return deleteTask(tx, id) })
+	if u.Failures, err = u.files.Apply(u.place.root); err != nil {
+		return errors.Join(Unwritten{err}, s.dropJournal(u))
 	}
-	plan.ID = id
+	u.Failures += s.extractDeleted(u)
+	for _, r := range u.repos {
+		u.Failures += r.Apply(s.dir.kept())
+	}
+	if u.describe(); !u.HasSteps() && !u.Resumed {
+		return s.dropJournal(u)
+	}
+	u.ID = u.journal
 	return s.update(func(tx *sql.Tx) error {
-		for _, step := range failed {
-			if err := exec(tx, `DELETE FROM files WHERE task = ? AND path = ?`, id, step.Path); err != nil {
+		// What failed is tried once more, by the next undo.
+		if err := exec(tx, `UPDATE undos SET finished = ? WHERE id = ?`, u.Failures == 0 || u.Resumed, u.ID); err != nil {
+			return err
+		}
+		// An undo that has been taken back has nothing left to finish.
+		if err := exec(tx, `UPDATE undos SET finished = 1 WHERE id = ?1 AND ?1 <> ?2`, u.Target.ID, u.ID); err != nil {
+			return err
+		}
+		return noteUndo(tx, u.ID, u.tasks, u.Redo)
+	})
+}
+
+// Unwritten is the error of an undo that could not write a file, and so changed none.
+type Unwritten struct{ Cause error }
+
+func (e Unwritten) Error() string { return fmt.Sprintf("no file was changed: %v", e.Cause) }
+func (e Unwritten) Unwrap() error { return e.Cause }
+
+// Hint says what the user could do about it.
+func (Unwritten) Hint() string { return "mend that, and run the same command again" }
+
+// dropJournal forgets an undo that changed nothing.
+func (s *Store) dropJournal(u *Undo) error {
+	if u.Resumed {
+		return nil
+	}
+	return s.update(func(tx *sql.Tx) error { return deleteTask(tx, u.journal) })
+}
+
+// writeJournal records an undo as unfinished, with both versions of each file.
+func (s *Store) writeJournal(u *Undo) error {
+	u.journal = NewID()
+	var files []File
+	for _, step := range u.files.Steps {
+		f, err := s.keepBoth(u, step)
+		if err != nil {
+			return Unwritten{fmt.Errorf("keep a copy of %s: %w", step.Name, err)}
+		}
+		files = append(files, f)
+	}
+	for _, d := range u.deleted {
+		if d.why != nil {
+			continue
+		}
+		if _, err := s.dir.kept().KeepAgain(u.entry(d.path, keep.Repository, d.kept.Version)); err != nil {
+			return Unwritten{err}
+		}
+	}
+	s.db.SetMaxOpenConns(1)
+	defer s.db.SetMaxOpenConns(0)
+	return s.dir.fault(database.Durably(s.db, func(tx *sql.Tx) error {
+		if err := exec(tx, `INSERT INTO undos (id, project, root, time, target, tasks, redo, finished) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`,
+			u.journal, u.Target.Project, u.place.root, millis(time.Now()), u.Target.ID, asJSON(&u.tasks), u.Redo); err != nil {
+			return err
+		}
+		for _, r := range u.repos {
+			if err := putRepoChanges(tx, u.journal, r.name, r.Steps); err != nil {
 				return err
 			}
 		}
-		return noteUndo(tx, id, tasks, redo)
-	})
+		return errors.Join(putFolder(tx, u.journal, folderID(u.place.root)), putFiles(tx, files))
+	}))
 }
 
-// concerned returns the tasks whose work a plan takes back, or brings back.
-func (s *Store) concerned(plan *Undo) (tasks []string, redo bool, err error) {
-	if plan.Target.Kind == UndoRef {
-		err = s.db.QueryRow(`SELECT tasks, NOT redo FROM undos WHERE id = ?`, plan.Target.ID).Scan(asJSON(&tasks), &redo)
-		return tasks, redo, s.dir.fault(err)
+func (u *Undo) entry(path string, kind keep.Kind, v keep.Version) keep.Entry {
+	command := "guard undo"
+	if u.Redo {
+		command = "guard redo"
 	}
-	all, err := s.TasksOf(plan.Target)
-	for _, t := range all {
-		wrote := func(step UndoStep) bool {
-			_, found := slices.BinarySearch(t.Files, step.Path)
-			return found
-		}
-		if slices.ContainsFunc(plan.Steps, wrote) {
-			tasks = append(tasks, t.ID)
-		}
+	return keep.Entry{
+		Task: u.journal, Command: command, Project: u.Target.Project, Root: u.place.root,
+		Path: path, Kind: kind, Owner: interceptors.Person, Version: v,
 	}
-	return tasks, false, err
 }
 
-// prepareUndo records an undo with both versions of each file on its own blob store.
-func (s *Store) prepareUndo(id string, plan *Undo, tasks []string, redo bool) error {
-	var files []File
-	for _, step := range plan.Steps {
-		f := step.file
-		replaced, changed := current(plan.Target.Root, f)
-		restored, err := s.dir.blobs(f.Task).Get(f.before)
-		if changed == nil && f.after.Exists() && err == nil {
-			err = s.dir.blobs(id).Put(replaced)
-		}
-		if f.before.Exists() && err == nil {
-			err = s.dir.blobs(id).Put(restored)
-		}
-		if err != nil {
-			return err
-		}
-		files = append(files, File{Task: id, Path: f.Path, Attributed: true, Added: f.Removed, Removed: f.Added, before: f.after, after: f.before})
+// keepBoth stores what a step replaces and what it writes, and returns its row.
+func (s *Store) keepBoth(u *Undo, step restore.Step) (File, error) {
+	replaced, err := s.keepVersion(u.entry(step.Path, keep.Replaced, step.Now), nil)
+	if err != nil {
+		return File{}, err
 	}
-	return s.update(func(tx *sql.Tx) error {
-		if err := exec(tx, `INSERT INTO undos (id, project, root, time, target, tasks, redo) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			id, plan.Target.Project, plan.Target.Root, millis(time.Now()), plan.Target.ID, asJSON(&tasks), redo); err != nil {
-			return err
-		}
-		return putFiles(tx, files)
-	})
+	written, err := s.keepVersion(u.entry(step.Path, keep.Left, step.Want), step.Content)
+	return s.recount(File{Task: u.journal, Path: step.Name, Attributed: true, before: replaced.Version, after: written.Version}), err
+}
+
+// keepVersion stores an entry's content, from the disk if open is nil. What the store has needs no copy.
+func (s *Store) keepVersion(e keep.Entry, open func() (io.ReadCloser, error)) (keep.Entry, error) {
+	kept := s.dir.kept()
+	kept.UseReserve = true
+	switch {
+	case !e.Exists():
+		return e, nil
+	case kept.Has(e.Version):
+		return kept.KeepAgain(e)
+	case open == nil:
+		return kept.KeepFile(e)
+	}
+	content, err := open()
+	if err != nil {
+		return e, err
+	}
+	defer content.Close()
+	return kept.KeepContent(e, content)
 }
 
 func noteUndo(tx *sql.Tx, id string, tasks []string, redo bool) error {
@@ -115,62 +158,6 @@ func noteUndo(tx *sql.Tx, id string, tasks []string, redo bool) error {
 		}
 		if err = errors.Join(err, unwatch(tx, task)); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// restore puts one file back as it was before the task.
-func (s *Store) restore(root string, f File) error {
-	path := filepath.Join(root, f.Path)
-	content, err := s.dir.blobs(f.Task).Get(f.before)
-	if err != nil {
-		return err
-	}
-	if throughLink(path) {
-		return errThroughLink
-	}
-	// Somebody may have saved it since the plan was made.
-	if _, err := current(root, f); err != nil {
-		return err
-	}
-	if !f.before.Exists() {
-		return removeWithEmptyFolders(root, path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	// The task may have left an empty folder in the file's place.
-	_ = syscall.Rmdir(path)
-	if f.before.Type == keep.Link {
-		return renameio.Symlink(string(content), path)
-	}
-	// renameio.WriteFile would keep the mode that the file has now.
-	next, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(f.before.Perm))
-	if err != nil {
-		return err
-	}
-	defer next.Cleanup() //nolint:errcheck // it only removes the temporary file of a write that failed
-	// Root must not take over a user's file. Anyone else may be refused, and goes on.
-	if old := new(syscall.Stat_t); syscall.Lstat(path, old) == nil {
-		_ = next.Chown(int(old.Uid), int(old.Gid))
-	}
-	if _, err := next.Write(content); err != nil {
-		return err
-	}
-	return next.CloseAtomicallyReplace()
-}
-
-// removeWithEmptyFolders removes a file as git does, but never the folder that
-// the person stands in.
-func removeWithEmptyFolders(root, path string) error {
-	if err := os.Remove(path); err != nil {
-		return err
-	}
-	here, _ := syscall.Getwd()
-	for dir := filepath.Dir(path); dir != root && dir != here; dir = filepath.Dir(dir) {
-		if _, inside := files.Within(root, dir); !inside || syscall.Rmdir(dir) != nil {
-			break
 		}
 	}
 	return nil

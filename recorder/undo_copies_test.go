@@ -24,8 +24,6 @@ func TestUndoKeepsTheOnlyCopy(t *testing.T) {
 			"[{a.txt" + movedIn + " {x it has changed since} {y" + movedIn + "]"},
 		"compressed": {"head -c 9000000 /dev/zero >big", "gzip big", "delete big,create big.gz", "",
 			"[{big not copied: larger than 8 MiB} {big.gz it may hold what was in big, which cannot come back}]"},
-		"out of a stash": {"echo work >a.txt; echo work >x; git stash -qu", "git stash pop -q", "modify a.txt,create x", "",
-			"[{a.txt" + movedIn + " {x" + movedIn + "]"},
 		"a secret renamed": {"echo K=1 >.env", "mv .env x", "delete .env,create x", "",
 			"[{.env not copied: may hold secrets} {x not copied: may hold secrets}]"},
 	} {
@@ -78,4 +76,28 @@ func TestUndoKeepsWhatMvBroughtFromAnotherDisk(t *testing.T) {
 	a.does("rm a.txt; cp -p ../x a.txt; rm ../x", "modify a.txt")
 	a.exit(0)
 	equal(t, "left", left(f.undo(a.id)), "[{a.txt it was moved here or unstashed, and may be the only copy}]")
+}
+
+func TestUndoPutsPoppedWorkBackInItsStash(t *testing.T) {
+	f := newRepository(t)
+	f.sh("echo work >a.txt; echo work >x; git stash -qu")
+	f.age()
+	a := f.start(kernel)
+	a.does("git stash pop -q", "modify a.txt", "create x")
+	a.exit(0)
+	equal(t, "left", left(f.undo(a.id)), "[]")
+	equal(t, "status", f.sh("git status --short"), "")
+	equal(t, "the stash", f.sh("git stash pop -q; cat a.txt x"), "work\nwork")
+}
+
+func TestUndoKeepsPoppedWorkWhoseStashIsGone(t *testing.T) {
+	f := newRepository(t)
+	f.sh("echo work >x; git stash -qu")
+	f.age()
+	a := f.start(kernel)
+	a.does("git stash pop -q", "create x")
+	a.exit(0)
+	f.sh("git gc -q --prune=now")
+	equal(t, "partial", f.undo(a.id).Partial, true)
+	equal(t, "x", f.sh("cat x"), "work")
 }

@@ -1,55 +1,127 @@
 package recorder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"guard/interceptors"
-	"guard/recorder/keep"
+	"guard/interceptors/git"
+	"guard/recorder/keep/repo"
+	"guard/recorder/keep/restore"
 )
 
-var (
-	errImported    = errors.New("an imported task has no snapshots")
-	errThroughLink = errors.New("a folder above it is now a link")
-	errAlreadyBack = errors.New("it is already back as it was")
-)
+var errImported = errors.New("an imported task has no snapshots")
 
 // Undo is a plan to take back a task, a session or an earlier undo.
 type Undo struct {
 	Target Ref `json:"target"`
-	// Steps holds the files that go back, and Left those that stay as they are.
+	// Steps holds the files that go back, and Git what does in repositories.
 	Steps []UndoStep `json:"steps"`
-	Left  []LeftFile `json:"left"`
+	Git   []GitStep  `json:"git"`
+	// Left holds what stays as it is.
+	Left []LeftFile `json:"left"`
+	// Commits holds the commits of the work, which stay, and Notes what else stays on purpose.
+	Commits []StayingCommit `json:"commits"`
+	Notes   []string        `json:"notes"`
+	// Partial is set where some of the work cannot be taken back.
+	Partial bool `json:"partial"`
 	// Failures counts the steps that were tried, failed, and moved to Left.
 	Failures int `json:"failures"`
-	// ID is set once [Store.Undo] has changed a file. It can be undone in turn.
+	// Resumed is set where this is the rest of an undo that was cut off.
+	Resumed bool `json:"resumed,omitempty"`
+	// Redo is set where it brings a task's work back.
+	Redo bool `json:"redo,omitempty"`
+	// ID is set once [Store.Undo] has changed something. It can be undone in turn.
 	ID string `json:"id,omitempty"`
+	// Earlier is the task before a Partial one that [Store.NextUndo] chose.
+	Earlier string `json:"-"`
+
+	place place
+	// tasks holds those whose work this takes back, or brings back.
+	tasks []string
+	// journal is the id of the undo that a Resumed plan finishes.
+	journal string
+	rows    map[string]File
+	files   *restore.Plan
+	repos   []repoPlan
+	deleted []deletedRepository
+	// remarks holds the notes that belong to no planned repository.
+	remarks []string
+	// unplanned holds the repositories that could not be looked at.
+	unplanned []LeftFile
 }
 
 // UndoStep is what an undo does to one file.
 type UndoStep struct {
 	Path string          `json:"path"`
 	Op   interceptors.Op `json:"op"`
-
-	file File
+	// Merged is set where somebody's later edit stays in the file.
+	Merged bool `json:"merged,omitempty"`
+	// Inferred is set where no interceptor saw the write: the file changed while a command ran.
+	Inferred bool `json:"inferred,omitempty"`
 }
 
-// LeftFile is a changed file that an undo does not touch.
+// LeftFile is something changed that an undo does not touch.
 type LeftFile struct {
 	Path string `json:"path"`
 	Why  string `json:"why"`
 }
 
-// PlanUndo works out what undoing would do, and changes nothing. It takes back
-// only files that are attributed, and that nobody has changed since.
-func (s *Store) PlanUndo(target Ref) (*Undo, error) {
-	tasks, err := s.TasksOf(target)
+func newUndo(target Ref) *Undo {
+	u := &Undo{Target: target, files: &restore.Plan{}, rows: map[string]File{}}
+	u.describe()
+	return u
+}
+
+// HasSteps reports whether the plan changes anything.
+func (u *Undo) HasSteps() bool { return len(u.Steps)+len(u.Git) > 0 }
+
+// PlanUndo works out what undoing would do, and changes nothing. here is the
+// project that the person stands in, which may be the target's under a new name.
+func (s *Store) PlanUndo(target Ref, here git.Project) (*Undo, error) {
+	if target.Kind == UndoRef {
+		return s.planReversal(target, here)
+	}
+	tasks, err := s.endedTasks(target)
 	if err != nil {
 		return nil, err
 	}
+	// Naming again what was cut off finishes it too.
+	if rest, err := s.planUnfinished(here); err != nil || rest != nil && rest.Target.ID == target.ID {
+		return rest, err
+	}
+	u := newUndo(target)
+	if u.place, err = s.placeOf(target, here); err != nil {
+		return nil, err
+	}
+	files, err := s.Changes(target)
+	if err != nil {
+		return nil, err
+	}
+	var changes []restore.Change
+	for _, f := range files {
+		c := s.changeOf(u, f)
+		if c.Obstacle == nil {
+			c.Obstacle = s.sharedWith(tasks, f)
+		}
+		changes = append(changes, c)
+	}
+	if err := s.planWithRepos(u, tasks, changes); err != nil {
+		return nil, err
+	}
+	var end time.Time
+	if len(tasks) > 0 {
+		end = tasks[len(tasks)-1].End
+	}
+	err = s.planDeleted(u, target.ID, end)
+	u.describe()
+	return u, err
+}
+
+func (s *Store) endedTasks(target Ref) ([]Task, error) {
+	tasks, err := s.TasksOf(target)
 	for _, t := range tasks {
 		if t.Imported {
 			return nil, errImported
@@ -58,69 +130,85 @@ func (s *Store) PlanUndo(target Ref) (*Undo, error) {
 			return nil, hinted{fmt.Errorf("task %s is still running", ShortID(t.ID)), "interrupt the agent or let it finish, then undo"}
 		}
 	}
-	if _, err := os.Stat(target.Root); err != nil {
-		return nil, fmt.Errorf("the folder that it worked in is gone: %w", err)
-	}
-	files, err := s.Changes(target)
-	if err != nil {
-		return nil, err
-	}
-	obstacles := map[string]error{}
-	for _, f := range files {
-		obstacles[f.Path] = s.obstacle(target, tasks, f)
-	}
-	spareLastCopies(target.Root, files, obstacles)
-	plan := &Undo{Target: target, Steps: []UndoStep{}, Left: []LeftFile{}}
-	for _, f := range files {
-		if why := obstacles[f.Path]; why != nil {
-			plan.Left = append(plan.Left, LeftFile{f.Path, why.Error()})
-		} else {
-			plan.Steps = append(plan.Steps, UndoStep{f.Path, opBetween(f.after, f.before), f})
-		}
-	}
-	return plan, nil
+	return tasks, err
 }
 
-// obstacle says why a file cannot go back, if it cannot.
-func (s *Store) obstacle(target Ref, tasks []Task, f File) error {
-	switch {
-	case !f.Attributed:
-		return errors.New("not attributed to the agent")
-	case f.Skipped != "":
-		return errors.New("not copied: " + f.Skipped)
+// planReversal plans to take back an undo.
+func (s *Store) planReversal(undo Ref, here git.Project) (*Undo, error) {
+	u := newUndo(undo)
+	err := s.db.QueryRow(`SELECT tasks, NOT redo FROM undos WHERE id = ?`, undo.ID).Scan(asJSON(&u.tasks), &u.Redo)
+	if err != nil {
+		return nil, s.dir.fault(err)
 	}
-	if _, err := current(target.Root, f); err != nil {
+	return u, s.planJournal(u, undo, here)
+}
+
+// planRest plans what an undo that was cut off has yet to do.
+func (s *Store) planRest(undo Ref, here git.Project) (*Undo, error) {
+	u := newUndo(undo)
+	u.Resumed, u.journal = true, undo.ID
+	var target string
+	err := s.db.QueryRow(`SELECT target, tasks, redo FROM undos WHERE id = ?`, undo.ID).Scan(&target, asJSON(&u.tasks), &u.Redo)
+	if err != nil {
+		return nil, s.dir.fault(err)
+	}
+	// The target may have been pruned since.
+	if found, err := s.Find(target); err == nil {
+		u.Target = found
+	}
+	return u, s.planJournal(u, undo, here)
+}
+
+// planJournal plans an undo's steps: forward where u is Resumed, and otherwise back.
+func (s *Store) planJournal(u *Undo, undo Ref, here git.Project) (err error) {
+	if u.place, err = s.placeOf(undo, here); err != nil {
 		return err
 	}
-	if throughLink(filepath.Join(target.Root, f.Path)) {
-		return errThroughLink
+	files, err1 := s.Files(undo.ID)
+	byDir, err2 := s.repoChanges([]string{undo.ID})
+	if err := cmp.Or(err1, err2); err != nil {
+		return err
 	}
-	if len(tasks) > 0 {
-		if err := s.rival(tasks, f); err != nil {
-			return err
+	var changes []restore.Change
+	for _, f := range files {
+		if u.Resumed {
+			f.before, f.after = f.after, f.before
+		}
+		changes = append(changes, s.changeOf(u, f))
+	}
+	u.files = restore.NewPlan(changes, nil)
+	u.planSteps(byDir)
+	if u.Resumed {
+		err = s.planDeleted(u, undo.ID, time.Time{})
+	} else {
+		var restored []deletedRepository
+		restored, err = s.deletedBy(undo.ID, u.place)
+		for _, d := range restored {
+			u.remarks = append(u.remarks, nameFrom(u.place.root, d.path)+" stays: guard deletes no repository.")
 		}
 	}
-	if f.shared {
-		return errors.New("somebody else may have edited it too")
-	}
-	_, err := s.dir.blobs(f.Task).Get(f.before)
+	u.describe()
 	return err
 }
 
-// current returns a file's content, if it still stands as the task left it.
-func current(root string, f File) ([]byte, error) {
-	now, content := keep.Read(root, f.Path)
-	switch {
-	case now.Same(f.after):
-		return content, nil
-	case now.Same(f.before):
-		return nil, errAlreadyBack
+// changeOf returns a file's row as something to take back.
+func (s *Store) changeOf(u *Undo, f File) restore.Change {
+	kept := s.dir.kept()
+	c := restore.Change{
+		Name: u.place.name(f.Path), Path: u.place.path(f.Path), Origin: f.origin,
+		Before: kept.Resolve(f.before), After: kept.Resolve(f.after), Open: kept.Open,
 	}
-	return nil, errors.New("it has changed since")
+	switch u.rows[c.Name] = f; {
+	case !f.Attributed:
+		c.Obstacle = restore.ErrNotTheirs
+	case f.Skipped != "":
+		c.Obstacle = errors.New("not copied: " + f.Skipped)
+	}
+	return c
 }
 
-// rival finds another session whose write to the file lies inside this change.
-func (s *Store) rival(tasks []Task, f File) error {
+// sharedWith says who else may have written the file inside this change.
+func (s *Store) sharedWith(tasks []Task, f File) error {
 	first, end := tasks[0], tasks[len(tasks)-1].End
 	if end.IsZero() {
 		end = time.Now()
@@ -134,15 +222,36 @@ func (s *Store) rival(tasks []Task, f File) error {
 		}
 		return fmt.Errorf("session %s wrote it at the same time", ShortID(other))
 	}
+	if f.shared {
+		return errors.New("somebody else may have edited it too")
+	}
 	return nil
 }
 
-// throughLink reports whether a folder on the way to path is a symbolic link.
-func throughLink(path string) bool {
-	for dir := filepath.Dir(path); dir != "/"; dir = filepath.Dir(dir) {
-		if keep.Stat(dir).Type == keep.Link {
-			return true
+// describe fills in the fields that people and programs read, from the plans for files and repositories.
+func (u *Undo) describe() {
+	u.Steps, u.Git, u.Left, u.Commits, u.Notes = []UndoStep{}, []GitStep{}, []LeftFile{}, []StayingCommit{}, []string{}
+	u.Partial = len(u.unplanned) > 0
+	for _, step := range u.files.Steps {
+		u.Steps = append(u.Steps, UndoStep{Path: step.Name, Op: opBetween(step.Now, step.Want), Merged: step.Merged})
+	}
+	for _, left := range u.files.Left {
+		if !u.Resumed || restore.Blocks(left.Why) {
+			u.Left, u.Partial = append(u.Left, LeftFile{left.Name, left.Why.Error()}), u.Partial || restore.Blocks(left.Why)
 		}
 	}
-	return false
+	u.Left, u.Notes = append(u.Left, u.unplanned...), append(u.Notes, u.remarks...)
+	for _, d := range u.deleted {
+		u.describeDeleted(d)
+	}
+	for _, r := range u.repos {
+		u.describeRepo(r)
+	}
+}
+
+// StayingCommit is a commit that an undo does not take back.
+type StayingCommit struct {
+	repo.Commit
+	// Repository is as in [GitStep].
+	Repository string `json:"repository,omitempty"`
 }

@@ -71,8 +71,8 @@ func TestUndoLeavesAFileThatAPersonEditedDuringTheTask(t *testing.T) {
 	fmt.Fprintln(log, "the agent's, though long after it opened the file")
 	log.Close()
 	a.exit(0)
-	equal(t, "left", left(f.undo(a.id)), "[{a.txt it has changed since} {b.txt somebody else may have edited it too}]")
-	equal(t, "files", f.sh("cat a.txt b.txt | xargs; ls"), "a agent person b agent person again\na.txt\nb.txt\nsrc")
+	equal(t, "left", left(f.undo(a.id)), "[{b.txt somebody else may have edited it too}]")
+	equal(t, "files", f.sh("cat a.txt b.txt | xargs; ls"), "a person b agent person again\na.txt\nb.txt\nsrc")
 }
 
 func TestUndoWithHooksAloneLeavesWhatChangedBetweenCommands(t *testing.T) {

@@ -2,11 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors"
+	"guard/interceptors/git"
 	"guard/interceptors/wording"
 	"guard/recorder"
 )
@@ -14,44 +13,70 @@ import (
 func init() { register(groupRecord, newUndoCommand) }
 
 func newUndoCommand() *cobra.Command {
-	var yes, asJSON bool
-	cmd := &cobra.Command{
+	return withUndoFlags(&cobra.Command{
 		Use:   "undo [ID]",
 		Short: "Take back what a task or session changed",
-		Long: `Put back the files that a task or session wrote, with their modes and links,
-uncommitted and untracked work included. Without --yes it only shows the plan.
+		Long: `Put back what a task or session changed: files inside and outside the project,
+with their modes and links, git's index, and the branches, tags and stashes that
+it dropped. Your later edits to other lines of a file stay. Commits stay, and are
+named. Without --yes it only shows the plan.
 
-It touches only files that the agent was seen to write and that nobody has
-changed since, and lists the others. Commits, branches and git's index stay as
-they are. An undo has an id and can itself be undone. Without an id it takes back
-the latest task or undo of this project, so a second undo brings the work back.`,
+Without an id it takes this worktree's latest task that has not been undone, so
+each guard undo --yes goes one task further back. guard redo goes forward again.
+An undo that was cut off is finished first. The status is 1 where a part could
+not be done.`,
 		Example: `  guard undo
   guard undo --yes
   guard undo 019b5678-9abc.2 --yes`,
-		Args:    cobra.MaximumNArgs(1),
-		PreRunE: personOnly,
-		RunE: func(_ *cobra.Command, args []string) error {
-			plan, err := undo(args, yes)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				err = printJSON(plan)
-			default:
-				printUndo(plan)
-			}
-			if err == nil && plan.Failures > 0 {
-				return exitError{1, errors.New(wording.Count(plan.Failures, "file") + " could not be put back")}
-			}
+		Args: cobra.MaximumNArgs(1),
+	}, func(store *recorder.Store, here git.Project, args []string) (*recorder.Undo, error) {
+		if len(args) == 0 {
+			return store.NextUndo(here)
+		}
+		ref, err := store.Find(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return store.PlanUndo(ref, here)
+	})
+}
+
+// undoPlanner chooses what undo or redo works on.
+type undoPlanner func(store *recorder.Store, here git.Project, args []string) (*recorder.Undo, error)
+
+// withUndoFlags completes a command that previews a plan, and carries it out with --yes.
+func withUndoFlags(cmd *cobra.Command, planner undoPlanner) *cobra.Command {
+	var yes, asJSON bool
+	cmd.PreRunE = personOnly
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := undo(planner, args, yes)
+		if _, unwritten := errors.AsType[recorder.Unwritten](err); unwritten {
+			return exitError{1, err}
+		}
+		switch {
+		case err != nil:
 			return err
-		},
+		case asJSON:
+			err = printJSON(plan)
+		default:
+			printUndo(plan, yes)
+		}
+		if err == nil && yes && plan.Partial {
+			return exitError{1, errors.New("the " + cmd.Name() + " is partial: " + wording.Count(len(plan.Left), "thing") + " left unchanged")}
+		}
+		return err
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "change the files")
 	addJSONFlag(cmd, &asJSON)
 	return cmd
 }
 
-func undo(args []string, yes bool) (*recorder.Undo, error) {
+func undo(planner undoPlanner, args []string, yes bool) (*recorder.Undo, error) {
+	_, project, err := here()
+	// An id names its own folder, even for a person whose folder has gone.
+	if err != nil && len(args) == 0 {
+		return nil, err
+	}
 	open := recorder.OpenReadOnly
 	if yes {
 		open = recorder.Open
@@ -61,44 +86,9 @@ func undo(args []string, yes bool) (*recorder.Undo, error) {
 		return nil, err
 	}
 	defer store.Close()
-	ref, err := findRecorded(store, args, recorder.TaskRef, recorder.UndoRef)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := store.PlanUndo(ref)
+	plan, err := planner(store, project, args)
 	if err != nil || !yes {
 		return plan, err
 	}
 	return plan, store.Undo(plan)
-}
-
-func printUndo(plan *recorder.Undo) {
-	target := describeRef(plan.Target)
-	switch {
-	case len(plan.Steps) == 0:
-		fmt.Println("Nothing to undo in " + target + ".")
-	case plan.ID == "":
-		fmt.Println("Undoing " + target + " would:")
-	default:
-		fmt.Println("Took back " + target + ":")
-	}
-	for _, step := range plan.Steps {
-		verb := green.paint("restore")
-		if step.Op == interceptors.Delete {
-			verb = red.paint("remove ")
-		}
-		fmt.Println("  " + verb + "  " + wording.Printable(step.Path))
-	}
-	if len(plan.Left) > 0 {
-		fmt.Println("Left as they are:")
-	}
-	for _, left := range plan.Left {
-		fmt.Println("  " + wording.Printable(left.Path) + dim.paint("  ("+wording.Printable(left.Why)+")"))
-	}
-	switch {
-	case plan.ID != "":
-		fmt.Println("To take this back: guard undo " + recorder.ShortID(plan.ID) + " --yes")
-	case len(plan.Steps) > 0:
-		fmt.Println("Nothing has changed yet. To do it: guard undo " + recorder.ShortID(plan.Target.ID) + " --yes")
-	}
 }

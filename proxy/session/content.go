@@ -43,8 +43,10 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 	}
 	s.checkLog.returned(line)
 	written := s.task.returned(line)
-	if line != "" && !s.has.Kernel {
+	if line != "" {
 		s.record.EndCommand(callID(m, event))
+	}
+	if line != "" && !s.has.Kernel {
 		s.addUnnamed(written)
 	}
 

@@ -132,7 +132,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 	for i, action := range event.Actions {
 		s.proceed(ctx, action, verdicts[i], at.subagent)
 		s.task.proposed(action.Line)
-		if action.Line != "" && !s.has.Kernel {
+		if action.Line != "" {
 			s.record.BeginCommand(at.scope.Call)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"guard/interceptors"
+	"guard/interceptors/policy"
 	"guard/recorder"
 )
 
@@ -36,5 +37,18 @@ func (r record) awaitSnapshot(ctx context.Context) {
 func (r record) Flag(look recorder.Look) {
 	if r.Recorder != nil {
 		r.Recorder.Flag(look)
+	}
+}
+
+// atStake notes what an action that goes ahead will destroy.
+func (r record) atStake(v interceptors.Verdict) {
+	if r.Recorder == nil {
+		return
+	}
+	if len(v.Stakes) > 0 {
+		r.AtStake(v.Stakes, v.Decision == policy.Ask)
+	}
+	for _, stake := range v.GitStakes {
+		r.WatchRepository(stake.Dir)
 	}
 }

@@ -57,7 +57,11 @@ func (s Store) diskRoom() int64 {
 	if unix.Statfs(s.Data, &disk) != nil || disk.Blocks == 0 {
 		return math.MaxInt64
 	}
-	return int64(disk.Bavail*uint64(disk.Bsize)) - leaveFree
+	free := int64(disk.Bavail * uint64(disk.Bsize))
+	if s.UseReserve {
+		return free
+	}
+	return free - leaveFree
 }
 
 // object is one stored file, and what the journal says of it.

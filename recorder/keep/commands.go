@@ -23,6 +23,9 @@ type command struct {
 
 // BeginCommand notes that a command is about to run.
 func (s *Span) BeginCommand(call string) {
+	if s.tree.exact {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// The command may write over a person's edit, which would hide its time.

@@ -29,6 +29,8 @@ type Store struct {
 	Data string
 	// Max is the most that the copies may take, in bytes. Zero sets no limit.
 	Max int64
+	// UseReserve lets copies take the part of the disk that is otherwise left free, for what a person asked for.
+	UseReserve bool
 	// Running reports whether a session is live, so that its open task loses no copy.
 	Running func(session string) bool
 }

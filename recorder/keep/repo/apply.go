@@ -1,29 +1,53 @@
 package repo
 
 import (
+	"context"
 	"slices"
 	"strings"
+
+	"guard/recorder/keep"
 )
 
 // reason is what git's log of a ref says of a step.
 const reason = "guard undo"
 
-// Missing returns the objects that the steps need and the repository no longer has.
-func (p *Plan) Missing() (ids []string) {
-	var needed []string
+// revive gives the repository the objects that the steps need and that git has thrown away.
+// It returns those that it could not.
+func (p *Plan) revive(kept keep.Store) (lost map[string]bool) {
+	lost = map[string]bool{}
+	var blobs []string
 	for _, step := range p.Steps {
-		needed = append(needed, step.needs()...)
-	}
-	if len(needed) == 0 {
-		return nil
-	}
-	lines, _ := p.git("cat-file", "--batch-check").Input(strings.Join(needed, "\n") + "\n").Lines()
-	for _, line := range lines {
-		if id, gone := strings.CutSuffix(line, " missing"); gone {
-			ids = append(ids, id)
+		for _, id := range step.needs() {
+			if step.Kind == Index {
+				blobs = append(blobs, id)
+			} else {
+				lost[id] = kept.Unpack(context.Background(), p.Project, id) != nil
+			}
 		}
 	}
-	return ids
+	if len(blobs) == 0 {
+		return lost
+	}
+	lines, _ := p.git("cat-file", "--batch-check").Input(strings.Join(blobs, "\n") + "\n").Lines()
+	for _, line := range lines {
+		if id, gone := strings.CutSuffix(line, " missing"); gone {
+			v := keep.Version{Type: keep.File, Hash: id}
+			v.Sealed = !kept.Has(v)
+			lost[id] = p.addBlob(kept, v) != nil
+		}
+	}
+	return lost
+}
+
+func (r repository) addBlob(kept keep.Store, v keep.Version) error {
+	content, err := kept.Open(v)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	cmd := r.Git(context.Background(), "hash-object", "-w", "--no-filters", "--stdin")
+	cmd.Stdin = content
+	return cmd.Run()
 }
 
 func (c Change) needs() []string {
@@ -39,8 +63,8 @@ func (c Change) needs() []string {
 }
 
 // Apply takes the steps. One that fails moves to Left; it returns how many did.
-func (p *Plan) Apply() (failures int) {
-	missing := p.Missing()
+func (p *Plan) Apply(kept keep.Store) (failures int) {
+	lost := p.revive(kept)
 	var done, index []Change
 	settle := func(err error, steps ...Change) {
 		if err == nil {
@@ -55,8 +79,8 @@ func (p *Plan) Apply() (failures int) {
 	slices.SortStableFunc(p.Steps, func(a, b Change) int { return a.turn() - b.turn() })
 	for _, step := range p.Steps {
 		switch {
-		case slices.ContainsFunc(step.needs(), func(id string) bool { return slices.Contains(missing, id) }):
-			p.Left, failures = append(p.Left, Left{step, "git no longer has it"}), failures+1
+		case slices.ContainsFunc(step.needs(), func(id string) bool { return lost[id] }):
+			p.Left, failures = append(p.Left, Left{step, "git no longer has it, and guard has no copy"}), failures+1
 		case step.Kind == Index:
 			index = append(index, step)
 		default:

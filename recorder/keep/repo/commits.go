@@ -3,7 +3,9 @@ package repo
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"guard/interceptors/git"
 )
@@ -36,13 +38,14 @@ func (p *Plan) stay(commits []Commit) {
 	}
 }
 
-// FindCommits adds the commits on HEAD that hold these versions of files, by path, as a person's
-// commit of the task's work does. It looks no further back than maxCommits.
-func (p *Plan) FindCommits(versions map[string]string) {
+// FindCommits adds the commits on HEAD since a time that hold these versions of files, by path, as a
+// person's commit of the task's work does. It looks no further back than maxCommits.
+func (p *Plan) FindCommits(versions map[string]string, since time.Time) {
 	if len(versions) == 0 {
 		return
 	}
-	records, _ := p.git("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--format=%H", "-50", head, "--").List()
+	records, _ := p.git("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--format=%H",
+		"--max-count="+strconv.Itoa(maxCommits), "--max-age="+strconv.FormatInt(since.Unix(), 10), head, "--").List()
 	var ids []string
 	var commit string
 	for i := 0; i < len(records); i++ {

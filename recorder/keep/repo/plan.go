@@ -160,6 +160,8 @@ func (p *Plan) planOldRef(c Change, follow func([]FileChange) bool) {
 		why = "it has moved since"
 	case p.checkedOutElsewhere(c.Name):
 		why = "another worktree has it checked out"
+	case p.refs[head] == symbolic+c.Name && p.git("cat-file", "-e", c.Before).Run() != nil:
+		why = "git has thrown its commits away, and guard restore lists what was kept"
 	case c.After != "" && p.refs[head] == symbolic+c.Name && !p.filesFollow(c, follow):
 		why = "its files have changed since"
 	default:
@@ -252,4 +254,9 @@ func (p *Plan) planIndex(changes []Change) error {
 		}
 	}
 	return nil
+}
+
+// MovesHead reports whether the plan takes the worktree to another commit.
+func (p *Plan) MovesHead() bool {
+	return p.refs.resolve(p.refs[head]) != p.planned.resolve(p.planned[head])
 }

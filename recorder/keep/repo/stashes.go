@@ -30,6 +30,7 @@ func (r repository) stashed(id string) (blobs []string, ok bool) {
 func (p *Plan) Restashed() (blobs []string) {
 	for _, step := range p.Steps {
 		if step.Kind == Stash && step.After != "" {
+			// A stash that git has lost gives none.
 			ids, _ := p.stashed(step.Name)
 			blobs = append(blobs, ids...)
 		}
@@ -82,4 +83,15 @@ func (r repository) insertStash(s stash, at int) error {
 		}
 	}
 	return nil
+}
+
+// NewlyStashed returns the ids of the files in the stashes that changes made in the worktree at dir.
+func NewlyStashed(dir string, changes []Change) (blobs []string) {
+	for _, c := range changes {
+		if c.Kind == Stash && c.Before == "" {
+			ids, _ := repository{git.Find(dir)}.stashed(c.Name)
+			blobs = append(blobs, ids...)
+		}
+	}
+	return blobs
 }

@@ -136,9 +136,9 @@ func TestUndoBesideAPersonAndASecondSession(t *testing.T) {
 	const state = "cat a.txt b.txt both.txt mine.txt */untracked.txt | xargs; ls -d */ n*.txt | xargs"
 	const done, undone = "agent second person person untracked\nelsewhere/ new.txt\n", "uncommitted second person person untracked\nnotes/\n"
 	p.Shell(state).Says(done)
-	p.Guard("undo", first, "--yes").Expect(0)
+	p.Guard("undo", first, "--yes").Expect(1)
 	p.Shell(state).Says(undone)
-	p.Guard("undo", "--yes").Expect(0)
+	p.Guard("redo", "--yes").Expect(0)
 	p.Shell(state).Says(done)
 }
 

@@ -9,6 +9,31 @@ CREATE INDEX tasks_by_conversation ON tasks (conversation, started) WHERE conver
 
 -- Copies and undo
 
+-- 0 from before an undo's first step until after its last.
+ALTER TABLE undos ADD COLUMN finished INTEGER NOT NULL DEFAULT 1;
+
+-- What a task or an undo changed in a repository, beside its files.
+CREATE TABLE git_changes (
+    task     TEXT NOT NULL,
+    -- The top of the worktree: from the project's root, or whole where it lies outside.
+    dir      TEXT NOT NULL,
+    -- ref, stash, index or operation
+    kind     TEXT NOT NULL,
+    name     TEXT NOT NULL,
+    old      TEXT NOT NULL,
+    new      TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    commits  TEXT NOT NULL,
+    PRIMARY KEY (task, dir, kind, name)
+) STRICT, WITHOUT ROWID;
+
+-- The folder that a session or an undo worked in, by what a rename leaves the same.
+CREATE TABLE folders (
+    id     TEXT PRIMARY KEY,
+    folder TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX folders_by_folder ON folders (folder);
+
 -- Answers
 
 -- A person's own words in a prompt, for unless_asked in a resumed conversation.

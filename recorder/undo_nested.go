@@ -1,0 +1,80 @@
+package recorder
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"guard/interceptors"
+	"guard/interceptors/files"
+	"guard/recorder/keep"
+	"guard/recorder/keep/repo"
+)
+
+// wholeRepository is the Kind of a GitStep that brings back a deleted git folder.
+const wholeRepository repo.Kind = "repository"
+
+// deletedRepository is a git folder that a task removed. The files of its worktree are ordinary rows.
+type deletedRepository struct {
+	kept keep.Entry
+	// path is where it belongs now.
+	path string
+	// why is set where it cannot come back.
+	why error
+}
+
+// deletedBy returns the git folders that a task, session or undo kept, each as it first stood.
+func (s *Store) deletedBy(id string, at place) (all []deletedRepository, err error) {
+	entries, err := s.dir.kept().Entries(id)
+	for _, e := range entries {
+		path := at.path(nameFrom(at.was, e.Path))
+		if e.Kind == keep.Repository && !slices.ContainsFunc(all, func(d deletedRepository) bool { return d.path == path }) {
+			all = append(all, deletedRepository{kept: e, path: path})
+		}
+	}
+	return all, err
+}
+
+// planDeleted plans to bring back the git folders that id kept and that are not there. One that
+// was made anew before until, as by a fresh clone, stands in the old one's way.
+func (s *Store) planDeleted(u *Undo, id string, until time.Time) error {
+	all, err := s.deletedBy(id, u.place)
+	for _, d := range all {
+		if _, err := os.Lstat(d.path); err == nil {
+			if born, known := files.Birth(d.path); !known || born.Before(d.kept.Time) || born.After(until) {
+				continue
+			}
+			d.why = errors.New("another repository has taken its place")
+		} else if !s.dir.kept().Has(d.kept.Version) {
+			d.why = keep.ErrGone
+		}
+		u.deleted = append(u.deleted, d)
+	}
+	return err
+}
+
+// extractDeleted brings the git folders back, and returns how many failed.
+func (s *Store) extractDeleted(u *Undo) (failures int) {
+	for i, d := range u.deleted {
+		if d.why != nil {
+			continue
+		}
+		if u.deleted[i].why = s.dir.kept().Extract(d.kept, d.path); u.deleted[i].why != nil {
+			failures++
+		}
+	}
+	return failures
+}
+
+func (u *Undo) describeDeleted(d deletedRepository) {
+	name := nameFrom(u.place.root, d.path)
+	if d.why != nil {
+		u.Left, u.Partial = append(u.Left, LeftFile{name, d.why.Error()}), true
+		return
+	}
+	u.Git = append(u.Git, GitStep{
+		Repository: filepath.Dir(name), Kind: wholeRepository, Name: filepath.Base(name), Op: interceptors.Create, Subject: name,
+	})
+}
