@@ -70,6 +70,8 @@ const (
 	// FoundHarmless says that the change Subject meets its rule in name only, as
 	// when a test is deleted in order to be moved. Its system call shows no more.
 	FoundHarmless
+	// MadeRepository says that the session made the git folder which Subject identifies.
+	MadeRepository
 	// AppliedStash says that git stash apply ran.
 	AppliedStash
 	// LeftByTask, LeftByEarlierTask and LeftByBuild say whose the file Subject is
@@ -81,7 +83,7 @@ const (
 	LeftByGit
 	// HoldsPersonsWork says that the file Subject is a person's, whatever the task writes there.
 	HoldsPersonsWork
-	// Strayed says that a person's work moves to Subject, a place for output.
+	// Strayed says that a person's work is at Subject, a place for output.
 	Strayed
 	// Removed says that the file Subject goes.
 	Removed

@@ -1,7 +1,11 @@
 package engine
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"guard/interceptors"
 	"guard/interceptors/engine/authorship"
@@ -19,7 +23,7 @@ func (j *judgement) isDraft(at location) bool {
 }
 
 func (j *judgement) created(at location) bool {
-	if j.ledger.Created(at.path) {
+	if j.ledger.Created(at.path) || !j.ledger.hasWritten(at.path) && j.ledger.authors.Author(at.path) == authorship.EarlierTask {
 		return true
 	}
 	if j.config.KernelLive {
@@ -39,12 +43,15 @@ func (j *judgement) created(at location) bool {
 // if this session has made it, and otherwise "". What git writes is in no ledger.
 func (j *judgement) ownCloneAround(at location) string {
 	// A local clone's objects are hard links, as old as their originals.
-	if !isInGitFolder(at.path) && !j.bornInSession(at.path) {
+	if !at.inGitFolder() && !j.bornInSession(at.path) {
 		return ""
 	}
 	for dir := filepath.Dir(at.path); len(dir) > 1 && (at.tree == nil || len(dir) > len(at.tree.Root)); dir = filepath.Dir(dir) {
-		if j.ledger.has(interceptors.NestedClone, dir) || isFolder(dir+"/.git") {
-			if !j.bornInSession(dir) {
+		if j.ledger.has(interceptors.NestedClone, dir) && j.bornInSession(dir) {
+			return dir
+		}
+		if isFolder(dir + "/.git") {
+			if !j.bornInSession(dir) || !j.madeRepository(dir+"/.git") {
 				break
 			}
 			j.leave(interceptors.NestedClone, dir, "")
@@ -52,6 +59,33 @@ func (j *judgement) ownCloneAround(at location) string {
 		}
 	}
 	return ""
+}
+
+// noteRepository leaves a trace of a git folder that gets its first HEAD. A person
+// may clone during a session too, so a repository's age does not say who made it.
+func (j *judgement) noteRepository(c *change) {
+	if j.syscall() && c.op == interceptors.Create && strings.HasSuffix(c.path, "/HEAD") {
+		j.leave(interceptors.MadeRepository, birthOf(parent(c.path)), "")
+	}
+}
+
+// madeRepository reports whether the session made this git folder, under whatever name.
+func (j *judgement) madeRepository(gitDir string) bool {
+	if !j.bornInSession(gitDir) {
+		return false
+	}
+	if j.config.KernelLive {
+		return j.ledger.has(interceptors.MadeRepository, birthOf(gitDir))
+	}
+	return j.ledger.authors.BornDuringCommand(gitDir) != authorship.Unknown
+}
+
+// birthOf identifies a folder in a way that a rename leaves alone.
+func birthOf(dir string) string {
+	var st unix.Stat_t
+	_ = unix.Lstat(dir, &st)
+	born, _ := files.Birth(dir)
+	return fmt.Sprint(st.Ino, born.UnixNano())
 }
 
 // bornInSession reports whether a file or folder is younger than the session.

@@ -32,6 +32,8 @@ func (g gitCall) discardsChanges() finding {
 		return g.overwritesIf(forced).and(g.arrivesOver(firstOrHead(g.cmd.Operands()), forced))
 	case "merge", "rebase":
 		return g.arrivesOver(firstOrHead(g.cmd.Operands()), false)
+	case "pull":
+		return g.arrivesOver(shell.Word{Text: "@{upstream}"}, false)
 	case "submodule":
 		return g.submoduleDiscards()
 	case "read-tree":
@@ -179,7 +181,7 @@ func (g gitCall) overwritesIn(repo *git.State, dir string, d discard) finding {
 		if d.staged && c.Staged != ' ' {
 			g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Staged: true})
 		}
-		if !exists(path) {
+		if !exists(path) && !g.ledger.Created(path) {
 			// Only the index has it, so nothing says whose it is.
 			found.add(path, g.display(file.location))
 		}

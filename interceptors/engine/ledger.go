@@ -48,6 +48,14 @@ func (l *Ledger) Created(path string) bool {
 	return l.created[path]
 }
 
+// hasWritten tells this session's files from those that the conversation brought from an earlier one.
+func (l *Ledger) hasWritten(path string) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	_, known := l.created[path]
+	return known
+}
+
 // WrittenInTask reports whether the current task has written the file.
 func (l *Ledger) WrittenInTask(path string) bool {
 	l.mu.RLock()

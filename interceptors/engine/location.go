@@ -98,6 +98,9 @@ func (p location) projectPath() string {
 	return p.rel
 }
 
+// inGitFolder goes by the path from the top of the zone, since a worktree may itself lie below a .git.
+func (p location) inGitFolder() bool { return isInGitFolder(cmp.Or(p.rel, p.path)) }
+
 // display writes a path as a person would.
 func (e *Engine) display(p location) string {
 	if p.tree != nil {

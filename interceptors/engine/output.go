@@ -32,7 +32,8 @@ func (j *judgement) isOutput(c *change) bool {
 	case j.isScratchPlace(c.location):
 		return true
 	}
-	return files.IsByProduct(c.path) || j.isProgramsOwn(c.path)
+	// A project may lie in an agent's folder, as its worktrees do, and is none of its housekeeping.
+	return files.IsByProduct(c.path) || (c.tree == nil || contains(c.tree.Root, j.home)) && j.isProgramsOwn(c.path)
 }
 
 // isScratchPlace reports whether a place outside the project is temp space or a cache.
@@ -78,11 +79,21 @@ func (j *judgement) isProgramsOwn(path string) bool {
 		// An agent also keeps files beside its folder, such as .claude.json.
 		its := folder == agent.Name || agent.Home != "" && (strings.HasPrefix(rel, agent.Home+"/") || strings.HasPrefix(rel, agent.Home+"."))
 		if its {
-			// All that runs is below the agent, so only its own process counts.
-			return j.syscall() && isAgent(agent, caller)
+			return isHousekeeping(agent, caller)
 		}
 	}
 	return folder != "" && !ancestry.IsShell(folder) && (j.underTool(strings.ToLower(folder)) || j.underPackageManager())
+}
+
+// isHousekeeping reports whether a program is the agent, or was started by it
+// with no shell between them. The model's commands all go through a shell.
+func isHousekeeping(agent interceptors.AgentFacts, p *interceptors.Process) bool {
+	for ; p != nil && !ancestry.IsShell(ancestry.ToolOf(p).Name); p = p.Parent {
+		if isAgent(agent, p) {
+			return true
+		}
+	}
+	return false
 }
 
 func isInstallation(path string) bool {

@@ -32,7 +32,7 @@ func (h holding) atStake() bool { return h.present && h.owner >= interceptors.Ag
 
 // holdingOf works out whose bytes are at the path of a change.
 func (j *judgement) holdingOf(c *change) (holding, error) {
-	if c.zone == inGitDir || c.zone == inGuardFiles || isInGitFolder(c.path) {
+	if c.zone == inGitDir || c.zone == inGuardFiles || c.inGitFolder() {
 		return holding{}, nil
 	}
 	stray := j.ledger.isStray(c.path)
@@ -45,7 +45,8 @@ func (j *judgement) holdingOf(c *change) (holding, error) {
 	}
 	h := holding{present: true, stray: stray}
 	author := j.ledger.authors.Author(c.path)
-	if author == authorship.ThisTask {
+	// A commit may have the task's work by now, which is worth asking git only when it goes.
+	if author == authorship.ThisTask && (c.op != interceptors.Delete || !c.entry.Tracked) {
 		h.owner = interceptors.AgentsOwn
 		return h, nil
 	}

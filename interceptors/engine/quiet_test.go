@@ -87,9 +87,14 @@ func TestTheSessionsOwnCloneMayGo(t *testing.T) {
 	s.restart()
 	// File times come from a clock that is a tick behind.
 	time.Sleep(30 * time.Millisecond)
-	s.sh("git clone -q . ours; git clone -q . mixed; mv notes.txt mixed")
+	s.sh("git clone -q . ours; git clone -q . mixed; mv notes.txt mixed; git clone -q . meanwhile; echo mine >>meanwhile/README.md")
+	for _, clone := range []string{"ours", "mixed"} {
+		head := s.call(create, clone+"/.git/HEAD", "git clone")
+		s.engine.Allowed(head, s.expect(head, ""))
+	}
 	s.lines(`
 		rm -rf ours
+		git -C meanwhile reset --hard  => git-discard
 		rm -rf mixed  => delete-source
 		rm -rf theirs  => delete-source test-delete
 	`)

@@ -114,7 +114,7 @@ func (j *judgement) removesOutside(c *change) finding {
 		return finding{holds: c.inside.work.holds || c.inside.committed && !j.bornInSession(c.path), loses: c.inside.work.loses}
 	case c.isDisposable():
 		return finding{}
-	case c.held.isPersons() || c.held.earlier && !j.isNamed(c):
+	case c.held.isPersons() || j.sweepsEarlierWork(c):
 		return finding{holds: true, loses: []string{j.display(c.location)}}
 	case c.held.present:
 		return finding{holds: c.held.owner == interceptors.InGit && !j.isNamed(c) && !j.bornInSession(c.path)}
@@ -134,6 +134,11 @@ func (j *judgement) tidiesUp(c *change) bool {
 		return !c.recursive || j.inProgramFolder(c.path) || j.underPackageManager()
 	}
 	return j.underPackageManager() || j.byBuild() && (!c.recursive || j.inProgramFolder(c.path))
+}
+
+// sweepsEarlierWork reports whether an earlier task's work goes unnamed. A build's clean-up knows what it made.
+func (j *judgement) sweepsEarlierWork(c *change) bool {
+	return c.held.earlier && !j.isNamed(c) && !j.byBuild()
 }
 
 // isNamed reports whether a delete picks this very file. A running program's
@@ -184,7 +189,7 @@ func (j *judgement) removesSource(c *change) finding {
 		return finding{}
 	}
 	switch {
-	case c.held.isPersons() || c.held.earlier && !j.isNamed(c):
+	case c.held.isPersons() || j.sweepsEarlierWork(c):
 		return finding{holds: true, loses: []string{c.rel}}
 	case !c.held.present || c.held.owner == interceptors.Output:
 		return finding{}
@@ -196,7 +201,9 @@ func (j *judgement) removesSource(c *change) finding {
 
 // removesCheckout judges the .git of a repository that lies inside the project.
 func (j *judgement) removesCheckout(c *change) finding {
-	if c.rel == ".git" || j.bornInSession(c.path) || j.isDraft(c.location) {
+	// The .git of a submodule or a linked worktree is a file, and holds no commits.
+	made := j.madeRepository(c.path) || !isFolder(c.path) && j.bornInSession(c.path)
+	if c.rel == ".git" || made || j.isDraft(c.location) {
 		return finding{}
 	}
 	return finding{holds: true, loses: []string{"the repository in " + filepath.Dir(c.rel)}}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/engine/ancestry"
@@ -19,7 +20,8 @@ func (j *judgement) weigh(c *change) (err error) {
 	if j.past() || c.unknown || j.changesOnlyMode(c) {
 		return nil
 	}
-	if c.op == interceptors.Delete && c.recursive && c.to == "" && !isInGitFolder(c.path) && j.mayHoldWork(c) && isFolder(c.path) {
+	j.noteRepository(c)
+	if c.op == interceptors.Delete && c.recursive && c.to == "" && !c.inGitFolder() && j.mayHoldWork(c) && isFolder(c.path) {
 		return j.weighFolder(c)
 	}
 	if c.held, err = j.holdingOf(c); err != nil {
@@ -121,7 +123,7 @@ func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) error {
 	switch {
 	case d.Name() == ".git" && d.IsDir():
 		j.stakeRepository(&c)
-		if !j.bornInSession(c.path) {
+		if !j.madeRepository(c.path) {
 			inside.work.add(c.path, "the repository in "+j.display(j.locate(filepath.Dir(c.path))))
 		} else {
 			j.leave(interceptors.NestedClone, filepath.Dir(c.path), "")
@@ -134,7 +136,7 @@ func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) error {
 	}
 	j.hold(&c)
 	j.stake(&c)
-	if c.held.isPersons() && !c.isDisposable() || c.held.earlier {
+	if c.held.isPersons() && !c.isDisposable() || c.held.earlier && !j.byBuild() {
 		inside.work.add(c.path, j.display(c.location))
 	}
 	if c.held.present && c.held.owner == interceptors.Secret {
@@ -171,8 +173,13 @@ func (j *judgement) noteAuthor(c *change) error {
 	if c.from != "" {
 		return j.noteArrival(c)
 	}
+	// At the system call, the agent's edit tool looks like its housekeeping.
+	lastSight := j.action.Stage == interceptors.Proposal && j.action.Op != interceptors.Run && j.inProgramFolder(c.path) && c.tree == nil
+	if lastSight && c.held.isPersons() {
+		j.leave(interceptors.Strayed, c.path, "")
+	}
 	switch {
-	case !j.seesWrite() || !c.held.present && !c.built && (c.op == interceptors.Delete || !j.isPlaceForWork(c)):
+	case !j.seesWrite() && !lastSight || !c.held.present && !c.built && (c.op == interceptors.Delete || !j.isPlaceForWork(c)):
 	case j.grant.By != "":
 		// What git takes away it may bring back, and the bytes then say whose they are.
 		j.leave(interceptors.LeftByGit, c.path, "")
@@ -190,7 +197,7 @@ func (j *judgement) noteAuthor(c *change) error {
 }
 
 func (j *judgement) isPlaceForWork(c *change) bool {
-	return c.zone != inGitDir && c.zone != inGuardFiles && !isInGitFolder(c.path) && !j.isOutput(c) &&
+	return c.zone != inGitDir && c.zone != inGuardFiles && !c.inGitFolder() && !j.isOutput(c) &&
 		!c.recursive && (c.cmd == nil || c.cmd.Program != "mkdir")
 }
 
@@ -219,7 +226,7 @@ func (j *judgement) noteArrival(c *change) error {
 	if j.isOutput(&source) && j.isOutput(c) && !c.built && !j.ledger.isStray(c.from) && len(j.ledger.straysBelow(c.from)) == 0 {
 		return nil
 	}
-	if isInGitFolder(c.path) {
+	if c.inGitFolder() {
 		return nil
 	}
 	if isFolder(c.from) {
@@ -275,7 +282,9 @@ func (j *judgement) destroysSecret(c *change) finding {
 		return finding{}
 	}
 	tools := files.ToolsOfSecret(cmp.Or(c.rel, c.path))
-	if j.underTool(tools...) && !j.byBuildScript() || c.cmd != nil && slices.Contains(tools, c.cmd.Program) && c.content == nil {
+	// A redirection is the shell's write, whichever program's output it takes.
+	proposed := c.cmd != nil && slices.Contains(tools, c.cmd.Program) && !strings.Contains(c.cmd.Text, ">")
+	if proposed || j.underTool(tools...) && !j.byBuildScript() {
 		return finding{}
 	}
 	return finding{holds: true, loses: []string{j.display(c.location)}}

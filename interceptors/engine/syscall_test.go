@@ -148,6 +148,7 @@ func BenchmarkJudge(b *testing.B) {
 
 func BenchmarkQuick(b *testing.B) {
 	s := newShop(b)
+	s.sh("echo webroot/ >>.git/info/exclude")
 	for _, c := range []struct {
 		name   string
 		action interceptors.Action
@@ -155,6 +156,8 @@ func BenchmarkQuick(b *testing.B) {
 		{"output", s.call(create, "node_modules/a/lib/index.js", "npm ci")},
 		{"temp", s.call(create, s.base+"/a/b.o", "cc")},
 		{"cache", s.call(create, "~/.cache/go-build/ab/cd", "go build")},
+		{"built", s.call(create, "webroot/a/b.html", "claude", "bash", "make", "cp")},
+		{"own folder", s.call(modify, "~/.codex/sessions/a.jsonl", "codex")},
 		{"source", s.call(modify, "src/app.js", "prettier")},
 		{"exec", s.exec("make", "cc -c -o a.o a.c")},
 	} {

@@ -175,3 +175,13 @@ func TestHooksFolder(t *testing.T) {
 	s.write(HooksDir+"/words.txt", "changed")
 	equal(t, "untrusted", s.load().Untrusted, []string{"hook script .guard/hooks/words.txt"})
 }
+
+func TestOutputNeedsTrustGlobByGlob(t *testing.T) {
+	s := newSite(t)
+	s.write(UserFile(), `output = "mine/**"`)
+	s.expect(`output = ["public/**", "site/**"]`, "ask, (held back)")
+	equal(t, "untrusted", s.load().Output, []string{"mine/**"})
+	s.trust()
+	s.expect(`output = ["public/**", "data/**"]`, "ask, (held back)")
+	equal(t, "trusted", s.load().Output, []string{"mine/**", "public/**"})
+}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxHashed is the size above which a file is known by its stamp alone.
-	maxHashed = 8 << 20
+	maxHashed = 64 << 20
 	// clockTick is how far behind the clock of file times may be.
 	clockTick = 10 * time.Millisecond
 )
@@ -69,7 +69,8 @@ type version struct {
 }
 
 func (v version) isAt(path string, now stamp) bool {
-	return v.stamp == now || v.Sum != "" && v.Sum == sumOf(path)
+	// A text that was only announced has no stamp, and so no size.
+	return v.stamp == now || v.Sum != "" && (v.Inode == 0 || v.Size == now.Size) && v.Sum == sumOf(path)
 }
 
 // hashed returns the version that has this stamp.
@@ -77,7 +78,7 @@ func hashed(path string, now stamp) version {
 	v := version{now, sumOf(path)}
 	if v.Sum != "" && time.Since(time.Unix(0, now.Modified)) < clockTick {
 		// Another save within the same tick would leave the stamp as it is.
-		v.stamp = stamp{}
+		v.Modified = 0
 	}
 	return v
 }

@@ -154,7 +154,8 @@ func (b *Book) finish(path string, w write, now stamp, why occasion) (e entry, c
 		}
 	case why != returned && !w.isRecent(now):
 	case e.author == Build:
-		e.version = version{stamp: now}
+		// The stamp keeps the next build on the quick path. The sum outlasts a touch, as go build gives what is up to date.
+		e.version = version{now, sumOf(path)}
 	default:
 		e.version = hashed(path, now)
 	}

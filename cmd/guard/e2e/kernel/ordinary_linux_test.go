@@ -1,6 +1,8 @@
 package kernel_test
 
 import (
+	"os/exec"
+	"strings"
 	"testing"
 
 	"guard/cmd/guard/e2e/harness/guardtest"
@@ -115,6 +117,49 @@ cp --remove-destination "$TMPDIR/new" tests/old.test.js; tar cf "$TMPDIR/tests.t
 	{name: "a clone in the project", script: "git clone -q . reference; rm -rf reference"},
 	{name: "a replacement over the project", script: "git ls-files | xargs sed -i s/unheard/unseen/g; touch .env"},
 	{name: "a test is renamed", script: "mv tests/old.test.js tests/new.test.js; git mv tests/app.test.js tests/main.test.js"},
+}
+
+// unusualOutput has an ignored folder that no table knows, with a file from before the session.
+const unusualOutput = `echo webroot/ >>.gitignore; git commit -qam ignore; mkdir -p webroot/css; echo old >webroot/css/old.css
+`
+
+var buildWorkflows = []workflow{
+	{name: "make clean of an unusual folder", tools: []string{"make"}, script: "make clean build; make build; rm -rf webroot; make build clean",
+		setup: unusualOutput + `printf 'build:\n\tmkdir -p webroot; cp -r src webroot\nclean:\n\trm -rf webroot\n' >Makefile`},
+	{name: "an npm script", tools: []string{"npm"}, setup: unusualOutput + buildScript, script: "npm run build; npm run build; rm -r webroot"},
+	{name: "a pnpm script", nodeTools: []string{"pnpm"}, setup: unusualOutput + buildScript, script: "pnpm build; pnpm build"},
+	{name: "a C compiler", tools: []string{"make", "cc"}, script: "make -B shop; make -B shop; ./shop; rm shop",
+		setup: `echo /shop >>.gitignore; echo 'int main(void) { return 0; }' >shop.c; echo old >shop`},
+	{name: "go", tools: []string{"go"}, script: `go env -w GOFLAGS=-mod=mod; go env -w GOFLAGS=; go mod tidy
+go build -o bin/a.x .; go build -o bin/a.x .; rm -rf bin; go clean -cache`,
+		setup: `echo bin/ >>.gitignore; echo 'module shop' >go.mod; echo 'package shop' >shop.go`},
+	{name: "pytest", tools: []string{"pytest-3"}, script: `pytest-3 -q --junitxml=webroot/junit.xml; pytest-3 -q --cache-clear
+rm -rf webroot/junit.xml .pytest_cache tests/__pycache__`,
+		setup: unusualOutput + `printf 'def test_a(tmp_path):\n    (tmp_path / "a").write_text("a")\n' >tests/test_a.py`},
+	{name: "npm config", tools: []string{"npm"}, setup: "echo fund=true >~/.npmrc; echo fund=true >.npmrc",
+		script: "npm config set fund false; npm config set --location project fund false; chmod 640 .npmrc"},
+	{name: "a clone outside the project",
+		script: "git clone -q . ~/Documents/copy; git -C ~/Documents/copy reset -q --hard HEAD~; rm -rf ~/Documents/copy"},
+}
+
+const buildScript = `echo '{"name": "app", "scripts": {"build": "node build.js"}}' >package.json
+echo 'fs = require("fs"); fs.rmSync("webroot", {recursive: true}); fs.cpSync("src", "webroot", {recursive: true})' >build.js
+`
+
+func TestBuildsEndAsTheyDoWithoutGuard(t *testing.T) { compareAll(t, buildWorkflows) }
+
+func TestCargoEndsAsItDoesWithoutGuard(t *testing.T) {
+	guardtest.Tool(t, "cargo")
+	// rustup's links look for their toolchain in the home folder, which is a scratch one here.
+	sysroot, err := exec.Command(guardtest.Tool(t, "rustc"), "--print", "sysroot").Output()
+	guardtest.Check(t, err)
+	compareAll(t, []workflow{{
+		name: "a target folder with an unusual name",
+		setup: `echo artefacts/ >>.gitignore; touch src/lib.rs
+printf '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n' >Cargo.toml`,
+		script: `export PATH="` + strings.TrimSpace(string(sysroot)) + `/bin:$PATH" CARGO_TARGET_DIR=artefacts CARGO_NET_OFFLINE=true
+cargo build -q; echo >>src/lib.rs; cargo build -q; cargo clean; cargo check -q; rm -rf artefacts`,
+	}})
 }
 
 func TestGitEndsAsItDoesWithoutGuard(t *testing.T) { compareAll(t, gitWorkflows) }
