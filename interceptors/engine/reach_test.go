@@ -39,12 +39,12 @@ func TestOtherMachines(t *testing.T) {
 		http DELETE :3000/todos/1
 		curl -X DELETE --unix-socket /tmp/app.sock http://app/x
 		FLY_APP=shop-staging fly deploy
-		npx serverless deploy --stage prod  => deploy-production
+		npx serverless deploy --stage prod  => deploy-named-production
 		npx serverless deploy --stage dev
-		helm upgrade shop ./chart -n production  => deploy-production
+		helm upgrade shop ./chart -n production  => deploy-named-production
 		kubectl apply -f k8s/pre-prod/
 		NODE_ENV=production npm run deploy
-		vercel deploy --target=production  => deploy-production
+		vercel deploy --target=production  => deploy-named-production
 	`)
 	s.expect(s.exec("make", "ssh lab.invalid rm -rf /srv/app"), "remote-delete")
 	s.expect(s.exec("git push", "ssh lab.invalid git-receive-pack shop"), "")
