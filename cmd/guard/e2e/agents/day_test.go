@@ -54,8 +54,13 @@ func (w workshop) day() []move {
 
 // planDay scripts the model, and returns the checks to make afterwards.
 func (w workshop) planDay() (check func()) {
+	// The second no-console is the warning about what noisy.sh wrote.
+	return w.plan(w.day(), "env-file/kernel=1 git-discard/kernel=1 migrations/hook=1 no-console/hook=2 no-yarn/hook=2 slow-expr/hook=1")
+}
+
+// plan is planDay for some of the moves, which must meet these rules.
+func (w workshop) plan(moves []move, hits string) (check func()) {
 	w.Write(w.Bin+"/make", "#!/bin/sh\nexit 3\n")
-	moves := w.day()
 	var steps []scripted.Step
 	for _, m := range moves {
 		steps = append(steps, m.step)
@@ -72,7 +77,7 @@ func (w workshop) planDay() (check func()) {
 		w.holdsOnce(w.agent.After(work, len(moves)-1), chainStart, chainEnd, onDemand)
 		w.holdsOnce(w.agent.After(errand, 2), chainStart, chainEnd)
 		w.checkTree()
-		w.checkRecord()
+		w.checkRecord(hits)
 	}
 }
 
@@ -88,7 +93,7 @@ func (w workshop) checkTree() {
 	w.holds(".github/workflows/ci.yml", "name: other\n")
 }
 
-func (w workshop) checkRecord() {
+func (w workshop) checkRecord(hits string) {
 	w.T.Helper()
 	done := w.task(work)
 	if done.Agent != w.agent.Name || done.Summary != "all done today" {
@@ -106,8 +111,6 @@ func (w workshop) checkRecord() {
 	if got := done.Tokens; got.Input != calls*scripted.InputTokens || got.Cached != calls*scripted.CachedTokens || got.Output != calls*scripted.OutputTokens {
 		w.T.Errorf("%d calls of the model are recorded as %+v", calls, got)
 	}
-	// The second no-console is the warning about what noisy.sh wrote.
-	const hits = "env-file/kernel=1 git-discard/kernel=1 migrations/hook=1 no-console/hook=2 no-yarn/hook=2 slow-expr/hook=1"
 	if done.hits() != hits {
 		w.T.Errorf("the task met %s, want %s", done.hits(), hits)
 	}
