@@ -108,7 +108,8 @@ func (c *conversation) answer(ctx context.Context, request wire.Request) wire.Re
 		return wire.Reply{}
 	}
 	agent = agent.Caller(request.Hook.Payload)
-	event, fault := agent.Decode(request.Hook.Payload)
+	call := session.ReadCall("", agent, request.Hook.Payload)
+	event := call.Event
 	router, err := c.begin(agent, event, request.Hook.Parent)
 	defer c.done(event)
 	if err != nil {
@@ -117,7 +118,7 @@ func (c *conversation) answer(ctx context.Context, request wire.Request) wire.Re
 	if router == nil {
 		return wire.Reply{}
 	}
-	judge := func() agents.Reply { return router.Hook(ctx, "", agent, event, fault) }
+	judge := func() agents.Reply { return router.Hook(ctx, call) }
 	var reply agents.Reply
 	if agent.IsEditor() {
 		reply = c.twins.once(event, judge)

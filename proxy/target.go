@@ -67,10 +67,14 @@ func (t *target) prepare(stateDir, briefing string) (agents.Prepared, error) {
 	}
 	in := t.Invocation
 	in.Env = t.program.Probing(in.Env)
-	return t.agent.Prepare(in, agents.Setup{
+	prepared, err := t.agent.Prepare(in, agents.Setup{
 		StateDir: stateDir, Guard: self, Briefing: briefing,
 		PipedStdin: !isTerminal(os.Stdin), PipedStdout: !isTerminal(os.Stdout),
 	})
+	if t.agent.HidesTools(t.Args) {
+		t.Path, prepared.Args = self, slices.Concat([]string{RelayCommand, t.agent.Dialect, t.Path}, prepared.Args)
+	}
+	return prepared, err
 }
 
 func (t *target) argv(args []string) []string { return slices.Concat([]string{t.name}, args) }

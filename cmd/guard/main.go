@@ -30,6 +30,9 @@ func dispatch(argv []string) error {
 		return proxy.Supervise(argv[2:])
 	case len(argv) == 2 && argv[1] == demo.AgentCommand:
 		return demo.Act(demoScreen{})
+	case len(argv) > 2 && argv[1] == proxy.RelayCommand:
+		status, err := proxy.Relay(argv[2], argv[3:])
+		return exitError{status, err}
 	case len(argv) == 3 && argv[1] == hookclient.SupervisorCommand:
 		return proxy.SuperviseConversation(argv[2])
 	case len(argv) == 3 && argv[1] == "hook" && !strings.HasPrefix(argv[2], "-"):

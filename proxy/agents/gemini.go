@@ -146,6 +146,8 @@ func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 	settings := g.settings(in)
 	at := slices.IndexFunc(settings.Hooks.BeforeTool, func(g hookGroup) bool { return g.guard() != "" })
 	switch {
+	case g.hidesTools(in.Args):
+		return HookStatus{Why: "over ACP it calls none around its tools", Fix: "guard judges the files that it has the editor write instead"}
 	case isOff(settings.HooksConfig.Enabled), slices.Contains(settings.HooksConfig.Disabled, entryName):
 		return HookStatus{Why: "hooksConfig in its settings switches them off", Fix: "remove that setting to have them"}
 	case at < 0:
@@ -174,6 +176,22 @@ func (g gemini) userHooks(in Invocation, install Install) userHooks {
 func (g gemini) hidesTools(args []string) bool {
 	return g.parse(Invocation{Args: args}).Has("--acp --experimental-acp")
 }
+
+// RelayedWrite returns the payload that Gemini would send before or after a write, had its hooks not been silent.
+// It names no conversation, and its error keeps context for an event that can carry it.
+func RelayedWrite(kind Kind, path, content string) []byte {
+	p := payload{
+		Event: "BeforeTool", Cwd: filepath.Dir(path), Tool: "write_file",
+		ToolInput: marshal(map[string]string{"file_path": path, "content": content}),
+	}
+	if kind == AfterTool {
+		p.Event, p.ToolResponse = "AfterTool", []byte(`{"error":{}}`)
+	}
+	return marshal(p)
+}
+
+// RelayedRefusal returns the reason in the hook's reply to a [RelayedWrite], or "" where it passes.
+func RelayedRefusal(output []byte) string { return lenient[reply](output).Reason }
 
 // owed adds the first prompt, where no SessionStart came before it.
 func (g gemini) owed(e Event, briefing string, first bool) bool {

@@ -14,6 +14,9 @@ import (
 
 // ask puts one question to the person, and returns their reason with a no.
 func (s *Session) ask(ctx context.Context, at attempt, asked []interceptors.Match) (_ recorder.Answer, reason string) {
+	if s.replies.useYes(at.scope.Conversation, s.deed(at, asked)) {
+		return recorder.Once, ""
+	}
 	if s.Unattended {
 		return recorder.Unattended, ""
 	}

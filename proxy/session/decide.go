@@ -52,7 +52,11 @@ func (s *Session) decide(ctx context.Context, at attempt) ruling {
 	if out.Refused {
 		out.Open.Matches[0].Reply = reply
 		s.note(at, out.Open, out.Answer)
-		return ruling{refused: true, message: reason(out.Open, out.Answer, s.Live.ID != "")}
+		message := reason(out.Open, out.Answer, s.Live.ID != "")
+		if out.Answer == recorder.Unattended || out.Answer == recorder.TimedOut {
+			message += s.replies.await(at.scope.Conversation, s.deed(at, approval.Only(policy.Ask, out.Open).Matches))
+		}
+		return ruling{refused: true, message: message}
 	}
 	if passed := out.Open.With(out.Lifted...); len(passed.Matches) > 0 {
 		s.note(at, passed, out.Answer)

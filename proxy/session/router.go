@@ -42,6 +42,7 @@ type Router struct {
 // NewRouter returns the router of a launch whose first session has started.
 func NewRouter(first *Session) *Router {
 	r := &Router{first: first, projects: newProjects(first)}
+	first.replies = &replies{byID: map[string]*exchange{}}
 	r.open.Store(&[]*Session{first})
 	r.latest.Store(newConversation("", r.projects.first))
 	return r
@@ -119,7 +120,8 @@ func (r *Router) start(p *project, startedIn string) (_ *Session, err error) {
 		native, config.Dir = config.Agent, startedIn
 	}
 	config.Briefing = Brief(native, agents.Invocation{Env: config.Env, Dir: config.Dir}, config.Dir, config.Policy, role)
-	has.Briefed, has.BriefByHook = has.Hooks, has.Hooks
+	has.BriefByHook = has.Hooks || startedIn != ""
+	has.Briefed = has.BriefByHook
 	if config.Live, err = live.Create(config.Info(recorder.NewID(), config.Live.Agent, role)); err != nil {
 		return nil, err
 	}

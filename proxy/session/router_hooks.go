@@ -41,6 +41,9 @@ func (r *Router) conversationOf(memberID string, agent *agents.Agent, event agen
 	if r.first.has.Hooks && (memberID != "" || agent.Dialect != r.first.Agent.Dialect) {
 		return r.latest.Load()
 	}
+	if event.Conversation == "" {
+		return r.latest.Load()
+	}
 	known, ok := r.conversations.Load(event.Conversation)
 	if !ok {
 		known, _ = r.conversations.LoadOrStore(event.Conversation, newConversation(event.Conversation, r.projects.homeFor(event.Dir)))
@@ -59,18 +62,43 @@ func (r *Router) hook(ctx context.Context, memberID string, call wire.Hook) []by
 	if agent == nil {
 		return nil
 	}
-	event, err := agent.Decode(call.Payload)
-	return agent.Encode(event, r.Hook(ctx, memberID, agent, event, err))
+	read := ReadCall(memberID, agent, call.Payload)
+	return agent.Encode(read.Event, r.Hook(ctx, read))
 }
 
-// Hook answers an event, or the fault that kept its payload from being read.
-func (r *Router) Hook(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event, fault error) agents.Reply {
-	if fault != nil {
-		return r.first.refuseUnreadable(ctx, fault)
+// Call is one call of an agent's hook.
+type Call struct {
+	Member  string
+	Agent   *agents.Agent
+	Payload []byte
+	Event   agents.Event
+	// Fault is what kept the payload from being read whole.
+	Fault error
+}
+
+// ReadCall decodes a payload.
+func ReadCall(member string, agent *agents.Agent, payload []byte) Call {
+	event, fault := agent.Decode(payload)
+	return Call{Member: member, Agent: agent, Payload: payload, Event: event, Fault: fault}
+}
+
+// Hook answers a call.
+func (r *Router) Hook(ctx context.Context, call Call) agents.Reply {
+	if call.Fault != nil {
+		return r.first.refuseUnreadable(ctx, call.Fault)
 	}
+	memberID, agent, event := call.Member, call.Agent, &call.Event
 	if event.Kind == agents.Prompt && memberID == "" && r.first.EchoesHooks && r.prompted.Swap(true) {
 		event.Continues, event.StoppedBefore = true, true
 	}
+	own := memberID == "" && event.Subagent.ID == "" && (r.first.Agent == nil || r.first.Agent.Dialect == agent.Dialect)
+	forModel, forPerson := r.first.replies.hear(call, own)
+	reply := r.route(ctx, memberID, agent, *event)
+	reply.Context, reply.Tell = paragraphs(forModel, reply.Context), paragraphs(reply.Tell, forPerson)
+	return reply
+}
+
+func (r *Router) route(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
 	c := r.conversationOf(memberID, agent, event)
 	home, err := r.enter(c.home, event.Dir)
 	if err != nil {
@@ -85,7 +113,8 @@ func (r *Router) Hook(ctx context.Context, memberID string, agent *agents.Agent,
 	default:
 		reply = c.tell(ctx, memberID, agent, event)
 	}
-	reply.Context = c.carry(event, reply, agent.ContextLimit())
+	// Guard's own remarks go in front, and need room.
+	reply.Context = c.carry(event, reply, agent.ContextLimit()*9/10)
 	return reply
 }
 

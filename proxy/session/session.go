@@ -58,8 +58,9 @@ type Config struct {
 	EchoesHooks bool
 	User        User
 
-	// requests is shared by the sessions that are started from copies of one Config.
+	// These are shared by the sessions that are started from copies of one Config.
 	requests *requests
+	replies  *replies
 }
 
 // Protection is what a launch has turned out to have.
