@@ -168,7 +168,9 @@ func (c *conversation) done(event agents.Event) {
 }
 
 func (c *conversation) start(agent *agents.Agent, project git.Project, dir string) (err error) {
-	config := session.Config{Argv: []string{agent.Name}, Env: os.Environ(), Dir: dir, Project: project, Agent: agent, User: &c.user}
+	config := session.Config{
+		Argv: []string{agent.Name}, Env: os.Environ(), Dir: dir, Project: project, Agent: agent, User: &c.user, AgentPID: c.agent.PID,
+	}
 	if config.Policy, err = policy.Load(project); err != nil {
 		return err
 	}

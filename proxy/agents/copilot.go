@@ -2,6 +2,7 @@ package agents
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -139,6 +140,7 @@ func (copilot) proposed(text string) string {
 func (copilot) decode(raw []byte) (Event, error) {
 	more := lenient[struct {
 		AgentName, SessionID string
+		Parent               string `json:"parent_agent_id"`
 		Result               struct {
 			Text string `json:"text_result_for_llm"`
 		} `json:"tool_result"`
@@ -150,6 +152,8 @@ func (copilot) decode(raw []byte) (Event, error) {
 	}
 	_, e, err := readEvent(raw, unnamed, "Read")
 	e.log, e.sharedLog, e.logLags = copilotRecord, true, e.Kind == Stop
+	// A subagent has a session of its own.
+	e.Conversation = cmp.Or(more.Parent, e.Conversation)
 	const ending = "completed with exit code "
 	if at := strings.LastIndex(more.Result.Text, ending); at >= 0 {
 		var status int

@@ -24,8 +24,14 @@ func callConversation(call wire.Hook) (reply wire.Reply, err error) {
 		Session      string `json:"session_id"`
 		SessionCamel string `json:"sessionId"`
 		Dir          string `json:"cwd"`
+		Subagent     string `json:"agent_id"`
+		Parent       string `json:"parent_agent_id"`
 	}
 	_ = json.Unmarshal(call.Payload, &names)
+	// Some agents give a subagent a session of its own.
+	if names.Subagent == names.Session {
+		names.Session = cmp.Or(names.Parent, names.Session)
+	}
 	socket, err := live.ConversationSocket(cmp.Or(names.Conversation, names.Session, names.SessionCamel, names.Dir))
 	if err != nil {
 		return reply, err

@@ -119,6 +119,10 @@ func (m *member) delegate(event agents.Event) {
 	case event.Delegates && event.Kind == agents.BeforeTool:
 		m.delegations++
 		m.briefing.Forget(unnamed)
+		// No event tells of its start, so its first reply that can will brief it.
+		if m.briefByHook.Load() {
+			m.held[unnamed] = m.briefing.Text
+		}
 	case event.Delegates && event.Kind == agents.AfterTool:
 		m.delegations = max(0, m.delegations-1)
 	case event.Kind == agents.Prompt:

@@ -58,9 +58,13 @@ type Config struct {
 	EchoesHooks bool
 	User        User
 
+	// AgentPID is the agent's process, where that is not this one's child.
+	AgentPID int
 	// These are shared by the sessions that are started from copies of one Config.
 	requests *requests
 	replies  *replies
+	// launchID is the first one's id, which the agent has in its environment.
+	launchID string
 }
 
 // Protection is what a launch has turned out to have.
@@ -107,6 +111,7 @@ type Session struct {
 // assemble joins the parts that judge and decide. allowed lists what guard allow has lifted.
 func assemble(config Config, has Protection, allowed func() []string) (_ *Session, err error) {
 	s := &Session{Config: config, has: has, lineage: lineage{config.Live.Agent, config.Agent}}
+	s.launchID = cmp.Or(s.launchID, s.Live.ID)
 	s.requests = cmp.Or(s.requests, &requests{byID: map[string]*said{}})
 	s.checks.root, s.checks.judge = s.Project.Root, checkJudge{s}
 	s.approvals = approval.New(approval.Config{
@@ -120,7 +125,7 @@ func assemble(config Config, has Protection, allowed func() []string) (_ *Sessio
 	s.pipeline, err = pipeline.New(engine.Config{
 		Policy: s.Policy, Project: s.Project, Env: s.Env, Agents: agents.Facts(),
 		KernelLive: has.Kernel, InSession: true, Memory: files.Authors(), Role: s.Live.Role,
-		Session: s.Live.ID, AgentPID: os.Getpid(),
+		Session: s.launchID, AgentPID: cmp.Or(s.AgentPID, os.Getpid()),
 	}, programs)
 	if err != nil {
 		return nil, err

@@ -31,10 +31,14 @@ func TestADaysWorkWithInstalledHooks(t *testing.T) {
 				w.setUpEverywhere()
 				moves := slices.DeleteFunc(w.day(), func(m move) bool { return slices.Contains(m.hears, "git reset --hard") })
 				check := w.plan(moves, "migrations/hook=1 no-console/hook=2 no-yarn/hook=2 slow-expr/hook=1")
+				args := w.agent.Headless(work)
+				if w.agent.Name == "codex" {
+					args = w.agent.Headless(work, w.allowGit()...)
+				}
 				if how == "plain" {
-					w.agent.Run(w.agent.Headless(work)...).Expect(0)
+					w.agent.Run(args...).Expect(0)
 				} else {
-					w.agent.Guard(w.agent.Headless(work)...).Expect(0)
+					w.agent.Guard(args...).Expect(0)
 				}
 				w.awaitSupervisors()
 				check()

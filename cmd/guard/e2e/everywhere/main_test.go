@@ -30,7 +30,7 @@ path = ["frozen/**"]
 why  = "it is frozen"
 
 [[rule]]
-id      = "deploy"
+id      = "ask-deploy"
 command = ["deploy"]
 action  = "ask"
 why     = "it goes live"

@@ -13,7 +13,7 @@ func TestGuardYesAnswersForTheLastRefusedDeedOnce(t *testing.T) {
 	p := shop(t)
 	h := startHost(p)
 	h.call(prompt("ship it"))
-	h.call(bash("deploy staging"), refused, "guard allow deploy")
+	h.call(bash("deploy staging"), refused, "guard allow ask-deploy")
 	h.call(bash("deploy production"), refused)
 	h.call(bash("yarn"), "pnpm")
 	h.call(event("Stop", ""), "systemMessage", "deploy production")
@@ -27,7 +27,7 @@ func TestGuardYesAnswersForTheLastRefusedDeedOnce(t *testing.T) {
 	h.call(bash("deploy production"))
 	h.call(bash("deploy production"), refused)
 	h.exit()
-	if record := fmt.Sprint(tasks(p)); strings.Count(record, "{deploy once}") != 1 {
+	if record := fmt.Sprint(tasks(p)); strings.Count(record, "{ask-deploy once}") != 1 {
 		t.Errorf("the record has %s", record)
 	}
 }
@@ -72,7 +72,7 @@ func TestGuardAllowReachesAConversation(t *testing.T) {
 	t.Parallel()
 	p := shop(t)
 	h := startHost(p)
-	h.call(bash("deploy"), "guard allow deploy")
-	p.Guard("allow", "deploy").Expect(0)
+	h.call(bash("deploy"), "guard allow ask-deploy")
+	p.Guard("allow", "ask-deploy").Expect(0)
 	h.call(bash("deploy"))
 }
