@@ -28,6 +28,7 @@ type claim struct {
 
 // AtStake notes whose bytes an action that goes ahead will destroy, and whether a person agreed.
 func (r *Recorder) AtStake(stakes []interceptors.Stake, asked bool) {
+	r.repos.lookForWorktrees()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, stake := range stakes {

@@ -4,11 +4,13 @@ import (
 	"database/sql"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/recorder/keep"
 	"guard/recorder/keep/repo"
 )
 
@@ -20,7 +22,8 @@ type repoWatches struct {
 	byRoot map[string]*repo.Watch
 	// running holds the tool calls whose commands have not returned. Until the task's first,
 	// nothing tells the agent's use of git from a person's, and the watches run.
-	running map[string]bool
+	running   map[string]bool
+	worktrees *repo.NewWorktrees
 }
 
 // begin starts over, for a new task.
@@ -29,7 +32,7 @@ func (w *repoWatches) begin(project git.Project) {
 	for _, watch := range w.byRoot {
 		watch.Drop()
 	}
-	w.byRoot, w.running = map[string]*repo.Watch{}, nil
+	w.byRoot, w.running, w.worktrees = map[string]*repo.Watch{}, nil, repo.WatchWorktrees(project)
 	w.mu.Unlock()
 	w.add(project)
 }
@@ -49,6 +52,7 @@ func (w *repoWatches) add(project git.Project) {
 func (w *repoWatches) beginCommand(call string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.worktrees.Look()
 	for _, watch := range w.byRoot {
 		if w.running == nil {
 			watch.Drop()
@@ -87,6 +91,26 @@ func (w *repoWatches) end(hooked bool) map[string][]repo.Change {
 		}
 	}
 	return changed
+}
+
+// lookForWorktrees must come before a worktree's files change or go.
+func (w *repoWatches) lookForWorktrees() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.worktrees.Look()
+}
+
+// withoutGoneWorktrees drops the changes in the worktrees that the task made and removed.
+func (w *repoWatches) withoutGoneWorktrees(root string, changes []keep.Change) []keep.Change {
+	w.mu.Lock()
+	gone := w.worktrees.Gone()
+	w.mu.Unlock()
+	return slices.DeleteFunc(changes, func(c keep.Change) bool {
+		return slices.ContainsFunc(gone, func(worktree string) bool {
+			_, inside := files.Within(worktree, place{root, root}.path(c.Name))
+			return inside
+		})
+	})
 }
 
 // WatchRepository has the task's undo cover the index, refs and stashes of

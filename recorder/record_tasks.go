@@ -115,7 +115,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	r.mu.Unlock()
 
 	repos := r.repos.end(hooked)
-	changes := span.Until(next)
+	changes := r.repos.withoutGoneWorktrees(r.project.Root, span.Until(next))
 	if worthKeeping || span.HasWrites() {
 		r.storeFiles(t, changes)
 		r.storeRepos(t, repos)

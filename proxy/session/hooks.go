@@ -156,6 +156,7 @@ func (s *Session) judgeProposal(ctx context.Context, at attempt) interceptors.Ve
 // proceed does the bookkeeping for a line or edit that may go ahead.
 func (s *Session) proceed(ctx context.Context, action interceptors.Action, v interceptors.Verdict, subagent string) {
 	s.claims.take(v, subagent, action.Role)
+	s.record.atStake(v)
 	// The kernel interceptor will see the real writes.
 	if !s.has.Kernel {
 		s.record.awaitSnapshot(ctx)

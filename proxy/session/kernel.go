@@ -129,6 +129,7 @@ func (s *Session) settleCall(ctx context.Context, at attempt, scripted bool) rul
 	if r.refused {
 		return r
 	}
+	s.record.atStake(at.verdict)
 	// An exec's writes will each arrive by themselves.
 	if at.action.Stage == interceptors.SystemCall {
 		s.attribute(ctx, at.verdict)

@@ -45,7 +45,7 @@ func (r record) atStake(v interceptors.Verdict) {
 	if r.Recorder == nil {
 		return
 	}
-	if len(v.Stakes) > 0 {
+	if len(v.Stakes)+len(v.Sources()) > 0 {
 		r.AtStake(v.Stakes, v.Decision == policy.Ask)
 	}
 	for _, stake := range v.GitStakes {

@@ -9,7 +9,6 @@ import (
 // attribute takes the writes of an action that is about to go ahead. It may
 // wait for the task's first snapshot, and for git.
 func (s *Session) attribute(ctx context.Context, v interceptors.Verdict) {
-	s.record.atStake(v)
 	if written := v.Sources(); len(written) > 0 {
 		s.worked.Store(true)
 		s.record.awaitSnapshot(ctx)
