@@ -67,7 +67,8 @@ func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
 	// Only the last to close can empty the journal, where the rows would stay readable.
 	s.Close()
 	defer writable.Close()
-	return pruned, cmp.Or(writable.deleteEach(sessions, deleteSession), writable.deleteEach(slices.Concat(imported, undos), deleteTask))
+	return pruned, cmp.Or(writable.deleteEach(sessions, deleteSession), writable.deleteEach(slices.Concat(imported, undos), deleteTask),
+		writable.pruneNotes())
 }
 
 // deleteEach works in short transactions, so that no live session waits long.

@@ -2,12 +2,8 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/term"
 
 	"guard/interceptors/wording"
 	"guard/recorder"
@@ -56,24 +52,6 @@ func markWeek(all bool) error {
 	return nil
 }
 
-// singleKeys has a terminal pass on each key at once. It is set once for the
-// whole walk, so that keys typed ahead are kept.
-func singleKeys() (restore func(), err error) {
-	if !isTerminal(os.Stdin) {
-		return func() {}, nil
-	}
-	state, err := term.MakeRaw(int(os.Stdin.Fd()))
-	return func() { _ = term.Restore(int(os.Stdin.Fd()), state) }, err
-}
-
-// say prints a line that is also right in raw mode.
-func say(text string) {
-	if text += "\n"; isTerminal(os.Stdout) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	fmt.Print(text)
-}
-
 func presentTask(t recorder.Task, number, total int) {
 	say(fmt.Sprintf("\n%s %s", dim.paint(fmt.Sprintf("%d/%d", number, total)), bold.paint(wording.Clip(t.Text, 200))))
 	say(fmt.Sprintf("  %s, %s, %s (+%d -%d), %s", timeSpan(t.Start, t.End), t.Kind,
@@ -85,15 +63,11 @@ func presentTask(t recorder.Task, number, total int) {
 
 // askMark reads keys until one settles the task.
 func askMark(intervention bool) (mark recorder.Mark, quit bool) {
-	const ctrlC, ctrlD = 3, 4
 	results := map[byte]recorder.Result{'s': recorder.Success, 'p': recorder.Partial, 'f': recorder.Failed}
-	for key := make([]byte, 1); ; {
-		if n, _ := os.Stdin.Read(key); n == 0 {
-			return mark, true
-		}
-		switch key[0] {
+	for {
+		switch key := readKey("spfi n"); key {
 		case 's', 'p', 'f':
-			mark.Result = results[key[0]]
+			mark.Result = results[key]
 			say("  " + resultStyle(mark.Result).paint(string(mark.Result)))
 			return mark, false
 		case 'i':
@@ -102,7 +76,7 @@ func askMark(intervention bool) (mark recorder.Mark, quit bool) {
 			say(fmt.Sprint("  intervention: ", intervention))
 		case ' ', 'n':
 			return mark, false
-		case 'q', ctrlC, ctrlD:
+		case quitKey:
 			return mark, true
 		}
 	}

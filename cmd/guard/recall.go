@@ -75,8 +75,11 @@ func printPassages(passages []recall.Passage, full bool) {
 }
 
 func placeOf(p recall.Passage) string {
-	if p.Source == recall.Task {
+	switch p.Source {
+	case recall.Task:
 		return "task " + recorder.ShortID(p.Task)
+	case recall.Day, recall.Story:
+		return string(p.Source)
 	}
 	return wording.Printable(fmt.Sprintf("%s:%d", p.Path, p.Line))
 }

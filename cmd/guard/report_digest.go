@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/wording"
@@ -24,8 +25,8 @@ func newDigestCommand() *cobra.Command {
 		Use:   "digest",
 		Short: "Sum up the recorded work by day, and by plan or branch",
 		Long: `Sum up this project's last seven days from the record: each day's tasks, then the
-same tasks as stories, one for each plan or, without a plan, each branch. No
-model is used: the words are the prompts, and the agents' own summaries.`,
+same tasks as stories, one for each plan or, without a plan, each branch. The
+words are the prompts, the agents' own, and what guard memory distill has added.`,
 		Example: `  guard memory digest
   guard memory digest --since 30d --json`,
 		Args: cobra.NoArgs,
@@ -64,6 +65,7 @@ func printDigest(d digest.Digest, withProjects bool) {
 	fmt.Println(bold.paint("Days"))
 	for _, day := range d.Days {
 		printWork(day.Tasks[0].Start.Format("Mon 2006-01-02"), day.Work, columns)
+		printSummary(day.Summary, columns)
 		for _, t := range day.Tasks {
 			printDigestTask(t, "15:04", columns)
 			if t.Summary != "" {
@@ -72,6 +74,11 @@ func printDigest(d digest.Digest, withProjects bool) {
 		}
 	}
 	fmt.Println("\n" + bold.paint("Stories"))
+	for _, story := range d.Distilled {
+		fmt.Println("\n" + bold.paint(wording.Clip(story.Title, columns)))
+		fmt.Printf("  %s\n", dim.paint(wording.Count(len(story.Tasks), "task")+", until "+story.Last.Local().Format(time.DateOnly)))
+		printSummary(story.Text, columns)
+	}
 	for _, story := range d.Stories {
 		printWork(storyTitle(story, withProjects), story.Work, columns)
 		for _, t := range story.Tasks {
@@ -80,6 +87,12 @@ func printDigest(d digest.Digest, withProjects bool) {
 		if story.Summary != "" {
 			fmt.Println("  " + wording.Clip("last word: "+story.Summary, columns-2))
 		}
+	}
+}
+
+func printSummary(text string, columns int) {
+	for line := range strings.Lines(ansi.Wrap(wording.Printable(text), columns-2, "")) {
+		fmt.Println("  " + strings.TrimSuffix(line, "\n"))
 	}
 }
 

@@ -98,6 +98,7 @@ func Build(request Request) *Briefing {
 		addMemory()
 		addPlans()
 	}
+	b.profile()
 	b.passage(Item{Path: "[role." + s.Role + "]", Kind: KindRole}, roleText(s.Policy, s.Role))
 	b.result.Text, b.result.Full, b.result.Version = join(b.added...), join(b.full...), s.told.version()
 	return b.result

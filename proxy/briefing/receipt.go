@@ -56,6 +56,7 @@ const (
 	KindRules        Kind = "rules"
 	KindRole         Kind = "role"
 	KindMemory       Kind = "memory"
+	KindProfile      Kind = "profile"
 	KindPlan         Kind = "plan"
 )
 

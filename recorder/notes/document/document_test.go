@@ -116,3 +116,17 @@ func TestLines(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestAppendItem(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                             "## H\n\n- x\n",
+		"text":                         "text\n\n## H\n\n- x\n",
+		"## H\r\n\r\n- a\r\n":          "## H\r\n\r\n- a\r\n- x\r\n",
+		"## H\n\n- a\n\n## Next\n":     "## H\n\n- a\n- x\n\n## Next\n",
+		"## H\n\nSome words.\n# Other": "## H\n\nSome words.\n\n- x\n# Other",
+	} {
+		if got := AppendItem(text, "H", "x"); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}

@@ -140,3 +140,13 @@ type Finding struct {
 	Message string
 	Fix     string
 }
+
+// Gist drops the case, spacing and punctuation in which two copies may differ.
+func Gist(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '`' || unicode.IsPunct(r) && r != '#' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+}

@@ -24,11 +24,20 @@ type Addition struct {
 // and returns the entry as it now reads. Every byte that was there stays, and
 // guards that add at the same time lose nothing.
 func Add(project git.Project, addition Addition, now time.Time) (Entry, error) {
+	return Supersede(project, "", addition, now)
+}
+
+// Supersede is [Add] that also tags each live entry with the older decision as superseded.
+func Supersede(project git.Project, older string, addition Addition, now time.Time) (Entry, error) {
 	if err := addition.check(); err != nil {
 		return Entry{}, err
 	}
 	var added Entry
 	err := document.Reader{Project: project}.Edit(filepath.Join(project.Root, FileName), func(file document.File) (string, error) {
+		var err error
+		if file.Text, err = retire(file.Text, older); err != nil {
+			return "", err
+		}
 		chinese := slices.ContainsFunc(Parse(file.Text), func(e Entry) bool { return e.chinese })
 		head := file.Text + gap(file.Text)
 		text := head + strings.Join(addition.lines(now, chinese), document.Newline(file.Text))

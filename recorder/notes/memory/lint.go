@@ -39,7 +39,7 @@ func Lint(text string, now time.Time) []document.Finding {
 		if entry.Affects == "" && len(entry.Files) == 0 {
 			add(entry.Line, "memory-no-scope", "this entry does not say what it affects", `add an "Affects:" or "影响：" line`)
 		}
-		if key := gist(entry.Decision); seen[key] > 0 {
+		if key := document.Gist(entry.Decision); seen[key] > 0 {
 			add(entry.Line, "memory-duplicate", fmt.Sprintf("this entry repeats the one on line %d", seen[key]), "keep one of them")
 		} else {
 			seen[key] = entry.Line
@@ -63,14 +63,4 @@ func meantAsDate(until string) bool {
 func givesReason(text string) bool {
 	text = strings.ToLower(text)
 	return strings.Contains(text, "because ") || strings.Contains(text, "因为") || strings.Contains(text, "由于")
-}
-
-// gist drops the case, spacing and punctuation in which two copies may differ.
-func gist(decision string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '`' || unicode.IsPunct(r) && r != '#' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, decision)
 }

@@ -186,3 +186,17 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestRetiringWorksInEveryFormOfEntry(t *testing.T) {
+	for _, text := range []string{
+		"## 2026-01-05: Use npm\n- Why: old\n\n## 2026-01-06: Use tabs\n",
+		"- 2026-01-05 **Use npm**\n- 2026-01-06 Use tabs\n",
+		"Decision: Use\n  npm\nWhy: old\n\nDecision: Use tabs\n",
+		"| Decision | Why |\n|---|---|\n| Use npm | old |\n| Use tabs | width |\n",
+	} {
+		tagged, err := retire(text, "use npm")
+		if entries := Parse(tagged); err != nil || len(entries) != 2 || !entries[0].Retired || entries[1].Retired {
+			t.Errorf("%q became %q: %v", text, tagged, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,4 +37,28 @@ func withdrawn(title, entry string) bool {
 	}
 	// A stroke that began before the date or the label has only its end here.
 	return strings.HasPrefix(title, strike) || strings.Count(title, strike) == 1 && strings.Count(entry, strike) > 1
+}
+
+// retire puts a tag before a decision, which works in every form of entry, table rows too.
+func retire(text, decision string) (string, error) {
+	holds := func(e Entry) bool {
+		return !e.Retired && decision != "" && document.Gist(e.Decision) == document.Gist(decision)
+	}
+	lines := document.Lines(text)
+	for _, entry := range slices.Backward(Parse(text)) {
+		if !holds(entry) {
+			continue
+		}
+		start, words := lines[entry.Line-1].Offset, entry.Decision
+		if !strings.Contains(text[start:], words) {
+			// It is wrapped over several lines.
+			words = strings.Fields(words)[0]
+		}
+		text = text[:start] + strings.Replace(text[start:], words, "[superseded] "+words, 1)
+	}
+	entries := Parse(text)
+	if i := slices.IndexFunc(entries, holds); i >= 0 {
+		return "", fmt.Errorf("guard cannot tag the entry at %s:%d; mark it as superseded yourself", FileName, entries[i].Line)
+	}
+	return text, nil
 }

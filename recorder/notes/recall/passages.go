@@ -68,15 +68,26 @@ func sections(file Passage, lines []document.Line) []Passage {
 	return passages
 }
 
-func taskPassages(project git.Project, terms []string) ([]Passage, error) {
+// recordPassages returns the summaries and tasks that hold a likely word.
+func recordPassages(project git.Project, terms []string) ([]Passage, error) {
 	store, err := recorder.OpenReadOnly()
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
+	notes, err := store.Notes(project.ID(), recorder.Kept)
+	if err != nil {
+		return nil, err
+	}
 	var passages []Passage
+	for _, n := range notes {
+		if termsFound(n.Title+" "+n.Text, terms) > 0 {
+			passages = append(passages, Passage{Source: Source(n.Kind), Task: n.Tasks[len(n.Tasks)-1], Title: n.Title, Text: n.Text})
+		}
+	}
+	most := len(passages) + mostTasks
 	for task, err := range store.Tasks(recorder.Filter{Project: project.ID(), Newest: true}) {
-		if err != nil || len(passages) == mostTasks {
+		if err != nil || len(passages) == most {
 			return passages, err
 		}
 		parts := []string{task.Text, task.Summary, strings.Join(task.Files, ", ")}

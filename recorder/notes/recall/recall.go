@@ -22,12 +22,15 @@ const (
 	Plan   Source = "plan"
 	Doc    Source = "doc"
 	Task   Source = "task"
+	// Day and Story are what guard memory distill has made of tasks.
+	Day   Source = "day"
+	Story Source = "story"
 )
 
 // Passage is a memory entry, a section of a Markdown file, or a task.
 type Passage struct {
 	Source Source `json:"source"`
-	// Path is from the project root. A task has its id instead, and no line.
+	// Path is from the project root. A task has its id instead, and a summary that of its last task.
 	Path  string `json:"path,omitempty"`
 	Line  int    `json:"line,omitempty"`
 	Task  string `json:"task,omitempty"`
@@ -85,7 +88,7 @@ func Search(ctx context.Context, project git.Project, query string, limit int) (
 		return Result{}, err
 	}
 	defer func() { _ = tx.Rollback() }()
-	tasks, err := taskPassages(project, terms)
+	tasks, err := recordPassages(project, terms)
 	if err != nil {
 		result.Warnings = append(result.Warnings, "past tasks were left out: "+err.Error())
 	}

@@ -1,10 +1,11 @@
-// Package digest sums up the record by day and by story, with no model.
+// Package digest sums up the record by day and by story. It asks no model, but shows what one has distilled.
 package digest
 
 import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"guard/recorder"
@@ -14,11 +15,15 @@ import (
 type Digest struct {
 	Days    []Day   `json:"days"`
 	Stories []Story `json:"stories"`
+	// Distilled holds the stories that guard memory distill has told of these tasks.
+	Distilled []recorder.Note `json:"distilled_stories"`
 }
 
 // Day is the work that began on one date.
 type Day struct {
 	Date string `json:"date"`
+	// Summary is what guard memory distill has made of the day.
+	Summary string `json:"summary,omitempty"`
 	Work
 }
 
@@ -85,13 +90,36 @@ func Build(store *recorder.Store, filter recorder.Filter, zone *time.Location, p
 	}
 	d := Digest{Days: []Day{}, Stories: []Story{}}
 	for _, date := range slices.Backward(slices.Sorted(maps.Keys(byDate))) {
-		d.Days = append(d.Days, Day{date, workOf(byDate[date])})
+		d.Days = append(d.Days, Day{Date: date, Work: workOf(byDate[date])})
 	}
 	for _, tasks := range byThread {
 		d.Stories = append(d.Stories, storyOf(tasks))
 	}
 	slices.SortFunc(d.Stories, func(a, b Story) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.Tasks[0].ID, b.Tasks[0].ID)) })
-	return d, nil
+	notes, err := store.Notes(filter.Project, recorder.Kept)
+	d.add(notes)
+	return d, err
+}
+
+// add takes in the notes that cite any of the digest's tasks.
+func (d *Digest) add(notes []recorder.Note) {
+	shown := map[string]bool{}
+	for _, day := range d.Days {
+		for _, t := range day.Tasks {
+			shown[t.ID] = true
+		}
+	}
+	d.Distilled = []recorder.Note{}
+	for _, n := range slices.Backward(notes) {
+		switch day := slices.IndexFunc(d.Days, func(day Day) bool { return day.Date == n.Title }); {
+		case !slices.ContainsFunc(n.Tasks, func(id string) bool { return shown[id] }):
+		case n.Kind == recorder.StoryNote:
+			d.Distilled = append(d.Distilled, n)
+		case day >= 0:
+			// Over all projects, a day has a summary from each.
+			d.Days[day].Summary = strings.TrimSpace(d.Days[day].Summary + " " + n.Text)
+		}
+	}
 }
 
 func plansAmong(files []string, planOf func(string) string) (names []string) {

@@ -75,3 +75,18 @@ CREATE TABLE looks (
 -- History and results
 
 -- Memory
+
+-- The tasks that guard memory distill has had.
+CREATE TABLE distilled (task TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE TABLE notes (
+    -- '' for a habit, which holds in every project.
+    project TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    key     TEXT NOT NULL,
+    status  TEXT NOT NULL,
+    last    INTEGER NOT NULL,
+    -- Its words and the tasks that it cites, as JSON.
+    note    TEXT NOT NULL,
+    UNIQUE (project, kind, key)
+) STRICT;

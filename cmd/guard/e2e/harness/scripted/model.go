@@ -22,6 +22,8 @@ const (
 // Model is an http.Handler that answers as a model would.
 type Model struct {
 	agent string
+	// Toolless has scripts answer requests that offer no tools too. Set it before the agent starts.
+	Toolless bool
 
 	mu       sync.Mutex
 	scripts  map[string][]Step
@@ -112,7 +114,7 @@ func (m *Model) choose(c conversation, body string) (Step, Request, int) {
 		request.News += turn.text + "\n"
 		if turn.role == result {
 			request.Step++
-		} else if prompt := m.promptIn(turn); prompt != "" && len(c.tools) > 1 {
+		} else if prompt := m.promptIn(turn); prompt != "" && (len(c.tools) > 1 || m.Toolless) {
 			// A side request has no tools, or in Codex just one.
 			request.Prompt, request.Step = prompt, 0
 		}
