@@ -268,6 +268,9 @@ func (g gitCall) cleans() finding {
 		path := filepath.Join(dir, name)
 		g.unsavedBelow(path, g.names(pathspecs, path) && !isFolder(path), &found)
 	}
+	for _, source := range g.movedInto(repo, dir, pathspecs) {
+		g.unsavedBelow(source, false, &found)
+	}
 	return found
 }
 
@@ -315,7 +318,7 @@ func (g gitCall) unsavedBelow(path string, named bool, found *finding) {
 		if filepath.Base(c.path) != ".git" {
 			g.discards(c, named, found)
 		} else if checkout := g.removesCheckout(&c); checkout.holds && isFolder(c.path) {
-			g.stakeRepository(&c)
+			g.stakeRepository(c.path)
 			found.add(c.path, checkout.loses[0])
 		}
 		return nil

@@ -3,8 +3,10 @@ package engine
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/shell"
 )
@@ -144,4 +146,26 @@ func (f finding) and(other finding) finding {
 		f.detail = other.detail
 	}
 	return f
+}
+
+// movedInto returns what the line first moves to where this git clean reaches. Git's rehearsal knows nothing of that.
+func (g gitCall) movedInto(repo *git.State, dir string, pathspecs []shell.Word) (sources []string) {
+	if g.kernelWillJudge() {
+		return nil
+	}
+	for _, cmd := range g.earlier {
+		for _, effect := range cmd.Effects {
+			rel, inside := files.Within(repo.Root, effect.Path)
+			if cmd.Program == "git" || effect.From == "" || !inside || !contains(dir, effect.Path) {
+				continue
+			}
+			chosen := len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(word shell.Word) bool {
+				return strings.ContainsAny(word.Text, "*?[:") || contains(absolute(dir, word.Text), effect.Path)
+			})
+			if entry := repo.Lookup(rel); chosen && !entry.Tracked && (g.has("-x") || g.has("-X") == (entry.Ignored != "")) {
+				sources = append(sources, effect.From)
+			}
+		}
+	}
+	return sources
 }

@@ -97,7 +97,8 @@ func isHousekeeping(agent interceptors.AgentFacts, p *interceptors.Process) bool
 }
 
 func isInstallation(path string) bool {
-	return slices.ContainsFunc([]string{"/usr", "/opt", "/var", "/nix", "/home/linuxbrew"}, func(dir string) bool { return contains(dir, path) })
+	prefixes := []string{"/usr", "/opt", "/var", "/nix", "/home/linuxbrew"}
+	return slices.ContainsFunc(prefixes, func(dir string) bool { return contains(dir, path) })
 }
 
 // inProgramFolder reports whether a path lies inside a hidden folder that some program keeps in the home.

@@ -88,6 +88,7 @@ func TestEveryWayThatBytesGoHasItsStakes(t *testing.T) {
 		echo x > ~/Documents/letter.txt  => person:~/Documents/letter.txt
 		rm -rf ~/api  => person:~/api/a ~/api:whole
 		echo x > ~/api/b; rm -rf ~/api/dist ~/.cache/x /tmp/shop-x
+		rm -rf ~/api/.git/objects  => ~/api:whole
 		rm -rf nested  => nested:whole
 		git clean -ffdx nested data  => person:data/a.csv nested:whole
 		git reset --hard  => person:src/app.js
@@ -95,6 +96,11 @@ func TestEveryWayThatBytesGoHasItsStakes(t *testing.T) {
 		git stash drop  => .:refs/stash
 		git branch -D spike/cache  => .:refs/heads/spike/cache
 		git branch -f feature/search main  => .:refs/heads/feature/search
+	`)
+	s.lines(`
+		rm -rf ~/api/.git  => delete-outside
+		rm ~/api/.git/HEAD  => delete-outside
+		rm -f ~/api/.git/index.lock
 	`)
 	s.stakes(s.exec("sh", "rm -r data"), "person:data/a.csv")
 	s.stakes(s.call(modify, "~/Documents/letter.txt", "python3 x.py"), "person:~/Documents/letter.txt")
@@ -138,7 +144,8 @@ func TestTheAgentsOwnIsKnownByContent(t *testing.T) {
 	s := newShop(t)
 	s.session(false)
 	s.engine.Ledger().Resume("first")
-	s.run("mkdir lib; echo a >lib/a.js; echo b >lib/b.js; echo t >tests/try.test.js; echo x >>README.md; echo x >>notes.txt; echo a >~/Documents/new.txt")
+	s.run("mkdir lib; echo a >lib/a.js; echo b >lib/b.js; echo t >tests/try.test.js")
+	s.run("echo x >>README.md; echo x >>notes.txt; echo a >~/Documents/new.txt")
 	s.run("sh -c 'for f in lib/*; do date | tee -a $f; done' >/dev/null")
 	s.lines(`
 		rm -rf lib ~/Documents/new.txt
@@ -175,6 +182,11 @@ func TestTheAgentsOwnIsKnownByContent(t *testing.T) {
 func TestWorkThatIsMovedStaysAPersons(t *testing.T) {
 	s := newShop(t)
 	s.sh("mkdir ~/Downloads ~/Documents/taxes; echo 1 >~/Downloads/a.pdf; echo 1 >~/Downloads/b.pdf; echo 1 >~/Documents/taxes/a")
+	s.lines(`
+		mv ~/Downloads/a.pdf docs && git clean -f docs  => git-discard
+		mv ~/Downloads/a.pdf src && git clean -f docs
+		mv ~/Downloads/a.pdf docs && git clean -fX docs
+	`)
 	s.session(false)
 	s.run("mkdir s ../away; mv ~/Downloads/a.pdf s; mv ~/Downloads/b.pdf dist; mv ~/Documents/taxes ../away; mv notes.txt notes.bak")
 	s.lines(`

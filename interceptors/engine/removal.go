@@ -108,6 +108,9 @@ func (j *judgement) removesOutside(c *change) finding {
 	if j.running() && j.tidiesUp(c) {
 		return finding{}
 	}
+	if gitDir := j.historyLost(c); gitDir != "" {
+		return finding{holds: !j.madeRepository(gitDir), loses: []string{"the repository in " + j.display(j.locate(parent(gitDir)))}}
+	}
 	switch {
 	case c.inside != nil:
 		// What another repository has committed is still source, deleted in bulk.

@@ -30,8 +30,8 @@ func (j *judgement) weigh(c *change) (err error) {
 	if c.to == "" {
 		j.stake(c)
 	}
-	if c.op == interceptors.Delete && c.recursive && c.to == "" && filepath.Base(c.path) == ".git" && !c.entry.Disposable {
-		j.stakeRepository(c)
+	if gitDir := j.historyLost(c); gitDir != "" && (c.recursive || !j.syscall()) {
+		j.stakeRepository(gitDir)
 	}
 	return j.noteAuthor(c)
 }
@@ -55,10 +55,22 @@ func (j *judgement) stake(c *change) {
 	j.stakes = append(j.stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op})
 }
 
+// historyLost returns the git folder, other than the project's, that a delete takes commits from; otherwise "".
+func (j *judgement) historyLost(c *change) string {
+	if c.op != interceptors.Delete || c.to != "" || c.zone == inGitDir || c.entry.Disposable || j.grant.Lifted || !c.inGitFolder() {
+		return ""
+	}
+	at := strings.LastIndex(c.path+"/", "/.git/")
+	if !isHistory(c.path[at+1:]) || j.isOutputFolder(c) && !j.ledger.isStray(c.path) || !exists(c.path) {
+		return ""
+	}
+	return c.path[:at] + "/.git"
+}
+
 // stakeRepository takes a .git that goes. That of a submodule or a linked worktree is only a pointer.
-func (j *judgement) stakeRepository(c *change) {
-	if isFolder(c.path+"/objects") && !j.isScratchPlace(c.location) {
-		j.stakeInGit(interceptors.GitStake{Dir: filepath.Dir(c.path), Whole: true})
+func (j *judgement) stakeRepository(gitDir string) {
+	if isFolder(gitDir + "/objects") {
+		j.stakeInGit(interceptors.GitStake{Dir: filepath.Dir(gitDir), Whole: true})
 	}
 }
 
@@ -122,7 +134,7 @@ type contents struct {
 func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) error {
 	switch {
 	case d.Name() == ".git" && d.IsDir():
-		j.stakeRepository(&c)
+		j.stakeRepository(c.path)
 		if !j.madeRepository(c.path) {
 			inside.work.add(c.path, "the repository in "+j.display(j.locate(filepath.Dir(c.path))))
 		} else {
