@@ -1,6 +1,7 @@
 package request
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -145,6 +146,15 @@ func BenchmarkMegabytePrompt(b *testing.B) {
 			b.SetBytes(int64(len(prompt)))
 			for b.Loop() {
 				asked(rules, editCI, prompt)
+			}
+		})
+		// Reading it is at least decoding the hook's payload once.
+		payload, _ := json.Marshal(prompt)
+		b.Run(name+"/decoding", func(b *testing.B) {
+			for b.Loop() {
+				if err := json.Unmarshal(payload, new(string)); err != nil {
+					b.Fatal(err)
+				}
 			}
 		})
 	}

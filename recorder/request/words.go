@@ -26,8 +26,12 @@ func OwnWords(prompt string) string {
 		return ""
 	}
 	var r sifter
-	for line := range strings.Lines(prompt) {
-		r.take(strings.TrimRight(line, " \r\n"))
+	for line := range strings.SplitSeq(prompt, "\n") {
+		if line == "" {
+			r.endRun()
+		} else {
+			r.take(strings.TrimRight(line, " \r"))
+		}
 	}
 	r.endRun()
 	if r.size > mostTyped {
@@ -70,6 +74,9 @@ func (r *sifter) take(line string) {
 
 // opensBlock returns what will close the block that a line opens, and the text before it.
 func opensBlock(line string) (before, closer string) {
+	if len(line) < len("```") {
+		return "", ""
+	}
 	for _, fence := range [...]string{"```", "~~~", `"""`} {
 		if before, rest, found := strings.Cut(line, fence); found {
 			if after := strings.TrimLeft(rest, fence[:1]); !strings.Contains(after, fence) {
@@ -89,6 +96,9 @@ func opensBlock(line string) (before, closer string) {
 
 func (r *sifter) endRun() {
 	run := r.run
+	if len(run) == 0 {
+		return
+	}
 	r.run = r.run[:0]
 	if len(run) > longRun || len(run) > shortRun && !readsAsProse(run) {
 		// The line that introduces a paste is the person's.
