@@ -69,7 +69,9 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 	restored := u.files.Restored()
 	for _, r := range u.repos {
 		r.DropStashes(byDir[r.name], restored)
-		r.FindCommits(u.versionsIn(r), u.Target.Time)
+		versions := u.versionsIn(r)
+		r.FindCommits(versions, u.Target.Time)
+		r.NoteStaged(versions)
 	}
 	u.tasks, err = s.withWork(tasks)
 	return err

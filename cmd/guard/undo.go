@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/git"
-	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
@@ -62,7 +61,7 @@ func withUndoFlags(cmd *cobra.Command, planner undoPlanner) *cobra.Command {
 			printUndo(plan, yes)
 		}
 		if err == nil && yes && plan.Partial {
-			return exitError{1, errors.New("the " + cmd.Name() + " is partial: " + wording.Count(len(plan.Left), "thing") + " left unchanged")}
+			return exitError{1, errors.New("the " + cmd.Name() + " is partial: some of the work was left as it is")}
 		}
 		return err
 	}

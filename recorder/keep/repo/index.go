@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors/git"
+	"guard/interceptors/wording"
 )
 
 // An entry is what the index has at a path: "MODE ID STAGE", several of them with
@@ -136,4 +137,30 @@ func objectsOf(entry string) (ids []string) {
 		}
 	}
 	return ids
+}
+
+// NoteStaged tells of those of these versions of files, by path, that stay in the index
+// because the task was not seen to stage them. The next commit would hold them.
+func (p *Plan) NoteStaged(versions map[string]string) {
+	if len(versions) == 0 {
+		return
+	}
+	// Before the first commit git fails, and nothing is said.
+	staged, _ := listChanges(p.git("diff-index", "--cached", "--raw", "-z", "--no-renames", head, "--"))
+	planned := map[string]bool{}
+	for _, step := range p.Steps {
+		planned[step.Name] = step.Kind == Index
+	}
+	for _, left := range p.Left {
+		planned[left.Name] = left.Kind == Index
+	}
+	var paths []string
+	for _, c := range staged {
+		if versions[c.Path] == c.After.ID && !planned[c.Path] {
+			paths = append(paths, c.Path)
+		}
+	}
+	if len(paths) > 0 {
+		p.Notes = append(p.Notes, "The task's version of "+wording.Few(paths, 5)+" stays staged. To unstage it: git restore --staged PATH")
+	}
 }
