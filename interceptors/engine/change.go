@@ -313,7 +313,7 @@ func (e *Engine) about(m interceptors.Match, c *change) interceptors.Match {
 
 func (j *judgement) fileCondition(r *rule, c *change) finding {
 	switch r.When {
-	case "":
+	case "", policy.FewerMatches, policy.LowersNumber:
 		return finding{holds: true}
 	case policy.GuardFiles:
 		return finding{holds: j.changesGuardFiles(c)}

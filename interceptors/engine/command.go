@@ -14,6 +14,8 @@ type finding struct {
 	holds          bool
 	targets, loses []string
 	detail         string
+	// because completes the rule's why, for what a person must see in a question.
+	because string
 }
 
 // command judges one program. Aliases counts the git aliases that led to it.
@@ -77,6 +79,7 @@ func (j *judgement) commandRule(r *rule, cmd *shell.Command) {
 		return
 	}
 	m := r.match()
+	m.Why += found.because
 	m.Subject, m.Targets, m.Loses, m.Detail = cmd.Text, found.targets, found.loses, found.detail
 	j.add(cmd, m)
 }
@@ -120,6 +123,8 @@ func (j *judgement) commandCondition(when policy.Condition, cmd *shell.Command) 
 		return finding{holds: git.deletesRemoteRef() && !git.deletesOnlyMerged()}
 	case policy.PopsOthersStash:
 		return git.popsOthersStash()
+	case policy.CommitsSecret:
+		return git.commitsSecret()
 	case policy.SkipsHooks:
 		return finding{holds: git.skipsHooks()}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine/content"
+	"guard/interceptors/policy"
 )
 
 // linesShown is how many offending lines a refusal quotes.
@@ -74,12 +75,20 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 	if r.builtin() && (!known || before == after) {
 		before, after = content.Substitutions(c.cmd)
 	}
+	switch r.When {
+	case policy.FewerMatches:
+		return described(content.Fewer(before, after, r.Removes, r.Adds))
+	case policy.LowersNumber:
+		return described(content.Lowered(before, after, r.Removes))
+	}
 	if r.builtin() {
 		before, after = content.WithoutConditionalSkips(before), content.WithoutConditionalSkips(after)
 	}
 	lines := append(content.OnlyIn(after, before, r.Adds, "adds: "), content.OnlyIn(before, after, r.Removes, "removes: ")...)
 	return finding{holds: len(lines) > 0, detail: strings.Join(lines[:min(len(lines), linesShown)], "\n")}
 }
+
+func described(detail string) finding { return finding{holds: detail != "", detail: detail} }
 
 // isTestHelper reports whether a file that a built-in rule covers only for the
 // folder that it lies in holds no test.

@@ -37,8 +37,6 @@ func (j *judgement) needsRepository(cmd *shell.Command) bool {
 	case "", "add", "cat-file", "check-ignore", "diff", "diff-files", "diff-index", "for-each-ref", "log", "ls-files", "ls-tree",
 		"merge-base", "rev-list", "rev-parse", "show", "status", "symbolic-ref":
 		return len(cmd.Effects) > 0
-	case "commit":
-		return j.projectAt(gitCall{j, cmd}.dir()).CommonDir != j.config.Project.CommonDir
 	}
 	return true
 }

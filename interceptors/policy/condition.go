@@ -24,6 +24,9 @@ const (
 	DeletesRemoteRef Condition = "deletes-remote-ref"
 	// SkipsHooks holds where the project's git hooks would be kept from running.
 	SkipsHooks Condition = "skips-hooks"
+	// CommitsSecret holds where a commit would add a file of secrets, a token of
+	// a known shape, or a value from the project's .env.
+	CommitsSecret Condition = "commits-secret"
 	// PopsOthersStash holds where git would pop a stash that was made in another worktree.
 	PopsOthersStash Condition = "pops-others-stash"
 	// LosesRemoteFiles holds for a recursive delete or a discard on another
@@ -82,6 +85,12 @@ const (
 	// EmptiesTests holds where a file that had tests is left with none, or with
 	// none that asserts anything.
 	EmptiesTests Condition = "empties-tests"
+	// FewerMatches holds where a file's code is left with fewer matches of the
+	// rule's `removes`, and if it has `adds`, more of that.
+	FewerMatches Condition = "fewer-matches"
+	// LowersNumber holds where a number that `removes` finds goes down, or goes.
+	// The expression's first group is the number's name, and its second the number.
+	LowersNumber Condition = "lowers-number"
 	// ChangesAgentHooks holds for any change but an agent's own bookkeeping in
 	// its settings file.
 	ChangesAgentHooks Condition = "changes-agent-hooks"
@@ -93,6 +102,7 @@ const (
 // conditions lists the values that `when` may take.
 func conditions() []Condition {
 	return []Condition{
+		CommitsSecret, FewerMatches, LowersNumber,
 		RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
 		PopsOthersStash, LosesRemoteFiles, DeletesOverHTTP, SweepsContainers, KillsOthers, ChangesSystemModes, ReplacesCrontab,
 		ShowsOutput, NamesProduction, NamesNoStaging, ShowsPrivateKey, SendsSecret,
@@ -110,7 +120,7 @@ func (c Condition) OnCommand() bool {
 	switch c {
 	case RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
 		PopsOthersStash, LosesRemoteFiles, DeletesOverHTTP, SweepsContainers, KillsOthers, ChangesSystemModes, ReplacesCrontab,
-		ShowsOutput, NamesProduction, NamesNoStaging:
+		ShowsOutput, NamesProduction, NamesNoStaging, CommitsSecret:
 		return true
 	}
 	return false

@@ -177,6 +177,8 @@ func (r *reader) checkRule(n *node, title string, rule Rule) {
 		r.fail(n.at, title+" matches nothing", "give it a command or a path, or name a tool")
 	case n.member("on") != nil && len(items(n.member("on"))) == 0:
 		r.fail(n.member("on").at, title+` has an empty "on"`, "list some of create, modify and delete, or leave it out for all three")
+	case (rule.When == FewerMatches || rule.When == LowersNumber) && rule.Removes == nil:
+		r.fail(n.member("when").at, fmt.Sprintf(`%s has no "removes", which %q goes by`, title, rule.When), "")
 	case rule.When != "" && rule.When.OnCommand() && rule.Path != nil:
 		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on a command, and %s has a path", rule.When, title), "")
 	case rule.When != "" && !rule.When.OnCommand() && rule.Command != nil:

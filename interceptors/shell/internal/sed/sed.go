@@ -1,4 +1,4 @@
-// Package sed works out what the commonest sed scripts do to a text: s and d,
+// Package sed works out what the commonest sed scripts do to a text: s, d, i, a and c,
 // with line numbers or expressions as addresses.
 package sed
 
@@ -16,7 +16,9 @@ const (
 type command struct {
 	from, to *address
 	inRange  bool
-	// pattern is nil for d.
+	// verb is the command's letter, and text the lines that i, a or c puts in.
+	verb byte
+	text string
 	pattern     *regexp.Regexp
 	replacement string
 	global      bool
@@ -42,18 +44,28 @@ lines:
 		n, read = n+1, read+len(whole)
 		line := strings.TrimSuffix(whole, "\n")
 		end := whole[len(line):]
+		var appended string
 		for _, c := range commands {
 			switch {
 			case !c.selects(line, n, read == len(text)):
-			case c.pattern == nil:
-				continue lines
-			case out.Len()+(len(line)+1)*(len(c.replacement)+1) > maxOutput:
+			case out.Len()+len(c.text)+(len(line)+1)*(len(c.replacement)+1) > maxOutput:
 				return "", false
+			case c.verb == 'i':
+				out.WriteString(c.text)
+			case c.verb == 'a':
+				appended, end = appended+c.text, "\n"
+			case c.verb != 's':
+				// For a range, c gives its text once, at the end.
+				if !c.inRange {
+					out.WriteString(c.text)
+				}
+				out.WriteString(appended)
+				continue lines
 			default:
 				line = c.substitute(line)
 			}
 		}
-		out.WriteString(line + end)
+		out.WriteString(line + end + appended)
 	}
 	return out.String(), true
 }
@@ -110,15 +122,42 @@ func (p *parser) commands() []*command {
 			c.to = p.address()
 		}
 		p.rest = strings.TrimLeft(p.rest, " ")
-		if p.take("s") && p.rest != "" {
-			p.substitution(c)
-		} else if !p.take("d") {
-			p.failed = true
-		}
+		p.action(c)
 		commands = append(commands, c)
 		p.failed = p.failed || len(commands) > maxCommands || p.rest != "" && strings.IndexByte("; \n", p.rest[0]) < 0
 	}
 	return commands
+}
+
+func (p *parser) action(c *command) {
+	if p.rest == "" {
+		p.failed = true
+		return
+	}
+	switch c.verb, p.rest = p.rest[0], p.rest[1:]; {
+	case c.verb == 's' && p.rest != "":
+		p.substitution(c)
+	case c.verb == 'i', c.verb == 'a', c.verb == 'c':
+		c.text = p.text()
+	case c.verb != 'd':
+		p.failed = true
+	}
+}
+
+// text reads up to a line end that has no backslash. It may follow the letter as GNU allows, or on a line of its own.
+func (p *parser) text() string {
+	if p.rest = strings.TrimLeft(p.rest, " \t"); p.take(`\`) {
+		p.take("\n")
+	}
+	end := 0
+	for ; end < len(p.rest) && p.rest[end] != '\n'; end++ {
+		if p.rest[end] == '\\' && end+1 < len(p.rest) {
+			end++
+		}
+	}
+	text := strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\\`, `\`, `\`, "").Replace(p.rest[:end])
+	p.rest, p.failed = p.rest[end:], p.failed || text == ""
+	return text + "\n"
 }
 
 func (p *parser) address() *address {

@@ -1,0 +1,110 @@
+package secret
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"guard/interceptors/files"
+)
+
+// shortestValue is the length from which a value is unlikely to be in a file by chance.
+const shortestValue = 12
+
+// Value is a value of the project's own, and where it is kept, as in "API_KEY in .env".
+type Value struct{ Name, Text string }
+
+// Values reads an environment file, less its short values, placeholders and local addresses.
+func Values(file, text string) []Value {
+	var values []Value
+	for line := range strings.Lines(plain(text)) {
+		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		if value = strings.TrimSpace(value); value == "" || strings.HasPrefix(name, "#") {
+			continue
+		}
+		if quote := value[:1]; strings.Contains("\"'`", quote) {
+			value, _, _ = strings.Cut(value[1:], quote)
+		} else {
+			value, _, _ = strings.Cut(value, " #")
+		}
+		if value = strings.TrimSpace(value); len(value) >= shortestValue && !isPlaceholder(value) {
+			values = append(values, Value{strings.TrimSpace(name) + " in " + file, value})
+		}
+	}
+	return values
+}
+
+func isPlaceholder(value string) bool {
+	if address, err := url.Parse(value); err == nil && address.Host != "" {
+		// A host may well be called example, and say nothing of the password before it.
+		if password, has := address.User.Password(); has {
+			return IsExample(password) || isReference(password)
+		}
+		if slices.Contains([]string{"localhost", "127.0.0.1", "0.0.0.0", "::1"}, address.Hostname()) && address.RawQuery == "" {
+			return true
+		}
+	}
+	return IsExample(value) || isReference(value) || strings.HasPrefix(value, "-----BEGIN") && !strings.Contains(value, `\n`)
+}
+
+// plain makes the ASCII in UTF-16 readable, which is all that a token has, and drops a byte-order mark.
+func plain(text string) string {
+	for _, mark := range []string{"\uFEFF", "\xFF\xFE", "\xFE\xFF"} {
+		text = strings.TrimPrefix(text, mark)
+	}
+	return strings.ReplaceAll(text, "\x00", "")
+}
+
+// Leak is a secret in a file that is to be shared.
+type Leak struct {
+	// Kind says what it is, without giving it away.
+	Kind string
+	Line int
+	// Text is the secret, or its first line.
+	Text string
+}
+
+// Leaks returns the project's own values in a file's text and, outside fixtures, the
+// tokens of known shapes that are no placeholders. name is from the project's root.
+func Leaks(name, text string, own []Value) []Leak {
+	text = plain(text)
+	var leaks []Leak
+	add := func(kind string, start, end int) {
+		first, _, _ := strings.Cut(text[start:end], "\n")
+		leaks = append(leaks, Leak{kind, 1 + strings.Count(text[:start], "\n"), strings.TrimSpace(first)})
+	}
+	for _, value := range own {
+		if at := strings.Index(text, value.Text); at >= 0 {
+			add("the value of "+value.Name, at, at+len(value.Text))
+		}
+	}
+	if files.IsFixture(name) {
+		return leaks
+	}
+	const most = 100
+	for _, found := range Scan(text) {
+		if found.Shaped && !found.Guess && len(leaks) < most {
+			add(found.Kind, found.Start, found.End)
+		}
+	}
+	return leaks
+}
+
+// sharedNames are those of secret files that projects also commit on purpose, with only settings in them.
+var sharedNames = []string{
+	".npmrc", "*.envrc", "*.tfvars", "*.pem", ".env.test", ".env.development", ".env.ci", ".env.defaults", ".env.schema",
+	".env.*.ts", ".env.ts", ".env.js", "*.md", ".gitkeep", ".gitignore",
+}
+
+// IsSecretFile reports whether a file is one to keep out of a repository as a whole.
+func IsSecretFile(name, text string) bool {
+	if !files.IsSecret(name) || files.IsFixture(name) || text == "" {
+		return false
+	}
+	shared := slices.ContainsFunc(sharedNames, func(pattern string) bool {
+		matches, _ := path.Match(pattern, path.Base(name))
+		return matches
+	})
+	return !shared || slices.ContainsFunc(Scan(plain(text)), func(found Finding) bool { return !found.Guess })
+}
