@@ -137,3 +137,20 @@ func (s *Store) Looks(task string) ([]Look, error) {
 		return l, err
 	}, `SELECT kind, subject, text, remedy FROM looks WHERE task = ? ORDER BY time, subject`, task))
 }
+
+// LooksSince returns, by task, what has been flagged from a time on.
+func (s *Store) LooksSince(since time.Time) (map[string][]Look, error) {
+	type row struct {
+		task string
+		Look
+	}
+	rows, err := Collect(read(s, func(rows *sql.Rows) (r row, err error) {
+		err = rows.Scan(&r.task, &r.Kind, &r.Subject, &r.Text, &r.Remedy)
+		return r, err
+	}, `SELECT task, kind, subject, text, remedy FROM looks WHERE time >= ? ORDER BY time, subject`, since.UnixMilli()))
+	byTask := map[string][]Look{}
+	for _, r := range rows {
+		byTask[r.task] = append(byTask[r.task], r.Look)
+	}
+	return byTask, err
+}

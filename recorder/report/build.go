@@ -39,6 +39,7 @@ type builder struct {
 	all, before, now []*task
 	// projects holds the name under which each project's folder is counted.
 	projects map[string]string
+	looks    map[string][]recorder.Look
 	report   *Report
 }
 
@@ -55,7 +56,7 @@ func Build(ctx context.Context, store *recorder.Store, request Request) (*Report
 	b.addGroups()
 	b.addFiles()
 	b.addRules()
-	for _, step := range []func() error{b.addLongTasks, b.addSessions, b.addTimelines, b.addNotes} {
+	for _, step := range []func() error{b.addLooks, b.addLongTasks, b.addSessions, b.addTimelines, b.addNotes} {
 		if err := step(); err != nil {
 			return nil, err
 		}

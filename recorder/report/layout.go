@@ -53,7 +53,7 @@ func (r *Report) page() page.Page {
 		p.Notes = append([]string{fmt.Sprintf("Small sample: with %s, read rates and changes as anecdotes.", wording.Count(r.Tasks, "task"))}, p.Notes...)
 	}
 	p.Figures, p.Days, p.Results = r.figures(), r.dayColumns(), r.resultSection()
-	p.Sections = nonEmpty(r.ruleSection(), r.kindSection(), r.retrySection(), r.longSection(), r.agentSection(),
+	p.Sections = nonEmpty(r.lookSection(), r.ruleSection(), r.kindSection(), r.retrySection(), r.longSection(), r.agentSection(),
 		r.peopleSection(), r.projectSection(), r.fileSection(), r.sessionSection())
 	if p.Timeline = r.timelineDays(); len(r.timelines) < r.Tasks {
 		p.TimelineNote = fmt.Sprintf("The latest %d of %d tasks.", len(r.timelines), r.Tasks)

@@ -22,6 +22,8 @@ type Report struct {
 	// Days is empty for a period of more than three months.
 	Days []Day `json:"days"`
 
+	// Flagged holds the tasks that a reviewer must look at, the latest first.
+	Flagged []FlaggedTask `json:"flagged_tasks"`
 	// Rules holds those that fired, most hits first, and QuietRules those that
 	// fired only in the period before.
 	Rules      []Rule  `json:"rules"`

@@ -15,12 +15,14 @@ import (
 const (
 	maxTimelines = 500
 	maxSteps     = 40
+	maxLooks     = 8
 )
 
 // timeline is a task with the actions that went ahead in it.
 type timeline struct {
 	*task
 	actions []recorder.Event
+	looks   []recorder.Look
 }
 
 func (b *builder) addTimelines() error {
@@ -32,7 +34,7 @@ func (b *builder) addTimelines() error {
 		if err != nil {
 			return err
 		}
-		b.report.timelines = append(b.report.timelines, timeline{t, actions})
+		b.report.timelines = append(b.report.timelines, timeline{t, actions, b.looks[t.ID]})
 	}
 	return nil
 }
@@ -79,7 +81,7 @@ func (t timeline) row(longest time.Duration) page.Task {
 		facts = append(facts, wording.Count(len(t.Files), "file"))
 	}
 	row.Facts = dotted(append(facts, "guard show "+recorder.ShortID(t.ID))...)
-	row.Steps = t.steps()
+	row.Looks, row.Steps = lookLines(t.looks, maxLooks), t.steps()
 	if more := len(t.actions) + len(t.hits) - len(row.Steps); more > 0 {
 		row.Facts += fmt.Sprintf(" (%d more steps)", more)
 	}

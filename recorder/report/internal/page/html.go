@@ -144,8 +144,9 @@ func taskItem(t Task) markup {
 	steps := each(t.Steps, func(s Step) markup {
 		return tag(`<li><time>%s</time><span><code>%s</code> <b class="%s">%s</b></span></li>`, s.Time, s.Text, s.Tone, s.Note)
 	})
-	return tag("\n"+`<details class="task"><summary><time>%s</time><span class="label">%s</span>%s<span class="value">%s</span></summary><p>%s</p><ol>%s</ol></details>`,
-		t.Time, t.Text, taskChart(t), t.Took, t.Facts, steps)
+	looks := each(t.Looks, func(look string) markup { return tag(`<p><b class="warn">Look at this:</b> %s</p>`, look) })
+	return tag("\n"+`<details class="task"><summary><time>%s</time><span class="label">%s</span>%s<span class="value">%s</span></summary>`+
+		`%s<p>%s</p><ol>%s</ol></details>`, t.Time, t.Text, taskChart(t), t.Took, looks, t.Facts, steps)
 }
 
 func (p Page) suggestions() markup {

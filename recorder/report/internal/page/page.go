@@ -98,7 +98,9 @@ type Task struct {
 	Tone                    Tone
 	// Length is its share of the longest task's time.
 	Length float64
-	Steps  []Step
+	// Looks is what a reviewer must see, which comes first.
+	Looks []string
+	Steps []Step
 }
 
 // Step is an action or, with a Tone, a rule's hit.

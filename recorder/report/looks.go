@@ -1,0 +1,52 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"guard/interceptors/wording"
+	"guard/recorder"
+	"guard/recorder/report/internal/page"
+)
+
+// FlaggedTask is a task with something that a reviewer must see.
+type FlaggedTask struct {
+	TaskRef
+	Looks []recorder.Look `json:"look_at"`
+}
+
+func (b *builder) addLooks() (err error) {
+	if b.looks, err = b.store.LooksSince(b.Period.Since); err != nil {
+		return err
+	}
+	b.report.Flagged = []FlaggedTask{}
+	for _, t := range slices.Backward(b.now) {
+		if looks := b.looks[t.ID]; looks != nil {
+			b.report.Flagged = append(b.report.Flagged, FlaggedTask{t.ref(), looks})
+		}
+	}
+	return nil
+}
+
+// lookLines returns the first few of a task's list, a line each.
+func lookLines(looks []recorder.Look, most int) []string {
+	lines := make([]string, len(looks))
+	for i, look := range looks {
+		lines[i] = look.String()
+	}
+	return wording.First(lines, most)
+}
+
+func (r *Report) lookSection() page.Section {
+	s := page.Section{Title: "Look at this", Heads: [2]string{"Task", "Things"}, Tasks: true, Foot: more(shownTasks, len(r.Flagged))}
+	shown := first(r.Flagged, shownTasks)
+	most := highest(shown, func(t FlaggedTask) int64 { return int64(len(t.Looks)) })
+	for _, t := range shown {
+		s.Rows = append(s.Rows, page.Row{
+			Label: t.Task, Value: fmt.Sprint(len(t.Looks)), Bar: bar(share(int64(len(t.Looks)), most), page.Warn),
+			Detail: strings.Join(lookLines(t.Looks, 3), " · "), Origin: t.origin(),
+		})
+	}
+	return s
+}
