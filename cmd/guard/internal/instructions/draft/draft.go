@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/rulefile"
+	"guard/cmd/guard/internal/instructions/suggest"
 	"guard/cmd/guard/internal/instructions/tree"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
@@ -52,7 +53,15 @@ func Files(ctx context.Context, project git.Project) ([]File, error) {
 		d.migrations()
 		d.generated()
 		d.gate(tasks)
+		d.done(tasks)
 	})
+	if !d.cites && !t.Exists(policy.ProjectFile) {
+		asked, err := suggest.DoneGate(ctx, project)
+		if err != nil {
+			return nil, err
+		}
+		d.tables = append(d.tables, asked...)
+	}
 	// opencode reads CLAUDE.md only until there is an AGENTS.md.
 	if own := document.Clean(t.Text(tree.Claude)); own != "" && own != "@"+chain.Standard {
 		d.lines = append(d.lines, "", "Read "+code(tree.Claude)+" too: it has more of this project's instructions.")
@@ -231,10 +240,13 @@ func (d *drafter) generated() {
 // gate makes commit checks of the quick tasks. With CI, it takes only those that
 // CI runs, since the others may not pass.
 func (d *drafter) gate(tasks []task) {
-	ci := ciText(d.tree)
+	ci, ownLayout := ciText(d.tree), laysOutTOML(d.tree)
 	for _, dir := range projects(d.tree) {
 		var gate rulefile.Gate
 		for _, t := range tasks {
+			if t.purpose == lint && dir == "." && ownLayout {
+				continue
+			}
 			if t.dir == dir && (t.purpose == lint || t.purpose == types) && !t.rewrites() && (ci == "" || t.ranBy(ci)) {
 				gate.Checks = append(gate.Checks, t.line())
 			}
@@ -250,4 +262,41 @@ func (d *drafter) gate(tasks []task) {
 		}
 		d.tables = append(d.tables, gate.String())
 	}
+}
+
+// done makes the done gate of the tests. Where the project has instructions of its own, those say what it is.
+func (d *drafter) done(tasks []task) {
+	ci := ciText(d.tree)
+	for _, dir := range projects(d.tree) {
+		gate := rulefile.Gate{Done: true}
+		for _, t := range tasks {
+			if t.dir == dir && t.purpose == test && t.ends() && (ci == "" || t.ranBy(ci)) {
+				gate.Checks = append(gate.Checks, t.line())
+			}
+		}
+		switch {
+		case gate.Checks == nil || !d.cites:
+			continue
+		case dir == ".":
+			gate.Source = d.say("Run {} before you finish.", code(gate.Checks...))
+		default:
+			gate.Changed = []string{rulefile.Literal(dir) + "/**"}
+			gate.Source = d.say("After changing {}, run {}.", code(dir+"/"), code(gate.Checks...))
+		}
+		d.tables = append(d.tables, gate.String())
+	}
+}
+
+// laysOutTOML reports whether the project has a formatter of TOML with a layout of its own. The
+// drafted policy has the default one, so the project's lint could fail the very commit that adds it.
+func laysOutTOML(t *tree.Tree) bool {
+	const layout prose.Pattern = `(?m)^\s*(?:align_\w+|reorder_\w+|indent_\w+|column_width|compact_\w+|array_\w+)\s*=|\[format\.rules`
+	for _, name := range []string{"taplo.toml", ".taplo.toml", "tombi.toml"} {
+		if layout.In(t.Text(name)) {
+			return true
+		}
+	}
+	// These two wrap lists otherwise.
+	return strings.Contains(t.Text("dprint.json")+t.Text(".dprint.json")+t.Text("dprint.jsonc"), "toml") ||
+		strings.Contains(t.Text("package.json"), "prettier-plugin-toml")
 }

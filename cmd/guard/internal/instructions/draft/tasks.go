@@ -52,6 +52,11 @@ type task struct {
 // rewrites reports whether it changes files, and so is no check.
 func (t task) rewrites() bool { return prose.Words("--fix|--write|--apply").In(t.body) }
 
+// ends reports whether it can pass by itself, unlike a watcher or npm's stand-in for tests.
+func (t task) ends() bool {
+	return !prose.Pattern(`(?i)watch(?:all)?(?:$|\s)|no test specified`).In(t.body)
+}
+
 // covers reports whether one of the project's entry points stands for another
 // task. It does, unless it calls only the tools of other languages.
 func (t task) covers(other task) bool {

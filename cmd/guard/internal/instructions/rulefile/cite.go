@@ -8,7 +8,7 @@ import (
 	"guard/recorder/notes/prose"
 )
 
-// Citation is a comment that gives the source of a part of the commit gate.
+// Citation is a comment that gives the source of a part of a gate.
 type Citation struct {
 	Source string
 	Line   int
@@ -28,7 +28,7 @@ func Citations(text string) []Citation {
 		// A rule that was commented out has no gate after it.
 		table, _, _ := strings.Cut(strings.Join(lines[i+1:], "\n"), "\n\n")
 		table = strings.TrimSpace(prose.Pattern(`(?m)^\s*#.*\n?`).Regexp().ReplaceAllString(table, ""))
-		if prose.Pattern(`^(?:\[*commit|checks|message)\b`).In(table) {
+		if prose.Pattern(`^(?:\[*commit|\[*done|checks|message)\b`).In(table) {
 			found = append(found, Citation{match[1], i + 1, entry(table)})
 		}
 	}

@@ -25,9 +25,9 @@ func insert(text string, at int, addition string) string {
 }
 
 // AddGate adds either checks or a message to a valid policy. TOML allows one
-// [commit], so where that exists, in any spelling, they go inside it.
+// [commit] or [done], so where that exists, in any spelling, they go inside it.
 func AddGate(text string, g Gate) string {
-	at := locate(text)
+	at := locate(text, g.Name())
 	entry := "checks = " + array(g.Checks)
 	if g.Message != "" {
 		entry = "message = " + tomlString(g.Message)
@@ -42,7 +42,7 @@ func AddGate(text string, g Gate) string {
 	case at.spelling == inline:
 		return insert(text, at.entry, " "+entry+",")
 	case at.spelling == dotted:
-		return insert(text, at.entry, g.comment()+"commit."+entry+"\n")
+		return insert(text, at.entry, g.comment()+g.Name()+"."+entry+"\n")
 	}
 	return insert(text, at.entry, "\n"+g.comment()+entry)
 }
@@ -56,7 +56,7 @@ const (
 	inline
 )
 
-// layout is where a text keeps its [commit].
+// layout is where a text keeps a gate's table.
 type layout struct {
 	spelling spelling
 	// entry is where a new key can go.
@@ -64,7 +64,7 @@ type layout struct {
 	checks checks
 }
 
-// checks is where the value of commit.checks stands.
+// checks is where the value of its checks stands.
 type checks struct {
 	found, bare, empty bool
 	// line is where its key's line starts, and start and end bound its last string.
@@ -83,7 +83,7 @@ func (c checks) extend(text string, g Gate) string {
 	return insert(text, c.line, g.comment())
 }
 
-func locate(text string) layout {
+func locate(text, name string) layout {
 	var parser unstable.Parser
 	// Spaces in place of a byte-order mark keep the offsets.
 	rest := strings.TrimPrefix(text, "\uFEFF")
@@ -98,22 +98,22 @@ func locate(text string) layout {
 		line := max(strings.LastIndexByte(text[:start], '\n')+1, min(start, len(text)-len(strings.TrimLeft(text, " "))))
 		switch {
 		case node.Kind != unstable.KeyValue:
-			if table = key + "."; key == "commit" {
+			if table = key + "."; key == name {
 				at.spelling, at.entry = header, end+strings.IndexAny(text[end:]+"\n", "\r\n")
 			}
-		case table == "" && key == "commit":
+		case table == "" && key == name:
 			at.spelling, at.entry = inline, end+strings.IndexByte(text[end:], '{')+1
 			for members := node.Value().Children(); members.Next(); {
 				if key, _, end := keyOf(members.Node()); key == "checks" {
 					at.checks = checksAt(text, members.Node().Value(), line, end)
 				}
 			}
-		case table == "" && strings.HasPrefix(key, "commit."):
+		case table == "" && strings.HasPrefix(key, name+"."):
 			// The comments above a key are about that key.
 			comments := prose.Pattern(`(?m:^[ \t]*#.*\n)*\z`).Regexp().FindString(text[marked:max(line, marked)])
 			at.spelling, at.entry = dotted, line-len(comments)
 		}
-		if node.Kind == unstable.KeyValue && table+key == "commit.checks" {
+		if node.Kind == unstable.KeyValue && table+key == name+".checks" {
 			at.checks = checksAt(text, node.Value(), line, end)
 		}
 	}

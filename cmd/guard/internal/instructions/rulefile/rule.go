@@ -3,10 +3,9 @@
 package rulefile
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"guard/interceptors/policy"
 )
@@ -26,37 +25,54 @@ type Rule struct {
 	Stops, Passes         []string
 }
 
-// Gate is a part of the commit gate: of [commit], or with Changed, a [[commit.when]].
+// Gate is a part of a gate: of [commit], or with Changed, a [[commit.when]].
 type Gate struct {
+	// Done makes it a part of [done].
+	Done                  bool
 	Changed, Also, Checks []string
 	Message               string
 	// Source becomes a comment, since the gate has no such key.
 	Source string
 }
 
-type pair struct{ key, value string }
+// pair is a key with a string, or with a list.
+type pair struct {
+	key, text string
+	items     []string
+}
 
 // String returns the table.
 func (r Rule) String() string {
 	return table("[[rule]]", []pair{
-		{"id", tomlString(r.ID)}, {"command", array(r.Command)}, {"path", array(r.Path)}, {"except", array(r.Except)}, {"on", array(r.On)},
-		{"adds", tomlString(r.Adds)}, {"in", array(r.In)}, {"unless_under", array(r.UnlessUnder)}, {"action", tomlString(string(r.Action))},
-		{"why", tomlString(r.Why)}, {"instead", tomlString(r.Instead)}, {"source", tomlString(r.Source)}, {"stops", array(r.Stops)},
-		{"passes", array(r.Passes)},
+		{key: "id", text: r.ID}, {key: "command", items: r.Command}, {key: "path", items: r.Path}, {key: "except", items: r.Except},
+		{key: "on", items: r.On}, {key: "adds", text: r.Adds}, {key: "in", items: r.In}, {key: "unless_under", items: r.UnlessUnder},
+		{key: "action", text: string(r.Action)}, {key: "why", text: r.Why}, {key: "instead", text: r.Instead},
+		{key: "source", text: r.Source}, {key: "stops", items: r.Stops}, {key: "passes", items: r.Passes},
 	})
 }
 
 // String returns the table.
 func (g Gate) String() string {
 	if g.Changed != nil {
-		return g.comment() + table("[[commit.when]]", g.pairs())
+		return g.comment() + table("[["+g.Name()+".when]]", g.pairs())
 	}
 	// [commit] gathers keys from many sentences, so the source stays with its key.
-	return table(strings.TrimSuffix("[commit]\n"+g.comment(), "\n"), g.pairs())
+	return table(strings.TrimSuffix("["+g.Name()+"]\n"+g.comment(), "\n"), g.pairs())
+}
+
+// Name is that of the gate's table.
+func (g Gate) Name() string {
+	if g.Done {
+		return "done"
+	}
+	return "commit"
 }
 
 func (g Gate) pairs() []pair {
-	return []pair{{"changed", array(g.Changed)}, {"also", array(g.Also)}, {"checks", array(g.Checks)}, {"message", tomlString(g.Message)}}
+	return []pair{
+		{key: "changed", items: g.Changed}, {key: "also", items: g.Also},
+		{key: "checks", items: g.Checks}, {key: "message", text: g.Message},
+	}
 }
 
 func (g Gate) comment() string {
@@ -66,15 +82,24 @@ func (g Gate) comment() string {
 	return "# source = " + tomlString(g.Source) + "\n"
 }
 
+// table lays its keys out as TOML's formatters do by default, since a project's
+// checks may run one over the policy: nothing is aligned, and a long list has a line for each item.
 func table(header string, pairs []pair) string {
-	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.value == "" })
-	width := 0
-	for _, p := range pairs {
-		width = max(width, len(p.key))
-	}
+	const columns = 80
 	text := header + "\n"
 	for _, p := range pairs {
-		text += fmt.Sprintf("%-*s = %s\n", width, p.key, p.value)
+		line := p.key + " = " + tomlString(p.text) + array(p.items)
+		switch {
+		case p.text == "" && len(p.items) == 0:
+			continue
+		case len(p.items) > 0 && utf8.RuneCountInString(line) > columns:
+			line = p.key + " = [\n"
+			for _, item := range p.items {
+				line += "  " + tomlString(item) + ",\n"
+			}
+			line += "]"
+		}
+		text += line + "\n"
 	}
 	return text
 }

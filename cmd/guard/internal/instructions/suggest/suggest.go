@@ -51,7 +51,7 @@ type Instruction struct {
 // Proposal is policy that does what an instruction says.
 type Proposal struct {
 	ID string `json:"id"`
-	// Kind is command, path, add-only, content, commit-check, commit-message or companion.
+	// Kind is command, path, add-only, content, commit-check, commit-message, companion or done-check.
 	Kind string `json:"kind"`
 	Instruction
 	Action policy.Decision `json:"action"`
@@ -138,7 +138,7 @@ func (p passage) neighbours() []*prose.Sentence {
 
 // proposals asks each proposer, and keeps what expresses the whole sentence.
 func (p passage) proposals() []Proposal {
-	all := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits())
+	all := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits(), p.finishing())
 	return slices.DeleteFunc(all, func(proposal Proposal) bool { return !p.expresses(proposal) })
 }
 
@@ -149,7 +149,7 @@ func (f *finder) consider(p passage) error {
 	proposals, gated := p.proposals(), f.gated(p)
 	if gated {
 		// The person has seen to these checks, however they are spelt now.
-		proposals = slices.DeleteFunc(proposals, func(proposal Proposal) bool { return proposal.Kind == "commit-check" })
+		proposals = slices.DeleteFunc(proposals, func(proposal Proposal) bool { return proposal.gate != nil && proposal.gate.Checks != nil })
 	}
 	if len(proposals) == 0 && !gated && (!p.Directive() || p.Leads && len(p.Terms) == 0) {
 		return nil
@@ -184,7 +184,7 @@ func (f *finder) cited(p passage) bool {
 	})
 }
 
-// gated reports whether a part of the commit gate does.
+// gated reports whether a part of a gate does.
 func (f *finder) gated(p passage) bool {
 	return slices.ContainsFunc(f.citations, func(c rulefile.Citation) bool {
 		return p.isAt(c.Source) && p.concerns(c.Entry+" commit commits committing 提交")
@@ -204,24 +204,24 @@ func (p passage) isAt(source string) bool {
 	return ours && err == nil && p.Line <= line && line <= p.Last
 }
 
-// Table is policy for one proposal, or for all those that belong in [commit].
+// Table is policy for one proposal, or for all those that belong in [commit] or in [done].
 type Table struct {
 	Proposals []Proposal
 	TOML      string
 }
 
 // Tables returns the proposals as policy that loads as a whole. TOML allows only
-// one [commit].
+// one of each.
 func Tables(proposals []Proposal) []Table {
 	var tables []Table
-	commit := -1
+	shared := map[string]int{}
 	for _, p := range proposals {
-		shared := p.gate != nil && p.gate.Changed == nil
-		if shared && commit >= 0 {
-			tables[commit] = Table{append(tables[commit].Proposals, p), rulefile.AddGate(tables[commit].TOML, *p.gate)}
-			continue
-		} else if shared {
-			commit = len(tables)
+		if p.gate != nil && p.gate.Changed == nil {
+			if at, begun := shared[p.gate.Name()]; begun {
+				tables[at] = Table{append(tables[at].Proposals, p), rulefile.AddGate(tables[at].TOML, *p.gate)}
+				continue
+			}
+			shared[p.gate.Name()] = len(tables)
 		}
 		tables = append(tables, Table{[]Proposal{p}, p.TOML})
 	}

@@ -72,7 +72,7 @@ func (f *finder) propose(p Proposal) (outcome, error) {
 // whether any are left.
 func (f *finder) keepNewChecks(g *rulefile.Gate) bool {
 	for _, earlier := range f.result.Proposals {
-		if earlier.gate != nil && slices.Equal(earlier.gate.Changed, g.Changed) {
+		if earlier.gate != nil && earlier.gate.Done == g.Done && slices.Equal(earlier.gate.Changed, g.Changed) {
 			g.Checks = slices.DeleteFunc(g.Checks, func(check string) bool { return slices.Contains(earlier.gate.Checks, check) })
 		}
 	}
@@ -88,7 +88,7 @@ func (p Proposal) matches() string {
 		// [commit] has room for one.
 		return "message"
 	}
-	return fmt.Sprint(p.gate.Changed, p.gate.Also, p.gate.Checks)
+	return fmt.Sprint(p.gate.Done, p.gate.Changed, p.gate.Also, p.gate.Checks)
 }
 
 // name returns an id that no other rule has. written is set where this very
@@ -126,7 +126,14 @@ func (f *finder) covered(p Proposal) bool {
 // gateCovers also takes from g the checks that are in force.
 func (f *finder) gateCovers(g *rulefile.Gate) bool {
 	plain := strings.NewReplacer(" run ", " ")
-	for _, part := range f.Policy.Commit.Parts {
+	parts := f.Policy.Commit.Parts
+	if g.Done {
+		parts = nil
+		for _, part := range f.Policy.Done.Parts {
+			parts = append(parts, policy.CommitPart{Changed: part.Changed, Checks: part.Checks, Origin: part.Origin})
+		}
+	}
+	for _, part := range parts {
 		if part.Origin.Layer != policy.Project {
 			continue
 		}

@@ -1,0 +1,87 @@
+package suggest
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"guard/cmd/guard/internal/instructions/rulefile"
+	"guard/interceptors/git"
+	"guard/interceptors/policy"
+	"guard/recorder/notes/prose"
+)
+
+const (
+	beforeFinishing prose.Pattern = `(?:before|prior to) (?:you |you're |you are |the task is |a task is )?` +
+		`(?:finish|complet|end|stop|done|hand|(?:mark|consider|declar|call|say|report|claim)\w* .*(?:done|complete|finished))|` +
+		`when (?:you are|you're|you have|you've) (?:done|finished)|(?:完成|结束|交付)(?:任务)?之?前`
+	afterChanging prose.Pattern = `\b(?:after|when|whenever|if) (?:you |you've |you have |making |make |made |any |each |every |a |all |code )*` +
+		`(?:chang|modif|edit|touch)|(?:修改|改动|变更).*[后时]`
+
+	// finishingWords are all that a sentence may have beside its terms. Any other, as in "after changing the schema", is a limit.
+	finishingWords = everyone + "|" + changes + "|§|run|runs|running|always|make|making|made|sure|ensure|pass|passes|both|all|then|also|" +
+		"to|a|an|the|your|it|is|are|as|have|you're|you've|before|prior|after|when|whenever|if|any|each|every|anything|file|files|in|under|" +
+		"changed|modified|modifications|edits|edited|touched|finish|finishing|finished|complete|completing|end|ending|stop|stopping|done|" +
+		"hand|handing|off|back|over|mark|marking|consider|considering|declare|declaring|call|calling|say|saying|report|reporting|" +
+		"claim|claiming|task|work|turn|verify|with|lint|test|tests|check|checks|" +
+		"完成|结束|交付|任务|代码|目录|文件|之前|之后|前|后|时|先|运行|执行|确保|通过|和|务必|每次|需要|都|要|下的|下|在"
+)
+
+// finishing proposes a part of the done gate, for "after changing backend/, run X" and "run X before you finish".
+func (p passage) finishing() []Proposal {
+	// A list takes its occasion from the sentence or heading that leads it.
+	occasion := p
+	if !p.isFinishing() && p.Lead != nil {
+		occasion.Sentence = p.Lead
+	}
+	if !occasion.isFinishing() || beforeCommit.In(p.Context()) {
+		return nil
+	}
+	gate := rulefile.Gate{Done: true}
+	var others []prose.Term
+	for _, c := range p.Clauses() {
+		if c.Negative || c.Soft || prose.Words("consider §|consider running").In(c.Shape) {
+			return nil
+		}
+		for _, term := range c.Terms {
+			if line := command(c, term); isCheck(line) {
+				gate.Checks = append(gate.Checks, p.placed(line))
+			} else if line == "" {
+				others = append(others, term)
+			}
+		}
+	}
+	if occasion.Sentence != p.Sentence {
+		others = append(others, occasion.Terms...)
+	}
+	if gate.Checks == nil || !p.scope(&gate, others) || len(gate.Checks) > 1 && prose.Words("or|或").In(p.Shape) && len(others) < 2 {
+		return nil
+	}
+	id := rulefile.Slug("done", strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, "")))
+	return []Proposal{gateProposal("done-check", id, gate).from(prose.Clause{}, finishingWords.Strip(occasion.Shape+" "+p.Shape))}
+}
+
+func (p passage) isFinishing() bool { return beforeFinishing.In(p.Shape) || afterChanging.In(p.Shape) }
+
+// scope confines a gate to the paths that the sentence names, or to its file's folder.
+// It reports false where a term is no path, and so a limit that cannot be kept.
+func (p passage) scope(gate *rulefile.Gate, terms []prose.Term) bool {
+	if gate.Changed = globs(p.targets(terms)); terms == nil && p.file.Dir != "." {
+		gate.Changed = []string{rulefile.Literal(p.file.Dir) + "/**"}
+	}
+	return len(gate.Changed) >= len(terms)
+}
+
+// DoneGate returns the tables of [done] that a project's instructions call for, for a policy that has none.
+func DoneGate(ctx context.Context, project git.Project) ([]string, error) {
+	empty, err := load(project, rulefile.Header)
+	if err != nil {
+		return nil, err
+	}
+	found, err := Find(ctx, Request{Project: project, Policy: empty, Failing: func(*policy.Policy, policy.Rule) []string { return nil }})
+	var texts []string
+	for _, table := range Tables(slices.DeleteFunc(found.Proposals, func(p Proposal) bool { return p.gate == nil || !p.gate.Done })) {
+		texts = append(texts, table.TOML)
+	}
+	return texts, err
+}
