@@ -77,6 +77,10 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 	}
 	switch r.When {
 	case policy.FewerMatches:
+		// A file with no test left has a built-in rule of its own.
+		if r.builtin() && known && content.EmptiesTests(before, after) {
+			return finding{}
+		}
 		return described(content.Fewer(before, after, r.Removes, r.Adds))
 	case policy.LowersNumber:
 		return described(content.Lowered(before, after, r.Removes))

@@ -35,8 +35,8 @@ type addition struct {
 	text *string
 }
 
-// staging works out what a commit will add, after the earlier commands of its line.
-type staging struct {
+// pendingFiles works out what a commit will add, after the earlier commands of its line.
+type pendingFiles struct {
 	gitCall
 	project git.Project
 	added   map[string]addition
@@ -53,7 +53,7 @@ func (g gitCall) commitsSecret() (found finding) {
 	if repo == nil {
 		return found
 	}
-	s := staging{g, repo.Project, map[string]addition{}, map[string]*string{}}
+	s := pendingFiles{g, repo.Project, map[string]addition{}, map[string]*string{}}
 	if s.follow(); g.kernelWillJudge() && slices.ContainsFunc(slices.Collect(maps.Keys(s.written)), isIgnoreFile) {
 		return found
 	}
@@ -75,7 +75,7 @@ func (g gitCall) commitsSecret() (found finding) {
 func isIgnoreFile(name string) bool { return path.Base(name) == ".gitignore" }
 
 // leaks says where a file's new secrets are. committed remembers which texts HEAD has.
-func (s staging) leaks(name, text string, own []secret.Value, committed map[string]bool) (lines []string) {
+func (s pendingFiles) leaks(name, text string, own []secret.Value, committed map[string]bool) (lines []string) {
 	if secret.IsSecretFile(name, text) && s.git("cat-file", "-e", "HEAD:"+name).Run() != nil {
 		return []string{name + ": a file of secrets"}
 	}
@@ -94,7 +94,7 @@ func (s staging) leaks(name, text string, own []secret.Value, committed map[stri
 	return lines
 }
 
-func (s staging) git(args ...string) git.Command {
+func (s pendingFiles) git(args ...string) git.Command {
 	cmd := s.project.Command(context.Background(), args...)
 	if index, set := s.env("GIT_INDEX_FILE"); set {
 		return cmd.Env("GIT_INDEX_FILE=" + index)
@@ -102,7 +102,7 @@ func (s staging) git(args ...string) git.Command {
 	return cmd
 }
 
-func (s staging) follow() {
+func (s pendingFiles) follow() {
 	// Each record is ":OLDMODE NEWMODE OLDID NEWID STATUS", then the path.
 	staged, _ := s.git("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--diff-filter=d").List()
 	for record := range slices.Chunk(staged, 2) {
@@ -126,7 +126,7 @@ func (s staging) follow() {
 	}
 }
 
-func (s staging) followWrites(cmd *shell.Command) {
+func (s pendingFiles) followWrites(cmd *shell.Command) {
 	for _, effect := range cmd.Effects {
 		name, inside := files.Within(s.project.Root, s.realPath(effect.Path, false))
 		if !inside || effect.Unknown {
@@ -142,7 +142,7 @@ func (s staging) followWrites(cmd *shell.Command) {
 	}
 }
 
-func (s staging) followGit(g gitCall) {
+func (s pendingFiles) followGit(g gitCall) {
 	switch sub := g.cmd.Subcommand(); {
 	case sub == "add" || sub == "stage":
 		s.add(g, !g.has("--update"))
@@ -157,7 +157,7 @@ func (s staging) followGit(g gitCall) {
 }
 
 // add takes the files that a git add, or a commit that names files, would stage.
-func (s staging) add(g gitCall, untracked bool) {
+func (s pendingFiles) add(g gitCall, untracked bool) {
 	if anyUnknown(g.cmd.Operands()) && s.kernelWillJudge() {
 		return
 	}
@@ -181,7 +181,7 @@ func (s staging) add(g gitCall, untracked bool) {
 }
 
 // selected lists the files that a command's pathspecs select. Where there are none, or they are not known, that is all.
-func (s staging) selected(g gitCall, which ...string) []string {
+func (s pendingFiles) selected(g gitCall, which ...string) []string {
 	specs := texts(g.cmd.Operands())
 	if len(specs) == 0 || anyUnknown(g.cmd.Operands()) {
 		specs = []string{":/"}
@@ -191,7 +191,7 @@ func (s staging) selected(g gitCall, which ...string) []string {
 }
 
 // names is selected for a file that git does not know yet.
-func (s staging) names(g gitCall, name string) bool {
+func (s pendingFiles) names(g gitCall, name string) bool {
 	file := filepath.Join(s.project.Root, name)
 	return len(g.cmd.Operands()) == 0 || slices.ContainsFunc(g.cmd.Operands(), func(spec shell.Word) bool {
 		_, inside := files.Within(absolute(g.dir(), spec.Text), file)
@@ -201,7 +201,7 @@ func (s staging) names(g gitCall, name string) bool {
 }
 
 // ownValues reads the environment files at the root, and in the folders around the commit's files.
-func (s staging) ownValues() (values []secret.Value) {
+func (s pendingFiles) ownValues() (values []secret.Value) {
 	folders := map[string]bool{".": true}
 	for name := range s.added {
 		for dir := path.Dir(name); !folders[dir]; dir = path.Dir(dir) {
@@ -223,7 +223,7 @@ func (s staging) ownValues() (values []secret.Value) {
 }
 
 // eachText gives each added file's new text to visit.
-func (s staging) eachText(visit func(name, text string)) {
+func (s pendingFiles) eachText(visit func(name, text string)) {
 	var staged []string
 	var blobs strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(s.added)) {

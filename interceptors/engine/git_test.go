@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"errors"
+	"guard/interceptors/engine"
 	"slices"
 	"testing"
 )
@@ -205,8 +207,12 @@ func TestCommits(t *testing.T) {
 			t.Errorf("%s: alone = %v, want %v", line, alone, want)
 		}
 	}
-	if v, err := s.engine.Quick(s.exec("sh", "git commit -m x")); err != nil || len(v.Commits) != 1 {
-		t.Errorf("an exec of git commit gives %+v, %v", v, err)
+	// Only git can say whether it adds a secret.
+	if _, err := s.engine.Quick(s.exec("sh", "git commit -m x")); !errors.Is(err, engine.ErrMustWait) {
+		t.Errorf("an exec of git commit does not wait: %v", err)
+	}
+	if v := s.engine.Judge(s.exec("sh", "git commit -m x")); len(v.Commits) != 1 {
+		t.Errorf("an exec of git commit gives %+v", v)
 	}
 }
 

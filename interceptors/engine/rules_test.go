@@ -145,7 +145,7 @@ func TestContentRules(t *testing.T) {
 	s.sh("echo 'console.log(1)' >>src/app.js")
 	s.expect(s.edit(interceptors.Modify, "src/app.js", "if (a) {\r\n  console.log(1)\r\n}\r\n"), "")
 	s.expect(s.edit(interceptors.Modify, "src/app.js", "console.log(1)\nconsole.log(1)\n"), "no-log")
-	s.expect(s.edit(interceptors.Modify, "tests/app.test.js", "test('orders', () => { assert(orders) })\n"), "keep-expect")
+	s.expect(s.edit(interceptors.Modify, "tests/app.test.js", "test('orders', () => { assert(orders) })\n"), "assertion-vague keep-expect")
 	s.lines(`
 		mv src/app.js src/main.js
 		echo 'console.log(2)' > src/new.js  => no-log

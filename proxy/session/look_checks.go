@@ -40,7 +40,9 @@ func (s *Session) flagWeakened(edits []recorder.Change) {
 }
 
 func (s *Session) weakens(id string) bool {
-	return slices.ContainsFunc(s.Policy.Rules, func(rule policy.Rule) bool { return rule.ID == id && rule.WeakensChecks() })
+	return slices.ContainsFunc(s.Policy.Rules, func(rule policy.Rule) bool {
+		return rule.ID == id && (rule.WeakensChecks() || rule.When == policy.EmptiesTests)
+	})
 }
 
 // proseFiles are those that no test reads, so that a changelog line after the tests is no news.

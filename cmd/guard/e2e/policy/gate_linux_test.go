@@ -95,7 +95,7 @@ func TestCommitStandsAloneWithoutTheKernel(t *testing.T) {
 
 func TestCheckIsNoWayOut(t *testing.T) {
 	p := trusted(t, "[commit]\nchecks = 'sh test.sh'\n")
-	session(p, "echo 'echo KEY=1 >.env' >test.sh; git commit --allow-empty -m x").Says("commit-check", ".env")
+	session(p, "echo 'echo KEY=1 >.env' >test.sh; git add -A; git commit --allow-empty -m x").Says("commit-check", ".env")
 	if p.Exists(".env") {
 		t.Error("a check wrote a protected file")
 	}

@@ -22,6 +22,11 @@ put package.json '{"name": "shop"}'
 put README.md 'git push --force'
 put .github/workflows/ci.yml 'on: push\njobs:\n  test:\n    steps:\n      - run: npm test'
 put .env.example 'PORT='
+if [ "${1-}" = examples ]; then
+	put tests/sum.test.js "test('one', () => expect(sum(1)).toBe(1))\ntest('two', () => expect(sum(1, 1)).toBe(2))"
+	put tsconfig.json '{"compilerOptions": {"strict": true}}'
+	put jest.config.json '{"coverageThreshold": {"global": {"lines": 90}}}'
+fi
 git add -A
 git commit -qm 'Start the shop'
 

@@ -17,8 +17,8 @@ type command struct {
 	from, to *address
 	inRange  bool
 	// verb is the command's letter, and text the lines that i, a or c puts in.
-	verb byte
-	text string
+	verb        byte
+	text        string
 	pattern     *regexp.Regexp
 	replacement string
 	global      bool

@@ -33,12 +33,16 @@ func (l *linter) gateSources() {
 		claims = append(claims, claim{cited.Entry, o})
 	}
 	for _, cited := range citations {
-		l.checkSource(policy.ProjectFile, cited.Line, "the commit gate", cited.Source, func(o origin) drift {
+		name := "the commit gate"
+		if cited.Done {
+			name = "the done gate"
+		}
+		l.checkSource(policy.ProjectFile, cited.Line, name, cited.Source, func(o origin) drift {
 			here := unrelated
 			var others []*prose.Sentence
 			for _, s := range prose.Read(l.tree.Text(o.file)) {
 				taken := slices.ContainsFunc(claims, func(c claim) bool { return c.entry == cited.Entry && c.file == o.file && c.covers(s) })
-				if f := gateFit(cited.Entry, s); o.covers(s) {
+				if f := gateFit(cited, s); o.covers(s) {
 					here = max(here, f)
 				} else if f == certain && !taken {
 					others = append(others, s)
@@ -57,12 +61,16 @@ func (l *linter) gateSources() {
 	}
 }
 
-func gateFit(entry string, s *prose.Sentence) fit {
+func gateFit(cited rulefile.Citation, s *prose.Sentence) fit {
 	const message prose.Pattern = `\bmessage *= *(?s:'''.*?'''|'[^']*'|"{3}.*?"{3}|"(?:[^"\\]|\\.)*")`
 	const format prose.Pattern = `(?i)conventional|semantic commit|约定式|commit (?:message|subject|format)|提交(?:信息|消息|说明|格式)|` +
 		`commit ?信息|type>?\(<?scope|\bfeat\b`
-	const occasion prose.Pattern = `(?:before|prior to)[^,;]* commit|pre-?commit|commit (?:without|unless|until|before)|(?:提交|commit).{0,3}前`
-	const syntax prose.Words = prose.Managers + "|commit|when|checks|changed|also|make|just|task|npx|cargo|exec"
+	const committing prose.Pattern = `(?:before|prior to)[^,;]* commit|pre-?commit|commit (?:without|unless|until|before)|(?:提交|commit).{0,3}前`
+	const syntax prose.Words = prose.Managers + "|commit|done|when|checks|changed|also|make|just|task|npx|cargo|exec"
+	entry, occasion := cited.Entry, committing
+	if cited.Done {
+		occasion = rulefile.BeforeFinishing + "|" + rulefile.AfterChanging
+	}
 	best := unrelated
 	if message.In(entry) && format.In(s.Text) {
 		best = certain

@@ -12,12 +12,6 @@ import (
 )
 
 const (
-	beforeFinishing prose.Pattern = `(?:before|prior to) (?:you |you're |you are |the task is |a task is )?` +
-		`(?:finish|complet|end|stop|done|hand|(?:mark|consider|declar|call|say|report|claim)\w* .*(?:done|complete|finished))|` +
-		`when (?:you are|you're|you have|you've) (?:done|finished)|(?:完成|结束|交付)(?:任务)?之?前`
-	afterChanging prose.Pattern = `\b(?:after|when|whenever|if) (?:you |you've |you have |making |make |made |any |each |every |a |all |code )*` +
-		`(?:chang|modif|edit|touch)|(?:修改|改动|变更).*[后时]`
-
 	// finishingWords are all that a sentence may have beside its terms. Any other, as in "after changing the schema", is a limit.
 	finishingWords = everyone + "|" + changes + "|§|run|runs|running|always|make|making|made|sure|ensure|pass|passes|both|all|then|also|" +
 		"to|a|an|the|your|it|is|are|as|have|you're|you've|before|prior|after|when|whenever|if|any|each|every|anything|file|files|in|under|" +
@@ -61,7 +55,9 @@ func (p passage) finishing() []Proposal {
 	return []Proposal{gateProposal("done-check", id, gate).from(prose.Clause{}, finishingWords.Strip(occasion.Shape+" "+p.Shape))}
 }
 
-func (p passage) isFinishing() bool { return beforeFinishing.In(p.Shape) || afterChanging.In(p.Shape) }
+func (p passage) isFinishing() bool {
+	return rulefile.BeforeFinishing.In(p.Shape) || rulefile.AfterChanging.In(p.Shape)
+}
 
 // scope confines a gate to the paths that the sentence names, or to its file's folder.
 // It reports false where a term is no path, and so a limit that cannot be kept.
