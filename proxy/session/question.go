@@ -43,6 +43,9 @@ func (s *Session) question(at attempt, asked []interceptors.Match, offer []polic
 		YesCovers: s.yesCovers(at, asked, len(paths)), ProjectCovers: projectCovers(offer),
 		Timeout: min(s.Policy.Settings.AskTimeout, longestQuestion),
 	}
+	if !slices.ContainsFunc(asked, func(m interceptors.Match) bool { return m.Op != interceptors.Read }) {
+		q.Copy = ""
+	}
 	named := map[string]bool{}
 	for _, loss := range loses {
 		if !named[loss] {

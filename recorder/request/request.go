@@ -35,6 +35,10 @@ func (c *Conversation) Asked(rules *policy.Policy, root string, v interceptors.V
 	if rule == nil || rule.UnlessAsked == nil || match.Decision != policy.Ask || len(match.Targets) == 0 {
 		return false
 	}
+	// No copy takes back a reading.
+	if match.Op == interceptors.Read {
+		return false
+	}
 	c.mu.Lock()
 	prompts := slices.Clone(c.prompts)
 	c.mu.Unlock()

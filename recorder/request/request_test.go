@@ -87,6 +87,7 @@ func TestWhatWasAskedFor(t *testing.T) {
 		{deed{"agent-hooks", interceptors.Create, ".github/hooks/a.json", nil}, nil, []string{"write .github/hooks/a.json"}},
 		{deed{"delete-source", interceptors.Delete, ".guard", []string{".guard/policy.toml"}}, nil, []string{"delete .guard/"}},
 		{deed{"git-hooks", interceptors.Modify, ".git/config", nil}, nil, []string{"turn the git hooks off in .git/config"}},
+		{deed{"ci-workflow", interceptors.Read, ".github/workflows/ci.yml", nil}, nil, []string{"read ci.yml"}},
 		{deed{"env-file", interceptors.Modify, ".env", nil}, nil, []string{"add PORT to .env"}},
 	} {
 		for want, prompts := range map[bool][]string{true: c.passes, false: c.asks} {
