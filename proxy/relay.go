@@ -92,22 +92,18 @@ type message struct {
 	ID      json.RawMessage `json:"id"`
 	Method  string          `json:"method,omitempty"`
 	Params  *writeParams    `json:"params,omitempty"`
-	Error   *messageError   `json:"error,omitempty"`
+	Error   json.RawMessage `json:"error,omitempty"`
 }
 
 type writeParams struct{ Path, Content string }
-
-type messageError struct {
-	Code    int    `json:"code"`
-	Message string `json:"message"`
-}
 
 func (r *relay) fromAgent(line []byte) {
 	var m message
 	if _ = json.Unmarshal(line, &m); m.Method == "fs/write_text_file" && m.Params != nil {
 		if refusal := r.admit(string(m.ID), relayedWrite{path: m.Params.Path, content: m.Params.Content}); refusal != "" {
-			const internalError = -32603
-			text, _ := json.Marshal(message{Version: "2.0", ID: m.ID, Error: &messageError{internalError, refusal}})
+			// Gemini shows its model an error object as "[object Object]", and a bare string as it is.
+			reason, _ := json.Marshal(refusal)
+			text, _ := json.Marshal(message{Version: "2.0", ID: m.ID, Error: reason})
 			// The agent may not read until it has written more.
 			go r.send(append(text, '\n'))
 			return

@@ -160,6 +160,14 @@ func (r *Recorder) Conversation() string {
 	return r.session.Conversation
 }
 
+// SetBriefed notes that an agent which began without the briefing has been handed it.
+func (r *Recorder) SetBriefed() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session.Briefed = true
+	r.saveSession()
+}
+
 // SetReceipt replaces the session's receipt, once the agent has been told more.
 func (r *Recorder) SetReceipt(receipt json.RawMessage) {
 	r.mu.Lock()

@@ -16,7 +16,7 @@ const sessionColumns = `id, agent, command, project, root, dir, branch, role, pl
 func putSession(tx execer, s Session) error {
 	return exec(tx, `INSERT INTO sessions (`+sessionColumns+`) VALUES (`+marks(sessionColumns)+`) ON CONFLICT (id) DO UPDATE SET
 		hooks_fired = excluded.hooks_fired, ended = excluded.ended, exit = excluded.exit, receipt = excluded.receipt,
-		conversation = excluded.conversation`,
+		conversation = excluded.conversation, briefed = excluded.briefed`,
 		s.ID, s.Agent, asJSON(&s.Command), s.ProjectID, s.Root, s.Dir, s.Branch, s.Role, s.Plan, asJSON(&s.Interceptors), s.HooksFired, s.Briefed,
 		s.InstructionsVersion, s.PolicyVersion, millis(s.Start), millis(s.End), asJSON(&s.Exit), string(s.Receipt), s.Conversation)
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -59,6 +60,19 @@ func (ms *members) add(m *member) *member {
 		ms.confined.Store(true)
 	}
 	return m
+}
+
+func (ms *members) replaceLaunched(m *member) {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	m.held, m.met = map[string]string{}, ms.list[0].sighted()
+	ms.list[0] = m
+}
+
+func (m *member) sighted() map[string]bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return maps.Clone(m.met)
 }
 
 func (ms *members) find(fits func(*member) bool) *member {

@@ -18,6 +18,13 @@ func (r *receipt) encode() json.RawMessage {
 	return encoded
 }
 
+func (r *receipt) replace(with briefing.Receipt, store func(json.RawMessage)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.current = with
+	store(r.encode())
+}
+
 // amend adds items, and calls store under the lock, so that an older receipt never replaces a newer.
 func (r *receipt) amend(items []briefing.Item, store func(json.RawMessage)) {
 	r.mu.Lock()

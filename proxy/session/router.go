@@ -70,10 +70,9 @@ func (r *Router) Answer(ctx context.Context, request wire.Request) (reply wire.R
 	return wire.Reply{Refuse: true, Message: "this session was started by an older guard, which does not know this call"}
 }
 
-// enter returns a project's session, which it starts if need be. startedIn is where a
-// conversation begins in the project, and "" where an agent only reaches into it.
+// enter returns a project's session, which it starts if need be.
 // The error is a refusal: rules that cannot be read must not count as none.
-func (r *Router) enter(p *project, startedIn string) (*Session, error) {
+func (r *Router) enter(p *project) (*Session, error) {
 	if s := p.session.Load(); s != nil {
 		return s, nil
 	}
@@ -82,7 +81,7 @@ func (r *Router) enter(p *project, startedIn string) (*Session, error) {
 	if s := p.session.Load(); s != nil {
 		return s, nil
 	}
-	s, err := r.start(p, startedIn)
+	s, err := r.start(p)
 	if err != nil {
 		return nil, Unguardable(p.Root, err)
 	}
@@ -103,7 +102,7 @@ func Unguardable(root string, cause error) error {
 	return fmt.Errorf("guard: refused: the rules of %s cannot be applied: %w\nStop, and tell the user", root, cause)
 }
 
-func (r *Router) start(p *project, startedIn string) (_ *Session, err error) {
+func (r *Router) start(p *project) (_ *Session, err error) {
 	config, has := r.first.Config, r.first.has
 	config.Project, config.Dir = p.Project, p.Root
 	if config.Policy, err = policy.Load(p.Project); err != nil {
@@ -115,13 +114,8 @@ func (r *Router) start(p *project, startedIn string) (_ *Session, err error) {
 		role = ""
 	}
 	// From afar, an agent loads none of the project's files by itself.
-	var native *agents.Agent
-	if startedIn != "" {
-		native, config.Dir = config.Agent, startedIn
-	}
-	config.Briefing = Brief(native, agents.Invocation{Env: config.Env, Dir: config.Dir}, config.Dir, config.Policy, role)
-	has.BriefByHook = has.Hooks || startedIn != ""
-	has.Briefed = has.BriefByHook
+	config.Briefing = Brief(nil, agents.Invocation{Env: config.Env, Dir: p.Root}, p.Root, config.Policy, role)
+	has.Briefed, has.BriefByHook = false, false
 	if config.Live, err = live.Create(config.Info(recorder.NewID(), config.Live.Agent, role)); err != nil {
 		return nil, err
 	}
@@ -130,6 +124,15 @@ func (r *Router) start(p *project, startedIn string) (_ *Session, err error) {
 		config.Live.Remove()
 	}
 	return s, err
+}
+
+// welcome briefs a conversation that begins in dir, in a project that the launch knew nothing of.
+func (s *Session) welcome(agent *agents.Agent, dir string) {
+	m := &member{agent: agent, briefing: s.brief(agent, agents.Invocation{Env: s.Env, Dir: dir}, "")}
+	m.briefByHook.Store(true)
+	s.members.replaceLaunched(m)
+	s.receipt.replace(m.briefing.Receipt, s.record.SetReceipt)
+	s.record.SetBriefed()
 }
 
 // Info returns what a session of this project says of itself while it runs.

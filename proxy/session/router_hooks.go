@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -13,7 +14,8 @@ import (
 type conversation struct {
 	id string
 	// home is the project that it began in, which hears all its events.
-	home *project
+	home    *project
+	welcome sync.Once
 
 	mu sync.Mutex
 	// task is what began the open task; nil between tasks.
@@ -100,9 +102,12 @@ func (r *Router) Hook(ctx context.Context, call Call) agents.Reply {
 
 func (r *Router) route(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
 	c := r.conversationOf(memberID, agent, event)
-	home, err := r.enter(c.home, event.Dir)
+	home, err := r.enter(c.home)
 	if err != nil {
 		return agents.Reply{Deny: event.Kind == agents.BeforeTool, Reason: err.Error()}
+	}
+	if home != r.first {
+		c.welcome.Do(func() { home.welcome(agent, cmp.Or(event.Dir, home.Dir)) })
 	}
 	var reply agents.Reply
 	switch {
@@ -124,7 +129,7 @@ func (r *Router) beforeTool(ctx context.Context, c *conversation, memberID strin
 	t := &tour{projects: r.projects, home: c.home, named: true, stops: []*project{c.home}}
 	var told string
 	for next := range t.all(0) {
-		s, err := r.enter(next.at, "")
+		s, err := r.enter(next.at)
 		switch {
 		case err != nil && next.isWorkedIn():
 			return agents.Reply{Deny: true, Reason: err.Error()}
@@ -220,6 +225,7 @@ func (c *conversation) brief(reader string, p *project) {
 		return
 	}
 	c.briefed[reader] = append(c.briefed[reader], p)
+	s.record.SetBriefed()
 	c.due[reader] = paragraphs(c.due[reader], "guard: these instructions hold for your work in "+p.Root+".", s.Briefing.Full)
 }
 

@@ -183,7 +183,7 @@ func (r *Router) judgeFrom(ctx context.Context, t *tour, n int, action intercept
 		if whole.Refuse {
 			break
 		}
-		s, err := r.enter(next.at, "")
+		s, err := r.enter(next.at)
 		if err != nil {
 			return kernel.Answer{Refuse: true, Message: err.Error()}
 		}
@@ -219,7 +219,7 @@ func (r *Router) shell(ctx context.Context, memberID string, call wire.Shell) (w
 	}
 	t := r.tourFrom(files.Resolve(call.Dir))
 	for next := range t.all(0) {
-		s, err := r.enter(next.at, "")
+		s, err := r.enter(next.at)
 		if err != nil {
 			return wire.Reply{Refuse: true, Message: err.Error()}
 		}
