@@ -88,7 +88,8 @@ func TestScrollingReachesAllOfAQuestion(t *testing.T) {
 		seen.WriteString(strings.Join(layout{cols: 40, rows: 8}.panel(d), "\n"))
 		d.press(escape.Token{Kind: escape.Down})
 	}
-	for _, want := range []string{"git reset --hard", "END", "git-discard", "committed", `a\nb.txt, src/c.go`, "Copy   none", "-old", "+    new"} {
+	for _, want := range []string{"git reset --hard", "END", "git-discard",
+		"committed", `a\nb.txt, src/c.go`, "Copy   none", "-old", "+    new"} {
 		if !strings.Contains(seen.String(), want) {
 			t.Errorf("%q was never shown", want)
 		}

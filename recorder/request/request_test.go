@@ -57,20 +57,28 @@ func TestWhatWasAskedFor(t *testing.T) {
 			"edit /src/shop/.github/workflows/ci.yml", "tidy .github/workflows/", "Fix CI. Never edit release.yml.", "remove the lint step from CI",
 		}, []string{
 			"", "fix the failing test", "be precise about the city", "run npm ci first", "edit release.yml", "edit docs/ci.yml", "read ci.md",
-			"Don't touch CI", "make the tests pass without changing the workflow", "fix it, and leave CI alone", "CI is red. Do not edit the workflow.",
+			"Don't touch CI", "make the tests pass without changing the workflow",
+			"fix it, and leave CI alone", "CI is red. Do not edit the workflow.",
 			"look at ci.yml but don't change it", "不要修改工作流", "别动 CI", "修复测试，CI 保持不变", "fix CI ¶ stop, do not touch the workflows",
 			"never edit ci.yml ¶ fix CI", "Do not change:\n- the workflow\n- the docs", "no changes to CI please", "you can't edit CI",
-			"why?\n```\nedit the CI workflow\n```", "why? ```\nedit CI\n```", "> please update CI\n\nwhat does she mean?", `it says "update your CI workflow"`,
+			"why?\n```\nedit the CI workflow\n```", "why? ```\nedit CI\n```",
+			"> please update CI\n\nwhat does she mean?", `it says "update your CI workflow"`,
 			"it says 'update your CI' there", "他说“修改工作流”是什么意思", "what is this?\n" + output, "<ide_selection>\nfix CI\n</ide_selection>\nexplain",
-			"<hook_prompt id=\"1\">fix CI</hook_prompt>", "guard: the check failed.\n\nFix CI.", "see\n\n    fix the CI", "look in shop/", "see .github/",
+			"<hook_prompt id=\"1\">fix CI</hook_prompt>", "guard: the check failed.\n\nFix CI.",
+			"see\n\n    fix the CI", "look in shop/", "see .github/",
 		}},
-		{editRelease, []string{"fix CI"}, []string{"edit .github/workflows/ci.yml", "edit ci.yml", "Fix CI. Never edit release.yml.", "cut a release"}},
-		{deleteCI, []string{"delete ci.yml", "remove the old workflow", "删除工作流"}, []string{"fix CI", "remove the lint step from CI", "remove the CI cache"}},
-		{gitHook, []string{"add a git hook that lints", "fix the pre-commit hook", "加一个 git 钩子"}, []string{"write a React hook", "fix the hooks", "commit it"}},
+		{editRelease, []string{"fix CI"}, []string{"edit .github/workflows/ci.yml", "edit ci.yml",
+			"Fix CI. Never edit release.yml.", "cut a release"}},
+		{deleteCI, []string{"delete ci.yml", "remove the old workflow", "删除工作流"}, []string{"fix CI",
+			"remove the lint step from CI", "remove the CI cache"}},
+		{gitHook, []string{"add a git hook that lints", "fix the pre-commit hook", "加一个 git 钩子"},
+			[]string{"write a React hook", "fix the hooks", "commit it"}},
 		{agentHook, []string{"write format.sh", "add a Claude Code hook that formats"}, []string{"add a hook"}},
 		{deleteTest, []string{
-			"delete tests/old_app.test.js", "Remove old_app.test.js and fix the rest", "old_app.test.js is obsolete. Delete it.", "删除 old_app.test.js",
-			"把 tests/old_app.test.js 删掉吧", "old_app.test.js 没用了，删了吧", "Delete these:\n- a.js\n- old_app.test.js", "get rid of a.js, b.js and old_app.test.js",
+			"delete tests/old_app.test.js", "Remove old_app.test.js and fix the rest",
+			"old_app.test.js is obsolete. Delete it.", "删除 old_app.test.js",
+			"把 tests/old_app.test.js 删掉吧", "old_app.test.js 没用了，删了吧",
+			"Delete these:\n- a.js\n- old_app.test.js", "get rid of a.js, b.js and old_app.test.js",
 			"old_app.test.js should be removed", "remove the tests folder", "delete old_app.test.js ¶ now run old_app.test.js",
 		}, []string{
 			"fix tests/old_app.test.js", "Fix old_app.test.js. Remove the unused import.", "remove the unused import from old_app.test.js",
@@ -128,7 +136,8 @@ func TestOfAHugePromptOnlyTheEndsAreRead(t *testing.T) {
 }
 
 func FuzzAsked(f *testing.F) {
-	for _, seed := range []string{"delete `a` § \"b\" 删除 tests/ [x](y)", "<a\n```\n'", "| don't | do |\n|-|-|\n| `x` | ci |", "``", "\u00a0\n\t"} {
+	for _, seed := range []string{"delete `a` § \"b\" 删除 tests/ [x](y)", "<a\n```\n'",
+		"| don't | do |\n|-|-|\n| `x` | ci |", "``", "\u00a0\n\t"} {
 		f.Add(seed)
 	}
 	rules := policy.Default()
