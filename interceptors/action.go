@@ -77,6 +77,8 @@ type Action struct {
 	Recursive bool
 	// ModeOnly is set where a system call changes a file's mode, and none of its bytes.
 	ModeOnly bool
+	// Appends is set where a system call opens a file to add to it, and leaves its bytes.
+	Appends bool
 	// Content is the file's whole new text, where that is known. Before is
 	// its old text, for a past change.
 	Content *string

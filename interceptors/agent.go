@@ -21,4 +21,11 @@ type AgentFacts struct {
 	// Placeholders holds the names of the empty files and folders that its
 	// sandbox makes in the project, and removes again, around each tool call.
 	Placeholders []string
+	// MasksFiles is set where its sandbox hides files anywhere behind mounts. Its own process
+	// opens each for appending, so that it exists, and later removes the empty ones. Its
+	// tools neither append nor delete.
+	MasksFiles bool
+	// Worktrees is the folder, from a repository's root, that holds the worktrees which it
+	// makes, and removes one file at a time.
+	Worktrees string
 }

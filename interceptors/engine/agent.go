@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"bufio"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -88,12 +90,55 @@ func takeSetting(table settings, key string) any {
 	return value
 }
 
-// isPlaceholder reports whether a system call is about one of the empty files
-// and folders that an agent's sandbox makes and removes around each tool call.
+// isPlaceholder reports whether a change is about one of the empty files and
+// folders that an agent's sandbox makes and removes around each tool call.
 func (j *judgement) isPlaceholder(c *change) bool {
-	if c.zone != inProject || c.entry.Tracked || c.from != "" || !j.syscall() || !slices.Contains(j.placeholders, filepath.Base(c.rel)) {
+	switch {
+	case c.from != "" || c.to != "":
+		return false
+	case j.past():
+		// Nothing says who made it, but it holds nothing, and git was told to pass over it.
+		return c.op == interceptors.Create && c.entry.Ignored != "" && holdsNothing(c.path)
+	case !j.syscall():
+		return false
+	case c.zone == inProject && !c.entry.Tracked && slices.Contains(j.placeholders, filepath.Base(c.rel)):
+		return holdsNothing(c.path)
+	case c.op == interceptors.Create && j.action.Caller != nil && filepath.Base(j.action.Caller.Path) == "bwrap":
+		// All that it makes are mount points.
+		return true
+	}
+	removesEmpty := c.op == interceptors.Delete && !c.entry.Tracked
+	masks := func(agent interceptors.AgentFacts) bool { return agent.MasksFiles }
+	return (j.action.Appends || removesEmpty) && j.isByAgent(masks) && (j.action.Appends || holdsNothing(c.path))
+}
+
+func holdsNothing(path string) bool {
+	info, err := os.Lstat(path)
+	return err != nil || info.Mode().IsRegular() && info.Size() == 0 || isEmptyFolder(path)
+}
+
+// isByAgent reports whether the caller is the own process of such an agent, and none of its commands.
+func (j *judgement) isByAgent(such func(interceptors.AgentFacts) bool) bool {
+	return j.action.Caller != nil && slices.ContainsFunc(j.config.Agents, func(agent interceptors.AgentFacts) bool {
+		return such(agent) && isAgent(agent, j.action.Caller) && !isShellScript(j.action.Caller)
+	})
+}
+
+// isShellScript tells a wrapper that has the agent's name from the agent.
+func isShellScript(p *interceptors.Process) bool {
+	file, err := os.Open(p.Path)
+	if err != nil {
 		return false
 	}
-	info, err := os.Lstat(c.path)
-	return err != nil || info.Mode().IsRegular() && info.Size() == 0 || isEmptyFolder(c.path)
+	defer file.Close()
+	line, _ := bufio.NewReader(io.LimitReader(file, 64)).ReadString('\n')
+	return strings.HasPrefix(line, "#!") && strings.Contains(line, "sh") || strings.HasSuffix(p.Path, "sh")
+}
+
+// leavesWorktree reports whether an agent is removing a worktree of its own. It does that once the
+// worktree is clean, a person has told it to, or its hook has passed. A refusal would leave half of one.
+func (j *judgement) leavesWorktree(c *change) bool {
+	return c.op == interceptors.Delete && c.to == "" && j.syscall() && j.isByAgent(func(agent interceptors.AgentFacts) bool {
+		return agent.Worktrees != "" && strings.Contains(c.path, "/"+agent.Worktrees+"/")
+	})
 }

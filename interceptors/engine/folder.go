@@ -159,6 +159,9 @@ func (e *Engine) inOtherWorktree(at location) bool {
 // isWorktreeRemoval reports whether a system call is part of the removal of another
 // worktree, which was judged as a whole while git could still speak for it.
 func (j *judgement) isWorktreeRemoval(c *change) bool {
+	if j.leavesWorktree(c) {
+		return true
+	}
 	if c.op != interceptors.Delete || !j.syscall() || !j.inOtherWorktree(c.location) {
 		return false
 	}

@@ -259,3 +259,26 @@ func TestAnAgentIsKnownOnlyByItsFacts(t *testing.T) {
 		s.expect(s.rename(temp, file, "gemini"), "agent-hooks")
 	}
 }
+
+func TestOnlyAnAgentsOwnHousekeepingPassesUnjudged(t *testing.T) {
+	s := newShop(t)
+	s.config.Agents = []interceptors.AgentFacts{{Name: "newcomer", MasksFiles: true, Worktrees: ".new/trees"}}
+	s.restart()
+	s.sh(`git worktree add -q .new/trees/a && cd .new/trees/a && mkdir -p .github/workflows && echo x >.github/workflows/new.yml`)
+	const workflow = ".github/workflows/new.yml"
+	appending := func(chain ...string) interceptors.Action {
+		a := s.call(interceptors.Create, workflow, chain...)
+		a.Appends = true
+		return a
+	}
+	s.expect(appending("newcomer"), "")
+	s.expect(appending("newcomer", "bash"), "ci-workflow")
+	s.expect(s.call(interceptors.Create, workflow, "newcomer"), "ci-workflow")
+	s.expect(s.call(interceptors.Create, workflow, "newcomer", "bwrap"), "")
+	s.expect(s.call(interceptors.Create, workflow, "newcomer", "bwrap", "bash"), "ci-workflow")
+
+	if v := s.expect(s.call(interceptors.Delete, ".new/trees/a/"+workflow, "newcomer"), ""); len(v.Stakes) != 1 {
+		t.Errorf("at stake: %v", v.Stakes)
+	}
+	s.expect(s.call(interceptors.Delete, ".new/trees/a/"+workflow, "newcomer", "tidy"), "ci-workflow")
+}

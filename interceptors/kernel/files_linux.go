@@ -112,7 +112,9 @@ func openOp(flags uint64, n node) interceptors.Op {
 
 func (c caller) opening(flags uint64, n node, path string) translation {
 	if op := openOp(flags, n); op != "" {
-		return translation{actions: []interceptors.Action{c.action(op, path)}}
+		action := c.action(op, path)
+		action.Appends = flags&unix.O_APPEND != 0 && flags&unix.O_TRUNC == 0
+		return translation{actions: []interceptors.Action{action}}
 	}
 	return translation{}
 }
