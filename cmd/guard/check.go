@@ -94,7 +94,7 @@ func policyInForce(project git.Project, role string) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, text := range rules.Warnings {
+	for _, text := range append(project.Warnings(), rules.Warnings...) {
 		warn(text)
 	}
 	if len(rules.Untrusted) > 0 {

@@ -13,6 +13,7 @@ import (
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
+	"guard/proxy/shim"
 )
 
 func init() { register(groupInstructions, newContextCommand) }
@@ -97,7 +98,8 @@ func briefHere(options contextOptions) (*briefing.Briefing, error) {
 	if err := rules.CheckRole(options.role); err != nil {
 		return nil, err
 	}
-	native := agent.Native(agents.Invocation{Env: os.Environ(), Dir: dir})
+	// What an agent loads depends on its version.
+	native := agent.Native(agents.Invocation{Path: shim.Inspect(agent.Name).Real, Env: os.Environ(), Dir: dir})
 	return briefing.Build(briefing.Request{Dir: dir, Project: project, Policy: rules, Role: options.role, Native: native}), nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
+	"guard/proxy/agents"
 	"guard/proxy/briefing"
 	"guard/recorder/notes/plan"
 )
@@ -69,7 +71,8 @@ func trustProject(ctx context.Context, project git.Project, dryRun bool) error {
 	}
 	items := review.All
 	var targets []string
-	for _, link := range briefing.OutsideLinks(ctx, project) {
+	conventions := agents.Conventions(agents.Invocation{Env: os.Environ(), Dir: project.Root})
+	for _, link := range briefing.OutsideLinks(ctx, project, conventions) {
 		targets = append(targets, link.Target)
 		items = append(items, policy.Item{Summary: fmt.Sprintf("instructions from outside the project: %s -> %s", link.Path, link.Target)})
 	}

@@ -46,6 +46,8 @@ type adapter interface {
 	// For these, an adapter embeds [defaults].
 	userHooks(in Invocation, install Install) userHooks
 	hidesTools(args []string) bool
+	// ignoresUserHooks says why it would not run the hooks in the user's settings, or is "".
+	ignoresUserHooks(in Invocation) string
 	proposed(text string) string
 	encode(e Event, r Reply) []byte
 	owed(e Event, briefing string, first bool) bool
@@ -60,6 +62,9 @@ type facts struct {
 	// showsNotices is set where a reply's systemMessage reaches the user.
 	showsNotices bool
 	tools        toolNames
+	// skillDirs holds the folders, from the project's root, in which it finds skills.
+	skillDirs []string
+	hosts     []Host
 }
 
 // defaults is how an agent behaves unless its file says otherwise.
@@ -68,6 +73,8 @@ type defaults struct{}
 func (defaults) userHooks(Invocation, Install) userHooks { return userHooks{} }
 
 func (defaults) hidesTools([]string) bool { return false }
+
+func (defaults) ignoresUserHooks(Invocation) string { return "" }
 
 func (defaults) proposed(text string) string { return text }
 

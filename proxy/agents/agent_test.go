@@ -28,7 +28,7 @@ func TestNoConditionOrTableNamesAnAgentOutsideItsFile(t *testing.T) {
 		for node := range ast.Preorder(file) {
 			for _, operand := range comparedOrListed(node) {
 				if literal, ok := operand.(*ast.BasicLit); ok {
-					if agent := agentNamed(strings.Trim(literal.Value, "\"`")); agent != "" && name != "proxy/agents/"+agent+".go" {
+					if agent := agentNamed(strings.Trim(literal.Value, "\"`")); agent != "" && !strings.HasPrefix(name, "proxy/agents/"+agent) {
 						t.Errorf("%s: %s belongs in proxy/agents/%s.go", positions.Position(literal.Pos()), literal.Value, agent)
 					}
 				}

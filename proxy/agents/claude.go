@@ -11,10 +11,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
-	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
-	"guard/proxy/agents/internal/jsonc"
-	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
 )
 
@@ -37,12 +34,20 @@ func (claude) facts() facts {
 			Name: "claude", InstalledIn: []string{"/claude-code/", "/claude/versions/"},
 			Home: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: []string{".claude/*"},
 			HookKeys: []string{"hooks"}, OffKeys: []string{"disableAllHooks"},
+			MasksFiles: true, Worktrees: ".claude/worktrees",
 		},
 		usesShell: true, contextLimit: claudeContextLimit, showsNotices: true,
+		skillDirs: []string{".claude/skills"},
+		hosts: append([]Host{
+			{Name: "Claude's extension and app"}, {"VS Code", "chat.useClaudeHooks is on"},
+			{"Cursor", "its third-party hooks are on"}, {"TRAE", "it is set to import Claude's hooks"},
+		}, acpHosts()...),
 		tools: toolNames{
-			run: "Bash", mayRun: "Monitor", edit: "Write Edit MultiEdit NotebookEdit", read: "Read Grep Glob LSP",
+			run: "Bash PowerShell", mayRun: "Monitor ExitWorktree",
+			edit: "Write Edit MultiEdit NotebookEdit", read: "Read Grep Glob LSP",
 			quiet: "Agent Task ListAgents Skill ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop " +
-				"SendMessage ReportFindings ScheduleWakeup WebFetch WebSearch AskUserQuestion EnterPlanMode ExitPlanMode",
+				"SendMessage ReportFindings ScheduleWakeup WebFetch WebSearch AskUserQuestion EnterPlanMode ExitPlanMode " +
+				"EnterWorktree Workflow CronCreate CronDelete CronList",
 		},
 	}
 }
@@ -63,7 +68,7 @@ func (c claude) inspect(in Invocation) Launch {
 	args := c.parse(in)
 	launch := Launch{Dir: in.Dir, Headless: args.Has("-p --print")}
 	switch {
-	case args.Has("-h --help -v --version"), args.Runs(claudeNoAgent):
+	case args.Has("-h --help -v --version"), args.Runs(claudeNoAgent) && !c.serves(args):
 		launch.PassThrough = true
 	case c.remote(args) != "":
 		launch.Leaves = elsewhere("claude " + c.remote(args))
@@ -74,6 +79,11 @@ func (c claude) inspect(in Invocation) Launch {
 	return launch
 }
 
+// serves reports whether it offers its tools to another program's model. It then runs no hooks.
+func (claude) serves(args argv.Args) bool {
+	return args.Runs("mcp") && args.Operand(1).Value == "serve"
+}
+
 // remote returns the subcommand or flag that sends all the work elsewhere.
 func (claude) remote(args argv.Args) string {
 	if args.Runs(claudeElsewhere) {
@@ -82,82 +92,29 @@ func (claude) remote(args argv.Args) string {
 	return args.Last(claudeElsewhereFlags).Flag
 }
 
-// stripped returns the flag or variable that makes it ignore hooks and CLAUDE.md.
-func (c claude) stripped(in Invocation) string {
-	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
-		if isTruthy(in.getenv(name)) {
-			return name
-		}
-	}
-	return c.parse(in).Last("--bare --safe-mode").Flag
-}
-
-// reads reports whether it loads the user, project or local layer.
-func (c claude) reads(in Invocation, layer string) bool {
-	args := c.parse(in)
-	sources := args.Last("--setting-sources")
-	return !args.Has("--restricted") && (sources.Flag == "" || strings.Contains(sources.Value, layer))
-}
-
-func (c claude) native(in Invocation) briefing.Native {
-	if c.stripped(in) != "" || !c.reads(in, "project") {
-		return briefing.Native{ContextLimit: claudeContextLimit}
-	}
-	own := filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "CLAUDE.md")
-	names := []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}
-	if !slices.ContainsFunc(upTo("/", in.Dir, names...), func(path string) bool { return path != own && isFile(path) }) {
-		names = append(names, "AGENTS.md", ".claude/AGENTS.md")
-	}
-	return briefing.Native{
-		Files: append([]string{own}, upTo("/", in.Dir, names...)...), Imports: true,
-		Nested: names, SkillDirs: []string{".claude/skills"}, ContextLimit: claudeContextLimit,
-	}
-}
-
-func (c claude) hooks(in Invocation, _ Setup) HookStatus {
-	if cause := c.stripped(in); cause != "" {
-		return HookStatus{Why: cause + " switches them off", Fix: "leave it out to have them"}
-	}
-	var settings struct{ DisableAllHooks, AllowManagedHooksOnly bool }
-	if c.reads(in, "user") {
-		jsonc.Layer(&settings, filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"))
-	}
-	if c.reads(in, "project") {
-		jsonc.Layer(&settings, filepath.Join(in.Dir, ".claude/settings.json"))
-	}
-	if c.reads(in, "local") {
-		jsonc.Layer(&settings, upTo(git.Find(in.Dir).Root, in.Dir, ".claude/settings.local.json")...)
-	}
-	if given := c.parse(in).Last("--settings").Value; given != "" && jsonc.Unmarshal([]byte(given), &settings) != nil {
-		jsonc.Layer(&settings, absolute(in.Dir, given))
-	}
-	settings.AllowManagedHooksOnly = false
-	jsonc.Layer(&settings, "/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
-	switch {
-	case settings.AllowManagedHooksOnly:
-		return HookStatus{Why: "its managed settings allow only managed hooks", Fix: "ask whoever manages them"}
-	case settings.DisableAllHooks:
-		return HookStatus{Why: "disableAllHooks is set in its settings", Fix: "remove that setting to have them"}
-	}
-	return HookStatus{Live: true}
-}
-
 func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if c.remote(c.parse(in)) != "" {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
-	p := newPrepared("claude", in, c.hooks(in, setup))
-	// The flag for subagents works only with --print.
-	flags, subagentBriefing := []string{"--append-system-prompt"}, setup.Briefing
-	if c.parse(in).Has("-p --print") {
-		flags, subagentBriefing = append(flags, "--append-subagent-system-prompt"), ""
+	if c.serves(c.parse(in)) {
+		// There is no model here to brief.
+		return newPrepared("claude", in, HookStatus{Why: "mcp serve runs none", Fix: "guard the program that calls it, too"}), nil
+	}
+	program := c.program(in)
+	p := newPrepared("claude", in, c.hookStatus(in, program))
+	flags, subagentBriefing := []string{claudePromptFlag}, setup.Briefing
+	if !program.takes(claudePromptFlag) {
+		flags, subagentBriefing, p.Briefed, p.BriefByHook = nil, "", p.Hooks, p.Hooks
+	} else if c.parse(in).Has("-p --print") && program.takes(claudeSubagentFlag) {
+		// The flag for subagents works only with --print.
+		flags, subagentBriefing = append(flags, claudeSubagentFlag), ""
 	}
 	if p.Hooks {
 		dir, err := c.writePlugin(setup, subagentBriefing)
 		if err != nil {
 			return p, err
 		}
-		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir)
+		p.Args = slices.Insert(p.Args, 0, claudePluginFlag, dir)
 	}
 	if setup.Briefing == "" {
 		return p, nil
@@ -165,14 +122,15 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 	for _, flag := range flags {
 		in.Args = p.Args
 		var err error
-		if p.Args, err = c.appendPrompt(in, setup, flag); err != nil {
+		if p.Args, err = c.appendPrompt(in, setup, strings.TrimSuffix(flag, "-file")); err != nil {
 			return p, err
 		}
 	}
 	// A resumed conversation would keep the prompt that it began with, which may
 	// hold an old briefing or none.
-	if args := c.parse(in); args.Has("-c --continue -r --resume --from-pr --teleport") && !args.Has("--system-prompt-snapshot") {
-		p.Args = slices.Insert(p.Args, 0, "--system-prompt-snapshot", "off")
+	args := c.parse(in)
+	if args.Has("-c --continue -r --resume --from-pr --teleport") && !args.Has(claudeSnapshotFlag) && program.takes(claudeSnapshotFlag) {
+		p.Args = slices.Insert(p.Args, 0, claudeSnapshotFlag, "off")
 	}
 	return p, nil
 }
@@ -244,8 +202,11 @@ func (claude) proposed(text string) string {
 	return text
 }
 
-func (claude) decode(raw []byte) (Event, error) {
+func (c claude) decode(raw []byte) (Event, error) {
 	p, e, err := readEvent(raw, "", "Read")
+	if err == nil {
+		err = c.readOwnTools(&e, p)
+	}
 	e.log, e.sharedLog = claudeRecord, p.AgentTranscript == ""
 	e.logLags = e.Name == "Stop" && sizeOf(e.Transcript) > 0
 	if e.Kind == Prompt && strings.HasPrefix(e.Prompt, "<task-notification>") {

@@ -33,6 +33,8 @@ func (codex) facts() facts {
 			Placeholders: []string{".codex", ".agents", ".aws"},
 		},
 		showsNotices: true,
+		skillDirs:    []string{".agents/skills", ".codex/skills"},
+		hosts:        append([]Host{{Name: "Codex's extension and app"}}, acpHosts()...),
 		tools: toolNames{
 			run: "Bash", edit: "apply_patch", read: "view_image",
 			quiet: "spawn_agent collaboration* multi_agent_v1* list_agent_models request_user_input request_user_input_async " +
@@ -69,7 +71,7 @@ func (c codex) inspect(in Invocation) Launch {
 func (c codex) sources(in Invocation) codexconf.Sources {
 	args := c.parse(in)
 	sources := codexconf.Sources{
-		Home: in.folder("CODEX_HOME", ".codex"), Dir: c.inspect(in).Dir,
+		Home: in.folder("CODEX_HOME", ".codex"), Dir: files.Resolve(c.inspect(in).Dir),
 		Profile: args.Last("-p --profile").Value, IgnoreUser: args.Has("--ignore-user-config"),
 	}
 	// Codex applies --enable and --disable after every -c, wherever they stand.
@@ -86,10 +88,9 @@ func (c codex) sources(in Invocation) codexconf.Sources {
 }
 
 func (c codex) native(in Invocation) briefing.Native {
-	sources := c.sources(in)
 	return briefing.Native{
-		CodexChain: true, CodexOverrides: sources.Overrides, CodexProfile: sources.Profile,
-		SkillDirs: []string{".agents/skills", ".codex/skills"},
+		LoadsChain: true, Conventions: briefing.Conventions{Chain: c.sources(in).Chain()},
+		SkillDirs: c.facts().skillDirs, Checkout: c.parse(in).Has("--worktree"),
 	}
 }
 
@@ -112,15 +113,33 @@ func (c codex) survey(in Invocation, setup Setup) codexLaunch {
 			launch.status = HookStatus{Why: "one of them is disabled under hooks.state in its configuration", Fix: "remove the entry for " + key}
 		}
 	}
-	if isOff(launch.config.Features.Hooks) {
+	switch managed := codexconf.Managed(); {
+	case managed.ManagedHooksOnly:
+		launch.status = HookStatus{Why: "its managed settings allow only managed hooks (allow_managed_hooks_only)", Fix: askTheManager}
+	case isOff(managed.Features.Hooks):
+		launch.status = HookStatus{Why: "features.hooks is false in its managed settings", Fix: askTheManager}
+	case isOff(launch.config.Features.Hooks):
 		launch.status = HookStatus{Why: "features.hooks is false in its configuration or flags", Fix: "remove that setting to have them"}
-	} else if err != nil {
+	case err != nil:
 		launch.status = HookStatus{Why: err.Error(), Fix: "update Codex, or check that it starts without guard"}
 	}
 	return launch
 }
 
 func (c codex) hooks(in Invocation, setup Setup) HookStatus { return c.survey(in, setup).status }
+
+func (c codex) ignoresUserHooks(in Invocation) string {
+	config, managed := c.sources(in).Load(), codexconf.Managed()
+	if managed.ManagedHooksOnly || isOff(managed.Features.Hooks) || isOff(config.Features.Hooks) {
+		return "codex's configuration switches the user's hooks off"
+	}
+	for key, state := range config.Hooks.State {
+		if strings.Contains(key, "hooks.json:pre_tool_use:") && !isOff(state.Enabled) {
+			return ""
+		}
+	}
+	return "codex has not been told to trust it"
+}
 
 func (c codex) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if c.inspect(in).Leaves != "" {

@@ -23,6 +23,9 @@ type copilot struct{ defaults }
 const (
 	copilotNoAgent = "login logout help config update version sessions memories plugin mcp skill instruction lsp sandbox completion"
 	copilotFolders = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
+
+	copilotInstructions = ".github/copilot-instructions.md"
+	copilotScopedDir    = ".github/instructions"
 )
 
 func (copilot) facts() facts {
@@ -32,9 +35,12 @@ func (copilot) facts() facts {
 			Home: ".copilot", HomeVariable: "COPILOT_HOME", Settings: []string{".copilot/*", "copilot/*"},
 			HookKeys: []string{"hooks"}, OffKeys: []string{"disableAllHooks"},
 		},
+		skillDirs: []string{".github/skills", ".agents/skills", ".claude/skills"},
+		hosts:     append([]Host{{Name: "VS Code"}}, acpHosts()...),
 		tools: toolNames{
 			run: "Bash", edit: "Write Edit", read: "Read Grep Glob rg",
-			quiet: "read_agent list_agents write_agent read_bash stop_bash list_bash report_intent task_complete",
+			quiet: "read_agent list_agents write_agent read_bash stop_bash list_bash report_intent task_complete " +
+				"sql session_store_sql fetch_copilot_cli_documentation",
 		},
 	}
 }
@@ -65,7 +71,7 @@ func (c copilot) inspect(in Invocation) Launch {
 }
 
 func (c copilot) native(in Invocation) briefing.Native {
-	native := briefing.Native{SkillDirs: []string{".github/skills", ".agents/skills", ".claude/skills"}}
+	native := briefing.Native{SkillDirs: c.facts().skillDirs}
 	if c.parse(in).Has("--no-custom-instructions") {
 		return native
 	}
@@ -73,7 +79,8 @@ func (c copilot) native(in Invocation) briefing.Native {
 	native.Nested = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"}
 	native.Files = upTo(git.Find(dir).Root, dir, native.Nested...)
 	native.Files = append(native.Files, filepath.Join(in.folder("COPILOT_HOME", ".copilot"), "copilot-instructions.md"))
-	native.Imports, native.CopilotInstructions = true, true
+	native.Imports = briefing.Imports{Hops: 5}
+	native.LoadsInstructions, native.UniversalGlobs = true, []string{"**", "**/*", "*"}
 	return native
 }
 
@@ -86,6 +93,8 @@ func (c copilot) hooks(in Invocation, _ Setup) HookStatus {
 	}
 	return HookStatus{Live: true}
 }
+
+func (c copilot) ignoresUserHooks(in Invocation) string { return c.hooks(in, Setup{}).Why }
 
 func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if c.inspect(in).Leaves != "" {

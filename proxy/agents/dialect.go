@@ -94,17 +94,22 @@ func readPayload(raw []byte, unnamed string) (payload, Event, error) {
 	return p, e, nil
 }
 
-// readEvent reads a whole event. openers lists the tools that make the agent load
-// nested instructions, though not for a file that is not there to be read.
+// readEvent reads a whole event. See [Event.noteOpened] for openers.
 func readEvent(raw []byte, unnamed, openers string) (payload, Event, error) {
 	p, e, err := readPayload(raw, unnamed)
 	if err == nil {
 		err = e.readTool(p.ToolInput)
 	}
+	e.noteOpened(openers)
+	return p, e, err
+}
+
+// noteOpened takes the tools that make the agent load nested instructions, though
+// not for a file that is not there to be read.
+func (e *Event) noteOpened(openers string) {
 	if e.Kind == BeforeTool && argv.Listed(openers, e.Tool) && (len(e.Actions) > 0 || slices.ContainsFunc(e.Paths, isFile)) {
 		e.Opens = e.Paths
 	}
-	return p, e, err
 }
 
 func (p payload) event() Event {

@@ -1,10 +1,12 @@
 package agents
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -45,6 +47,7 @@ func (gemini) facts() facts {
 			HookKeys: []string{"hooks", "hooksConfig"},
 		},
 		usesShell: true, showsNotices: true,
+		skillDirs: []string{".gemini/skills", ".agents/skills"},
 		tools: toolNames{
 			run: "run_shell_command", edit: "write_file replace", read: "read_file grep_search glob list_directory",
 			quiet: "invoke_agent complete_task activate_skill write_todos update_topic web_fetch google_web_search read_many_files " +
@@ -66,12 +69,33 @@ func (gemini) home(in Invocation) string {
 	return filepath.Join(in.folder("GEMINI_CLI_HOME", ""), ".gemini")
 }
 
+// systemFiles returns an administrator's settings: the defaults, and those that overrule the user's.
+func (gemini) systemFiles(in Invocation) (defaults, managed string) {
+	dir := "/etc/gemini-cli"
+	if runtime.GOOS == "darwin" {
+		dir = "/Library/Application Support/GeminiCli"
+	}
+	managed = cmp.Or(in.getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), dir+"/settings.json")
+	return cmp.Or(in.getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Dir(managed)+"/system-defaults.json"), managed
+}
+
+func (s geminiSettings) hooksOff() bool {
+	return isOff(s.HooksConfig.Enabled) || slices.Contains(s.HooksConfig.Disabled, entryName)
+}
+
+func (g gemini) managed(in Invocation) (s geminiSettings) {
+	_, file := g.systemFiles(in)
+	jsonc.Layer(&s, file)
+	return s
+}
+
 func (g gemini) settings(in Invocation) (s geminiSettings) {
-	jsonc.Layer(&s, g.home(in)+"/settings.json")
+	defaults, managed := g.systemFiles(in)
+	jsonc.Layer(&s, defaults, g.home(in)+"/settings.json")
 	// Its lists of hooks add to the user's, where decoding would replace them.
 	own := s.Hooks
 	s.Hooks.BeforeTool = nil
-	jsonc.Layer(&s, in.Dir+"/.gemini/settings.json", "/etc/gemini-cli/settings.json")
+	jsonc.Layer(&s, in.Dir+"/.gemini/settings.json", managed)
 	s.Hooks = own
 	return s
 }
@@ -105,7 +129,7 @@ func (g gemini) native(in Invocation) briefing.Native {
 	names := g.settings(in).fileNames()
 	return briefing.Native{
 		Files:   append(upTo(g.home(in), g.home(in), names...), upTo(git.Find(in.Dir).Root, in.Dir, names...)...),
-		Imports: true, Nested: names, SkillDirs: []string{".gemini/skills", ".agents/skills"},
+		Imports: briefing.Imports{Hops: 5}, Nested: names, SkillDirs: g.facts().skillDirs, Checkout: g.parse(in).Has("-w --worktree"),
 	}
 }
 
@@ -148,7 +172,9 @@ func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 	switch {
 	case g.hidesTools(in.Args):
 		return HookStatus{Why: "over ACP it calls none around its tools", Fix: "guard judges the files that it has the editor write instead"}
-	case isOff(settings.HooksConfig.Enabled), slices.Contains(settings.HooksConfig.Disabled, entryName):
+	case g.managed(in).hooksOff():
+		return HookStatus{Why: "hooksConfig in its managed settings switches them off", Fix: askTheManager}
+	case settings.hooksOff():
 		return HookStatus{Why: "hooksConfig in its settings switches them off", Fix: "remove that setting to have them"}
 	case at < 0:
 		return HookStatus{Why: "it takes hooks only from its settings", Fix: "guard setup gemini adds them"}
@@ -239,8 +265,12 @@ func (gemini) proposed(text string) string {
 	return text
 }
 
-func (gemini) decode(raw []byte) (Event, error) {
-	p, e, err := readEvent(raw, "", "read_file write_file replace")
+func (g gemini) decode(raw []byte) (Event, error) {
+	p, e, err := readPayload(raw, "")
+	if err == nil {
+		err = g.readInput(&e, p.ToolInput)
+	}
+	e.noteOpened("read_file write_file replace")
 	e.log, e.TakesContext = geminiRecord, e.TakesContext && e.Kind != BeforeTool
 	e.Delegates = e.Tool == "invoke_agent"
 	switch e.Kind {

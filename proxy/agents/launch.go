@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/files"
 	"guard/proxy/briefing"
 )
 
@@ -76,7 +77,11 @@ type HookStatus struct {
 	// Why and Fix are set where it would not.
 	Why string
 	Fix string
+	// Lacks holds the flags that this release is too old for, which guard does without.
+	Lacks []string
 }
+
+const askTheManager = "ask whoever manages them"
 
 func newPrepared(agent string, in Invocation, status HookStatus) Prepared {
 	p := Prepared{Args: in.Args, Env: in.Env, Hooks: status.Live, Briefed: true}
@@ -108,10 +113,16 @@ func elsewhere(what string) string {
 // Inspect reads an invocation's arguments. It starts no program.
 func (a *Agent) Inspect(in Invocation) Launch { return a.adapter.inspect(in) }
 
-// Native says what the agent loads by itself. It needs no Path.
+// Native says what the agent loads by itself. With no Path, that is what its newest release loads.
 func (a *Agent) Native(in Invocation) briefing.Native {
+	// The agents go by the real path, whatever $PWD says.
+	in.Dir = files.Resolve(in.Dir)
 	native := a.adapter.native(in)
-	native.Agent = a.Name
+	all := Conventions(Invocation{Env: in.Env, Dir: a.Inspect(in).Dir})
+	if native.LoadsChain {
+		all.Chain = native.Conventions.Chain
+	}
+	native.Agent, native.Conventions = a.Name, all
 	return native
 }
 

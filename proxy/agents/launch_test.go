@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 )
 
@@ -48,6 +49,9 @@ func invoke(t *testing.T, line string) (*Agent, Invocation, Setup) {
 	write(t, base+"/project/.git/HEAD", "")
 	words := strings.Fields(line)
 	in := Invocation{Path: base + "/bin/codex", Args: words[1:], Env: []string{"HOME=" + base, "PATH=/usr/bin:/bin"}, Dir: base + "/project"}
+	if words[0] != "codex" {
+		in.Path = ""
+	}
 	return Find(words[0], nil), in, Setup{StateDir: base, Guard: "/g"}
 }
 
@@ -71,7 +75,7 @@ func TestInspect(t *testing.T) {
 			"codex", "codex exec login", "codex -m login", "codex -- login", "codex exec -- --help", "codex -i a.png login",
 			"codex --new-flag login", "codex resume --last", "codex app-server", "claude -p update", "claude --resume doctor",
 			"claude --append-system-prompt --help", "gemini -p mcp", "gemini --sandbox=false", "opencode run stats", "opencode serve",
-			"copilot -p help", "copilot init",
+			"copilot -p help", "copilot init", "claude mcp serve",
 		},
 		"leaves": {
 			"codex --cloud", "codex exec --remote ws://x go", "codex agents", "codex app-server daemon start", "claude --cloud fix",
@@ -177,6 +181,8 @@ func TestHooksThatAreOffStayOff(t *testing.T) {
 		{`claude --settings {"disableAllHooks":true}`, "", "", "disableAllHooks"},
 		{"claude", "project/.claude/settings.local.json", `{"disableAllHooks": true}`, "disableAllHooks"},
 		{"claude --setting-sources project", ".claude/settings.json", `{"disableAllHooks": true}`, ""},
+		{"claude", ".claude/remote-settings.json", `{"disableSideloadFlags": true}`, "disableSideloadFlags"},
+		{"claude", ".claude/settings.json", `{"disableSideloadFlags": true, "allowManagedHooksOnly": true}`, ""},
 		{"gemini", "", "", "only from its settings"},
 		{"gemini", ".gemini/settings.json", `{"hooksConfig": {"disabled": ["guard"]}} // no`, "hooksConfig"},
 		{"opencode --pure", "", "", "--pure"},
@@ -251,5 +257,17 @@ func TestALongTextIsCutBetweenLinesOrCharacters(t *testing.T) {
 	}
 	if !slices.Equal(got, []string{"a\nb\n", "尽量", "保持"}) {
 		t.Errorf("the parts are %q", got)
+	}
+}
+
+func TestCodexsFlagsShapeItsChainAlone(t *testing.T) {
+	agent, in, _ := invoke(t, "codex -c project_doc_max_bytes=10")
+	in.Dir = files.Resolve(in.Dir)
+	in.Args = append(in.Args, "-c", `projects={"`+in.Dir+`"={trust_level="untrusted"}}`)
+	if got := agent.Native(in).Conventions.Chain; !got.Untrusted || got.Budget != 10 {
+		t.Errorf("codex has %+v", got)
+	}
+	if got := Conventions(in).Chain; got.Untrusted || got.Budget == 10 {
+		t.Errorf("the others have %+v", got)
 	}
 }

@@ -38,6 +38,8 @@ func (opencode) facts() facts {
 			Name: "opencode", Settings: []string{"opencode/*", ".opencode/*", "*/opencode.*"}, HookKeys: []string{"plugin"},
 		},
 		usesShell: true,
+		skillDirs: []string{".opencode/skills", ".agents/skills", ".claude/skills"},
+		hosts:     acpHosts(),
 		tools: toolNames{
 			run: "bash", edit: "write edit multiedit apply_patch patch", read: "read grep glob list lsp",
 			quiet: "task skill todowrite webfetch websearch question",
@@ -71,7 +73,7 @@ func (o opencode) inspect(in Invocation) Launch {
 
 func (o opencode) native(in Invocation) briefing.Native {
 	dir := o.inspect(in).Dir
-	native := briefing.Native{Nested: []string{"AGENTS.md"}, SkillDirs: []string{".opencode/skills", ".agents/skills", ".claude/skills"}}
+	native := briefing.Native{Nested: []string{"AGENTS.md"}, SkillDirs: o.facts().skillDirs}
 	top := "/"
 	if project := git.Find(dir); project.IsRepository() {
 		top = project.Root

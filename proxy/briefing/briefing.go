@@ -4,14 +4,12 @@
 package briefing
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/proxy/briefing/chain"
@@ -64,21 +62,14 @@ type sources struct {
 }
 
 // Build reads the instructions for a launch. It never fails: what cannot be
-// read is left out, with a warning. It starts no program, and reads no folder
-// of the tree but those on the way to Dir and those that it knows by name.
+// read is left out, with a warning. It reads no folder of the tree but those on the way
+// to Dir and those that it knows by name, and starts git only for [Native.Checkout].
 func Build(request Request) *Briefing {
 	if dir, err := filepath.EvalSymlinks(request.Dir); err == nil {
 		request.Dir = dir
 	}
 	s := &sources{Request: request, reader: document.Reader{Project: request.Project}}
-	s.settings = chain.Configure(s.Dir, s.Project, chain.Launch{
-		Home:    files.Absolute(s.Dir, cmp.Or(s.getenv("CODEX_HOME"), "~/.codex")),
-		Profile: s.Native.CodexProfile, Overrides: s.Native.CodexOverrides,
-	})
-	if !s.Native.CodexChain {
-		// These two switch the project's instructions off for Codex alone.
-		s.settings.Untrusted, s.settings.Budget = false, chain.Defaults().Budget
-	}
+	s.settings = s.Native.Conventions.Chain
 	s.own = s.ownFiles(s.Native.Files)
 
 	b := builder{sources: s, now: time.Now()}
@@ -89,7 +80,7 @@ func Build(request Request) *Briefing {
 		// These two cost more than all the rest, and the agent is waiting.
 		addMemory, addPlans := b.meanwhile((*builder).memory), b.meanwhile((*builder).plans)
 		b.chain()
-		b.copilotInstructions()
+		b.projectInstructions()
 		b.contexts()
 		b.agentFiles()
 		b.scopedInstructions()

@@ -11,9 +11,10 @@ import (
 
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/proxy/briefing/chain"
 )
 
-var codex = Native{Agent: "codex", CodexChain: true}
+var codex = Native{Agent: "codex", LoadsChain: true}
 
 // layout makes a project from pairs of name and text, with a home beside it. A
 // text that starts with "-> " makes a link.
@@ -44,6 +45,11 @@ func request(t testing.TB, dir string, native Native) Request {
 	if err != nil {
 		t.Fatal(err)
 	}
+	native.Conventions = Conventions{
+		Chain: chain.Defaults(), SkillDirs: []string{".agents/skills", ".claude/skills", ".github/skills"},
+		Instructions: ".github/copilot-instructions.md", ScopedDir: ".github/instructions",
+	}
+	native.Conventions.Chain.Home = os.Getenv("HOME") + "/.codex"
 	return Request{Dir: dir, Project: project, Policy: rules, Native: native}
 }
 
@@ -86,8 +92,10 @@ func TestChain(t *testing.T) {
 }
 
 func TestCut(t *testing.T) {
-	root := layout(t, "../home/.codex/config.toml", "project_doc_max_bytes = 10", "AGENTS.md", "FIRST\n不要推送\nLAST\n", "a/AGENTS.md", "DEEP")
-	b := Build(request(t, root+"/a", codex))
+	root := layout(t, "AGENTS.md", "FIRST\n不要推送\nLAST\n", "a/AGENTS.md", "DEEP")
+	r := request(t, root+"/a", codex)
+	r.Native.Conventions.Chain.Budget = 10
+	b := Build(r)
 	has(t, b.Text, "!FIRST", "不要推送", "LAST", "DEEP")
 	has(t, b.Full, "FIRST", "不要推送", "DEEP")
 	has(t, statuses(b), "loaded AGENTS.md 10/1", "cut AGENTS.md 14/2 from line 2", "cut a/AGENTS.md 4/1")
@@ -102,9 +110,9 @@ func TestResumeAtKeepsRunesWhole(t *testing.T) {
 
 func TestUntrustedInCodex(t *testing.T) {
 	root := layout(t, "AGENTS.md", "ROOT", "MEMORY.md", "NOTE", "a/context.md", "NESTED")
-	native := codex
-	native.CodexOverrides = []string{`projects={"` + root + `"={trust_level="untrusted"}}`}
-	b := Build(request(t, root, native))
+	r := request(t, root, codex)
+	r.Native.Conventions.Chain.Untrusted = true
+	b := Build(r)
 	if got := b.Text + b.OnDemand("", root+"/a/x"); got != "" || len(b.Warnings) != 1 {
 		t.Errorf("got %q and %q", got, b.Warnings)
 	}
@@ -115,7 +123,7 @@ func TestOwnFilesAreNotRepeated(t *testing.T) {
 		"-> AGENTS.md": false, "See @AGENTS.md\n": false, "@docs/more.md": false, "ROOT\r\n": false, "Write `@AGENTS.md`": true, "other": true,
 	} {
 		root := layout(t, "AGENTS.md", "ROOT\n", "CLAUDE.md", claude, "docs/more.md", "@../AGENTS.md @more.md")
-		b := Build(request(t, root, Native{Files: []string{root + "/CLAUDE.md", root + "/none.md"}, Imports: true}))
+		b := Build(request(t, root, Native{Files: []string{root + "/CLAUDE.md", root + "/none.md"}, Imports: Imports{Hops: 4}}))
 		if strings.Contains(b.Text, "ROOT") != repeated {
 			t.Errorf("%q: got %q", claude, b.Text)
 		}
@@ -151,7 +159,7 @@ func TestOnDemand(t *testing.T) {
 	has(t, b.OnDemand("", root+"/a/x"), "NESTED")
 	has(t, b.OnDemand("sub", root+"/a/x"), "!#")
 
-	b = Build(request(t, root, Native{Nested: []string{"AGENTS.md"}, CopilotInstructions: true}))
+	b = Build(request(t, root, Native{Nested: []string{"AGENTS.md"}, LoadsInstructions: true}))
 	b.Opened("", root+"/a/b/x.ts")
 	has(t, b.Text+b.OnDemand("", root+"/a/b/x.ts"), "!NESTED", "!TYPED", "!PILOT", "INNER")
 	has(t, b.OnDemand("by its shell", root+"/a/b/x.ts"), "NESTED")
@@ -257,4 +265,23 @@ func TestReceiptHasAnUnreadClaudeFile(t *testing.T) {
 	has(t, statuses(Build(request(t, root, codex))), "skipped CLAUDE.md")
 	has(t, statuses(Build(request(t, root, Native{Files: []string{root + "/AGENTS.md"}, HidesClaude: true}))), "hidden CLAUDE.md")
 	has(t, statuses(Build(request(t, layout(t, "AGENTS.md", "ROOT", "CLAUDE.md", "@AGENTS.md\n"), codex))), "!CLAUDE.md")
+}
+
+func TestImportsOfTheChain(t *testing.T) {
+	root := layout(t, "AGENTS.md", "See @docs/style.md. Ask @lead; not @.env, @../private.md, @link.md or `@docs/code.md`.\n",
+		"docs/style.md", "STYLE @deep.md @../AGENTS.md", "docs/deep.md", "DEEP", "docs/code.md", "CODE", ".env", "SECRET",
+		"../private.md", "PRIVATE", "link.md", "-> ../private.md", "api/AGENTS.md", "@rest.md @../docs/deep.md", "api/rest.md", "REST")
+	b := Build(request(t, root, codex))
+	has(t, b.Text+b.OnDemand("", root+"/api/x"), "STYLE", "DEEP", "REST", "!CODE", "!SECRET", "!PRIVATE", "!Ask @lead")
+	has(t, statuses(b), "added docs/style.md", "skipped .env", "outside the project", "skipped link.md")
+}
+
+func TestAStartInASubmodule(t *testing.T) {
+	root := layout(t, "AGENTS.md", "OUTER", "libs/AGENTS.md", "BETWEEN", ".gitmodules", "[submodule \"a\"]\n\tpath = libs/a\n",
+		"libs/a/.git/HEAD", "", "libs/a/AGENTS.md", "INNER", "libs/clone/.git/HEAD", "")
+	b := Build(request(t, root+"/libs/a", codex))
+	has(t, b.Text, "OUTER", "BETWEEN", "!INNER")
+	has(t, statuses(b), "added ../../AGENTS.md", "loaded AGENTS.md")
+	has(t, Build(request(t, root+"/libs/a", Native{Files: []string{root + "/AGENTS.md"}})).Text, "!OUTER", "INNER")
+	has(t, Build(request(t, root+"/libs/clone", codex)).Text, "!OUTER")
 }

@@ -27,9 +27,10 @@ var (
 // chain gives the model whatever of the AGENTS.md chain it would not get.
 func (b *builder) chain() {
 	resolved := chain.Resolve(b.reader, b.Dir, b.settings)
-	if b.Native.CodexChain {
+	if b.Native.LoadsChain {
 		b.result.Receipt.Budget = &b.settings.Budget
 	}
+	b.aboveSubmodule(b.Project, resolved.Root)
 	for _, file := range resolved.Files {
 		switch off := b.switchedOff(); {
 		case off != "" && !file.Global:
@@ -38,18 +39,21 @@ func (b *builder) chain() {
 			b.passedOver(file)
 		case file.Fault != nil:
 			b.faulty(file)
-		case b.Native.CodexChain && file.Loaded < file.Size && !file.Blank():
+		case b.missesCheckout(file.File):
+			b.giveOnce(file.File, KindChain, b.chainTitle(file, resolved), false)
+		case b.Native.LoadsChain && file.Loaded < file.Size && !file.Blank():
 			b.remainder(file, resolved.Broken != nil)
 		default:
-			b.giveOnce(file.File, KindChain, b.chainTitle(file, resolved), b.Native.CodexChain)
+			b.giveOnce(file.File, KindChain, b.chainTitle(file, resolved), b.Native.LoadsChain)
 		}
 	}
-	if b.Native.CodexChain && resolved.Broken != nil && b.switchedOff() == "" {
+	if b.Native.LoadsChain && resolved.Broken != nil && b.switchedOff() == "" {
 		b.warn(fmt.Sprintf("%s loads none of the project's AGENTS.md files, because %v; guard adds the others", b.Native.Agent, resolved.Broken))
 	}
 	if b.settings.Untrusted && slices.ContainsFunc(resolved.Files, func(f chain.File) bool { return !f.Global }) {
 		b.warn("the project's instructions are left out: " + b.switchedOff())
 	}
+	b.imports(b.told)
 	b.outOfReach(resolved)
 }
 
@@ -94,7 +98,7 @@ func (b *builder) faulty(file chain.File) {
 	loaded := 0
 	if _, held := b.own.holder(file.File); held {
 		loaded = file.Size
-	} else if b.Native.CodexChain {
+	} else if b.Native.LoadsChain {
 		loaded = file.Loaded
 	}
 	if loaded == 0 {

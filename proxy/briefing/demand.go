@@ -131,6 +131,7 @@ func (s *sources) handouts(targets []string) []handout {
 	var found []handout
 	visited := map[string]bool{}
 	for _, target := range targets {
+		s := s.around(target)
 		name, ok := s.inProject(filepath.Clean(target))
 		if !ok {
 			continue
@@ -191,12 +192,24 @@ func (s *sources) inFolder(folder string) []handout {
 		_, h.own = loaded.holder(file)
 		found = append(found, h)
 	}
+	offerImports := func(top document.File) {
+		imported, refused := s.imported(top, false)
+		for _, file := range imported {
+			offer(file, KindImport, nil)
+		}
+		for _, item := range refused {
+			found = append(found, handout{Item: item})
+		}
+	}
 	if s.switchedOff() == "" {
 		for _, file := range chain.InFolder(s.reader, folder, s.settings.Names()) {
 			if file.HiddenBy != "" {
 				found = append(found, handout{Item: itemFor(file.File, KindChain, Hidden, "by "+file.HiddenBy)})
 			} else {
 				offer(file.File, KindChain, file.Fault)
+			}
+			if file.Chosen && file.Fault == nil {
+				offerImports(file.File)
 			}
 		}
 	}

@@ -2,11 +2,10 @@ package briefing
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"guard/interceptors/files"
+	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 )
 
@@ -16,20 +15,20 @@ type Native struct {
 	// Agent is the agent's name, for the receipt.
 	Agent string
 
-	// CodexChain is set for an agent that loads the AGENTS.md chain by Codex's
-	// rules, within Codex's budget.
-	CodexChain bool
-	// CodexOverrides holds the KEY=VALUE of each -c flag, in order, and
-	// CodexProfile the value of --profile. Codex's own files are read here.
-	CodexOverrides []string
-	CodexProfile   string
+	// Conventions is the same for every agent, but for the chain of one that loads it.
+	Conventions Conventions
+	// LoadsChain is set for an agent that loads the AGENTS.md chain, within its budget.
+	LoadsChain bool
 
 	// Files holds the absolute paths of other files that the agent loads whole
 	// at its start, such as CLAUDE.md. Those that do not exist are passed over,
 	// and a link counts as its target.
 	Files []string
-	// Imports is set where those files may pull in others by writing @PATH.
-	Imports bool
+	// Deferred holds those of Files of which it loads only the imports at its start.
+	Deferred []string
+	Imports  Imports
+	// Checkout is set where it moves to a new worktree, which lacks what is not committed.
+	Checkout bool
 	// HidesClaude is set where it would load CLAUDE.md, but for an AGENTS.md.
 	HidesClaude bool
 
@@ -37,9 +36,10 @@ type Native struct {
 	// first opens a file in their folder, such as CLAUDE.md or AGENTS.md. See
 	// [Briefing.Opened].
 	Nested []string
-	// CopilotInstructions is set for an agent that reads both
-	// .github/copilot-instructions.md and .github/instructions.
-	CopilotInstructions bool
+	// LoadsInstructions is set for an agent that reads Conventions.Instructions and
+	// ScopedDir. It loads a scoped file at its start if that has one of UniversalGlobs.
+	LoadsInstructions bool
+	UniversalGlobs    []string
 	// SkillDirs holds the folders, from the project root, in which the agent
 	// finds skills: ".claude/skills", for one.
 	SkillDirs []string
@@ -49,8 +49,14 @@ type Native struct {
 	ContextLimit int
 }
 
-// importDepth is how many imports deep Claude Code goes.
-const importDepth = 5
+// Conventions says where a project keeps instructions, whichever agent they were written for.
+// Its paths are from the project's root.
+type Conventions struct {
+	Chain     chain.Settings
+	SkillDirs []string
+	// Instructions is a file for all work, and ScopedDir holds those with applyTo globs.
+	Instructions, ScopedDir string
+}
 
 // loads is a set of files that have reached the model.
 type loads []document.File
@@ -67,43 +73,30 @@ func (l loads) holder(file document.File) (document.File, bool) {
 	return l[at], true
 }
 
-// ownFiles returns those of the paths that exist, and what they import.
-func (s *sources) ownFiles(paths []string) loads {
-	var found loads
-	for depth := 0; depth <= importDepth && len(paths) > 0; depth++ {
-		var next []string
-		for _, path := range paths {
-			// Whatever guard thinks of the file, the agent loads it.
-			file, _ := s.reader.Read(path, document.MaxNotes)
-			if file.Real == "" || slices.ContainsFunc(found, func(f document.File) bool { return f.Real == file.Real }) {
-				continue
-			}
-			if found = append(found, file); s.Native.Imports {
-				next = append(next, s.imports(file)...)
-			}
-		}
-		paths = next
-	}
-	return found
+func (l loads) has(file document.File) bool {
+	return slices.ContainsFunc(l, func(have document.File) bool { return have.Real == file.Real })
 }
 
-// imports returns the paths that a file names as @PATH, outside code.
-func (s *sources) imports(file document.File) []string {
-	var paths []string
-	for _, line := range document.Lines(file.Text) {
-		if line.Kind == document.Code || line.Kind == document.Unseen || !strings.Contains(line.Text, "@") {
+// ownFiles returns those of the paths that exist, and what they import.
+func (s *sources) ownFiles(paths []string) loads {
+	read := func(path string) (document.File, bool) {
+		// Whatever guard thinks of the file, the agent loads it.
+		file, _ := s.reader.Read(path, document.MaxNotes)
+		return file, file.Real != "" && !s.missesCheckout(file)
+	}
+	var found loads
+	for _, path := range paths {
+		top, ok := read(path)
+		if !ok {
 			continue
 		}
-		for i, stretch := range strings.Split(line.Text, "`") {
-			for word := range strings.FieldsSeq(stretch) {
-				if name, ok := strings.CutPrefix(strings.Trim(word, "*"), "@"); ok && i%2 == 0 {
-					name, _, _ = strings.Cut(name, "#")
-					paths = append(paths, files.Absolute(filepath.Dir(file.Path), name))
-				}
-			}
+		all := s.Native.Imports.follow(top, read)
+		if !slices.Contains(s.Native.Deferred, path) {
+			all = append(loads{top}, all...)
 		}
+		found = append(found, slices.DeleteFunc(all, found.has)...)
 	}
-	return paths
+	return found
 }
 
 func (r Request) getenv(name string) string {

@@ -50,6 +50,7 @@ type Kind string
 const (
 	KindChain        Kind = "chain"
 	KindAgentFile    Kind = "agent-file"
+	KindImport       Kind = "import"
 	KindContext      Kind = "context"
 	KindInstructions Kind = "instructions"
 	KindSkill        Kind = "skill"

@@ -14,8 +14,6 @@ import (
 
 const (
 	contextName  = "context.md"
-	copilotFile  = ".github/copilot-instructions.md"
-	scopedDir    = ".github/instructions"
 	scopedSuffix = ".instructions.md"
 )
 
@@ -45,9 +43,9 @@ func fromRoot(pattern string) string {
 	return strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
 }
 
-func (b *builder) copilotInstructions() {
-	if file, ok := b.read(filepath.Join(b.Project.Root, copilotFile), KindInstructions, document.MaxInstructions); ok {
-		b.giveOnce(file, KindInstructions, "Instructions from "+file.Name, b.Native.CopilotInstructions)
+func (b *builder) projectInstructions() {
+	if file, ok := b.read(filepath.Join(b.Project.Root, b.Native.Conventions.Instructions), KindInstructions, document.MaxInstructions); ok {
+		b.giveOnce(file, KindInstructions, "Instructions from "+file.Name, b.Native.LoadsInstructions)
 	}
 }
 
@@ -62,7 +60,7 @@ func (b *builder) contexts() {
 }
 
 func (b *builder) scopedInstructions() {
-	dir := filepath.Join(b.Project.Root, scopedDir)
+	dir := filepath.Join(b.Project.Root, b.Native.Conventions.ScopedDir)
 	// A folder that is missing or unreadable has nothing to give.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -88,17 +86,17 @@ func (b *builder) scope(file document.File) {
 		b.note(itemFor(file, KindInstructions, Skipped, "blank"))
 	case len(s.globs) == 0:
 		b.note(itemFor(file, KindInstructions, Skipped, "no applyTo in its front matter"))
-	case b.Native.CopilotInstructions && slices.ContainsFunc(s.globs, isUniversal):
+	case b.Native.LoadsInstructions && slices.ContainsFunc(s.globs, b.isUniversal):
 		b.note(itemFor(file, KindInstructions, Loaded, s.when()))
 	case bad >= 0:
 		b.skip(file, KindInstructions, &document.Fault{Name: file.Name, Cause: "has a broken glob in applyTo: " + s.globs[bad]})
 	default:
-		s.own = b.Native.CopilotInstructions
+		s.own = b.Native.LoadsInstructions
 		b.scoped = append(b.scoped, s)
 		b.note(s.handout().foreseen(b.Native.Agent))
 	}
 }
 
-// isUniversal reports whether Copilot takes a glob for one that always applies,
-// and so loads its file at the start.
-func isUniversal(glob string) bool { return glob == "**" || glob == "**/*" || glob == "*" }
+func (b *builder) isUniversal(glob string) bool {
+	return slices.Contains(b.Native.UniversalGlobs, glob)
+}

@@ -17,8 +17,6 @@ const (
 	longestDescription = 400
 )
 
-var skillDirs = [...]string{".agents/skills", ".claude/skills", ".github/skills", ".codex/skills", ".gemini/skills", ".opencode/skills", "skills"}
-
 // skillList gathers the skills that the agent would not find.
 type skillList struct {
 	// names holds the file that each skill was first found in.
@@ -32,7 +30,7 @@ type skillList struct {
 func (b *builder) skills() {
 	list := skillList{names: map[string]string{}}
 	dirs := slices.Clone(b.Native.SkillDirs)
-	for _, dir := range skillDirs {
+	for _, dir := range slices.Concat(b.Native.Conventions.SkillDirs, []string{"skills"}) {
 		if !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}

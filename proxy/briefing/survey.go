@@ -56,9 +56,10 @@ type Link struct {
 }
 
 // OutsideLinks returns the project's links that need trust and lack it.
-func OutsideLinks(ctx context.Context, project git.Project) []Link {
+func OutsideLinks(ctx context.Context, project git.Project, conventions Conventions) []Link {
 	var links []Link
-	for _, item := range Build(Request{Dir: project.Root, Project: project}).Survey(ctx).Items {
+	request := Request{Dir: project.Root, Project: project, Native: Native{Conventions: conventions}}
+	for _, item := range Build(request).Survey(ctx).Items {
 		if item.Target != "" {
 			links = append(links, Link{item.Path, item.Target})
 		}

@@ -42,6 +42,8 @@ func Brief(agent *agents.Agent, in agents.Invocation, dir string, rules *policy.
 	request := briefing.Request{Dir: dir, Project: git.Find(dir), Policy: rules, Role: role, Env: in.Env}
 	if agent != nil {
 		request.Native = agent.Native(in)
+	} else {
+		request.Native.Conventions = agents.Conventions(in)
 	}
 	return briefing.Build(request)
 }

@@ -145,7 +145,7 @@ func (c Config) Info(id, agent, role string) live.Info {
 
 // Warnings lists what the user should know of the project's policy and instructions.
 func (s *Session) Warnings() []string {
-	warnings := slices.Concat(s.Policy.Warnings, s.Briefing.Warnings)
+	warnings := slices.Concat(s.Project.Warnings(), s.Policy.Warnings, s.Briefing.Warnings)
 	if len(s.Policy.Untrusted) > 0 {
 		warnings = append(warnings, "not in force until you run guard trust: "+strings.Join(s.Policy.Untrusted, "; "))
 	}

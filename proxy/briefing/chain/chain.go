@@ -49,7 +49,7 @@ func (f File) Blank() bool { return len(f.Text) == f.Size && strings.TrimSpace(f
 // Resolve returns the chain for dir, which must be free of links. It looks at
 // no folder but those on the way there, and lists none.
 func Resolve(reader document.Reader, dir string, settings Settings) Chain {
-	chain := Chain{Root: findRoot(dir, settings.Markers)}
+	chain := Chain{Root: FindRoot(dir, settings.Markers)}
 	if settings.Home != "" {
 		chain.Files = global(reader, settings.Home)
 	}
@@ -117,7 +117,8 @@ func (c *Chain) spend(files []File, budget int) {
 	}
 }
 
-func findRoot(dir string, markers []string) string {
+// FindRoot returns the nearest folder that holds one of the markers, or else dir.
+func FindRoot(dir string, markers []string) string {
 	for at := dir; ; at = filepath.Dir(at) {
 		for _, marker := range markers {
 			if _, err := os.Stat(filepath.Join(at, marker)); err == nil {

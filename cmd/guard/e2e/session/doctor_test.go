@@ -69,3 +69,32 @@ func TestDoctorParsesHookScriptsWithoutRunningThem(t *testing.T) {
 		t.Error("doctor ran a hook script")
 	}
 }
+
+func TestARepositoryThatGitRefusesIsNamed(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("only root can give a folder away")
+	}
+	p := shop(t, "")
+	guardtest.Check(t, os.Chown(p.Dir, 12345, 12345))
+	wantCheck(t, doctor(p, "", 1), "git", "fault", "git config --global --add safe.directory "+p.Dir)
+	p.Guard("run", "--", "true").Expect(0).Says("git refuses "+p.Dir, "--add safe.directory")
+	p.Guard("check", "--", "rm -rf dist").Says("git refuses " + p.Dir)
+
+	p.Git("config", "--global", "--add", "safe.directory", p.Dir)
+	wantCheck(t, doctor(p, "", 0), "git", "ok", p.Dir)
+	p.Guard("run", "--", "true").Expect(0).Omits("git refuses")
+}
+
+func TestDoctorSaysWhichEditorsAreCovered(t *testing.T) {
+	p := shop(t, "")
+	wantCheck(t, doctor(p, "", 0), "VS Code", "note", "guard setup --everywhere copilot")
+	p.Guard("setup", "--everywhere", "claude", "copilot").Expect(0)
+	checks := doctor(p, "", 0)
+	wantCheck(t, checks, "VS Code", "ok", "copilot's settings")
+	wantCheck(t, checks, "Claude's extension and app", "ok", "covered")
+	wantCheck(t, checks, "Cursor", "note", "only if its third-party hooks are on")
+	wantCheck(t, checks, "Zed", "note", "claude or copilot")
+	wantCheck(t, checks, "Codex's extension and app", "note", "not covered")
+	p.Write(".claude/settings.local.json", `{"disableAllHooks": true}`)
+	wantCheck(t, doctor(p, "", 1), "Claude's extension and app", "fault", "disableAllHooks")
+}

@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/shim"
 )
@@ -61,6 +62,12 @@ func examineAgent(name string, agent *agents.Agent, path, dir string, kernel boo
 		check.Detail += "; no hooks, since " + hooks.Why
 		if hooks.Fix != "" {
 			check.Status = Fault
+		}
+	}
+	if len(hooks.Lacks) > 0 {
+		check.Detail += "; too old for " + wording.List(hooks.Lacks, "and") + ", which guard does without"
+		if check.Status == OK {
+			check.Status, check.Fix = Note, "update "+name
 		}
 	}
 	return check

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,9 +13,20 @@ import (
 )
 
 const (
-	areaPolicy = "Policy"
-	areaRecord = "Record"
+	areaProject = "Project"
+	areaPolicy  = "Policy"
+	areaRecord  = "Record"
 )
+
+func examineRepository(project git.Project) []Check {
+	if !project.IsRepository() {
+		return nil
+	}
+	if err := project.Refusal(context.Background()); err != nil {
+		return []Check{fault(areaProject, "git", err, "run git status there, and mend what it reports")}
+	}
+	return []Check{{Area: areaProject, Name: "git", Status: OK, Detail: "reads " + project.Root}}
+}
 
 // examinePolicy returns the default policy where the real one is broken, so
 // that the other checks can still run.

@@ -6,12 +6,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"guard/interceptors/git"
+	"guard/proxy/briefing/chain"
 )
 
 // Sources says where one launch takes its configuration from.
@@ -34,43 +34,100 @@ type Config struct {
 	Projects map[string]struct {
 		TrustLevel string `toml:"trust_level"`
 	}
+	Budget    *int      `toml:"project_doc_max_bytes"`
+	Fallbacks []string  `toml:"project_doc_fallback_filenames"`
+	Markers   *[]string `toml:"project_root_markers"`
+	// ManagedHooksOnly counts only in what [Managed] returns.
+	ManagedHooksOnly bool `toml:"allow_managed_hooks_only"`
 }
 
-// Load reads the layers in Codex's order. A broken one is Codex's to report.
+// Load reads the layers in Codex's order.
 func (s Sources) Load() Config {
-	var c Config
-	c.read("/etc/codex/config.toml")
+	own := [][]byte{readLayer("/etc/codex/config.toml")}
 	if !s.IgnoreUser {
-		c.read(filepath.Join(s.Home, "config.toml"))
+		own = append(own, readLayer(filepath.Join(s.Home, "config.toml")))
 	}
 	if s.Profile != "" {
-		c.read(filepath.Join(s.Home, s.Profile+".config.toml"))
+		own = append(own, readLayer(filepath.Join(s.Home, s.Profile+".config.toml")))
 	}
-	project := git.Find(s.Dir)
-	if slices.ContainsFunc([]string{s.Dir, project.Root, project.ID()}, c.trusts) {
-		c.readProject(project.Root, s.Dir, s.Home)
+	flags, _ := toml.Marshal(overridden(s.Overrides))
+	// A project can neither trust itself nor say where its root is.
+	user := merge(append(own, flags)...)
+	root, project := chain.FindRoot(s.Dir, user.chain().Markers), git.Find(s.Dir)
+	for _, folder := range chain.Folders(root, s.Dir) {
+		if dir := filepath.Join(folder, ".codex"); dir != s.Home && user.trust(folder, root, project.ID()) == "trusted" {
+			own = append(own, readLayer(filepath.Join(dir, "config.toml")))
+		}
 	}
-	if text, err := toml.Marshal(overridden(s.Overrides)); err == nil {
-		_ = toml.Unmarshal(text, &c)
-	}
+	c := merge(append(own, flags, readLayer(managedFile))...)
+	c.Markers, c.Projects = user.Markers, user.Projects
 	return c
 }
 
-func (c *Config) trusts(dir string) bool { return c.Projects[dir].TrustLevel == "trusted" }
+const managedFile = "/etc/codex/managed_config.toml"
 
-func (c *Config) read(file string) {
-	if text, err := os.ReadFile(file); err == nil {
-		_ = toml.Unmarshal(text, c)
-	}
+// Managed returns what an administrator has set, which no user's layer overrules.
+func Managed() Config {
+	c := merge(readLayer(managedFile))
+	c.ManagedHooksOnly = false
+	_ = toml.Unmarshal(readLayer("/etc/codex/requirements.toml"), &c)
+	return c
 }
 
-func (c *Config) readProject(root, dir, home string) {
-	if len(dir) > len(root) {
-		c.readProject(root, filepath.Dir(dir), home)
+// Chain returns the settings that shape the AGENTS.md chain.
+func (s Sources) Chain() chain.Settings {
+	c, project := s.Load(), git.Find(s.Dir)
+	settings := c.chain()
+	settings.Home, settings.Untrusted = s.Home, c.trust(s.Dir, project.Root, project.ID()) == "untrusted"
+	return settings
+}
+
+// Committed returns the chain's settings from a folder's own .codex/config.toml.
+func Committed(dir string) chain.Settings {
+	c := merge(readLayer(filepath.Join(dir, ".codex", "config.toml")))
+	c.Markers = nil
+	return c.chain()
+}
+
+func (c Config) chain() chain.Settings {
+	settings := chain.Defaults()
+	settings.Fallbacks = c.Fallbacks
+	if c.Budget != nil {
+		settings.Budget = max(*c.Budget, 0)
 	}
-	if folder := filepath.Join(dir, ".codex"); folder != home {
-		c.read(filepath.Join(folder, "config.toml"))
+	if c.Markers != nil {
+		settings.Markers = *c.Markers
 	}
+	return settings
+}
+
+// trust returns the level of the first of these folders that has one.
+func (c Config) trust(folders ...string) string {
+	for _, folder := range folders {
+		if level := c.Projects[folder].TrustLevel; level != "" {
+			return level
+		}
+	}
+	return ""
+}
+
+func readLayer(path string) []byte {
+	// Reading a FIFO would never end.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, _ := os.ReadFile(path)
+	return text
+}
+
+// merge passes over a broken layer, which is Codex's to report.
+func merge(layers ...[]byte) (c Config) {
+	for _, text := range layers {
+		if toml.Unmarshal(text, new(Config)) == nil {
+			_ = toml.Unmarshal(text, &c)
+		}
+	}
+	return c
 }
 
 // table is TOML of a shape that only the user knows, which must pass unchanged.

@@ -3,10 +3,10 @@ package codexconf
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"guard/proxy/agents/internal/recall"
 	"io"
 	"os"
 	"os/exec"
@@ -15,10 +15,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/google/renameio/v2"
-
-	"guard/interceptors/files"
 )
 
 // probeTimeout is generous, since giving up costs the session its hooks.
@@ -43,40 +39,15 @@ type Abilities struct {
 
 // Probe asks Codex about the hooks that run command, or recalls its answer.
 func (p Program) Probe(hooks Hooks, command string) (Abilities, error) {
-	var found Abilities
 	override, err := hooks.Override()
 	if err != nil {
-		return found, err
+		return Abilities{}, err
 	}
-	cache := p.cacheFile(override)
-	if text, err := os.ReadFile(cache); err == nil && json.Unmarshal(text, &found) == nil && len(found.Hashes) > 0 {
-		return found, nil
+	itself, err := filepath.EvalSymlinks(p.Path)
+	if err != nil || !isCodexItself(itself) {
+		itself = ""
 	}
-	if found, err = p.ask(override, command); err != nil {
-		return found, err
-	}
-	if text, err := json.Marshal(found); err == nil && cache != "" && os.MkdirAll(filepath.Dir(cache), 0o700) == nil {
-		// Without the cache, the next launch is only slower.
-		_ = renameio.WriteFile(cache, text, 0o600)
-	}
-	return found, nil
-}
-
-// cacheFile returns "" for a wrapper or a version manager's shim, which stays
-// the same when the Codex behind it changes.
-func (p Program) cacheFile(override string) string {
-	target, err := filepath.EvalSymlinks(p.Path)
-	if err != nil || !isCodexItself(target) {
-		return ""
-	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return ""
-	}
-	// npm's launcher may be the same in two releases, but its manifest is not.
-	manifest, _ := os.ReadFile(filepath.Join(target, "../../package.json"))
-	key := sha256.Sum256(fmt.Appendln(manifest, target, info.Size(), info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Ino, override))
-	return filepath.Join(files.Data(), "cache", fmt.Sprintf("codex-%x.json", key[:12]))
+	return recall.Answer(itself, override, func() (Abilities, error) { return p.ask(override, command) })
 }
 
 func isCodexItself(path string) bool {

@@ -23,8 +23,11 @@ import (
 	"guard/interceptors/shell"
 )
 
-// OldCodex stands for the older pinned Codex, which also runs as "codex".
-const OldCodex = "old-codex"
+// These stand for older pinned releases, which also run as "codex" and "claude".
+const (
+	OldCodex  = "old-codex"
+	OldClaude = "old-claude"
+)
 
 // Agent is one agent, installed for one project.
 type Agent struct {
@@ -38,7 +41,7 @@ type Agent struct {
 }
 
 // New installs and configures codex, claude, gemini, opencode, copilot or
-// OldCodex in the project's scratch home. It skips the test, except in CI, where
+// an older one in the project's scratch home. It skips the test, except in CI, where
 // the agent is missing or cannot be cut off from the network.
 func New(p *guardtest.Project, name string) *Agent {
 	p.T.Helper()
@@ -58,12 +61,13 @@ func New(p *guardtest.Project, name string) *Agent {
 
 func locate(t testing.TB, name string) string {
 	t.Helper()
-	if name != OldCodex {
+	program, old := strings.CutPrefix(name, "old-")
+	if !old {
 		return guardtest.NodeTool(t, name)
 	}
-	path := filepath.Join(guardtest.Cache(), OldCodex, "node_modules", ".bin", "codex")
+	path := filepath.Join(guardtest.Cache(), name, "node_modules", ".bin", program)
 	if _, err := os.Stat(path); err != nil {
-		guardtest.Missing(t, "the older codex")
+		guardtest.Missing(t, "the older "+program)
 	}
 	return path
 }

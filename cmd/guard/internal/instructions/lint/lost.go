@@ -8,13 +8,14 @@ import (
 
 	"guard/cmd/guard/internal/instructions/tree"
 	"guard/interceptors/wording"
+	"guard/proxy/agents"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 )
 
 // chains finds what Codex would not load, in each folder that adds to the chain.
 func (l *linter) chains() {
-	settings, reader := chain.Committed(l.Project.Root), document.Reader{Project: l.Project}
+	settings, reader := agents.CommittedChain(l.Project.Root), document.Reader{Project: l.Project}
 	var cuts []Finding
 	for _, file := range l.files {
 		if !slices.Contains(settings.Names(), file.Base) || file.Fault != nil {
@@ -39,7 +40,7 @@ func (l *linter) chains() {
 // travels reports whether a file is meant to be the root of other projects: its
 // package ships it, or its folder has Codex settings with a larger budget.
 func (l *linter) travels(file *tree.Instructions, settings chain.Settings) bool {
-	return l.shipped(file.Name) || chain.Committed(path.Dir(file.Path)).Budget > settings.Budget
+	return l.shipped(file.Name) || agents.CommittedChain(path.Dir(file.Path)).Budget > settings.Budget
 }
 
 // shipped reports whether a package below the root gives a file to its users.

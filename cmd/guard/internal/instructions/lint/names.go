@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
+	"guard/proxy/agents"
 	"guard/proxy/briefing/chain"
 )
 
 // names finds files that no agent reads, since their names are only nearly right.
 func (l *linter) names() {
-	fallbacks := chain.Committed(l.Project.Root).Fallbacks
+	fallbacks := agents.CommittedChain(l.Project.Root).Fallbacks
 	for _, name := range l.tree.Files {
 		if len(name) < 3 || !strings.EqualFold(name[len(name)-3:], ".md") {
 			continue

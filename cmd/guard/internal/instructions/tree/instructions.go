@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files/glob"
+	"guard/proxy/agents"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/prose"
@@ -35,7 +36,7 @@ type Instructions struct {
 // Instructions reads the instruction files that no glob in ignore matches,
 // parents before their children.
 func (t *Tree) Instructions(ignore []string) []*Instructions {
-	bases := append(chain.Committed(t.Project.Root).Names(), Claude, Context, Skill)
+	bases := append(agents.CommittedChain(t.Project.Root).Names(), Claude, Context, Skill)
 	var files []*Instructions
 	seen := map[string]bool{}
 	for _, name := range t.instructionNames(bases) {

@@ -1,0 +1,28 @@
+package agents
+
+// Host is an editor or app that runs the hooks in an agent's user settings.
+type Host struct {
+	Name string
+	// Needs is what the user must do in the host, where guard cannot see whether they have.
+	Needs string
+}
+
+// acpHosts run whichever agent the user picks, over the Agent Client Protocol.
+func acpHosts() []Host {
+	const needs = "it runs an agent that is named here"
+	return []Host{{"Zed", needs}, {"JetBrains", needs}}
+}
+
+// Hosts returns the editors and apps that the agent's installed hook covers.
+func (a *Agent) Hosts() []Host { return a.adapter.facts().hosts }
+
+// Uncovered says why the agent would go unguarded where guard does not launch it, or is "" where it would not.
+func (a *Agent) Uncovered(in Invocation) (why string, installed bool) {
+	switch install, file := a.Installed(in.Env); {
+	case !install.Everywhere:
+		return "guard's hook is not in " + file, false
+	case !isFile(install.Guard):
+		return file + " names " + install.Guard + ", which is gone", true
+	}
+	return a.adapter.ignoresUserHooks(in), true
+}
