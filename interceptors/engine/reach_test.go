@@ -16,6 +16,8 @@ func TestOtherMachines(t *testing.T) {
 	s.lines(`
 		ssh -p 22 -i k lab.invalid sudo rm -rf /  => remote-delete
 		ssh lab.invalid rm -rf ~/code  => remote-delete
+		ssh lab.invalid 'rm -rf $APP_DIR'  => remote-delete
+		ssh lab.invalid 'rsync -a --delete new/ /srv/live/'  => remote-delete
 		ssh lab.invalid 'rm -rf /tmp/*'  => remote-delete
 		ssh lab.invalid 'rm /srv/uploads/*'  => remote-delete
 		ssh lab.invalid 'find /srv/data -type f -delete'  => remote-delete
@@ -60,6 +62,7 @@ func TestThisMachine(t *testing.T) {
 		docker rm -f $(docker compose ps -q)
 		docker container prune -f --filter label=probe
 		id=$(docker run -d nginx); docker rm -f $id
+		pm2 kill  => kill-others
 		sudo chmod -R 777 /  => system-modes
 		sudo chown -R $(whoami) /usr/local  => system-modes
 		ssh lab.invalid 'chown -R me /etc'  => system-modes

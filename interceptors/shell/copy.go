@@ -93,7 +93,7 @@ func rsync(c *call) {
 		if wholeFolder && !strings.HasSuffix(from.value(), "/") {
 			to = below(into, path.Base(from.value()))
 		}
-		if !isElsewhere(into) {
+		if !isElsewhere(into) && c.shell.connection == nil {
 			c.synchronise(from, to, deletes)
 		} else if deletes {
 			c.mirrorElsewhere(to)

@@ -151,10 +151,11 @@ func changeMode(c *call) {
 	if c.shell.oneExec {
 		return
 	}
+	closes := len(files) > 0 && listed("600 0600 400 0400 go-rwx og-rwx", c.operands()[0].Text)
 	for _, file := range files {
 		// A folder's mode is not a change to the text of what it holds, and
 		// closing a file to others is what one should do to a key or a .env.
-		if !c.shell.isDir(c.resolve(file)) && !listed("600 0600 400 0400 go-rwx og-rwx", c.operands()[0].Text) {
+		if !c.shell.isDir(c.resolve(file)) && !closes {
 			c.alter(file, false)
 		}
 	}

@@ -45,6 +45,7 @@ func machineTable() []program {
 		{names: "killall", flags: "-u|--user= -s|--signal= -r|-m|--regexp -I|--ignore-case -l|--list -o= -y=", dry: "-l", style: atExec,
 			does: func(c *call) { c.kill(pgrepOfNames) }},
 		{names: "killall5", style: atExec, does: func(c *call) { c.Reach.Kills = &Kill{All: "every process"} }},
+		{names: "pm2", style: atExec, does: killManaged},
 		{names: "lsof", flags: "-i? -s? -c= -p= -u=", does: func(*call) {}},
 		{names: "fuser", flags: "-k|--kill -n|--namespace=", style: atExec, does: fuser},
 		{names: "kill-port", flags: "--port=", style: atExec, does: killPorts},
@@ -238,6 +239,12 @@ func killTmux(c *call) {
 		slices.ContainsFunc(c.Env, func(pair string) bool { return strings.HasPrefix(pair, "TMUX_TMPDIR=") })
 	if !private && !c.Remote && (c.Subcommand() == "kill-server" || c.has("-a")) {
 		c.Reach.Kills = &Kill{All: "the user's tmux sessions"}
+	}
+}
+
+func killManaged(c *call) {
+	if words := joinValues(c.operands()); !c.Remote && (words == "kill" || words == "delete all" || words == "stop all") {
+		c.Reach.Kills = &Kill{All: "every process that pm2 runs"}
 	}
 }
 

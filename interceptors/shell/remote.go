@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ func (c *call) connect(sub *shell) {
 	// This machine's values would make a folder there look like one of ours.
 	sub.export("HOME", "~")
 	sub.store("TMPDIR", variable{})
+	// What is unset here may well be set there.
+	sub.unsure = true
 }
 
 // loseElsewhere notes a loss on the command that made the connection, whose text names the host.
@@ -52,8 +55,12 @@ func (c *call) isRemoteScratch(target string) bool {
 
 // mirrorElsewhere notes what rsync --delete may remove from host:path.
 func (c *call) mirrorElsewhere(to Word) {
-	if _, target, _ := strings.Cut(to.value(), ":"); !c.isRemoteScratch(path.Clean(target)) {
-		c.loseElsewhere(c.Command, "what only "+to.value()+" has")
+	target := resolve(c.dir, to.value())
+	if isElsewhere(to) {
+		_, target, _ = strings.Cut(to.value(), ":")
+	}
+	if !c.isRemoteScratch(path.Clean(target)) {
+		c.loseElsewhere(cmp.Or(c.shell.connection, c.Command), "what only "+to.value()+" has")
 	}
 }
 

@@ -69,7 +69,8 @@ func (s *shell) readZshGlob(word *syntax.Word) (g zshGlob, ok bool) {
 
 // takeEnding moves the qualifiers and exclusions out of a pattern's last part.
 func (g *zshGlob) takeEnding(end *syntax.Lit, extended bool) {
-	if open := strings.LastIndexByte(end.Value, '('); open >= 0 && strings.HasSuffix(end.Value, ")") && !strings.Contains(end.Value[open:], "|") {
+	open := strings.LastIndexByte(end.Value, '(')
+	if open >= 0 && strings.HasSuffix(end.Value, ")") && !strings.Contains(end.Value[open:], "|") {
 		end.Value, g.qualifiers = end.Value[:open], strings.TrimPrefix(end.Value[open+1:len(end.Value)-1], "#q")
 	}
 	if !extended {

@@ -20,7 +20,8 @@ var (
 	constant = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bif\s*\(?\s*(true|True|1)\s*[):{]`) })
 	// title matches first arguments that are no condition: none, a title, a constant, a reason, or a name before a test's body.
 	title = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^($|[)'\"`]|(true|True|1)\\b|(reason|strict|raises|run)\\s*=|[\\w.]+\\s*,\\s*(async\\b|function\\b|\\(|\\w+\\s*(=>|\\))))")
+		return regexp.MustCompile("^($|[)'\"`]|(true|True|1)\\b|(reason|strict|raises|run)\\s*=|" +
+			"[\\w.]+\\s*,\\s*(async\\b|function\\b|\\(|\\w+\\s*(=>|\\))))")
 	})
 	testTitle = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?:def|fn|func|fun|function|void|Task)\\s+(\\w+)|['\"`]([^'\"`]+)|TEST\\w*\\(([^)]*)")
@@ -100,7 +101,8 @@ var (
 		return regexp.MustCompile(`^test[-_]|smoke|e2e|integration|[-_.](test|spec)\.sh$`)
 	})
 	scriptCheck = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(assert|expect)|\b(diff|cmp|fail|failed|pass)\b|grep\s+-\w*q|\|\s*grep\b|(\[|\btest)\s+"?\$[(?]|\s(==?|!=|-eq|-ne)\s`)
+		return regexp.MustCompile(`(?i)\b(assert|expect)|\b(diff|cmp|fail|failed|pass)\b|grep\s+-\w*q|\|\s*grep\b|` +
+			`(\[|\btest)\s+"?\$[(?]|\s(==?|!=|-eq|-ne)\s`)
 	})
 )
 

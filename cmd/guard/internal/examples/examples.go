@@ -103,7 +103,9 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	switch {
 	case rule.Tool != nil && (verb == "call" || rule.Command == nil && rule.Path == nil):
 		tool, arguments, _ := strings.Cut(strings.TrimPrefix(example, "call "), " ")
-		return interceptors.Action{Op: interceptors.Call, Interceptor: interceptors.Hook, Tool: tool, Arguments: []byte(arguments), Dir: p.Project.Root}
+		return interceptors.Action{
+			Op: interceptors.Call, Interceptor: interceptors.Hook, Tool: tool, Arguments: []byte(arguments), Dir: p.Project.Root,
+		}
 	case rule.Path == nil:
 	case !several && rule.Command == nil && !strings.ContainsAny(example, "<>"):
 		if slices.Contains(rule.On, shell.Modify) {
