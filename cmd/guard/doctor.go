@@ -49,14 +49,20 @@ func runDoctor(asJSON bool) error {
 
 func printExamination(checks []doctor.Check) {
 	colours := map[doctor.Status]style{doctor.OK: green, doctor.Note: yellow, doctor.Fault: red}
+	widths := map[string]int{}
+	for _, check := range checks {
+		widths[check.Area] = max(widths[check.Area], len(check.Name), 8)
+	}
 	for i, check := range checks {
 		if i == 0 || check.Area != checks[i-1].Area {
 			fmt.Println(bold.paint(check.Area))
 		}
 		status := colours[check.Status].paint(fmt.Sprintf("%-5s", check.Status))
-		fmt.Printf("  %s  %-8s  %s\n", status, wording.Printable(check.Name), wording.Printable(check.Detail))
-		if check.Fix != "" {
-			fmt.Printf("%19s%s\n", "", dim.paint("fix: "+wording.Printable(check.Fix)))
+		width := widths[check.Area]
+		fmt.Printf("  %s  %-*s  %s\n", status, width, wording.Printable(check.Name), wording.Printable(check.Detail))
+		// A fix that several lines share follows the last of them.
+		if check.Fix != "" && (i+1 == len(checks) || checks[i+1].Fix != check.Fix) {
+			fmt.Printf("%*s%s\n", width+11, "", dim.paint("fix: "+wording.Printable(check.Fix)))
 		}
 	}
 }

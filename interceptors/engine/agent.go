@@ -120,8 +120,13 @@ func holdsNothing(path string) bool {
 // isByAgent reports whether the caller is the own process of such an agent, and none of its commands.
 func (j *judgement) isByAgent(such func(interceptors.AgentFacts) bool) bool {
 	return j.action.Caller != nil && slices.ContainsFunc(j.config.Agents, func(agent interceptors.AgentFacts) bool {
-		return such(agent) && isAgent(agent, j.action.Caller) && !isShellScript(j.action.Caller)
+		return such(agent) && isAgent(agent, j.action.Caller) && !isShellScript(j.action.Caller) && !isApplet(agent, j.action.Caller)
 	})
+}
+
+// isApplet reports whether the agent's program was started as another tool that it has built in, such as find.
+func isApplet(agent interceptors.AgentFacts, p *interceptors.Process) bool {
+	return len(p.Argv) > 0 && !slices.Contains([]string{agent.Name, filepath.Base(p.Path)}, filepath.Base(p.Argv[0]))
 }
 
 // isShellScript tells a wrapper that has the agent's name from the agent.

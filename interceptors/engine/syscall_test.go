@@ -262,7 +262,7 @@ func TestAnAgentIsKnownOnlyByItsFacts(t *testing.T) {
 
 func TestOnlyAnAgentsOwnHousekeepingPassesUnjudged(t *testing.T) {
 	s := newShop(t)
-	s.config.Agents = []interceptors.AgentFacts{{Name: "newcomer", MasksFiles: true, Worktrees: ".new/trees"}}
+	s.config.Agents = []interceptors.AgentFacts{{Name: "newcomer", InstalledIn: []string{"newcomer"}, MasksFiles: true, Worktrees: ".new/trees"}}
 	s.restart()
 	s.sh(`git worktree add -q .new/trees/a && cd .new/trees/a && mkdir -p .github/workflows && echo x >.github/workflows/new.yml`)
 	const workflow = ".github/workflows/new.yml"
@@ -281,4 +281,7 @@ func TestOnlyAnAgentsOwnHousekeepingPassesUnjudged(t *testing.T) {
 		t.Errorf("at stake: %v", v.Stakes)
 	}
 	s.expect(s.call(interceptors.Delete, ".new/trees/a/"+workflow, "newcomer", "tidy"), "ci-workflow")
+	builtIn := s.call(interceptors.Delete, ".new/trees/a/"+workflow, "newcomer")
+	builtIn.Caller.Argv = []string{"tidy"}
+	s.expect(builtIn, "ci-workflow")
 }

@@ -127,6 +127,17 @@ func TestClaudeLeavesItsWorktrees(t *testing.T) {
 			t.Errorf("the task met %q, and left %v", got, left)
 		}
 	})
+	t.Run("at exit", func(t *testing.T) {
+		w := newWorkshop(t, "claude")
+		w.markInstructions()
+		w.agent.Model.On(work, scripted.Say("all done today"))
+		s := w.open(work, "-w")
+		s.idle("all done today")
+		s.quit()
+		if left, _ := os.ReadDir(w.Path(".claude/worktrees")); len(left) > 0 || !strings.Contains(s.Output(), "0 refusals") {
+			t.Errorf("it left %v:\n%s", left, s.Screen())
+		}
+	})
 	t.Run("with a person's work", func(t *testing.T) {
 		w := newWorkshop(t, "claude")
 		w.Git("worktree", "add", "-q", "-b", "worktree-feature", ".claude/worktrees/feature")

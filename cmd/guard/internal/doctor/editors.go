@@ -3,6 +3,7 @@ package doctor
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
@@ -35,6 +36,7 @@ func examineEditors(dir string) (checks []Check) {
 	for _, host := range hosts {
 		checks = append(checks, examineEditor(routes[host]))
 	}
+	slices.SortStableFunc(checks, func(a, b Check) int { return strings.Compare(a.Fix, b.Fix) })
 	return checks
 }
 
