@@ -75,7 +75,3 @@ func (r *Recorder) Looks() []Look {
 	defer r.mu.Unlock()
 	return r.looks.all()
 }
-
-func (t Tokens) plus(more Tokens) Tokens {
-	return Tokens{Input: t.Input + more.Input, Output: t.Output + more.Output, Cached: t.Cached + more.Cached}
-}

@@ -28,6 +28,8 @@ type Event struct {
 	Matches []interceptors.Match `json:"matches,omitempty"`
 	// Answer is set where a question was settled, or a rule had been lifted.
 	Answer Answer `json:"answer,omitempty"`
+	// Status is a proposed command's exit status, where the agent tells it.
+	Status *int `json:"status,omitempty"`
 	// Subagent names the subagent that acted, where hooks tell.
 	Subagent string `json:"subagent,omitempty"`
 	// Note tells of something that is no action: an unknown tool or hook event,

@@ -92,6 +92,22 @@ func (r *Recorder) queueEvent(e Event) {
 	}
 }
 
+// storeStatuses gives each status to the first proposal of its line that ran and has none yet.
+func (r *Recorder) storeStatuses(t *running, commands []Ran) {
+	id, secrets := t.ID, r.secrets
+	r.writer.add(func(tx *sql.Tx) error {
+		statements := newStatements(tx)
+		for _, ran := range commands {
+			if err := exec(statements, `UPDATE events SET status = ?1 WHERE task = ?2 AND seq = (SELECT min(seq) FROM events
+				WHERE task = ?2 AND interceptor = ?3 AND NOT refused AND status IS NULL AND line = ?4)`,
+				ran.Status, id, interceptors.Hook, Event{Line: ran.Line}.forStoring(secrets).Line); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // runsMove reports whether a command may be mv, or hold one.
 func runsMove(e Event) bool {
 	return len(e.Argv) > 0 && filepath.Base(e.Argv[0]) == "mv" || strings.Contains(e.Line, "mv ")

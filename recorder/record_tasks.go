@@ -109,7 +109,8 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	}
 	next := r.tree.Begin()
 	r.span = next
-	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.plus(ending.Tokens), r.prose(ending.Summary, "")
+	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.Plus(ending.Tokens), r.prose(ending.Summary, "")
+	t.Models = AddUse(t.Models, ending.Models...)
 	worthKeeping := t.stored || ending.How != "" || r.ranWithoutHooks()
 	hooked := r.session.HooksFired
 	r.mu.Unlock()
@@ -119,6 +120,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	if worthKeeping || span.HasWrites() {
 		r.storeFiles(t, changes)
 		r.storeRepos(t, repos)
+		r.storeStatuses(t, ending.Commands)
 		r.flagLosses(t, span, changes, repos)
 		r.note(t, slices.Concat(endingEvidence(ending.How), checkEvidence(ending.Commands, r.secrets), commitEvidence(changes))...)
 		r.writer.kick()

@@ -38,7 +38,7 @@ func scanSession(rows *sql.Rows) (Session, error) {
 
 const taskColumns = `id, session, agent, project, root, person, kind, started, ended, waited_ms, branch, role, plan,
 	lines_added, lines_removed, output_writes, tokens_input, tokens_output, tokens_cached,
-	instructions_version, policy_version, result, intervention, imported, text, summary, conversation`
+	instructions_version, policy_version, result, intervention, imported, text, summary, conversation, models`
 
 // putTask stores a task without its files and hits. A row that is there keeps
 // its result and intervention, and a kind that a person has marked.
@@ -48,10 +48,10 @@ func putTask(tx execer, t Task, imported string) error {
 		started = excluded.started, ended = excluded.ended, waited_ms = excluded.waited_ms, branch = excluded.branch,
 		lines_added = excluded.lines_added, lines_removed = excluded.lines_removed, output_writes = excluded.output_writes,
 		tokens_input = excluded.tokens_input, tokens_output = excluded.tokens_output, tokens_cached = excluded.tokens_cached,
-		summary = excluded.summary, conversation = excluded.conversation`,
+		summary = excluded.summary, conversation = excluded.conversation, models = excluded.models`,
 		t.ID, t.Session, t.Agent, t.Project, t.Root, t.Person, t.Kind, millis(t.Start), millis(t.End), t.WaitedMS, t.Branch, t.Role, t.Plan,
 		t.Added, t.Removed, t.Outputs, t.Tokens.Input, t.Tokens.Output, t.Tokens.Cached,
-		t.InstructionsVersion, t.PolicyVersion, t.Result, t.Intervention, imported, t.Text, t.Summary, t.Conversation)
+		t.InstructionsVersion, t.PolicyVersion, t.Result, t.Intervention, imported, t.Text, t.Summary, t.Conversation, asJSON(&t.Models))
 }
 
 const selectTasks = `SELECT ` + taskColumns + `,
@@ -72,7 +72,7 @@ func scanTask(rows *sql.Rows) (Task, error) {
 	err := rows.Scan(&t.ID, &t.Session, &t.Agent, &t.Project, &t.Root, &t.Person, &t.Kind, moment{&t.Start}, moment{&t.End}, &t.WaitedMS,
 		&t.Branch, &t.Role, &t.Plan, &t.Added, &t.Removed, &t.Outputs, &t.Tokens.Input, &t.Tokens.Output, &t.Tokens.Cached,
 		&t.InstructionsVersion, &t.PolicyVersion, &t.Result, &t.Intervention, &imported, &t.Text, &t.Summary, &t.Conversation,
-		asJSON(&t.Files), asJSON(&events))
+		asJSON(&t.Models), asJSON(&t.Files), asJSON(&events))
 	t.Imported = imported != ""
 	for _, e := range events {
 		t.Hits = append(t.Hits, Event{Time: fromMillis(e.Time), Interceptor: e.Interceptor, Answer: e.Answer, Matches: e.Matches}.Hits()...)
@@ -81,7 +81,7 @@ func scanTask(rows *sql.Rows) (Task, error) {
 }
 
 const eventColumns = `task, time, interceptor, op, verdict, answer, is_inner, count, recursive, subagent,
-	dir, path, moved_from, matches, line, argv, under, note`
+	dir, path, moved_from, matches, line, argv, under, note, status`
 
 func putEvent(tx execer, e Event, seq int) error {
 	rule := ""
@@ -90,7 +90,7 @@ func putEvent(tx execer, e Event, seq int) error {
 	}
 	return exec(tx, `INSERT INTO events (seq, rule, refused, `+eventColumns+`) VALUES (?, ?, ?, `+marks(eventColumns)+`)`,
 		seq, rule, e.Refused(), e.Task, millis(e.Time), e.Interceptor, e.Op, e.Decision, e.Answer, e.Inner, e.Count, e.Recursive, e.Subagent,
-		e.Dir, e.Path, e.From, asJSON(&e.Matches), e.Line, asJSON(&e.Argv), asJSON(&e.Under), e.Note)
+		e.Dir, e.Path, e.From, asJSON(&e.Matches), e.Line, asJSON(&e.Argv), asJSON(&e.Under), e.Note, e.Status)
 }
 
 // CROSS JOIN makes SQLite start from the tasks, which have the indexes.
@@ -98,7 +98,7 @@ const selectEvents = `SELECT t.session, ` + eventColumns + ` FROM tasks t CROSS 
 
 func scanEvent(rows *sql.Rows) (e Event, err error) {
 	err = rows.Scan(&e.Session, &e.Task, moment{&e.Time}, &e.Interceptor, &e.Op, &e.Decision, &e.Answer, &e.Inner, &e.Count, &e.Recursive, &e.Subagent,
-		&e.Dir, &e.Path, &e.From, asJSON(&e.Matches), &e.Line, asJSON(&e.Argv), asJSON(&e.Under), &e.Note)
+		&e.Dir, &e.Path, &e.From, asJSON(&e.Matches), &e.Line, asJSON(&e.Argv), asJSON(&e.Under), &e.Note, &e.Status)
 	return e, err
 }
 

@@ -39,6 +39,8 @@ type Task struct {
 	// Hits holds the warnings, questions and refusals, in order.
 	Hits   []Hit  `json:"hooks"`
 	Tokens Tokens `json:"tokens,omitzero"`
+	// Models holds the part of Tokens whose model is known.
+	Models []ModelUse `json:"models,omitempty"`
 	// Summary is the agent's last message.
 	Summary             string `json:"summary,omitempty"`
 	Result              Result `json:"result"`
@@ -55,14 +57,6 @@ func (t Task) Worked() time.Duration {
 		return 0
 	}
 	return max(0, t.End.Sub(t.Start)-time.Duration(t.WaitedMS)*time.Millisecond)
-}
-
-// Tokens is what a task used, where the agent reports it.
-type Tokens struct {
-	Input  int64 `json:"input"`
-	Output int64 `json:"output"`
-	// Cached is the part of Input that was read from a cache.
-	Cached int64 `json:"cached,omitempty"`
 }
 
 // Result is how well a task went.
@@ -96,6 +90,7 @@ type Ending struct {
 	Summary string
 	// Tokens counts this task alone, not the session so far.
 	Tokens Tokens
+	Models []ModelUse
 	// Commands holds the task's commands whose exit status is known, in order.
 	Commands []Ran
 }

@@ -128,6 +128,11 @@ func (p showPage) task(t shownTask, session *recorder.Session) {
 	if t.Tokens != (recorder.Tokens{}) {
 		p.field("tokens", fmt.Sprintf("%d in, %d out", t.Tokens.Input, t.Tokens.Output))
 	}
+	var models []string
+	for _, use := range t.Models {
+		models = append(models, wording.Clip(use.Model, 80))
+	}
+	p.field("models", p.text(strings.Join(models, ", ")))
 	p.field("summary", p.text(t.Summary))
 }
 

@@ -245,7 +245,7 @@ func claudeRecord(text []byte) record {
 	line := lenient[struct {
 		Type    string
 		Message struct {
-			ID         string
+			ID, Model  string
 			StopReason string `json:"stop_reason"`
 			Content    json.RawMessage
 			Usage      struct {
@@ -255,10 +255,19 @@ func claudeRecord(text []byte) record {
 				Output  int64 `json:"output_tokens"`
 			}
 		}
+		ModelUsage map[string]struct{ CostUSD float64 }
 	}](text)
 	message, usage := line.Message, line.Message.Usage
 	r := record{id: message.ID, final: message.StopReason != "" && message.StopReason != "tool_use"}
 	r.Tokens = Tokens{Input: usage.Input + usage.Written + usage.Read, Cached: usage.Read, Output: usage.Output}
+	if r.model = message.Model; line.Type == "cost-state" {
+		r.costs = map[string]float64{}
+		for model, use := range line.ModelUsage {
+			// The long context of a model is priced under a name of its own, such as opus[1m].
+			model, _, _ = strings.Cut(model, "[")
+			r.costs[model] += use.CostUSD
+		}
+	}
 	// No hook fires when the user presses Escape.
 	r.Interrupted = line.Type == "user" && bytes.Contains(message.Content, []byte(`"text":"[Request interrupted by user`))
 	return r

@@ -244,6 +244,7 @@ type codexLine struct {
 	Type    string
 	Payload struct {
 		Type, Cwd, Arguments string
+		Model                string
 		CallID               string `json:"call_id"`
 		Content              []struct{ Text string }
 		Info                 struct {
@@ -264,6 +265,7 @@ type codexLine struct {
 
 func codexRecord(text []byte) (r record) {
 	line := lenient[codexLine](text).Payload
+	r.model = line.Model
 	switch item := line.Item; {
 	case line.Type == "token_count":
 		// The same count is repeated whenever the rate limits change.

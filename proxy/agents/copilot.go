@@ -188,13 +188,17 @@ func copilotRecord(text []byte) (r record) {
 	line := lenient[struct {
 		Type, AgentID string
 		Data          struct {
-			Content      string
-			ToolRequests []skipped
-			Usage        struct{ InputTokens, CacheReadTokens, OutputTokens int64 }
+			Content, Model string
+			ToolRequests   []skipped
+			Usage          struct {
+				Model                                      string
+				InputTokens, CacheReadTokens, OutputTokens int64
+			}
 		}
 	}](text)
 	switch usage := line.Data.Usage; {
 	case line.Type == "session.usage_record":
+		r.model = cmp.Or(usage.Model, line.Data.Model)
 		r.Tokens = Tokens{Input: usage.InputTokens, Cached: usage.CacheReadTokens, Output: usage.OutputTokens}
 	case line.AgentID != "":
 	case line.Type == "assistant.message":

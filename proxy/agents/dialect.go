@@ -23,7 +23,9 @@ type payload struct {
 	Source     string `json:"source"`
 	Prompt     string `json:"prompt"`
 	Summary    string `json:"last_assistant_message"`
-	Again      bool   `json:"stop_hook_active"`
+	// Model is a name, or in some versions an object.
+	Model json.RawMessage `json:"model"`
+	Again bool            `json:"stop_hook_active"`
 
 	AgentID         string `json:"agent_id"`
 	AgentType       string `json:"agent_type"`
@@ -41,7 +43,7 @@ const knownFields = "hook_event_name session_id transcript_path cwd source promp
 	"turn_id prompt_id model permission_mode effort context_window timestamp duration_ms error error_details is_interrupt " +
 	"reason trigger stop_hook_active stop_reason background_tasks session_crons session_title custom_instructions " +
 	"seconds_since_last_response context_tokens prompt_cache_likely_expired estimated_cache_write_usd scratchpad_dir " +
-	"prompt_response mcp_context initial_prompt parent_agent_id agent_name sessionId transcriptPath agentName tokens exit_code " +
+	"prompt_response mcp_context initial_prompt parent_agent_id agent_name sessionId transcriptPath agentName models exit_code " +
 	"permission_suggestions notification_type message details"
 
 func kindOf(name string) Kind {
@@ -116,6 +118,7 @@ func (p payload) event() Event {
 	e := Event{
 		Kind: kindOf(p.Event), Name: p.Event, Conversation: p.Session, Dir: p.Cwd,
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Tool: p.Tool, Call: p.Call, Summary: p.Summary,
+		model: lenient[string](p.Model),
 	}
 	if p.AgentID != "" {
 		e.Subagent = Subagent{p.AgentID, p.AgentType}

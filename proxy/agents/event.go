@@ -90,6 +90,8 @@ type Event struct {
 	log          func(line []byte) record
 	sharedLog    bool
 	subagentLogs string
+	// model is the one in use, where the payload names it.
+	model string
 	// logLags is set where Transcript may not yet hold the turn's last message.
 	logLags bool
 }

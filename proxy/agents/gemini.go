@@ -321,9 +321,10 @@ func (gemini) encode(e Event, r Reply) []byte {
 func geminiRecord(text []byte) record {
 	line := lenient[struct {
 		ID, Type, Content string
+		Model             string
 		Tokens            struct{ Input, Cached, Output, Thoughts int64 }
 	}](text)
-	r := record{id: line.ID}
+	r := record{id: line.ID, model: line.Model}
 	r.Tokens = Tokens{Input: line.Tokens.Input, Cached: line.Tokens.Cached, Output: line.Tokens.Output + line.Tokens.Thoughts}
 	r.Interrupted = line.Type == "info" && line.Content == "Request cancelled."
 	return r

@@ -138,10 +138,13 @@ func (o opencode) owed(e Event, briefing string, first bool) bool {
 func (opencode) decode(raw []byte) (Event, error) {
 	_, e, err := readEvent(raw, "", "read")
 	more := lenient[struct {
-		Tokens Tokens
+		Models []Use
 		Status *int `json:"exit_code"`
 	}](raw)
-	if e.outcome.Tokens = more.Tokens; more.Status != nil {
+	for _, use := range more.Models {
+		e.outcome.add(Outcome{Tokens: use.Tokens, Models: []Use{use}})
+	}
+	if more.Status != nil {
 		e.exited(*more.Status)
 	}
 	// It tells of a turn's end only afterwards.

@@ -50,9 +50,8 @@ export const Guard = async ({ directory }) => {
     if (!message.finish || !message.tokens || counted.has(message.id)) return
     counted.add(message.id)
     const { input, output, reasoning, cache } = message.tokens
-    turn.tokens.input += input + cache.read + cache.write
-    turn.tokens.cached += cache.read
-    turn.tokens.output += output + reasoning
+    const tokens = { input: input + cache.read + cache.write, cached: cache.read, output: output + reasoning }
+    turn.models.push({ model: message.modelID, tokens, requests: 1, costUSD: message.cost })
   }
 
   function end(session, unfinished) {
@@ -61,13 +60,13 @@ export const Guard = async ({ directory }) => {
     let name = turn.error ? "StopFailure" : "Stop"
     if (unfinished || turn.error === "MessageAbortedError") name = "Interrupt"
     if (subagents.has(session)) name = "SubagentStop"
-    later(name, session, { last_assistant_message: turn.text, tokens: turn.tokens })
+    later(name, session, { last_assistant_message: turn.text, models: turn.models })
   }
 
   return {
     async "chat.message"({ sessionID }, { message, parts }) {
       await queue
-      if (!turns.has(sessionID)) turns.set(sessionID, { tokens: { input: 0, cached: 0, output: 0 } })
+      if (!turns.has(sessionID)) turns.set(sessionID, { models: [] })
       if (subagents.has(sessionID)) subagents.set(sessionID, message.agent)
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       const prompt = typed.map((part) => part.text).join("\n")

@@ -2,7 +2,9 @@ package agents
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 )
@@ -10,6 +12,8 @@ import (
 // Outcome is what an agent's events and transcript say of one task.
 type Outcome struct {
 	Tokens Tokens
+	// Models holds the part of Tokens whose model is known, in the order that it was reported.
+	Models []Use
 	// Commands lists the commands whose status is known, as they ended.
 	Commands []Command
 	// Interrupted is set where a person stopped the agent.
@@ -30,6 +34,14 @@ type Tokens struct {
 	Output int64
 }
 
+// Use is what was asked of one model, and what the agent says that it cost.
+type Use struct {
+	Model    string
+	Tokens   Tokens
+	Requests int
+	CostUSD  float64
+}
+
 // Command is a command line that an agent ran, and its exit status.
 type Command struct {
 	Line   string
@@ -40,6 +52,7 @@ func (o *Outcome) add(more Outcome) {
 	o.Tokens.Input += more.Tokens.Input
 	o.Tokens.Cached += more.Tokens.Cached
 	o.Tokens.Output += more.Tokens.Output
+	o.Models = append(o.Models, more.Models...)
 	o.Commands = append(o.Commands, more.Commands...)
 	o.Interrupted = o.Interrupted || more.Interrupted
 	o.Finished = o.Finished || more.Finished
@@ -55,6 +68,10 @@ type record struct {
 	id string
 	// final is set on the model's last message of a turn.
 	final bool
+	// model is that of this line's tokens, and of later lines that name none.
+	model string
+	// costs holds each model's dollars since the conversation began.
+	costs map[string]float64
 }
 
 // transcript is a log that a Tracker follows.
@@ -64,6 +81,10 @@ type transcript struct {
 	subagent bool
 	offset   int64
 	counted  map[string]Tokens
+	model    string
+	costs    map[string]float64
+	// current is set from the first line of this session. Lines of costs have no time of their own.
+	current bool
 }
 
 // flushWait limits the wait for an agent that writes its log a moment late.
@@ -93,7 +114,7 @@ func (t *Tracker) Observe(e Event) {
 		// What was logged after the last task's end says nothing of this one,
 		// but its tokens should be counted somewhere.
 		t.catchUpAll()
-		t.outcome, t.between = Outcome{Tokens: t.outcome.Tokens}, false
+		t.outcome, t.between = Outcome{Tokens: t.outcome.Tokens, Models: t.outcome.Models}, false
 	}
 	t.outcome.add(e.outcome)
 	if e.log == nil || e.Transcript == "" {
@@ -104,7 +125,7 @@ func (t *Tracker) Observe(e Event) {
 	if e.Kind == SessionStart || e.Kind == SubagentStart {
 		offset = sizeOf(e.Transcript)
 	}
-	t.follow(transcript{path: e.Transcript, read: e.log, subagent: e.Subagent.ID != "" && !e.sharedLog, offset: offset})
+	t.follow(transcript{path: e.Transcript, read: e.log, subagent: e.Subagent.ID != "" && !e.sharedLog, offset: offset, model: e.model})
 	if e.subagentLogs != "" {
 		found, _ := filepath.Glob(e.subagentLogs)
 		for _, path := range found {
@@ -122,7 +143,13 @@ func (t *Tracker) follow(log transcript) {
 			return
 		}
 	}
-	log.counted = map[string]Tokens{}
+	log.counted, log.costs = map[string]Tokens{}, map[string]float64{}
+	if log.offset > 0 {
+		// A resumed conversation's costs go on from what it had come to.
+		for _, line := range lastLines(log.path, "costUSD") {
+			maps.Copy(log.costs, log.read(line).costs)
+		}
+	}
 	t.transcripts = append(t.transcripts, &log)
 }
 
@@ -167,21 +194,50 @@ func (t *Tracker) catchUpAll() {
 func (t *Tracker) catchUp(log *transcript) {
 	for line := range linesFrom(log.path, log.offset) {
 		log.offset += int64(len(line))
+		r := log.read(line)
+		if spent := log.spent(r.costs); log.current {
+			t.outcome.Models = append(t.outcome.Models, spent...)
+		}
 		if at := lenient[struct{ Timestamp time.Time }](line).Timestamp; at.Before(t.began) {
 			continue
 		}
-		r := log.read(line)
-		if r.id != "" {
-			earlier := log.counted[r.id]
-			log.counted[r.id] = r.Tokens
-			r.Tokens = Tokens{r.Tokens.Input - earlier.Input, r.Tokens.Cached - earlier.Cached, r.Tokens.Output - earlier.Output}
-		}
+		log.current = true
+		r.Tokens, r.Models = log.count(r)
 		if log.subagent {
-			r.Outcome = Outcome{Tokens: r.Tokens, Commands: r.Commands}
+			r.Outcome = Outcome{Tokens: r.Tokens, Models: r.Models, Commands: r.Commands}
 		}
 		if r.final && log.path == t.awaited {
 			t.awaited = ""
 		}
 		t.outcome.add(r.Outcome)
 	}
+}
+
+// count returns the tokens that a line adds to those of earlier lines.
+func (log *transcript) count(r record) (Tokens, []Use) {
+	log.model = cmp.Or(r.model, log.model)
+	use := Use{Model: log.model, Tokens: r.Tokens, Requests: 1}
+	if r.id != "" {
+		earlier := log.counted[r.id]
+		log.counted[r.id] = r.Tokens
+		use.Tokens = Tokens{r.Tokens.Input - earlier.Input, r.Tokens.Cached - earlier.Cached, r.Tokens.Output - earlier.Output}
+		if earlier != (Tokens{}) {
+			use.Requests = 0
+		}
+	}
+	if use.Model == "" || use.Tokens == (Tokens{}) {
+		return use.Tokens, nil
+	}
+	return use.Tokens, []Use{use}
+}
+
+// spent returns what running totals add to the last ones.
+func (log *transcript) spent(totals map[string]float64) (uses []Use) {
+	for _, model := range slices.Sorted(maps.Keys(totals)) {
+		if more := totals[model] - log.costs[model]; more > 0 {
+			uses = append(uses, Use{Model: model, CostUSD: more})
+		}
+		log.costs[model] = totals[model]
+	}
+	return uses
 }

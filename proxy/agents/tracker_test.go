@@ -120,3 +120,19 @@ func TestCodexWorkdirIsAppliedOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestClaudesModelsAndCosts(t *testing.T) {
+	c := converse(t, "claude")
+	cost := `{"type":"cost-state","modelUsage":{"big[1m]":{"costUSD":%g}}}` + "\n"
+	c.text = fmt.Sprintf(cost, 1.0)
+	c.log()
+	c.event("SessionStart", `,"source":"resume"`)
+	c.event("UserPromptSubmit", "")
+	message := `"type":"assistant","message":{"id":"m","model":"big","usage":{"input_tokens":5,"output_tokens":%d}}`
+	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 3))
+	c.text += fmt.Sprintf(cost, 1.25)
+	c.log()
+	c.ends(Outcome{Tokens: Tokens{5, 0, 3}, Models: []Use{
+		{Model: "big", Tokens: Tokens{5, 0, 1}, Requests: 1}, {Model: "big", Tokens: Tokens{Output: 2}}, {Model: "big", CostUSD: 0.25},
+	}})
+}

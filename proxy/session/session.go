@@ -178,6 +178,8 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	s.claims.ended.Store(true)
 	unmet := s.stopAtExit(exit)
 	s.checkCommits()
+	// Claude Code writes down its costs as it exits.
+	s.record.Used(recordedUse(s.tracker.EndTask().Models))
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
 	s.review(summary.Changes)
 	summary.Looks, summary.Unmet = s.record.Looks(), unmet

@@ -111,6 +111,9 @@ func (w workshop) checkRecord(hits string) {
 	if got := done.Tokens; got.Input != calls*scripted.InputTokens || got.Cached != calls*scripted.CachedTokens || got.Output != calls*scripted.OutputTokens {
 		w.T.Errorf("%d calls of the model are recorded as %+v", calls, got)
 	}
+	if got := done.Models; len(got) != 1 || got[0].Model == "" || got[0].Requests != calls {
+		w.T.Errorf("%d calls of one model are recorded as %+v", calls, got)
+	}
 	if done.hits() != hits {
 		w.T.Errorf("the task met %s, want %s", done.hits(), hits)
 	}

@@ -132,6 +132,10 @@ type task struct {
 	Files                        []string
 	Hooks                        []struct{ Rule, Verdict, Interceptor, Answer string }
 	Tokens                       struct{ Input, Cached, Output int }
+	Models                       []struct {
+		Model    string
+		Requests int
+	}
 }
 
 func (w workshop) task(prompt string) task {

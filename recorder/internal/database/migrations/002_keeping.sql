@@ -74,6 +74,11 @@ CREATE TABLE looks (
 
 -- History and results
 
+-- Tokens, requests and cost for each model, as JSON.
+ALTER TABLE tasks ADD COLUMN models TEXT NOT NULL DEFAULT '';
+-- The exit status of a command that the agent proposed, where it tells.
+ALTER TABLE events ADD COLUMN status INTEGER DEFAULT NULL;
+
 -- Memory
 
 -- The tasks that guard memory distill has had.
