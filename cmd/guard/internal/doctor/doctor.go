@@ -31,5 +31,6 @@ type Check struct {
 func Examine(dir string, project git.Project) []Check {
 	rules, policyChecks := examinePolicy(project)
 	probes := examineInterceptors(rules.Settings)
-	return slices.Concat(probes, examineAgents(dir, rules, probes), examineEditors(dir), examineRepository(project), policyChecks, examineRecord())
+	return slices.Concat(probes, examineAgents(dir, rules, probes), examineEditors(dir),
+		examineRepository(project), policyChecks, examineRecord())
 }
