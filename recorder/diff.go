@@ -38,8 +38,13 @@ func (s *Store) Changes(ref Ref) ([]File, error) {
 			}
 		}
 	}
-	files := slices.SortedFunc(maps.Values(sum), func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	return slices.DeleteFunc(files, func(f File) bool { return !f.differs() }), nil
+	return differing(sum), nil
+}
+
+// differing returns the files that are not as they were, by path.
+func differing(byPath map[string]File) []File {
+	files := slices.SortedFunc(maps.Values(byPath), func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.DeleteFunc(files, func(f File) bool { return !f.differs() })
 }
 
 // traceMoves follows the files that a task moved back through the session's
@@ -66,9 +71,9 @@ func (s *Store) recount(f File) File {
 }
 
 func (s *Store) contents(f File) (before, after []byte, err error) {
-	blobs := s.dir.blobs(f.Task)
-	if before, err = blobs.Get(f.before); err == nil {
-		after, err = blobs.Get(f.after)
+	kept := s.dir.kept()
+	if before, err = kept.Text(f.before); err == nil {
+		after, err = kept.Text(f.after)
 	}
 	return before, after, err
 }

@@ -19,6 +19,7 @@ func (d dataDir) expireDaily(days int) {
 		return
 	}
 	oldest := time.Now().AddDate(0, 0, -days)
+	_ = d.kept().Expire(oldest)
 	for _, folder := range []string{"recordings", "snapshots", "running"} {
 		entries, _ := os.ReadDir(d.in(folder))
 		for _, entry := range entries {

@@ -19,6 +19,8 @@ type File struct {
 	// Attributed is set where an interceptor saw the task write the file. The
 	// others changed while it ran, by any hand.
 	Attributed bool `json:"attributed"`
+	// Inferred is set where that is only because it changed while the agent was at work.
+	Inferred bool `json:"inferred,omitempty"`
 	// Skipped says why the content was not copied.
 	Skipped string `json:"skipped,omitempty"`
 
@@ -51,6 +53,7 @@ func opBetween(before, after keep.Version) interceptors.Op {
 // hand changed the file between the two, the sum is marked as shared.
 func (f File) then(later File) File {
 	later.shared = later.shared || f.shared || !f.after.Same(later.before) && f.after.Skipped == ""
+	later.Inferred = later.Inferred || f.Inferred
 	later.before, later.origin = f.before, cmp.Or(later.origin, f.origin)
 	return later.described()
 }

@@ -14,7 +14,10 @@ import (
 	"guard/interceptors/policy"
 )
 
-var settings = policy.Settings{RecordOutput: true, RecordPrompts: true, KeepDays: 30}
+var settings = policy.Settings{RecordOutput: true, RecordPrompts: true, KeepDays: 30, KeepSecrets: true}
+
+// keepsLittle has no copy of a large file or a secret.
+var keepsLittle = policy.Settings{RecordPrompts: true, KeepMax: 8 << 20}
 
 // fixture is a scratch project with a scratch record.
 type fixture struct {
@@ -97,7 +100,7 @@ func (a *agent) does(script string, writes ...string) {
 	<-a.SnapshotReady()
 	for _, write := range writes {
 		op, name, _ := strings.Cut(write, " ")
-		a.Wrote(interceptors.Write{Op: interceptors.Op(op), Path: filepath.Join(a.f.root, name)})
+		a.Wrote(interceptors.Write{Op: interceptors.Op(op), Path: filepath.Join(a.f.root, name)}, Cause{Command: script})
 	}
 	a.f.sh(script)
 }

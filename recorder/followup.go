@@ -25,7 +25,7 @@ func (r *Recorder) noticeEdits(span *keep.Span) {
 	project, dir := r.project, r.dir
 	look := func(name string) (keep.Version, []byte) {
 		v := span.AtStart(name)
-		content, _ := r.tree.Content(v)
+		content, _ := r.content(name, v)
 		return v, content
 	}
 	session, prompted := r.id, time.Now()
@@ -128,6 +128,6 @@ func (d dataDir) changedByHand(t Task, f File, until time.Time, look looker) (ke
 	if open, _ := keep.OpenForWriting(path); open && now.Same(keep.Stat(path)) {
 		return now, false
 	}
-	left, err := d.blobs(t.ID).Get(f.after)
+	left, err := d.kept().Text(f.after)
 	return now, err == nil && (now.Exists() != f.after.Exists() || !textdiff.SameButForSpace(left, content))
 }

@@ -3,6 +3,7 @@ package recorder
 import (
 	"cmp"
 	"database/sql"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -47,8 +48,17 @@ func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
 		}
 	}
 	// Files go first: with their rows gone, nothing would say whose they were.
+	restores, err := s.dir.kept().EndedBefore(project, before)
+	if err != nil {
+		return pruned, err
+	}
+	// A journal with no row is that of a restore, or of a session that could not be recorded.
+	restores = slices.DeleteFunc(restores, s.hasSession)
+	if pruned.Bytes, err = s.dir.kept().Forget(slices.Concat(sessions, undos, restores), dryRun); err != nil {
+		return pruned, err
+	}
 	for _, id := range slices.Concat(sessions, undos) {
-		for _, path := range []string{s.dir.recording(id), string(s.dir.blobs(id)), s.dir.lock(id)} {
+		for _, path := range []string{s.dir.recording(id), s.dir.in("snapshots", id), s.dir.lock(id)} {
 			if pruned.Bytes += sizeOf(path); dryRun {
 				continue
 			}
@@ -69,6 +79,10 @@ func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
 	defer writable.Close()
 	return pruned, cmp.Or(writable.deleteEach(sessions, deleteSession), writable.deleteEach(slices.Concat(imported, undos), deleteTask),
 		writable.pruneNotes())
+}
+
+func (s *Store) hasSession(id string) bool {
+	return !errors.Is(s.db.QueryRow(`SELECT id FROM sessions WHERE id = ?`, id).Scan(&id), sql.ErrNoRows)
 }
 
 // deleteEach works in short transactions, so that no live session waits long.

@@ -81,7 +81,10 @@ func (s *Store) AllEvents(f Filter) iter.Seq2[Event, error] {
 // the task runs, it holds the attributed files that have come to rest.
 func (s *Store) Files(task string) ([]File, error) {
 	files, err := filesOf(s.db, task)
-	return files, s.dir.fault(err)
+	if err != nil {
+		return nil, s.dir.fault(err)
+	}
+	return s.recoverFiles(task, files)
 }
 
 // Sessions yields the user's own sessions; imported tasks have none.

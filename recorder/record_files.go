@@ -18,31 +18,43 @@ const maxUnattributed = 1000
 // Wrote attributes a write to the task. Call it for every write that is
 // allowed, before it goes ahead: the first call for a path copies the file as
 // it stands. Output is only counted.
-func (r *Recorder) Wrote(w interceptors.Write) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *Recorder) Wrote(w interceptors.Write, by Cause) {
 	if w.Output {
+		r.mu.Lock()
+		defer r.mu.Unlock()
 		r.task.Outputs++
-		return
-	}
-	if name, ok := r.tree.Name(w.Path); ok {
-		r.span.Wrote(w.Op, name)
-		r.settleIn(2 * keep.SettleAfter)
+	} else if name, ok := r.tree.Name(w.Path); ok {
+		// What must not be lost has been through Keep. The task's end tells of the rest.
+		_ = r.announce(keep.Announcement{Op: w.Op, Name: name, Command: r.command(by), ByGit: by.ByGit})
 	}
 }
 
 // BeginCommand notes that the command line of a tool call is about to run. Without
 // the kernel interceptor, what changes until EndCommand is taken for its doing.
-func (r *Recorder) BeginCommand(call string) {
-	r.currentSpan().BeginCommand(call)
+func (r *Recorder) BeginCommand(call, line string) {
+	if !r.tree.Exact {
+		r.steps.Lock()
+		defer r.steps.Unlock()
+		span := r.currentSpan()
+		span.BeginCommand(call, r.command(Cause{Command: line}))
+		r.tree.Release(span)
+	}
 	r.repos.beginCommand(call)
 }
 
-// EndCommand notes that the tool call has returned.
-func (r *Recorder) EndCommand(call string) {
-	r.currentSpan().EndCommand(call)
-	r.repos.endCommand(call)
+// EndCommand notes that the tool call has returned. Without the kernel interceptor it returns what changed meanwhile.
+func (r *Recorder) EndCommand(call string) []Change {
+	defer r.repos.endCommand(call)
+	if r.tree.Exact {
+		return nil
+	}
+	r.steps.Lock()
+	defer r.steps.Unlock()
+	return r.forAudit(r.currentSpan().EndCommand(call))
 }
+
+// Returned notes that any tool call has returned, and so has written all that it will.
+func (r *Recorder) Returned() { r.currentSpan().Returned() }
 
 func (r *Recorder) currentSpan() *keep.Span {
 	r.mu.Lock()
@@ -56,26 +68,38 @@ func (r *Recorder) SnapshotReady() <-chan struct{} { return r.currentSpan().Read
 
 // Changes returns what has changed so far in the open task. It asks git.
 func (r *Recorder) Changes() []Change {
-	return r.forAudit(r.currentSpan().Until(r.tree.Begin()))
+	return r.forAudit(r.currentSpan().Until(r.tree.Probe()))
 }
 
 func (r *Recorder) forAudit(changes []keep.Change) []Change {
 	var all []Change
 	for _, c := range changes {
+		if c.OnlyAtStake && !filepath.IsLocal(c.Name) {
+			continue
+		}
 		all = append(all, Change{
 			Path: filepath.Join(r.project.Root, c.Name), Op: opBetween(c.Before, c.After), Attributed: c.Attributed, Ignored: c.Ignored,
 			DuringCommand: c.DuringCommand, CheckedOut: c.CheckedOut,
-			Text: func() (before, after *string) { return r.text(c.Before), r.text(c.After) },
+			Text: func() (before, after *string) { return r.text(c.Name, c.Before), r.text(c.Name, c.After) },
 		})
 	}
 	return all
 }
 
-func (r *Recorder) text(v keep.Version) *string {
-	if content, ok := r.tree.Content(v); ok && v.Type == keep.File {
+func (r *Recorder) text(name string, v keep.Version) *string {
+	if content, ok := r.content(name, v); ok && v.Type == keep.File {
 		return new(string(content))
 	}
 	return nil
+}
+
+// content reads a version from its copy, or from the file where the copy has been let go.
+func (r *Recorder) content(name string, v keep.Version) ([]byte, bool) {
+	if content, ok := r.tree.Content(v); ok || v.Hash == "" || v.Sealed {
+		return content, ok
+	}
+	now, content := keep.Read(r.project.Root, name)
+	return content, now.Hash == v.Hash && !now.Sealed
 }
 
 func (r *Recorder) settleIn(delay time.Duration) {
@@ -99,6 +123,7 @@ func (r *Recorder) settle() {
 	for _, c := range changes {
 		files = append(files, r.fileFor(t, c))
 	}
+	r.tree.Release(span)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if waiting {
@@ -131,23 +156,16 @@ func putFiles(tx *sql.Tx, files []File) error {
 	return nil
 }
 
-// fileFor adds a change to what the task has already done to the file, and
-// keeps the content.
+// fileFor adds a change to what the task has already done to the file.
 func (r *Recorder) fileFor(t *running, c keep.Change) File {
-	f := File{Task: t.ID, Path: c.Name, Attributed: c.Attributed, before: c.Before, after: c.After, shared: c.Shared, origin: c.Origin}
+	f := File{
+		Task: t.ID, Path: c.Name, Attributed: c.Attributed, Inferred: c.Inferred,
+		before: c.Before, after: c.After, shared: c.Shared, origin: c.Origin,
+	}
 	if earlier := t.files[c.Name]; earlier.Attributed {
 		f = earlier.then(f)
 	}
-	// With no row to name them, copies would only fill the disk.
-	if !f.differs() || r.writer.hasStopped() {
-		return f
-	}
-	if err := r.tree.Keep(f.before, f.after); err != nil {
-		// Where the database has failed too, that is the greater news.
-		r.writer.flush(false)
-		r.fail("this session's changes cannot be undone", err)
-	}
-	if f.described().Skipped == "" {
+	if f.differs() && f.described().Skipped == "" && !f.before.Sealed && !f.after.Sealed {
 		before, _ := r.tree.Content(f.before)
 		after, _ := r.tree.Content(f.after)
 		f.Added, f.Removed = textdiff.Count(before, after)
@@ -160,7 +178,7 @@ func (r *Recorder) storeLateWrites() {
 	r.mu.Lock()
 	t, span, next := r.task, r.span, r.span
 	if span.HasWrites() {
-		next = r.tree.Begin()
+		next = r.tree.Begin(t.ID)
 		r.span = next
 	}
 	r.mu.Unlock()
@@ -172,7 +190,7 @@ func (r *Recorder) storeLateWrites() {
 // storeWrites adds to a task the attributed changes of a span that lay outside it.
 func (r *Recorder) storeWrites(t *running, span, next *keep.Span) {
 	if span.HasWrites() {
-		r.storeFiles(t, slices.DeleteFunc(span.Until(next), func(c keep.Change) bool { return !c.Attributed }))
+		r.storeFiles(t, slices.DeleteFunc(span.End(next), func(c keep.Change) bool { return !c.Attributed }))
 	}
 }
 
@@ -180,11 +198,11 @@ func (r *Recorder) storeWrites(t *running, span, next *keep.Span) {
 func (r *Recorder) storeFiles(t *running, changes []keep.Change) {
 	others := 0
 	for _, c := range changes {
-		c.Attributed = c.Attributed && !c.CheckedOut
+		c.Attributed, c.Inferred = (c.Attributed || c.Inferred) && !c.CheckedOut, c.Inferred && !c.CheckedOut
 		if !c.Attributed && (!c.Notable() || t.files[c.Name].Attributed || others >= maxUnattributed) {
 			continue
 		}
-		if t.files[c.Name] = r.fileFor(t, c); c.Attributed {
+		if t.files[c.Name] = r.fileFor(t, r.keepChange(t, c)); c.Attributed {
 			r.changed[c.Name] = true
 		} else {
 			others++

@@ -35,10 +35,12 @@ type running struct {
 	files map[string]File
 }
 
+func taskID(session string, number int) string { return fmt.Sprintf("%s.%d", session, number) }
+
 func (r *Recorder) newTask(number int) *running {
 	s := r.session
 	return &running{number: number, files: map[string]File{}, claims: map[string]claim{}, Task: Task{
-		ID: fmt.Sprintf("%s.%d", s.ID, number), Session: s.ID, Agent: s.Agent, Project: s.ProjectID, Root: s.Root,
+		ID: taskID(s.ID, number), Session: s.ID, Agent: s.Agent, Project: s.ProjectID, Root: s.Root,
 		Start: s.Start, Branch: s.Branch, Role: s.Role, Plan: s.Plan, Result: Unknown,
 		InstructionsVersion: s.InstructionsVersion, PolicyVersion: s.PolicyVersion,
 	}}
@@ -66,6 +68,7 @@ func (r *Recorder) prose(text, otherwise string) string {
 // StartTask begins a task and, in the background, its snapshot. A prompt's task
 // that is still open is ended first.
 func (r *Recorder) StartTask(prompt string) {
+	r.tree.HooksAreLive()
 	r.mu.Lock()
 	unfinished := r.task.prompted && r.task.End.IsZero()
 	r.mu.Unlock()
@@ -82,7 +85,7 @@ func (r *Recorder) StartTask(prompt string) {
 		}
 		r.task = r.newTask(previous.number + 1)
 	}
-	t, span := r.task, r.tree.Begin()
+	t, span := r.task, r.tree.Begin(r.task.ID)
 	r.span = span
 	r.repos.begin(r.project)
 	t.prompted, t.how, t.Start, t.End = true, "", time.Now(), time.Time{}
@@ -107,7 +110,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 		r.mu.Unlock()
 		return nil
 	}
-	next := r.tree.Begin()
+	next := r.tree.Begin(t.ID)
 	r.span = next
 	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.Plus(ending.Tokens), r.prose(ending.Summary, "")
 	t.Models = AddUse(t.Models, ending.Models...)
@@ -116,7 +119,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	r.mu.Unlock()
 
 	repos := r.repos.end(hooked)
-	changes := r.repos.withoutGoneWorktrees(r.project.Root, span.Until(next))
+	changes := r.repos.withoutGoneWorktrees(r.project.Root, span.End(next))
 	if worthKeeping || span.HasWrites() {
 		r.storeFiles(t, changes)
 		r.storeRepos(t, repos)

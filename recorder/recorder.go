@@ -80,8 +80,12 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 		id: s.ID, dir: dataDir(files.Data()), settings: settings, project: s.Project, launched: s.Command,
 		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{}, left: map[string]string{},
 	}
-	r.tree = keep.NewTree(s.Project, r.dir.blobs(s.ID), slices.Contains(s.Interceptors, interceptors.Kernel))
-	r.span = r.tree.Begin()
+	store := r.dir.kept()
+	store.Max = settings.KeepMax
+	r.tree = keep.NewTree(keep.Config{
+		Project: s.Project, Store: store, Session: s.ID, Exact: slices.Contains(s.Interceptors, interceptors.Kernel), Secrets: settings.KeepSecrets,
+	})
+	r.span = r.tree.Begin(taskID(s.ID, 1))
 	r.repos.begin(s.Project)
 	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail(NotRecorded, err) })
 
@@ -131,6 +135,7 @@ func (r *Recorder) saveSession() {
 
 // HookFired notes that the agent called one of its hooks.
 func (r *Recorder) HookFired() {
+	r.tree.HooksAreLive()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.session.HooksFired {

@@ -22,7 +22,7 @@ func TestSessionWithoutHooksIsOneTask(t *testing.T) {
 	f := newRepository(t)
 	a := f.start(kernel)
 	a.does("printf 'x\\ny\\n' >a.txt", "modify a.txt")
-	a.Wrote(interceptors.Write{Op: interceptors.Create, Path: f.root + "/dist/x.js", Output: true})
+	a.Wrote(interceptors.Write{Op: interceptors.Create, Path: f.root + "/dist/x.js", Output: true}, Cause{})
 	a.Event(refusal("no-npm", "npm ci"))
 	summary := a.exit(0)
 	equal(t, "summary", fmt.Sprint(summary.Files, summary.Refusals, summary.Recorded), "1 1 true")
@@ -181,11 +181,12 @@ func TestOldRecordingsAndSnapshotsExpireAndRowsStay(t *testing.T) {
 		ids = append(ids, a.id)
 	}
 	dir, old := dataDir(f.data), time.Now().AddDate(0, 0, -31)
-	for _, path := range []string{dir.recording(ids[0]), string(dir.blobs(ids[0])), dir.in("expired")} {
+	for _, path := range []string{dir.recording(ids[0]), dir.in("kept/journal", ids[0]+".jsonl"), dir.in("expired")} {
 		check(t, os.Chtimes(path, old, old))
 	}
 	f.start().exit(0)
-	equal(t, "kept", f.sh("cd "+f.data+"; echo recordings/* snapshots/*"), "recordings/"+ids[1]+".cast.gz snapshots/"+ids[1])
+	equal(t, "kept", f.sh("cd "+f.data+"; echo recordings/* kept/journal/*; cat kept/objects/* | sort"),
+		"recordings/"+ids[1]+".cast.gz kept/journal/"+ids[1]+".jsonl\n0\n1")
 	equal(t, "tasks", len(f.tasks(Filter{})), 3)
 
 	live := f.start()
@@ -193,7 +194,7 @@ func TestOldRecordingsAndSnapshotsExpireAndRowsStay(t *testing.T) {
 	pruned, err := Prune("", time.Now().Add(time.Second), false)
 	check(t, err)
 	equal(t, "pruned", fmt.Sprint(pruned.Sessions, pruned.Tasks, pruned.Bytes > 0), "3 3 true")
-	equal(t, "left", f.sh("cd "+f.data+"; find recordings snapshots -type f"), "")
+	equal(t, "left", f.sh("cd "+f.data+"; find recordings kept/objects kept/journal -type f"), "")
 	var rows int
 	check(t, f.store().db.QueryRow(`SELECT (SELECT count(*) FROM files) + (SELECT count(*) FROM evidence) + (SELECT count(*) FROM tasks)`).Scan(&rows))
 	equal(t, "rows, of which one is the live task", rows, 1)

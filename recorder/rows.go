@@ -102,16 +102,16 @@ func scanEvent(rows *sql.Rows) (e Event, err error) {
 	return e, err
 }
 
-const fileColumns = `task, path, attributed, shared, added, removed, old, new, origin`
+const fileColumns = `task, path, attributed, shared, added, removed, old, new, origin, inferred`
 
 // putFile stores a file's change, as seen at a time; an imported one has none.
 func putFile(tx execer, f File, at time.Time) error {
 	return exec(tx, `INSERT OR REPLACE INTO files (time, `+fileColumns+`) VALUES (?, `+marks(fileColumns)+`)`,
-		millis(at), f.Task, f.Path, f.Attributed, f.shared, f.Added, f.Removed, asJSON(&f.before), asJSON(&f.after), f.origin)
+		millis(at), f.Task, f.Path, f.Attributed, f.shared, f.Added, f.Removed, asJSON(&f.before), asJSON(&f.after), f.origin, f.Inferred)
 }
 
 func scanFile(rows *sql.Rows) (f File, err error) {
-	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before), asJSON(&f.after), &f.origin)
+	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before), asJSON(&f.after), &f.origin, &f.Inferred)
 	return f.described(), err
 }
 

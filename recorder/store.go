@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"guard/interceptors/files"
@@ -30,12 +29,6 @@ func (d dataDir) recording(session string) string { return d.in("recordings", se
 
 // kept returns the store of copies, with no limit but the disk's.
 func (d dataDir) kept() keep.Store { return keep.Store{Data: string(d), Running: d.running} }
-
-// blobs returns where the file contents of a session, task or undo are kept.
-func (d dataDir) blobs(id string) keep.BlobStore {
-	session, _, _ := strings.Cut(id, ".")
-	return keep.BlobStore(d.in("snapshots", session))
-}
 
 // OpenReadOnly opens the record for reading. It works on a read-only disk, and
 // where nothing has been recorded yet.

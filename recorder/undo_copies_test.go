@@ -23,7 +23,7 @@ func TestUndoKeepsTheOnlyCopy(t *testing.T) {
 		"in a chain": {"echo work >x", "mv a.txt y; mv x a.txt", "delete x,modify a.txt,create y", "echo other >x",
 			"[{a.txt" + movedIn + " {x it has changed since} {y" + movedIn + "]"},
 		"compressed": {"head -c 9000000 /dev/zero >big", "gzip big", "delete big,create big.gz", "",
-			"[{big not copied: larger than 8 MiB} {big.gz it may hold what was in big, which cannot come back}]"},
+			"[{big not copied: there was no room for it} {big.gz it may hold what was in big, which cannot come back}]"},
 		"a secret renamed": {"echo K=1 >.env", "mv .env x", "delete .env,create x", "",
 			"[{.env not copied: may hold secrets} {x not copied: may hold secrets}]"},
 	} {
@@ -31,7 +31,7 @@ func TestUndoKeepsTheOnlyCopy(t *testing.T) {
 			f := newRepository(t)
 			f.sh(c.before)
 			f.age()
-			a := f.start(kernel)
+			a := f.startWith(keepsLittle, []string{"agent", "do it"}, kernel)
 			a.does(c.does, strings.Split(c.writes, ",")...)
 			a.exit(0)
 			f.sh(c.after)

@@ -233,7 +233,9 @@ func (u *Undo) describe() {
 	u.Steps, u.Git, u.Left, u.Commits, u.Notes = []UndoStep{}, []GitStep{}, []LeftFile{}, []StayingCommit{}, []string{}
 	u.Partial = len(u.unplanned) > 0
 	for _, step := range u.files.Steps {
-		u.Steps = append(u.Steps, UndoStep{Path: step.Name, Op: opBetween(step.Now, step.Want), Merged: step.Merged})
+		u.Steps = append(u.Steps, UndoStep{
+			Path: step.Name, Op: opBetween(step.Now, step.Want), Merged: step.Merged, Inferred: u.rows[step.Name].Inferred,
+		})
 	}
 	for _, left := range u.files.Left {
 		if !u.Resumed || restore.Blocks(left.Why) {

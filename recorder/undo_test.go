@@ -84,7 +84,7 @@ func TestUndoWithHooksAloneLeavesWhatChangedBetweenCommands(t *testing.T) {
 	time.Sleep(keep.FollowUp)
 	f.sh("echo person >>a.txt; echo person >>b.txt; echo person >lib/mine")
 	f.age()
-	a.BeginCommand("format")
+	a.BeginCommand("format", "make format")
 	f.sh("echo formatted >>b.txt; echo formatted >>src/c.txt; echo made >lib/made")
 	a.EndCommand("format")
 	a.exit(0)
@@ -181,13 +181,13 @@ func TestUndoByRootKeepsTheOwner(t *testing.T) {
 	equal(t, "content, and the user's files", f.sh("cat a.txt; find . -user 12345"), "a\n./a.txt")
 }
 
-func TestBigFilesAreSkippedAndNamed(t *testing.T) {
+func TestFilesPastTheBudgetAreSkippedAndNamed(t *testing.T) {
 	f := newRepository(t)
 	f.sh("head -c 9000000 /dev/zero >big; cp big untouched")
-	a := f.start(kernel)
+	a := f.startWith(keepsLittle, []string{"agent"}, kernel)
 	a.does("echo x >>big", "modify big")
 	a.exit(0)
-	equal(t, "left", left(f.undo(a.id)), "[{big not copied: larger than 8 MiB}]")
+	equal(t, "left", left(f.undo(a.id)), "[{big not copied: there was no room for it}]")
 }
 
 func TestOutsideARepository(t *testing.T) {

@@ -66,6 +66,10 @@ func (j *judgement) readCondition(when policy.Condition, c *change, reading shel
 		return true
 	case policy.ShowsPrivateKey:
 		return !reading.Sent && holdsPrivateKey(c.path) && !j.isCommitted(c)
+	case policy.KeptCopy:
+		// A search through the whole data folder reaches them too.
+		data := files.Resolve(files.Data())
+		return c.zone == inGuardFiles && (contains(filepath.Join(data, "kept"), c.path) || c.path == filepath.Join(data, anyName))
 	case policy.SendsSecret:
 		return reading.Sent && (files.IsSecret(j.display(c.location)) || holdsPrivateKey(c.path)) && !isCertificate(c.path) && !j.isCommitted(c)
 	}

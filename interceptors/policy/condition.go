@@ -56,6 +56,8 @@ const (
 	ShowsPrivateKey Condition = "shows-private-key"
 	// SendsSecret holds where a file of secrets is sent to another machine.
 	SendsSecret Condition = "sends-secret"
+	// KeptCopy holds where one of the copies that guard keeps is read.
+	KeptCopy Condition = "kept-copy"
 )
 
 // Conditions on a change to a file.
@@ -105,14 +107,14 @@ func conditions() []Condition {
 		CommitsSecret, FewerMatches, LowersNumber,
 		RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
 		PopsOthersStash, LosesRemoteFiles, DeletesOverHTTP, SweepsContainers, KillsOthers, ChangesSystemModes, ReplacesCrontab,
-		ShowsOutput, NamesProduction, NamesNoStaging, ShowsPrivateKey, SendsSecret,
+		ShowsOutput, NamesProduction, NamesNoStaging, ShowsPrivateKey, SendsSecret, KeptCopy,
 		RemovesSystem, RemovesHome, RemovesProject, RemovesSource, RemovesOutside, RemovesWork, RemovesUnknown,
 		DestroysSecret, LeavesPaths, EmptiesTests, ChangesAgentHooks, GuardFiles,
 	}
 }
 
 // OnRead reports whether c is a fact about reading a file, and so goes with on = ["read"].
-func (c Condition) OnRead() bool { return c == ShowsPrivateKey || c == SendsSecret }
+func (c Condition) OnRead() bool { return c == ShowsPrivateKey || c == SendsSecret || c == KeptCopy }
 
 // OnCommand reports whether c is a fact about a command, and so goes with a
 // rule's `command`. The others are about a file, and go with `path`.

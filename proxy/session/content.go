@@ -44,11 +44,9 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 	s.checkLog.returned(line)
 	written := s.task.returned(line)
 	if line != "" {
-		s.record.EndCommand(callID(m, event))
+		s.addUnnamed(written, s.record.EndCommand(callID(m, event)))
 	}
-	if line != "" && !s.has.Kernel {
-		s.addUnnamed(written)
-	}
+	s.record.Returned()
 
 	var faults []interceptors.Match
 	for _, path := range slices.Sorted(maps.Keys(written)) {
@@ -75,9 +73,9 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 
 // addUnnamed adds what a command wrote without naming it, which only the kernel
 // interceptor would have seen.
-func (s *Session) addUnnamed(written map[string]*string) {
-	for _, change := range s.record.Changes() {
-		if _, known := written[change.Path]; known || !change.DuringCommand {
+func (s *Session) addUnnamed(written map[string]*string, changes []recorder.Change) {
+	for _, change := range changes {
+		if _, known := written[change.Path]; known || change.Ignored {
 			continue
 		}
 		if before, after := change.Text(); after != nil && !s.audit.ExplainedByGit(change.Path) {

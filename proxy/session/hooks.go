@@ -123,7 +123,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 
 	var r ruling
 	if len(event.Actions) > 0 {
-		if r = s.decide(ctx, at); r.refused {
+		if r = s.decideAndKeep(ctx, at); r.refused {
 			return agents.Reply{Deny: true, Reason: r.message}
 		}
 	}
@@ -133,7 +133,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		s.proceed(ctx, action, verdicts[i], at.subagent)
 		s.task.proposed(action.Line)
 		if action.Line != "" {
-			s.record.BeginCommand(at.scope.Call)
+			s.record.BeginCommand(at.scope.Call, action.Line)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
@@ -160,7 +160,7 @@ func (s *Session) proceed(ctx context.Context, action interceptors.Action, v int
 	// The kernel interceptor will see the real writes.
 	if !s.has.Kernel {
 		s.record.awaitSnapshot(ctx)
-		s.attribute(ctx, v)
+		s.attribute(ctx, attempt{action: action, verdict: v})
 		s.audit.RanLine(action.Line)
 	}
 	s.pipeline.Allowed(action, v)

@@ -86,7 +86,7 @@ func (s *Session) sawExec(action interceptors.Action) {
 // routine reports whether the action needs nothing but counting: nearly every
 // exec, and every write of build output or outside the project.
 func (s *Session) routine(action interceptors.Action, v interceptors.Verdict, scripted bool) bool {
-	if len(v.Matches) > 0 || slices.ContainsFunc(v.Writes, func(w interceptors.Write) bool { return !w.Output }) {
+	if len(v.Matches)+len(v.Stakes)+len(v.GitStakes) > 0 || slices.ContainsFunc(v.Writes, func(w interceptors.Write) bool { return !w.Output }) {
 		return false
 	}
 	if action.Stage == interceptors.SystemCall {
@@ -105,7 +105,7 @@ func (s *Session) passRoutine(action interceptors.Action, v interceptors.Verdict
 		s.note(attempt{action: action}, v, "")
 	} else {
 		for _, w := range v.Writes {
-			s.record.Wrote(w)
+			s.record.Wrote(w, recorder.Cause{})
 		}
 	}
 	s.pipeline.Allowed(action, v)
@@ -125,14 +125,14 @@ func (s *Session) settleCall(ctx context.Context, at attempt, scripted bool) rul
 	if scripted {
 		at.verdict = at.verdict.With(s.scriptsOnCall(ctx, at)...)
 	}
-	r := s.decide(ctx, at)
+	r := s.decideAndKeep(ctx, at)
 	if r.refused {
 		return r
 	}
 	s.record.atStake(at.verdict)
 	// An exec's writes will each arrive by themselves.
 	if at.action.Stage == interceptors.SystemCall {
-		s.attribute(ctx, at.verdict)
+		s.attribute(ctx, at)
 		// Between prompts only watchers and servers write, and no task's end is near.
 		if !shared && !s.task.idle.Load() {
 			s.claims.take(at.verdict, "", "")

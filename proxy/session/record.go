@@ -17,9 +17,9 @@ func (r record) Event(event recorder.Event) {
 	}
 }
 
-func (r record) Wrote(write interceptors.Write) {
+func (r record) Wrote(write interceptors.Write, by recorder.Cause) {
 	if r.Recorder != nil {
-		r.Recorder.Wrote(write)
+		r.Recorder.Wrote(write, by)
 	}
 }
 

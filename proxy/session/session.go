@@ -104,6 +104,8 @@ type Session struct {
 	hookFired atomic.Bool
 	// finished is set once the agent has ended, and only its survivors act.
 	finished atomic.Bool
+	// doesWithoutCopies is set once the person has let a small file go that guard could not keep.
+	doesWithoutCopies atomic.Bool
 	// worked is set once the agent has changed a file or run a command line.
 	worked atomic.Bool
 }
@@ -182,6 +184,7 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	s.record.Used(recordedUse(s.tracker.EndTask().Models))
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
 	s.review(summary.Changes)
+	s.tellUncovered()
 	summary.Looks, summary.Unmet = s.record.Looks(), unmet
 	s.claims.table.ReleaseAll()
 	if report := s.audit.Report(); report != "" {

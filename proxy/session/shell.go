@@ -93,7 +93,7 @@ func shellAction(m *member, call wire.Shell) interceptors.Action {
 }
 
 func (s *Session) settleShell(ctx context.Context, at attempt) (refused bool, message string) {
-	r := s.decide(ctx, at)
+	r := s.decideAndKeep(ctx, at)
 	if !r.refused {
 		s.proceed(ctx, at.action, at.verdict, "")
 	}

@@ -2,13 +2,12 @@ package session
 
 import (
 	"context"
-
-	"guard/interceptors"
 )
 
 // attribute takes the writes of an action that is about to go ahead. It may
 // wait for the task's first snapshot, and for git.
-func (s *Session) attribute(ctx context.Context, v interceptors.Verdict) {
+func (s *Session) attribute(ctx context.Context, at attempt) {
+	v := at.verdict
 	if written := v.Sources(); len(written) > 0 {
 		s.worked.Store(true)
 		s.record.awaitSnapshot(ctx)
@@ -23,7 +22,8 @@ func (s *Session) attribute(ctx context.Context, v interceptors.Verdict) {
 			}
 		}
 	}
+	by := s.cause(at)
 	for _, w := range v.Writes {
-		s.record.Wrote(w)
+		s.record.Wrote(w, by)
 	}
 }

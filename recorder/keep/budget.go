@@ -64,6 +64,9 @@ func (s Store) diskRoom() int64 {
 	return free - leaveFree
 }
 
+// fault says why nothing at all can be kept, if that is so.
+func (s Store) fault() error { return s.locked(func(*int64) error { return nil }) }
+
 // object is one stored file, and what the journal says of it.
 type object struct {
 	path string
@@ -108,11 +111,49 @@ func (s Store) survey(entries []Entry, current string) map[string]*object {
 	}
 	objects := s.objects()
 	for _, e := range entries {
-		if o := objects[s.object(e.Version)]; o != nil {
+		if o := objects[s.object(e.Version)]; o != nil && e.Kind != Reopened {
 			o.named, o.precious, o.inUse = e.Time, o.precious || e.precious(), o.inUse || open[e.Task]
 		}
 	}
 	return objects
+}
+
+// Room is how much a task could still keep.
+type Room struct {
+	Bytes int64
+	// Fault is set where nothing can be kept at all.
+	Fault error
+}
+
+// Room returns how many bytes there is room for, by eviction too if e.Size needs that.
+func (s Store) Room(e Entry) (room Room) {
+	room.Fault = s.locked(func(used *int64) error {
+		if room.Bytes = min(cmp.Or(s.Max, math.MaxInt64)-*used, s.diskRoom()); room.Bytes >= e.Size {
+			return nil
+		}
+		evictable, err := s.evictable(used, e)
+		room.Bytes = min(cmp.Or(s.Max, math.MaxInt64)-*used, s.diskRoom()) + total(evictable)
+		return err
+	})
+	return room
+}
+
+// HasFile reports whether a small file's content is in the store, so that keeping it takes no room.
+func (s Store) HasFile(path string) bool {
+	v, _ := read(path, path)
+	return v.Hash != "" && exists(s.object(v))
+}
+
+// evictable returns the copies that may go to make room for e, and puts the store's size right.
+func (s Store) evictable(used *int64, e Entry) (map[string]*object, error) {
+	entries, err := s.All()
+	if err != nil {
+		return nil, err
+	}
+	objects := s.survey(entries, e.Task)
+	*used = total(objects)
+	maps.DeleteFunc(objects, func(_ string, o *object) bool { return o.inUse || o.precious && !e.precious() })
+	return objects, nil
 }
 
 // Fits reports whether e.Size more bytes could be kept for e. It evicts nothing.
@@ -135,13 +176,10 @@ func (s Store) makeRoom(used *int64, e Entry, unwritten int64, evict bool) bool 
 	if lacking() <= 0 {
 		return true
 	}
-	entries, err := s.All()
+	objects, err := s.evictable(used, e)
 	if err != nil {
 		return false
 	}
-	objects := s.survey(entries, e.Task)
-	*used = total(objects)
-	maps.DeleteFunc(objects, func(_ string, o *object) bool { return o.inUse || o.precious && !e.precious() })
 	need := lacking()
 	if enough := total(objects) >= need; !enough || !evict || need <= 0 {
 		return enough

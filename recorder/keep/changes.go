@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"guard/interceptors"
 	"guard/interceptors/files"
 )
 
@@ -17,6 +18,12 @@ type Change struct {
 	// Attributed is set where the write was announced. Where somebody else then
 	// changed the file, After is the file as the agent left it.
 	Attributed bool
+	// Inferred is set where it changed, unannounced, while the agent may have been at work.
+	Inferred bool
+	// OnlyAtStake is set where it was announced as being at stake, and not as a write.
+	OnlyAtStake bool
+	// Owner is whose Before is, as far as git tells.
+	Owner interceptors.Owner
 	// Shared is set where somebody else's edit may lie between Before and After.
 	Shared bool
 	// Origin is set where older work was moved here, from another path or a
@@ -33,7 +40,9 @@ type Change struct {
 }
 
 // Notable reports whether a person would want the change listed.
-func (c Change) Notable() bool { return c.Attributed || !c.Ignored || files.IsPrecious(c.Name) }
+func (c Change) Notable() bool {
+	return c.Attributed || !c.Ignored || files.IsPrecious(c.Name) || c.Before.Hash != ""
+}
 
 // Until returns what changed from the start of s to the start of next, by name.
 func (s *Span) Until(next *Span) []Change {
@@ -44,16 +53,22 @@ func (s *Span) Until(next *Span) []Change {
 	if from.byGit && to.byGit && from.head != to.head {
 		moved, authored = s.tree.between(from.head, to.head), s.tree.committedSince(from, to)
 	}
+	s.tree.links.unshareAll()
+	changes := s.takeCheckouts(to, moved, authored)
 	before, fromGit := s.oldVersions(to, moved)
+	for _, c := range changes {
+		delete(before, c.Name)
+	}
 	unstashed := s.tree.unstashed(from, to)
-	var changes []Change
 	for _, name := range slices.Sorted(maps.Keys(before)) {
-		c := Change{Name: name, Before: before[name], After: to.files[name], Ignored: to.ignores(name) || from.ignores(name)}
-		_, dirty := to.files[name]
-		// What the snapshot did not copy is read only where it is needed.
-		if !dirty || c.After.digest == "" && (s.announced(name) || !c.Ignored && !c.Before.Same(c.After)) {
-			c.After = next.AtStart(name)
+		c := Change{Name: name, Before: s.tree.Store.Resolve(before[name]), Ignored: to.ignores(name) || from.ignores(name)}
+		if _, listed := s.tree.Name(s.tree.path(name)); !listed {
+			continue
 		}
+		if c.After = s.newVersion(c, next); !fromGit[name] {
+			c.Owner = interceptors.Person
+		}
+		_, dirty := to.files[name]
 		// Git knows only the run bit.
 		if fromGit[name] && c.Before.Type == c.After.Type && c.Before.Perm&0o100 == c.After.Perm&0o100 {
 			c.Before.Perm = c.After.Perm
@@ -70,17 +85,64 @@ func (s *Span) Until(next *Span) []Change {
 			changes = append(changes, c)
 		}
 	}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Name, b.Name) })
 	return s.withoutCheckouts(changes)
+}
+
+// takeCheckouts takes out of moved the files that only followed HEAD. Git has both versions, so neither is read.
+func (s *Span) takeCheckouts(to *snapshot, moved, authored map[string]blob) (changes []Change) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, old := range moved {
+		_, dirty := to.files[name]
+		_, wasDirty := s.first.files[name]
+		_, isAuthored := authored[name]
+		w := s.writes[name]
+		if dirty || wasDirty || isAuthored || w != nil && !w.checkout {
+			continue
+		}
+		delete(moved, name)
+		c := Change{Name: name, Before: old.version(), After: Stat(s.tree.path(name)), Attributed: w != nil, CheckedOut: true}
+		for _, v := range []*Version{&c.Before, &c.After} {
+			if v.Exists() {
+				v.Skipped = checkedOut
+			}
+		}
+		if c.DuringCommand = s.duringCommand(c.After); c.Before.Exists() || c.After.Exists() {
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+// newVersion returns how a file stood at the start of next. What that did not copy is read only where it is needed.
+func (s *Span) newVersion(c Change, next *Span) Version {
+	v, listed := next.first.files[c.Name]
+	if listed && (v.digest != "" || !v.Exists()) {
+		return v
+	}
+	if !listed {
+		v = Stat(s.tree.path(c.Name))
+	}
+	switch {
+	case s.announced(c.Name) || !v.Exists():
+	case v.fileStat == c.Before.fileStat && (c.Before.digest == "" || time.Since(v.ChangedAt()) > time.Since(s.began)+fileTick):
+		return c.Before
+	case c.Ignored && c.Before.Hash == "" && !files.IsSecret(c.Name):
+		v.Skipped = ignoredByGit
+		return v
+	}
+	return next.AtStart(c.Name)
 }
 
 // startFromCheckout leaves out of a change what git switch or git pull did to the
 // file before the agent edited it. Taking that back would revert other people's commits.
-func (s *Span) startFromCheckout(c *Change, checkedOut string) {
+func (s *Span) startFromCheckout(c *Change, id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// After git reset --soft, HEAD has moved to a version that the file never had.
 	if w := s.writes[c.Name]; w != nil {
-		if i := slices.IndexFunc(w.passed, func(v Version) bool { return v.Hash == checkedOut }); i >= 0 && checkedOut != "" {
+		if i := slices.IndexFunc(w.passed, func(v Version) bool { return v.Hash == id }); i >= 0 && id != "" {
 			c.Before = w.passed[i]
 		}
 	}
@@ -130,12 +192,10 @@ func (s *Span) AtStart(name string) Version {
 	if w := s.writes[name]; w != nil && w.before != nil {
 		return *w.before
 	}
-	select {
-	case <-s.ready:
+	if s.isReady() {
 		if v, ok := s.first.files[name]; ok && (v.digest != "" || !v.Exists()) {
 			return v
 		}
-	default:
 	}
 	return s.tree.copy(name)
 }
@@ -151,14 +211,15 @@ func (s *Span) attribute(c *Change) {
 	defer s.mu.Unlock()
 	w := s.writes[c.Name]
 	withFolder := (!c.Ignored || files.IsPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, true)
-	c.Attributed, c.DuringCommand = w != nil || withFolder, s.duringCommand(c.After)
+	c.Attributed, c.DuringCommand = w != nil && w.announced || withFolder, s.duringCommand(c.After)
+	c.Inferred = !c.Attributed && !s.tree.Exact && !s.tree.hooked.Load() && c.Notable()
 	if w != nil {
-		c.Shared, c.Origin = w.shared, w.origin
+		c.Shared, c.Origin, c.Inferred, c.OnlyAtStake = w.shared, w.origin, w.inferred, w.announced && !w.written
 		switch {
 		case w.after == nil || withFolder || w.after.sameContent(c.After):
 		case w.sure && w.after.Same(c.Before):
 			// The agent opened it and changed nothing.
-			c.Attributed = false
+			c.Attributed, c.Inferred = false, false
 			return
 		case w.sure:
 			c.After, c.Committed, c.CheckedOut = *w.after, false, false
@@ -167,7 +228,7 @@ func (s *Span) attribute(c *Change) {
 			c.Shared = true
 		}
 	}
-	if c.Attributed && c.Origin == "" {
+	if (c.Attributed || c.Inferred) && c.Origin == "" {
 		c.Origin = s.movedFrom(c.Name, c.Before)
 	}
 }

@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -16,31 +17,92 @@ const (
 // command is a stretch of time in which the agent had a command running. Where
 // not every write is announced, that is all that tells its scripts from a person.
 type command struct {
-	call string
+	call, line string
 	// to is zero until the call returns.
 	from, to time.Time
 }
 
-// BeginCommand notes that a command is about to run.
-func (s *Span) BeginCommand(call string) {
-	if s.tree.exact {
-		return
-	}
+func (c command) isOpen() bool { return c.to.IsZero() }
+
+// BeginCommand takes a snapshot before a command runs, so that it holds what people have saved since
+// the last one. Calls of it, of EndCommand and of End must not overlap.
+func (s *Span) BeginCommand(call, line string) {
+	<-s.ready
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	// The command may write over a person's edit, which would hide its time.
 	for name, w := range s.writes {
-		w.shared = w.shared || s.disturbed(name, w)
+		w.shared = w.shared || w.announced && s.disturbed(name, w)
 	}
-	s.commands = append(s.commands, command{call: call, from: time.Now().Add(-fileTick)})
-}
-
-// EndCommand notes that a command has returned.
-func (s *Span) EndCommand(call string) {
+	running := s.running
+	s.mu.Unlock()
+	next := s.tree.Begin(s.task)
+	if <-next.ready; running != nil {
+		s.infer(running.Until(next))
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.commands, func(c command) bool { return c.call == call && c.to.IsZero() }); i >= 0 {
-		s.commands[i].to = time.Now()
+	s.running, s.commands = next, append(s.commands, command{call: call, line: line, from: time.Now().Add(-fileTick)})
+}
+
+// EndCommand notes that a command has returned, keeps what it replaced, and returns what changed while it ran.
+func (s *Span) EndCommand(call string) []Change {
+	s.mu.Lock()
+	running := s.running
+	i := slices.IndexFunc(s.commands, func(c command) bool { return c.call == call && c.isOpen() })
+	others := slices.ContainsFunc(s.commands[i+1:], command.isOpen) || slices.ContainsFunc(s.commands[:max(i, 0)], command.isOpen)
+	s.mu.Unlock()
+	if i < 0 || running == nil {
+		return nil
+	}
+	next := s.tree.begin(s.task, others)
+	changes := running.Until(next)
+	s.infer(changes)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.commands[i].to, s.running = time.Now(), nil; others {
+		s.running = next
+	}
+	return changes
+}
+
+// endCommands ends the commands that never returned, as of the start of next.
+func (s *Span) endCommands(next *Span) {
+	s.mu.Lock()
+	running := s.running
+	s.running = nil
+	s.mu.Unlock()
+	if running != nil {
+		s.infer(running.Until(next))
+	}
+}
+
+// infer takes what changed while a command ran for the task's writes.
+func (s *Span) infer(changes []Change) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range changes {
+		if c.CheckedOut || !c.Notable() {
+			continue
+		}
+		w := s.writes[c.Name]
+		first := w == nil
+		if first {
+			w = &write{before: &c.Before, sure: true}
+			s.writes[c.Name] = w
+		}
+		_, named := s.fresh[c.Name]
+		left := cmp.Or(w.rest, w.after)
+		saved := !named && left != nil && !left.Same(c.Before)
+		if first || saved {
+			e := s.tree.Entry(s.task, c.Name, c.Owner)
+			e.Version, e.Command = c.Before, s.commands[len(s.commands)-1].line
+			// It is too late to ask. The task's end tries again, and tells of a failure.
+			_ = s.tree.Keep(e)
+		}
+		withFolder := s.changedWithFolder(c.Name, c.After, true)
+		w.shared = w.shared || saved && !w.announced
+		w.inferred, w.announced = w.inferred || !named && !withFolder, w.announced || withFolder
+		w.after, w.rest, w.found = &c.After, &c.After, c.After
 	}
 }
 
@@ -50,12 +112,12 @@ func (s *Span) duringCommand(now Version) bool {
 	// Unlike the modification time, this one survives neither mv nor cp -p.
 	at := now.ChangedAt()
 	return slices.ContainsFunc(s.commands, func(c command) bool {
-		return !now.Exists() || at.After(c.from) && (c.to.IsZero() || at.Before(c.to))
+		return !now.Exists() || at.After(c.from) && (c.isOpen() || at.Before(c.to))
 	})
 }
 
 // mayBeUnannounced reports whether the agent may have left a file as it is now
 // without announcing it, given the time of its last known write there.
 func (s *Span) mayBeUnannounced(now Version, last time.Time) bool {
-	return !s.tree.exact && (s.duringCommand(now) || now.ChangedAt().Before(last.Add(FollowUp)))
+	return !s.tree.Exact && (s.duringCommand(now) || now.ChangedAt().Before(last.Add(FollowUp)))
 }

@@ -2,6 +2,7 @@ package keep
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"io"
 	"iter"
@@ -15,7 +16,7 @@ import (
 type blob struct{ mode, id string }
 
 func (t *Tree) git(args ...string) git.Command {
-	return t.project.Command(context.Background(), args...)
+	return t.Project.Command(context.Background(), args...)
 }
 
 // field returns the next NUL-terminated field.
@@ -61,6 +62,8 @@ func (t *Tree) addStatus(s *snapshot, line string) {
 			s.partial = true
 		} else if !isFolder {
 			t.add(s, name)
+		} else {
+			s.folders = append(s.folders, name)
 		}
 	case "!":
 		if len(s.ignored) < maxFiles {
@@ -139,10 +142,10 @@ func (b blob) version() Version {
 // fetch copies blobs out of the repository, as they would be checked out.
 func (t *Tree) fetch(blobs map[string]blob) map[string]Version {
 	versions := map[string]Version{}
-	var names, ids []string
+	var names []string
 	for name, b := range blobs {
 		if versions[name] = b.version(); versions[name].Exists() {
-			names, ids = append(names, name), append(ids, b.id)
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {
@@ -150,39 +153,39 @@ func (t *Tree) fetch(blobs map[string]blob) map[string]Version {
 	}
 	forms := t.checkoutForms(names)
 	// A blob that git cannot give stays marked as unreadable.
-	_ = t.git("cat-file", "--batch").Input(strings.Join(ids, "\n") + "\n").Stream(func(out *bufio.Reader) {
-		for _, name := range names {
-			content, ok := nextBlob(out)
-			if !ok {
-				continue
+	_ = readBlobs(t.git("cat-file", "--batch"), blobs, func(name string, from *bufio.Reader, size int64) {
+		v := versions[name]
+		if v.Type == File && forms[name] == throughFilter {
+			v.Skipped = filtered
+		} else if size > maxText {
+			v = t.holdStream(name, v, from)
+		} else if content, err := io.ReadAll(from); err == nil {
+			if v.Type == File {
+				content = forms[name].checkOut(content)
 			}
-			v := versions[name]
-			if v.Skipped = ""; v.Type == File && forms[name] == throughFilter {
-				v.Skipped = filtered
-			} else if v.Type == File && forms[name] == withCRLF {
-				text := strings.ReplaceAll(string(content), "\r\n", "\n")
-				v = t.hold(v.holding(name, []byte(strings.ReplaceAll(text, "\n", "\r\n"))))
-			} else {
-				v = t.hold(v.holding(name, content))
-			}
-			versions[name] = v
+			v.Hash, v.Sealed, v.Skipped = hashOf(content), v.Type == File && isSecret(name, content), ""
+			v = t.hold(name, v, content)
 		}
+		versions[name] = v
 	})
 	return versions
 }
 
-// nextBlob reads one answer of cat-file --batch, cut just past maxText.
-func nextBlob(out *bufio.Reader) ([]byte, bool) {
-	header, _ := out.ReadString('\n')
-	f := strings.Fields(header)
-	if len(f) != 3 {
-		return nil, false
+func (t *Tree) holdStream(name string, v Version, content io.Reader) Version {
+	if v.Sealed = isSecret(name, nil); v.Sealed && !t.Secrets {
+		return Version{Type: v.Type, Perm: v.Perm, Skipped: secret}
 	}
-	size, _ := strconv.Atoi(f[2])
-	content := make([]byte, min(size, maxText+1))
-	_, err := io.ReadFull(out, content)
-	_, _ = out.Discard(size - len(content) + len("\n"))
-	return content, err == nil
+	temp, err := t.Store.spool(func(to io.Writer) error {
+		_, err := io.Copy(to, content)
+		return err
+	})
+	if err == nil {
+		v.Hash, err = t.held.putTemp(temp)
+	}
+	if v.Skipped, v.digest = "", v.Hash; err != nil {
+		v.Hash, v.Skipped = "", noRoom
+	}
+	return v
 }
 
 // readBlobs has a git cat-file --batch give each blob that is a file or a link.
@@ -215,24 +218,47 @@ func readBlobs(batch git.Command, blobs map[string]blob, take func(name string, 
 type form int
 
 const (
-	withCRLF form = iota + 1
+	asStored form = iota
+	// withCRLFIfText: git leaves alone what is binary, or has a carriage return already.
+	withCRLFIfText
+	withCRLF
 	// throughFilter: only the repository's own code could say, and it is not run.
 	throughFilter
 )
 
+func (f form) checkOut(content []byte) []byte {
+	if f == asStored || f == withCRLFIfText && bytes.ContainsAny(content, "\x00\r") {
+		return content
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte("\r\n"))
+}
+
 func (t *Tree) checkoutForms(names []string) map[string]form {
-	forms := map[string]form{}
-	attributes := t.git("check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "eol")
-	_ = attributes.Input(strings.Join(names, "\x00")).Stream(func(out *bufio.Reader) {
+	// Git fails for a key that is not set, and for "input", which converts nothing on the way out.
+	auto, _ := t.git("config", "--type=bool", "core.autocrlf").Line()
+	attributes := map[string]map[string]string{}
+	check := t.git("check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "eol", "text")
+	_ = check.Input(strings.Join(names, "\x00")).Stream(func(out *bufio.Reader) {
 		for name, ok := field(out); ok; name, ok = field(out) {
 			attribute, _ := field(out)
-			value, _ := field(out)
-			if attribute == "eol" && value == "crlf" {
-				forms[name] = max(forms[name], withCRLF)
-			} else if attribute != "eol" && value != "unspecified" && value != "unset" {
-				forms[name] = throughFilter
+			if attributes[name] == nil {
+				attributes[name] = map[string]string{}
 			}
+			attributes[name][attribute], _ = field(out)
 		}
 	})
+	forms := map[string]form{}
+	for name, of := range attributes {
+		isSet := func(attribute string) bool { return of[attribute] != "unspecified" && of[attribute] != "unset" }
+		switch {
+		case isSet("filter") || isSet("working-tree-encoding"):
+			forms[name] = throughFilter
+		case of["text"] == "unset", of["eol"] == "lf", of["eol"] != "crlf" && auto != "true":
+		case of["text"] == "set", of["text"] == "unspecified" && of["eol"] == "crlf":
+			forms[name] = withCRLF
+		default:
+			forms[name] = withCRLFIfText
+		}
+	}
 	return forms
 }

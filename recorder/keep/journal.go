@@ -23,6 +23,8 @@ const (
 	Replaced Kind = "file"
 	// Left is a file as a task left it.
 	Left Kind = "left"
+	// Reopened names, and does not keep, what a task had written when it went on to write again.
+	Reopened Kind = "reopened"
 	// Staged is a version that git's index held.
 	Staged Kind = "staged"
 	// Ref is a branch, tag or stash, with a pack of the commits that no other ref reached.
@@ -66,6 +68,9 @@ func (e Entry) name() string {
 	return ""
 }
 
+// ID is a short name for the version, which tells nothing of a secret.
+func (e Entry) ID() string { return hashOf([]byte(e.Time.UTC().Format(time.RFC3339Nano) + e.Path))[:8] }
+
 func (e Entry) precious() bool { return e.Owner >= interceptors.Person }
 
 func sessionOf(id string) string {
@@ -79,7 +84,7 @@ func (s Store) journal(id string) string { return s.in(journalDir, sessionOf(id)
 
 // note appends an entry to its session's journal.
 func (s Store) note(e Entry) error {
-	e.Time, e.Kind = time.Now(), cmp.Or(e.Kind, Replaced)
+	e.Time, e.Kind = cmp.Or(e.Time, time.Now()), cmp.Or(e.Kind, Replaced)
 	stored := line{Entry: e}
 	if !utf8.ValidString(e.Path) {
 		stored.RawPath = []byte(e.Path)
@@ -130,4 +135,15 @@ func (s Store) All() ([]Entry, error) {
 	}
 	slices.SortStableFunc(all, func(a, b Entry) int { return a.Time.Compare(b.Time) })
 	return all, err
+}
+
+// EndedBefore returns the ids of the journals of one project, or of all for "", that are not live and hold nothing newer.
+func (s Store) EndedBefore(project string, before time.Time) ([]string, error) {
+	ids, err := s.Sessions()
+	return slices.DeleteFunc(ids, func(id string) bool {
+		entries, err := s.Entries(id)
+		return err != nil || s.Running != nil && s.Running(id) || slices.ContainsFunc(entries, func(e Entry) bool {
+			return !e.Time.Before(before) || project != "" && e.Project != project
+		})
+	}), err
 }

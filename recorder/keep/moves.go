@@ -2,7 +2,6 @@ package keep
 
 import (
 	"cmp"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -24,7 +23,7 @@ func (s *Span) ExpectMove() {
 // movedFrom returns a [Change.Origin] where the file at name is older than the
 // span and came from another path. It may then be the only copy of somebody's work.
 func (s *Span) movedFrom(name string, before Version) string {
-	path := filepath.Join(s.tree.project.Root, name)
+	path := s.tree.path(name)
 	var st unix.Stat_t
 	if unix.Lstat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG || st.Nlink > 1 {
 		return ""
@@ -36,12 +35,12 @@ func (s *Span) movedFrom(name string, before Version) string {
 	case known && !born.Before(start):
 		// A new file's inode tells nothing: it may be that of one just deleted.
 		if s.ranMove && unedited {
-			return cmp.Or(s.tree.copy(name).Hash, uncopied)
+			return cmp.Or(s.tree.copySmall(name).Hash, uncopied)
 		}
 	case before.Exists() && (before.fileStat.inode == 0 || before.fileStat.inode == st.Ino):
 		// A version from a commit has no inode, and its file was not seen written.
 	case known || unedited:
-		return s.originOf(s.tree.copy(name))
+		return s.originOf(s.tree.copySmall(name))
 	}
 	return ""
 }

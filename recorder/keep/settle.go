@@ -2,7 +2,6 @@ package keep
 
 import (
 	"maps"
-	"path/filepath"
 	"time"
 )
 
@@ -28,13 +27,14 @@ func (s *Span) Settle() (changes []Change, waiting bool) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.tree.links.hashLater()
 	return changes, len(s.pending) > 0
 }
 
 func (s *Span) settle(name string, w *write) (Change, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path, exact := filepath.Join(s.tree.project.Root, name), s.tree.exact
+	path, exact := s.tree.path(name), s.tree.Exact
 	now, age := Stat(path), time.Since(w.at)
 	landed := now.fileStat != w.found.fileStat
 	switch {
@@ -51,11 +51,18 @@ func (s *Span) settle(name string, w *write) (Change, bool) {
 		return Change{}, false
 	}
 	delete(s.pending, name)
-	after := s.tree.copy(name)
-	w.after, w.sure = &after, certain && exact
-	s.noteMove(name, w)
-	if w.before == nil {
+	s.tree.links.unshare(now)
+	if w.checkout {
+		if w.after, w.sure = &now, certain && exact; now.Exists() {
+			now.Skipped = checkedOut
+		}
 		return Change{}, false
 	}
-	return Change{Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin}, true
+	after := s.tree.copySmall(name)
+	w.after, w.sure = &after, certain && exact
+	s.noteMove(name, w)
+	if _, listed := s.tree.Name(path); w.before == nil || !listed || after.Skipped == tooLate {
+		return Change{}, false
+	}
+	return Change{Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin, Inferred: w.inferred}, true
 }

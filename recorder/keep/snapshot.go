@@ -9,7 +9,7 @@ import (
 	"guard/interceptors/files"
 )
 
-// Limits on one snapshot. Past them, files are copied only when they are written.
+// Limits on what one snapshot lists and copies at first. Past them, see [Tree.cover].
 const (
 	maxFiles  = 20_000
 	maxWalked = 5_000
@@ -30,39 +30,55 @@ type snapshot struct {
 	// partial is set where some untracked files are not listed.
 	partial bool
 
-	began  time.Time
-	copied int64
+	// folders holds those that git does not look into: ignored ones, and nested repositories.
+	folders   []string
+	uncovered []string
+
+	began time.Time
 }
 
-func (t *Tree) take(began time.Time) *snapshot {
+// take lists the tree, and with copying set copies what git does not have.
+func (t *Tree) take(began time.Time, copying bool) *snapshot {
 	s := &snapshot{files: map[string]Version{}, inHead: map[string]blob{}, ignored: map[string]bool{}, partial: t.tooBroad, began: began}
-	if t.project.IsRepository() {
-		s.byGit, s.stashes = t.listByGit(s) == nil, stashesOf(t.project)
+	if t.Project.IsRepository() {
+		s.byGit, s.stashes = t.listByGit(s) == nil, stashesOf(t.Project)
 	}
 	if !s.byGit && !t.tooBroad {
-		s.partial = !t.walk(s, ".")
+		if s.partial = !t.walk(s, "."); s.partial {
+			s.folders = []string{"."}
+		}
+	}
+	if copying {
+		t.copyListed(s)
+	}
+	if copying && !t.Exact {
+		t.cover(s)
 	}
 	return s
 }
 
-// add puts a file in the snapshot.
+// add puts a file in the snapshot, with no content yet.
 func (t *Tree) add(s *snapshot, name string) {
-	full := filepath.Join(t.project.Root, name)
-	if _, ok := t.Name(full); !ok {
+	if _, ok := t.Name(t.path(name)); !ok {
 		return
 	}
-	v, known := t.known(name, Stat(full))
-	if !known {
-		if v = Stat(full); v.fileStat.size > maxText || s.copied < maxCopied {
-			v = t.copy(name)
-		} else {
-			v.Skipped = overBudget
-		}
-		if v.Hash != "" {
-			s.copied += v.fileStat.size
-		}
+	v := Stat(t.path(name))
+	if v.Exists() {
+		v.Skipped = notCovered
 	}
 	s.files[name] = v
+}
+
+func (t *Tree) copyListed(s *snapshot) {
+	var size int64
+	for _, name := range smallestFirst(s.files) {
+		if v := s.files[name]; v.Skipped == notCovered {
+			if size += v.Size(); size > maxCopied || v.Size() > maxText {
+				return
+			}
+			s.files[name] = t.copy(name)
+		}
+	}
 }
 
 // addIgnored watches an ignored entry without copying it.
@@ -72,11 +88,12 @@ func (t *Tree) addIgnored(s *snapshot, name string, isFolder bool) {
 	case isFolder && files.IsSecretFolder(path.Base(name)):
 		t.walk(s, name)
 	case isFolder:
+		s.folders = append(s.folders, name)
 	case files.IsSecret(name):
 		t.add(s, name)
 	default:
-		v := Stat(filepath.Join(t.project.Root, name))
-		v.Skipped = "ignored by git"
+		v := Stat(t.path(name))
+		v.Skipped = ignoredByGit
 		s.files[name] = v
 	}
 }
@@ -84,8 +101,8 @@ func (t *Tree) addIgnored(s *snapshot, name string, isFolder bool) {
 // walk adds the files below dir, and reports whether it reached them all.
 func (t *Tree) walk(s *snapshot, dir string) bool {
 	seen := 0
-	_ = filepath.WalkDir(filepath.Join(t.project.Root, dir), func(full string, entry fs.DirEntry, err error) error {
-		name, _ := filepath.Rel(t.project.Root, full)
+	_ = filepath.WalkDir(filepath.Join(t.Project.Root, dir), func(full string, entry fs.DirEntry, err error) error {
+		name, _ := filepath.Rel(t.Project.Root, full)
 		switch seen++; {
 		case seen > maxWalked:
 			return fs.SkipAll

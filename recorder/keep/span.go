@@ -3,12 +3,9 @@ package keep
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
-
-	"guard/interceptors"
 )
 
 const (
@@ -24,15 +21,22 @@ const (
 // were announced in it.
 type Span struct {
 	tree  *Tree
+	task  string
 	ready chan struct{}
 	began time.Time
 	first *snapshot
 
-	mu       sync.Mutex
-	writes   map[string]*write
-	pending  map[string]*write
+	mu      sync.Mutex
+	writes  map[string]*write
+	pending map[string]*write
+	// fresh holds the writes that were announced since a tool call last returned.
+	fresh map[string]*write
+	// made holds the inodes of the span's own files that it moved, as an editor does its temp file.
+	made     map[uint64]bool
 	commands []command
-	ranMove  bool
+	// running is the span since the last start or end of a command, while one runs.
+	running *Span
+	ranMove bool
 	// origins is by inode; see originOf.
 	origins map[uint64]string
 }
@@ -59,19 +63,71 @@ type write struct {
 	passed []Version
 	// origin is as in [Change].
 	origin string
+
+	// announced is unset where all that is known is that it changed while a command ran,
+	// and inferred is set where that is so of any of its changes.
+	announced, inferred bool
+	// written is unset where it was only ever named as being at stake.
+	written bool
+	// checkout is set while only git has written it, over nothing that git lacks.
+	checkout bool
+	// rest is the file when the tool call that wrote it returned.
+	rest *Version
+	// kept is the file when it was last kept, and owed when that was last called for.
+	kept, owed fileStat
+	// last is the task's own version, when it deleted that.
+	last *Entry
 }
 
-// Begin starts a span, and takes its snapshot in the background.
-func (t *Tree) Begin() *Span {
+// Begin starts a span of a task, and takes its snapshot in the background.
+func (t *Tree) Begin(task string) *Span { return t.begin(task, true) }
+
+// Probe starts a span that only marks the end of another.
+func (t *Tree) Probe() *Span { return t.begin("", false) }
+
+func (t *Tree) begin(task string, copying bool) *Span {
 	s := &Span{
-		tree: t, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
-		origins: map[uint64]string{},
+		tree: t, task: task, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
+		fresh: map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{},
 	}
 	go func() {
 		defer close(s.ready)
-		s.first = t.take(s.began)
+		s.first = t.take(s.began, copying)
 	}()
 	return s
+}
+
+func (s *Span) isReady() bool {
+	select {
+	case <-s.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+// needs adds the hashes of the content that the span may yet have to keep, and reports whether it knows them all.
+func (s *Span) needs(hashes map[string]bool) bool {
+	if !s.isReady() || s.running != nil && !s.running.needs(hashes) {
+		return false
+	}
+	for _, v := range s.first.files {
+		hashes[v.Hash] = true
+	}
+	for _, w := range s.writes {
+		for _, v := range []*Version{w.before, w.after} {
+			if v != nil {
+				hashes[v.Hash] = true
+			}
+		}
+		for _, v := range w.passed {
+			hashes[v.Hash] = true
+		}
+		if w.last != nil {
+			hashes[w.last.Hash] = true
+		}
+	}
+	return true
 }
 
 // Ready returns a channel that is closed once the snapshot is taken.
@@ -84,49 +140,15 @@ func (s *Span) HasWrites() bool {
 	return len(s.writes) > 0
 }
 
-// Wrote announces a write that is about to happen.
-func (s *Span) Wrote(op interceptors.Op, name string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := Stat(filepath.Join(s.tree.project.Root, name))
-	w := s.writes[name]
-	switch {
-	case w == nil && len(s.writes) >= maxWrites:
-		return
-	case w == nil:
-		w = &write{}
-		if !s.changedWithFolder(name, now, false) {
-			w.before = new(s.tree.copy(name))
-			s.originOf(*w.before)
-		} else {
-			s.noteMove(name, w)
-		}
-		s.writes[name] = w
-	default:
-		w.shared = w.shared || s.disturbed(name, w)
-		if now.Exists() && now.fileStat.inode != w.found.fileStat.inode && len(w.passed) < maxPassed {
-			w.passed = append(w.passed, s.tree.copy(name))
-		}
-		s.noteMove(name, w)
-	}
-	w.at, w.found, w.after = time.Now(), now, nil
-	if op == interceptors.Delete {
-		w.deleted = true
-	} else if !now.Exists() && !isFullFolder(filepath.Join(s.tree.project.Root, name)) {
-		w.arrived = w.at
-	}
-	s.pending[name] = w
-}
-
 // disturbed reports whether another hand may have changed a file since the
 // agent's last write to it came to rest.
 func (s *Span) disturbed(name string, w *write) bool {
 	if w.after == nil {
 		return false
 	}
-	now := Stat(filepath.Join(s.tree.project.Root, name))
+	now := Stat(s.tree.path(name))
 	return now.fileStat != w.after.fileStat && !s.changedWithFolder(name, now, false) &&
-		!s.mayBeUnannounced(now, w.after.ChangedAt()) && !w.after.sameContent(s.tree.copy(name))
+		!s.mayBeUnannounced(now, w.after.ChangedAt()) && !w.after.sameContent(s.tree.copySmall(name))
 }
 
 // changedWithFolder reports whether an announced operation on a folder above

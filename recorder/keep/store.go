@@ -17,9 +17,10 @@ import (
 
 // The reasons for which the store does not give content.
 var (
-	ErrGone     = errors.New("its snapshot is gone")
-	ErrSealed   = errors.New("it may hold secrets")
-	ErrTooLarge = errors.New("it is larger than 8 MiB")
+	ErrGone       = errors.New("its snapshot is gone")
+	ErrUnreadable = errors.New("it " + unreadable)
+	ErrSealed     = errors.New("it may hold secrets")
+	ErrTooLarge   = errors.New("it is larger than 8 MiB")
 )
 
 // Store holds every copy that guard keeps, each once, under its hash. It is

@@ -67,7 +67,7 @@ func (s Store) hashLinked(v Version) error {
 	}
 	from := linked
 	if hasOtherNames(info) {
-		if from, err = s.clone(linked); err != nil {
+		if from, err = s.clone(linked, info.Size()); err != nil {
 			return err
 		}
 		defer os.Remove(from)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // KeepFile copies what stands at e.Path, of any size, and returns the entry with its
@@ -17,6 +18,7 @@ import (
 // absent file it does nothing.
 func (s Store) KeepFile(e Entry) (Entry, error) {
 	sealed := e.Sealed
+	e.Time = time.Now()
 	v, content := read(e.Path, cmp.Or(e.name(), e.Path))
 	v.Sealed = v.Sealed || sealed
 	switch e.Version, e.Size = v, v.Size(); {
@@ -29,7 +31,7 @@ func (s Store) KeepFile(e Entry) (Entry, error) {
 	case !s.Fits(e):
 		return e, ErrFull
 	}
-	temp, err := s.clone(e.Path)
+	temp, err := s.clone(e.Path, e.Size)
 	if err != nil {
 		return e, err
 	}
@@ -50,6 +52,7 @@ func (s Store) KeepContent(e Entry, content io.Reader) (Entry, error) {
 
 // KeepAgain adds an entry for content that the store has, which then lasts as long as that entry.
 func (s Store) KeepAgain(e Entry) (Entry, error) {
+	e.Time = time.Now()
 	if e.Version = s.Resolve(e.Version); !e.Exists() || exists(s.object(e.Version)) {
 		return e, s.commit(e, "")
 	}
@@ -137,7 +140,7 @@ func (l *limited) Write(p []byte) (int, error) {
 }
 
 // clone returns a temporary copy of a file, which shares its blocks where the file system can.
-func (s Store) clone(path string) (string, error) {
+func (s Store) clone(path string, size int64) (string, error) {
 	from, err := openPlain(path)
 	if err != nil {
 		return "", err
@@ -150,7 +153,9 @@ func (s Store) clone(path string) (string, error) {
 	if reflink(from, temp) == nil {
 		return temp, nil
 	}
-	os.Remove(temp)
+	if os.Remove(temp); size > s.diskRoom() {
+		return "", ErrFull
+	}
 	return s.spool(func(to io.Writer) error {
 		_, err := io.CopyBuffer(to, struct{ io.Reader }{from}, make([]byte, 1<<20))
 		return err

@@ -1,92 +1,129 @@
 package keep
 
 import (
+	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
 
+// Config says what a [Tree] watches, and how.
+type Config struct {
+	Project git.Project
+	Store   Store
+	Session string
+	// Exact is set where every write of the agent's is announced, so any other change must be somebody else's.
+	Exact bool
+	// Secrets is set where they are kept too.
+	Secrets bool
+}
+
 // Tree watches one worktree for one session. It is safe for concurrent use.
 type Tree struct {
-	project git.Project
-	blobs   BlobStore
-	scratch scratch
+	Config
+	held  held
+	links links
 	// tooBroad is set where the root is no project's folder, and is never walked.
 	tooBroad bool
 	data     string
-	exact    bool
+	hooked   atomic.Bool
+	// covering keeps two snapshots from copying the same files side by side.
+	covering sync.Mutex
 
 	mu     sync.Mutex
 	copied map[string]Version
 	// secrets holds the digests of the secret files that were seen.
 	secrets map[string]bool
+	noted   map[noted]bool
 }
 
-// NewTree returns a Tree that keeps the content of changed files in blobs. With
-// exact set, every write of the agent's is announced, so any other change must
-// be somebody else's.
-func NewTree(project git.Project, blobs BlobStore, exact bool) *Tree {
-	_, holdsHome := files.Within(project.Root, files.Resolve(files.Home()))
-	shared := slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, func(dir string) bool {
-		return project.Root == files.Resolve(dir)
-	})
+// noted names an entry that is in the journal.
+type noted struct {
+	task, path, hash string
+	kind             Kind
+}
+
+// NewTree returns a Tree that has looked at nothing yet.
+func NewTree(config Config) *Tree {
+	root := config.Project.Root
+	_, holdsHome := files.Within(root, files.Resolve(files.Home()))
+	shared := slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, func(dir string) bool { return root == files.Resolve(dir) })
 	return &Tree{
-		project: project, blobs: blobs, exact: exact, scratch: scratch{dir: filepath.Dir(string(blobs))},
-		tooBroad: holdsHome || shared || project.Root == "/", data: files.Resolve(files.Data()),
-		copied: map[string]Version{}, secrets: map[string]bool{},
+		Config: config, tooBroad: holdsHome || shared || root == "/", data: files.Resolve(config.Store.Data),
+		held: held{
+			store: config.Store, dir: config.Store.in(heldDir, config.Session), sizes: map[string]int64{}, secrets: map[string][]byte{},
+		},
+		links:  links{store: config.Store, byInode: map[uint64]Version{}},
+		copied: map[string]Version{}, secrets: map[string]bool{}, noted: map[noted]bool{},
 	}
 }
 
+// HooksAreLive says that the agent tells of its commands. Until then, where not
+// every write is announced, all that changes is taken for its doing.
+func (t *Tree) HooksAreLive() { t.hooked.Store(true) }
+
 // Close lets go of the copies that were not kept.
-func (t *Tree) Close() { t.scratch.close() }
+func (t *Tree) Close() {
+	t.links.close()
+	t.held.sweep(nil)
+	os.Remove(t.held.dir)
+}
 
 // Name returns an absolute path as it is recorded: from the root. It reports
 // false for the files of git, of guard and of programs' own housekeeping.
 func (t *Tree) Name(path string) (string, bool) {
-	name, err := filepath.Rel(t.project.Root, path)
+	name, err := filepath.Rel(t.Project.Root, path)
 	_, isOwn := files.Within(t.data, path)
 	hidden := t.tooBroad && strings.HasPrefix(name, ".") && strings.Contains(name, "/")
 	return name, err == nil && name != "." && !isOwn && !hidden && !strings.Contains("/"+name+"/", "/.git/")
 }
 
+func (t *Tree) path(name string) string { return filepath.Join(t.Project.Root, name) }
+
 // copy returns the version at name, and holds on to its content.
 func (t *Tree) copy(name string) Version {
-	if v, ok := t.known(name, Stat(filepath.Join(t.project.Root, name))); ok {
+	if v, ok := t.known(name, Stat(t.path(name))); ok {
 		return v
 	}
-	v, content := Read(t.project.Root, name)
-	v = t.hold(t.hideCopyOfSecret(name, v), content)
+	v, content := read(t.path(name), name)
+	if !v.Exists() || v.Skipped != "" {
+		return v
+	}
+	v = t.hold(name, v, content)
 	// File times are coarse: a file changed just now may change again unseen.
 	grain := fileTick
 	if v.fileStat.changed%int64(time.Second) == 0 {
 		grain = 2 * time.Second
 	}
-	if v.Exists() && time.Since(v.ChangedAt()) > grain {
+	if v.Skipped != noRoom && time.Since(v.ChangedAt()) > grain {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if len(t.copied) < maxFiles {
+		if len(t.copied) < 2*maxFiles {
 			t.copied[name] = v
 		}
 	}
 	return v
 }
 
-// hideCopyOfSecret keeps .env out of the store under another name too, as after
-// cp .env backup. A template is where such a file came from, and no secret.
-func (t *Tree) hideCopyOfSecret(name string, v Version) Version {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if v.Skipped == secret && v.fileStat.size > 1 {
-		t.secrets[v.digest] = true
-	} else if t.secrets[v.digest] && !files.IsTemplate(name) {
-		v.Hash, v.Skipped = "", secret
+// copySmall is copy for a version that nothing may ever need: a large file is only looked at.
+func (t *Tree) copySmall(name string) Version {
+	v := Stat(t.path(name))
+	if v.Size() <= maxText {
+		return t.copy(name)
 	}
+	if known, ok := t.known(name, v); ok {
+		return known
+	}
+	v.Skipped = tooLate
 	return v
 }
 
@@ -96,32 +133,107 @@ func (t *Tree) known(name string, now Version) (Version, bool) {
 		return now, true
 	}
 	t.mu.Lock()
-	defer t.mu.Unlock()
 	v, ok := t.copied[name]
-	return v, ok && v.fileStat == now.fileStat
+	t.mu.Unlock()
+	return v, ok && v.fileStat == now.fileStat && (v.Hash == "" || t.held.has(v))
 }
 
-func (t *Tree) hold(v Version, content []byte) Version {
-	if v.Hash != "" && !t.scratch.put(v.Hash, content) {
-		v.Hash, v.Skipped = "", overBudget
+// hold holds a version's content, or the file itself where the version has no hash yet.
+func (t *Tree) hold(name string, v Version, content []byte) Version {
+	v.digest = v.Hash
+	if v.Sealed = t.seals(name, v); v.Sealed && !t.Secrets {
+		v.Hash, v.Sealed, v.Skipped = "", false, secret
+		return v
+	}
+	var err error
+	if v.Hash == "" {
+		v.Hash, err = t.held.putFile(t.path(name), v.Size())
+		v.digest = v.Hash
+	} else {
+		err = t.held.put(v, content)
+	}
+	if errors.Is(err, os.ErrPermission) && !canRead(t.path(name)) {
+		v.Hash, v.Skipped = "", unreadable
+	} else if err != nil {
+		v.Hash, v.Skipped = "", noRoom
 	}
 	return v
 }
 
-// Content returns the content of a version that this Tree has seen.
-func (t *Tree) Content(v Version) ([]byte, bool) { return t.scratch.get(v.Hash) }
+func canRead(path string) bool {
+	f, err := openPlain(path)
+	return err == nil && f.Close() == nil
+}
 
-// Keep moves the content of versions to the blob store, to outlive the session.
-func (t *Tree) Keep(versions ...Version) error {
-	for _, v := range versions {
-		if v.Hash == "" || t.blobs.Has(v.Hash) {
-			continue
-		}
-		if content, ok := t.Content(v); ok {
-			if err := t.blobs.Put(content); err != nil {
-				return err
-			}
-		}
+// seals knows .env under another name too, as after cp .env backup. A template is
+// where such a file came from, and no secret.
+func (t *Tree) seals(name string, v Version) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if v.Sealed && v.Size() > 1 && v.digest != "" {
+		t.secrets[v.digest] = true
 	}
-	return t.scratch.fault()
+	return v.Sealed || t.secrets[v.digest] && !files.IsTemplate(name)
+}
+
+// Content returns the text of a version that this Tree has seen. A secret has none.
+func (t *Tree) Content(v Version) ([]byte, bool) {
+	if v.Hash == "" || v.Sealed {
+		return nil, false
+	}
+	if content, ok := t.held.get(v); ok {
+		return content, true
+	}
+	content, err := t.Store.Text(v)
+	return content, err == nil
+}
+
+// Entry begins an entry for what a task does to a file.
+func (t *Tree) Entry(task, name string, owner interceptors.Owner) Entry {
+	return Entry{Task: task, Project: t.Project.ID(), Root: t.Project.Root, Path: t.path(name), Kind: Replaced, Owner: owner}
+}
+
+// Keep puts a version that this Tree has seen in the store, unless the task has done so already.
+func (t *Tree) Keep(e Entry) error {
+	t.mu.Lock()
+	done := t.noted[noted{e.Task, e.Path, e.Hash, e.Kind}]
+	t.mu.Unlock()
+	if done || !e.Exists() || e.Hash == "" && e.Skipped != noRoom {
+		return nil
+	}
+	return t.keep(e)
+}
+
+func (t *Tree) keep(e Entry) error {
+	switch {
+	case e.Skipped == noRoom:
+		return cmp.Or(t.Store.fault(), ErrFull)
+	case e.Skipped == unreadable:
+		return ErrUnreadable
+	case e.Skipped != "":
+		return errors.New("it " + e.Skipped)
+	case e.Sealed && e.Owner != interceptors.InGit:
+		e.Owner = interceptors.Secret
+	}
+	err := t.held.keep(e)
+	if err == nil {
+		t.wasNoted(e)
+	}
+	return err
+}
+
+func (t *Tree) wasNoted(e Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.noted[noted{e.Task, e.Path, e.Hash, e.Kind}] = true
+}
+
+// Release lets go of the copies that a span has no use for. No other span may be in use.
+func (t *Tree) Release(s *Span) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	needed := map[string]bool{}
+	if t.held.hasGrown() && s.needs(needed) {
+		t.held.sweep(needed)
+	}
 }

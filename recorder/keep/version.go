@@ -1,10 +1,10 @@
-// Package keep finds what changed in a project's tree over a span of time,
-// and keeps the old and the new content.
+// Package keep has the copies of what agents destroy, and finds what changed in a
+// project's tree over a span of time.
 //
-// A snapshot is the commit at HEAD and a copy of whatever differs from it, so it
-// costs one git status however large the repository is. Git is only read. The
-// content of each changed file moves to a [BlobStore] when the span ends, and from
-// then on nothing depends on the repository's objects.
+// A [Store] holds content by its hash, and a journal of why. A [Span] keeps a file
+// before each announced write that would lose it. For writes that nobody announces it
+// has a snapshot: the commit at HEAD and a copy of whatever differs from it, which
+// costs one git status however large the repository is. Git is only read.
 package keep
 
 import (
@@ -40,12 +40,15 @@ const (
 
 // The reasons for which content is not copied.
 const (
-	secret     = "may hold secrets"
-	tooBig     = "larger than 8 MiB"
-	overBudget = "past the snapshot's size limit"
-	unreadable = "could not be read"
-	filtered   = "git stores it through a filter"
-	tooLate    = "changed before the snapshot reached it"
+	secret       = "may hold secrets"
+	noRoom       = "there was no room for it"
+	notCovered   = "past the snapshot's size limit"
+	notAtStake   = "it is large, and was only moved"
+	ignoredByGit = "ignored by git"
+	checkedOut   = "git checked it out"
+	unreadable   = "could not be read"
+	filtered     = "git stores it through a filter"
+	tooLate      = "changed before the snapshot reached it"
 )
 
 // Version is the state of one path at one moment.
@@ -60,7 +63,7 @@ type Version struct {
 	Skipped string `json:"skipped,omitempty"`
 
 	fileStat fileStat
-	// digest tells whether a secret has changed. It never leaves memory.
+	// digest is the hash of a file that was read, even where it is not kept. It never leaves memory.
 	digest string
 }
 
@@ -87,12 +90,18 @@ func (v Version) sameContent(other Version) bool {
 // ChangedAt returns when the file was last changed, for a version just read.
 func (v Version) ChangedAt() time.Time { return time.Unix(0, v.fileStat.changed) }
 
+// NotKept returns v as a version whose content the store does not have.
+func (v Version) NotKept(why error) Version {
+	v.Hash, v.Sealed, v.Skipped = "", false, why.Error()
+	return v
+}
+
 // Size returns the file's size, for a version just read.
 func (v Version) Size() int64 { return v.fileStat.size }
 
 type fileStat struct {
-	size, changed int64
-	inode         uint64
+	size, changed, modified int64
+	inode                   uint64
 }
 
 // Stat returns what can be said of a path without reading it.
@@ -103,7 +112,7 @@ func Stat(path string) Version {
 	} else if err != nil {
 		return Version{}
 	}
-	at := fileStat{st.Size, st.Ctim.Nano(), st.Ino}
+	at := fileStat{st.Size, st.Ctim.Nano(), st.Mtim.Nano(), st.Ino}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		return Version{Type: File, Perm: fs.FileMode(st.Mode).Perm(), fileStat: at}
@@ -113,32 +122,13 @@ func Stat(path string) Version {
 	return Version{}
 }
 
-// Read returns the version at root/name, and its content where that may be kept.
+// Read returns the version at root/name. A large file has no hash, and neither it nor a secret comes with its content.
 func Read(root, name string) (Version, []byte) {
 	v, content := read(filepath.Join(root, name), name)
-	if !v.Exists() || v.Skipped != "" {
-		return v, nil
-	} else if v.Hash == "" {
-		v.Skipped, v.Sealed = tooBig, false
+	if v.Sealed {
 		return v, nil
 	}
-	v.Hash, v.Sealed = "", false
-	return v.holding(name, content)
-}
-
-// holding completes v for this content, and returns the content if it may be kept.
-func (v Version) holding(name string, content []byte) (Version, []byte) {
-	v.digest = hashOf(content)
-	switch {
-	case len(content) > maxText:
-		v.Skipped = tooBig
-	case v.Type == File && isSecret(name, content):
-		v.Skipped = secret
-	default:
-		v.Hash = v.digest
-		return v, content
-	}
-	return v, nil
+	return v, content
 }
 
 // Identify returns the version at a path, with its hash whatever its size.

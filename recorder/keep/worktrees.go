@@ -43,7 +43,7 @@ func (t *Tree) linkedRoot(dir string, known map[string]string) string {
 	if ok || dir == "." || path.Base(dir) == ".." {
 		return root
 	}
-	if root = dir; Stat(filepath.Join(t.project.Root, dir+"/.git")).Type != File {
+	if root = dir; Stat(filepath.Join(t.Project.Root, dir+"/.git")).Type != File {
 		root = t.linkedRoot(path.Dir(dir), known)
 	}
 	known[dir] = root
@@ -53,7 +53,7 @@ func (t *Tree) linkedRoot(dir string, known map[string]string) string {
 // blobsAtStart returns the files in a checkout's latest commit from
 // before the span. What was committed since is the agent's.
 func (s *Span) blobsAtStart(root string) git.Listing {
-	checkout, ctx := git.Find(filepath.Join(s.tree.project.Root, root)), context.Background()
+	checkout, ctx := git.Find(filepath.Join(s.tree.Project.Root, root)), context.Background()
 	// Where git fails, the files stay listed as new.
 	before := "--before=@" + strconv.FormatInt(s.began.Unix()-1, 10)
 	commit, _ := checkout.Command(ctx, "rev-list", "-1", "--first-parent", before, "HEAD").Line()

@@ -1,0 +1,254 @@
+package keep
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"guard/interceptors"
+)
+
+// mostUnstaked is the size of the largest file that is copied though nothing of it is at stake, as when it moves.
+const mostUnstaked = 64 << 20
+
+// Announcement is a write that is about to happen.
+type Announcement struct {
+	Op   interceptors.Op
+	Name string
+	// Command is what does it, for the journal.
+	Command string
+	// AtStake is set where the bytes that are there would be lost, and Owner then says whose they are.
+	AtStake bool
+	Owner   interceptors.Owner
+	// Going is set where nothing writes to the file before its name goes, so that a link is as good as a copy.
+	Going bool
+	// ByGit is set for a step of a git command.
+	ByGit bool
+}
+
+// Announce notes a write, and first keeps the file if the task has no copy of what
+// it holds: its first version, or one that somebody else has saved since.
+func (s *Span) Announce(a Announcement) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path := s.tree.path(a.Name)
+	if a.Op != interceptors.Delete {
+		s.tree.links.unshare(Stat(path))
+	}
+	w := s.writes[a.Name]
+	if w != nil {
+		err = s.announceAgain(a, w, Stat(path))
+	} else if w, err = s.announceFirst(a, Stat(path)); len(s.writes) >= maxWrites {
+		return err
+	}
+	s.writes[a.Name], s.pending[a.Name], s.fresh[a.Name] = w, w, w
+	w.at, w.found, w.after, w.rest = time.Now(), Stat(path), nil, nil
+	w.announced, w.written = true, w.written || !a.AtStake
+	if a.Op == interceptors.Delete {
+		w.deleted = true
+		if w.found.Exists() && w.before != nil && !w.before.Exists() && !a.AtStake {
+			s.made[w.found.fileStat.inode] = true
+		}
+	} else if !w.found.Exists() && !isFullFolder(path) {
+		w.arrived = w.at
+	}
+	return err
+}
+
+func (s *Span) announceFirst(a Announcement, now Version) (*write, error) {
+	w := &write{}
+	switch {
+	case a.ByGit && !a.AtStake && !now.Exists():
+		w.checkout, w.before = true, &Version{}
+	case a.ByGit && !a.AtStake && s.isClean(a.Name, now):
+		w.checkout = true
+	case s.changedWithFolder(a.Name, now, false):
+		if s.noteMove(a.Name, w); now.Exists() {
+			_, err := s.keep(a, w, now)
+			return w, err
+		}
+	default:
+		before, err := s.keep(a, w, now)
+		w.before = &before
+		s.originOf(before)
+		return w, err
+	}
+	return w, nil
+}
+
+func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
+	foreign := s.isForeign(w, now)
+	if w.checkout = w.checkout && a.ByGit && !a.AtStake && !foreign; w.checkout {
+		return nil
+	}
+	w.shared = w.shared || s.disturbed(a.Name, w)
+	if now.Exists() && now.fileStat.inode != w.found.fileStat.inode && len(w.passed) < maxPassed {
+		w.passed = append(w.passed, s.tree.copySmall(a.Name))
+	}
+	s.noteMove(a.Name, w)
+	if w.after != nil {
+		e := s.entry(a)
+		e.Kind, e.Version = Reopened, *w.after
+		// Without this line, only an undo after a crash is the poorer.
+		_ = s.tree.Store.note(e)
+	}
+	switch {
+	case !now.Exists(), now.fileStat == w.kept:
+		return nil
+	case now.fileStat == w.owed && !a.AtStake:
+		return nil
+	case now.fileStat == w.owed:
+		before, err := s.keep(a, w, now)
+		if w.before != nil && w.before.fileStat == now.fileStat {
+			w.before = &before
+		}
+		return err
+	case foreign:
+		_, err := s.keep(a, w, now)
+		return err
+	case a.AtStake && a.Op == interceptors.Delete:
+		s.holdLast(a, w, now)
+	}
+	return nil
+}
+
+// isClean reports whether a file stands as it does in the commit that the span began on.
+func (s *Span) isClean(name string, now Version) bool {
+	if !s.isReady() || !s.first.byGit || s.first.partial || !filepath.IsLocal(name) || s.first.ignores(name) {
+		return false
+	}
+	_, listed := s.first.files[name]
+	return !listed && now.ChangedAt().Before(s.began)
+}
+
+// isForeign reports whether a file holds what the agent's last write did not put there.
+func (s *Span) isForeign(w *write, now Version) bool {
+	if !now.Exists() {
+		return false
+	}
+	// A move leaves a file's modification time alone.
+	arrived := now.fileStat.inode != w.found.fileStat.inode || now.fileStat.modified != w.found.fileStat.modified
+	if arrived && now.fileStat.modified < w.at.Add(-fileTick).UnixNano() && !s.made[now.fileStat.inode] {
+		return true
+	}
+	left := cmp.Or(w.rest, w.after)
+	return left != nil && left.fileStat != now.fileStat
+}
+
+func (s *Span) entry(a Announcement) Entry {
+	e := s.tree.Entry(s.task, a.Name, a.Owner)
+	e.Command = a.Command
+	return e
+}
+
+// keep puts the file in the store as it stands.
+func (s *Span) keep(a Announcement, w *write, now Version) (Version, error) {
+	e := s.entry(a)
+	if !a.AtStake && now.Exists() && !s.isClean(a.Name, now) {
+		e.Owner = interceptors.Person
+	}
+	if w.owed = now.fileStat; !a.AtStake && now.Size() > mostUnstaked {
+		now.Skipped = notAtStake
+		return now, nil
+	}
+	if linked, ok := s.link(a, e, now); ok {
+		w.kept = linked.fileStat
+		return linked, nil
+	}
+	// Where the disk is what is short, older copies must go before this one is made.
+	if e.Size = now.Size(); e.Size > s.tree.Store.diskRoom() {
+		s.tree.Store.fits(e, true)
+	}
+	e.Version = s.tree.copy(a.Name)
+	if e.Owner == interceptors.Secret && e.Type == File && e.Hash != "" {
+		if e.Sealed = true; !s.tree.Secrets {
+			e.Version = e.NotKept(errors.New(secret))
+		}
+	}
+	if e.Skipped == secret {
+		w.kept = e.fileStat
+		return e.Version, nil
+	}
+	err := s.tree.keep(e)
+	if err == nil {
+		w.kept = e.fileStat
+	}
+	return e.Version, err
+}
+
+func (s *Span) link(a Announcement, e Entry, now Version) (Version, bool) {
+	if !a.Going || now.Type != File || now.Size() < leastLinked || e.Owner == interceptors.Secret || isSecret(a.Name, nil) {
+		return now, false
+	}
+	e, err := s.tree.Store.link(e)
+	if err != nil {
+		return now, false
+	}
+	e.digest = e.Hash
+	s.tree.links.add(e.Version)
+	s.tree.wasNoted(e)
+	return e.Version, true
+}
+
+// holdLast takes the task's own version of a file that it deletes. A program may make
+// and delete one file a thousand times, so only the last goes to the store, with [Span.End].
+func (s *Span) holdLast(a Announcement, w *write, now Version) {
+	e := s.entry(a)
+	e.Owner = interceptors.AgentsOwn
+	if now.Size() > maxText {
+		if linked, ok := s.link(a, e, now); ok {
+			w.kept = linked.fileStat
+			return
+		}
+	}
+	if e.Version, e.Size = s.tree.copy(a.Name), now.Size(); e.Hash != "" {
+		w.kept, w.last = e.fileStat, &e
+		_ = s.tree.Store.note(e)
+	}
+}
+
+// Returned notes that a tool call is over. What it wrote is then complete, and any
+// further change is kept before the agent writes over it.
+func (s *Span) Returned() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tree.links.unshareAll()
+	s.tree.links.hashLater()
+	for name, w := range s.fresh {
+		// With every write announced, what came to rest before now needs no second look.
+		if w.after != nil && w.sure {
+			delete(s.fresh, name)
+		} else if open, _ := OpenForWriting(s.tree.path(name)); !open {
+			w.rest = new(Stat(s.tree.path(name)))
+			delete(s.fresh, name)
+		}
+	}
+}
+
+// WouldKeep reports whether an announcement would have to keep a file as it is now.
+func (s *Span) WouldKeep(name string, now Version) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := s.writes[name]
+	return w == nil || now.fileStat != w.kept && (now.fileStat == w.owed || s.isForeign(w, now))
+}
+
+// End is [Span.Until] for a span that is over.
+func (s *Span) End(next *Span) []Change {
+	s.endCommands(next)
+	s.keepLast()
+	return s.Until(next)
+}
+
+// keepLast keeps the last versions of the task's own files that it deleted, where there is room.
+func (s *Span) keepLast() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, w := range s.writes {
+		if w.last != nil && !Stat(s.tree.path(name)).Exists() {
+			_ = s.tree.keep(*w.last)
+		}
+		w.last = nil
+	}
+}

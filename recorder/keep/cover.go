@@ -1,0 +1,108 @@
+package keep
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"guard/interceptors/files"
+)
+
+// Limits on what a snapshot covers beside the files that git lists, where not every write is announced.
+const (
+	maxCovered       = 200_000_000
+	maxCoveredWalked = 50_000
+)
+
+// cover copies the project's ignored work, nested repositories' files, and what was too
+// large for the listing, smallest first. What it has copied before costs only a stat.
+func (t *Tree) cover(s *snapshot) {
+	t.covering.Lock()
+	defer t.covering.Unlock()
+	found := map[string]Version{}
+	for name, v := range s.files {
+		if v.Skipped == notCovered || v.Skipped == ignoredByGit && !files.IsLitter(name) {
+			found[name] = v
+		}
+	}
+	for i, dir := range s.folders {
+		// No folder may use up the share of those after it.
+		if !t.findWork(dir, found, (maxCoveredWalked-len(found))/(len(s.folders)-i)) {
+			s.uncovered = append(s.uncovered, dir+"/")
+		}
+	}
+	var size int64
+	for i, name := range smallestFirst(found) {
+		v := found[name]
+		// A large secret would have to be written to disk before any change.
+		if size += v.Size(); size <= maxCovered && i < maxFiles && (v.Size() <= maxText || !files.IsSecret(name)) {
+			s.files[name] = t.copy(name)
+			continue
+		}
+		v.Skipped = notCovered
+		s.files[name], s.uncovered = v, append(s.uncovered, s.outermost(name))
+	}
+	slices.Sort(s.uncovered)
+	s.uncovered = slices.Compact(s.uncovered)
+}
+
+func smallestFirst(versions map[string]Version) []string {
+	return slices.SortedFunc(maps.Keys(versions), func(a, b string) int {
+		return cmp.Or(cmp.Compare(versions[a].Size(), versions[b].Size()), cmp.Compare(a, b))
+	})
+}
+
+// findWork adds the files below dir that no build would make again, and reports whether it reached them all.
+func (t *Tree) findWork(dir string, found map[string]Version, limit int) bool {
+	_ = filepath.WalkDir(t.path(dir), func(path string, entry fs.DirEntry, err error) error {
+		name, listed := t.Name(path)
+		switch limit--; {
+		case limit < 0:
+			return fs.SkipAll
+		case err != nil:
+		case entry.IsDir() && (!listed || holdsOutput(path)):
+			return fs.SkipDir
+		case !entry.IsDir() && listed && !files.IsLitter(name):
+			if v := Stat(path); v.Exists() {
+				found[name] = v
+			}
+		}
+		return nil
+	})
+	return limit >= 0
+}
+
+func holdsOutput(dir string) bool {
+	name := filepath.Base(dir)
+	return files.IsToolFolder(name) || files.IsBuildFolder(name) || exists(filepath.Join(dir, "CACHEDIR.TAG"))
+}
+
+// outermost returns the ignored folder that a file lies in, or else the file.
+func (s *snapshot) outermost(name string) string {
+	for _, dir := range s.folders {
+		if _, ok := files.Within(dir, name); ok {
+			return dir + "/"
+		}
+	}
+	return name
+}
+
+// Uncovered names the files and folders that the snapshot has not all of, because
+// of its limits. An unannounced change there cannot be undone.
+func (s *Span) Uncovered() []string {
+	<-s.ready
+	return s.first.uncovered
+}
+
+// Untold returns those of a worktree's uncovered names that it has not returned before.
+func (s Store) Untold(root string, names []string) []string {
+	// Where a mark cannot be left, the name is told again.
+	_ = os.MkdirAll(s.in("told"), 0o700)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return errors.Is(os.Mkdir(s.in("told", hashOf([]byte(filepath.Join(root, name)))), 0o700), fs.ErrExist)
+	})
+}

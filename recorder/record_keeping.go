@@ -1,0 +1,208 @@
+package recorder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors"
+	"guard/interceptors/git"
+	"guard/interceptors/wording"
+	"guard/recorder/keep"
+)
+
+// maxCommand bounds a command as the journal holds it, once for each file.
+const maxCommand = 200
+
+// Cause is what is about to destroy or write files.
+type Cause struct {
+	Command string
+	// Alone is set where no file that it deletes can be written, unseen, before it goes.
+	Alone bool
+	// ByGit is set for a step of a git command.
+	ByGit bool
+}
+
+// Unkept is a person's work of which guard has no copy.
+type Unkept struct {
+	// Path is that of a file or a repository.
+	Path string
+	Size int64
+	Why  error
+}
+
+func (r *Recorder) command(by Cause) string {
+	return wording.Shorten(r.secrets.Text(by.Command), maxCommand)
+}
+
+func (r *Recorder) entry(name string, owner interceptors.Owner) keep.Entry {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.tree.Entry(r.task.ID, name, owner)
+}
+
+// Unkeepable says beforehand which of a person's files [Recorder.Keep] would find no room for.
+func (r *Recorder) Unkeepable(stakes []interceptors.Stake) (unkept []Unkept) {
+	span, need := r.currentSpan(), r.entry(".", interceptors.Person)
+	for _, stake := range stakes {
+		name, _ := r.tree.Name(stake.Path)
+		if now := keep.Stat(stake.Path); stake.Owner >= interceptors.Person && now.Exists() && span.WouldKeep(name, now) {
+			unkept = append(unkept, Unkept{stake.Path, now.Size(), keep.ErrFull})
+			need.Size += now.Size()
+		}
+	}
+	if len(unkept) == 0 {
+		return nil
+	}
+	// Keep takes the smallest first, so those that do not fit are the largest.
+	slices.SortStableFunc(unkept, func(a, b Unkept) int { return int(a.Size - b.Size) })
+	room := r.tree.Store.Room(need)
+	if room.Fault != nil {
+		for i := range unkept {
+			unkept[i].Why = room.Fault
+		}
+		return unkept
+	}
+	return slices.DeleteFunc(unkept, func(u Unkept) bool {
+		fits := u.Size <= room.Bytes
+		if fits {
+			room.Bytes -= u.Size
+		}
+		return fits || r.tree.Store.HasFile(u.Path)
+	})
+}
+
+// KeepsSecrets reports whether a secret that is at stake gets a copy.
+func (r *Recorder) KeepsSecrets() bool { return r.settings.KeepSecrets }
+
+// Keep puts on disk what an action is about to destroy, and returns the work of a
+// person's that it could not. It needs no database.
+func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (unkept []Unkept) {
+	command, stakes := r.command(by), slices.Clone(v.Stakes)
+	for _, stake := range v.GitStakes {
+		e := r.entry(".", interceptors.Person)
+		e.Command = command
+		if err := r.tree.Store.KeepGit(ctx, e, stake, r.settings.KeepSecrets); err != nil {
+			unkept = append(unkept, Unkept{Path: stake.Dir, Size: -1, Why: err})
+		}
+		if stake.Whole {
+			stakes = append(stakes, checkedOutFiles(ctx, stake.Dir)...)
+		}
+	}
+	sizes := map[string]int64{}
+	for _, stake := range stakes {
+		sizes[stake.Path] = keep.Stat(stake.Path).Size()
+	}
+	// Where room is short, it goes to a person's work, and to as many files as can be.
+	slices.SortStableFunc(stakes, func(a, b interceptors.Stake) int {
+		if mine := a.Owner >= interceptors.Person; mine != (b.Owner >= interceptors.Person) {
+			return int(b.Owner) - int(a.Owner)
+		}
+		return int(sizes[a.Path] - sizes[b.Path])
+	})
+	for _, stake := range stakes {
+		name, _ := r.tree.Name(stake.Path)
+		err := r.announce(keep.Announcement{
+			Op: stake.Op, Name: name, Command: command, AtStake: true, Owner: stake.Owner, Going: by.Alone && stake.Op == interceptors.Delete,
+		})
+		if err != nil && stake.Owner >= interceptors.Person {
+			unkept = append(unkept, Unkept{stake.Path, sizes[stake.Path], err})
+		}
+	}
+	return unkept
+}
+
+// checkedOutFiles returns the tracked files of a repository that is going, without which it would come back empty.
+func checkedOutFiles(ctx context.Context, dir string) (stakes []interceptors.Stake) {
+	if repo := git.Find(dir); repo.GitDir == filepath.Join(dir, ".git") {
+		for name := range repo.Lister(ctx, "").Index() {
+			stakes = append(stakes, interceptors.Stake{Path: filepath.Join(dir, name), Owner: interceptors.InGit, Op: interceptors.Delete})
+		}
+	}
+	return stakes
+}
+
+// announce copies outside r.mu, which the kernel interceptor's quick path takes.
+func (r *Recorder) announce(a keep.Announcement) error {
+	for span := r.currentSpan(); ; {
+		err := span.Announce(a)
+		r.mu.Lock()
+		ended := span != r.span
+		span = r.span
+		r.settleIn(2 * keep.SettleAfter)
+		if r.mu.Unlock(); !ended {
+			return err
+		}
+	}
+}
+
+// keepChange keeps both versions of a change. One that cannot be kept says so in its place.
+func (r *Recorder) keepChange(t *running, c keep.Change) keep.Change {
+	before, after := r.tree.Entry(t.ID, c.Name, c.Owner), r.tree.Entry(t.ID, c.Name, interceptors.AgentsOwn)
+	before.Version, after.Version, after.Kind = c.Before, c.After, keep.Left
+	if c.CheckedOut && c.After.Hash != "" {
+		after.Version = c.After.NotKept(errors.New("git checked it out"))
+	}
+	c.Before, c.After = r.keepVersion(before), r.keepVersion(after)
+	return c
+}
+
+func (r *Recorder) keepVersion(e keep.Entry) keep.Version {
+	err := r.tree.Keep(e)
+	if err == nil {
+		return e.Version
+	}
+	// Where the database has failed too, that is the greater news.
+	r.writer.flush(false)
+	r.fail("some of this session's changes cannot be undone", err)
+	if e.Skipped != "" {
+		return e.Version
+	}
+	return e.NotKept(err)
+}
+
+// Uncovered returns the project's files and folders that are too large for a snapshot,
+// unless an earlier session has named them all.
+func (r *Recorder) Uncovered() []string {
+	names := r.currentSpan().Uncovered()
+	if len(names) == 0 {
+		return nil
+	}
+	return r.tree.Store.Untold(r.project.Root, names)
+}
+
+// recoverFiles adds, from the journal, what a task was still writing when its supervisor was killed.
+func (s *Store) recoverFiles(task string, known []File) ([]File, error) {
+	var session string
+	err := s.db.QueryRow(`SELECT session FROM tasks WHERE id = ? AND ended = 0 AND imported = ''`, task).Scan(&session)
+	if err != nil || s.dir.running(session) {
+		return known, nil //nolint:nilerr // any other task's rows are whole
+	}
+	entries, err := s.dir.kept().Entries(task)
+	if err != nil {
+		return known, fmt.Errorf("read what task %s kept: %w", ShortID(task), err)
+	}
+	byName := map[string]File{}
+	for _, f := range known {
+		byName[f.Path] = f
+	}
+	for _, e := range entries {
+		name, _ := filepath.Rel(e.Root, e.Path)
+		f, met := byName[name]
+		switch {
+		case strings.Contains("/"+name+"/", "/.git/"):
+			continue
+		case e.Kind == keep.Replaced && !met:
+			f = File{Task: task, Path: name, Attributed: true, before: e.Version}
+		case e.Kind != keep.Reopened || !met || !f.after.Same(e.Version):
+			continue
+		}
+		// Nobody saw how the task left it.
+		f.after, f.Inferred = keep.Identify(e.Path), true
+		byName[name] = f.described()
+	}
+	return differing(byName), nil
+}
