@@ -74,20 +74,21 @@ func TestCorruptStore(t *testing.T) {
 	}
 }
 
-// onOwnDisk runs a script on a terminal, with guard's data on a small disk that
-// only the script can see.
+// onOwnDisk runs a script on a terminal, with guard's data on a disk that only the script
+// can see. It has room for copies until the script calls fill.
 func onOwnDisk(p *guardtest.Project, script string) *guardtest.Terminal {
 	p.T.Helper()
 	guardtest.Check(p.T, os.MkdirAll(data(p), 0o700))
-	mount := "mount -t tmpfs -o size=1m,mode=700 none " + data(p)
+	mount := "mount -t tmpfs -o size=2g,mode=700 none " + data(p)
 	if p.Shell("unshare -rm "+mount).Status != 0 {
 		p.T.Skip("this system allows no private mounts")
 	}
-	return p.Terminal("unshare", "-rm", "sh", "-c", "D="+data(p)+"; "+mount+" && "+script)
+	const fill = "fill() { mount -o remount,size=1m $D && cat /dev/zero >$D/filler 2>/dev/null; }"
+	return p.Terminal("unshare", "-rm", "sh", "-c", "D="+data(p)+"; "+fill+"; "+mount+" && "+script)
 }
 
 func TestFullDisk(t *testing.T) {
-	w := onOwnDisk(newProject(t), "{ cat /dev/zero >$D/filler 2>/dev/null; "+work+"; }")
+	w := onOwnDisk(newProject(t), "{ fill; "+work+"; }")
 	w.Expect(7)
 	toldOnce(t, w.Output())
 }
@@ -95,7 +96,7 @@ func TestFullDisk(t *testing.T) {
 func TestOnAFullDiskTheRecordIsReadAndPruned(t *testing.T) {
 	// The journal goes when the session's supervisor has let go.
 	w := onOwnDisk(newProject(t), `guard run -- sh -c 'head -c 300000 /dev/urandom >big' &&
-		while test -e $D/guard.db-wal; do sleep 0.1; done && { cat /dev/zero >$D/filler 2>/dev/null
+		while test -e $D/guard.db-wal; do sleep 0.1; done && { fill
 		guard show && ! guard undo --yes && test -e big && guard prune --older-than 0d; }`)
 	w.Expect(0)
 	if out := w.Output(); !strings.Contains(out, "guard.db: no space left on device") || !strings.Contains(out, "Removed 1 session") {
