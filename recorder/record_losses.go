@@ -71,6 +71,8 @@ func (r *Recorder) flagLosses(t *running, span *keep.Span, changes []keep.Change
 			outside = append(outside, outsideLook(t.ID, path, f))
 		case safe, f.before.Hash != "" && moved[f.before.Hash]:
 		case judged && (known.asked || known.owner < interceptors.Person):
+		case !judged && !f.Inferred:
+			// The rules saw the write, and found nobody's work at stake.
 		case !judged && ignored[name] && f.after.Exists() && !r.isText(f.before):
 			// Nothing has said whose it is, and a build is what rewrites an ignored binary.
 		default:
