@@ -73,6 +73,8 @@ func TestThisMachine(t *testing.T) {
 		crontab -l >/tmp/backup; echo '@daily x' | crontab -  => crontab-replace
 		newtool run --env x -- git reset --hard  => git-discard
 		newtool explain -- git reset --hard
+		hub push --force  => git-force-push
+		sops exec-env s.yaml 'dropdb app'  => db-drop
 		rtk proxy git reset --hard  => git-discard
 	`)
 	s.expect(s.exec("make", "crontab -r"), "crontab-replace")

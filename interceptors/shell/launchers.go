@@ -32,6 +32,7 @@ func launcherTable() []program {
 		{names: "sandbox-exec systemd-run", flags: "-f= -p|--property= -n= -D= -u|--unit= -E|--setenv=", style: ordered, does: launch},
 		{names: "envchain faketime", style: ordered, skip: 1, does: launch},
 		{names: "watchexec", flags: "-e|--exts= -w|--watch= -i|--ignore=", style: ordered, does: launchJoined},
+		{names: "hub", does: func(c *call) { c.start(slices.Concat([]Word{{Text: "git"}}, c.Args)) }},
 		{names: "entr", style: ordered, does: launchJoined},
 		{names: "arch", style: ordered | oneDash, does: launch},
 		{names: "timeout gtimeout", flags: "-k|--kill-after= -s|--signal=", style: ordered, skip: 1, does: launch},
