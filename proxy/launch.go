@@ -67,23 +67,23 @@ func Launch(options Options, console Console) (terminal.Exit, error) {
 	}
 	options.Unattended = options.Unattended || settings.Unattended
 	options.NoKernel = options.NoKernel || !settings.Kernel
-	return runFront(options, settings, console)
+	return runFront(options, project, settings, console)
 }
 
-func runFront(options Options, settings policy.Settings, console Console) (terminal.Exit, error) {
+func runFront(options Options, project git.Project, settings policy.Settings, console Console) (terminal.Exit, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return terminal.Exit{}, fmt.Errorf("find guard's own program: %w", err)
 	}
 	id := recorder.NewID()
-	recording := recorder.NewRecording(id, settings)
+	recording := recorder.NewRecording(id, project.Root, settings)
 	exit, err := terminal.Run(terminal.Front{
 		Supervisor: exec.Command(self, supervisorArgs(id, options)...),
 		Sink:       recording,
 		Notice:     console.Notice,
 	})
 	// A full disk stops the store and the recording alike, and is told once.
-	if err := recording.Close(); err != nil && !exit.Unrecorded {
+	if err := recording.Close(exit.Secrets...); err != nil && !exit.Unrecorded {
 		console.Notice("warning: " + err.Error())
 	}
 	return exit, err

@@ -77,6 +77,9 @@ func (s *supervisor) run() {
 		exit = s.monitor.Wait()
 		outcomes := s.router.Finish(exit)
 		exit.Unrecorded = !outcomes[0].Recorded
+		for _, o := range outcomes {
+			exit.Secrets = append(exit.Secrets, o.Secrets...)
+		}
 		if exit.Status() == 0 && slices.ContainsFunc(outcomes, func(o session.Outcome) bool { return o.Unmet }) && s.target.headless() {
 			exit.Code = statusNotDone
 		}

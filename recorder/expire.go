@@ -2,12 +2,12 @@ package recorder
 
 import (
 	"os"
-	"strings"
+	"slices"
 	"time"
 )
 
-// expireDaily removes the recordings and snapshots that were last written more
-// than days ago. It looks at most once a day, so a long history costs a session
+// expireDaily removes the recordings, snapshots and the like that were last written
+// more than days ago. It looks at most once a day, so a long history costs a session
 // nothing. What it cannot remove now, it meets again tomorrow.
 func (d dataDir) expireDaily(days int) {
 	const day = 24 * time.Hour
@@ -20,13 +20,5 @@ func (d dataDir) expireDaily(days int) {
 	}
 	oldest := time.Now().AddDate(0, 0, -days)
 	_ = d.kept().Expire(oldest)
-	for _, folder := range []string{"recordings", "snapshots", "running"} {
-		entries, _ := os.ReadDir(d.in(folder))
-		for _, entry := range entries {
-			session, _, _ := strings.Cut(entry.Name(), ".")
-			if info, err := entry.Info(); err == nil && info.ModTime().Before(oldest) && !d.running(session) {
-				_ = os.RemoveAll(d.in(folder, entry.Name()))
-			}
-		}
-	}
+	d.sweep(slices.Concat(ofSessions, leftBehind, indexes), oldest, false)
 }

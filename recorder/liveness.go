@@ -30,8 +30,10 @@ func (d dataDir) holdLock(session string) (release func(), err error) {
 }
 
 // running reports whether the session's supervisor is still there.
-func (d dataDir) running(session string) bool {
-	f, err := os.Open(d.lock(session))
+func (d dataDir) running(session string) bool { return isLocked(d.lock(session)) }
+
+func isLocked(path string) bool {
+	f, err := os.Open(path)
 	if err != nil {
 		return false
 	}

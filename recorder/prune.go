@@ -67,6 +67,11 @@ func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
 			}
 		}
 	}
+	pruned.Bytes += s.dir.sweep(leftBehind, before, dryRun) + s.dir.sweep(indexes, time.Now(), dryRun)
+	if project == "" && !dryRun {
+		// A session that could not be recorded has no row to say whose its recording is.
+		pruned.Bytes += s.dir.sweep([]string{"recordings/*"}, before, false)
+	}
 	if dryRun {
 		return pruned, nil
 	}

@@ -89,6 +89,10 @@ func (r *Recorder) StartTask(prompt string) {
 	r.span = span
 	r.repos.begin(r.project)
 	t.prompted, t.how, t.Start, t.End = true, "", time.Now(), time.Time{}
+	r.secrets.Relearn()
+	if !r.settings.RecordPrompts {
+		r.unrecorded = append(r.unrecorded, prompt)
+	}
 	t.Text, t.Kind, t.Branch = r.prose(prompt, unnamed), classify(prompt), branchOf(r.project)
 	t.Conversation = r.session.Conversation
 	r.saveTask(t)
@@ -112,6 +116,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	}
 	next := r.tree.Begin(t.ID)
 	r.span = next
+	r.secrets.Relearn()
 	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.Plus(ending.Tokens), r.prose(ending.Summary, "")
 	t.Models = AddUse(t.Models, ending.Models...)
 	worthKeeping := t.stored || ending.How != "" || r.ranWithoutHooks()

@@ -55,7 +55,9 @@ type Recorder struct {
 	span     *keep.Span
 	settling bool
 	refusals int
-	looks    lookList
+	// unrecorded holds the prompts that the settings keep out of the record.
+	unrecorded []string
+	looks      lookList
 }
 
 // Summary is what a session came to.
@@ -71,6 +73,8 @@ type Summary struct {
 	Unmet bool
 	// Recorded is false where the store could not be written.
 	Recorded bool
+	// Secrets holds what must be taken out of the terminal's recording.
+	Secrets []string
 }
 
 // Start begins a session's record, and its first snapshot, in the background.
@@ -78,7 +82,7 @@ type Summary struct {
 func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r := &Recorder{
 		id: s.ID, dir: dataDir(files.Data()), settings: settings, project: s.Project, launched: s.Command,
-		secrets: redact.New(os.Environ()), warn: warn, changed: map[string]bool{}, left: map[string]string{},
+		secrets: redact.ForProject(s.Project.Root, os.Environ()), warn: warn, changed: map[string]bool{}, left: map[string]string{},
 	}
 	store := r.dir.kept()
 	store.Max = settings.KeepMax
@@ -132,6 +136,9 @@ func (r *Recorder) saveSession() {
 	s := r.session
 	r.writer.add(func(tx *sql.Tx) error { return putSession(tx, s) })
 }
+
+// Secrets returns the session's redactor.
+func (r *Recorder) Secrets() redact.Redactor { return r.secrets }
 
 // HookFired notes that the agent called one of its hooks.
 func (r *Recorder) HookFired() {
@@ -197,6 +204,7 @@ func (r *Recorder) Finish(exit Exit) Summary {
 		r.note(t, exitEvidence(exit, t.prompted))
 	}
 	summary := Summary{Files: len(r.changed), Refusals: r.refusals, Looks: r.looks.all(), Changes: changes}
+	summary.Secrets = slices.Concat(r.secrets.Known(), r.unrecorded)
 	r.mu.Unlock()
 	summary.Recorded = r.writer.flush(false)
 	return summary

@@ -174,7 +174,7 @@ func TestOldRecordingsAndSnapshotsExpireAndRowsStay(t *testing.T) {
 	for i := range 2 {
 		a := f.start(kernel)
 		a.does(fmt.Sprintf("echo %d >a.txt", i), "modify a.txt")
-		recording := NewRecording(a.id, settings)
+		recording := NewRecording(a.id, "", settings)
 		recording.Output([]byte("hello"))
 		check(t, recording.Close())
 		a.exit(0)

@@ -55,12 +55,12 @@ type Recording struct {
 
 // NewRecording begins a session's recording. Where the settings turn recording
 // off, it takes output and keeps none.
-func NewRecording(session string, settings policy.Settings) *Recording {
+func NewRecording(session, root string, settings policy.Settings) *Recording {
 	r := &Recording{start: time.Now(), off: !settings.RecordOutput, allowed: floodBurst}
 	r.file = recordingFile{
 		path:    dataDir(files.Data()).recording(session),
 		header:  cast.Header{Version: 2, Width: 80, Height: 24, Timestamp: r.start.Unix()},
-		secrets: redact.New(os.Environ()),
+		secrets: redact.ForProject(root, os.Environ()),
 	}
 	r.pieces = []cast.Piece{clockPiece(0, r.start)}
 	return r
@@ -156,10 +156,18 @@ func (r *Recording) save(last bool) error {
 	return r.file.err
 }
 
-// Close writes what is left, and returns the fault that stopped the recording.
-// The session's [Recorder] has most likely warned of the same cause.
-func (r *Recording) Close() error {
-	if err := r.save(true); err != nil {
+// Close writes what is left, masks the secrets that the session has met, and returns the
+// fault that stopped the recording. The session's [Recorder] has most likely warned of the same cause.
+func (r *Recording) Close(met ...string) error {
+	err := r.save(true)
+	if r.file.file != nil {
+		r.file.secrets.Relearn()
+		if err := scrub(r.file.path, append(met, r.file.secrets.Known()...)); err != nil {
+			_ = os.Remove(r.file.path)
+			return fmt.Errorf("the terminal's recording was removed, since its secrets could not be masked: %w", err)
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("the terminal's output was not recorded in full: %w", err)
 	}
 	return nil

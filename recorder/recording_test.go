@@ -40,7 +40,7 @@ func TestSecretsAndCharactersMayStraddleReads(t *testing.T) {
 	output := "中文 \x1b[31m" + token[:9] + "\x1b[m\x1b[K" + token[9:] + "\r\nPASSWORD='two words' \xff完"
 	for size := 1; size < 8; size++ {
 		id := NewID()
-		r := NewRecording(id, settings)
+		r := NewRecording(id, "", settings)
 		for rest := output; rest != ""; rest = rest[min(size, len(rest)):] {
 			r.Output([]byte(rest[:min(size, len(rest))]))
 			check(t, r.save(false))
@@ -52,7 +52,7 @@ func TestSecretsAndCharactersMayStraddleReads(t *testing.T) {
 
 func TestRecordingSurvivesACrash(t *testing.T) {
 	f := newFolder(t)
-	r := NewRecording("s", settings)
+	r := NewRecording("s", "", settings)
 	defer r.Close()
 	var sizes []int64
 	for _, line := range []string{"first\r\n", "second line of output\r\n"} {
@@ -76,7 +76,7 @@ func TestRecordingSurvivesACrash(t *testing.T) {
 
 func TestFloodKeepsItsStartAndItsEnd(t *testing.T) {
 	f := newFolder(t)
-	r := NewRecording("s", settings)
+	r := NewRecording("s", "", settings)
 	r.Output([]byte("the start\r\n"))
 	lines := bytes.Repeat([]byte(strings.Repeat("x", 62)+"\r\n"), 512)
 	for range 100 << 20 / len(lines) {
@@ -93,7 +93,7 @@ func TestFloodKeepsItsStartAndItsEnd(t *testing.T) {
 
 func TestPlainTextIsWhatTheScreenShowed(t *testing.T) {
 	f := newFolder(t)
-	r := NewRecording("s", settings)
+	r := NewRecording("s", "", settings)
 	r.Resize(20, 3)
 	want := ""
 	for i := range 3000 {
@@ -108,7 +108,7 @@ func TestPlainTextIsWhatTheScreenShowed(t *testing.T) {
 func TestPlayingDrawsAndNothingElse(t *testing.T) {
 	f := newRepository(t)
 	a := f.start()
-	r := NewRecording(a.id, settings)
+	r := NewRecording(a.id, "", settings)
 	r.start = r.start.Add(-time.Hour)
 	r.pieces[0] = clockPiece(0, r.start)
 	r.Output([]byte("a\x1b]52;c;aGk=\a\x1b[6n\x1b[>1u\x1b[?1000;25h\x1bP+q\x1b\\\x1b[1mb\x1b[?1049h"))
@@ -124,7 +124,7 @@ func TestPlayingDrawsAndNothingElse(t *testing.T) {
 
 func TestRecordingCanBeTurnedOff(t *testing.T) {
 	f := newFolder(t)
-	r := NewRecording("s", policy.Settings{})
+	r := NewRecording("s", "", policy.Settings{})
 	r.Output([]byte("text"))
 	check(t, r.Close())
 	_, err := os.Stat(f.data)
@@ -136,7 +136,7 @@ func BenchmarkRecord100MB(b *testing.B) {
 	lines := bytes.Repeat([]byte("\x1b[32mok\x1b[m  example.com/app/server: compiled 14 packages in 0.41s\r\n"), 64)
 	b.SetBytes(100 << 20)
 	for b.Loop() {
-		r := NewRecording(NewID(), settings)
+		r := NewRecording(NewID(), "", settings)
 		for range 100 << 20 / len(lines) {
 			r.Output(lines)
 		}

@@ -11,11 +11,12 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/wording"
 	"guard/recorder"
+	"guard/recorder/redact"
 )
 
 func init() { register(groupRecord, newDiffCommand) }
 
-type diffOptions struct{ stat, unattributed, asJSON bool }
+type diffOptions struct{ stat, unattributed, raw, asJSON bool }
 
 // filePatch is one file of guard diff --json.
 type filePatch struct {
@@ -30,7 +31,8 @@ func newDiffCommand() *cobra.Command {
 		Short: "Show what a task or session changed",
 		Long: `Print what a task, a session or an undo changed, as a patch that git apply takes.
 Without an id it shows this project's latest task. It reads guard's own
-snapshots, so later edits, commits and git gc make no difference.
+snapshots, so later edits, commits and git gc make no difference. Secrets are
+masked, and a hunk with a mask does not apply.
 
 It shows the files that the agent was seen to write, and counts the others that
 changed meanwhile. Where the kernel interceptor was not live, guard cannot see
@@ -42,6 +44,7 @@ every write, so it shows them all.`,
 	}
 	cmd.Flags().BoolVar(&o.stat, "stat", false, "list the files and their line counts only")
 	cmd.Flags().BoolVar(&o.unattributed, "unattributed", false, "also show what others changed meanwhile")
+	cmd.Flags().BoolVar(&o.raw, "raw", false, "show secrets too, so that every hunk applies")
 	addJSONFlag(cmd, &o.asJSON)
 	return cmd
 }
@@ -63,17 +66,17 @@ func (o diffOptions) diff(args []string) error {
 	if len(files) == 0 {
 		remark(describeRef(ref) + " changed no file")
 	}
-	patches := []filePatch{}
+	_, project, _ := here()
+	if session, known, _ := store.Session(ref.Session); known {
+		project.Root = session.Root
+	}
+	patches, secrets := []filePatch{}, redact.ForProject(project.Root, os.Environ())
 	for _, f := range files {
 		if o.stat && !o.asJSON {
 			fmt.Println(describeFile(f))
 			continue
 		}
-		patch, err := store.Patch(f)
-		if err != nil {
-			remark(fmt.Sprintf("%s changed, but is not shown: %v", wording.Printable(f.Path), err))
-		}
-		if o.asJSON {
+		if patch := o.patch(store, f, secrets); o.asJSON {
 			patches = append(patches, filePatch{f, patch})
 		} else {
 			printPatch(patch)
@@ -83,6 +86,23 @@ func (o diffOptions) diff(args []string) error {
 		return printJSON(patches)
 	}
 	return nil
+}
+
+// patch remarks on what it leaves out.
+func (o diffOptions) patch(store *recorder.Store, f recorder.File, secrets redact.Redactor) (patch string) {
+	var masked bool
+	var err error
+	if o.raw {
+		patch, err = store.Patch(f)
+	} else {
+		patch, masked, err = store.MaskedPatch(f, secrets)
+	}
+	if err != nil {
+		remark(fmt.Sprintf("%s changed, but is not shown: %v", wording.Printable(f.Path), err))
+	} else if masked {
+		remark(wording.Printable(f.Path) + " holds a secret, which is masked, so this patch does not apply; --raw shows it")
+	}
+	return patch
 }
 
 // files returns the changes to show, and remarks on those that are not the agent's.

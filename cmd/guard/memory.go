@@ -14,6 +14,7 @@ import (
 
 	"guard/interceptors/wording"
 	"guard/recorder/notes/memory"
+	"guard/recorder/redact"
 )
 
 func init() { register(groupContinuity, newMemoryCommand) }
@@ -63,6 +64,9 @@ in the file changes, and sessions that add at the same time lose nothing.`,
 				return err
 			}
 			fmt.Printf("added at %s:%d\n", memory.FileName, entry.Line)
+			if strings.Contains(entry.Text, redact.Mask) {
+				warn("the entry held a secret, which was left out")
+			}
 			if entry.Expired(now) {
 				warn(entry.Until + " is past, so no agent will be given this entry")
 			}

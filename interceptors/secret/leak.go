@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"guard/interceptors/files"
 )
@@ -107,4 +108,30 @@ func IsSecretFile(name, text string) bool {
 		return matches
 	})
 	return !shared || slices.ContainsFunc(Scan(plain(text)), func(found Finding) bool { return !found.Guess })
+}
+
+// Held returns the secrets in a secret file: what has a shape or a telling name, the long values
+// of an environment file, and in any other file the words that a machine is likely to have made.
+func Held(name, text string) (secrets []string) {
+	text = plain(text)
+	for _, found := range Scan(text) {
+		if value := text[found.Start:found.End]; !strings.Contains(value, "\n") && !isPlaceholder(value) {
+			secrets = append(secrets, value)
+		}
+	}
+	if strings.Contains(path.Base(name), "env") || path.Ext(name) == ".vars" {
+		for _, value := range Values(name, text) {
+			// Of a database's address, only the password is one.
+			if len(Scan(value.Text)) == 0 && !strings.HasPrefix(strings.TrimLeft(value.Text, ".~"), "/") {
+				secrets = append(secrets, value.Text)
+			}
+		}
+	}
+	parts := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'=:,;@<>[]{}`, r) }
+	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(text, `\n`, "\n"), parts) {
+		if looksRandom(word) && strings.ContainsFunc(word, unicode.IsLetter) {
+			secrets = append(secrets, word)
+		}
+	}
+	return secrets
 }

@@ -9,7 +9,6 @@ import (
 	"guard/proxy/session/live"
 	"guard/proxy/terminal"
 	"guard/recorder"
-	"guard/recorder/redact"
 )
 
 // ask puts one question to the person, and returns their reason with a no.
@@ -22,7 +21,7 @@ func (s *Session) ask(ctx context.Context, at attempt, asked []interceptors.Matc
 	}
 	offer := s.approvals.Offer(at.action, at.verdict, asked)
 	q, began := s.question(at, asked, offer), time.Now()
-	done := s.Live.Await(live.Question{Rule: q.Rule, Subject: redact.New(s.Env).Text(asked[0].Deed()), Since: began})
+	done := s.Live.Await(live.Question{Rule: q.Rule, Subject: s.record.Secrets().Text(asked[0].Deed()), Since: began})
 	reply := s.User.Ask(ctx, q)
 	done()
 	s.record.Waited(time.Since(began))

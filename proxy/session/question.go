@@ -14,7 +14,6 @@ import (
 	"guard/proxy/agents"
 	"guard/proxy/terminal"
 	"guard/recorder"
-	"guard/recorder/redact"
 )
 
 // longestQuestion keeps an answer ahead of the agent's own time-out, after
@@ -178,5 +177,5 @@ func (s *Session) diff(v interceptors.Verdict, edit interceptors.Action) string 
 		slices.ContainsFunc(v.Stakes, func(stake interceptors.Stake) bool { return stake.Path == target && stake.Owner == interceptors.Secret }) {
 		return "(not shown: the file holds secrets)\n"
 	}
-	return recorder.Preview(*cmp.Or(before, new("")), *after, redact.New(s.Env))
+	return recorder.Preview(*cmp.Or(before, new("")), *after, s.record.Secrets())
 }

@@ -16,7 +16,6 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
-	"guard/recorder/redact"
 )
 
 // yesMessage is the whole message with which a person answers a question that guard could not put.
@@ -166,7 +165,7 @@ func (s *Session) deed(at attempt, asked []interceptors.Match) refusedDeed {
 		parts = slices.Concat(parts, []string{match.Rule, string(match.Op), match.Subject}, match.Targets, match.Loses)
 		loses = appendNew(loses, match.Loses...)
 	}
-	text = "`" + wording.Clip(redact.New(s.Env).Text(text), longestCaller) + "` (rule " + asked[0].Rule
+	text = "`" + wording.Clip(s.record.Secrets().Text(text), longestCaller) + "` (rule " + asked[0].Rule
 	if len(loses) > 0 {
 		text += "; it would lose " + wording.Few(loses, 3)
 	}

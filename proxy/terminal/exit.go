@@ -15,6 +15,8 @@ type Exit struct {
 	CutOff bool
 	// Unrecorded means that the supervisor could not write the record, and has said so.
 	Unrecorded bool
+	// Secrets holds those that the supervisor has met, for the front to take out of the recording.
+	Secrets []string `json:",omitempty"`
 }
 
 // Status returns the number that a shell would put in $?.

@@ -1,7 +1,7 @@
 // Package redact finds secrets in text, and takes them out: tokens and keys of
 // known shapes, passwords in URLs, and the values of secret-looking variables.
-// A secret with no shape, no telling name and no place in the environment is
-// not found.
+// A secret with no shape, no telling name and no place in the environment or
+// the project's secret files is not found.
 package redact
 
 import (
@@ -22,7 +22,11 @@ const shortestValue = 8
 type Finding = secret.Finding
 
 // Redactor also knows some secrets by their value. The zero value knows none.
-type Redactor struct{ values []string }
+type Redactor struct {
+	values []string
+	// learned is shared by its copies, and nil but for a project's.
+	learned *learned
+}
 
 // New returns a Redactor that knows the values of the secret-looking variables
 // in env, so that they are masked even where they stand alone.
@@ -42,7 +46,7 @@ func (r Redactor) With(value string) Redactor {
 	if len(value) < shortestValue {
 		return r
 	}
-	return Redactor{append(slices.Clip(r.values), value)}
+	return Redactor{append(slices.Clip(r.values), value), r.learned}
 }
 
 // Find returns the secrets in text, in order and without overlap.
@@ -51,7 +55,7 @@ func Find(text string) []Finding { return Redactor{}.Find(text) }
 // Find returns the secrets in text, in order and without overlap.
 func (r Redactor) Find(text string) []Finding {
 	found := secret.Scan(text)
-	for _, value := range r.values {
+	for _, value := range r.Known() {
 		for at := 0; ; at += len(value) {
 			i := strings.Index(text[at:], value)
 			if i < 0 {
@@ -69,6 +73,9 @@ func (r Redactor) Text(text string) string {
 	found := r.Find(text)
 	if len(found) == 0 {
 		return text
+	}
+	if r.learned != nil {
+		r.learned.meet(text, found)
 	}
 	var out strings.Builder
 	at := 0
@@ -107,4 +114,15 @@ func merge(found []Finding) []Finding {
 		merged = append(merged, f)
 	}
 	return merged
+}
+
+// Lines is [Redactor.Text] that keeps each line's number, where a key spans several.
+func (r Redactor) Lines(text string) string {
+	var out strings.Builder
+	at := 0
+	for _, f := range r.Find(text) {
+		out.WriteString(text[at:f.Start] + Mask + strings.Repeat("\n", strings.Count(text[f.Start:f.End], "\n")))
+		at = f.End
+	}
+	return out.String() + text[at:]
 }

@@ -81,7 +81,7 @@ func (r Request) Notes(store *recorder.Store, text string) ([]recorder.Note, err
 		return nil, errors.New("it cites nothing")
 	}
 	var news []recorder.Note
-	redactor := redact.New(os.Environ())
+	redactor := redact.ForProject(r.project.Root, os.Environ())
 	for _, n := range given {
 		for _, field := range []*string{&n.Text, &n.Title, &n.Reason, &n.Scope, &n.Supersedes} {
 			*field = wording.Printable(redactor.Text(document.OneLine(*field)))

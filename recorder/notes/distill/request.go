@@ -79,7 +79,7 @@ func Prepare(store *recorder.Store, project git.Project, now time.Time) (Request
 	if err != nil {
 		return Request{}, err
 	}
-	redactor := redact.New(os.Environ())
+	redactor := redact.ForProject(project.Root, os.Environ())
 	var lines strings.Builder
 	for _, task := range tasks {
 		line := jsonLine(describe(task, redactor))

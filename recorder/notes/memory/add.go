@@ -3,6 +3,7 @@ package memory
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"guard/interceptors/git"
 	"guard/recorder/notes/document"
+	"guard/recorder/redact"
 )
 
 // Addition is a decision to record.
@@ -29,6 +31,12 @@ func Add(project git.Project, addition Addition, now time.Time) (Entry, error) {
 
 // Supersede is [Add] that also tags each live entry with the older decision as superseded.
 func Supersede(project git.Project, older string, addition Addition, now time.Time) (Entry, error) {
+	// The file is committed, and goes to every agent.
+	secrets := redact.ForProject(project.Root, os.Environ())
+	for _, text := range []*string{&addition.Decision, &addition.Why, &addition.Affects} {
+		*text = secrets.Text(*text)
+	}
+	addition.Files = secrets.Args(addition.Files)
 	if err := addition.check(); err != nil {
 		return Entry{}, err
 	}

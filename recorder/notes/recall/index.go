@@ -18,6 +18,7 @@ import (
 	"guard/interceptors/git"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/memory"
+	"guard/recorder/redact"
 )
 
 // The index is only a cache of the project's files. A new layout takes a new
@@ -29,7 +30,8 @@ const (
 		CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source, path, line, task, title, text, until, digest);
 		CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);
 		CREATE INDEX IF NOT EXISTS passages_by_path ON passages (path);
-		CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, text, tokenize = 'porter unicode61');`
+		CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, text, tokenize = 'porter unicode61');
+		INSERT INTO words (words, rank) VALUES ('secure-delete', 1);`
 )
 
 // currentIndex opens the worktree's index and brings it up to date. In a sandbox
@@ -38,7 +40,7 @@ func currentIndex(ctx context.Context, project git.Project, versions map[string]
 	sum := sha256.Sum256([]byte(project.Root))
 	path := filepath.Join(files.Data(), "recall", fmt.Sprintf("%x-%d.db", sum[:8], indexFormat))
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	file := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)"}
+	file := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=secure_delete(ON)&_pragma=busy_timeout(60000)"}
 	db, err := update(ctx, file.String(), project, versions, result)
 	if err != nil {
 		_ = os.Remove(path)
@@ -86,6 +88,7 @@ func reindex(tx *sql.Tx, project git.Project, versions map[string]version, resul
 			}
 		}
 	}
+	secrets := redact.ForProject(project.Root, os.Environ())
 	for _, path := range slices.Sorted(maps.Keys(versions)) {
 		if indexed[path] == versions[path] {
 			continue
@@ -102,7 +105,7 @@ func reindex(tx *sql.Tx, project git.Project, versions map[string]version, resul
 			continue
 		}
 		_, err = tx.Exec("INSERT INTO files VALUES (?, ?)", path, versions[path])
-		if err = errors.Join(err, insert(tx, filePassages(path, file.Text))); err != nil {
+		if err = errors.Join(err, insert(tx, filePassages(path, secrets.Lines(file.Text)))); err != nil {
 			return err
 		}
 		result.Indexed = append(result.Indexed, path)

@@ -30,7 +30,8 @@ func (v vector) closeness(other vector) (sum float64) {
 // longestAnswer is far above what a batch's vectors take.
 const longestAnswer = 32 << 20
 
-// embed asks the server for a vector of each text. It may be another machine, so secrets are taken out first.
+// embed asks the server for a vector of each text. It may be another machine, so secrets are taken out first,
+// as they were from the passages.
 func embed(ctx context.Context, server policy.Embeddings, texts []string) ([]vector, error) {
 	redactor := redact.New(os.Environ())
 	question := struct {

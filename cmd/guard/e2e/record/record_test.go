@@ -220,3 +220,11 @@ func TestDataIsClosedToOthers(t *testing.T) {
 		t.Errorf("open to others:\n%s", open)
 	}
 }
+
+func TestARecordingLosesWhatTheSessionKnowsToBeSecret(t *testing.T) {
+	p := newProject(t)
+	p.Write(".env", "ADMIN=correct-horse-battery\n")
+	p.Write(p.Home+"/.config/guard/policy.toml", "[settings]\nrecord_prompts = false\n")
+	p.Terminal(guardtest.Binary(t), "sh", "-c", `cut -d= -f2 .env | fold -w 11; echo "$0"; echo plain`, "mend the zebrafish").Expect(0)
+	p.Guard("replay", "--text").Expect(0).Says("plain", "***********").Omits("correct", "battery", "zebrafish")
+}

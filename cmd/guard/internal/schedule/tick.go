@@ -153,11 +153,11 @@ func execute(job Job, logPath string, lock *os.File) (exit int, err error) {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return 0, fmt.Errorf("start %s: %w", job.Name, err)
 	}
-	return cmd.ProcessState.ExitCode(), tidy(log)
+	return cmd.ProcessState.ExitCode(), tidy(log, redact.ForProject(job.Dir, os.Environ()))
 }
 
 // tidy cuts a log to its end, and takes the secrets out of that.
-func tidy(log *os.File) error {
+func tidy(log *os.File, secrets redact.Redactor) error {
 	info, err := log.Stat()
 	if err != nil {
 		return err
@@ -175,6 +175,6 @@ func tidy(log *os.File) error {
 	if err := log.Truncate(0); err != nil {
 		return err
 	}
-	_, err = log.WriteString(redact.New(os.Environ()).Text(text))
+	_, err = log.WriteString(secrets.Text(text))
 	return err
 }

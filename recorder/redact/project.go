@@ -1,0 +1,115 @@
+package redact
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"sync"
+
+	"guard/interceptors/files"
+	"guard/interceptors/secret"
+)
+
+// The limits keep learning to a few milliseconds in any tree, and each search quick.
+const (
+	mostEntries = 4000
+	mostValues  = 500
+	largestFile = 256 << 10
+)
+
+// learned is what a project's secret files hold, and the secrets that have been met since.
+type learned struct {
+	root string
+
+	mu     sync.Mutex
+	fresh  bool
+	values []string
+}
+
+// ForProject is [New] that also knows the values in the secret files below root, and remembers
+// each secret that it masks. It reads the files when it is first used.
+func ForProject(root string, env []string) Redactor {
+	r := New(env)
+	r.learned = &learned{root: root}
+	return r
+}
+
+// Relearn has the project's files read again at the next use. What they held before stays known.
+func (r Redactor) Relearn() {
+	if r.learned != nil {
+		r.learned.mu.Lock()
+		defer r.learned.mu.Unlock()
+		r.learned.fresh = false
+	}
+}
+
+// Known returns the secrets that r knows by their value.
+func (r Redactor) Known() []string {
+	if r.learned == nil {
+		return r.values
+	}
+	r.learned.mu.Lock()
+	defer r.learned.mu.Unlock()
+	if !r.learned.fresh {
+		r.learned.fresh = true
+		r.learned.add(valuesBelow(r.learned.root)...)
+	}
+	return slices.Concat(r.values, r.learned.values)
+}
+
+func (l *learned) add(values ...string) {
+	for _, value := range values {
+		if len(value) >= shortestValue && len(l.values) < mostValues && !slices.Contains(l.values, value) {
+			l.values = append(l.values, value)
+		}
+	}
+}
+
+func (l *learned) meet(text string, found []Finding) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, f := range found {
+		if value := text[f.Start:f.End]; !f.Guess && !secret.IsExample(value) {
+			l.add(value)
+		}
+	}
+}
+
+// valuesBelow goes level by level, since secret files lie near the root.
+func valuesBelow(root string) []string {
+	if root == "" {
+		return nil
+	}
+	tree := os.DirFS(root)
+	var values, shared []string
+	for queue, seen := []string{"."}, 0; len(queue) > 0 && seen < mostEntries; queue = queue[1:] {
+		entries, _ := fs.ReadDir(tree, queue[0])
+		seen += len(entries)
+		for _, entry := range entries {
+			switch name := path.Join(queue[0], entry.Name()); {
+			case entry.IsDir():
+				if !files.IsForeignFolder(entry.Name()) && !files.IsBuildFolder(entry.Name()) {
+					queue = append(queue, name)
+				}
+			case files.IsTemplate(name):
+				shared = append(shared, heldIn(tree, name)...)
+			case files.IsSecret(name) && !files.IsFixture(name):
+				values = append(values, heldIn(tree, name)...)
+			}
+		}
+	}
+	// What .env.example has too is a setting.
+	return slices.DeleteFunc(values, func(value string) bool { return slices.Contains(shared, value) })
+}
+
+func heldIn(tree fs.FS, name string) []string {
+	// Some secret managers make .env a named pipe, and reading one would ask the person to unlock it.
+	if info, err := fs.Stat(tree, name); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
+		return nil
+	}
+	text, _ := fs.ReadFile(tree, name)
+	held := secret.Held(name, string(text))
+	// One file, such as Terraform's state, must not crowd out the others.
+	return held[:min(len(held), mostValues/4)]
+}
