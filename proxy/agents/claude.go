@@ -3,6 +3,7 @@ package agents
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -286,4 +287,21 @@ func numberedParts(text string, size int) []string {
 		parts[i] = fmt.Sprintf("The project's instructions, part %d of %d:\n%s", i+1, len(parts), parts[i])
 	}
 	return parts
+}
+
+func (claude) toolless(_ context.Context, _ Invocation, schema, _ string) toolless {
+	return toolless{
+		args: []string{
+			"-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence",
+			"--system-prompt", followTheInput, "--output-format", "json", "--json-schema", schema,
+		},
+		answer: func(output []byte) (string, error) {
+			var result struct {
+				Structured json.RawMessage `json:"structured_output"`
+				Text       string          `json:"result"`
+			}
+			err := json.Unmarshal(output, &result)
+			return cmp.Or(string(result.Structured), result.Text), err
+		},
+	}
 }

@@ -2,7 +2,9 @@ package agents
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -319,4 +321,20 @@ func codexRemembers(transcript, text string) bool {
 		}
 	}
 	return held
+}
+
+func (codex) toolless(ctx context.Context, in Invocation, schema, dir string) toolless {
+	args := strings.Fields(`exec --ephemeral --skip-git-repo-check -s read-only -c web_search="disabled" -c project_doc_max_bytes=0
+		-c features.hooks=false -c features.shell_tool=false -c features.multi_agent=false -c features.goals=false
+		-c features.view_image=false -c features.apps=false -c features.plugins=false`)
+	// No flag leaves out the user's MCP servers but keeps their model provider, so each is turned off by name.
+	list := exec.CommandContext(ctx, in.Path, "mcp", "list", "--json")
+	list.Dir, list.Env = in.Dir, in.Env
+	var servers []struct{ Name string }
+	if out, err := list.Output(); err == nil && json.Unmarshal(out, &servers) == nil {
+		for _, server := range servers {
+			args = append(args, "-c", "mcp_servers."+server.Name+".enabled=false")
+		}
+	}
+	return toolless{args: append(args, "--output-schema", dir+"/schema.json", "-"), files: []file{{"schema.json", schema}}}
 }

@@ -3,6 +3,7 @@ package agents
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -207,4 +208,9 @@ func copilotRecord(text []byte) (r record) {
 		r.Interrupted = true
 	}
 	return r
+}
+
+func (copilot) toolless(context.Context, Invocation, string, string) toolless {
+	// With an empty list it would offer every tool, so the list names one that does not exist.
+	return toolless{args: strings.Fields("-s --available-tools=none --no-custom-instructions --disable-builtin-mcps --no-ask-user")}
 }

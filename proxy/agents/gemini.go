@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -328,4 +329,16 @@ func geminiRecord(text []byte) record {
 	r.Tokens = Tokens{Input: line.Tokens.Input, Cached: line.Tokens.Cached, Output: line.Tokens.Output + line.Tokens.Thoughts}
 	r.Interrupted = line.Type == "info" && line.Content == "Request cancelled."
 	return r
+}
+
+func (gemini) toolless(_ context.Context, _ Invocation, _, dir string) toolless {
+	return toolless{
+		args:  []string{"-p", followTheInput, "--skip-trust", "--policy", dir + "/deny.toml", "-e", "none", "-o", "json"},
+		files: []file{{"deny.toml", "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n"}},
+		answer: func(output []byte) (string, error) {
+			var result struct{ Response string }
+			err := json.Unmarshal(output, &result)
+			return result.Response, err
+		},
+	}
 }

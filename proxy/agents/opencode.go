@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -164,4 +165,24 @@ func unquoted(prompt string) string {
 		return prompt
 	}
 	return strings.ReplaceAll(inner, `\"`, `"`)
+}
+
+func (opencode) toolless(context.Context, Invocation, string, string) toolless {
+	return toolless{
+		// A title of its own saves a second request.
+		args: []string{"run", "--pure", "--title", "guard", "--format", "json", followTheInput},
+		env:  []string{`OPENCODE_PERMISSION={"*":"deny"}`},
+		answer: func(output []byte) (text string, err error) {
+			for line := range strings.Lines(string(output)) {
+				var event struct {
+					Type string
+					Part struct{ Text string }
+				}
+				if json.Unmarshal([]byte(line), &event) == nil && event.Type == "text" {
+					text += event.Part.Text
+				}
+			}
+			return text, nil
+		},
+	}
 }

@@ -1,9 +1,7 @@
 package agents
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -92,79 +90,4 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 		b.bytes = append(b.bytes, p...)
 	}
 	return len(p), nil
-}
-
-// MOVE codex
-func (codex) toolless(ctx context.Context, in Invocation, schema, dir string) toolless {
-	args := strings.Fields(`exec --ephemeral --skip-git-repo-check -s read-only -c web_search="disabled" -c project_doc_max_bytes=0
-		-c features.hooks=false -c features.shell_tool=false -c features.multi_agent=false -c features.goals=false
-		-c features.view_image=false -c features.apps=false -c features.plugins=false`)
-	// No flag leaves out the user's MCP servers but keeps their model provider, so each is turned off by name.
-	list := exec.CommandContext(ctx, in.Path, "mcp", "list", "--json")
-	list.Dir, list.Env = in.Dir, in.Env
-	var servers []struct{ Name string }
-	if out, err := list.Output(); err == nil && json.Unmarshal(out, &servers) == nil {
-		for _, server := range servers {
-			args = append(args, "-c", "mcp_servers."+server.Name+".enabled=false")
-		}
-	}
-	return toolless{args: append(args, "--output-schema", dir+"/schema.json", "-"), files: []file{{"schema.json", schema}}}
-}
-
-// MOVE claude
-func (claude) toolless(_ context.Context, _ Invocation, schema, _ string) toolless {
-	return toolless{
-		args: []string{
-			"-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence",
-			"--system-prompt", followTheInput, "--output-format", "json", "--json-schema", schema,
-		},
-		answer: func(output []byte) (string, error) {
-			var result struct {
-				Structured json.RawMessage `json:"structured_output"`
-				Text       string          `json:"result"`
-			}
-			err := json.Unmarshal(output, &result)
-			return cmp.Or(string(result.Structured), result.Text), err
-		},
-	}
-}
-
-// MOVE gemini
-func (gemini) toolless(_ context.Context, _ Invocation, _, dir string) toolless {
-	return toolless{
-		args:  []string{"-p", followTheInput, "--skip-trust", "--policy", dir + "/deny.toml", "-e", "none", "-o", "json"},
-		files: []file{{"deny.toml", "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n"}},
-		answer: func(output []byte) (string, error) {
-			var result struct{ Response string }
-			err := json.Unmarshal(output, &result)
-			return result.Response, err
-		},
-	}
-}
-
-// MOVE opencode
-func (opencode) toolless(context.Context, Invocation, string, string) toolless {
-	return toolless{
-		// A title of its own saves a second request.
-		args: []string{"run", "--pure", "--title", "guard", "--format", "json", followTheInput},
-		env:  []string{`OPENCODE_PERMISSION={"*":"deny"}`},
-		answer: func(output []byte) (text string, err error) {
-			for line := range strings.Lines(string(output)) {
-				var event struct {
-					Type string
-					Part struct{ Text string }
-				}
-				if json.Unmarshal([]byte(line), &event) == nil && event.Type == "text" {
-					text += event.Part.Text
-				}
-			}
-			return text, nil
-		},
-	}
-}
-
-// MOVE copilot
-func (copilot) toolless(context.Context, Invocation, string, string) toolless {
-	// With an empty list it would offer every tool, so the list names one that does not exist.
-	return toolless{args: strings.Fields("-s --available-tools=none --no-custom-instructions --disable-builtin-mcps --no-ask-user")}
 }
