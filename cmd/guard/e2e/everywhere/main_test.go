@@ -99,7 +99,7 @@ func sockets(p *guardtest.Project) []string {
 func (h *host) call(payload string, want ...string) string {
 	h.p.T.Helper()
 	payload = strings.NewReplacer("$DIR", h.p.Dir, "\n", " ").Replace(payload)
-	fmt.Fprintf(h.lines, "sh -c %s <<<%s\n", shell.Quote(h.command), "'"+strings.ReplaceAll(payload, "'", `'\''`)+"'")
+	fmt.Fprintf(h.lines, "/bin/sh -c %s <<<%s\n", shell.Quote(h.command), "'"+strings.ReplaceAll(payload, "'", `'\''`)+"'")
 	line, err := h.replies.ReadString('\n')
 	guardtest.Check(h.p.T, err)
 	reply, succeeded := strings.CutSuffix(line, " 0\n")
