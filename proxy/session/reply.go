@@ -83,9 +83,10 @@ func (r *replies) hear(call Call, own bool) (context, tell string) {
 
 // passesYesOn reports whether a tool is given the words as a whole argument, in a command or in a script.
 func passesYesOn(call Call) bool {
-	return bytes.Contains(call.Payload, []byte(`"`+yesMessage+`"`)) || slices.ContainsFunc(call.Event.Actions, func(a interceptors.Action) bool {
+	holdsIt := func(a interceptors.Action) bool {
 		return strings.Contains(a.Line, yesMessage) || a.Content != nil && strings.Contains(*a.Content, yesMessage)
-	})
+	}
+	return bytes.Contains(call.Payload, []byte(`"`+yesMessage+`"`)) || slices.ContainsFunc(call.Event.Actions, holdsIt)
 }
 
 // refusedDeed is what waits in the file.

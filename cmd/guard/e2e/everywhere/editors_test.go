@@ -27,8 +27,9 @@ func TestEditorsAreToldByTheirPayloads(t *testing.T) {
 			`"apply_patch","tool_input":{"input":"*** Begin Patch\n*** Delete File: frozen/a.txt\n*** End Patch\n"}`,
 		},
 	}, {
-		name: "cursor", common: `"conversation_id":"c","generation_id":"g","cursor_version":"2.4.7","workspace_roots":["$DIR"],"transcript_path":null`,
-		start: "sessionStart", prompt: "beforeSubmitPrompt", before: "preToolUse", stop: "stop", briefs: "additional_context",
+		name:   "cursor",
+		common: `"conversation_id":"c","generation_id":"g","cursor_version":"2.4.7","workspace_roots":["$DIR"],"transcript_path":null`,
+		start:  "sessionStart", prompt: "beforeSubmitPrompt", before: "preToolUse", stop: "stop", briefs: "additional_context",
 		denies:  `"permission":"deny"`,
 		yarn:    `"Shell","tool_input":{"command":"yarn","working_directory":"$DIR"}`,
 		passing: `"Shell","tool_input":{"command":"ls","cwd":""}`,

@@ -16,7 +16,8 @@ var setUpAll = []string{"setup", "--everywhere", "codex", "claude", "gemini", "o
 func TestRemovingLeavesTheHomeAsItWas(t *testing.T) {
 	t.Parallel()
 	for _, files := range []map[string]string{{}, {
-		".claude/settings.json":          "\uFEFF{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"mine\"}]}]}\r\n}",
+		".claude/settings.json": "\uFEFF{\r\n\t\"model\": \"opus\",\r\n" +
+			"\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"mine\"}]}]}\r\n}",
 		".codex/config.toml":             "# mine\nmodel = 'x'",
 		".codex/hooks.json":              `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"mine"}]}]}}`,
 		".gemini/settings.json":          "{ // mine\n}\n",
@@ -53,7 +54,8 @@ func TestSettingsThatCannotBeParsedAreLeftAloneAndNamed(t *testing.T) {
 	p.Write(p.Home+"/.codex/config.toml", "a = \n")
 	p.Write(p.Home+"/.gemini/settings.json", "{}")
 	result := p.Guard("setup", "--everywhere")
-	result.Says(".claude/settings.json: line 2", ".codex/config.toml: line 1", "Added guard's hook to "+p.Home+"/.gemini", "copilot is not installed")
+	result.Says(".claude/settings.json: line 2", ".codex/config.toml: line 1")
+	result.Says("Added guard's hook to "+p.Home+"/.gemini", "copilot is not installed")
 	if result.Status == 0 || p.Read(p.Home+"/.claude/settings.json") != "{\n\"a\": }" || p.Exists(p.Home+"/.codex/hooks.json") {
 		t.Errorf("status %d, or a file was changed", result.Status)
 	}

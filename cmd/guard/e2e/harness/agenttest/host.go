@@ -43,7 +43,7 @@ type hostMessage struct {
 func (a *Agent) Serve(dir string, launcher ...string) *Host {
 	args := map[string][]string{
 		"codex":    {"app-server"},
-		"claude":   {"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--allowedTools", "Bash,Read,Write,Edit"},
+		"claude":   {"-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--allowedTools=Bash,Read,Write,Edit"},
 		"gemini":   {"--acp", "--skip-trust"},
 		"opencode": {"acp"},
 		"copilot":  {"--acp", "--allow-all"},
