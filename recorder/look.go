@@ -74,7 +74,9 @@ func (r *Recorder) flag(t *running, look Look) {
 	if r.looks.put(key, look); !t.stored {
 		r.saveTask(t)
 	}
-	now := millis(time.Now())
+	// The time gives the order, so no two share one.
+	now := max(millis(time.Now()), r.looks.latest+1)
+	r.looks.latest = now
 	r.writer.add(func(tx *sql.Tx) error {
 		return exec(tx, `INSERT INTO looks (task, kind, subject, time, text, remedy) VALUES (?, ?, ?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET text = excluded.text, remedy = excluded.remedy`,
@@ -102,6 +104,8 @@ func (r *Recorder) unflag(t *running, kind LookKind, subject string) {
 type lookList struct {
 	order []lookKey
 	byKey map[lookKey]Look
+	// latest is the stored time of the last one.
+	latest int64
 }
 
 func (l *lookList) put(key lookKey, look Look) {
