@@ -210,7 +210,8 @@ func BenchmarkKeepAGigabyteThatGoes(b *testing.B) {
 	for range b.N {
 		b.StopTimer()
 		f := newRepository(b)
-		names := strings.Fields(f.sh("mkdir data; for n in $(seq 100); do (echo $n; head -c 10000000 /dev/zero) >data/$n; echo data/$n; done"))
+		names := strings.Fields(f.sh(`mkdir data
+			for n in $(seq 100); do (echo $n; head -c 10000000 /dev/zero) >data/$n; echo data/$n; done`))
 		a := f.start(kernel)
 		b.StartTimer()
 		equal(b, "not kept", len(a.keeps(interceptors.Delete, names...)), 0)
@@ -241,10 +242,11 @@ func BenchmarkStartBesideIgnoredData(b *testing.B) {
 	f := newRepository(b)
 	f.sh("echo data >.git/info/exclude; mkdir data; cd data; head -c 500000000 /dev/urandom | split -a 4 -b 100000")
 	f.age()
+	live := []interceptors.Interceptor{hook}
 	var start, covered, command time.Duration
 	for b.Loop() {
 		began := time.Now()
-		r := Start(Session{ID: NewID(), Command: []string{"agent"}, Project: git.Find(f.root), Interceptors: []interceptors.Interceptor{hook}},
+		r := Start(Session{ID: NewID(), Command: []string{"agent"}, Project: git.Find(f.root), Interceptors: live},
 			settings, func(err error) { b.Error(err) })
 		start += time.Since(began)
 		<-r.SnapshotReady()

@@ -106,7 +106,8 @@ func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (
 	for _, stake := range stakes {
 		name, _ := r.tree.Name(stake.Path)
 		err := r.announce(keep.Announcement{
-			Op: stake.Op, Name: name, Command: command, AtStake: true, Owner: stake.Owner, Going: by.Alone && stake.Op == interceptors.Delete,
+			Op: stake.Op, Name: name, Command: command, AtStake: true, Owner: stake.Owner,
+			Going: by.Alone && stake.Op == interceptors.Delete,
 		})
 		if err != nil && stake.Owner >= interceptors.Person {
 			unkept = append(unkept, Unkept{stake.Path, sizes[stake.Path], err})

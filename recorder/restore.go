@@ -138,9 +138,7 @@ func (r Restoring) filesAt(store keep.Store, entries []keep.Entry, path string) 
 		if _, below := files.Within(path, e.Path); !below || e.Kind == keep.Ref || !store.Has(e.Version) {
 			continue
 		}
-		// What a task destroyed is wanted more than what it left, and a file more than its staged version.
-		rank := func(e keep.Entry) int { return slices.Index([]keep.Kind{keep.Staged, keep.Left}, e.Kind) }
-		if old, met := best[e.Path]; !met || rank(e) < rank(old) || r.From == "" && (rank(e) == rank(old) || e.Kind == keep.Staged && e.Task != old.Task) {
+		if old, met := best[e.Path]; !met || r.prefers(e, old) {
 			best[e.Path] = e
 		}
 		if e.Kind != keep.Left {
@@ -155,6 +153,16 @@ func (r Restoring) filesAt(store keep.Store, entries []keep.Entry, path string) 
 		}
 	}
 	return found
+}
+
+// prefers reports whether a later entry is wanted more than an earlier one of the same file. What a task
+// destroyed comes before what it left, and a file before the version that the same task unstaged.
+func (r Restoring) prefers(later, earlier keep.Entry) bool {
+	rank := func(e keep.Entry) int { return slices.Index([]keep.Kind{keep.Staged, keep.Left}, e.Kind) }
+	if rank(later) < rank(earlier) {
+		return true
+	}
+	return r.From == "" && (rank(later) == rank(earlier) || later.Kind == keep.Staged && later.Task != earlier.Task)
 }
 
 // refsNamed picks the latest of this name that the repository has lost, and with From all of a task's stashes.

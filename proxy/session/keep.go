@@ -49,7 +49,8 @@ func (s *Session) decideAndKeep(ctx context.Context, at attempt) ruling {
 		asked[u.Path] = true
 	}
 	unkept := s.record.Keep(ctx, at.verdict, s.cause(at))
-	if late := s.worthAsking(slices.DeleteFunc(slices.Clone(unkept), func(u recorder.Unkept) bool { return asked[u.Path] })); len(late) > 0 {
+	unforeseen := slices.DeleteFunc(slices.Clone(unkept), func(u recorder.Unkept) bool { return asked[u.Path] })
+	if late := s.worthAsking(unforeseen); len(late) > 0 {
 		at.verdict = interceptors.Verdict{Stakes: at.verdict.Stakes, GitStakes: at.verdict.GitStakes}.With(s.noCopy(late)...)
 		if again := s.decide(ctx, at); again.refused {
 			return again

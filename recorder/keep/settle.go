@@ -64,5 +64,7 @@ func (s *Span) settle(name string, w *write) (Change, bool) {
 	if _, listed := s.tree.Name(path); w.before == nil || !listed || after.Skipped == tooLate {
 		return Change{}, false
 	}
-	return Change{Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin, Inferred: w.inferred}, true
+	return Change{
+		Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin, Inferred: w.inferred,
+	}, true
 }
