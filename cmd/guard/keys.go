@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strings"
@@ -24,7 +25,7 @@ const quitKey = 'q'
 // readKey waits for one of the keys, or quitKey.
 func readKey(keys string) byte {
 	for key := make([]byte, 1); ; {
-		if n, _ := os.Stdin.Read(key); n == 0 || strings.Contains("q\x03\x04", string(key)) {
+		if n, _ := os.Stdin.Read(key); n == 0 || bytes.ContainsAny(key, "q\x03\x04") {
 			return quitKey
 		} else if strings.Contains(keys, string(key)) {
 			return key[0]

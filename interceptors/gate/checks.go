@@ -68,7 +68,7 @@ func (g *Gate) runChecks(ctx context.Context, c attempt, at Occasion, t *pending
 				return nil, []interceptors.Match{c.refusal(RuleCheck, "guard cannot make a scratch checkout of the commit: "+err.Error())}
 			}
 			dir = scratch.root
-			defer scratch.remove() //nolint:gocritic // Only one is made, and the later checks need it.
+			defer scratch.remove() // Only one is made, and the later checks need it.
 		}
 		result := g.runCheck(ctx, at, check, dir)
 		if !result.Passed() {

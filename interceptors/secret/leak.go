@@ -24,7 +24,7 @@ func Values(file, text string) []Value {
 		if value = strings.TrimSpace(value); value == "" || strings.HasPrefix(name, "#") {
 			continue
 		}
-		if quote := value[:1]; strings.Contains("\"'`", quote) {
+		if quote := value[:1]; strings.ContainsAny(quote, "\"'`") {
 			value, _, _ = strings.Cut(value[1:], quote)
 		} else {
 			value, _, _ = strings.Cut(value, " #")

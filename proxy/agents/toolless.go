@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -60,7 +61,7 @@ func (a *Agent) Answer(ctx context.Context, in Invocation, question, schema stri
 	}
 	cmd := exec.CommandContext(ctx, in.Path, run.args...)
 	output, said := &cappedBuffer{}, &cappedBuffer{}
-	cmd.Dir, cmd.Env = in.Dir, append(in.Env, run.env...)
+	cmd.Dir, cmd.Env = in.Dir, slices.Concat(in.Env, run.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(question), output, said
 	// Most agents are a launcher with a child, and both must end.
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second

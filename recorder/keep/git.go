@@ -58,12 +58,13 @@ func (t *Tree) addStatus(s *snapshot, line string) {
 			t.add(s, f[9])
 		}
 	case "?":
-		if len(s.files) >= maxFiles {
+		switch {
+		case len(s.files) >= maxFiles:
 			s.partial = true
-		} else if !isFolder {
-			t.add(s, name)
-		} else {
+		case isFolder:
 			s.folders = append(s.folders, name)
+		default:
+			t.add(s, name)
 		}
 	case "!":
 		if len(s.ignored) < maxFiles {

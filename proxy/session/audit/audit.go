@@ -185,7 +185,7 @@ func (a *Audit) EndTask(changes []recorder.Change) []Finding {
 	return findings
 }
 
-// mayBeAgents reports whether the agent could have made a change. People and
+// MayBeAgents reports whether the agent could have made a change. People and
 // other sessions work in the same tree.
 // MayBeAgents reports whether a change could be this session's doing.
 func (a *Audit) MayBeAgents(change recorder.Change) bool {

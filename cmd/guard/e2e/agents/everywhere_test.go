@@ -58,7 +58,7 @@ func TestADaysWorkWithInstalledHooks(t *testing.T) {
 }
 
 func TestAgentsStillWorkOnceGuardHasGone(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, w workshop) {
+	each(t, everyAgent, func(_ *testing.T, w workshop) {
 		w.setUpEverywhere()
 		w.Shell("rm " + w.Bin + "/guard").Expect(0)
 		w.agent.Model.On(work, scripted.Run("echo made > made-by-command"))

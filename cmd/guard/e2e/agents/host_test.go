@@ -77,7 +77,7 @@ func TestGeminiInAnEditorWithoutGuardIsNotCalledHooked(t *testing.T) {
 
 // A headless agent is another process at each message.
 func TestARefusedDeedGoesAheadAfterTheReplyToAResume(t *testing.T) {
-	each(t, []string{"codex", "claude"}, func(t *testing.T, w workshop) {
+	each(t, []string{"codex", "claude"}, func(_ *testing.T, w workshop) {
 		w.setUpEverywhere()
 		w.agent.Model.On(work, scripted.Run("deploy now"))
 		w.agent.Model.On("guard yes", scripted.Run("deploy now"))

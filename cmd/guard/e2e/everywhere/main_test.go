@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,7 +72,7 @@ func startHost(p *guardtest.Project, launcher ...string) *host {
 	if !p.Exists(program) {
 		p.Write(program, "#!/bin/bash\nwhile IFS= read -r line; do eval \"$line\"; echo \" $?\"; done\n")
 	}
-	argv := append(launcher, program)
+	argv := slices.Concat(launcher, []string{program})
 	h := &host{p: p, cmd: p.Command(argv[0], argv[1:]...), command: installed(p)}
 	var err error
 	h.lines, err = h.cmd.StdinPipe()

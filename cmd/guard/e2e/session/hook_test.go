@@ -78,8 +78,9 @@ func TestDraftsAndTheTasksOwnWorkMayBeThrownAway(t *testing.T) {
 		wantFile(p, "web/page.js", "page\n")
 
 		newStandin(p).prompt("try").write("src/app.js", "uncommitted\nmore\n").bash("git checkout -- src/app.js").
-			write("web/page.js", "attempt\n").stop("").prompt("next").bash("git checkout -- web/page.js").run(flags...)
+			write("web/page.js", "attempt\n").stop("").prompt("next").bash("git checkout -- web").run(flags...)
 		wantFile(p, "src/app.js", "uncommitted\nmore\n")
+		// A sweep over an earlier task's work asks.
 		wantFile(p, "web/page.js", "attempt\n")
 	})
 }

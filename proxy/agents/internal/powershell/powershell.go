@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -76,7 +77,7 @@ func parse(words []string, dir string) cmdlet {
 			at++
 		}
 	}
-	if operands := append(named, unnamed...); len(operands) > 0 {
+	if operands := slices.Concat(named, unnamed); len(operands) > 0 {
 		c.paths = strings.Split(operands[0], ",")
 		if len(operands) > 1 {
 			c.destination = cmp.Or(c.destination, operands[1])
