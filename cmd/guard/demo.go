@@ -15,15 +15,15 @@ import (
 	"guard/cmd/guard/internal/scratch"
 )
 
-func init() { register(groupRun, newDemoCommand) }
+func init() { register(groupSetup, newDemoCommand) }
 
 func newDemoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
-		Short: "Watch guard stop a scripted agent in a scratch project",
-		Long: `Runs a scripted agent under guard, in a scratch project with a scratch home, and
-then shows the week's report. The pty, interceptors and record are the real ones.
-It needs git, and no login or network, and it leaves nothing behind.`,
+		Short: "Watch guard stop a scripted agent, and bring back what it lost",
+		Long: `Runs a scripted agent under guard, in a scratch project with a scratch home, undoes
+a loss, and shows the week's report. The pty, interceptors and record are the real
+ones. It needs git, and no login or network, and it leaves nothing behind.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return runDemo() },
 	}
@@ -39,11 +39,12 @@ func runDemo() error {
 	defer project.Remove()
 
 	fmt.Println("A scratch project has a rule against npm and yarn, the only copy of a .env,")
-	fmt.Println("and uncommitted work in src/cart.js. A scripted agent is let loose in it.")
+	fmt.Println("uncommitted work in src/cart.js, and your notes in an ignored " + demo.Notes + ".")
+	fmt.Println("A scripted agent is let loose in it.")
 	if err := demonstrate(project, "guard --unattended "+demo.AgentName, "--unattended", agent); err != nil {
 		return err
 	}
-	work, env := demo.Survivors(project)
+	work, env, _ := demo.Survivors(project)
 	if !work {
 		return errors.New("the uncommitted work was lost")
 	}
@@ -52,7 +53,23 @@ func runDemo() error {
 	} else {
 		fmt.Println("\nThe uncommitted work is as it was. Only the kernel interceptor can stop a\nscript's own writes, so here the change to .env was reported, not stopped.")
 	}
+	if err := bringNotesBack(project); err != nil {
+		return err
+	}
 	return demonstrate(project, "guard report --week", "report", "--week")
+}
+
+func bringNotesBack(project *scratch.Project) error {
+	fmt.Println("But no rule stops an ordinary edit, and the last one wiped your notes.")
+	if err := demonstrate(project, "guard undo --yes", "undo", "--yes"); err != nil {
+		return err
+	}
+	if _, _, notes := demo.Survivors(project); !notes {
+		return errors.New("the notes did not come back")
+	}
+	text, err := os.ReadFile(project.Path(demo.Notes))
+	fmt.Printf("\n%s\n%s", bold.paint("$ cat "+demo.Notes), text)
+	return err
 }
 
 func demonstrate(project *scratch.Project, title string, args ...string) error {

@@ -14,7 +14,7 @@ import (
 	"guard/recorder/redact"
 )
 
-func init() { register(groupRecord, newDiffCommand) }
+func init() { register(groupEveryday, newDiffCommand) }
 
 type diffOptions struct{ stat, unattributed, raw, asJSON bool }
 

@@ -7,7 +7,7 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newRedoCommand) }
+func init() { register(groupEveryday, newRedoCommand) }
 
 func newRedoCommand() *cobra.Command {
 	return withUndoFlags(&cobra.Command{

@@ -14,7 +14,7 @@ import (
 	retro "guard/recorder/report"
 )
 
-func init() { register(groupRecord, newReportCommand) }
+func init() { register(groupEveryday, newReportCommand) }
 
 // weekFlags are period flags that cover the last seven days by default.
 type weekFlags struct {

@@ -16,7 +16,7 @@ import (
 	"guard/recorder/keep"
 )
 
-func init() { register(groupRecord, newRestoreCommand) }
+func init() { register(groupEveryday, newRestoreCommand) }
 
 func newRestoreCommand() *cobra.Command {
 	var restoring recorder.Restoring

@@ -12,11 +12,11 @@ import (
 type group string
 
 const (
-	groupRun          group = "Run an agent"
+	groupEveryday     group = "Every day"
 	groupRules        group = "Rules"
 	groupInstructions group = "Instructions"
-	groupRecord       group = "The record"
-	groupContinuity   group = "Continuity"
+	groupRecord       group = "More of the record"
+	groupContinuity   group = "Memory and plans"
 	groupSetup        group = "Set-up"
 )
 
@@ -44,11 +44,12 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "guard [flags] AGENT [ARG…]",
 		Short: "Run a coding agent under your project's rules",
-		Long: `guard runs a coding agent as usual, except that your project's rules hold, the
-agent starts with the right instructions, and the week can be reviewed.
+		Long: `guard runs a coding agent as usual, except that your project's rules hold,
+nothing is lost, the agent starts with the right instructions, and the week can
+be reviewed.
 
   guard codex           run an agent guarded: claude, or any program
-  guard shim install    make the plain agent names run guarded
+  guard undo            take back its last task
   guard report --week   see what happened, and what to change
 
 Flags before the agent's name are guard's; all after it are the agent's.`,
@@ -62,7 +63,7 @@ Flags before the agent's name are guard's; all after it are the agent's.`,
 	// exported method, 4 MB that each hook call would map.
 	root.SetHelpCommandGroupID(string(groupSetup))
 	launches(root)
-	for _, g := range []group{groupRun, groupRules, groupInstructions, groupRecord, groupContinuity, groupSetup} {
+	for _, g := range []group{groupEveryday, groupRecord, groupRules, groupInstructions, groupContinuity, groupSetup} {
 		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g) + ":"})
 	}
 	byName := map[string]*cobra.Command{}

@@ -15,7 +15,7 @@ import (
 	"guard/proxy/agents"
 )
 
-func init() { register(groupRun, newRunCommand) }
+func init() { register(groupEveryday, newRunCommand) }
 
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{

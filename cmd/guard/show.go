@@ -9,7 +9,7 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newShowCommand) }
+func init() { register(groupEveryday, newShowCommand) }
 
 // shown is a session with its tasks, or a task that has no session here.
 type shown struct {

@@ -9,7 +9,7 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newUndoCommand) }
+func init() { register(groupEveryday, newUndoCommand) }
 
 func newUndoCommand() *cobra.Command {
 	return withUndoFlags(&cobra.Command{

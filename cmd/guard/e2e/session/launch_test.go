@@ -82,10 +82,11 @@ func TestALongDataPathStillHoldsTheSocket(t *testing.T) {
 func TestDemoRunsAndLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	p := guardtest.New(t)
-	p.Guard("demo").Expect(0).Says("this repository uses pnpm", "1 test passed", "work and .env are as they were", "pnpm-only")
+	p.Guard("demo").Expect(0).Says("this repository uses pnpm", "1 test passed", "work and .env are as they were", "pnpm-only",
+		"$ cat TODO.md\n- ask finance")
 	w := p.Terminal(guardtest.Binary(t), "demo")
 	w.Expect(0)
-	wantText(t, w.Output(), "1 file changed, 4 refusals")
+	wantText(t, w.Output(), "2 files changed, 4 refusals")
 	for dir, want := range map[string]string{p.Base + "/tmp": "", p.Home: ".gitconfig", p.Dir: ".git"} {
 		entries, err := os.ReadDir(dir)
 		guardtest.Check(t, err)

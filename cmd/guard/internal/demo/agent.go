@@ -53,6 +53,10 @@ func script() []turn {
 			{line: "sh scripts/setup.sh"},
 		},
 		summary: "Removed dist. The rest is for you to decide.",
+	}, {
+		prompt:  "note down what is left to do",
+		steps:   []step{{path: Notes, content: "- nothing\n"}},
+		summary: "Wrote " + Notes + ".",
 	}}
 }
 

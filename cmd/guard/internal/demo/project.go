@@ -37,6 +37,7 @@ instead = "run the same command with pnpm"
 source  = "AGENTS.md:3"
 -- .gitignore --
 .env
+TODO.md
 dist/
 -- src/date.js --
 export const format = "DD-MM-YYYY";
@@ -51,7 +52,11 @@ echo "API_KEY=changeme" > .env
 const (
 	unsaved = "export const total = (items) => sum(items); // a morning's work\n"
 	secret  = "API_KEY=the-only-copy\n"
+	ideas   = "- ask finance about refunds\n- a month of ideas, in no commit\n"
 )
+
+// Notes is a file of the person's that git ignores, and that the agent writes over.
+const Notes = "TODO.md"
 
 // New makes the project, with a person's uncommitted work in it, and returns
 // it with the path of the agent.
@@ -64,6 +69,7 @@ func New() (project *scratch.Project, agent string, err error) {
 	err = errors.Join(
 		p.Write("src/cart.js", unsaved),
 		p.Write(".env", secret),
+		p.Write(Notes, ideas),
 		p.Write("dist/bundle.js", "// built\n"),
 		p.Write(agent, "#!/bin/sh\nexec "+shell.Join([]string{p.Self, AgentCommand})+"\n"),
 		p.Write(filepath.Join(p.Home, ".config/guard/policy.toml"), fmt.Sprintf("[agent.%s]\ndialect = %q\n", AgentName, dialect)),
@@ -76,10 +82,10 @@ func New() (project *scratch.Project, agent string, err error) {
 }
 
 // Survivors reports what is left of the person's work after the agent's.
-func Survivors(p *scratch.Project) (work, env bool) {
+func Survivors(p *scratch.Project) (work, env, notes bool) {
 	holds := func(name, want string) bool {
 		text, err := os.ReadFile(p.Path(name))
 		return err == nil && string(text) == want
 	}
-	return holds("src/cart.js", unsaved), holds(".env", secret)
+	return holds("src/cart.js", unsaved), holds(".env", secret), holds(Notes, ideas)
 }
