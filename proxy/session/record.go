@@ -5,6 +5,8 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/recorder"
+	"guard/recorder/redact"
+	"os"
 )
 
 // record is the session's recorder. [Verify] has none, so what judging an action
@@ -51,4 +53,11 @@ func (r record) atStake(v interceptors.Verdict) {
 	for _, stake := range v.GitStakes {
 		r.WatchRepository(stake.Dir)
 	}
+}
+
+func (r record) Secrets() redact.Redactor {
+	if r.Recorder == nil {
+		return redact.New(os.Environ())
+	}
+	return r.Recorder.Secrets()
 }
