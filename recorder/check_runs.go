@@ -32,6 +32,8 @@ func (r *Recorder) Checked(run CheckRun) {
 		r.saveTask(r.task)
 	}
 	id, line := r.task.ID, wording.Shorten(r.secrets.Text(run.Line), maxLookText)
+	run.Line = line
+	r.task.checks = append(r.task.checks, run)
 	var end int64
 	if !run.End.IsZero() {
 		end = run.End.UnixMilli()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard/recorder/keep"
+	"guard/recorder/request"
 )
 
 // Evidence is one reason for a task's result or intervention.
@@ -30,7 +31,10 @@ const (
 	ExitedWell      Fact = "exited-0"
 	CheckPassed     Fact = "check-passed"
 	CheckFailed     Fact = "check-failed"
-	Committed       Fact = "committed"
+	// CheckStale is a pass that came before the last write.
+	CheckStale     Fact = "check-stale"
+	Committed      Fact = "committed"
+	CommitReverted Fact = "reverted-commit"
 	// DonePassed and DoneFailed are the done gate's last word.
 	DonePassed Fact = "done-passed"
 	DoneFailed Fact = "done-failed"
@@ -38,8 +42,10 @@ const (
 	Undone   Fact = "undone"
 	Reverted Fact = "reverted"
 	Edited   Fact = "edited"
-	Declined Fact = "declined"
-	Marked   Fact = "marked"
+	// Corrected is by the next prompt.
+	Corrected Fact = "corrected"
+	Declined  Fact = "declined"
+	Marked    Fact = "marked"
 )
 
 // conclude returns what the facts add up to.
@@ -47,27 +53,39 @@ func conclude(facts []Fact, changedFiles bool) (result Result, intervention bool
 	has := func(some ...Fact) bool {
 		return slices.ContainsFunc(some, func(f Fact) bool { return slices.Contains(facts, f) })
 	}
+	// A task that changed nothing was asked what fails, or what to do about it.
+	leftFailing := changedFiles && has(CheckFailed)
+	flawed := leftFailing || has(TurnFailed, TurnInterrupted, Edited, Corrected)
 	switch {
-	case has(Undone, Reverted, DoneFailed):
+	case has(Undone, Reverted, CommitReverted, DoneFailed):
 		result = Failed
-	case has(DonePassed) && !has(TurnFailed, TurnInterrupted, Edited):
-		result = Success
-	case has(Committed) && has(CheckFailed, TurnFailed, TurnInterrupted, Edited):
+	case has(Committed, DonePassed) && flawed:
 		result = Partial
-	case has(Committed):
+	case has(Committed, DonePassed):
 		result = Success
 	case has(TurnInterrupted) && changedFiles:
 		result = Partial
-	case has(CheckFailed, TurnFailed, TurnInterrupted):
+	case leftFailing, has(TurnFailed, TurnInterrupted):
 		result = Failed
-	case has(Edited):
+	case has(Edited, Corrected):
 		result = Partial
-	case has(CheckPassed, ExitedWell) && !has(TurnCutOff):
+	case has(CheckPassed) && !has(TurnCutOff):
 		result = Success
 	default:
 		result = Unknown
 	}
-	return result, has(TurnInterrupted, Declined, Undone, Reverted, Edited)
+	return result, has(TurnInterrupted, Declined, Undone, Reverted, Edited, Corrected)
+}
+
+// replaceEvidence is addEvidence in place of what was known of some facts.
+func replaceEvidence(tx *sql.Tx, task string, outdated []Fact, evidence ...Evidence) error {
+	err := exec(tx, `DELETE FROM evidence WHERE task = ? AND fact IN (SELECT value FROM json_each(?))`, task, asJSON(&outdated))
+	if err != nil {
+		return err
+	} else if len(evidence) == 0 {
+		return reconclude(tx, task)
+	}
+	return addEvidence(tx, task, evidence...)
 }
 
 // addEvidence stores evidence, and draws the task's conclusions again.
@@ -121,6 +139,14 @@ func endingEvidence(how How) []Evidence {
 	return nil
 }
 
+// correctionEvidence is for the task before a prompt.
+func correctionEvidence(prompt string) []Evidence {
+	if _, corrects := request.Correction(prompt); !corrects {
+		return nil
+	}
+	return []Evidence{{Fact: Corrected, Text: "the next prompt opened with a correction"}}
+}
+
 // exitEvidence is for a task that was still open when the agent exited.
 func exitEvidence(exit Exit, prompted bool) Evidence {
 	switch {
@@ -138,7 +164,7 @@ func exitEvidence(exit Exit, prompted bool) Evidence {
 	return Evidence{Fact: ExitedWell, Text: "it exited with status 0"}
 }
 
-func commitEvidence(changes []keep.Change) []Evidence {
+func commitEvidence(changes []keep.Change, end time.Time) []Evidence {
 	own, committed := 0, 0
 	for _, c := range changes {
 		if c.Attributed && !c.Ignored && !c.CheckedOut {
@@ -150,7 +176,7 @@ func commitEvidence(changes []keep.Change) []Evidence {
 	if !mostOf(committed, own) {
 		return nil
 	}
-	return []Evidence{{Fact: Committed, Text: committedText(committed, own) + " during the task"}}
+	return []Evidence{{Fact: Committed, Text: committedText(committed, own) + " during the task", Time: end}}
 }
 
 func committedText(committed, changed int) string {

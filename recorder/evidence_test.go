@@ -2,8 +2,10 @@ package recorder
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/interceptors/policy"
 )
@@ -31,18 +33,29 @@ func TestResultsFollowFromEvidence(t *testing.T) {
 		after  string
 		want   string
 	}{
-		"no evidence":      {ending: finished, want: "unknown false"},
-		"last check wins":  {ending: Ending{How: Finished, Commands: []Ran{{"pytest", 0}, {"npm test", 1}}}, want: "failed false check-failed"},
-		"interrupted":      {ending: Ending{How: Interrupted}, want: "partial true interrupted"},
-		"declined":         {answer: No, ending: finished, want: "unknown true declined"},
-		"timed out":        {answer: TimedOut, ending: finished, want: "unknown false"},
-		"agent commits":    {during: "git commit -qam x", ending: finished, want: "success false committed"},
-		"person commits":   {ending: finished, after: "git commit -qam x", want: "success false committed"},
-		"commit elsewhere": {ending: finished, after: "git switch -qc topic; git commit -qam x; git switch -q main", want: "success false committed"},
-		"person edits":     {ending: finished, after: "echo mended >a.txt", want: "partial true edited"},
-		"person formats":   {ending: finished, after: "printf ' agent\\r\\n\\n' >a.txt", want: "unknown false"},
-		"another file":     {ending: finished, after: "echo x >b.txt; git commit -qm x b.txt", want: "unknown false"},
-		"person reverts":   {ending: finished, after: "git checkout -q a.txt", want: "failed true reverted"},
+		"no evidence":       {ending: finished, want: "unknown false"},
+		"interrupted":       {ending: Ending{How: Interrupted}, want: "partial true interrupted"},
+		"declined":          {answer: No, ending: finished, want: "unknown true declined"},
+		"timed out":         {answer: TimedOut, ending: finished, want: "unknown false"},
+		"agent commits":     {during: "git commit -qam x", ending: finished, want: "success false committed"},
+		"person commits":    {ending: finished, after: "git commit -qam x", want: "success false committed"},
+		"commit elsewhere":  {ending: finished, after: "git switch -qc topic; git commit -qam x; git switch -q main", want: "success false committed"},
+		"person edits":      {ending: finished, after: "echo mended >a.txt", want: "partial true edited"},
+		"person formats":    {ending: finished, after: "printf ' agent\\r\\n\\n' >a.txt", want: "unknown false"},
+		"another file":      {ending: finished, after: "echo x >b.txt; git commit -qm x b.txt", want: "unknown false"},
+		"a formatter":       {ending: finished, after: `echo "(agent);" >a.txt`, want: "unknown false"},
+		"stashed":           {ending: finished, after: "git stash -q", want: "unknown false"},
+		"edit after commit": {ending: finished, after: "git commit -qam x; echo more >>a.txt", want: "success false committed"},
+		"pull after commit": {ending: finished, after: "git commit -qam x; " + pull("echo theirs >a.txt"), want: "success false committed"},
+		"mended, committed": {ending: finished, after: "echo mended >>a.txt; git commit -qam x", want: "partial true edited"},
+		"commit reverted":   {ending: finished, after: "git commit -qam x; git revert --no-edit HEAD", want: "failed false committed reverted-commit"},
+		"reverted by hand": {
+			during: "git commit -qam x", ending: finished, after: "echo a >a.txt; git commit -qam back", want: "failed false committed reverted-commit",
+		},
+		"revert reverted": {
+			ending: finished, after: "git commit -qam x; git revert --no-edit HEAD; git revert --no-edit HEAD", want: "success false committed",
+		},
+		"person reverts": {ending: finished, after: "git checkout -q a.txt", want: "failed true reverted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newRepository(t)
@@ -64,6 +77,115 @@ func TestResultsFollowFromEvidence(t *testing.T) {
 	}
 }
 
+// pull returns a script that pulls somebody else's commit.
+func pull(script string) string {
+	return "git clone -q . ../theirs; (cd ../theirs; " + script + "; git commit -qam theirs); git pull -q --rebase --autostash ../theirs"
+}
+
+// ran tells of a command that has just ended.
+func (a *agent) ran(line string, status int) {
+	a.Checked(CheckRun{By: ByAgent, Line: line, Status: status, End: time.Now()})
+	// Files are stamped by a coarser clock.
+	time.Sleep(20 * time.Millisecond)
+}
+
+func TestEachCheckHasItsOwnStatus(t *testing.T) {
+	// A step is a script that writes, or a line and its status.
+	for steps, want := range map[string]string{
+		"write|pytest 0|npm test 1":                                 "failed false check-failed",
+		"write|npm test 1|npm run lint 0":                           "failed false check-failed",
+		"write|npm test 0|write":                                    "unknown false check-stale",
+		"write|npm test 0|delete":                                   "unknown false check-stale",
+		"write|npm test 0|notes":                                    "success false check-passed",
+		"npm test 1|write|pnpm test 2>&1 0":                         "success false check-passed",
+		"write|pytest 1|pytest tests/a.py 0":                        "failed false check-failed",
+		"write|go test ./cart -run Total 1|go test -v ./... 0":      "success false check-passed",
+		"write|pytest a.py 1|pytest a.py b.py 0":                    "success false check-passed",
+		"write|cd web && npm test 1|cd api && npm test 0":           "failed false check-failed",
+		"write|npm run lint && npm test 1|npm run lint 0":           "failed false check-failed",
+		"write|ruff check . 127|npm run test:unit 1|npm run test 0": "success false check-passed",
+		"npm test 1": "unknown false check-failed",
+	} {
+		t.Run(steps, func(t *testing.T) {
+			a := newRepository(t).start(hook, kernel)
+			a.StartTask("first")
+			for step := range strings.SplitSeq(steps, "|") {
+				switch step {
+				case "write":
+					a.does("echo more >>a.txt", "modify a.txt")
+				case "delete":
+					a.does("rm src/c.txt", "delete src/c.txt")
+				case "notes":
+					a.does("echo done >NOTES.md", "create NOTES.md")
+				default:
+					i := strings.LastIndexByte(step, ' ')
+					status, _ := strconv.Atoi(step[i+1:])
+					a.ran(step[:i], status)
+				}
+			}
+			a.EndTask(Ending{How: Finished})
+			a.exit(0)
+			equal(t, "outcome", a.f.outcome(a.id+".1"), want)
+		})
+	}
+}
+
+func TestACorrectionIsAnInterventionOnTheTaskBefore(t *testing.T) {
+	f := newRepository(t)
+	talk := func(conversation string, prompts ...string) string {
+		a := f.start(hook, kernel)
+		a.SetConversation(conversation)
+		for _, prompt := range prompts {
+			a.StartTask(prompt)
+			a.does("echo more >>a.txt", "modify a.txt")
+			a.EndTask(Ending{How: Finished})
+		}
+		a.exit(0)
+		return a.id
+	}
+	talk("one", "add a log line", "no, revert that", "add it again")
+	talk("two", "don't use tabs; add a parser")
+	talk("one", "I told you already: use the logger")
+	var got []bool
+	for _, task := range f.tasks(Filter{}) {
+		got = append(got, task.Intervention)
+	}
+	equal(t, "interventions", fmt.Sprint(got), "[true false true false false]")
+}
+
+func TestWhatBecomesOfACommit(t *testing.T) {
+	for script, want := range map[string]string{
+		"git reset -q --hard HEAD~":                      "failed false committed reverted-commit",
+		"echo more >>a.txt; git commit -qa --amend -m y": "success false committed",
+		"(echo x; tail -n +2 a.txt) >b; mv b a.txt; git commit -qam y; git revert --no-edit HEAD~": "failed false committed reverted-commit",
+	} {
+		f := newRepository(t)
+		f.sh("seq 9 >a.txt; GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qa --amend -m first")
+		a := f.start(hook, kernel)
+		a.StartTask("first")
+		a.does("echo agent >>a.txt; git commit -qam x", "modify a.txt")
+		a.EndTask(Ending{How: Finished})
+		a.exit(0)
+		Reconcile(f.root)
+		f.sh(script)
+		Reconcile(f.root)
+		equal(t, script, f.outcome(a.id+".1"), want)
+	}
+}
+
+func TestAPullIntoUncommittedWorkIsNoEdit(t *testing.T) {
+	f := newRepository(t)
+	f.sh("seq 9 >a.txt; git commit -qam lines")
+	a := f.start(hook, kernel)
+	a.StartTask("first")
+	a.does("echo agent >>a.txt", "modify a.txt")
+	a.EndTask(Ending{How: Finished})
+	a.exit(0)
+	f.sh(pull("(echo theirs; seq 9) >a.txt"))
+	Reconcile(f.root)
+	equal(t, "outcome", f.outcome(a.id+".1"), "unknown false")
+}
+
 func TestEditsBetweenSessions(t *testing.T) {
 	f := newRepository(t)
 	session := func(script string) string {
@@ -75,7 +197,7 @@ func TestEditsBetweenSessions(t *testing.T) {
 	first, second := session("echo 1 >a.txt"), session("echo 2 >a.txt")
 	f.sh("echo person >a.txt")
 	third := session("echo 3 >a.txt")
-	equal(t, "followed by another agent", f.outcome(first), "success false exited-0")
+	equal(t, "followed by another agent", f.outcome(first), "unknown false exited-0")
 	equal(t, "followed by a person", f.outcome(second), "partial true exited-0 edited")
 
 	check(t, f.store().Mark(third, Mark{Result: Failed, Intervention: new(false), Kind: Docs}))

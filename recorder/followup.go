@@ -67,18 +67,24 @@ type looker func(name string) (keep.Version, []byte)
 // until is the next task's.
 func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) error {
 	// On another branch, or with the folder gone, every file may differ.
-	if now := git.Find(t.Root); now.Root != t.Root || branchOf(now) != t.Branch {
+	project := git.Find(t.Root)
+	if project.Root != t.Root || branchOf(project) != t.Branch {
 		return nil
 	}
 	files, err := Collect(stream(tx, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? AND attributed LIMIT ?`, t.ID, maxFollowed))
 	if err != nil {
 		return err
 	}
-	var edited []string
-	reverted := 0
+	var committed time.Time
+	if err := tx.QueryRow(`SELECT max(time) FROM evidence WHERE task = ? AND fact = ?`, t.ID, Committed).Scan(moment{&committed}); err != nil {
+		return err
+	}
+	var edits []laterEdit
 	for _, f := range files {
-		now, changed := d.changedByHand(t, f, until, look)
-		if !changed {
+		now, content := look(f.Path)
+		// What follows the commit of its work is new work, even where that commit has since been amended.
+		afterCommit := !committed.IsZero() && (!now.Exists() || now.ChangedAt().After(committed))
+		if afterCommit || !d.changedByHand(t, laterEdit{f, now, content}, until) {
 			continue
 		}
 		var byAgent bool
@@ -86,10 +92,14 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) err
 			AND path = ? AND new = ? AND attributed AND task <> ?)`, millis(t.Start), f.Path, asJSON(&now), t.ID).Scan(&byAgent); err != nil {
 			return err
 		}
-		if byAgent {
-			continue
+		if !byAgent {
+			edits = append(edits, laterEdit{f, now, content})
 		}
-		if edited = append(edited, f.Path); now.Same(f.before) {
+	}
+	var edited []string
+	reverted := 0
+	for _, e := range d.withoutGits(project, t, edits) {
+		if edited = append(edited, e.Path); e.now.Same(e.before) {
 			reverted++
 		}
 	}
@@ -111,23 +121,22 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) err
 }
 
 // changedByHand reports whether a file has changed since the task, in more than
-// white space, and not under a process that still writes it.
-func (d dataDir) changedByHand(t Task, f File, until time.Time, look looker) (keep.Version, bool) {
+// layout, and not under a process that still writes it.
+func (d dataDir) changedByHand(t Task, f laterEdit, until time.Time) bool {
 	if f.Skipped != "" {
-		return keep.Version{}, false
+		return false
 	}
-	path := filepath.Join(t.Root, f.Path)
-	now, content := look(f.Path)
+	path, now := filepath.Join(t.Root, f.Path), f.now
 	changedAt := now.ChangedAt()
 	if !now.Exists() {
 		changedAt = until
 	}
 	if now.Same(f.after) || changedAt.After(until) || changedAt.After(t.End.Add(editWindow)) {
-		return now, false
+		return false
 	}
 	if open, _ := keep.OpenForWriting(path); open && now.Same(keep.Stat(path)) {
-		return now, false
+		return false
 	}
 	left, err := d.kept().Text(f.after)
-	return now, err == nil && (now.Exists() != f.after.Exists() || !textdiff.SameButForSpace(left, content))
+	return err == nil && (now.Exists() != f.after.Exists() || !textdiff.SameButForLayout(left, f.content))
 }

@@ -84,6 +84,7 @@ func (im *Import) Read(name string, from io.Reader) error {
 		t.Person = cmp.Or(t.Person, im.Person)
 		// The digest leaves out a project that only the importer's place gave.
 		digest := t.digest()
+		t.FilesUnknown = t.FilesUnknown || t.Files == nil
 		// Ids that sort by time keep a large import's writes close together.
 		t.ID, t.Project = cmp.Or(t.ID, fmt.Sprintf("%09x%s", t.Start.Unix(), digest[:16])), cmp.Or(t.Project, im.Project)
 		if err := im.tasks.Encode(spooled{t, digest}); err != nil {

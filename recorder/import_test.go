@@ -48,7 +48,7 @@ func TestExportSurvivesImport(t *testing.T) {
 	other := newFolder(t)
 	equal(t, "added", other.load(exported).Added, 1)
 	equal(t, "exported again", other.export(), exported)
-	equal(t, "updated", other.load(strings.Replace(exported, `"success"`, `"failed"`, 1)).Updated, 1)
+	equal(t, "updated", other.load(strings.Replace(exported, `"unknown"`, `"failed"`, 1)).Updated, 1)
 	equal(t, "result", other.tasks(Filter{})[0].Result, Failed)
 }
 

@@ -2,12 +2,12 @@ package recorder
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"guard/interceptors/files"
@@ -59,21 +59,22 @@ func (s *Store) reconcileEdits(project string) error {
 	return err
 }
 
-// candidate is a task whose changes may have been committed since.
+// candidate is a task whose changes may have been committed since, or their commit reverted.
 type candidate struct {
 	id, project, root string
 	start             time.Time
-	known             bool
+	// committed and reverted say what is on record.
+	committed, reverted bool
 }
 
 func (s *Store) reconcileCommits(project string) error {
 	clauses, args := Filter{Project: project, Since: time.Now().Add(-commitWindow), Newest: true}.clauses("session",
-		`imported = '' AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND attributed)`, "")
+		`imported = '' AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND attributed AND time > 0)`, "")
 	tasks, err := Collect(read(s, func(rows *sql.Rows) (c candidate, err error) {
-		err = rows.Scan(&c.id, &c.project, &c.root, moment{&c.start}, &c.known)
+		err = rows.Scan(&c.id, &c.project, &c.root, moment{&c.start}, &c.committed, &c.reverted)
 		return c, err
-	}, `SELECT id, project, root, started, EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact IN ('committed', 'undone'))
-		FROM tasks t`+clauses, args...))
+	}, `SELECT id, project, root, started, EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'committed'),
+		EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'reverted-commit') FROM tasks t`+clauses, args...))
 	if err != nil {
 		return err
 	}
@@ -82,84 +83,85 @@ func (s *Store) reconcileCommits(project string) error {
 		byProject[c.project] = append(byProject[c.project], c)
 	}
 	for id, tasks := range byProject {
-		if err := s.findCommits(id, tasks); err != nil {
+		if err := s.findCommits(git.Find(id), tasks); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// content is one version of one file.
-type content struct{ path, hash string }
-
-type commit struct {
-	id string
-	at time.Time
-}
-
-// findCommits goes through one project's tasks, newest first.
-func (s *Store) findCommits(project string, tasks []candidate) error {
-	for len(tasks) > 0 && tasks[len(tasks)-1].known {
-		tasks = tasks[:len(tasks)-1]
+// findCommits goes through one project's tasks, newest first, unless no branch has moved since it last did.
+func (s *Store) findCommits(project git.Project, tasks []candidate) error {
+	tips, err := project.Command(context.Background(), "rev-parse", "HEAD", "--branches", "--remotes").Text()
+	if err != nil {
+		return nil //nolint:nilerr // A project that is gone, or is no repository, has no commits.
 	}
-	if len(tasks) == 0 {
-		return nil
+	// A task can end after the commit of its work.
+	var written int64
+	if err := s.db.QueryRow(`SELECT coalesce(max(time), 0) FROM files WHERE task = ?`, tasks[0].id).Scan(&written); err != nil {
+		return err
 	}
-	committed := commitsSince(project, tasks[len(tasks)-1].start)
-	if len(committed) == 0 {
-		return nil
+	state := fmt.Sprintf("%x %d", sha256.Sum256([]byte(tips)), written)
+	var known bool
+	err = s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM reconciled WHERE project = ? AND tips = ?)`, project.ID(), state).Scan(&known)
+	if known || err != nil {
+		return err
 	}
+	log := commitsSince(project, tasks[len(tasks)-1].start)
 	for _, t := range tasks {
-		files, err := s.Files(t.id)
-		if err != nil {
+		if err := s.findCommit(log, t); err != nil {
 			return err
 		}
-		files = slices.DeleteFunc(files, func(f File) bool { return !f.Attributed || f.Skipped != "" })
-		found, last := 0, commit{}
-		for _, f := range files {
-			if c, ok := committed[content{f.Path, f.after.Hash}]; ok && !c.at.Before(t.start.Truncate(time.Second)) {
-				found, last = found+1, c
-				// An earlier task's work is committed when what was built on it is.
-				committed[content{f.Path, f.before.Hash}] = c
-			}
-		}
-		if t.known || !mostOf(found, len(files)) {
+	}
+	return exec(s.db, `INSERT OR REPLACE INTO reconciled VALUES (?, ?)`, project.ID(), state)
+}
+
+func (s *Store) findCommit(log commitLog, t candidate) error {
+	files, err := s.Files(t.id)
+	if err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(files, func(f File) bool { return !f.Attributed || f.Skipped != "" })
+	found, reverted, last, revert := 0, 0, commit{}, ""
+	for _, f := range files {
+		c, ok := log.commitOf(f, t.start)
+		if !ok {
 			continue
 		}
-		text := fmt.Sprintf("%s, in %.8s", committedText(found, len(files)), last.id)
-		if err := s.update(func(tx *sql.Tx) error { return addEvidence(tx, t.id, Evidence{Fact: Committed, Text: text}) }); err != nil {
-			return err
+		if found, last = found+1, c; c.revertedBy != "" {
+			reverted, revert = reverted+1, c.revertedBy
 		}
+		// An earlier task's work is committed when what was built on it is.
+		keepFirst(log.brought, content{f.Path, f.before.Hash}, c)
 	}
-	return nil
+	var news []Evidence
+	if !t.committed && mostOf(found, len(files)) {
+		news = append(news, Evidence{Fact: Committed, Text: fmt.Sprintf("%s, in %.8s", committedText(found, len(files)), last.id)})
+	}
+	switch takenBack := mostOf(reverted, len(files)); {
+	case takenBack && !t.reverted:
+		news = append(news, Evidence{Fact: CommitReverted, Text: fmt.Sprintf("its commit was reverted, in %.8s", revert)})
+	case t.committed && !t.reverted && t.wasDropped(log, files):
+		news = append(news, Evidence{Fact: CommitReverted, Text: "its commit was dropped, and its files are as they were before it"})
+	case t.reverted && !takenBack && found > 0:
+		return s.update(func(tx *sql.Tx) error { return replaceEvidence(tx, t.id, []Fact{CommitReverted}) })
+	}
+	if len(news) == 0 {
+		return nil
+	}
+	return s.update(func(tx *sql.Tx) error { return addEvidence(tx, t.id, news...) })
 }
 
-// commitsSince returns the latest commit on any branch that brought in each
-// version of a file. A deletion's hash is "".
-func commitsSince(project string, since time.Time) map[content]commit {
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	// A project that is gone, or is no repository, has no commits.
-	fields, _ := git.Find(project).Command(ctx, "log", "--branches", "--remotes", "HEAD", "--root",
-		"--since=@"+strconv.FormatInt(since.Unix()-1, 10), "-z", "--raw", "--no-abbrev", "--no-renames",
-		"--no-show-signature", "--format=%H %ct").List()
-	committed := map[content]commit{}
-	var current commit
-	for i := 0; i < len(fields); i++ {
-		switch f := strings.Fields(fields[i]); {
-		case len(f) == 2:
-			seconds, _ := strconv.ParseInt(f[1], 10, 64)
-			current = commit{f[0], time.Unix(seconds, 0)}
-		case len(f) == 5 && i+1 < len(fields): // :oldMode newMode oldID newID status, then the path
-			i++
-			key := content{fields[i], f[3]}
-			if f[4] == "D" {
-				key.hash = ""
-			}
-			if _, later := committed[key]; !later {
-				committed[key] = current
-			}
-		}
+// wasDropped reports whether no commit since the task touches its files any more, and they are
+// back as they were. After an amend, a rebase or a squash, some commit still does.
+func (t candidate) wasDropped(log commitLog, files []File) bool {
+	if _, err := os.Stat(t.root); err != nil || len(files) == 0 {
+		return false
 	}
-	return committed
+	return !slices.ContainsFunc(files, func(f File) bool {
+		if c, touched := log.touched[f.Path]; touched && !c.at.Before(t.start.Truncate(time.Second)) {
+			return true
+		}
+		return keep.Identify(filepath.Join(t.root, f.Path)).Hash != f.before.Hash
+	})
 }

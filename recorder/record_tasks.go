@@ -29,6 +29,9 @@ type running struct {
 
 	savedOutputs int
 	events       eventLog
+	checks       []CheckRun
+	// written is when it last changed a file that a check might read. It is guarded by Recorder.steps.
+	written time.Time
 	// claims is by absolute path.
 	claims map[string]claim
 	// files is guarded by Recorder.steps.
@@ -96,11 +99,32 @@ func (r *Recorder) StartTask(prompt string) {
 	t.Text, t.Kind, t.Branch = r.prose(prompt, unnamed), classify(prompt), branchOf(r.project)
 	t.Conversation = r.session.Conversation
 	r.saveTask(t)
+	r.noteCorrection(t.Task, prompt)
 	go func() {
 		defer r.steps.Unlock()
 		r.storeWrites(previous, gap, span)
 		r.noticeEdits(span)
 	}()
+}
+
+// noteCorrection looks for the task before in the conversation, which may be an earlier session's.
+func (r *Recorder) noteCorrection(t Task, prompt string) {
+	evidence := correctionEvidence(prompt)
+	if evidence == nil {
+		return
+	}
+	column, key := "conversation <> '' AND conversation", t.Conversation
+	if key == "" {
+		column, key = "session", t.Session
+	}
+	r.writer.add(func(tx *sql.Tx) error {
+		before, err := Collect(stream(tx, scanOne[string], `SELECT id FROM tasks WHERE `+column+` = ? AND id <> ?
+			ORDER BY started DESC, rowid DESC LIMIT 1`, key, t.ID))
+		if len(before) == 0 {
+			return err
+		}
+		return addEvidence(tx, before[0], evidence...)
+	})
 }
 
 // EndTask stores the open task and returns what changed in the tree during it.
@@ -120,7 +144,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.Plus(ending.Tokens), r.prose(ending.Summary, "")
 	t.Models = AddUse(t.Models, ending.Models...)
 	worthKeeping := t.stored || ending.How != "" || r.ranWithoutHooks()
-	hooked := r.session.HooksFired
+	hooked, checks, end := r.session.HooksFired, t.checks, t.End
 	r.mu.Unlock()
 
 	repos := r.repos.end(hooked)
@@ -130,7 +154,11 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 		r.storeRepos(t, repos)
 		r.storeStatuses(t, ending.Commands)
 		r.flagLosses(t, span, changes, repos)
-		r.note(t, slices.Concat(endingEvidence(ending.How), checkEvidence(ending.Commands, r.secrets), commitEvidence(changes))...)
+		evidence := slices.Concat(endingEvidence(ending.How), checksEvidence(checks, r.lastWrite(t, changes)), commitEvidence(changes, end))
+		// A task that a hook sent back ends twice.
+		r.writer.add(func(tx *sql.Tx) error {
+			return replaceEvidence(tx, t.ID, []Fact{CheckPassed, CheckFailed, CheckStale}, evidence...)
+		})
 		r.writer.kick()
 	}
 	return r.forAudit(changes)

@@ -31,9 +31,11 @@ type Task struct {
 	Role     string `json:"role,omitempty"`
 	Plan     string `json:"plan,omitempty"`
 	// Files holds the files attributed to the task, from the project root.
-	Files   []string `json:"files"`
-	Added   int      `json:"lines_added,omitempty"`
-	Removed int      `json:"lines_removed,omitempty"`
+	Files []string `json:"files"`
+	// FilesUnknown is set on an imported task whose line did not say.
+	FilesUnknown bool `json:"files_unknown,omitempty"`
+	Added        int  `json:"lines_added,omitempty"`
+	Removed      int  `json:"lines_removed,omitempty"`
 	// Outputs counts writes to ignored build output.
 	Outputs int `json:"output_writes,omitempty"`
 	// Hits holds the warnings, questions and refusals, in order.
@@ -49,6 +51,9 @@ type Task struct {
 	PolicyVersion       string `json:"policy_version,omitempty"`
 	Imported            bool   `json:"-"`
 }
+
+// ChangedNothing reports whether the task was only talk, as a question or "commit it" is. No rate counts it.
+func (t Task) ChangedNothing() bool { return len(t.Files) == 0 && !t.FilesUnknown }
 
 // Worked returns how long the task took, less the time spent waiting for a
 // person. It is 0 for a task with no end.

@@ -24,7 +24,8 @@ func markWeek(all bool) error {
 	if err != nil {
 		return err
 	}
-	if tasks = slices.DeleteFunc(tasks, func(t recorder.Task) bool { return t.Result != recorder.Unknown }); len(tasks) == 0 {
+	tasks = slices.DeleteFunc(tasks, func(t recorder.Task) bool { return t.Result != recorder.Unknown || t.ChangedNothing() })
+	if len(tasks) == 0 {
 		fmt.Println("No task of the last seven days has an unknown result.")
 		return nil
 	}

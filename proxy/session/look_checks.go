@@ -2,7 +2,6 @@ package session
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -45,9 +44,6 @@ func (s *Session) weakens(id string) bool {
 	})
 }
 
-// proseFiles are those that no test reads, so that a changelog line after the tests is no news.
-var proseFiles = []string{".md", ".rst", ".adoc"}
-
 func (s *Session) flagUnchecked(edits []recorder.Change) {
 	pass := s.checkLog.latest()
 	if pass.End.IsZero() {
@@ -56,7 +52,7 @@ func (s *Session) flagUnchecked(edits []recorder.Change) {
 	var later []string
 	for _, change := range edits {
 		info, err := os.Lstat(change.Path)
-		if err == nil && info.ModTime().After(pass.End) && !slices.Contains(proseFiles, filepath.Ext(change.Path)) {
+		if err == nil && info.ModTime().After(pass.End) && !recorder.IsProse(change.Path) {
 			name, _ := files.Within(s.Project.Root, change.Path)
 			later = append(later, name)
 		}

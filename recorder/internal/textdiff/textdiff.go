@@ -3,6 +3,9 @@ package textdiff
 
 import (
 	"bytes"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/rogpeppe/go-internal/diff"
 )
@@ -27,7 +30,30 @@ func Count(before, after []byte) (added, removed int) {
 	return bytes.Count(hunks, []byte("\n+")), bytes.Count(hunks, []byte("\n-"))
 }
 
-// SameButForSpace reports whether two texts differ in white space at most.
-func SameButForSpace(a, b []byte) bool {
-	return bytes.Equal(bytes.Join(bytes.Fields(a), nil), bytes.Join(bytes.Fields(b), nil))
+// SameButForLayout reports whether two texts differ at most in what a formatter changes: white
+// space, the kind of quotes, commas, semicolons, parentheses and the order of imports.
+func SameButForLayout(a, b []byte) bool { return essence(a) == essence(b) }
+
+func essence(text []byte) string {
+	var imports, rest []string
+	for line := range strings.Lines(string(text)) {
+		bare := strings.Map(func(r rune) rune {
+			switch {
+			case unicode.IsSpace(r), strings.ContainsRune(",;()", r):
+				return -1
+			case r == '\'':
+				return '"'
+			}
+			return r
+		}, line)
+		// An import that is spread over several lines stays where it is.
+		first, _, _ := strings.Cut(line, " ")
+		if slices.Contains([]string{"import", "from", "use", "#include"}, first) && !strings.ContainsAny(line, "({") {
+			imports = append(imports, bare)
+		} else {
+			rest = append(rest, bare)
+		}
+	}
+	slices.Sort(imports)
+	return strings.Join(append(imports, rest...), "")
 }

@@ -111,7 +111,8 @@ func (w workshop) checkRecord(hits string) {
 	if got := done.Tokens; got.Input != calls*scripted.InputTokens || got.Cached != calls*scripted.CachedTokens || got.Output != calls*scripted.OutputTokens {
 		w.T.Errorf("%d calls of the model are recorded as %+v", calls, got)
 	}
-	if got := done.Models; len(got) != 1 || got[0].Model == "" || got[0].Requests != calls {
+	// Claude Code gives its cost under the model that it asked for, and the scripted one answers under another name.
+	if got := done.Models; len(got) == 0 || got[0].Model == "" || got[0].Requests != calls {
 		w.T.Errorf("%d calls of one model are recorded as %+v", calls, got)
 	}
 	if done.hits() != hits {

@@ -81,6 +81,12 @@ CREATE TABLE looks (
 ALTER TABLE tasks ADD COLUMN models TEXT NOT NULL DEFAULT '';
 -- The exit status of a command that the agent proposed, where it tells.
 ALTER TABLE events ADD COLUMN status INTEGER DEFAULT NULL;
+-- 1 on an imported task whose line did not say which files it changed. An export has always said so, and given the session.
+ALTER TABLE tasks ADD COLUMN files_unknown INTEGER NOT NULL DEFAULT 0;
+UPDATE tasks SET files_unknown = 1 WHERE imported <> '' AND session = '' AND NOT EXISTS (SELECT 1 FROM files WHERE task = tasks.id);
+
+-- Where a project's branches stood when its commits were last read.
+CREATE TABLE reconciled (project TEXT PRIMARY KEY, tips TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
 -- Memory
 

@@ -1,0 +1,98 @@
+package recorder
+
+import (
+	"bufio"
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"guard/interceptors/git"
+)
+
+// content is one version of one file. A deleted file's hash is "".
+type content struct{ path, hash string }
+
+// transition is a file's change from a version to another.
+type transition struct {
+	from content
+	to   string
+}
+
+type commit struct {
+	id string
+	at time.Time
+	// age counts the later commits.
+	age int
+	// revertedBy is the commit that took it back, if any.
+	revertedBy string
+}
+
+// commitLog is what the commits on any branch have done since some time. Its maps hold the latest commit to do each thing.
+type commitLog struct {
+	brought map[content]commit
+	changed map[transition]commit
+	touched map[string]commit
+}
+
+// commitsSince returns an empty log for a project that is gone, or is no repository.
+func commitsSince(project git.Project, since time.Time) commitLog {
+	log := commitLog{map[content]commit{}, map[transition]commit{}, map[string]commit{}}
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	_ = project.Command(ctx, "log", "--branches", "--remotes", "HEAD", "--root", "--date-order",
+		"--since=@"+strconv.FormatInt(since.Unix()-1, 10), "-z", "--raw", "--no-abbrev", "--no-renames",
+		"--no-show-signature", "--format=%H %ct %b").Stream(log.read)
+	return log
+}
+
+func (log commitLog) read(out *bufio.Reader) {
+	next := func() (string, bool) {
+		field, err := out.ReadString(0)
+		return strings.TrimSuffix(field, "\x00"), err == nil
+	}
+	var current commit
+	reverts := map[string]string{}
+	for field, ok := next(); ok; field, ok = next() {
+		switch f := strings.Fields(field); {
+		case len(f) == 5 && f[0][0] == ':': // :oldMode newMode oldID newID status, then the path
+			path, _ := next()
+			before, after := presentHash(f[2]), presentHash(f[3])
+			keepFirst(log.brought, content{path, after}, current)
+			keepFirst(log.changed, transition{content{path, before}, after}, current)
+			keepFirst(log.touched, path, current)
+		case len(f) >= 2:
+			seconds, _ := strconv.ParseInt(f[1], 10, 64)
+			current = commit{f[0], time.Unix(seconds, 0), current.age + 1, reverts[f[0]]}
+			// git revert writes this. A revert that was itself reverted takes nothing back.
+			for _, rest := range strings.Split(field, "This reverts commit ")[1:] {
+				if len(rest) >= len(current.id) && current.revertedBy == "" {
+					reverts[rest[:len(current.id)]] = current.id
+				}
+			}
+		}
+	}
+}
+
+// presentHash turns git's id of zeros for an absent file into "".
+func presentHash(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
+}
+
+func keepFirst[K comparable](commits map[K]commit, key K, c commit) {
+	if _, known := commits[key]; !known {
+		commits[key] = c
+	}
+}
+
+// commitOf returns the commit, made since start, that holds what a task left in a file.
+func (log commitLog) commitOf(f File, start time.Time) (commit, bool) {
+	c, ok := log.brought[content{f.Path, f.after.Hash}]
+	if back, undone := log.changed[transition{content{f.Path, f.after.Hash}, f.before.Hash}]; undone && back.age <= c.age {
+		c.revertedBy = back.id
+	}
+	return c, ok && !c.at.Before(start.Truncate(time.Second))
+}
