@@ -112,6 +112,15 @@ func (s *Store) Latest(project, root string, kinds ...RefKind) (Ref, error) {
 		"start an agent with guard in front, as in: guard codex; guard sessions --all lists other projects"}
 }
 
+// LatestInClones is Latest for the project's other clones, or its folder under an earlier name.
+func (s *Store) LatestInClones(project string, kind RefKind) (Ref, bool, error) {
+	query := selectRefs(kind) + ` AND repository = ` + repositoryOf("?1") + ` ORDER BY at DESC, rowid DESC LIMIT 1`
+	for ref, err := range read(s, scanRef, query, project) {
+		return ref, err == nil, err
+	}
+	return Ref{}, false, nil
+}
+
 // Session returns one of the user's own sessions by its whole id.
 func (s *Store) Session(id string) (Session, bool, error) {
 	if id != "" {

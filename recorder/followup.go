@@ -53,7 +53,7 @@ func watchedTasks(q querier, project string) ([]Task, error) {
 		err = rows.Scan(&t.ID, &t.Session, &t.Root, &t.Branch, moment{&t.Start}, moment{&t.End})
 		return t, err
 	}, `SELECT id, session, root, branch, started, ended FROM tasks INDEXED BY tasks_watched
-		WHERE watched AND ended > 0 AND ?1 IN ('', project)`, project))
+		WHERE watched AND ended > 0 AND (?1 = '' OR repository = `+repositoryOf("?1")+`)`, project))
 }
 
 func unwatch(tx *sql.Tx, task string) error {

@@ -43,7 +43,7 @@ type Imported struct {
 	// Updated counts tasks that were imported before and have changed since.
 	Updated int `json:"updated"`
 	Known   int `json:"known"`
-	// Elsewhere counts the tasks, new or not, of projects other than Import.Project.
+	// Elsewhere counts the tasks, new or not, of repositories other than that of Import.Project.
 	Elsewhere int `json:"elsewhere"`
 }
 
@@ -119,11 +119,8 @@ func (im *Import) Commit() (Imported, error) {
 			if err := tasks.Decode(&batch[i]); err != nil {
 				return done, err
 			}
-			if batch[i].Task.Project != im.Project {
-				done.Elsewhere++
-			}
 		}
-		if err := im.store.update(func(tx *sql.Tx) error { return mergeTasks(tx, batch, &done) }); err != nil {
+		if err := im.store.update(func(tx *sql.Tx) error { return im.mergeTasks(tx, batch, &done) }); err != nil {
 			return done, err
 		}
 		if stored += len(batch); im.Progress != nil {
@@ -133,14 +130,24 @@ func (im *Import) Commit() (Imported, error) {
 	return done, nil
 }
 
-func mergeTasks(tx *sql.Tx, batch []spooled, done *Imported) error {
+func (im *Import) mergeTasks(tx *sql.Tx, batch []spooled, done *Imported) error {
 	lookUp, err := tx.Prepare(`SELECT imported, started FROM tasks WHERE id = ?`)
 	if err != nil {
 		return err
 	}
-	statements := newStatements(tx)
+	statements, repositories := newStatements(tx), importedRepositories{tx, map[string]string{}}
+	here, err := repositories.of(Task{Project: im.Project})
+	if err != nil {
+		return err
+	}
 	for _, in := range batch {
 		t := in.Task
+		if t.Repository, err = repositories.of(t); err != nil {
+			return err
+		}
+		if t.Repository != here {
+			done.Elsewhere++
+		}
 		var digest string
 		var started int64
 		err := lookUp.QueryRow(t.ID).Scan(&digest, &started)

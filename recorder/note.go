@@ -57,7 +57,8 @@ func (s *Store) Notes(project string, status NoteStatus) ([]Note, error) {
 	return Collect(read(s, func(rows *sql.Rows) (n Note, err error) {
 		err = rows.Scan(&n.Key, &n.Status, asJSON(&n))
 		return n, err
-	}, `SELECT key, status, note FROM notes WHERE status = ?2 AND (?1 IN ('', project) OR kind = ?3) ORDER BY last, rowid`,
+	}, `SELECT key, status, note FROM notes WHERE status = ?2 AND (?1 = '' OR project = `+repositoryOf("?1")+` OR kind = ?3)
+		ORDER BY last, rowid`,
 		project, status, HabitNote))
 }
 
@@ -84,7 +85,7 @@ func (s *Store) PutNotes(project string, notes []Note, distilled []string) error
 			if n.Kind == HabitNote {
 				owner = ""
 			}
-			const put = `INSERT OR REPLACE INTO notes (project, kind, key, status, last, note) VALUES (?, ?, ?, ?, ?, ?)`
+			put := `INSERT OR REPLACE INTO notes (project, kind, key, status, last, note) VALUES (` + repositoryOf("?1") + `, ?, ?, ?, ?, ?)`
 			if err := exec(tx, put, owner, n.Kind, n.Key, n.Status, millis(n.Last), asJSON(&n)); err != nil {
 				return err
 			}

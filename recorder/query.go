@@ -16,7 +16,7 @@ import (
 // Filter selects tasks or sessions. A field left at zero selects all. Every
 // query reads through an index, so it costs no more as history grows.
 type Filter struct {
-	// Project is a [worktree.Project.ID].
+	// Project is a [git.Project.ID], and stands for every clone of its repository.
 	Project string
 	// Since and Until bound the start: Since <= start < Until.
 	Since, Until time.Time
@@ -30,12 +30,12 @@ type Filter struct {
 // clauses returns what follows FROM, for a table named t. then is a further sort key.
 func (f Filter) clauses(sessionColumn, condition, then string) (string, []any) {
 	conditions, args := []string{condition}, []any{}
-	add := func(given bool, condition string, arg any) {
+	add := func(given bool, condition string, arg ...any) {
 		if given {
-			conditions, args = append(conditions, condition), append(args, arg)
+			conditions, args = append(conditions, condition), append(args, arg...)
 		}
 	}
-	add(f.Project != "", "t.project = ?", f.Project)
+	add(f.Project != "", "t.repository = "+repositoryOf("?"), f.Project, f.Project)
 	add(!f.Since.IsZero(), "t.started >= ?", millis(f.Since))
 	add(!f.Until.IsZero(), "t.started < ?", millis(f.Until))
 	add(f.Session != "", "t."+sessionColumn+" = ?", f.Session)

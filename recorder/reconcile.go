@@ -23,20 +23,33 @@ const commitWindow = 30 * 24 * time.Hour
 // covers every project. Call it before reading results. Where the store cannot
 // be written it does nothing, and readers see the results as they last stood.
 func Reconcile(project string) {
-	// An agent's processes may not write guard's data.
-	if _, err := os.Stat(dataDir(files.Data()).database()); err != nil || os.Getenv("GUARD_SESSION") != "" {
-		return
-	}
-	s, err := Open()
-	if err != nil {
+	s, ok := openBriefly()
+	if !ok {
 		return
 	}
 	defer s.Close()
-	s.db.SetMaxOpenConns(1)
-	// A reader does not wait long for a writer, and itself reports a store at fault.
-	if exec(s.db, "PRAGMA busy_timeout = 2000") == nil && s.reconcileEdits(project) == nil {
+	if s.reconcileEdits(project) == nil {
 		_ = s.reconcileCommits(project)
 	}
+}
+
+// openBriefly opens a store that is there for a reader to bring up to date. A reader does
+// not wait long for a writer, and itself reports a store at fault.
+func openBriefly() (*Store, bool) {
+	// An agent's processes may not write guard's data.
+	if _, err := os.Stat(dataDir(files.Data()).database()); err != nil || os.Getenv("GUARD_SESSION") != "" {
+		return nil, false
+	}
+	s, err := Open()
+	if err != nil {
+		return nil, false
+	}
+	s.db.SetMaxOpenConns(1)
+	if exec(s.db, "PRAGMA busy_timeout = 2000") != nil {
+		s.Close()
+		return nil, false
+	}
+	return s, true
 }
 
 func (s *Store) reconcileEdits(project string) error {

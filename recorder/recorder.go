@@ -46,6 +46,8 @@ type Recorder struct {
 	left map[string]string
 
 	repos repoWatches
+	// identified waits until the session is filed under its repository.
+	identified func()
 
 	mu      sync.Mutex
 	session Session
@@ -101,6 +103,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r.task = r.newTask(1)
 	r.task.Text, r.task.Kind = wording.Shorten(shell.Join(s.Command), maxText), kind
 	r.saveSession()
+	r.identified = r.identify()
 	folder := folderID(s.Root)
 	r.writer.add(func(tx *sql.Tx) error { return putFolder(tx, s.ID, folder) })
 	if !r.expectsHooks() {
@@ -213,6 +216,7 @@ func (r *Recorder) Finish(exit Exit) Summary {
 
 // Close stores what is left, and lets old recordings and snapshots expire.
 func (r *Recorder) Close() {
+	r.identified()
 	r.steps.Lock()
 	defer r.steps.Unlock()
 	r.storeLateWrites()

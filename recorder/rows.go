@@ -38,7 +38,7 @@ func scanSession(rows *sql.Rows) (Session, error) {
 
 const taskColumns = `id, session, agent, project, root, person, kind, started, ended, waited_ms, branch, role, plan,
 	lines_added, lines_removed, output_writes, tokens_input, tokens_output, tokens_cached,
-	instructions_version, policy_version, result, intervention, imported, text, summary, conversation, models, files_unknown`
+	instructions_version, policy_version, result, intervention, imported, text, summary, conversation, models, files_unknown, repository`
 
 // putTask stores a task without its files and hits. A row that is there keeps
 // its result and intervention, and a kind that a person has marked.
@@ -52,7 +52,7 @@ func putTask(tx execer, t Task, imported string) error {
 		t.ID, t.Session, t.Agent, t.Project, t.Root, t.Person, t.Kind, millis(t.Start), millis(t.End), t.WaitedMS, t.Branch, t.Role, t.Plan,
 		t.Added, t.Removed, t.Outputs, t.Tokens.Input, t.Tokens.Output, t.Tokens.Cached,
 		t.InstructionsVersion, t.PolicyVersion, t.Result, t.Intervention, imported, t.Text, t.Summary, t.Conversation, asJSON(&t.Models),
-		t.FilesUnknown)
+		t.FilesUnknown, t.Repository)
 }
 
 const selectTasks = `SELECT ` + taskColumns + `,
@@ -73,7 +73,8 @@ func scanTask(rows *sql.Rows) (Task, error) {
 	err := rows.Scan(&t.ID, &t.Session, &t.Agent, &t.Project, &t.Root, &t.Person, &t.Kind, moment{&t.Start}, moment{&t.End}, &t.WaitedMS,
 		&t.Branch, &t.Role, &t.Plan, &t.Added, &t.Removed, &t.Outputs, &t.Tokens.Input, &t.Tokens.Output, &t.Tokens.Cached,
 		&t.InstructionsVersion, &t.PolicyVersion, &t.Result, &t.Intervention, &imported, &t.Text, &t.Summary, &t.Conversation,
-		asJSON(&t.Models), &t.FilesUnknown, asJSON(&t.Files), asJSON(&events))
+		asJSON(&t.Models), &t.FilesUnknown, &t.Repository, asJSON(&t.Files), asJSON(&events))
+	t.Repository = knownRepository(t.Repository)
 	t.Imported = imported != ""
 	for _, e := range events {
 		t.Hits = append(t.Hits, Event{Time: fromMillis(e.Time), Interceptor: e.Interceptor, Answer: e.Answer, Matches: e.Matches}.Hits()...)

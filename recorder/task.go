@@ -15,9 +15,13 @@ type Task struct {
 	Agent   string `json:"agent"`
 	// Conversation is the agent's own id for its session, which a resume keeps.
 	Conversation string `json:"conversation,omitempty"`
-	// Project is a [worktree.Project.ID], and Root the worktree that was used.
+	// Project is a [git.Project.ID], and Root the worktree that was used.
 	Project string `json:"project"`
 	Root    string `json:"root,omitempty"`
+	// Repository is what the project's clones share: the root commit or, for a shallow
+	// clone, the remote. Remotes, which only exports have, ties the two together.
+	Repository string   `json:"repository,omitempty"`
+	Remotes    []string `json:"remotes,omitempty"`
 	// Person is "" for the user's own tasks, and set on imported ones.
 	Person string    `json:"person,omitempty"`
 	Text   string    `json:"task"`

@@ -14,15 +14,17 @@ import (
 
 	"guard/interceptors/policy"
 	"guard/recorder"
+	"guard/recorder/otlp"
 )
 
 func init() { register(groupRecord, newExportCommand) }
 
 type exportOptions struct {
-	period       periodFlags
-	week         bool
-	person       string
-	cast, asJSON bool
+	period        periodFlags
+	week          bool
+	person        string
+	cast, asJSON  bool
+	private, otlp bool
 }
 
 func newExportCommand() *cobra.Command {
@@ -34,9 +36,13 @@ func newExportCommand() *cobra.Command {
 that session's or task's. guard import reads the same. Your tasks carry your
 name: --person, else person under [settings], else git's user.name.
 
+With --private it leaves out prompts, summaries, command lines and absolute
+paths. With --otlp it writes OpenTelemetry traces, as a collector takes them.
+
 With --cast it writes a session's terminal recording as asciicast version 2,
 with a marker at each refusal.`,
 		Example: `  guard export --week > me.jsonl
+  guard export --week --private --otlp | curl --json @- http://localhost:4318/v1/traces
   guard export | jq -r 'select(.intervention) | .task'
   guard export --cast > session.cast && asciinema play session.cast`,
 		Args: cobra.MaximumNArgs(1),
@@ -57,8 +63,11 @@ with a marker at each refusal.`,
 	cmd.Flags().StringVar(&o.person, "person", "", "the name that your own tasks carry")
 	cmd.Flags().BoolVar(&o.cast, "cast", false, "write a session's recording; without an id, the latest")
 	cmd.Flags().BoolVar(&o.asJSON, "json", false, "write one JSON list instead of lines")
+	cmd.Flags().BoolVar(&o.private, "private", false, "leave out prompts, summaries, command lines and absolute paths")
+	cmd.Flags().BoolVar(&o.otlp, "otlp", false, "write OTLP/JSON traces")
+	cmd.MarkFlagsMutuallyExclusive("private", "cast")
 	cmd.MarkFlagsMutuallyExclusive("week", "since", "cast")
-	cmd.MarkFlagsMutuallyExclusive("json", "cast")
+	cmd.MarkFlagsMutuallyExclusive("json", "otlp", "cast")
 	return cmd
 }
 
@@ -72,7 +81,10 @@ func (o exportOptions) exportTasks(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	recorder.Reconcile(filter.Project)
+	if recorder.Reconcile(filter.Project); len(args) > 0 {
+		// Its folder may hold another repository by now.
+		filter.Project = ""
+	}
 	if o.person == "" {
 		if o.person, err = ownName(ctx); err != nil {
 			return err
@@ -89,6 +101,7 @@ func (o exportOptions) filter(store *recorder.Store, args []string) (recorder.Fi
 		return o.period.filter()
 	}
 	ref, err := store.Find(args[0])
+	recorder.Identify(ref.Project)
 	switch ref.Kind {
 	case recorder.SessionRef:
 		return recorder.Filter{Project: ref.Project, Session: ref.ID}, nil
@@ -105,32 +118,69 @@ func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) erro
 		// Without a total, the count alone is shown.
 		total, _ = store.CountTasks(filter)
 	}
-	out := bufio.NewWriter(os.Stdout)
-	lines := json.NewEncoder(out)
-	lines.SetEscapeHTML(false)
-	if o.asJSON {
-		fmt.Fprint(out, "[")
-	}
+	out, remotes := o.writer(), map[string][]string{}
 	for task, err := range store.Tasks(filter) {
 		if err != nil {
 			return err
 		}
-		if !task.Imported {
+		if remotes[task.Repository] == nil {
+			if remotes[task.Repository], err = store.Remotes(task.Repository); err != nil {
+				return err
+			}
+		}
+		if task.Remotes = remotes[task.Repository]; !task.Imported {
 			task.Person = o.person
 		}
-		if o.asJSON && done > 0 {
-			fmt.Fprint(out, ",")
+		if o.private {
+			task = task.Private()
 		}
-		if err := lines.Encode(task); err != nil {
+		if err := out.Write(task); err != nil {
 			return err
 		}
 		done++
 		meter.show("exported", done, total)
 	}
-	if o.asJSON {
-		fmt.Fprint(out, "]\n")
+	return out.Close()
+}
+
+// taskWriter is one format of export.
+type taskWriter interface {
+	Write(recorder.Task) error
+	Close() error
+}
+
+func (o exportOptions) writer() taskWriter {
+	if o.otlp {
+		return otlp.NewWriter(os.Stdout)
 	}
-	return out.Flush()
+	w := &jsonWriter{out: bufio.NewWriter(os.Stdout), asList: o.asJSON}
+	if w.asList {
+		fmt.Fprint(w.out, "[")
+	}
+	return w
+}
+
+// jsonWriter writes a task a line.
+type jsonWriter struct {
+	out           *bufio.Writer
+	asList, begun bool
+}
+
+func (w *jsonWriter) Write(task recorder.Task) error {
+	if w.asList && w.begun {
+		fmt.Fprint(w.out, ",")
+	}
+	w.begun = true
+	line := json.NewEncoder(w.out)
+	line.SetEscapeHTML(false)
+	return line.Encode(task)
+}
+
+func (w *jsonWriter) Close() error {
+	if w.asList {
+		fmt.Fprint(w.out, "]\n")
+	}
+	return w.out.Flush()
 }
 
 // ownName returns the name that the user's own tasks carry.

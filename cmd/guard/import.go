@@ -42,7 +42,7 @@ Importing a file again changes nothing; a later export of the same tasks updates
 			}
 			fmt.Printf("Imported %s; %d updated, %d already there.\n", wording.Count(done.Added, "task"), done.Updated, done.Known)
 			if done.Elsewhere > 0 {
-				remark(wording.Count(done.Elsewhere, "task") + " came from other project folders; --all covers them in reports and searches")
+				remark(wording.Count(done.Elsewhere, "task") + " came from other projects; --all covers them in reports and searches")
 			}
 			return nil
 		},
@@ -62,6 +62,7 @@ func importFiles(files []string, person string) (none recorder.Imported, err err
 		return none, err
 	}
 	defer store.Close()
+	recorder.Identify(project.ID())
 	im, err := store.NewImport()
 	if err != nil {
 		return none, err

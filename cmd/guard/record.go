@@ -18,8 +18,11 @@ import (
 // with --all or outside a repository.
 func recordScope(all bool) (string, error) {
 	_, project, err := here()
-	if err != nil || all || !project.IsRepository() {
+	if err != nil {
 		return "", err
+	}
+	if recorder.Identify(project.ID()); all || !project.IsRepository() {
+		return "", nil
 	}
 	return project.ID(), nil
 }
@@ -46,11 +49,18 @@ func findRecorded(store *recorder.Store, args []string, kinds ...recorder.RefKin
 }
 
 // findShown is findRecorded for commands that only look. Outside a repository
-// they fall back on the latest of any project.
+// they fall back on the latest of any project, and inside one on that of its other clones.
 func findShown(store *recorder.Store, args []string, kinds ...recorder.RefKind) (recorder.Ref, error) {
 	ref, err := findRecorded(store, args, kinds...)
-	if project, _ := recordScope(false); err != nil && len(args) == 0 && project == "" {
+	if err == nil || len(args) > 0 {
+		return ref, err
+	}
+	project, _ := recordScope(false)
+	if project == "" {
 		return store.Latest("", "", kinds...)
+	}
+	if elsewhere, found, _ := store.LatestInClones(project, kinds[0]); found {
+		return elsewhere, nil
 	}
 	return ref, err
 }

@@ -37,10 +37,12 @@ type builder struct {
 	Request
 	store            *recorder.Store
 	all, before, now []*task
-	// projects holds the name under which each project's folder is counted.
+	// projects holds the name under which each projectKey is counted.
 	projects map[string]string
-	looks    map[string][]recorder.Look
-	report   *Report
+	// here is the projectKey of Here.
+	here   string
+	looks  map[string][]recorder.Look
+	report *Report
 }
 
 // Build reads a period and the one before it. It changes nothing.
@@ -66,6 +68,10 @@ func Build(ctx context.Context, store *recorder.Store, request Request) (*Report
 }
 
 func (b *builder) readTasks() error {
+	repository, err := b.store.RepositoryOf(b.Here.ID())
+	if b.here = cmp.Or(repository, b.Here.ID()); err != nil {
+		return err
+	}
 	both := Period{b.report.Before.Since, b.Period.Until}
 	for t, err := range b.store.Tasks(both.Filter(b.Project)) {
 		if err != nil {

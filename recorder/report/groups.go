@@ -3,9 +3,7 @@ package report
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"guard/recorder"
@@ -73,8 +71,6 @@ func (t *task) date() string { return t.Start.Format(time.DateOnly) }
 
 func (t *task) kind() string { return string(t.Kind) }
 
-func (b *builder) projectOf(t *task) string { return b.projects[t.Project] }
-
 func (b *builder) personOf(t *task) string {
 	if t.Imported {
 		return cmp.Or(t.Person, unnamed)
@@ -100,48 +96,6 @@ func (b *builder) addGroups() {
 	if slices.ContainsFunc(b.now, func(t *task) bool { return t.Imported }) {
 		r.People = grouped(b, b.personOf, func(name string, g Group) Person { return Person{name, g} })
 	}
-}
-
-func (b *builder) pathsOf(project string) []string {
-	var paths []string
-	for path, name := range b.projects {
-		if name == project {
-			paths = append(paths, path)
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
-
-func folderName(project string) string {
-	if project == "" {
-		return unnamed
-	}
-	return strings.TrimSuffix(filepath.Base(project), ".git")
-}
-
-// projectNames names each project by its folder, which joins a team's checkouts.
-// Where one person has two folders of a name, they are two projects.
-func projectNames(tasks []*task) map[string]string {
-	type checkout struct {
-		person, name string
-		imported     bool
-	}
-	seen, ambiguous := map[checkout]string{}, map[string]bool{}
-	names := map[string]string{}
-	for _, t := range tasks {
-		c := checkout{t.Person, folderName(t.Project), t.Imported}
-		if path, ok := seen[c]; ok && path != t.Project {
-			ambiguous[c.name] = true
-		}
-		seen[c], names[t.Project] = t.Project, c.name
-	}
-	for path, name := range names {
-		if ambiguous[name] {
-			names[path] = path
-		}
-	}
-	return names
 }
 
 func (b *builder) addFiles() {

@@ -57,7 +57,7 @@ func (b *builder) newProjectTasks(name string, tasks []*task) *projectTasks {
 
 // locate never follows a path from an import, which anyone may have written.
 func (p *projectTasks) locate() git.Project {
-	if here := p.Here.ID(); here != "" && p.projects[here] == p.name {
+	if p.here != "" && p.projects[p.here] == p.name {
 		return p.Here
 	}
 	for _, t := range slices.Backward(p.all) {
@@ -70,7 +70,8 @@ func (p *projectTasks) locate() git.Project {
 			}
 		}
 	}
-	if p.Here.IsRepository() && folderName(p.Here.ID()) == p.name {
+	known := slices.ContainsFunc(p.all, func(t *task) bool { return t.Repository != "" })
+	if !known && p.Here.IsRepository() && folderName(p.Here.ID()) == p.name {
 		return p.Here
 	}
 	return git.Project{}

@@ -116,8 +116,7 @@ type Person struct {
 	Group
 }
 
-// Project is the tasks of one project. Different people's checkouts count as
-// one where their folders have the same name.
+// Project is the tasks of one repository, in all its clones.
 type Project struct {
 	Project string   `json:"project"`
 	Paths   []string `json:"paths"`

@@ -65,6 +65,8 @@ type replay struct {
 	Request
 	store  *recorder.Store
 	result Result
+	// repository is that of Here.
+	repository string
 	// trials holds nil for a project that is not on this machine.
 	trials map[string]*trial
 	// created holds the files that each session has made so far.
@@ -83,6 +85,9 @@ func Run(store *recorder.Store, request Request) (Result, error) {
 	r := &replay{Request: request, store: store, trials: map[string]*trial{}, created: map[string]drafts{}, listed: map[listing]int{}}
 	r.result = Result{Stopped: []Change{}, Passed: []Change{}, Other: []Change{}, Uncertain: []Change{}, NotReplayed: []string{}}
 	tasks, err := recorder.Collect(store.Tasks(request.Filter))
+	if err == nil {
+		r.repository, err = store.RepositoryOf(request.Here.ID())
+	}
 	for i := 0; err == nil && i < len(tasks); i++ {
 		err = r.task(tasks[i])
 	}
@@ -121,10 +126,18 @@ func (r *replay) task(t recorder.Task) error {
 	return nil
 }
 
+// isOfHere goes by the folder's name where an export does not name the repository.
+func (r *replay) isOfHere(t recorder.Task) bool {
+	if t.Repository == "" {
+		return filepath.Base(t.Project) == filepath.Base(r.Here.ID())
+	}
+	return t.Repository == r.repository
+}
+
 func (r *replay) trialFor(t recorder.Task) (*trial, error) {
 	id := t.Project
 	if t.Imported {
-		if id = r.Here.ID(); filepath.Base(t.Project) != filepath.Base(id) {
+		if id = r.Here.ID(); !r.isOfHere(t) {
 			return nil, nil
 		}
 	}

@@ -85,6 +85,25 @@ ALTER TABLE events ADD COLUMN status INTEGER DEFAULT NULL;
 ALTER TABLE tasks ADD COLUMN files_unknown INTEGER NOT NULL DEFAULT 0;
 UPDATE tasks SET files_unknown = 1 WHERE imported <> '' AND session = '' AND NOT EXISTS (SELECT 1 FROM files WHERE task = tasks.id);
 
+-- The repository that a project's folder or a remote stands for: a root commit or, failing that, a remote.
+CREATE TABLE repositories (alias TEXT PRIMARY KEY, repository TEXT NOT NULL) STRICT, WITHOUT ROWID;
+-- The project's folder, until more is known.
+ALTER TABLE sessions ADD COLUMN repository TEXT NOT NULL DEFAULT '';
+ALTER TABLE tasks ADD COLUMN repository TEXT NOT NULL DEFAULT '';
+UPDATE sessions SET repository = project;
+UPDATE tasks SET repository = project;
+CREATE INDEX sessions_by_repository ON sessions (repository, started);
+CREATE INDEX tasks_by_repository ON tasks (repository, started);
+-- These file the rows of an older guard's session too.
+CREATE TRIGGER file_session AFTER INSERT ON sessions WHEN new.repository = '' BEGIN
+    UPDATE sessions SET repository = coalesce((SELECT repository FROM repositories WHERE alias = new.project), new.project)
+    WHERE rowid = new.rowid;
+END;
+CREATE TRIGGER file_task AFTER INSERT ON tasks WHEN new.repository = '' BEGIN
+    UPDATE tasks SET repository = coalesce((SELECT repository FROM repositories WHERE alias = new.project), new.project)
+    WHERE rowid = new.rowid;
+END;
+
 -- Where a project's branches stood when its commits were last read.
 CREATE TABLE reconciled (project TEXT PRIMARY KEY, tips TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
@@ -94,7 +113,7 @@ CREATE TABLE reconciled (project TEXT PRIMARY KEY, tips TEXT NOT NULL) STRICT, W
 CREATE TABLE distilled (task TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 CREATE TABLE notes (
-    -- '' for a habit, which holds in every project.
+    -- The repository; '' for a habit, which holds in every project.
     project TEXT NOT NULL,
     kind    TEXT NOT NULL,
     key     TEXT NOT NULL,
