@@ -55,6 +55,8 @@ type phrase struct {
 	// text is folded as names are, with what was in quotes between backticks.
 	text   string
 	stance stance
+	// enquiry is set in a sentence that wants an answer, and assent in one that tells the agent to act.
+	enquiry, assent bool
 }
 
 // readPhrases cuts a person's own words into phrases.
@@ -62,8 +64,12 @@ func readPhrases(words string) []phrase {
 	var r phraseReader
 	// The stance that a list's lead-in leaves to its entries.
 	leads := map[*prose.Sentence]stance{}
+	// These hold a word of prohibition, and mean "could you".
+	words = strings.NewReplacer("能不能", "能否", "可不可以", "能否").Replace(words)
 	for _, sentence := range prose.Read(quotesAsCode(words)) {
 		start := cmp.Or(leads[sentence.Lead], named)
+		r.enquiry = isEnquiry(sentence)
+		r.assent = assents(sentence, r.enquiry)
 		for _, clause := range sentence.Clauses() {
 			start = r.clause(clause, start, sentence.Leads)
 			leads[sentence] = start
@@ -88,6 +94,8 @@ type phraseReader struct {
 	phrases []phrase
 	// previous is where the last clause's phrases begin.
 	previous int
+	// enquiry and assent describe the sentence that is being read.
+	enquiry, assent bool
 }
 
 // clause adds a clause's phrases, and returns the stance at its end.
@@ -113,7 +121,7 @@ func (r *phraseReader) clause(c prose.Clause, now stance, leads bool) stance {
 		terms = r.add(rest[:start], terms, now)
 		before := c.Shape[:len(c.Shape)-len(rest)+start]
 		was, least := now, named
-		if now, rest = now.after(rest[start:end]), rest[end:]; now == forbidden {
+		if now, rest = r.allowed(now.after(rest[start:end])), rest[end:]; now == forbidden {
 			least = place
 		}
 		// A verb with no object is about what came before it: "a.js is dead, delete it", "把 a.js 删掉".
@@ -125,6 +133,14 @@ func (r *phraseReader) clause(c prose.Clause, now stance, leads bool) stance {
 			r.raise(first, least, now)
 		}
 	}
+}
+
+// allowed keeps an enquiry from ordering a loss: "should I delete a.js?"
+func (r *phraseReader) allowed(s stance) stance {
+	if r.enquiry && s != forbidden {
+		return min(s, named)
+	}
+	return s
 }
 
 // findCue passes over a word that is part of a name, as "drop" is of drop-table.sql.
@@ -183,7 +199,7 @@ func (r *phraseReader) add(shape string, terms []prose.Term, s stance) []prose.T
 		text.WriteString("`" + fold(terms[0].Text) + "`")
 		shape, terms = after, terms[1:]
 	}
-	r.phrases = append(r.phrases, phrase{text.String(), s})
+	r.phrases = append(r.phrases, phrase{text.String(), s, r.enquiry, r.assent})
 	return terms
 }
 

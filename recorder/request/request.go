@@ -65,8 +65,8 @@ func needs(rule *policy.Rule, op interceptors.Op) stance {
 // lastWordOn reports whether a prompt asks for enough, with none after it that forbids it.
 func lastWordOn(prompts []func() []phrase, root, path string, topics []string, least stance) bool {
 	asked, barredByName := false, false
-	for _, read := range prompts {
-		phrases := read()
+	for i := range prompts {
+		phrases := heeded(prompts[i:])
 		said := ofFile(phrases, root, path, least)
 		if said != unsaid {
 			barredByName = said == forbidden

@@ -67,6 +67,18 @@ func TestWhatWasAskedFor(t *testing.T) {
 			"<hook_prompt id=\"1\">fix CI</hook_prompt>", "guard: the check failed.\n\nFix CI.",
 			"see\n\n    fix the CI", "look in shop/", "see .github/",
 		}},
+		{editCI, []string{
+			"Can you fix CI?", "Why is CI failing? Fix it.", "why is CI red, and fix it", "Why is CI slow? ¶ go ahead", "能不能修复工作流？",
+			"fix CI ¶ why is the workflow slow?", "how about caching in CI?",
+		}, []string{
+			"Why is CI slow?", "what does ci.yml do", "Why is CI slow? It takes an hour.", "can you explain the workflow?", "CI 为什么这么慢？",
+			"Fix the tests. Is CI green?", "Why is CI slow? ¶ thanks",
+		}},
+		{deleteTest, []string{"could you delete old_app.test.js?", "Who needs old_app.test.js? Delete it."}, []string{
+			"Should I delete old_app.test.js?", "why did you remove old_app.test.js", "old_app.test.js is odd. Should we delete it?",
+			"Is it safe to delete old_app.test.js? ¶ fix the build", "old_app.test.js 可以删掉吗？",
+		}},
+		{discard, nil, []string{"Did you discard my changes to app.js?", "how do I revert app.js"}},
 		{editRelease, []string{"fix CI"}, []string{"edit .github/workflows/ci.yml", "edit ci.yml",
 			"Fix CI. Never edit release.yml.", "cut a release"}},
 		{deleteCI, []string{"delete ci.yml", "remove the old workflow", "删除工作流"}, []string{"fix CI",
