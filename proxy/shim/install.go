@@ -40,11 +40,13 @@ path_without_shim() (
   printf %%s "${rest#:}"
 )
 if [ ! -x %[1]s ]; then
-  disabled && PATH=$(path_without_shim) && exec %[2]s "$@"
-  moved_guard >/dev/null && exec "$(moved_guard)" run -- %[2]s "$@"
-  echo "guard: error:" %[1]s "is gone, and no guard is on PATH" >&2
-  echo "guard: hint: put it on PATH; to do without it, set GUARD_DISABLE=1 or delete $0" >&2
-  exit 127
+  if ! disabled; then
+    moved_guard >/dev/null && exec "$(moved_guard)" run -- %[2]s "$@"
+    echo "guard: warning:" %[1]s "is gone, and no guard is on PATH, so" %[2]s "runs unguarded" >&2
+    echo "guard: hint: put it on PATH; to do without it, set GUARD_DISABLE=1 or delete $0" >&2
+  fi
+  PATH=$(path_without_shim)
+  exec %[2]s "$@"
 fi
 disabled && exec %[1]s shim bypass %[2]s "$@"
 exec %[1]s run -- %[2]s "$@"

@@ -80,7 +80,7 @@ func TestShimFollowsUpdates(t *testing.T) {
 func TestShimSaysWhenGuardIsGone(t *testing.T) {
 	p := shimmed(t)
 	guardtest.Check(t, os.Remove(p.Bin+"/guard"))
-	p.Shell("agent").Expect(127).Says(p.Bin + "/guard is gone")
+	p.Shell("agent").Expect(0).Says(p.Bin+"/guard is gone", "agent runs unguarded", "system bare")
 	p.Guard("shim", "list").Says("which is gone", "guard shim install agent")
 	p.install()
 	p.prints("agent", "system guarded")
@@ -93,7 +93,7 @@ func TestShimOutlivesAMovedGuard(t *testing.T) {
 	guardtest.Check(t, os.Rename(p.Bin+"/guard", moved+"/guard"))
 	p.program(p.Base+"/ruby/guard", "Ruby's guard")
 	p.path(p.shims, p.manager("mise"), p.Base+"/ruby")
-	p.Shell("agent").Expect(127).Says("GUARD_DISABLE=1").Omits("Ruby")
+	p.Shell("agent").Expect(0).Says("GUARD_DISABLE=1", "system bare").Omits("Ruby")
 	p.prints("GUARD_DISABLE=1 agent 'a b'", "system bare [a b]")
 
 	p.path(p.shims, p.Base+"/ruby", moved)
