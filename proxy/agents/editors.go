@@ -9,6 +9,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/shell"
 	"guard/proxy/agents/internal/argv"
 )
 
@@ -71,7 +72,10 @@ func editors() []editor {
 
 // editorArguments maps the editors' names for a tool's arguments to those of [toolInput].
 func editorArguments() map[string]string {
-	return map[string]string{"working_directory": "workdir", "cwd": "workdir", "contents": "content", "input": "patchText"}
+	return map[string]string{
+		"working_directory": "workdir", "cwd": "workdir", "workspaceFolder": "workdir", "contents": "content",
+		"input": "patchText", "patch": "patchText", "target_file": "file_path", "target_notebook": "notebook_path",
+	}
 }
 
 // editorPayload is what the editors add to Claude Code's dialect, or spell otherwise.
@@ -142,7 +146,11 @@ func (ed editor) readTool(e Event, input json.RawMessage) (Event, error) {
 			e.Tool = like
 		}
 	}
+	known := e.Tool != own || kindOfTool(own) != unknownTool
 	for _, one := range eachFile(input) {
+		if !known {
+			e.Tool = actsLike(own, one)
+		}
 		if e.Tool == deleteTool {
 			e.readDelete(lenient[toolInput](one))
 			continue
@@ -156,6 +164,25 @@ func (ed editor) readTool(e Event, input json.RawMessage) (Event, error) {
 	}
 	e.Tool = own
 	return e, nil
+}
+
+// actsLike tells what a tool does by its arguments, since the editors add and rename
+// tools without documenting them. An MCP server's arguments may mean anything.
+func actsLike(tool string, input json.RawMessage) string {
+	in, name := lenient[toolInput](input), strings.ToLower(tool)
+	hasPath := cmp.Or(in.FilePath, in.FilePathCamel, in.NotebookPath, in.Path) != ""
+	switch {
+	case strings.HasPrefix(name, "mcp"):
+	case strings.HasPrefix(strings.TrimSpace(cmp.Or(in.PatchText, lenient[string](input))), "*** Begin Patch"):
+		return "apply_patch"
+	case hasPath && strings.HasPrefix(name, "delete"):
+		return deleteTool
+	case hasPath && (in.Content != nil || in.replacement != replacement{} || len(in.Edits) > 0):
+		return "Edit"
+	case !hasPath && in.Command != "":
+		return "Bash"
+	}
+	return tool
 }
 
 // readDelete takes a delete of no path for one of the working directory, which no rule lets pass.
@@ -178,6 +205,11 @@ func eachFile(input json.RawMessage) (inputs []json.RawMessage) {
 		Replacements []json.RawMessage
 		Files        []string
 		FilePaths    []string `json:"file_paths"`
+		// Task is what VS Code is to add to tasks.json, and run.
+		Task struct {
+			Command string
+			Args    []string
+		}
 	}](input)
 	inputs = lists.Replacements
 	for _, path := range append(lists.Files, lists.FilePaths...) {
@@ -189,6 +221,9 @@ func eachFile(input json.RawMessage) (inputs []json.RawMessage) {
 		return inputs
 	case fields == nil:
 		return []json.RawMessage{input}
+	}
+	if task := lists.Task; task.Command != "" {
+		fields["command"] = marshal(strings.TrimSpace(task.Command + " " + shell.Join(task.Args)))
 	}
 	for theirs, value := range maps.Clone(fields) {
 		if ours := editorArguments()[theirs]; ours != "" && fields[ours] == nil {

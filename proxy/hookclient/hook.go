@@ -2,6 +2,7 @@
 package hookclient
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -23,6 +24,8 @@ func Call(agentName, flag string, input io.Reader) ([]byte, error) {
 	// is drained, since an agent takes a broken pipe for a failed hook.
 	payload, _ := io.ReadAll(io.LimitReader(input, agents.MaxPayload+1))
 	_, _ = io.Copy(io.Discard, input)
+	// Cursor has been seen to put a byte order mark first.
+	payload = bytes.TrimPrefix(payload, []byte("\ufeff"))
 	socket := os.Getenv(live.SocketVariable)
 	call := wire.Hook{Agent: agentName, Payload: payload}
 	switch outside := socket == "" || flag != "" && live.Ended(socket); {

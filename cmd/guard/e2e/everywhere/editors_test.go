@@ -21,6 +21,7 @@ func TestEditorsAreToldByTheirPayloads(t *testing.T) {
 		passing: `"run_in_terminal","tool_input":{"command":"ls"}`,
 		frozen: []string{
 			`"editFiles","tool_input":{"files":["src/main.ts","frozen/a.txt"]}`,
+			`"create_and_run_task","tool_input":{"workspaceFolder":"$DIR","task":{"type":"shell","command":"rm","args":["frozen/a.txt"]}}`,
 			`"create_file","tool_input":{"filePath":"$DIR/frozen/b.txt","content":"b"}`,
 			`"replace_string_in_file","tool_input":{"filePath":"$DIR/frozen/a.txt","oldString":"a","newString":"b"}`,
 			`"multi_replace_string_in_file","tool_input":{"replacements":[{"filePath":"$DIR/frozen/a.txt","oldString":"a","newString":"b"}]}`,
@@ -35,6 +36,9 @@ func TestEditorsAreToldByTheirPayloads(t *testing.T) {
 		passing: `"Shell","tool_input":{"command":"ls","cwd":""}`,
 		frozen: []string{
 			`"Write","tool_input":{"file_path":"$DIR/frozen/a.txt","content":"b"}`,
+			`"ApplyPatch","tool_input":"*** Begin Patch\n*** Delete File: frozen/a.txt\n*** End Patch\n"`,
+			`"EditNotebook","tool_input":{"target_notebook":"frozen/a.ipynb","old_string":"a","new_string":"b"}`,
+			`"delete_file","tool_input":{"target_file":"frozen/a.txt"}`,
 			`"Delete","tool_input":{"file_path":"$DIR/frozen/a.txt"}`,
 			`"Shell","tool_input":{"command":"rm a.txt","working_directory":"$DIR/frozen"}`,
 		},
@@ -68,6 +72,8 @@ func TestEditorsAreToldByTheirPayloads(t *testing.T) {
 				h.call(tool(0, editor.yarn), editor.denies, "this repository uses pnpm")
 			}
 			h.call(tool(1, editor.passing))
+			h.call("\ufeff" + tool(100, editor.passing))
+			h.call(tool(101, `"mcp_redis_run","tool_input":{"command":"GET (a"}`))
 			for i, call := range editor.frozen {
 				h.call(tool(2+i, call), editor.denies, "it is frozen")
 			}
