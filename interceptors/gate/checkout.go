@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -27,6 +29,8 @@ type checkout struct {
 	folder, root string
 	// linked lists the paths that are links to the real tree.
 	linked []string
+	// lacking lists the ignored paths that it does not have.
+	lacking []string
 }
 
 func newCheckout(ctx context.Context, source git.Project, t *pendingCommit) (*checkout, error) {
@@ -44,7 +48,7 @@ func newCheckout(ctx context.Context, source git.Project, t *pendingCommit) (*ch
 }
 
 func (c *checkout) fill(ctx context.Context, t *pendingCommit) error {
-	if err := os.Mkdir(c.root, 0o700); err != nil {
+	if err := os.MkdirAll(c.root, 0o700); err != nil {
 		return err
 	}
 	// No link in the commit can lead a write out of a Root.
@@ -59,7 +63,47 @@ func (c *checkout) fill(ctx context.Context, t *pendingCommit) error {
 	if err := c.writeFiles(ctx, root, t); err != nil {
 		return err
 	}
-	return c.borrow(ctx, root, t.files)
+	if err := c.borrow(ctx, root); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.files)) {
+		if file := t.files[name]; file.Mode == git.ModeSubmodule {
+			if err := c.addSubmodule(ctx, name, file.ID); err != nil {
+				return fmt.Errorf("the submodule %s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// addSubmodule checks out a submodule that the user has set up. A link would not do: git refuses to work around one.
+func (c *checkout) addSubmodule(ctx context.Context, name, commit string) error {
+	dir := filepath.Join(c.source.Root, name)
+	inner := &checkout{source: git.Find(dir), root: filepath.Join(c.root, name)}
+	if inner.source.Root != dir {
+		return nil
+	}
+	// After a pull the commit may be yet to fetch, and the user's own checks have what is there.
+	if inner.source.Command(ctx, "cat-file", "-e", commit+"^{commit}").Run() != nil {
+		var err error
+		if commit, err = inner.source.Command(ctx, "rev-parse", "HEAD").Line(); err != nil {
+			return err
+		}
+	}
+	t, err := readExisting(ctx, inner.source, commit)
+	if err != nil {
+		return err
+	}
+	if err := inner.fill(ctx, t); err != nil {
+		return err
+	}
+	for _, link := range inner.linked {
+		c.linked = append(c.linked, path.Join(name, link))
+	}
+	for _, lacking := range inner.lacking {
+		c.lacking = append(c.lacking, path.Join(name, lacking))
+	}
+	return nil
 }
 
 func (c *checkout) git(ctx context.Context, input string, args ...string) error {
@@ -82,6 +126,11 @@ func (c *checkout) initialise(ctx context.Context, root *os.Root, head string) e
 	texts := map[string]string{"objects/info/alternates": filepath.Join(c.source.CommonDir, "objects") + "\n", "packed-refs": refs}
 	if head != "" {
 		texts["HEAD"] = head + "\n"
+	}
+	// A check may ask which branch it is on.
+	branch, err := c.source.Command(ctx, "symbolic-ref", "--quiet", "HEAD").Line()
+	if err == nil && (head == "" || strings.Contains(refs+"\n", head+" "+branch+"\n")) {
+		texts["HEAD"] = "ref: " + branch + "\n"
 	}
 	if shallow, err := os.ReadFile(filepath.Join(c.source.CommonDir, "shallow")); err == nil {
 		texts["shallow"] = string(shallow)
@@ -163,30 +212,22 @@ func (c *checkout) copy(root *os.Root, name string) error {
 	return errors.Join(err, out.Close())
 }
 
-// borrow links what a clone would install or fetch next: the ignored folders of
-// dependencies, and submodules.
-func (c *checkout) borrow(ctx context.Context, root *os.Root, committed git.Listing) error {
+// borrow links what a clone would install next: the ignored folders of dependencies.
+func (c *checkout) borrow(ctx context.Context, root *os.Root) error {
 	ignored, err := c.source.Command(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").NoTimeout().List()
 	if err != nil {
 		return err
 	}
 	var excluded strings.Builder
-	link := func(name string) {
-		// It fails where the commit has that name, or lacks the folder around it.
-		if root.Symlink(filepath.Join(c.source.Root, name), name) == nil {
+	for _, name := range ignored {
+		name = strings.TrimSuffix(name, "/")
+		// A link fails where the commit has that name, or lacks the folder around it.
+		if files.IsPackagesFolder(path.Base(name)) && root.Symlink(filepath.Join(c.source.Root, name), name) == nil {
 			c.linked = append(c.linked, name)
 			// A pattern that ends in a slash does not ignore a link.
 			excluded.WriteString(path.Base(name) + "\n")
-		}
-	}
-	for _, name := range ignored {
-		if name = strings.TrimSuffix(name, "/"); files.IsPackagesFolder(path.Base(name)) {
-			link(name)
-		}
-	}
-	for name, file := range committed {
-		if file.Mode == git.ModeSubmodule && root.Remove(name) == nil {
-			link(name)
+		} else if !files.IsLitter(name) {
+			c.lacking = append(c.lacking, name)
 		}
 	}
 	return errors.Join(root.MkdirAll(".git/info", 0o700), root.WriteFile(".git/info/exclude", []byte(excluded.String()), 0o600))

@@ -43,7 +43,7 @@ func TestCommitIsCheckedAsCloned(t *testing.T) {
 	s.expect(s.commit(), "")
 	s.expect(s.commit("-a"), "deny commit-check", "unfinished")
 	s.sh("echo dist/out >a; touch stray")
-	s.expect(s.commit("-a"), "deny commit-check", "dist/out")
+	s.expect(s.commit("-a"), "deny commit-check", "dist/out", "nothing that git ignores, such as dist")
 }
 
 func TestCheckoutIsARepositoryAndNoLinkIsFollowed(t *testing.T) {
@@ -55,6 +55,18 @@ timeout = '3s'`)
 	s.sh(`echo node_modules/ >.git/info/exclude; mkdir node_modules "$HOME/kept"; touch node_modules/dep "$HOME/kept/file" stray; echo 1 >a`)
 	s.expect(s.commit("-a"), "deny commit-check", "sleep 600` timed out")
 	s.sh(`ls node_modules/dep "$HOME/kept/file"; test -z "$(git tag)"`)
+}
+
+func TestCheckoutHasTheBranchAndItsSubmodules(t *testing.T) {
+	s := newSite(t, `[commit]
+checks = 'git status --short && test "$(git branch --show-current)" = topic && cat lib/node_modules/dep && xargs ls <a'`)
+	defer s.watchTemp()()
+	s.sh(`git checkout -qb topic; git init -q lib; cd lib; echo node_modules >.gitignore; mkdir node_modules; touch old node_modules/dep
+		git add .; git -c user.name=T -c user.email=t@example.com commit -qm one; cd ..
+		git add lib; git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),unset"; mkdir unset; touch stray; echo lib/old >a`)
+	s.expect(s.commit("-a"), "")
+	s.sh("touch lib/forgotten; echo lib/forgotten >a")
+	s.expect(s.commit("-a"), "deny commit-check", "lib/forgotten", "the real lib/node_modules")
 }
 
 func TestPushChecksWhatCommitNeverSaw(t *testing.T) {

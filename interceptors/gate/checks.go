@@ -3,6 +3,8 @@ package gate
 import (
 	"context"
 	"fmt"
+	"path"
+	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/policy"
@@ -98,8 +100,25 @@ func (c attempt) failedCheck(result Result, t *pendingCommit, scratch *checkout)
 	if len(t.leftOut) > 0 {
 		m.Why += ", without what is on disk at " + wording.Few(t.leftOut, 5)
 	}
+	if len(scratch.lacking) > 0 {
+		m.Why += "; it has nothing that git ignores, such as " + wording.Few(namedFirst(scratch.lacking, result.Output), 3)
+		m.Instead += "; if the check needs an ignored file, tell the user: it must make that file itself"
+	}
 	if len(scratch.linked) > 0 {
 		m.Why += "; there, links lead back to the real " + wording.Few(scratch.linked, 5)
 	}
 	return m
+}
+
+// namedFirst puts the paths that a check's output mentions before the others.
+func namedFirst(paths []string, output string) []string {
+	var named, others []string
+	for _, name := range paths {
+		if strings.Contains(output, path.Base(name)) {
+			named = append(named, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	return append(named, others...)
 }

@@ -111,15 +111,21 @@ func allByGitCommit(ctx context.Context, project git.Project, commits []string) 
 	return !slices.ContainsFunc(commits, func(id string) bool { return !made[id] })
 }
 
-// readPushed describes a commit that exists. What it changes is all that its unpushed commits do.
+// readPushed describes a branch's tip. What it changes is all that its unpushed commits do.
 func readPushed(ctx context.Context, project git.Project, tip string) (*pendingCommit, error) {
 	changed, err := project.Command(ctx, "log", "-z", "--format=", "--name-only", "--no-renames", "-m", tip, "--not", "--remotes", "--").
 		NoTimeout().List()
 	if err != nil {
 		return nil, err
 	}
+	t, err := readExisting(ctx, project, tip)
+	t.changed = changed
+	return t, err
+}
+
+func readExisting(ctx context.Context, project git.Project, commit string) (*pendingCommit, error) {
 	l := project.Lister(ctx, "")
-	t := &pendingCommit{changed: changed, head: tip}
-	t.compare(l, project.Root, l.Revision(tip), l.Disk(l.Index()))
+	t := &pendingCommit{head: commit}
+	t.compare(l, project.Root, l.Revision(commit), l.Disk(l.Index()))
 	return t, l.Err
 }
