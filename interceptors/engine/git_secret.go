@@ -68,6 +68,9 @@ func (g gitCall) commitsSecret() (found finding) {
 			lines, found.targets = append(lines, leaks...), append(found.targets, filepath.Join(s.project.Root, name))
 		}
 	})
+	for _, leak := range s.newLeaks("", s.message(), own, committed) {
+		lines = append(lines, "its message: "+leak.Kind)
+	}
 	found.holds, found.because = len(lines) > 0, " ("+strings.Join(wording.First(lines, linesShown), "; ")+")"
 	return found
 }
@@ -79,19 +82,39 @@ func (s pendingFiles) leaks(name, text string, own []secret.Value, committed map
 	if secret.IsSecretFile(name, text) && s.git("cat-file", "-e", "HEAD:"+name).Run() != nil {
 		return []string{name + ": a file of secrets"}
 	}
+	for _, leak := range s.newLeaks(name, text, own, committed) {
+		lines = append(lines, fmt.Sprintf("%s:%d: %s", name, leak.Line, leak.Kind))
+	}
+	return lines
+}
+
+func (s pendingFiles) newLeaks(name, text string, own []secret.Value, committed map[string]bool) (leaks []secret.Leak) {
 	for _, leak := range secret.Leaks(name, text, own) {
 		if _, known := committed[leak.Text]; !known {
 			// The secret goes on standard input, where no list of processes shows it.
 			committed[leak.Text] = s.git("grep", "--quiet", "--fixed-strings", "-f", "-", "HEAD", "--").Input(leak.Text+"\n").Run() == nil
 		}
 		if !committed[leak.Text] {
-			lines = append(lines, fmt.Sprintf("%s:%d: %s", name, leak.Line, leak.Kind))
+			leaks = append(leaks, leak)
 		}
-		if len(lines) == linesShown {
+		if len(leaks) == linesShown {
 			break
 		}
 	}
-	return lines
+	return leaks
+}
+
+// message returns what the command gives of the commit's message.
+func (s pendingFiles) message() string {
+	parts := texts(s.cmd.FlagValues("--message"))
+	for _, file := range texts(s.cmd.FlagValues("--file")) {
+		text := s.cmd.Stdin
+		if file != "-" {
+			text, _ = content.Read(absolute(s.dir(), file))
+		}
+		parts = append(parts, text)
+	}
+	return strings.Join(parts, "\n")
 }
 
 func (s pendingFiles) git(args ...string) git.Command {

@@ -16,7 +16,7 @@ const shortestValue = 12
 // Value is a value of the project's own, and where it is kept, as in "API_KEY in .env".
 type Value struct{ Name, Text string }
 
-// Values reads an environment file, less its short values, placeholders and local addresses.
+// Values reads an environment file, less its short values, settings, placeholders and local addresses.
 func Values(file, text string) []Value {
 	var values []Value
 	for line := range strings.Lines(plain(text)) {
@@ -29,20 +29,30 @@ func Values(file, text string) []Value {
 		} else {
 			value, _, _ = strings.Cut(value, " #")
 		}
-		if value = strings.TrimSpace(value); len(value) >= shortestValue && !isPlaceholder(value) {
-			values = append(values, Value{strings.TrimSpace(name) + " in " + file, value})
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if len(value) >= shortestValue && !isPlaceholder(value) && !isSetting(name, value) {
+			values = append(values, Value{name + " in " + file, value})
 		}
 	}
 	return values
 }
 
+// settings are the last words of names whose values are chosen from a public list, as in AWS_REGION=ap-southeast-1.
+var settings = []string{"env", "environment", "lang", "level", "locale", "model", "region", "timezone", "tz", "version", "zone"}
+
+func isSetting(name, value string) bool {
+	last := strings.ToLower(name[strings.LastIndexByte(name, '_')+1:])
+	return slices.Contains(settings, last) && len(Scan(value)) == 0
+}
+
 func isPlaceholder(value string) bool {
 	if address, err := url.Parse(value); err == nil && address.Host != "" {
+		local := slices.Contains([]string{"localhost", "127.0.0.1", "0.0.0.0", "::1"}, address.Hostname())
 		// A host may well be called example, and say nothing of the password before it.
 		if password, has := address.User.Password(); has {
-			return IsExample(password) || isReference(password)
+			return IsExample(password) || isReference(password) || local && password == address.User.Username()
 		}
-		if slices.Contains([]string{"localhost", "127.0.0.1", "0.0.0.0", "::1"}, address.Hostname()) && address.RawQuery == "" {
+		if local && address.RawQuery == "" {
 			return true
 		}
 	}
