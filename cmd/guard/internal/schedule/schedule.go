@@ -38,6 +38,8 @@ type Run struct {
 	// End is zero while it runs, and where its tick was killed.
 	End  time.Time `json:"end,omitzero"`
 	Exit int       `json:"exit"`
+	// Tidied is set once a later tick has redacted the log of a run that was cut off.
+	Tidied bool `json:"tidied,omitempty"`
 }
 
 // State is how a job stands.

@@ -40,6 +40,9 @@ func (s Schedule) Tick() (ran []Status, err error) {
 		}
 		err = errors.Join(append(faults, err)...)
 		for _, job := range jobs {
+			if job.State == CutOff {
+				err = errors.Join(err, s.tidyCutOff(job.Job))
+			}
 			if !job.Next.After(s.Now()) {
 				running++
 				go func() {
@@ -154,6 +157,29 @@ func execute(job Job, logPath string, lock *os.File) (exit int, err error) {
 		return 0, fmt.Errorf("start %s: %w", job.Name, err)
 	}
 	return cmd.ProcessState.ExitCode(), tidy(log, redact.ForProject(job.Dir, os.Environ()))
+}
+
+// tidyCutOff tidies, once, the log of a run whose tick was killed, as at a shutdown.
+func (s Schedule) tidyCutOff(job Job) error {
+	lock, err := s.lock(job.Name, syscall.LOCK_EX)
+	if lock == nil {
+		return err
+	}
+	defer lock.Close()
+	run, err := readJSON[Run](s.file(job.Name, runFile))
+	if err != nil || !run.End.IsZero() || run.Tidied {
+		return err
+	}
+	log, err := os.OpenFile(s.file(job.Name, logFile), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	if err := tidy(log, redact.ForProject(job.Dir, os.Environ())); err != nil {
+		return err
+	}
+	run.Tidied = true
+	return writeJSON(s.file(job.Name, runFile), run)
 }
 
 // tidy cuts a log to its end, and takes the secrets out of that.

@@ -3,6 +3,7 @@ package schedule
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,12 @@ func ParseTimes(line string) (cron.Schedule, error) {
 		// The parser panics on a time zone with nothing after it.
 		return nil, badField(fields, errors.New("it is too short"))
 	}
-	times, err := cron.ParseStandard(strings.Join(fields, " "))
+	if len(fields) == 2 && fields[0] == "@every" {
+		if _, err := time.ParseDuration(fields[1]); err != nil {
+			return nil, fmt.Errorf("the period, %q, must be in hours, minutes or seconds, as in 24h or 1h30m", fields[1])
+		}
+	}
+	times, err := cron.ParseStandard(strings.Join(withSundayAsZero(fields), " "))
 	if err != nil {
 		return nil, badField(fields, err)
 	}
@@ -28,6 +34,22 @@ func ParseTimes(line string) (cron.Schedule, error) {
 		return nil, errors.New("the day of month never falls in that month")
 	}
 	return times, nil
+}
+
+// withSundayAsZero rewrites the 7 that every cron takes for Sunday, and the parser does not.
+func withSundayAsZero(fields []string) []string {
+	if len(fields) < 5 {
+		return fields
+	}
+	days := strings.Split(fields[len(fields)-1], ",")
+	for i, day := range days {
+		if first, toSunday := strings.CutSuffix(day, "-7"); day == "7" || day == "7-7" {
+			days[i] = "0"
+		} else if toSunday {
+			days[i] = first + "-6,0"
+		}
+	}
+	return append(slices.Clone(fields[:len(fields)-1]), strings.Join(days, ","))
 }
 
 // badField names the field that the parser's own message leaves out, by trying each alone.
