@@ -98,7 +98,7 @@ func TestPushChecksWhatCommitNeverSaw(t *testing.T) {
 func TestDoneSharesItsPassWithTheCommit(t *testing.T) {
 	s := newSite(t, "[commit]\n"+imports+"[[done.when]]\nchanged = 'a'\n"+imports)
 	done := func(changed ...string) []Result {
-		results, err := s.gate.Done(t.Context(), changed)
+		results, err := s.gate.Done(t.Context(), s.project, changed)
 		s.must(err)
 		return results
 	}

@@ -2,16 +2,17 @@ package gate
 
 import (
 	"context"
+	"guard/interceptors/git"
 	"slices"
 )
 
 // HasDone reports whether the policy has a done gate, which no person has lifted.
 func (g *Gate) HasDone() bool { return len(g.config.Policy.Done.Parts) > 0 && !g.lifted(RuleDone) }
 
-// Done runs the checks that a task calls for, given the paths from the root that
-// it changed, and returns their results. All of them run, so that the agent hears
-// of every fault at once. It fails only where ctx ends first.
-func (g *Gate) Done(ctx context.Context, changed []string) ([]Result, error) {
+// Done runs the checks that a task calls for, given the paths that it changed in
+// one of the project's worktrees, and returns their results. All of them run, so that
+// the agent hears of every fault at once. It fails only where ctx ends first.
+func (g *Gate) Done(ctx context.Context, project git.Project, changed []string) ([]Result, error) {
 	var checks []string
 	for _, part := range g.config.Policy.Done.Parts {
 		checks = addChecks(checks, part.Checks, part.Changed, changed)
@@ -19,7 +20,6 @@ func (g *Gate) Done(ctx context.Context, changed []string) ([]Result, error) {
 	if len(changed) == 0 || len(checks) == 0 {
 		return nil, nil
 	}
-	project := g.config.Project
 	ctx, release, err := g.takeTurn(ctx, project.Root)
 	if err != nil {
 		return nil, err
@@ -36,6 +36,9 @@ func (g *Gate) Done(ctx context.Context, changed []string) ([]Result, error) {
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		if project.Root != g.config.Project.Root {
+			result.Worktree = project.Root
 		}
 		if results = append(results, result); !known && result.Passed() {
 			passed = append(passed, check)

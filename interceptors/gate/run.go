@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ const (
 type Result struct {
 	Occasion Occasion
 	Check    string
+	// Worktree is where a done check ran, if that is not the session's own.
+	Worktree string
 	Start    time.Time
 	Took     time.Duration
 	// Status is the exit status, and -1 for a check that did not end by itself.
@@ -40,10 +43,11 @@ func (r Result) Passed() bool { return r.Fault == "" }
 
 // String names the check, and says what became of it.
 func (r Result) String() string {
-	if r.Passed() {
-		return "`" + r.Check + "` passed"
+	name := "`" + r.Check + "` "
+	if r.Worktree != "" {
+		name += "in " + r.Worktree + " "
 	}
-	return "`" + r.Check + "` " + r.Fault
+	return name + cmp.Or(r.Fault, "passed")
 }
 
 // Watcher hears of checks as they run.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/gate"
 	"guard/interceptors/wording"
@@ -84,6 +85,35 @@ type checkLog struct {
 	// own holds the agent's check commands as they returned. Their status comes at the task's end.
 	own      []recorder.CheckRun
 	lastPass recorder.CheckRun
+	// deleted holds when each path went, which the disk cannot tell.
+	deleted map[string]time.Time
+}
+
+func (l *checkLog) wrote(writes []interceptors.Write) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, w := range writes {
+		if w.Op != interceptors.Delete {
+			continue
+		}
+		if l.deleted == nil {
+			l.deleted = map[string]time.Time{}
+		}
+		l.deleted[w.Path] = time.Now()
+	}
+}
+
+// changedAt returns when a file was last written or, by itself or with a folder, deleted. It is zero where that is not known.
+func (l *checkLog) changedAt(path string) time.Time {
+	if info, err := os.Lstat(path); err == nil {
+		return info.ModTime()
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.deleted[path].IsZero() && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	return l.deleted[path]
 }
 
 func (l *checkLog) returned(line string) {
@@ -111,7 +141,7 @@ func (l *checkLog) latest() recorder.CheckRun {
 func (l *checkLog) newTask() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.own, l.lastPass = nil, recorder.CheckRun{}
+	l.own, l.lastPass, l.deleted = nil, recorder.CheckRun{}, nil
 }
 
 // ended returns, once, when the agent's earliest run of a line came back.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,7 +22,7 @@ import (
 
 // doneGate is the done gate's state in a session.
 type doneGate struct {
-	// turn is held while a stop is judged, and guards all but cancel.
+	// turn is held while a stop is judged, and guards all but elsewhere and cancel.
 	turn sync.Mutex
 	// changed holds the paths from the root that the task has changed, before a resume too.
 	changed map[string]bool
@@ -34,6 +35,8 @@ type doneGate struct {
 	unmet map[string]bool
 	// prompted is set once a prompt has opened a task, and stopped while the latest ended by its own stop.
 	prompted, stopped bool
+
+	elsewhere otherWorktrees
 
 	mu     sync.Mutex
 	cancel context.CancelFunc
@@ -58,6 +61,7 @@ func (d *doneGate) interruptWith(cancel context.CancelFunc) {
 
 func (d *doneGate) newTask() {
 	d.changed, d.sentBack, d.sentBackBy, d.last, d.prompted, d.stopped = nil, 0, nil, nil, true, false
+	d.elsewhere.clear()
 }
 
 // stop judges the agent's wish to finish. It either sends the agent back, or ends the task.
@@ -114,9 +118,18 @@ func (s *Session) runDoneChecks(ctx context.Context) bool {
 	defer cancel()
 	go s.onInterrupt(ctx, time.Now(), cancel)
 	s.noteChanged(s.record.Changes())
-	var err error
-	s.done.last, err = s.pipeline.Gate.Done(ctx, slices.Sorted(maps.Keys(s.done.changed)))
-	return err == nil
+	s.done.last = nil
+	own := changedWorktree{s.Project, slices.Sorted(maps.Keys(s.done.changed))}
+	var all []gate.Result
+	for _, tree := range append([]changedWorktree{own}, s.done.elsewhere.list()...) {
+		results, err := s.pipeline.Gate.Done(ctx, tree.project, tree.changed)
+		if err != nil {
+			return false
+		}
+		all = append(all, results...)
+	}
+	s.done.last = all
+	return true
 }
 
 // onInterrupt calls then at the person's next Ctrl-C: not every agent ends a hook that it no longer waits for.
@@ -161,7 +174,8 @@ func (s *Session) sendBack(failed []gate.Result) string {
 	}
 	parts := []string{agents.SentBackLead}
 	for _, result := range failed {
-		d.sentBackBy[result.Check]++
+		// One check may fail in two worktrees.
+		d.sentBackBy[result.Check] = min(d.sentBackBy[result.Check]+1, d.sentBack)
 		s.noteFailedCheck(result, policy.Deny)
 		parts = append(parts, strings.TrimSpace(fmt.Sprintf("The check %s.\n%s", result, result.Output)))
 		if result.Stopped {
@@ -174,7 +188,7 @@ func (s *Session) sendBack(failed []gate.Result) string {
 }
 
 func (s *Session) noteFailedCheck(result gate.Result, decision policy.Decision) {
-	action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: result.Check, Dir: s.Project.Root}
+	action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: result.Check, Dir: cmp.Or(result.Worktree, s.Project.Root)}
 	if !s.hookFired.Load() {
 		action.Interceptor = interceptors.Audit
 	}
@@ -196,8 +210,9 @@ func (s *Session) concludeDone() string {
 		if result.Passed() {
 			delete(d.unmet, result.Check)
 			passed = append(passed, result.String())
-			continue
 		}
+	}
+	for _, result := range failures(results) {
 		d.unmet[result.Check] = true
 		s.noteFailedCheck(result, policy.Warn)
 		failed = append(failed, result.String()+s.standing(result.Check))

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -20,10 +19,15 @@ func (s *Session) flagChecks(changes []recorder.Change) {
 }
 
 func (s *Session) flagWeakened(edits []recorder.Change) {
+	gained := s.gainedByTests(edits)
 	for _, change := range edits {
 		before, after := change.Text()
 		if after == nil {
 			continue
+		}
+		if s.isTestFile(change.Path) {
+			// What went to another test file is not lost.
+			after = new(*after + "\n" + gained.take(linesOnlyIn(before, after)))
 		}
 		var whys []string
 		for _, match := range s.pipeline.Judge(happened(change.Path, before, after)).Matches {
@@ -51,8 +55,7 @@ func (s *Session) flagUnchecked(edits []recorder.Change) {
 	}
 	var later []string
 	for _, change := range edits {
-		info, err := os.Lstat(change.Path)
-		if err == nil && info.ModTime().After(pass.End) && !recorder.IsProse(change.Path) {
+		if s.checkLog.changedAt(change.Path).After(pass.End) && !recorder.IsProse(change.Path) {
 			name, _ := files.Within(s.Project.Root, change.Path)
 			later = append(later, name)
 		}

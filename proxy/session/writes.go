@@ -17,6 +17,10 @@ func (s *Session) attribute(ctx context.Context, at attempt) {
 			}
 		} else {
 			s.audit.Judged(written)
+			s.checkLog.wrote(written)
+			if s.pipeline.Gate.HasDone() {
+				s.done.elsewhere.note(s.Project, written)
+			}
 			if s.hookFired.Load() {
 				s.task.watch(written)
 			}

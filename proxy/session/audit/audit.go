@@ -5,6 +5,7 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/session/approval"
@@ -187,7 +189,6 @@ func (a *Audit) EndTask(changes []recorder.Change) []Finding {
 
 // MayBeAgents reports whether the agent could have made a change. People and
 // other sessions work in the same tree.
-// MayBeAgents reports whether a change could be this session's doing.
 func (a *Audit) MayBeAgents(change recorder.Change) bool {
 	switch {
 	case change.Attributed:
@@ -209,7 +210,7 @@ func (a *Audit) judge(change recorder.Change) Finding {
 	matches := slices.DeleteFunc(a.unapproved(change.Path, a.config.Judge(action).Matches), func(m interceptors.Match) bool {
 		return !m.Decision.Stops() || a.config.Lifted(m.Rule)
 	})
-	if len(matches) == 0 || !change.Ignored && a.ExplainedByGit(change.Path) {
+	if len(matches) == 0 || !change.Ignored && a.ExplainedByGit(change.Path) || a.cameWithWorktree(change) {
 		return Finding{}
 	}
 	name, verb := change.Path, string(change.Op)+"d"
@@ -221,6 +222,17 @@ func (a *Audit) judge(change recorder.Change) Finding {
 	}
 	a.Found(name+" was "+verb, matches[0])
 	return Finding{Action: action, Matches: a.Untold(change.Path, matches)}
+}
+
+// cameWithWorktree reports whether a new file is just what git checked out in a worktree below the root.
+func (a *Audit) cameWithWorktree(change recorder.Change) bool {
+	project := git.Find(filepath.Dir(change.Path))
+	if change.Op != interceptors.Create || project.Root == a.config.Root || project.GitDir == project.CommonDir {
+		return false
+	}
+	status, err := project.Command(context.Background(), "status", "--porcelain", "--ignored", "--untracked-files=all",
+		"--", ":(literal)"+change.Path).Text()
+	return err == nil && status == ""
 }
 
 // Found adds a line to the report.
