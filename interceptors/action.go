@@ -14,6 +14,8 @@ const (
 	Kernel Interceptor = "kernel"
 	Shell  Interceptor = "shell"
 	Audit  Interceptor = "audit"
+	// Log is the agent's own log, read afterwards. Like a hook it sees what the agent proposed, but it stops nothing.
+	Log Interceptor = "log"
 )
 
 // Op is the kind of an action.

@@ -31,17 +31,15 @@ func (r *Recorder) Checked(run CheckRun) {
 	if !r.task.stored {
 		r.saveTask(r.task)
 	}
-	id, line := r.task.ID, wording.Shorten(r.secrets.Text(run.Line), maxLookText)
-	run.Line = line
+	id := r.task.ID
+	run.Line = wording.Shorten(r.secrets.Text(run.Line), maxLookText)
 	r.task.checks = append(r.task.checks, run)
-	var end int64
-	if !run.End.IsZero() {
-		end = run.End.UnixMilli()
-	}
-	r.writer.add(func(tx *sql.Tx) error {
-		return exec(tx, `INSERT INTO checks (task, run_by, line, status, ended, took_ms, remembered) VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?)`,
-			id, run.By, line, run.Status, end, run.TookMS, run.Remembered)
-	})
+	r.writer.add(func(tx *sql.Tx) error { return putCheck(tx, id, run) })
+}
+
+func putCheck(tx execer, task string, run CheckRun) error {
+	return exec(tx, `INSERT INTO checks (task, run_by, line, status, ended, took_ms, remembered) VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?)`,
+		task, run.By, run.Line, run.Status, millis(run.End), run.TookMS, run.Remembered)
 }
 
 // Checks returns a task's runs of checks, in the order that they ended. Those of unknown time come first.

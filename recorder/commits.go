@@ -65,7 +65,7 @@ func (log commitLog) read(out *bufio.Reader) {
 			seconds, _ := strconv.ParseInt(f[1], 10, 64)
 			current = commit{f[0], time.Unix(seconds, 0), current.age + 1, reverts[f[0]]}
 			// git revert writes this. A revert that was itself reverted takes nothing back.
-			for _, rest := range strings.Split(field, "This reverts commit ")[1:] {
+			for _, rest := range strings.Split(field, revertLead)[1:] {
 				if len(rest) >= len(current.id) && current.revertedBy == "" {
 					reverts[rest[:len(current.id)]] = current.id
 				}

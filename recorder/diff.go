@@ -19,6 +19,9 @@ func (s *Store) Changes(ref Ref) ([]File, error) {
 	if ref.Kind != SessionRef {
 		return s.Files(ref.ID)
 	}
+	if session, _, _ := s.Session(ref.ID); session.FromHistory() {
+		return nil, hinted{errImported, "guard show lists the files that it edited"}
+	}
 	tasks, err := s.TasksOf(ref)
 	if err != nil {
 		return nil, err

@@ -63,8 +63,10 @@ func NewEvent(action interceptors.Action, verdict interceptors.Verdict) Event {
 }
 
 // Refused reports whether the action was stopped. The audit stops nothing.
+// In an agent's log, a no is a person's answer to the agent's own question.
 func (e Event) Refused() bool {
-	return e.Decision.Stops() && !e.Answer.Approves() && e.Interceptor != interceptors.Audit
+	return e.Answer == No && e.Interceptor == interceptors.Log ||
+		e.Decision.Stops() && !e.Answer.Approves() && e.Interceptor != interceptors.Audit
 }
 
 // Answer is how a question was settled.

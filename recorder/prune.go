@@ -83,7 +83,7 @@ func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
 	s.Close()
 	defer writable.Close()
 	return pruned, cmp.Or(writable.deleteEach(sessions, deleteSession), writable.deleteEach(slices.Concat(imported, undos), deleteTask),
-		writable.pruneNotes(), writable.pruneRepositories())
+		writable.pruneNotes(), writable.notePrune(project, before), writable.pruneRepositories())
 }
 
 func (s *Store) hasSession(id string) bool {
@@ -113,7 +113,7 @@ func deleteSession(tx execer, id string) error {
 	const ofItsTasks = ` WHERE task > ?1 || '.' AND task < ?1 || '/'`
 	return execEach(tx, id, `DELETE FROM events`+ofItsTasks, `DELETE FROM files`+ofItsTasks, `DELETE FROM evidence`+ofItsTasks,
 		`DELETE FROM looks`+ofItsTasks, `DELETE FROM checks`+ofItsTasks, `DELETE FROM requests`+ofItsTasks,
-		`DELETE FROM git_changes`+ofItsTasks, `DELETE FROM folders WHERE id = ?`,
+		`DELETE FROM git_changes`+ofItsTasks, `DELETE FROM turns`+ofItsTasks, `DELETE FROM folders WHERE id = ?`,
 		`DELETE FROM tasks WHERE session = ? AND imported = ''`, `DELETE FROM sessions WHERE id = ?`)
 }
 

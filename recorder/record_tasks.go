@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"guard/interceptors/wording"
 )
 
 const (
@@ -65,7 +63,7 @@ func (r *Recorder) prose(text, otherwise string) string {
 	if !r.settings.RecordPrompts {
 		return otherwise
 	}
-	return wording.Shorten(r.secrets.Text(strings.TrimSpace(text)), maxText)
+	return storedProse(text, r.secrets)
 }
 
 // StartTask begins a task and, in the background, its snapshot. A prompt's task

@@ -123,7 +123,7 @@ func (s *Store) PlanUndo(target Ref, here git.Project) (*Undo, error) {
 func (s *Store) endedTasks(target Ref) ([]Task, error) {
 	tasks, err := s.TasksOf(target)
 	for _, t := range tasks {
-		if t.Imported {
+		if session, _, _ := s.Session(t.Session); t.Imported || session.FromHistory() {
 			return nil, errImported
 		}
 		if t.End.IsZero() && s.dir.running(t.Session) {

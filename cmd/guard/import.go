@@ -15,21 +15,33 @@ func init() { register(groupRecord, newImportCommand) }
 
 func newImportCommand() *cobra.Command {
 	var person string
-	var asJSON bool
+	var asJSON, fromLogs bool
+	var past historyOptions
 	cmd := &cobra.Command{
-		Use:   "import [FILE...]",
-		Short: "Add exported tasks to the record",
+		Use:   "import [FILE... | --history [AGENT...]]",
+		Short: "Add exported tasks, or the agents' own past sessions, to the record",
 		Long: `Add the tasks of one or more exports, or of standard input, to the record. A line
 needs only "task" and "start"; one that names no project joins this one.
 
 Every line is checked first, and one bad line means that nothing is imported.
-Importing a file again changes nothing; a later export of the same tasks updates them.`,
-		Example: `  guard import team/*.jsonl && guard report --week --all
+Importing a file again changes nothing; a later export of the same tasks updates them.
+
+With --history, read the logs that the agents keep of their own sessions in this
+project, so that reports, searches and backtests cover them. It changes none of
+their files, runs nothing, and masks secrets. A later run adds only what is new.`,
+		Example: `  guard import --history
+  guard import --history codex claude --all
+  guard import team/*.jsonl && guard report --week --all
   ssh runner guard export --all | guard import`,
 		PreRunE: personOnly,
-		RunE: func(_ *cobra.Command, files []string) error {
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if past.asJSON = asJSON; fromLogs {
+				return past.run(cmd.Context(), files)
+			} else if past.all || past.again {
+				return withHint(errors.New("--all and --again go with --history"), "try guard import --history --all")
+			}
 			if len(files) == 0 && isTerminal(os.Stdin) {
-				return withHint(errors.New("nothing to import"), "name a file that guard export wrote, or pipe one in")
+				return withHint(errors.New("nothing to import"), "name a file that guard export wrote, pipe one in, or add --history")
 			} else if len(files) == 0 {
 				files = []string{"-"}
 			}
@@ -48,7 +60,11 @@ Importing a file again changes nothing; a later export of the same tasks updates
 		},
 	}
 	cmd.Flags().StringVar(&person, "person", "", "whose tasks these are, where a line does not say")
+	cmd.Flags().BoolVar(&fromLogs, "history", false, "read the agents' own logs of past sessions")
+	cmd.Flags().BoolVar(&past.again, "again", false, "read every log afresh, and bring back what was pruned")
+	addAllFlag(cmd, &past.all)
 	addJSONFlag(cmd, &asJSON)
+	cmd.MarkFlagsMutuallyExclusive("history", "person")
 	return cmd
 }
 

@@ -62,6 +62,7 @@ func createDrafts(project git.Project, files []draft.File) error {
 	if files[0].Exists || files[1].Exists {
 		remark("guard rules suggest proposes rules for the instructions that are not enforced")
 	}
+	remark("guard import --history adds your agents' past sessions, and shows what these rules would have stopped")
 	return mentionTrust(project)
 }
 

@@ -88,6 +88,7 @@ func writtenPolicy(project git.Project) (*policy.Policy, error) {
 func printBacktest(r backtest.Result) {
 	if r.Tasks == 0 {
 		fmt.Println("No tasks were recorded in this period, so there is nothing to replay.\nTry --since 30d, or --all.")
+		fmt.Println("guard import --history adds the sessions that your agents had without guard.")
 	} else {
 		fmt.Printf("Replayed %s of %s.\n", wording.Count(r.Events, "action"), wording.Count(r.Tasks, "task"))
 		if len(r.Stopped)+len(r.Passed) == 0 {

@@ -130,6 +130,8 @@ func printWithTitles(rows, titles []string) {
 
 func sessionState(s recorder.Session) string {
 	switch {
+	case s.FromHistory():
+		return "imported"
 	case s.State != recorder.Ended:
 		return string(s.State)
 	case s.Exit.Signal != 0:

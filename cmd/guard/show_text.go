@@ -78,6 +78,10 @@ func (p showPage) session(s recorder.Session) {
 			live[len(live)-1] += " (never fired)"
 		}
 	}
+	if s.FromHistory() {
+		p.field("interceptors", "none: it was imported from the agent's own log")
+		return
+	}
 	p.field("interceptors", cmp.Or(strings.Join(live, ", "), "none"))
 	if s.Briefed {
 		p.field("briefed", "yes")
@@ -210,10 +214,11 @@ func (p showPage) files(files []recorder.File, attributed bool) (lines []string)
 func describeFile(f recorder.File) string {
 	path := wording.Printable(f.Path)
 	switch {
-	case f.Op == "":
+	case f.Op == "" && f.Added+f.Removed == 0:
 		return path
 	case f.Skipped != "":
 		return fmt.Sprintf("%s %s  %s", f.Op, path, dim.paint("(not copied: "+f.Skipped+")"))
 	}
-	return fmt.Sprintf("%s %s  %s %s", f.Op, path, green.paint(fmt.Sprintf("+%d", f.Added)), red.paint(fmt.Sprintf("-%d", f.Removed)))
+	counts := green.paint(fmt.Sprintf("+%d", f.Added)) + " " + red.paint(fmt.Sprintf("-%d", f.Removed))
+	return strings.TrimPrefix(fmt.Sprintf("%s %s  %s", f.Op, path, counts), " ")
 }

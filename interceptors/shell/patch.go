@@ -22,6 +22,12 @@ func ParsePatch(text, dir string) (effects []Effect, err error) {
 	return c.Effects, nil
 }
 
+// PatchFiles returns the files and hunks of a patch in that format, with no look at the disk. A patch that cannot be read has none.
+func PatchFiles(text string) []patch.File {
+	files, _ := patch.ParseEnvelope(text)
+	return files
+}
+
 func applyPatch(c *call) {
 	text := cmp.Or(joinValues(c.Args), c.stdin)
 	c.shell.need(text)

@@ -13,6 +13,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/proxy/briefing"
+	"guard/recorder/history"
 )
 
 // Agent is a program that guard knows how to hook and brief. It holds no state
@@ -51,6 +52,7 @@ type adapter interface {
 	proposed(text string) string
 	encode(e Event, r Reply) []byte
 	owed(e Event, briefing string, first bool) bool
+	history(in Invocation) history.Source
 }
 
 // facts is what holds for an agent however it is launched.

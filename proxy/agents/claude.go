@@ -14,6 +14,7 @@ import (
 	"guard/interceptors"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/session/wire"
+	"guard/recorder/history"
 )
 
 // claude is Claude Code. It takes hooks as a plugin, and its briefing as an
@@ -304,4 +305,8 @@ func (claude) toolless(_ context.Context, _ Invocation, schema, _ string) toolle
 			return cmp.Or(string(result.Structured), result.Text), err
 		},
 	}
+}
+
+func (claude) history(in Invocation) history.Source {
+	return history.Source{Format: history.Claude{}, Homes: []string{in.folder("CLAUDE_CONFIG_DIR", ".claude")}}
 }

@@ -14,6 +14,7 @@ import (
 	"guard/proxy/agents/internal/codexconf"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
+	"guard/recorder/history"
 )
 
 // codex is OpenAI's Codex CLI. It takes hooks through a -c flag, and its
@@ -337,4 +338,8 @@ func (codex) toolless(ctx context.Context, in Invocation, schema, dir string) to
 		}
 	}
 	return toolless{args: append(args, "--output-schema", dir+"/schema.json", "-"), files: []file{{"schema.json", schema}}}
+}
+
+func (codex) history(in Invocation) history.Source {
+	return history.Source{Format: history.Codex{}, Homes: []string{in.folder("CODEX_HOME", ".codex")}}
 }

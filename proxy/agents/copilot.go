@@ -15,6 +15,7 @@ import (
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
+	"guard/recorder/history"
 )
 
 // copilot is GitHub Copilot CLI. It takes Claude Code's plugin, and its briefing
@@ -213,4 +214,8 @@ func copilotRecord(text []byte) (r record) {
 func (copilot) toolless(context.Context, Invocation, string, string) toolless {
 	// With an empty list it would offer every tool, so the list names one that does not exist.
 	return toolless{args: strings.Fields("-s --available-tools=none --no-custom-instructions --disable-builtin-mcps --no-ask-user")}
+}
+
+func (copilot) history(in Invocation) history.Source {
+	return history.Source{Format: history.Copilot{}, Homes: []string{in.folder("COPILOT_HOME", ".copilot")}}
 }

@@ -18,6 +18,7 @@ import (
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
+	"guard/recorder/history"
 )
 
 // gemini is Gemini CLI. It takes hooks only from its settings, where
@@ -341,4 +342,8 @@ func (gemini) toolless(_ context.Context, _ Invocation, _, dir string) toolless 
 			return result.Response, err
 		},
 	}
+}
+
+func (g gemini) history(in Invocation) history.Source {
+	return history.Source{Format: history.Gemini{}, Homes: []string{g.home(in)}}
 }

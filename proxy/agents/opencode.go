@@ -17,6 +17,7 @@ import (
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
+	"guard/recorder/history"
 )
 
 // opencode has no command hooks. It takes a JavaScript plugin, which calls
@@ -185,4 +186,13 @@ func (opencode) toolless(context.Context, Invocation, string, string) toolless {
 			return text, nil
 		},
 	}
+}
+
+func (opencode) history(in Invocation) history.Source {
+	home := filepath.Join(in.folder("XDG_DATA_HOME", ".local/share"), "opencode")
+	source := history.Source{Format: history.Opencode{}, Homes: []string{home}}
+	if database := absolute(home, in.getenv("OPENCODE_DB")); isFile(database) && (filepath.Dir(database) != home || filepath.Ext(database) != ".db") {
+		source.Homes = append(source.Homes, database)
+	}
+	return source
 }

@@ -107,7 +107,8 @@ func (b *builder) addNotes() error {
 		r.Notes = append(r.Notes, fmt.Sprintf("The latest began on %s.", last.Format("2 Jan 2006")),
 			"To see that week: guard report --until "+onTheClock(last).AddDate(0, 0, 1).Format(time.DateOnly))
 	} else {
-		r.Notes = append(r.Notes, "Run an agent through guard (guard codex, guard claude), or bring in a teammate's export with guard import.")
+		r.Notes = append(r.Notes, "To fill it from your agents' own logs: guard import --history",
+			"Or run an agent through guard (guard codex, guard claude), or bring in a teammate's export with guard import.")
 	}
 	if everywhere > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("Other projects had %s: add --all.", wording.Count(everywhere, "task")))

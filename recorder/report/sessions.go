@@ -37,6 +37,8 @@ func gapOf(s recorder.Session) string {
 	// A session that was opened and closed gave its hooks no cause to fire.
 	silent := has(interceptors.Hook) && !s.HooksFired && s.Files+s.Refusals > 0
 	switch {
+	case s.FromHistory():
+		return ""
 	case has(interceptors.Kernel) && silent:
 		return "its hooks never fired, so lines were not judged whole and content was checked only afterwards"
 	case has(interceptors.Kernel):

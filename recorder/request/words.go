@@ -21,8 +21,7 @@ const (
 // the text once, and what it returns is short.
 func OwnWords(prompt string) string {
 	prompt = strings.TrimLeft(prompt, "\ufeff \r\n")
-	// Some agents give a hook's words back as a message from the user.
-	if strings.HasPrefix(prompt, "guard:") || strings.HasPrefix(prompt, "Stop hook feedback") {
+	if FromHook(prompt) {
 		return ""
 	}
 	var r sifter
@@ -144,4 +143,9 @@ func isPasted(line string) bool {
 	text := strings.TrimSpace(line)
 	indented := strings.HasPrefix(line, "    ") || line[0] == '\t'
 	return len(line) > longestLine || text[0] == '>' || text[0] == '<' || strings.HasPrefix(text, "$ ") || indented && !isItem(text)
+}
+
+// FromHook reports whether a message is a hook's words, which some agents give back as the user's.
+func FromHook(message string) bool {
+	return strings.HasPrefix(message, "guard:") || strings.HasPrefix(message, "Stop hook feedback")
 }

@@ -9,6 +9,7 @@ import (
 	"guard/interceptors/files"
 	"guard/recorder"
 	"guard/recorder/report/internal/deed"
+	"guard/recorder/request"
 )
 
 // drafts holds the files that a session created.
@@ -20,6 +21,8 @@ type run struct {
 	task       recorder.Task
 	kernelLive bool
 	created    drafts
+	// heard is set on a task from history, which no rule judged at the time, so that no event says what was requested.
+	heard *request.Conversation
 	// moved is set where the task's worktree is gone, and the project's own stands in.
 	moved bool
 
@@ -45,6 +48,9 @@ func (r *replay) newRun(b *trial, t recorder.Task) (*run, error) {
 		r.created[t.Session] = drafts{}
 	}
 	run.kernelLive, run.created = slices.Contains(session.Interceptors, interceptors.Kernel), r.created[t.Session]
+	if session.FromHistory() {
+		return run, r.hear(run)
+	}
 	files, err := r.store.Files(t.ID)
 	for _, f := range files {
 		if f.Op == interceptors.Create && f.Attributed {
@@ -52,6 +58,23 @@ func (r *replay) newRun(b *trial, t recorder.Task) (*run, error) {
 		}
 	}
 	return run, err
+}
+
+// hear adds a task's prompt to what its session has heard, which starts with the tasks before the first that is replayed.
+func (r *replay) hear(run *run) error {
+	t := run.task
+	if r.heard[t.Session] == nil {
+		r.heard[t.Session] = &request.Conversation{}
+		for earlier, err := range r.store.Tasks(recorder.Filter{Session: t.Session, Until: t.Start}) {
+			if err != nil {
+				return err
+			}
+			r.heard[t.Session].Hear(request.OwnWords(earlier.Text))
+		}
+	}
+	run.heard = r.heard[t.Session]
+	run.heard.Hear(request.OwnWords(t.Text))
+	return nil
 }
 
 // today returns where a recorded path is judged.
@@ -110,7 +133,10 @@ func (r *run) importedAction(e recorder.Event) (interceptors.Action, bool) {
 // follows reports whether an event is a step of a deed that would now be stopped.
 func (r *run) follows(e recorder.Event) bool {
 	r.hooked = r.hooked || e.Interceptor == interceptors.Hook
-	if e.Interceptor == interceptors.Hook || e.Interceptor == interceptors.Shell && !r.hooked {
+	if e.Interceptor == interceptors.Log && e.Op == interceptors.Create {
+		r.created[r.today(e.Path)] = true
+	}
+	if e.Interceptor == interceptors.Hook || e.Interceptor == interceptors.Log || e.Interceptor == interceptors.Shell && !r.hooked {
 		r.inLine = false
 		return false
 	}

@@ -13,11 +13,18 @@ import (
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/recorder"
+	"guard/recorder/request"
 )
 
 // Request says what to replay, and under which policy.
 type Request struct {
 	Filter recorder.Filter
+	// Tasks, if set, names the tasks in the filter's place, each session's in order.
+	Tasks []string
+	// Absent also replays the projects that are not on this machine, as if their folders were empty.
+	Absent bool
+	// Progress, if set, is told how many tasks have been replayed.
+	Progress func(done int)
 	// Here is the project in which imported tasks of a folder of its name are judged.
 	Here git.Project
 	// Policy returns the policy to try in a project.
@@ -71,6 +78,8 @@ type replay struct {
 	trials map[string]*trial
 	// created holds the files that each session has made so far.
 	created map[string]drafts
+	// heard holds what the person has said so far in each session from history.
+	heard map[string]*request.Conversation
 	// listed holds each change's place in its list.
 	listed map[listing]int
 }
@@ -81,15 +90,18 @@ type listing struct {
 }
 
 // Run replays the selected tasks.
-func Run(store *recorder.Store, request Request) (Result, error) {
-	r := &replay{Request: request, store: store, trials: map[string]*trial{}, created: map[string]drafts{}, listed: map[listing]int{}}
+func Run(store *recorder.Store, what Request) (Result, error) {
+	r := &replay{Request: what, store: store, trials: map[string]*trial{}, created: map[string]drafts{}, listed: map[listing]int{}}
 	r.result = Result{Stopped: []Change{}, Passed: []Change{}, Other: []Change{}, Uncertain: []Change{}, NotReplayed: []string{}}
-	tasks, err := recorder.Collect(store.Tasks(request.Filter))
+	r.heard = map[string]*request.Conversation{}
+	tasks, err := r.tasks()
 	if err == nil {
-		r.repository, err = store.RepositoryOf(request.Here.ID())
+		r.repository, err = store.RepositoryOf(r.Here.ID())
 	}
 	for i := 0; err == nil && i < len(tasks); i++ {
-		err = r.task(tasks[i])
+		if err = r.task(tasks[i]); r.Progress != nil {
+			r.Progress(i + 1)
+		}
 	}
 	for _, list := range [][]Change{r.result.Stopped, r.result.Passed, r.result.Other, r.result.Uncertain} {
 		slices.SortStableFunc(list, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Rule, b.Rule), b.Times-a.Times) })
@@ -97,6 +109,20 @@ func Run(store *recorder.Store, request Request) (Result, error) {
 	slices.Sort(r.result.NotReplayed)
 	r.result.NotReplayed = slices.Compact(r.result.NotReplayed)
 	return r.result, err
+}
+
+func (r *replay) tasks() (tasks []recorder.Task, err error) {
+	if r.Tasks == nil {
+		return recorder.Collect(r.store.Tasks(r.Filter))
+	}
+	for _, id := range r.Tasks {
+		found, err := recorder.Collect(r.store.Tasks(recorder.Filter{Task: id}))
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, found...)
+	}
+	return tasks, nil
 }
 
 func (r *replay) task(t recorder.Task) error {
@@ -119,7 +145,7 @@ func (r *replay) task(t recorder.Task) error {
 			continue
 		}
 		// Under the very policy that judged it, any difference would be the tree's.
-		if r.result.Events++; t.PolicyVersion != b.policy.Version && !run.follows(e) {
+		if r.result.Events++; (run.heard != nil || t.PolicyVersion != b.policy.Version) && !run.follows(e) {
 			r.compare(run, e, action)
 		}
 	}
@@ -146,7 +172,10 @@ func (r *replay) trialFor(t recorder.Task) (*trial, error) {
 	}
 	project := r.Here
 	if id != project.ID() {
-		if project = git.Find(id); !exists(id) || project.ID() != id {
+		project = git.Find(id)
+		if gone := !exists(id) || project.ID() != id; gone && r.Absent && filepath.IsAbs(id) {
+			project = git.Project{Root: id}
+		} else if gone {
 			r.trials[id] = nil
 			return nil, nil
 		}

@@ -50,7 +50,8 @@ func hasRule(matches []interceptors.Match, id string) bool {
 // judge returns the verdict under the new policy. Where today's tree alone would
 // change it, the recorded verdict stands, and the difference is a doubt.
 func (r *run) judge(e recorder.Event, action interceptors.Action) (verdict interceptors.Verdict, doubts []Change) {
-	fresh := r.engine(setting{kernelLive: r.kernelLive}).Judge(action).Matches
+	today := r.engine(setting{kernelLive: r.kernelLive}).Judge(action)
+	fresh := today.Matches
 	var matches []interceptors.Match
 	for _, m := range fresh {
 		rule := deed.Rule(r.policy, m.Rule)
@@ -59,6 +60,7 @@ func (r *run) judge(e recorder.Event, action interceptors.Action) (verdict inter
 			matches = append(matches, m)
 		case rule == nil || r.onlyDrafts(rule, m):
 			// With no rule, it is a line that the record cut short or redacted.
+		case r.heard != nil && r.heard.Asked(r.policy, r.project.Root, today, m):
 		case rule.Origin.Layer == policy.Builtin && r.treeGone(e, m):
 			if m.Decision.Stricter(e.Decision) {
 				doubts = append(doubts, Change{Rule: m.Rule, Subject: m.Deed(), Before: e.Decision, After: m.Decision, TreeGone: true})

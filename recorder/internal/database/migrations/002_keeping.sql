@@ -107,6 +107,33 @@ END;
 -- Where a project's branches stood when its commits were last read.
 CREATE TABLE reconciled (project TEXT PRIMARY KEY, tips TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
+-- On a file of a task from history: the checksum of a line that the task added; 0 where there is none.
+ALTER TABLE files ADD COLUMN sample INTEGER NOT NULL DEFAULT 0;
+
+-- The agents' own logs, as guard import --history last saw them.
+CREATE TABLE logs (
+    agent   TEXT NOT NULL,
+    path    TEXT NOT NULL,
+    stamp   TEXT NOT NULL,
+    is_read INTEGER NOT NULL,
+    -- Its conversation and folder, as JSON.
+    head    TEXT NOT NULL,
+    PRIMARY KEY (agent, path)
+) STRICT, WITHOUT ROWID;
+
+-- The task that each turn in those logs became, and what tells whether it has grown.
+CREATE TABLE turns (
+    agent  TEXT NOT NULL,
+    turn   TEXT NOT NULL,
+    task   TEXT NOT NULL UNIQUE,
+    digest INTEGER NOT NULL,
+    size   INTEGER NOT NULL,
+    PRIMARY KEY (agent, turn)
+) STRICT, WITHOUT ROWID;
+
+-- How far each project has been pruned; '' stands for all.
+CREATE TABLE prunes (project TEXT PRIMARY KEY, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
 -- Memory
 
 -- The tasks that guard memory distill has had.
