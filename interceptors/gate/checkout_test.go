@@ -67,6 +67,8 @@ checks = 'git status --short && test "$(git branch --show-current)" = topic && c
 	s.expect(s.commit("-a"), "")
 	s.sh("touch lib/forgotten; echo lib/forgotten >a")
 	s.expect(s.commit("-a"), "deny commit-check", "lib/forgotten", "the real lib/node_modules")
+	s.sh("rm stray; echo edit >lib/old")
+	s.expect(s.commit("-a"), "deny commit-check", "lib/forgotten", "on disk at lib")
 }
 
 func TestPushChecksWhatCommitNeverSaw(t *testing.T) {

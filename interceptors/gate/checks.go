@@ -76,7 +76,7 @@ func (g *Gate) runChecks(ctx context.Context, c attempt, at Occasion, t *pending
 		if !result.Passed() {
 			return passed, []interceptors.Match{c.failedCheck(result, t, scratch)}
 		}
-		if passed = append(passed, check); scratch != nil && !t.inexact() {
+		if passed = append(passed, check); scratch != nil {
 			g.remember(tree, check)
 		}
 	}

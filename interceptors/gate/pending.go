@@ -37,13 +37,11 @@ type pendingCommit struct {
 // onDisk reports whether the worktree is just what a clone of the commit would have.
 func (t *pendingCommit) onDisk() bool { return len(t.leftOut) == 0 }
 
-// inexact reports whether a submodule has changes, which no digest covers.
-func (t *pendingCommit) inexact() bool { return t.disk.id == treeID{} }
-
 func (t *pendingCommit) compare(l *git.Lister, root string, committed, disk git.Listing) {
 	var all git.Listing
 	t.disk, all = readWorktree(l, root, disk)
 	t.files, t.commit, t.onDiskFiles, t.leftOut = committed, committed.Digest(), disk, committed.Differences(all)
+	t.leftOut = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.leftOut, l.DirtySubmodules))))
 }
 
 // readPending works out in memory what git commit would, because git write-tree

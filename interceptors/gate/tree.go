@@ -43,7 +43,7 @@ func readWorktree(l *git.Lister, root string, disk git.Listing) (worktree, git.L
 	l.Hash(all, small)
 	w := worktree{id: treeID{root, all.Digest()}, tracked: disk.Digest()}
 	// A listing holds only a submodule's commit.
-	if l.SubmoduleChanged {
+	if len(l.DirtySubmodules) > 0 {
 		w.id = treeID{}
 	}
 	return w, all

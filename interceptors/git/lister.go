@@ -18,8 +18,8 @@ import (
 type Lister struct {
 	// Err is the first failure.
 	Err error
-	// SubmoduleChanged is set once [Lister.Disk] has met one, of which it lists only the commit.
-	SubmoduleChanged bool
+	// DirtySubmodules holds those in which [Lister.Disk] met uncommitted work. It lists only their commits.
+	DirtySubmodules []string
 
 	ctx     context.Context
 	project Project
@@ -104,7 +104,9 @@ func (l *Lister) Disk(index Listing) Listing {
 		case modeLink:
 			disk[path] = l.link(path)
 		case ModeSubmodule:
-			l.SubmoduleChanged = true
+			if l.git("", "-C", path, "status", "--porcelain") != "" {
+				l.DirtySubmodules = append(l.DirtySubmodules, path)
+			}
 			disk[path] = File{mode, strings.TrimSpace(l.git("", "-C", path, "rev-parse", "HEAD"))}
 		default:
 			disk[path] = File{mode, index[path].ID}
