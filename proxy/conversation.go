@@ -105,7 +105,7 @@ func (c *conversation) answer(ctx context.Context, request wire.Request) wire.Re
 	}
 	agent := agents.Find(request.Hook.Agent, nil)
 	if agent == nil {
-		return wire.Reply{}
+		return wire.UnknownDialect(request.Hook.Agent)
 	}
 	agent = agent.Caller(request.Hook.Payload)
 	call := session.ReadCall("", agent, request.Hook.Payload)

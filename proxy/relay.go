@@ -15,6 +15,7 @@ import (
 
 	"guard/proxy/agents"
 	"guard/proxy/hookclient"
+	"guard/proxy/hookclient/early"
 )
 
 // RelayCommand is the first argument of a guard that must call [Relay].
@@ -151,6 +152,6 @@ func (r *relay) send(line []byte) {
 
 // hook tells the session of a write as the agent's own hook would, and returns its refusal.
 func (r *relay) hook(kind agents.Kind, w relayedWrite) string {
-	output, _ := hookclient.Call(r.agent.Dialect, "", bytes.NewReader(agents.RelayedWrite(kind, w.path, w.content)))
+	output, _ := hookclient.Call(r.agent.Dialect, "", bytes.NewReader(agents.RelayedWrite(kind, w.path, w.content)), early.Progress{})
 	return agents.RelayedRefusal(output)
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"guard/proxy/hookclient"
+	"guard/proxy/hookclient/early"
 
 	"github.com/spf13/cobra"
 )
@@ -25,7 +26,7 @@ add a flag, with which a call outside a session starts a supervisor of its own.`
 }
 
 func runHook(agent, flag string) error {
-	output, err := hookclient.Call(agent, flag, os.Stdin)
+	output, err := hookclient.Call(agent, flag, os.Stdin, early.Begun)
 	if err == nil && len(output) > 0 {
 		_, err = os.Stdout.Write(output)
 	}

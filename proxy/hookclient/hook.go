@@ -3,11 +3,13 @@ package hookclient
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 
 	"guard/proxy/agents"
+	"guard/proxy/hookclient/early"
 	"guard/proxy/session/live"
 	"guard/proxy/session/wire"
 )
@@ -15,24 +17,23 @@ import (
 // Call puts one call of an agent's hook to the session around this process, and
 // returns what the hook must print. It opens no database and reads no policy.
 // flag is "" for the hook of one launch, and one of wire's for an installed hook.
-func Call(agentName, flag string, input io.Reader) ([]byte, error) {
+func Call(agentName, flag string, input io.Reader, begun early.Progress) ([]byte, error) {
 	agent := agents.Find(agentName, nil)
 	if agent == nil {
 		return nil, fmt.Errorf("no hook dialect is called %q", agentName)
 	}
 	// The supervisor refuses a payload that is cut short or too long. The rest
 	// is drained, since an agent takes a broken pipe for a failed hook.
-	payload, _ := io.ReadAll(io.LimitReader(input, agents.MaxPayload+1))
+	payload, _ := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(begun.Input), input), agents.MaxPayload+1))
 	_, _ = io.Copy(io.Discard, input)
-	// Cursor has been seen to put a byte order mark first.
-	payload = bytes.TrimPrefix(payload, []byte("\ufeff"))
+	payload = early.WithoutMark(payload)
 	socket := os.Getenv(live.SocketVariable)
 	call := wire.Hook{Agent: agentName, Payload: payload}
 	switch outside := socket == "" || flag != "" && live.Ended(socket); {
-	case outside && (flag == "" || os.Getenv("GUARD_DISABLE") == "1"), !outside && flag == wire.FlagOutside:
+	case outside && (flag == "" || os.Getenv(early.DisableVariable) == "1"), !outside && flag == wire.FlagOutside:
 		return nil, nil
 	case outside:
-		reply, err := callConversation(call)
+		reply, err := callConversation(call, begun.Reply)
 		if err != nil {
 			reply.Refuse, reply.Message = true, fmt.Sprintf("guard: refused: guard's supervisor cannot be reached (%v), "+
 				"so nothing can be checked against the project's rules. Stop, and tell the user to run guard doctor.", err)
@@ -42,7 +43,7 @@ func Call(agentName, flag string, input io.Reader) ([]byte, error) {
 		}
 		return reply.Output, nil
 	}
-	reply, err := wire.Call(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Hook: &call})
+	reply, err := ask(socket, wire.Request{Member: os.Getenv(wire.MemberVariable), Hook: &call}, begun.Reply)
 	if err == nil && !reply.Refuse || live.Ended(socket) {
 		return reply.Output, nil
 	}
@@ -50,6 +51,15 @@ func Call(agentName, flag string, input io.Reader) ([]byte, error) {
 		reply.Message = Unreachable(err)
 	}
 	return refusal(agent, payload, reply.Message), nil
+}
+
+// ask makes a call, unless it has been answered: a second one could ask the user again.
+func ask(socket string, request wire.Request, answered []byte) (reply wire.Reply, err error) {
+	if answered == nil {
+		return wire.Call(socket, request)
+	}
+	err = json.Unmarshal(answered, &reply)
+	return reply, err
 }
 
 func refusal(agent *agents.Agent, payload []byte, reason string) []byte {

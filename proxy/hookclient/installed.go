@@ -1,8 +1,6 @@
 package hookclient
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -18,21 +16,8 @@ const SupervisorCommand = "--supervise-conversation"
 
 // callConversation puts a call to the supervisor of its conversation, which it starts
 // where there is none: at the first hook, after an idle end, and after a crash.
-func callConversation(call wire.Hook) (reply wire.Reply, err error) {
-	var names struct {
-		Conversation string `json:"conversation_id"`
-		Session      string `json:"session_id"`
-		SessionCamel string `json:"sessionId"`
-		Dir          string `json:"cwd"`
-		Subagent     string `json:"agent_id"`
-		Parent       string `json:"parent_agent_id"`
-	}
-	_ = json.Unmarshal(call.Payload, &names)
-	// Some agents give a subagent a session of its own.
-	if names.Subagent == names.Session {
-		names.Session = cmp.Or(names.Parent, names.Session)
-	}
-	socket, err := live.ConversationSocket(cmp.Or(names.Conversation, names.Session, names.SessionCamel, names.Dir))
+func callConversation(call wire.Hook, answered []byte) (reply wire.Reply, err error) {
+	socket, err := live.ConversationSocket(call.Payload)
 	if err != nil {
 		return reply, err
 	}
@@ -40,7 +25,7 @@ func callConversation(call wire.Hook) (reply wire.Reply, err error) {
 	request := wire.Request{Hook: &call}
 	// A supervisor that is ending takes one more try.
 	const starts = 3
-	reply, err = wire.Call(socket, request)
+	reply, err = ask(socket, request, answered)
 	for tries := 0; err != nil && tries < starts; tries++ {
 		if err = start(socket); err == nil {
 			reply, err = wire.Call(socket, request)

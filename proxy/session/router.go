@@ -61,7 +61,7 @@ func (r *Router) Answer(ctx context.Context, request wire.Request) (reply wire.R
 	}()
 	switch {
 	case request.Hook != nil:
-		return wire.Reply{Output: r.hook(ctx, request.Member, *request.Hook)}
+		return r.hook(ctx, request.Member, *request.Hook)
 	case request.Shell != nil:
 		return r.shell(ctx, request.Member, *request.Shell)
 	case request.Join != nil:

@@ -59,13 +59,13 @@ func (r *Router) conversationOf(memberID string, agent *agents.Agent, event agen
 }
 
 // hook answers one call of an agent's hook, in that agent's dialect.
-func (r *Router) hook(ctx context.Context, memberID string, call wire.Hook) []byte {
+func (r *Router) hook(ctx context.Context, memberID string, call wire.Hook) wire.Reply {
 	agent := agents.Find(call.Agent, r.first.Policy.Agents)
 	if agent == nil {
-		return nil
+		return wire.UnknownDialect(call.Agent)
 	}
 	read := ReadCall(memberID, agent, call.Payload)
-	return agent.Encode(read.Event, r.Hook(ctx, read))
+	return wire.Reply{Output: agent.Encode(read.Event, r.Hook(ctx, read))}
 }
 
 // Call is one call of an agent's hook.

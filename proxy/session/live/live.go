@@ -12,16 +12,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"guard/interceptors/files"
+	"guard/proxy/hookclient/early"
 )
 
 // The variables that a session gives its agent.
 const (
 	SessionVariable = "GUARD_SESSION"
-	SocketVariable  = "GUARD_SOCKET"
+	SocketVariable  = early.SocketVariable
 	ContextVariable = "GUARD_CONTEXT_FILE"
 )
 
@@ -88,7 +88,7 @@ func createIn(root string, info Info) (*Session, error) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}
-	if !private(root) {
+	if !early.Private(root) {
 		return nil, fmt.Errorf("%s is open to other users", root)
 	}
 	s := &Session{Info: info, Dir: filepath.Join(root, info.ID)}
@@ -104,12 +104,6 @@ func createIn(root string, info Info) (*Session, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-// private guards against a folder that someone else made for us in /tmp.
-func private(dir string) bool {
-	var st syscall.Stat_t
-	return syscall.Lstat(dir, &st) == nil && int(st.Uid) == os.Geteuid() && st.Mode&0o077 == 0
 }
 
 // Socket returns the path of the session's socket.
@@ -156,7 +150,7 @@ func Sweep() {
 func folders() []string {
 	var dirs []string
 	for _, root := range Roots() {
-		if !private(root) {
+		if !early.Private(root) {
 			continue
 		}
 		entries, _ := os.ReadDir(root)

@@ -15,12 +15,14 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"guard/proxy/hookclient/early"
 )
 
 // The variables that clients pass on, so that the supervisor knows who calls.
 const (
 	// MemberVariable is set below a guard that has joined the session.
-	MemberVariable = "GUARD_MEMBER"
+	MemberVariable = early.MemberVariable
 	// ShellChainVariable holds a token for each judged shell above a process, the outermost first.
 	ShellChainVariable = "GUARD_DEED"
 )
@@ -29,9 +31,9 @@ const (
 // both lead to a supervisor of the conversation's own.
 const (
 	// FlagOutside does nothing inside a session, whose launch has added a hook of its own.
-	FlagOutside = "--outside"
+	FlagOutside = early.FlagOutside
 	// FlagEverywhere is for an agent that takes no hook at its launch.
-	FlagEverywhere = "--everywhere"
+	FlagEverywhere = early.FlagEverywhere
 )
 
 // Request holds exactly one call.
@@ -91,6 +93,11 @@ type Reply struct {
 	Member      string `json:"member,omitempty"`
 	Briefing    string `json:"briefing,omitempty"`
 	ContextFile string `json:"context_file,omitempty"`
+}
+
+// UnknownDialect is the reply to a hook whose payload the supervisor cannot read.
+func UnknownDialect(agent string) Reply {
+	return Reply{Refuse: true, Message: "guard: refused: this session's guard knows no hook dialect called " + agent}
 }
 
 // Call sends a request and waits for its reply.
@@ -163,13 +170,10 @@ func serve(conn net.Conn, answer func(context.Context, Request) Reply) {
 	_ = json.NewEncoder(conn).Encode(answer(ctx, request))
 }
 
-// maxAddress is what a socket's address can hold on macOS; Linux has 4 more.
-const maxAddress = 103
-
 // nearby calls use with a name for the socket that fits in an address, from
 // inside its folder if need be.
 func nearby[T any](socket string, use func(name string) (T, error)) (result T, err error) {
-	if len(socket) <= maxAddress {
+	if len(socket) <= early.MaxAddress {
 		return use(socket)
 	}
 	back, err := os.Open(".")

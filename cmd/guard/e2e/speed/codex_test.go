@@ -1,4 +1,4 @@
-// Package speed_test holds the benchmarks that need a real agent. scripts/bench runs them.
+// Package speed_test holds the benchmarks that need a real agent, and the tests of what guard does only to be quick.
 package speed_test
 
 import (
@@ -22,8 +22,7 @@ const (
 	editedFiles = 10
 )
 
-// BenchmarkCodexTask has Codex do one task with guard and without, in turn, and
-// reports the medians of the time that passed and of the CPU time of all processes.
+// BenchmarkCodexTask has Codex do one task with guard and without, in turn, and reports the medians.
 func BenchmarkCodexTask(b *testing.B) {
 	p := guardtest.New(b)
 	p.Write("AGENTS.md", "Run the tests before you finish.\n")
@@ -34,19 +33,16 @@ func BenchmarkCodexTask(b *testing.B) {
 	codex := agenttest.New(p, "codex")
 	codex.Model.On(prompt, task(p)...)
 
-	var guarded, bare samples
-	round := func() {
-		guarded.add(work(p, codex.Command("guard", append([]string{"codex"}, codex.Headless(prompt)...)...)))
-		bare.add(work(p, codex.Command("codex", codex.Headless(prompt)...)))
-	}
-	// A first round makes Codex's home and guard's record.
-	round()
-	guarded, bare = samples{}, samples{}
+	underGuard := append([]string{"codex"}, codex.Headless(prompt)...)
+	// A first launch makes Codex's home and guard's record, and has guard ask Codex about its hooks.
+	codex.Guard(codex.Headless("do nothing")...).Expect(0)
+	var guarded, bare []time.Duration
 	for b.Loop() {
-		round()
+		guarded = append(guarded, work(p, codex.Command("guard", underGuard...)))
+		bare = append(bare, work(p, codex.Command("codex", codex.Headless(prompt)...)))
 	}
-	guarded.report(b, "guarded")
-	bare.report(b, "bare")
+	b.ReportMetric(median(guarded), "guarded-ns")
+	b.ReportMetric(median(bare), "bare-ns")
 	b.ReportMetric(0, "ns/op")
 }
 
@@ -65,27 +61,19 @@ func task(p *guardtest.Project) (steps []scripted.Step) {
 }
 
 // work runs the task, sees that all of it was done, and takes it back.
-func work(p *guardtest.Project, cmd *exec.Cmd) (passed, cpu time.Duration) {
+func work(p *guardtest.Project, cmd *exec.Cmd) time.Duration {
 	began := time.Now()
 	result := p.Run(cmd)
-	passed = time.Since(began)
+	passed := time.Since(began)
 	result.Expect(0).Omits("guard: refused", "guard: warning")
 	if changes := p.Git("status", "--short", "-uall"); strings.Count(changes, ".js") != 2*editedFiles {
 		p.T.Fatalf("the task left these changes:\n%s\n%s", changes, result.Stderr)
 	}
 	p.Git("checkout", "-q", ".")
 	p.Git("clean", "-qfd")
-	return passed, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return passed
 }
 
-type samples struct{ passed, cpu []time.Duration }
-
-func (s *samples) add(passed, cpu time.Duration) {
-	s.passed, s.cpu = append(s.passed, passed), append(s.cpu, cpu)
-}
-
-func (s *samples) report(b *testing.B, name string) {
-	median := func(all []time.Duration) float64 { return float64(slices.Sorted(slices.Values(all))[len(all)/2]) }
-	b.ReportMetric(median(s.passed), name+"-ns")
-	b.ReportMetric(median(s.cpu), name+"-cpu-ns")
+func median(all []time.Duration) float64 {
+	return float64(slices.Sorted(slices.Values(all))[len(all)/2])
 }
