@@ -114,6 +114,9 @@ func (im *PastImport) Add(s PastSession, count *PastCount) (stored []string, err
 		}
 		if stored = w.stored; len(stored) > 0 {
 			count.Sessions++
+			if err := exec(tx, `DELETE FROM reconciled WHERE project = ?`, historyOf+s.Project); err != nil {
+				return err
+			}
 		}
 		return putLogs(w.statements, s.Agent, s.Logs, true)
 	})

@@ -41,8 +41,12 @@ type pastCandidate struct {
 	files       []sampled
 }
 
-// FindPastCommits looks for the commits of the tasks from history that began since a time, in one project or in all for "".
-func (s *Store) FindPastCommits(project string, since time.Time) error {
+// historyOf starts the name under which the table reconciled has a project's tasks from history. An import removes the row.
+const historyOf = "history of "
+
+// FindPastCommits looks for the commits of tasks from history, in one project or in all for "": of
+// all tasks once they are imported, and after that of the recent ones.
+func (s *Store) FindPastCommits(project string) error {
 	byProject := map[string][]pastCandidate{}
 	var id string
 	for t, err := range read(s, func(rows *sql.Rows) (c pastCandidate, err error) {
@@ -50,8 +54,10 @@ func (s *Store) FindPastCommits(project string, since time.Time) error {
 		return c, err
 	}, `SELECT project, id, session, started, ended,
 		(SELECT json_group_array(json_object('path', path, 'sample', sample)) FROM files WHERE task = t.id AND sample <> 0)
-		FROM tasks t WHERE started >= ?1 AND ?2 IN ('', project) AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND sample <> 0)
-		ORDER BY started DESC`, millis(since), project) {
+		FROM turns CROSS JOIN tasks t ON t.id = turns.task WHERE (?2 = '' OR t.repository = `+repositoryOf("?2")+`)
+		AND (started >= ?1 OR NOT EXISTS (SELECT 1 FROM reconciled r WHERE r.project = ?3 || t.project))
+		AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND sample <> 0)
+		ORDER BY started DESC`, millis(time.Now().Add(-commitWindow)), project, historyOf) {
 		if err != nil {
 			return err
 		}
@@ -73,7 +79,7 @@ func (s *Store) findSamples(project git.Project, tasks []pastCandidate) error {
 	defer cancel()
 	// A repository with no commit has no tips.
 	tips, _ := project.Command(ctx, "rev-parse", "--branches", "--remotes", "HEAD").Text()
-	key, state := "history of "+project.ID(), fmt.Sprintf("%x %d", sha256.Sum256([]byte(tips)), millis(tasks[0].end))
+	key, state := historyOf+project.ID(), fmt.Sprintf("%x", sha256.Sum256([]byte(tips)))
 	var known bool
 	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM reconciled WHERE project = ? AND tips = ?)`, key, state).Scan(&known); known || err != nil {
 		return s.dir.fault(err)

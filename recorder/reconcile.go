@@ -29,7 +29,7 @@ func Reconcile(project string) {
 	}
 	defer s.Close()
 	if s.reconcileEdits(project) == nil {
-		_, _ = s.reconcileCommits(project), s.FindPastCommits(project, time.Now().Add(-commitWindow))
+		_, _ = s.reconcileCommits(project), s.FindPastCommits(project)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"guard/interceptors/git"
 	"guard/recorder"
@@ -95,16 +94,21 @@ type conversation struct {
 // importer is an import under way.
 type importer struct {
 	Request
-	past   *recorder.PastImport
-	places map[recorder.LogHead]place
+	past *recorder.PastImport
+	*locator
 	result Result
 }
 
 // Import adds what is new in the agents' logs to the record. Each conversation is
 // stored whole or not at all, so an import that is interrupted can be run again.
 func Import(ctx context.Context, store *recorder.Store, request Request) (Result, error) {
+	recorder.Identify(request.Here.ID())
+	repository, err := store.RepositoryOf(request.Here.ID())
+	if err != nil {
+		return Result{}, err
+	}
 	im := &importer{
-		Request: request, past: store.NewPastImport(request.RecordPrompts, request.Again), places: map[recorder.LogHead]place{},
+		Request: request, past: store.NewPastImport(request.RecordPrompts, request.Again), locator: newLocator(request.Here, repository),
 		result: Result{Agents: make([]Found, len(request.Sources)), Damaged: []Damage{}},
 	}
 	var due []conversation
@@ -130,14 +134,13 @@ func Import(ctx context.Context, store *recorder.Store, request Request) (Result
 		}
 		done += c.size()
 	}
-	if len(im.result.Tasks) == 0 {
-		return im.result, nil
+	if len(im.result.Tasks) > 0 {
+		recorder.Identify(im.Here.ID())
 	}
-	project := ""
-	if !im.All {
-		project = im.Here.ID()
+	if im.All {
+		return im.result, store.FindPastCommits("")
 	}
-	return im.result, store.FindPastCommits(project, time.Time{})
+	return im.result, store.FindPastCommits(im.Here.ID())
 }
 
 func (im *importer) damaged(path string, err error) {
@@ -175,25 +178,21 @@ func (im *importer) survey(source *Source) ([]log, error) {
 
 // choose returns the conversations that are to be read, the oldest first.
 func (im *importer) choose(ctx context.Context, source *Source, found *Found, logs []log) (due []conversation) {
+	im.learnCommits(ctx, logs)
 	for _, c := range group(logs) {
 		head := c.logs[0].LogHead
 		if head.Subagent || isOwnRun(head.Dir) {
 			continue
 		}
+		c.source, c.found, c.place = source, found, im.locate(source, head)
 		unchanged := !slices.ContainsFunc(c.logs, func(l log) bool { return !l.Read })
-		if !unchanged || !im.All {
-			c.place = im.locate(ctx, source, head, !unchanged)
-		}
-		switch {
-		case !im.All && c.place.project != im.Here.ID():
-			if !unchanged {
-				im.result.Elsewhere++
-			}
-		case unchanged:
+		switch wanted := im.All || im.isHere(ctx, c.place.project); {
+		case wanted && unchanged:
 			found.Unchanged++
-		default:
-			c.source, c.found = source, found
+		case wanted:
 			due = append(due, c)
+		case !unchanged:
+			im.result.Elsewhere++
 		}
 	}
 	return due

@@ -85,6 +85,11 @@ func TestItCoversThisProjectAndTheNamedAgents(t *testing.T) {
 	h.hasTasks("through a link", "in a worktree", "known by its commit")
 	h.importHistory("--all")
 	h.hasTasks("through a link", "in a worktree", "elsewhere", "known by its commit")
+
+	h.Git("clone", "-q", ".", h.Base+"/clone")
+	h.log("moved/projects/x/e.jsonl", in(h.Base+"/clone", "in another clone"))
+	h.importHistory()
+	h.Guard("search", "another clone").Expect(0).Says("in another clone")
 }
 
 func TestSecretsAndUnwantedPromptsAreNotStored(t *testing.T) {
