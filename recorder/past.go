@@ -136,7 +136,8 @@ type pastWriter struct {
 func (w *pastWriter) put(t pastRows) error {
 	var id, session, conversation string
 	var digest, size int64
-	err := w.tx.QueryRow(`SELECT id, session, conversation, digest, size FROM turns JOIN tasks ON id = task WHERE turns.agent = ? AND turn = ?`,
+	err := w.tx.QueryRow(`SELECT id, session, conversation, digest, size FROM turns JOIN tasks ON id = task
+		WHERE turns.agent = ? AND turn = ?`,
 		w.Agent, t.turn).Scan(&id, &session, &conversation, &digest, &size)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
@@ -152,7 +153,8 @@ func (w *pastWriter) put(t pastRows) error {
 		return nil
 	default:
 		w.count.Updated++
-		t.Conversation, err = conversation, execEach(w.statements, id, `DELETE FROM events WHERE task = ?`, `DELETE FROM files WHERE task = ?`,
+		t.Conversation, err = conversation, execEach(w.statements, id, `DELETE FROM events WHERE task = ?`,
+			`DELETE FROM files WHERE task = ?`,
 			`DELETE FROM checks WHERE task = ?`, `DELETE FROM evidence WHERE task = ? AND fact <> 'marked'`)
 	}
 	if err != nil {
@@ -166,15 +168,18 @@ func (w *pastWriter) put(t pastRows) error {
 		return err
 	}
 	return errors.Join(
-		exec(w.statements, `INSERT OR REPLACE INTO turns (agent, turn, task, digest, size) VALUES (?, ?, ?, ?, ?)`, w.Agent, t.turn, id, digest, t.size()),
-		exec(w.statements, `UPDATE sessions SET started = min(started, ?), ended = max(ended, ?) WHERE id = ?`, millis(t.Start), millis(t.End), session))
+		exec(w.statements, `INSERT OR REPLACE INTO turns (agent, turn, task, digest, size) VALUES (?, ?, ?, ?, ?)`, w.Agent, t.turn, id,
+			digest, t.size()),
+		exec(w.statements, `UPDATE sessions SET started = min(started, ?), ended = max(ended, ?) WHERE id = ?`, millis(t.Start),
+			millis(t.End), session))
 }
 
 func (w *pastWriter) wasPruned(t Task) (pruned bool, err error) {
 	if w.again {
 		return false, nil
 	}
-	err = w.tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM prunes WHERE project IN ('', ?) AND until > ?)`, t.Project, millis(t.Start)).Scan(&pruned)
+	err = w.tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM prunes WHERE project IN ('', ?) AND until > ?)`, t.Project,
+		millis(t.Start)).Scan(&pruned)
 	return pruned, err
 }
 
@@ -182,12 +187,14 @@ func (w *pastWriter) wasPruned(t Task) (pruned bool, err error) {
 func (w *pastWriter) place(t Task) (id, session string, err error) {
 	var tasks int
 	err = w.tx.QueryRow(`SELECT s.id, (SELECT count(*) FROM tasks WHERE session = s.id) FROM tasks t JOIN sessions s ON s.id = t.session
-		WHERE t.conversation <> '' AND t.conversation = ? AND s.agent = ? AND `+fromHistory+` LIMIT 1`, w.Conversation, w.Agent).Scan(&session, &tasks)
+		WHERE t.conversation <> '' AND t.conversation = ? AND s.agent = ? AND `+fromHistory+` LIMIT 1`,
+		w.Conversation, w.Agent).Scan(&session, &tasks)
 	if errors.Is(err, sql.ErrNoRows) {
 		session = pastID(w.Agent, w.Conversation, t.Start)
 		err = putSession(w.statements, Session{
-			ID: session, Agent: w.Agent, Command: []string{w.Agent}, Conversation: w.Conversation, Interceptors: []interceptors.Interceptor{interceptors.Log},
-			ProjectID: w.Project, Root: w.Root, Dir: w.Dir, Branch: t.Branch, Start: t.Start, End: t.End, Exit: &Exit{},
+			ID: session, Agent: w.Agent, Command: []string{w.Agent}, Conversation: w.Conversation,
+			Interceptors: []interceptors.Interceptor{interceptors.Log},
+			ProjectID:    w.Project, Root: w.Root, Dir: w.Dir, Branch: t.Branch, Start: t.Start, End: t.End, Exit: &Exit{},
 		})
 	}
 	return fmt.Sprintf("%s.%d", session, tasks+1), session, err

@@ -81,7 +81,8 @@ func (s *Store) findSamples(project git.Project, tasks []pastCandidate) error {
 	tips, _ := project.Command(ctx, "rev-parse", "--branches", "--remotes", "HEAD").Text()
 	key, state := historyOf+project.ID(), fmt.Sprintf("%x", sha256.Sum256([]byte(tips)))
 	var known bool
-	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM reconciled WHERE project = ? AND tips = ?)`, key, state).Scan(&known); known || err != nil {
+	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM reconciled WHERE project = ? AND tips = ?)`, key,
+		state).Scan(&known); known || err != nil {
 		return s.dir.fault(err)
 	}
 	log := sampledCommits(ctx, project, tasks)
@@ -133,10 +134,12 @@ func sampledCommits(ctx context.Context, project git.Project, tasks []pastCandid
 	}
 	since := "--since=@" + strconv.FormatInt(tasks[len(tasks)-1].start.Unix()-1, 10)
 	// What git has given by the time that it fails or is stopped is still true.
-	_ = project.Command(ctx, "-c", "core.quotePath=false", "log", "--branches", "--remotes", "HEAD", "--root", "--date-order", "--full-history",
+	_ = project.Command(ctx, "-c", "core.quotePath=false", "log", "--branches", "--remotes", "HEAD", "--root", "--date-order",
+		"--full-history",
 		"--no-merges", since, "-U0", "--no-renames", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature",
 		"--format=%x00%H %ct%n%b", "--stdin").Env("GIT_LITERAL_PATHSPECS=1").NoTimeout().
-		Input("--\n" + strings.Join(slices.Collect(maps.Keys(paths)), "\n") + "\n").Stream(func(out *bufio.Reader) { readSamples(out, log) })
+		Input("--\n" + strings.Join(slices.Collect(maps.Keys(paths)), "\n") +
+			"\n").Stream(func(out *bufio.Reader) { readSamples(out, log) })
 	return log
 }
 

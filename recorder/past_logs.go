@@ -46,7 +46,8 @@ func (im *PastImport) NoteLogs(agent string, fresh []Log, gone []string) error {
 		return nil
 	}
 	return im.store.update(func(tx *sql.Tx) error {
-		if err := exec(tx, `DELETE FROM logs WHERE agent = ? AND path IN (SELECT value FROM json_each(?))`, agent, asJSON(new(append(gone, "")))); err != nil {
+		if err := exec(tx, `DELETE FROM logs WHERE agent = ? AND path IN (SELECT value FROM json_each(?))`, agent,
+			asJSON(new(append(gone, "")))); err != nil {
 			return err
 		}
 		return putLogs(newStatements(tx), agent, fresh, false)

@@ -85,7 +85,8 @@ func (im *PastImport) saw(span recordedSpan, s PastSession, t PastTask, secrets 
 	err = im.store.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM tasks t WHERE session = :session AND (conversation = :conversation
 		OR :project AND abs(started - :start) < :moment AND (text = :prompt OR text = :unnamed AND :agent)
 		OR :agent AND conversation = '' AND abs(started - :start) < 1000
-		OR :line <> '' AND EXISTS (SELECT 1 FROM events WHERE task = t.id AND line = :line AND dir = :dir AND abs(time - :ran) < :moment)))`,
+		OR :line <> '' AND EXISTS (SELECT 1 FROM events WHERE task = t.id AND line = :line
+			AND dir = :dir AND abs(time - :ran) < :moment)))`,
 		sql.Named("session", span.id), sql.Named("conversation", s.Conversation), sql.Named("project", span.project == s.Project),
 		sql.Named("agent", sameAgent), sql.Named("start", millis(t.Start)), sql.Named("moment", sameMoment.Milliseconds()),
 		sql.Named("prompt", storedProse(t.Prompt, secrets)), sql.Named("unnamed", unnamed),

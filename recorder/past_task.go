@@ -101,7 +101,8 @@ func (t *pastRows) take(step PastStep, secrets redact.Redactor) {
 		if !inside {
 			name = e.Path
 		}
-		t.evidence = append(t.evidence, Evidence{Fact: Declined, Time: step.End, Text: "a person said no to " + wording.Shorten(e.Line+e.Note+name, 200)})
+		t.evidence = append(t.evidence, Evidence{Fact: Declined, Time: step.End, Text: "a person said no to " +
+			wording.Shorten(e.Line+e.Note+name, 200)})
 	case e.Op != interceptors.Run:
 		if from, ok := files.Within(t.Root, e.From); ok && e.From != "" {
 			t.edited(from, PastStep{End: step.End})

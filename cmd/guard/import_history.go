@@ -48,8 +48,9 @@ func (o historyOptions) run(ctx context.Context, names []string) error {
 	meter := newProgress()
 	defer meter.clear()
 	request := history.Request{
-		Sources: sources, Here: project, Dir: dir, All: o.all || !project.IsRepository(), Again: o.again, RecordPrompts: settings.RecordPrompts,
-		Progress: meter.showBytes,
+		Sources: sources, Here: project, Dir: dir, All: o.all || !project.IsRepository(), Again: o.again,
+		RecordPrompts: settings.RecordPrompts,
+		Progress:      meter.showBytes,
 	}
 	found := importedHistory{WouldStop: []backtest.Change{}}
 	if found.Result, err = history.Import(ctx, store, request); err != nil {
@@ -79,7 +80,8 @@ func historySources(names []string, in agents.Invocation) (sources []history.Sou
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, withHint(fmt.Errorf("guard knows no history of %q", name), "name "+wording.List(known, "or")+", or none for all of them")
+			return nil, withHint(fmt.Errorf("guard knows no history of %q", name), "name "+wording.List(known, "or")+
+				", or none for all of them")
 		}
 	}
 	return sources, nil
@@ -162,7 +164,8 @@ func describeFound(f history.Found) string {
 		add(&counts, f.Edits, "edit", "")
 		add(&counts, f.Rejections, "rejection", "")
 		add(&counts, f.Interrupts, "interrupt", "")
-		parts = append(parts, fmt.Sprintf("%s in %s, %s: %s", wording.Count(f.Added+f.Updated, "task"), wording.Count(f.Sessions, "session"),
+		parts = append(parts, fmt.Sprintf("%s in %s, %s: %s", wording.Count(f.Added+f.Updated, "task"),
+			wording.Count(f.Sessions, "session"),
 			strings.Join(days, " to "), strings.Join(append(counts, wording.Short(f.Tokens.Input+f.Tokens.Output)+" tokens"), ", ")))
 	} else if f.Unchanged+f.Recorded+f.Pruned > 0 {
 		parts = append(parts, "nothing new")
@@ -204,7 +207,8 @@ func (h importedHistory) printStops() {
 		if r.TreeGone {
 			name, doubtful = name+" *", true
 		}
-		fmt.Printf("  %s %4d× %-24s %s\n", colour.paint(fmt.Sprintf("%-4s", r.After)), r.Times, name, dim.paint(wording.Clip(r.Subject, columns-38)))
+		fmt.Printf("  %s %4d× %-24s %s\n", colour.paint(fmt.Sprintf("%-4s", r.After)), r.Times, name,
+			dim.paint(wording.Clip(r.Subject, columns-38)))
 	}
 	if doubtful {
 		fmt.Println("* The verdict depends on files or git's state at the time; today's stood in for them.")

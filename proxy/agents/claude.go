@@ -15,6 +15,7 @@ import (
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/session/wire"
 	"guard/recorder/history"
+	"guard/recorder/history/reported"
 )
 
 // claude is Claude Code. It takes hooks as a plugin, and its briefing as an
@@ -229,8 +230,7 @@ func (c claude) decode(raw []byte) (Event, error) {
 			Error       string
 			Interrupted bool `json:"is_interrupt"`
 		}](raw)
-		var status int
-		if _, err := fmt.Sscanf(failure.Error, "Exit code %d", &status); err == nil {
+		if status, ended := reported.ClaudeStatus(failure.Error); ended {
 			e.exited(status)
 		}
 		e.outcome.Interrupted = failure.Interrupted && e.Subagent.ID == ""
@@ -250,18 +250,13 @@ func claudeRecord(text []byte) record {
 			ID, Model  string
 			StopReason string `json:"stop_reason"`
 			Content    json.RawMessage
-			Usage      struct {
-				Input   int64 `json:"input_tokens"`
-				Written int64 `json:"cache_creation_input_tokens"`
-				Read    int64 `json:"cache_read_input_tokens"`
-				Output  int64 `json:"output_tokens"`
-			}
+			Usage      reported.ClaudeUsage
 		}
 		ModelUsage map[string]struct{ CostUSD float64 }
 	}](text)
-	message, usage := line.Message, line.Message.Usage
+	message := line.Message
 	r := record{id: message.ID, final: message.StopReason != "" && message.StopReason != "tool_use"}
-	r.Tokens = Tokens{Input: usage.Input + usage.Written + usage.Read, Cached: usage.Read, Output: usage.Output}
+	r.Tokens = tokensOf(message.Usage.Tokens())
 	if r.model = message.Model; line.Type == "cost-state" {
 		r.costs = map[string]float64{}
 		for model, use := range line.ModelUsage {

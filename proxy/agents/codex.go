@@ -15,6 +15,7 @@ import (
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
 	"guard/recorder/history"
+	"guard/recorder/history/reported"
 )
 
 // codex is OpenAI's Codex CLI. It takes hooks through a -c flag, and its
@@ -251,12 +252,8 @@ type codexLine struct {
 		CallID               string `json:"call_id"`
 		Content              []struct{ Text string }
 		Info                 struct {
-			Total json.RawMessage `json:"total_token_usage"`
-			Last  struct {
-				Input  int64 `json:"input_tokens"`
-				Cached int64 `json:"cached_input_tokens"`
-				Output int64 `json:"output_tokens"`
-			} `json:"last_token_usage"`
+			Total json.RawMessage     `json:"total_token_usage"`
+			Last  reported.CodexUsage `json:"last_token_usage"`
 		}
 		Item struct {
 			Command []string
@@ -272,7 +269,7 @@ func codexRecord(text []byte) (r record) {
 	switch item := line.Item; {
 	case line.Type == "token_count":
 		// The same count is repeated whenever the rate limits change.
-		r.id, r.Tokens = string(line.Info.Total), Tokens(line.Info.Last)
+		r.id, r.Tokens = string(line.Info.Total), tokensOf(line.Info.Last.Tokens())
 	case line.Type == "item_completed" && item.Status != nil && len(item.Command) > 0:
 		r.Commands = []Command{{item.Command[len(item.Command)-1], *item.Status}}
 	case line.Type == "turn_aborted":
@@ -289,7 +286,7 @@ func (codex) workdir(e Event) string {
 	var asked string
 	for _, text := range lastLines(e.Transcript, e.Call) {
 		if line := lenient[codexLine](text).Payload; line.Type == "function_call" && line.CallID == e.Call {
-			asked = lenient[toolInput]([]byte(line.Arguments)).Workdir
+			asked = lenient[reported.ToolInput]([]byte(line.Arguments)).Workdir
 		}
 	}
 	if asked == "" || asked[0] == '/' {

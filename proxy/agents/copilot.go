@@ -16,6 +16,7 @@ import (
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
 	"guard/recorder/history"
+	"guard/recorder/history/reported"
 )
 
 // copilot is GitHub Copilot CLI. It takes Claude Code's plugin, and its briefing
@@ -165,12 +166,8 @@ func (copilot) decode(raw []byte) (Event, error) {
 	e.log, e.sharedLog, e.logLags = copilotRecord, true, e.Kind == Stop
 	// A subagent has a session of its own.
 	e.Conversation = cmp.Or(more.Parent, e.Conversation)
-	const ending = "completed with exit code "
-	if at := strings.LastIndex(more.Result.Text, ending); at >= 0 {
-		var status int
-		if _, err := fmt.Sscanf(more.Result.Text[at:], ending+"%d>", &status); err == nil {
-			e.exited(status)
-		}
+	if status, ended := reported.CopilotStatus(more.Result.Text); ended {
+		e.exited(status)
 	}
 	return e, err
 }
@@ -192,16 +189,13 @@ func copilotRecord(text []byte) (r record) {
 		Data          struct {
 			Content, Model string
 			ToolRequests   []skipped
-			Usage          struct {
-				Model                                      string
-				InputTokens, CacheReadTokens, OutputTokens int64
-			}
+			Usage          reported.CopilotUsage
 		}
 	}](text)
 	switch usage := line.Data.Usage; {
 	case line.Type == "session.usage_record":
 		r.model = cmp.Or(usage.Model, line.Data.Model)
-		r.Tokens = Tokens{Input: usage.InputTokens, Cached: usage.CacheReadTokens, Output: usage.OutputTokens}
+		r.Tokens = tokensOf(usage.Tokens())
 	case line.AgentID != "":
 	case line.Type == "assistant.message":
 		r.Summary, r.final = line.Data.Content, len(line.Data.ToolRequests) == 0

@@ -11,6 +11,7 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/shell"
 	"guard/proxy/agents/internal/argv"
+	"guard/recorder/history/reported"
 )
 
 // editor is an editor's own agent, which calls the hooks in another agent's settings. All
@@ -70,7 +71,7 @@ func editors() []editor {
 	}}
 }
 
-// editorArguments maps the editors' names for a tool's arguments to those of [toolInput].
+// editorArguments maps the editors' names for a tool's arguments to those of [reported.ToolInput].
 func editorArguments() map[string]string {
 	return map[string]string{
 		"working_directory": "workdir", "cwd": "workdir", "workspaceFolder": "workdir", "contents": "content",
@@ -152,7 +153,7 @@ func (ed editor) readTool(e Event, input json.RawMessage) (Event, error) {
 			e.Tool = actsLike(own, one)
 		}
 		if e.Tool == deleteTool {
-			e.readDelete(lenient[toolInput](one))
+			e.readDelete(lenient[reported.ToolInput](one))
 			continue
 		}
 		earlier := e
@@ -169,7 +170,7 @@ func (ed editor) readTool(e Event, input json.RawMessage) (Event, error) {
 // actsLike tells what a tool does by its arguments, since the editors add and rename
 // tools without documenting them. An MCP server's arguments may mean anything.
 func actsLike(tool string, input json.RawMessage) string {
-	in, name := lenient[toolInput](input), strings.ToLower(tool)
+	in, name := lenient[reported.ToolInput](input), strings.ToLower(tool)
 	hasPath := cmp.Or(in.FilePath, in.FilePathCamel, in.NotebookPath, in.Path) != ""
 	switch {
 	case strings.HasPrefix(name, "mcp"):
@@ -177,7 +178,7 @@ func actsLike(tool string, input json.RawMessage) string {
 		return "apply_patch"
 	case hasPath && strings.HasPrefix(name, "delete"):
 		return deleteTool
-	case hasPath && (in.Content != nil || in.replacement != replacement{} || len(in.Edits) > 0):
+	case hasPath && (in.Content != nil || in.Replacement != reported.Replacement{} || len(in.Edits) > 0):
 		return "Edit"
 	case !hasPath && in.Command != "":
 		return "Bash"
@@ -186,7 +187,7 @@ func actsLike(tool string, input json.RawMessage) string {
 }
 
 // readDelete takes a delete of no path for one of the working directory, which no rule lets pass.
-func (e *Event) readDelete(in toolInput) {
+func (e *Event) readDelete(in reported.ToolInput) {
 	path := files.Absolute(e.Dir, cmp.Or(in.FilePath, in.FilePathCamel, in.Path))
 	if e.Paths = append(e.Paths, path); e.Kind == BeforeTool {
 		e.Actions = append(e.Actions, interceptors.Action{

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"runtime"
@@ -19,6 +18,7 @@ import (
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
 	"guard/recorder/history"
+	"guard/recorder/history/reported"
 )
 
 // gemini is Gemini CLI. It takes hooks only from its settings, where
@@ -281,10 +281,7 @@ func (g gemini) decode(raw []byte) (Event, error) {
 			e.Opens = e.Paths
 		}
 	case Prompt:
-		// With no screen, the context from SessionStart hooks comes in front.
-		if _, typed, ok := strings.Cut(e.Prompt, "</hook_context>\n\n"); ok && strings.HasPrefix(e.Prompt, "<hook_context>") {
-			e.Prompt = typed
-		}
+		e.Prompt = reported.GeminiPrompt(e.Prompt)
 	case AfterTool:
 		response := lenient[struct {
 			LLMContent string
@@ -292,7 +289,7 @@ func (g gemini) decode(raw []byte) (Event, error) {
 		}](p.ToolResponse)
 		// Where a tool fails, the model gets only the error.
 		e.TakesContext = e.TakesContext && response.Error == nil
-		if status, ended := geminiStatus(response.LLMContent); ended {
+		if status, ended := reported.GeminiStatus(response.LLMContent); ended {
 			e.exited(status)
 		}
 	case Stop:
@@ -303,14 +300,6 @@ func (g gemini) decode(raw []byte) (Event, error) {
 		e.subagentLogs = filepath.Join(filepath.Dir(e.Transcript), p.Session, "*.jsonl")
 	}
 	return e, err
-}
-
-// geminiStatus reads the lines that close a command's output. Status 0 has none.
-func geminiStatus(output string) (status int, ended bool) {
-	output, _, ended = strings.Cut(output, "\nProcess Group PGID: ")
-	last := output[strings.LastIndexByte(output, '\n')+1:]
-	_, _ = fmt.Sscanf(last, "Exit Code: %d", &status)
-	return status, ended && !strings.HasPrefix(last, "Signal: ") && !strings.HasPrefix(last, "Background PIDs: ")
 }
 
 func (gemini) encode(e Event, r Reply) []byte {
@@ -324,10 +313,10 @@ func geminiRecord(text []byte) record {
 	line := lenient[struct {
 		ID, Type, Content string
 		Model             string
-		Tokens            struct{ Input, Cached, Output, Thoughts int64 }
+		Tokens            reported.GeminiUsage
 	}](text)
 	r := record{id: line.ID, model: line.Model}
-	r.Tokens = Tokens{Input: line.Tokens.Input, Cached: line.Tokens.Cached, Output: line.Tokens.Output + line.Tokens.Thoughts}
+	r.Tokens = tokensOf(line.Tokens.Tokens())
 	r.Interrupted = line.Type == "info" && line.Content == "Request cancelled."
 	return r
 }

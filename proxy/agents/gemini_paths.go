@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/recorder/history/reported"
 )
 
 // geminiSearchLimit is how many folders are searched. Gemini stops at 50, but does not count ignored ones.
@@ -15,7 +16,7 @@ const geminiSearchLimit = 1000
 
 // readInput judges the file that Gemini would edit, which need not be the one that its hook names.
 func (g gemini) readInput(e *Event, raw json.RawMessage) error {
-	in := lenient[toolInput](raw)
+	in := lenient[reported.ToolInput](raw)
 	if in.FilePath == "" {
 		return e.readTool(raw)
 	}

@@ -1,6 +1,9 @@
 package agents
 
-import "guard/recorder/history"
+import (
+	"guard/recorder"
+	"guard/recorder/history"
+)
 
 // History returns where the agent keeps its own logs, and in what format. in needs only Env and Dir.
 // It has no Format for an agent that the user has described.
@@ -11,3 +14,7 @@ func (a *Agent) History(in Invocation) history.Source {
 }
 
 func (defaults) history(Invocation) history.Source { return history.Source{} }
+
+func tokensOf(t recorder.Tokens) Tokens {
+	return Tokens{Input: t.Input, Cached: t.Cached, Output: t.Output}
+}

@@ -18,6 +18,7 @@ import (
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
 	"guard/recorder/history"
+	"guard/recorder/history/reported"
 )
 
 // opencode has no command hooks. It takes a JavaScript plugin, which calls
@@ -151,21 +152,9 @@ func (opencode) decode(raw []byte) (Event, error) {
 	}
 	// It tells of a turn's end only afterwards.
 	e.CanSendBack = false
-	e.Prompt = unquoted(e.Prompt)
+	e.Prompt = reported.OpencodePrompt(e.Prompt)
 	e.TakesContext = e.Kind == Prompt || e.Kind == AfterTool || e.Kind == SubagentStart
 	return e, err
-}
-
-// unquoted undoes what opencode run does to an argument with a space in it.
-func unquoted(prompt string) string {
-	if len(prompt) < 2 || prompt[0] != '"' || prompt[len(prompt)-1] != '"' {
-		return prompt
-	}
-	inner := prompt[1 : len(prompt)-1]
-	if strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
-		return prompt
-	}
-	return strings.ReplaceAll(inner, `\"`, `"`)
 }
 
 func (opencode) toolless(context.Context, Invocation, string, string) toolless {
@@ -191,7 +180,8 @@ func (opencode) toolless(context.Context, Invocation, string, string) toolless {
 func (opencode) history(in Invocation) history.Source {
 	home := filepath.Join(in.folder("XDG_DATA_HOME", ".local/share"), "opencode")
 	source := history.Source{Format: history.Opencode{}, Homes: []string{home}}
-	if database := absolute(home, in.getenv("OPENCODE_DB")); isFile(database) && (filepath.Dir(database) != home || filepath.Ext(database) != ".db") {
+	if database := absolute(home, in.getenv("OPENCODE_DB")); isFile(database) &&
+		(filepath.Dir(database) != home || filepath.Ext(database) != ".db") {
 		source.Homes = append(source.Homes, database)
 	}
 	return source

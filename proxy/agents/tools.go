@@ -12,6 +12,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/shell"
+	"guard/recorder/history/reported"
 )
 
 // toolNames lists an agent's tools by what they do. A last * stands for any ending.
@@ -59,43 +60,13 @@ func kindOfTool(tool string) toolKind {
 	return unknownTool
 }
 
-// toolInput holds every agent's spelling of a tool's arguments.
-type toolInput struct {
-	Command string `json:"command"`
-	Workdir string `json:"workdir"`
-	DirPath string `json:"dir_path"`
-
-	Path          string `json:"path"`
-	FilePath      string `json:"file_path"`
-	FilePathCamel string `json:"filePath"`
-	NotebookPath  string `json:"notebook_path"`
-
-	Content   *string `json:"content"`
-	FileText  *string `json:"file_text"`
-	PatchText string  `json:"patchText"`
-	replacement
-	Edits []replacement `json:"edits"`
-}
-
-type replacement struct {
-	OldString     string `json:"old_string"`
-	OldStr        string `json:"old_str"`
-	OldCamel      string `json:"oldString"`
-	NewString     string `json:"new_string"`
-	NewStr        string `json:"new_str"`
-	NewCamel      string `json:"newString"`
-	All           bool   `json:"replace_all"`
-	AllCamel      bool   `json:"replaceAll"`
-	AllowMultiple bool   `json:"allow_multiple"`
-}
-
 // readTool fills in the event's actions and paths.
 func (e *Event) readTool(raw json.RawMessage) error {
 	if e.Kind != BeforeTool && e.Kind != AfterTool {
 		return nil
 	}
-	in := lenient[toolInput](raw)
-	path := cmp.Or(in.FilePath, in.FilePathCamel, in.NotebookPath, in.Path, in.DirPath)
+	in := lenient[reported.ToolInput](raw)
+	path := in.File()
 	// Copilot sends a patch as the whole input.
 	patch := cmp.Or(in.PatchText, in.Command, lenient[string](raw))
 	e.use(interceptors.Action{Op: interceptors.Call, Tool: e.Tool, Arguments: raw})
@@ -110,7 +81,7 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	case kind == editTool && path != "":
 		e.Paths = []string{files.Absolute(e.Dir, path)}
 		if e.Kind == BeforeTool {
-			e.Actions = []interceptors.Action{in.write(e.Paths[0])}
+			e.Actions = []interceptors.Action{writeAction(in, e.Paths[0])}
 		}
 	case kind == editTool && patch != "":
 		return e.readPatch(patch)
@@ -171,9 +142,9 @@ func (e *Event) exited(status int) {
 	}
 }
 
-func (in toolInput) write(path string) interceptors.Action {
+func writeAction(in reported.ToolInput, path string) interceptors.Action {
 	action := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Hook, Path: path}
-	action.Content = cmp.Or(in.Content, in.FileText)
+	action.Content = in.Whole()
 	info, err := os.Stat(path)
 	if err != nil {
 		action.Op = interceptors.Create
@@ -183,13 +154,10 @@ func (in toolInput) write(path string) interceptors.Action {
 		return action
 	}
 	old, _ := os.ReadFile(path)
-	text, edits := string(old), in.Edits
-	if len(edits) == 0 {
-		edits = []replacement{in.replacement}
-	}
-	for _, edit := range edits {
+	text := string(old)
+	for _, edit := range in.Replacements() {
 		var applies bool
-		if text, applies = edit.apply(text); !applies {
+		if text, applies = applyEdit(edit, text); !applies {
 			return action
 		}
 	}
@@ -197,8 +165,8 @@ func (in toolInput) write(path string) interceptors.Action {
 	return action
 }
 
-func (r replacement) apply(text string) (string, bool) {
-	before, after := cmp.Or(r.OldString, r.OldStr, r.OldCamel), cmp.Or(r.NewString, r.NewStr, r.NewCamel)
+func applyEdit(r reported.Replacement, text string) (string, bool) {
+	before, after := r.Texts()
 	if before == "" {
 		return after, text == ""
 	}

@@ -171,7 +171,8 @@ func (row *claudeRow) fromUser(t *thread) {
 
 // prompt begins a turn with a person's words, which come among notices in tags.
 func (row *claudeRow) prompt(t *thread, parts text) {
-	if all := parts.String(); row.PromptSource == "system" || strings.HasPrefix(all, "<task-notification>") || strings.HasPrefix(all, "<teammate-") {
+	if all := parts.String(); row.PromptSource == "system" || strings.HasPrefix(all, "<task-notification>") ||
+		strings.HasPrefix(all, "<teammate-") {
 		t.resume(row.Timestamp)
 		return
 	}
@@ -214,7 +215,8 @@ func (row *claudeRow) answer(t *thread, block claudeBlock) {
 	c, result := t.result(block.ToolUseID, row.Timestamp), row.ToolUseResult
 	if c.failed = block.IsError; c.failed {
 		output := reported.Lenient[text](block.Content).String()
-		refused := row.ToolDenialKind == "user-rejected" || row.ToolDenialKind == "" && strings.HasPrefix(output, "The user doesn't want to")
+		refused := row.ToolDenialKind == "user-rejected" || row.ToolDenialKind == "" &&
+			strings.HasPrefix(output, "The user doesn't want to")
 		c.rejected = refused && row.ToolCallEnded != "stopped_during_run"
 		c.exited(reported.ClaudeStatus(output))
 		return

@@ -46,7 +46,8 @@ func (c codexCommand) steps(dir string) []step {
 	if n := len(c); n >= 3 && slices.Contains([]string{"-c", "-lc", "-Command"}, c[n-2]) || n == 2 && c[0] == "apply_patch" {
 		line = c[n-1]
 	}
-	if patch, ok := between(line, "*** Begin Patch", "\n*** End Patch"); ok && (c[0] == "apply_patch" || strings.HasPrefix(line, "apply_patch")) {
+	if patch, ok := between(line, "*** Begin Patch", "\n*** End Patch"); ok &&
+		(c[0] == "apply_patch" || strings.HasPrefix(line, "apply_patch")) {
 		return patchSteps("*** Begin Patch"+patch+"\n*** End Patch\n", dir)
 	}
 	return run(line, dir)

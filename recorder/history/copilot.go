@@ -92,7 +92,8 @@ func (r *copilotReader) take(line *copilotLine) {
 			r.said(d.Content, at, len(d.ToolRequests) == 0)
 		}
 		if !r.itemised {
-			r.used("message "+line.ID, at, recorder.ModelUse{Model: cmp.Or(d.Model, r.model), Tokens: recorder.Tokens{Output: d.OutputTokens}})
+			r.used("message "+line.ID, at, recorder.ModelUse{Model: cmp.Or(d.Model, r.model),
+				Tokens: recorder.Tokens{Output: d.OutputTokens}})
 		}
 	case "session.usage_record":
 		r.record(line)

@@ -31,7 +31,8 @@ func logsIn(home, pattern string, damaged func(string, error)) (logs []log) {
 		// Opening a pipe would block.
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			changed := info.ModTime().UnixNano()
-			logs = append(logs, log{Log: recorder.Log{Path: path, Stamp: fmt.Sprint(info.Size(), changed)}, size: info.Size(), order: changed})
+			logs = append(logs, log{Log: recorder.Log{Path: path, Stamp: fmt.Sprint(info.Size(), changed)}, size: info.Size(),
+				order: changed})
 		}
 	}
 	return logs

@@ -146,7 +146,8 @@ func (m *opencodeMessage) reply(t *thread) {
 func (part opencodePart) call(t *thread, m *opencodeMessage) {
 	state := part.State
 	start := cmp.Or(state.Time.Start, m.Time.Created)
-	c := t.call("", part.Tool, time.UnixMilli(start), toolSteps(part.Tool, state.Input, m.Path.Cwd, "bash", "write edit multiedit apply_patch patch"))
+	c := t.call("", part.Tool, time.UnixMilli(start),
+		toolSteps(part.Tool, state.Input, m.Path.Cwd, "bash", "write edit multiedit apply_patch patch"))
 	c.end = time.UnixMilli(max(start, state.Time.End))
 	c.answered, c.failed = state.Status == "completed" || state.Status == "error", state.Status == "error"
 	c.rejected, c.status = strings.Contains(state.Error, "The user rejected permission"), state.Metadata.Exit

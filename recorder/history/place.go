@@ -56,7 +56,8 @@ func (l *locator) learnCommits(ctx context.Context, logs []log) {
 		return
 	}
 	// Where git cannot say, the logs count as another project's. A partial clone would ask its remote for each unknown id.
-	lines, _ := l.here.Command(ctx, "cat-file", "--batch-check=%(objectname) %(objecttype)").Env("GIT_NO_LAZY_FETCH=1").Input(ids.String()).Lines()
+	lines, _ := l.here.Command(ctx, "cat-file", "--batch-check=%(objectname) %(objecttype)").
+		Env("GIT_NO_LAZY_FETCH=1").Input(ids.String()).Lines()
 	for _, line := range lines {
 		if id, ok := strings.CutSuffix(line, " commit"); ok {
 			l.commits[id] = true

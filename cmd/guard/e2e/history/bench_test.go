@@ -40,7 +40,8 @@ func BenchmarkImport(b *testing.B) {
 
 func benchSession(n int) (name, records string) {
 	source := strings.Repeat("\tif err := step(\"name\"); err != nil { return err }\n", 240)
-	lines := []string{"go test ./pkg%d/...", "git diff --stat HEAD~%d", "rg -n name%d src | head", "sed -n 1,%dp README.md", "rm -f out%d.txt"}
+	lines := []string{"go test ./pkg%d/...", "git diff --stat HEAD~%d", "rg -n name%d src | head", "sed -n 1,%dp README.md",
+		"rm -f out%d.txt"}
 	var out strings.Builder
 	isCodex := n%3 == 0
 	if name = claudeLog(fmt.Sprint(n)); isCodex {
@@ -53,7 +54,8 @@ func benchSession(n int) (name, records string) {
 			if step%4 == 0 {
 				out.WriteString(codexTurn(fmt.Sprint(step), "mend "+file))
 			}
-			out.WriteString(codexCall("shell_command", `{"command":"`+line+`"}`, "Exit code: 0\nOutput:\n"+source+source+source) + codexCount(step+1))
+			out.WriteString(codexCall("shell_command", `{"command":"`+line+`"}`, "Exit code: 0\nOutput:\n"+source+source+source) +
+				codexCount(step+1))
 			continue
 		}
 		if step%4 == 0 {

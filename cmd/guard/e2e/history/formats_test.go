@@ -14,12 +14,14 @@ func TestClaudesRejectionsInterruptsAndNotices(t *testing.T) {
 	h := newHome(t)
 	h.log(claudeLog("a"), asks("<command-name>/model</command-name>")+asks("<local-command-stdout>Set</local-command-stdout>")+
 		asks("<ide_opened_file>a.go</ide_opened_file>\ntidy up")+uses("Bash", `{"command":"rm x"}`, no, "")+stop+
-		asks("wait for it")+uses("Bash", `{"command":"sleep 9"}`, no, `"toolDenialKind":"user-rejected","toolCallEnded":"stopped_during_run",`)+stop+
+		asks("wait for it")+uses("Bash", `{"command":"sleep 9"}`, no,
+		`"toolDenialKind":"user-rejected","toolCallEnded":"stopped_during_run",`)+stop+
 		asks("<command-message>m</command-message><command-name>/review</command-name><command-args>src</command-args>")+
 		uses("Edit", `{"file_path":"DIR/a.go","old_string":"a","new_string":"b"}`, `"is_error":true,"content":"not found"`, "")+
 		uses("Bash", `{"command":"serve"}`, `"content":""`, `"toolUseResult":{"backgroundTaskId":"b"},`)+says("started")+
 		asks("<task-notification>ended</task-notification>")+asks("Stop hook feedback: go on")+`
-	`+row+`"type":"assistant","message":{"id":"m","model":"opus","content":[{"type":"thinking"}],"usage":{"input_tokens":100,"output_tokens":1}}}
+	`+row+`"type":"assistant","message":{"id":"m","model":"opus","content":[{"type":"thinking"}],
+	"usage":{"input_tokens":100,"output_tokens":1}}}
 `+row+`"type":"assistant","message":{"id":"m","model":"opus","content":[{"type":"text"}],"usage":{"input_tokens":100,"output_tokens":9}}}
 `+row+`"type":"assistant","message":{"id":"s","model":"<synthetic>","content":[{"type":"text","text":"No response requested."}]}}
 `)
@@ -76,15 +78,18 @@ func TestCodexsOlderFormats(t *testing.T) {
 	complete := codexLine("event_msg", `"type":"task_complete"`)
 	h := newHome(t)
 	first := codexTurn(id(2), "first") +
-		codexCall("shell", `{"command":["bash","-lc","go test"]}`, `{"output":"","metadata":{"exit_code":1}}`) + codexCount(1) + codexCount(1) +
-		codexCall("shell", `{"command":["apply_patch","*** Begin Patch\n*** Add File: a.go\n+a\n*** End Patch"]}`, `{"metadata":{"exit_code":0}}`) +
+		codexCall("shell", `{"command":["bash","-lc","go test"]}`, `{"output":"","metadata":{"exit_code":1}}`) + codexCount(1) +
+		codexCount(1) +
+		codexCall("shell", `{"command":["apply_patch","*** Begin Patch\n*** Add File: a.go\n+a\n*** End Patch"]}`,
+			`{"metadata":{"exit_code":0}}`) +
 		codexCall("exec_command", `{"cmd":"go test"}`, "Process running with session ID 7\nOutput:\n") +
 		codexCall("write_stdin", `{"session_id":7}`, "Process exited with code 0\nOutput:\n") + codexCount(2) + complete
 	h.log(".codex/archived_sessions/rollout-1.jsonl", meta(1, "")+first)
 	h.log(".codex/sessions/2026/01/02/rollout-3.jsonl", meta(3, "")+meta(1, "")+first+
 		codexTurn(id(4), "# Context from my IDE setup:\n\n## My request for Codex:\nsecond")+
 		codexCall("shell_command", `{"command":"rm a.go"}`, "exec command rejected by user")+codexCount(3)+
-		codexLine("response_item", `"type":"custom_tool_call","name":"exec","input":"await tools.exec_command({cmd:\"sleep 9\"})"`)+codexCount(4)+
+		codexLine("response_item", `"type":"custom_tool_call","name":"exec","input":"await tools.exec_command({cmd:\"sleep 9\"})"`)+
+		codexCount(4)+
 		codexLine("event_msg", `"type":"turn_aborted","reason":"interrupted"`))
 	h.log(".codex/sessions/2026/01/02/rollout-5.jsonl",
 		meta(5, `,"source":{"subagent":{"thread_spawn":{"parent_thread_id":"`+id(3)+`"}}}`)+meta(1, "")+first+codexTurn(id(6), "inner")+
@@ -142,7 +147,8 @@ func TestOpencodesTreeOfFiles(t *testing.T) {
 	h.log(storage+"session/p/s.json", `{"id":"s","directory":"DIR","time":{"created":NOWMS}}`)
 	message("1", `"role":"user"`, `{"type":"text","text":"first"}`, `{"type":"text","text":"a file's text","synthetic":true}`)
 	message("2", used, `{"type":"tool","tool":"bash","state":{"status":"completed","input":{"command":"false"},"metadata":{"exit":1}}}`,
-		`{"type":"tool","tool":"write","state":{"status":"error","input":{"filePath":"DIR/a"},"error":"The user rejected permission to use"}}`)
+		`{"type":"tool","tool":"write","state":{"status":"error","input":{"filePath":"DIR/a"},
+	"error":"The user rejected permission to use"}}`)
 	message("3", `"role":"user"`, `{"type":"text","text":"second"}`)
 	message("4", `"role":"assistant","error":{"name":"MessageAbortedError"}`)
 	h.importHistory()
@@ -157,7 +163,8 @@ func TestCopilotsTotalsAndRejections(t *testing.T) {
 		return `{"type":"` + kind + `","id":"NOW","timestamp":"NOW","data":{` + data + "}}\n"
 	}
 	total := func(requests int) string {
-		return line("session.shutdown", fmt.Sprintf(`"modelMetrics":{"m":{"usage":{"inputTokens":%d,"cacheReadTokens":%d}}}`, 100*requests, 40*requests))
+		return line("session.shutdown", fmt.Sprintf(`"modelMetrics":{"m":{"usage":{"inputTokens":%d,"cacheReadTokens":%d}}}`,
+			100*requests, 40*requests))
 	}
 	runs := func(command string) string {
 		return line("assistant.message", `"model":"m","outputTokens":5,"toolRequests":[{}]`) +

@@ -52,7 +52,8 @@ func TestDamageIsNamedWhileTheRestGoesIn(t *testing.T) {
 	database := h.log(".local/share/opencode/opencode.db", strings.Repeat("no database ", 500))
 	h.log(claudeLog("empty"), "")
 	guardtest.Check(t, syscall.Mkfifo(h.Home+"/"+claudeLog("pipe"), 0o600))
-	h.importHistory("--all").Says(torn+": line 2 is not JSON", noise+": line 1", half+": it is not a whole", database+": ").Omits("odd", "empty")
+	h.importHistory("--all").Says(torn+": line 2 is not JSON", noise+": line 1", half+": it is not a whole", database+": ").Omits("odd",
+		"empty")
 	h.hasTasks("saved on Windows", "before", "after")
 }
 
@@ -73,7 +74,8 @@ func TestItCoversThisProjectAndTheNamedAgents(t *testing.T) {
 	h.log("moved/projects/x/c.jsonl", in("/no/such/project", "elsewhere"))
 	h.log("moved/projects/x/d.jsonl", in("/tmp/guard-distill-123", "guard's own"))
 	h.log(".codex/sessions/rollout-1.jsonl",
-		codexLine("session_meta", `"id":"1","cwd":"/no/such/worktree","git":{"commit_hash":"`+strings.TrimSpace(h.Git("rev-parse", "HEAD"))+`"}`)+
+		codexLine("session_meta", `"id":"1","cwd":"/no/such/worktree","git":{"commit_hash":"`+strings.TrimSpace(h.Git("rev-parse",
+			"HEAD"))+`"}`)+
 			codexTurn("t", "known by its commit"))
 	h.importHistory("claude").Says("Other projects have 1 more session: add --all")
 	for _, task := range h.hasTasks("through a link", "in a worktree") {

@@ -177,7 +177,8 @@ func runs(line string, status int) string {
 }
 
 func writes(name, text string) string {
-	return uses("Write", `{"file_path":"DIR/`+name+`","content":`+quoted(text)+`}`, `"content":"done"`, `"toolUseResult":{"type":"create"},`)
+	return uses("Write", `{"file_path":"DIR/`+name+`","content":`+quoted(text)+`}`, `"content":"done"`,
+		`"toolUseResult":{"type":"create"},`)
 }
 
 func claudeLog(id string) string { return ".claude/projects/slug/" + id + ".jsonl" }
