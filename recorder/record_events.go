@@ -58,6 +58,7 @@ func (r *Recorder) queueEvent(e Event) {
 		e.Time = time.Now()
 	}
 	e.Task, e.Count = t.ID, 1
+	r.secrets.LearnFrom(e.Line)
 	if runsMove(e) {
 		r.span.ExpectMove()
 	}

@@ -35,6 +35,7 @@ type Unkept struct {
 }
 
 func (r *Recorder) command(by Cause) string {
+	r.secrets.LearnFrom(by.Command)
 	return wording.Shorten(r.secrets.Text(by.Command), maxCommand)
 }
 

@@ -99,18 +99,20 @@ func TestBuildNoiseIsFoldedBoundedAndHidden(t *testing.T) {
 }
 
 // stored returns every byte of the record, unzipped.
+// stored returns all that the data folder holds, but for the sealed copies.
 func (f *fixture) stored() string {
-	return f.sh(`find '` + f.data + `' -type f -exec gzip -cdf {} +`)
+	return f.sh(`find '` + f.data + `' -name sealed -prune -o -type f -exec gzip -cdf {} +`)
 }
 
-func TestSecretsAreNeverStored(t *testing.T) {
+func TestSecretsAreStoredOnlySealed(t *testing.T) {
 	f := newRepository(t)
 	t.Setenv("DEPLOY_TOKEN", "from-the-environment")
 	f.sh("echo A=old-dotenv-value >.env; mkdir secrets; echo untracked-key >secrets/k")
 	a := f.startWith(settings, []string{"agent", "--password", "in-the-command"}, hook, kernel)
 	a.StartTask("use API_KEY=in-the-prompt")
 	a.Event(refusal("r", "curl https://me:in-the-url@example.com from-the-environment"))
-	a.does("echo A=new-dotenv-value >.env; echo changed-key >secrets/k; echo visible-text >a.txt", "modify .env", "modify secrets/k", "modify a.txt")
+	a.does("echo A=new-dotenv-value >.env; printf %s-key changed >secrets/k; echo visible-text >a.txt",
+		"modify .env", "modify secrets/k", "modify a.txt")
 	a.ran("DB_PASSWORD=in-the-check make test", 1)
 	a.EndTask(Ending{Summary: "set TOKEN=in-the-summary", Commands: []Ran{{"DB_PASSWORD=in-the-check make test", 1}}})
 	a.exit(0)
@@ -118,6 +120,8 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	for _, secret := range []string{"from-the-environment", "dotenv-value", "untracked-key", "changed-key", "in-the-"} {
 		equal(t, secret+" is stored", strings.Contains(stored, secret), false)
 	}
+	sealed := f.sh(`find '` + f.data + `' -path '*/sealed/*' -type f -perm 600 -exec gzip -cdf {} +`)
+	equal(t, "the old .env is sealed", strings.Contains(sealed, "old-dotenv-value"), true)
 	equal(t, "other text is stored", strings.Contains(stored, "visible-text") && strings.Contains(stored, "example.com"), true)
 	equal(t, "files", fmt.Sprint(f.tasks(Filter{})[0].Files), "[.env a.txt secrets/k]")
 }

@@ -5,7 +5,9 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
 	"guard/interceptors/files"
 	"guard/interceptors/secret"
@@ -112,4 +114,26 @@ func heldIn(tree fs.FS, name string) []string {
 	held := secret.Held(name, string(text))
 	// One file, such as Terraform's state, must not crowd out the others.
 	return held[:min(len(held), mostValues/4)]
+}
+
+// LearnFrom takes a command line. If that names a secret file, the long values that it assigns
+// count as the file's: they may be on their way there, as in echo KEY=… >>.env.
+func (r Redactor) LearnFrom(line string) {
+	if r.learned == nil || !strings.Contains(line, "=") {
+		return
+	}
+	words := strings.FieldsFunc(strings.ReplaceAll(line, `\n`, "\n"), func(c rune) bool {
+		return unicode.IsSpace(c) || strings.ContainsRune("<>;|&", c)
+	})
+	isSecretFile := func(word string) bool { return path.Ext(word) != "" && files.IsSecret(strings.Trim(word, `"'`)) }
+	if !slices.ContainsFunc(words, isSecretFile) {
+		return
+	}
+	r.learned.mu.Lock()
+	defer r.learned.mu.Unlock()
+	for _, word := range words {
+		if name, value, assigns := strings.Cut(word, "="); assigns && !strings.HasPrefix(name, "-") {
+			r.learned.add(secret.Held(".env", "A="+strings.Trim(value, `"'`))...)
+		}
+	}
 }
