@@ -49,13 +49,13 @@ func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Review the week: what happened, and what to change",
-		Long: `Review this project's last seven days against the seven before: which rules fire
-most and where the agent kept retrying, which kinds of task need a person, which
-tasks ran long and what they repeated, and which sessions had less protection.
-Imported tasks count too, by person and project.
+		Long: `Review this project's last seven days against the seven before. It leads with
+what to change: corrections that recur and commands that keep failing before
+another works, each with its line for AGENTS.md. Then come the tasks that need a
+look or went in circles, how often a person stepped in over twelve weeks, tokens
+and cost by model, and the rules that fired. In the HTML, a task opens to its diff.
 
-It ends in suggestions with their evidence: a line for AGENTS.md, a narrower
-rule, and whether the last change to the instructions worked. It edits nothing.`,
+It edits nothing. guard import --history fills it from your agents' own logs.`,
 		Example: `  guard report --week
   guard report --week --all --format html > week.html
   guard report --since 2026-01-01 --until 2026-02-01 --json`,

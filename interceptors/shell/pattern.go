@@ -15,14 +15,18 @@ import (
 // Its words must be the command's first words, in order; its flags may stand
 // anywhere, in any spelling. A word or a flag's value may use *, ? and {a,b};
 // the word ** stands for any number of words. A word or flag with ! before it
-// must be absent.
+// must be absent, and [NoMoreWords] lets no word follow the pattern's own.
 type Pattern struct {
 	text    string
 	program string
 	words   []string
 	flags   []flag
 	without []string
+	closed  bool
 }
+
+// NoMoreWords ends a pattern that is not to match longer commands.
+const NoMoreWords = "!**"
 
 // ParsePattern reads a pattern such as "git push --force".
 func ParsePattern(text string) (Pattern, error) {
@@ -44,7 +48,9 @@ func ParsePattern(text string) (Pattern, error) {
 		if !doublestar.ValidatePattern(field) {
 			return Pattern{}, fmt.Errorf("pattern %q has a bad wildcard in %q", text, field)
 		}
-		if absent, ok := strings.CutPrefix(field, "!"); ok && absent != "" {
+		if field == NoMoreWords {
+			p.closed = true
+		} else if absent, ok := strings.CutPrefix(field, "!"); ok && absent != "" {
 			p.without = append(p.without, absent)
 		} else {
 			args = append(args, Word{Text: field})
@@ -70,7 +76,7 @@ func (p Pattern) Matches(c *Command) bool {
 		return false
 	}
 	args := c.parsed()
-	return p.matchesWords(args) &&
+	return p.matchesWords(args) && (!p.closed || len(args.words) <= len(p.words)) &&
 		!slices.ContainsFunc(p.flags, func(f flag) bool { return !args.matchesFlag(f) }) &&
 		!slices.ContainsFunc(p.without, args.holds)
 }

@@ -40,9 +40,10 @@ type builder struct {
 	// projects holds the name under which each projectKey is counted.
 	projects map[string]string
 	// here is the projectKey of Here.
-	here   string
-	looks  map[string][]recorder.Look
-	report *Report
+	here     string
+	outlines []recorder.Outline
+	looks    map[string][]recorder.Look
+	report   *Report
 }
 
 // Build reads a period and the one before it. It changes nothing.
@@ -53,12 +54,16 @@ func Build(ctx context.Context, store *recorder.Store, request Request) (*Report
 	if err := b.readTasks(); err != nil {
 		return nil, err
 	}
-	r.Tally, r.Before.Tally, r.SmallSample = tally(b.now), tally(b.before), len(b.now) < smallPeriod
+	r.Tally, r.Before.Tally = tally(b.now), tally(b.before)
+	r.SmallSample = r.RatedTasks < smallPeriod
 	b.addDays()
 	b.addGroups()
 	b.addFiles()
 	b.addRules()
-	for _, step := range []func() error{b.addLooks, b.addLongTasks, b.addSessions, b.addTimelines, b.addNotes} {
+	b.addModels()
+	for _, step := range []func() error{
+		b.addWeeks, b.addAttempts, b.addLooks, b.addLongTasks, b.addSessions, b.addTimelines, b.addDiffs, b.addProposals, b.addNotes,
+	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -91,6 +96,14 @@ func split(tasks []*task, at time.Time) (before, after []*task) {
 	return tasks[:i], tasks[i:]
 }
 
+func (b *builder) addProposals() error {
+	waiting, err := b.store.Notes(b.Project, recorder.Waiting)
+	if b.report.Proposals = len(waiting); len(waiting) > 0 {
+		b.report.Notes = append(b.report.Notes, "Waiting for guard memory review: "+wording.Count(len(waiting), "proposal")+".")
+	}
+	return err
+}
+
 func (b *builder) addNotes() error {
 	r := b.report
 	if r.Tasks > 0 {
@@ -106,10 +119,8 @@ func (b *builder) addNotes() error {
 		last := b.Period.local(latest[0].Start)
 		r.Notes = append(r.Notes, fmt.Sprintf("The latest began on %s.", last.Format("2 Jan 2006")),
 			"To see that week: guard report --until "+onTheClock(last).AddDate(0, 0, 1).Format(time.DateOnly))
-	} else {
-		r.Notes = append(r.Notes, "To fill it from your agents' own logs: guard import --history",
-			"Or run an agent through guard (guard codex, guard claude), or bring in a teammate's export with guard import.")
 	}
+	r.Notes = append(r.Notes, "To fill it from your agents' own logs: guard import --history")
 	if everywhere > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("Other projects had %s: add --all.", wording.Count(everywhere, "task")))
 	}

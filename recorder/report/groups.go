@@ -16,13 +16,25 @@ const (
 	unnamed = "unknown"
 )
 
+// unchanged stands in for the result of a task that changed nothing.
+const unchanged recorder.Result = "changed nothing"
+
+func (t *task) result() recorder.Result {
+	if t.ChangedNothing() {
+		return unchanged
+	}
+	return t.Result
+}
+
 func tally(tasks []*task) Tally {
 	sum := Tally{Tasks: len(tasks)}
 	for _, t := range tasks {
-		if t.Intervention {
+		if t.Intervention && !t.ChangedNothing() {
 			sum.Interventions++
 		}
-		switch t.Result {
+		switch t.result() {
+		case unchanged:
+			sum.Results.Unchanged++
 		case recorder.Success:
 			sum.Results.Success++
 		case recorder.Partial:
@@ -37,11 +49,11 @@ func tally(tasks []*task) Tally {
 		sum.Retries += t.retries
 		sum.WorkedMS += t.Worked().Milliseconds()
 		sum.WaitedMS += t.WaitedMS
-		sum.Tokens.Input += t.Tokens.Input
-		sum.Tokens.Output += t.Tokens.Output
-		sum.Tokens.Cached += t.Tokens.Cached
+		sum.Tokens = sum.Tokens.Plus(t.Tokens)
+		sum.CostUSD += t.cost()
 	}
-	sum.InterventionRate = share(sum.Interventions, sum.Tasks)
+	sum.RatedTasks = sum.Tasks - sum.Results.Unchanged
+	sum.InterventionRate = share(sum.Interventions, sum.RatedTasks)
 	return sum
 }
 
@@ -62,7 +74,8 @@ func largestFirst(groups map[string][]*task) []string {
 func grouped[Row any](b *builder, key func(*task) string, row func(string, Group) Row) []Row {
 	rows, now, before := []Row{}, groupBy(b.now, key), groupBy(b.before, key)
 	for _, name := range largestFirst(now) {
-		rows = append(rows, row(name, Group{tally(now[name]), len(now[name]) < smallGroup, tally(before[name])}))
+		sum := tally(now[name])
+		rows = append(rows, row(name, Group{sum, sum.RatedTasks < smallGroup, tally(before[name])}))
 	}
 	return rows
 }

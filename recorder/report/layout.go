@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"guard/interceptors/wording"
 	"guard/recorder"
@@ -50,23 +49,24 @@ func (r *Report) page() page.Page {
 		p.Against = "no tasks in the " + r.noun() + " before"
 	}
 	if r.SmallSample {
-		p.Notes = append([]string{fmt.Sprintf("Small sample: with %s, read rates and changes as anecdotes.", wording.Count(r.Tasks, "task"))}, p.Notes...)
+		note := fmt.Sprintf("Small sample: with %s that changed files, read rates as anecdotes.", wording.Count(r.RatedTasks, "task"))
+		p.Notes = append([]string{note}, p.Notes...)
 	}
-	p.Figures, p.Days, p.Results = r.figures(), r.dayColumns(), r.resultSection()
-	p.Sections = nonEmpty(r.lookSection(), r.ruleSection(), r.kindSection(), r.retrySection(), r.longSection(), r.agentSection(),
-		r.peopleSection(), r.projectSection(), r.fileSection(), r.sessionSection())
+	p.Figures, p.Trend = r.figures(), r.trend()
+	p.Urgent = nonEmpty(r.lookSection(), r.circleSection(), r.longSection())
+	p.Sections = nonEmpty(r.resultSection(), r.kindSection(), r.modelSection(), r.agentSection(), r.peopleSection(), r.projectSection(),
+		r.fileSection(), r.ruleSection(), r.sessionSection())
 	if p.Timeline = r.timelineDays(); len(r.timelines) < r.Tasks {
 		p.TimelineNote = fmt.Sprintf("The latest %d of %d tasks.", len(r.timelines), r.Tasks)
 	}
 	for _, s := range r.Suggestions {
 		p.Advice = append(p.Advice, r.advice(s))
 	}
-	p.NoAdvice = fmt.Sprintf("Nothing to change: no rule was met or approved often enough (%d times) to call for it.", minHits)
 	return p
 }
 
 func nonEmpty(sections ...page.Section) []page.Section {
-	return slices.DeleteFunc(sections, func(s page.Section) bool { return len(s.Rows) == 0 && s.Lead == "" })
+	return slices.DeleteFunc(sections, func(s page.Section) bool { return len(s.Rows) == 0 })
 }
 
 func (r *Report) compared() bool { return r.Before.Tasks > 0 }
@@ -117,9 +117,13 @@ func (r *Report) figures() []page.Figure {
 	was := r.Before
 	figures := []page.Figure{
 		{Label: "Tasks", Value: fmt.Sprint(r.Tasks), Change: r.taskChange(r.Tasks, was.Tasks)},
-		{Label: "Needed a person", Value: wording.Percent(r.InterventionRate), Change: r.rateChange(r.InterventionRate, was.InterventionRate)},
-		{Label: "Rule hits", Value: fmt.Sprint(r.Hits), Change: r.countChange(r.Hits, was.Hits)},
-		{Label: "Refusals", Value: fmt.Sprint(r.Refusals), Change: r.countChange(r.Refusals, was.Refusals)},
+	}
+	if r.RatedTasks > 0 {
+		needed := page.Figure{Label: "Needed a person", Value: wording.Percent(r.InterventionRate)}
+		if was.RatedTasks > 0 {
+			needed.Change = r.rateChange(r.InterventionRate, was.InterventionRate)
+		}
+		figures = append(figures, needed)
 	}
 	if r.WorkedMS > 0 {
 		figures = append(figures, page.Figure{
@@ -129,19 +133,15 @@ func (r *Report) figures() []page.Figure {
 	if now, before := total(r.Tokens), total(was.Tokens); now > 0 {
 		figures = append(figures, page.Figure{Label: "Tokens", Value: wording.Short(now), Change: r.neutral(float64(now), float64(before), wording.Short(before))})
 	}
+	// A sum that leaves some agents out would pass for the whole. The models' rows have what is known.
+	if r.CostUSD > 0 && !slices.ContainsFunc(r.Models, func(m Model) bool { return m.UnpricedTasks > 0 }) {
+		figures = append(figures, page.Figure{Label: "Cost", Value: dollars(r.CostUSD)})
+	}
+	if r.Refusals > 0 {
+		figures = append(figures, page.Figure{Label: "Refusals", Value: fmt.Sprint(r.Refusals), Change: r.countChange(r.Refusals, was.Refusals)})
+	}
 	return figures
 }
-
-func (r *Report) dayColumns() []page.Day {
-	var days []page.Day
-	for _, day := range r.Days {
-		date, _ := time.Parse(time.DateOnly, day.Date)
-		days = append(days, page.Day{Label: date.Format("Mon 2"), Date: date.Format("2 Jan"), Tasks: day.Tasks, Bar: day.Results.bar(r.busiestDay())})
-	}
-	return days
-}
-
-func (r *Report) busiestDay() int { return highest(r.Days, func(d Day) int { return d.Tasks }) }
 
 func highest[T any, N int | int64](items []T, value func(T) N) (most N) {
 	for _, item := range items {
@@ -153,7 +153,7 @@ func highest[T any, N int | int64](items []T, value func(T) N) (most N) {
 func (r Results) bar(full int) []page.Segment {
 	return []page.Segment{
 		{Length: share(r.Success, full), Tone: page.Good}, {Length: share(r.Partial, full), Tone: page.Warn},
-		{Length: share(r.Failed, full), Tone: page.Bad}, {Length: share(r.Unknown, full), Tone: page.Faint},
+		{Length: share(r.Failed, full), Tone: page.Bad}, {Length: share(r.Unknown+r.Unchanged, full), Tone: page.Faint},
 	}
 }
 

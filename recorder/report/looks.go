@@ -16,12 +16,25 @@ type FlaggedTask struct {
 	Looks []recorder.Look `json:"look_at"`
 }
 
+// lookFailing is for a task that changed files and left a check failing.
+const lookFailing recorder.LookKind = "failing"
+
 func (b *builder) addLooks() (err error) {
 	if b.looks, err = b.store.LooksSince(b.Period.Since); err != nil {
 		return err
 	}
+	failing, err := b.store.LeftFailing(b.Period.Filter(b.Project))
+	if err != nil {
+		return err
+	}
 	b.report.Flagged = []FlaggedTask{}
+	// A failure needs no look once a later task of its session has gone well.
+	mended := map[string]bool{}
 	for _, t := range slices.Backward(b.now) {
+		if e, failed := failing[t.ID]; failed && !t.ChangedNothing() && !mended[t.Session] && b.looks[t.ID] == nil {
+			b.looks[t.ID] = []recorder.Look{{Kind: lookFailing, Text: e.Text}}
+		}
+		mended[t.Session] = mended[t.Session] || t.Result == recorder.Success
 		if looks := b.looks[t.ID]; looks != nil {
 			b.report.Flagged = append(b.report.Flagged, FlaggedTask{t.ref(), looks})
 		}

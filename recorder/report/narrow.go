@@ -11,7 +11,6 @@ import (
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
-	"guard/recorder"
 	"guard/recorder/redact"
 	"guard/recorder/report/internal/deed"
 )
@@ -28,8 +27,8 @@ func (p *projectTasks) narrow(f *firing) []Suggestion {
 		return nil
 	}
 	s := Suggestion{
-		Type: NarrowRule, Title: fmt.Sprintf("Narrow %s: people always approve it", f.ID), Rule: f.ID, File: policy.ProjectFile,
-		Evidence:    []string{fmt.Sprintf("Approved %s in %s; nobody said no.", wording.Count(f.Approved, "time"), wording.Count(f.Tasks, "task"))},
+		Type: NarrowRule, Title: fmt.Sprintf("Narrow %s to leave out what people approve", f.ID), Rule: f.ID, File: policy.ProjectFile,
+		Evidence:    []string{fmt.Sprintf("A person was asked %s, and said yes; nobody said no.", wording.Count(f.Approved, "time"))},
 		SmallSample: f.Approved < smallGroup,
 	}
 	rule, id := deed.Rule(p.policy, f.ID), f.ID
@@ -39,58 +38,64 @@ func (p *projectTasks) narrow(f *firing) []Suggestion {
 		s.File, id = policy.UserFile(), strings.TrimPrefix(id, "user:")
 	}
 	welcome := f.welcome.top(maxExceptions, 1)
-	tables, covered := p.exceptions(f, rule, welcome)
-	if len(tables) == 0 && covered {
-		return nil
-	}
-	if len(welcome) > 0 {
-		s.Evidence = append(s.Evidence, "Approved: "+repeats(first(welcome, 3)))
-	}
-	if len(tables) == 0 {
-		s.Evidence = append(s.Evidence, `No pattern can be made of what was approved. With the action "warn", the rule would stop asking.`)
-		return []Suggestion{s}
-	}
 	var texts []string
-	for _, table := range tables {
+	for _, table := range p.exceptions(f, rule, welcome) {
 		texts = append(texts, table.toml(id))
 	}
+	if len(texts) == 0 {
+		return nil
+	}
 	s.Text = strings.Join(texts, "\n\n")
-	s.Evidence = append(s.Evidence, "Try it with guard rules backtest; guard trust puts it in force.")
+	s.Evidence = append(s.Evidence, "Approved: "+repeats(first(welcome, 3)), "Try it with guard rules backtest; guard trust puts it in force.")
 	return []Suggestion{s}
 }
 
-// exceptions returns tables that let the subjects through. covered is set where
-// the policy has come to allow any of them already.
-func (p *projectTasks) exceptions(f *firing, rule *policy.Rule, subjects []Repeat) (tables []exception, covered bool) {
+// exceptions returns tables that let the subjects through and nothing else, where the policy has none yet.
+func (p *projectTasks) exceptions(f *firing, rule *policy.Rule, subjects []Repeat) (tables []exception) {
 	var commands, files exception
 	for _, subject := range subjects {
 		text := subject.Text
-		if strings.Contains(text, redact.Mask) || strings.Contains(text, "…") || wording.Printable(text) != text {
+		if text == "" || strings.Contains(text, redact.Mask) || strings.Contains(text, "…") || wording.Printable(text) != text {
 			continue
 		}
 		if deed.IsPath(rule, text) {
-			if exact := glob.Escape(text); p.allows(f.ID, func(e policy.Exception) bool { return slices.Contains(e.Path, exact) }) {
-				covered = true
-			} else {
+			if exact := glob.Escape(text); !p.allows(f.ID, func(e policy.Exception) bool { return slices.Contains(e.Path, exact) }) {
 				files.paths = append(files.paths, exact)
 			}
 			continue
 		}
 		pattern, command := patternFor(rule, text)
+		if command == nil || p.allows(f.ID, func(e policy.Exception) bool { return matchesAny(e.Command, command) }) {
+			continue
+		}
+		// A bare pattern covers longer command lines too: rm -r old would excuse rm -r old src.
+		targets, pinned := p.targets(f, text)
+		closed := pattern + " " + shell.NoMoreWords
 		switch {
-		case command == nil || slices.Contains(commands.commands, pattern):
-		case p.allows(f.ID, func(e policy.Exception) bool { return matchesAny(e.Command, command) }):
-			covered = true
-		default:
-			// A pattern covers longer command lines too: rm -r old would excuse rm -r old src.
-			if targets := p.targets(f, text); len(targets) > 0 {
-				tables = append(tables, exception{[]string{pattern}, targets})
-			} else {
-				commands.commands = append(commands.commands, pattern)
-			}
+		case !pinned:
+		case len(targets) > 0:
+			tables = append(tables, exception{[]string{pattern}, targets})
+		case namesItsTarget(rule, command) && !slices.Contains(commands.commands, closed):
+			commands.commands = append(commands.commands, closed)
 		}
 	}
-	return slices.DeleteFunc(append(tables, commands, files), func(e exception) bool { return len(e.commands)+len(e.paths) == 0 }), covered
+	return slices.DeleteFunc(append(tables, commands, files), func(e exception) bool { return len(e.commands)+len(e.paths) == 0 })
+}
+
+// namesItsTarget reports whether a command would meet the same thing another day. Of
+// git's, many go by the branch that is checked out: a bare git push --force may be of main.
+func namesItsTarget(rule *policy.Rule, c *shell.Command) bool {
+	if c.Program != "git" || rule != nil && rule.When == "" && c.Subcommand() != "push" {
+		return true
+	}
+	operands := c.Operands()
+	if c.Subcommand() == "push" && len(operands) > 0 {
+		operands = operands[1:]
+	}
+	return len(operands) > 0 && c.Subcommand() != "stash" && !slices.ContainsFunc(operands, func(w shell.Word) bool {
+		target := w.Text[strings.LastIndexByte(w.Text, ':')+1:]
+		return strings.Contains(target, "HEAD") || strings.Contains(target, "@") || target == "." || strings.Trim(target, "+") == ""
+	})
 }
 
 func (p *projectTasks) allows(id string, covers func(policy.Exception) bool) bool {
@@ -124,37 +129,25 @@ func patternFor(rule *policy.Rule, subject string) (string, *shell.Command) {
 	return text, c
 }
 
-// targets returns globs for the files that an approved command put at stake,
-// where the record has them and all lie below the project's root.
-func (p *projectTasks) targets(f *firing, subject string) []string {
-	var globs []string
+// targets returns globs for the files that a person saw at stake when they approved a
+// command. pinned is false where one of them cannot be named from the project's root.
+func (p *projectTasks) targets(f *firing, subject string) (globs []string, pinned bool) {
 	for _, t := range f.tasks {
-		if t.Imported || !slices.ContainsFunc(t.Hits, func(h recorder.Hit) bool { return h.Subject == subject }) {
-			continue
-		}
-		// The tasks were read from this store a moment ago; without events, the command alone is proposed.
-		events, _ := p.actions(t)
-		for _, target := range targetsIn(events, f.ID, subject) {
-			rel, inside := files.Within(t.Root, target)
-			if !inside || rel == "" || rel == "." || wording.Printable(rel) != rel {
-				return nil
+		for _, h := range t.Hits {
+			if h.Rule != f.ID || h.Subject != subject || outcomeOf(h) != approved {
+				continue
 			}
-			globs = append(globs, glob.Escape(rel)+"/**")
+			for _, target := range h.Targets {
+				rel, inside := files.Within(t.Root, target)
+				if !inside || rel == "" || rel == "." || wording.Printable(rel) != rel {
+					return nil, false
+				}
+				globs = append(globs, glob.Escape(rel)+"/**")
+			}
 		}
 	}
 	slices.Sort(globs)
-	return slices.Compact(globs)
-}
-
-func targetsIn(events []recorder.Event, rule, subject string) (targets []string) {
-	for _, e := range events {
-		for _, m := range e.Matches {
-			if m.Rule == rule && m.Subject == subject {
-				targets = append(targets, m.Targets...)
-			}
-		}
-	}
-	return targets
+	return slices.Compact(globs), true
 }
 
 func (e exception) toml(rule string) string {

@@ -1,6 +1,6 @@
 // Package report turns the record into a weekly retro: what happened, against
-// the week before, and what to change. It reads those two weeks and no more, so
-// it takes no longer as history grows.
+// the week before, and what to change. It reads those two weeks, and outlines
+// of twelve, so it takes no longer as history grows.
 package report
 
 import (
@@ -21,9 +21,13 @@ type Report struct {
 	Before      Previous `json:"before"`
 	// Days is empty for a period of more than three months.
 	Days []Day `json:"days"`
+	// Weeks holds the twelve up to Until, oldest first.
+	Weeks []Week `json:"weeks"`
 
 	// Flagged holds the tasks that a reviewer must look at, the latest first.
 	Flagged []FlaggedTask `json:"flagged_tasks"`
+	Circles []Circle      `json:"circles"`
+	Models  []Model       `json:"models"`
 	// Rules holds those that fired, most hits first, and QuietRules those that
 	// fired only in the period before.
 	Rules      []Rule  `json:"rules"`
@@ -39,6 +43,8 @@ type Report struct {
 	Files        []File        `json:"files"`
 	WeakSessions []WeakSession `json:"weak_sessions"`
 	Suggestions  []Suggestion  `json:"suggestions"`
+	// Proposals counts those that wait for guard memory review.
+	Proposals int `json:"waiting_proposals"`
 	// Notes says what the report leaves out, or why it is empty.
 	Notes []string `json:"notes"`
 
@@ -62,7 +68,9 @@ type Totals struct {
 // Tally is some tasks, counted.
 type Tally struct {
 	Tasks int `json:"tasks"`
-	// Interventions counts the tasks in which a person stepped in, and
+	// RatedTasks leaves out those that changed nothing.
+	RatedTasks int `json:"rated_tasks"`
+	// Interventions counts the rated tasks in which a person stepped in, and
 	// InterventionRate is their share, from 0 to 1.
 	Interventions    int     `json:"interventions"`
 	InterventionRate float64 `json:"intervention_rate"`
@@ -75,6 +83,8 @@ type Tally struct {
 	WorkedMS int64           `json:"worked_ms"`
 	WaitedMS int64           `json:"waited_ms"`
 	Tokens   recorder.Tokens `json:"tokens"`
+	// CostUSD is the sum of what agents have reported.
+	CostUSD float64 `json:"cost_usd,omitempty"`
 }
 
 // Results counts tasks by how they went.
@@ -83,6 +93,8 @@ type Results struct {
 	Partial int `json:"partial"`
 	Failed  int `json:"failed"`
 	Unknown int `json:"unknown"`
+	// Unchanged counts those that changed nothing, which the others leave out.
+	Unchanged int `json:"unchanged"`
 }
 
 // Day is the tasks that began on one date.
@@ -126,11 +138,14 @@ type Project struct {
 // Rule is how often one rule fired.
 type Rule struct {
 	ID string `json:"id"`
-	// Hits is the sum of the next four.
-	Hits     int `json:"hits"`
-	Stopped  int `json:"stopped"`
+	// Hits is the sum of the next five.
+	Hits    int `json:"hits"`
+	Stopped int `json:"stopped"`
+	// Approved counts the questions that a person saw, and answered with a yes.
 	Approved int `json:"approved"`
-	Warned   int `json:"warned"`
+	// Covered counts what passed unasked, under an earlier answer or the person's own request.
+	Covered int `json:"covered"`
+	Warned  int `json:"warned"`
 	// Reported counts changes that the audit found after nothing had stopped them.
 	Reported int `json:"reported"`
 	// Retries counts the times it stopped a task that it had stopped already.
@@ -203,6 +218,10 @@ type Advice string
 
 // The sorts of suggestion.
 const (
+	// RecurringCorrection is a line for what a person has had to say more than once.
+	RecurringCorrection Advice = "recurring-correction"
+	// SaveDetour is a line that names the command that works.
+	SaveDetour Advice = "save-detour"
 	// AddInstruction is a new line for a rule that keeps firing.
 	AddInstruction Advice = "add-instruction"
 	// SharpenInstruction rewrites or moves a line that agents did not follow.
@@ -230,6 +249,9 @@ type Suggestion struct {
 	Evidence    []string `json:"evidence"`
 	SmallSample bool     `json:"small_sample"`
 	Effect      *Effect  `json:"effect,omitempty"`
+	// Times and Tasks say how often, and in which tasks, a correction or a detour came up.
+	Times int      `json:"times,omitempty"`
+	Tasks []string `json:"task_ids,omitempty"`
 }
 
 // Effect is a rule's hits on each side of a change to the instructions.

@@ -16,6 +16,7 @@ type outcome string
 const (
 	stopped  outcome = "stopped"
 	approved outcome = "approved"
+	covered  outcome = "covered"
 	warned   outcome = "warned"
 	reported outcome = "reported"
 )
@@ -26,8 +27,10 @@ func outcomeOf(h recorder.Hit) outcome {
 		return reported
 	case h.Decision == policy.Warn:
 		return warned
-	case h.Answer.Approves():
+	case h.Answer.Approves() && h.Answer.Given():
 		return approved
+	case h.Answer.Approves():
+		return covered
 	}
 	return stopped
 }
@@ -39,6 +42,7 @@ type task struct {
 	// offending part of a line.
 	hits              []recorder.Hit
 	refusals, retries int
+	attempts          []recorder.Attempt
 }
 
 func newTask(recorded recorder.Task) *task {
@@ -87,10 +91,10 @@ func sameAction(a, b recorder.Hit) bool {
 type firing struct {
 	Rule
 	instead string
-	// unwanted counts the subjects that nobody approved, and welcome the rest.
-	unwanted, welcome counter
-	declined          int
-	tasks             []*task
+	// unwanted counts the subjects that were not let through, welcome those that a person approved, and subjects all.
+	unwanted, welcome, subjects counter
+	declined                    int
+	tasks                       []*task
 }
 
 // firings returns the rules that fired in the tasks, by id.
@@ -100,24 +104,21 @@ func firings(tasks []*task) map[string]*firing {
 		stops := counter{}
 		for _, h := range t.hits {
 			if byID[h.Rule] == nil {
-				byID[h.Rule] = &firing{Rule: Rule{ID: h.Rule}, unwanted: counter{}, welcome: counter{}}
+				byID[h.Rule] = &firing{Rule: Rule{ID: h.Rule}, unwanted: counter{}, welcome: counter{}, subjects: counter{}}
 			}
 			byID[h.Rule].add(t, h, stops)
 		}
 		for _, h := range t.Hits {
-			if outcomeOf(h) == approved {
-				byID[h.Rule].welcome[h.Subject]++
-			} else {
-				byID[h.Rule].unwanted[h.Subject]++
+			f := byID[h.Rule]
+			if f.subjects[h.Subject]++; outcomeOf(h) == approved {
+				f.welcome[h.Subject]++
+			} else if outcomeOf(h) != covered {
+				f.unwanted[h.Subject]++
 			}
 		}
 	}
 	for _, f := range byID {
-		subjects := maps.Clone(f.unwanted)
-		for text, times := range f.welcome {
-			subjects[text] += times
-		}
-		f.Subjects = subjects.top(3, 1)
+		f.Subjects = f.subjects.top(3, 1)
 	}
 	return byID
 }
@@ -138,6 +139,8 @@ func (f *firing) add(t *task, h recorder.Hit, stops counter) {
 		stops[h.Rule]++
 	case approved:
 		f.Approved++
+	case covered:
+		f.Covered++
 	case warned:
 		f.Warned++
 	case reported:

@@ -53,14 +53,17 @@ func (r *Report) resultSection() page.Section {
 		{recorder.Success, now.Success, before.Success}, {recorder.Partial, now.Partial, before.Partial},
 		{recorder.Failed, now.Failed, before.Failed}, {recorder.Unknown, now.Unknown, before.Unknown},
 	} {
-		if row.now+row.before > 0 {
+		if row.now > 0 {
 			s.Rows = append(s.Rows, page.Row{
 				Label: string(row.result), Value: fmt.Sprint(row.now), Change: r.taskChange(row.now, row.before),
-				Bar: bar(share(row.now, r.Tasks), resultTone(row.result)),
+				Bar: bar(share(row.now, r.RatedTasks), resultTone(row.result)),
 			})
 		}
 	}
-	if 4*now.Unknown > r.Tasks {
+	if now.Unchanged > 0 {
+		s.Lead = fmt.Sprintf("Of the %s that changed files. %d changed nothing.", wording.Count(r.RatedTasks, "task"), now.Unchanged)
+	}
+	if 4*now.Unknown > r.RatedTasks {
 		s.Foot = "guard mark --week settles the unknown ones, a key each."
 	}
 	return s
@@ -75,14 +78,11 @@ func (r *Report) ruleSection() page.Section {
 			Bar: []page.Segment{
 				{Length: share(rule.Stopped+rule.Reported, most), Tone: outcomeTone(stopped)},
 				{Length: share(rule.Warned, most), Tone: outcomeTone(warned)},
-				{Length: share(rule.Approved, most), Tone: outcomeTone(approved)},
+				{Length: share(rule.Approved+rule.Covered, most), Tone: outcomeTone(approved)},
 			},
 			Detail: dotted(some(rule.Stopped, "stopped"), some(rule.Reported, "found afterwards"), some(rule.Warned, "warned"),
-				some(rule.Approved, "approved"), repeats(first(rule.Subjects, 2))),
+				some(rule.Approved, "approved"), some(rule.Covered, "passed unasked"), repeats(first(rule.Subjects, 2))),
 		})
-	}
-	if len(r.Rules) == 0 {
-		s.Lead = "No rule fired."
 	}
 	var quiet []string
 	for _, rule := range first(r.QuietRules, shownTasks) {
@@ -106,31 +106,17 @@ func (r *Report) against(before int) string {
 	return fmt.Sprintf(", against %d the %s before", before, r.noun())
 }
 
-func (r *Report) retrySection() page.Section {
-	s := page.Section{Title: "Where the agent kept retrying", Heads: [2]string{"Task", "Attempts"}, Tasks: true, Foot: more(shownTasks, len(r.Retries))}
-	if r.Tally.Retries+r.Before.Retries > 0 {
-		s.Lead = wording.Count(r.Tally.Retries, "retry") + " after a refusal" + r.against(r.Before.Retries) + "."
-	}
-	for _, retry := range first(r.Retries, shownTasks) {
-		s.Rows = append(s.Rows, page.Row{
-			Label: retry.Task, Value: fmt.Sprintf("%d×", retry.Attempts), Bar: bar(share(retry.Attempts, r.Retries[0].Attempts), page.Bad),
-			Detail: dotted("stopped by "+retry.Rule, repeats(first(retry.Tried, 3))), Origin: retry.origin(),
-		})
-	}
-	return s
-}
-
 func (r *Report) kindSection() page.Section {
 	s := page.Section{Title: "Kinds that need a person", Heads: [2]string{"Kind", "Stepped in"}}
-	if r.Interventions+r.Before.Interventions == 0 {
-		s.Lead = "Nobody had to step in."
-	}
 	for _, k := range r.Kinds {
+		if k.Interventions == 0 {
+			continue
+		}
 		row := page.Row{
 			Label: string(k.Kind), Value: wording.Percent(k.InterventionRate), Bar: bar(k.InterventionRate, page.Accent),
-			Aside: fmt.Sprintf("%d of %d", k.Interventions, k.Tasks), Tag: smallIf(k.SmallSample),
+			Aside: fmt.Sprintf("%d of %d", k.Interventions, k.RatedTasks), Tag: smallIf(k.SmallSample),
 		}
-		if k.Before.Tasks > 0 {
+		if k.Before.RatedTasks > 0 {
 			row.Change = r.rateChange(k.InterventionRate, k.Before.InterventionRate)
 		}
 		s.Rows = append(s.Rows, row)
@@ -164,20 +150,23 @@ func groupSection[Row any](r *Report, title, head string, rows []Row, parts func
 	for _, row := range first(rows, shownNames) {
 		name, g := parts(row)
 		_, largest := parts(rows[0])
-		tokens := ""
+		tokens, needed := "", ""
+		if g.RatedTasks > 0 {
+			needed = wording.Percent(g.InterventionRate) + " needed a person"
+		}
 		if total(g.Tokens) > 0 {
 			tokens = wording.Short(total(g.Tokens)) + " tokens"
 		}
 		s.Rows = append(s.Rows, page.Row{
 			Label: name, Value: fmt.Sprint(g.Tasks), Change: r.taskChange(g.Tasks, g.Before.Tasks), Bar: g.Results.bar(largest.Tasks), Tag: smallIf(g.SmallSample),
-			Detail: dotted(some(g.Results.Success, "succeeded"), wording.Percent(g.InterventionRate)+" needed a person", wording.Count(g.Hits, "hit"), tokens),
+			Detail: dotted(some(g.Results.Success, "succeeded"), needed, some(g.Refusals, "refused"), tokens),
 		})
 	}
 	return s
 }
 
 func (r *Report) agentSection() page.Section {
-	if len(r.Agents) == 1 && r.Agents[0].Agent == unnamed {
+	if len(r.Agents) == 1 {
 		return page.Section{}
 	}
 	return groupSection(r, "Agents", "Agent", r.Agents, func(a Agent) (string, Group) { return a.Agent, a.Group })
@@ -200,6 +189,9 @@ func (r *Report) projectSection() page.Section {
 func (r *Report) fileSection() page.Section {
 	s := page.Section{Title: "Busiest files", Heads: [2]string{"File", "Tasks"}}
 	for _, f := range first(r.Files, shownTasks) {
+		if f.Tasks == 1 {
+			break
+		}
 		row := page.Row{
 			Label: f.Path, Code: true, Value: fmt.Sprint(f.Tasks), Change: r.taskChange(f.Tasks, f.TasksBefore),
 			Bar: bar(share(f.Tasks, r.Files[0].Tasks), page.Accent),
@@ -214,14 +206,8 @@ func (r *Report) fileSection() page.Section {
 
 // sessionSection has a row for each agent and gap: on macOS every session has the same one.
 func (r *Report) sessionSection() page.Section {
-	if r.Sessions == 0 {
-		return page.Section{}
-	}
 	s := page.Section{Title: "Sessions with less protection", Heads: [2]string{"Agent", "Sessions"}}
 	s.Lead = fmt.Sprintf("%d of %s%s.", len(r.WeakSessions), wording.Count(r.Sessions, "session"), r.against(r.Before.WeakSessions))
-	if len(r.WeakSessions)+r.Before.WeakSessions == 0 {
-		s.Lead = "None, of " + wording.Count(r.Sessions, "session") + "."
-	}
 	for rest := slices.Clone(r.WeakSessions); len(rest) > 0; {
 		latest, all := rest[len(rest)-1], len(rest)
 		rest = slices.DeleteFunc(rest, func(w WeakSession) bool { return w.Agent == latest.Agent && w.Gap == latest.Gap })

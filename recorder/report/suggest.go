@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"guard/interceptors/wording"
@@ -17,9 +18,7 @@ func (b *builder) addSuggestions(ctx context.Context) {
 	r.Suggestions = []Suggestion{}
 	byProject := groupBy(b.all, b.projectOf)
 	for _, project := range r.Projects {
-		if project.Hits+project.Before.Hits > 0 {
-			r.Suggestions = append(r.Suggestions, b.newProjectTasks(project.Project, byProject[project.Project]).suggestions(ctx)...)
-		}
+		r.Suggestions = append(r.Suggestions, b.newProjectTasks(project.Project, byProject[project.Project]).suggestions(ctx)...)
 	}
 	if s, ok := planFirst(r); ok {
 		r.Suggestions = append(r.Suggestions, s)
@@ -27,7 +26,8 @@ func (b *builder) addSuggestions(ctx context.Context) {
 }
 
 func (p *projectTasks) suggestions(ctx context.Context) []Suggestion {
-	var all []Suggestion
+	all := slices.Concat(p.recurring(ctx), p.shortcuts(ctx))
+	var looser []Suggestion
 	before := firings(p.before)
 	for _, f := range mostHitsFirst(firings(p.now)) {
 		declined := f.declined > 0
@@ -35,14 +35,14 @@ func (p *projectTasks) suggestions(ctx context.Context) []Suggestion {
 			f.HitsBefore, declined = earlier.Hits, declined || earlier.declined > 0
 		}
 		if f.Approved >= minHits && !declined {
-			all = append(all, p.narrow(f)...)
+			looser = append(looser, p.narrow(f)...)
 		}
 		// Where people mostly say yes, an instruction against it would be wrong.
-		if unwanted := f.Hits - f.Approved; unwanted >= minHits && unwanted > f.Approved {
+		if unwanted := f.Hits - f.Approved - f.Covered; unwanted >= minHits && 2*unwanted > f.Hits {
 			all = append(all, p.instruct(ctx, f)...)
 		}
 	}
-	all = append(all, p.effects(ctx)...)
+	all = slices.Concat(all, p.effects(ctx), looser)
 	for i := range all {
 		all[i].Project = p.name
 	}
@@ -53,14 +53,14 @@ func (p *projectTasks) suggestions(ctx context.Context) []Suggestion {
 // every other task, and well above the other kinds.
 func planFirst(r *Report) (Suggestion, bool) {
 	for _, k := range r.Kinds {
-		others := share(r.Interventions-k.Interventions, r.Tasks-k.Tasks)
-		if k.SmallSample || k.Kind == recorder.Other || k.Tasks == r.Tasks || k.InterventionRate < max(0.5, 2*others) {
+		others := share(r.Interventions-k.Interventions, r.RatedTasks-k.RatedTasks)
+		if k.SmallSample || k.Kind == recorder.Other || k.RatedTasks == r.RatedTasks || k.InterventionRate < max(0.5, 2*others) {
 			continue
 		}
 		return Suggestion{
-			Type: PlanFirst, Title: fmt.Sprintf("Agree on a plan before %s tasks: guard plan new NAME", k.Kind), SmallSample: k.Tasks < smallPeriod,
+			Type: PlanFirst, Title: fmt.Sprintf("Agree on a plan before %s tasks: guard plan new NAME", k.Kind), SmallSample: k.RatedTasks < smallPeriod,
 			Evidence: []string{fmt.Sprintf("A person stepped in on %d of %d %s tasks (%s), against %s of the others.",
-				k.Interventions, k.Tasks, k.Kind, wording.Percent(k.InterventionRate), wording.Percent(others))},
+				k.Interventions, k.RatedTasks, k.Kind, wording.Percent(k.InterventionRate), wording.Percent(others))},
 		}, true
 	}
 	return Suggestion{}, false

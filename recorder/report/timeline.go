@@ -23,6 +23,7 @@ type timeline struct {
 	*task
 	actions []recorder.Event
 	looks   []recorder.Look
+	diffs   []page.Diff
 }
 
 func (b *builder) addTimelines() error {
@@ -34,7 +35,7 @@ func (b *builder) addTimelines() error {
 		if err != nil {
 			return err
 		}
-		b.report.timelines = append(b.report.timelines, timeline{t, actions, b.looks[t.ID]})
+		b.report.timelines = append(b.report.timelines, timeline{task: t, actions: actions, looks: b.looks[t.ID]})
 	}
 	return nil
 }
@@ -64,13 +65,13 @@ func (t *task) elapsed() time.Duration {
 
 func (t timeline) row(longest time.Duration) page.Task {
 	row := page.Task{
-		Time: t.Start.Format("15:04"), Text: wording.Clip(t.Text, 300), Tone: resultTone(t.Result),
+		Time: t.Start.Format("15:04"), Text: wording.Clip(t.Text, 300), Tone: resultTone(t.result()),
 		Length: share(int64(t.elapsed()), int64(longest)), Took: "–",
 	}
 	if !t.End.IsZero() {
 		row.Took = wording.Duration(t.elapsed().Milliseconds())
 	}
-	facts := []string{string(t.Kind), string(t.Result), t.Agent, t.Person, t.Branch}
+	facts := []string{string(t.Kind), string(t.result()), t.Agent, t.Person, t.Branch}
 	if t.Intervention {
 		facts = append(facts, "a person stepped in")
 	}
@@ -81,7 +82,7 @@ func (t timeline) row(longest time.Duration) page.Task {
 		facts = append(facts, wording.Count(len(t.Files), "file"))
 	}
 	row.Facts = dotted(append(facts, "guard show "+recorder.ShortID(t.ID))...)
-	row.Looks, row.Steps = lookLines(t.looks, maxLooks), t.steps()
+	row.Looks, row.Steps, row.Diffs = lookLines(t.looks, maxLooks), t.steps(), t.diffs
 	if more := len(t.actions) + len(t.hits) - len(row.Steps); more > 0 {
 		row.Facts += fmt.Sprintf(" (%d more steps)", more)
 	}
@@ -100,7 +101,11 @@ func (t timeline) steps() []page.Step {
 	room := min(maxSteps-len(steps), len(t.actions))
 	for i := range room {
 		e := t.actions[i*len(t.actions)/room]
-		steps = append(steps, t.step(e.Time, t.describe(e)))
+		step := t.step(e.Time, t.describe(e))
+		if e.Status != nil && *e.Status != 0 {
+			step.Note = fmt.Sprint("status ", *e.Status)
+		}
+		steps = append(steps, step)
 	}
 	slices.SortStableFunc(steps, func(a, b page.Step) int { return cmp.Compare(a.At, b.At) })
 	return steps

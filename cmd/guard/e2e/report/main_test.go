@@ -60,7 +60,8 @@ func standin(p *guardtest.Project, steps ...string) string {
 			continue
 		}
 		tool := fmt.Sprintf(`"tool_name":"Bash","tool_input":{"command":%q}`, step)
-		script += fmt.Sprintf("if %s; then %s; %s; fi\n", hook("PreToolUse", tool), shell.Join([]string{"bash", "-c", step}), hook("PostToolUse", tool))
+		script += fmt.Sprintf("if %s; then if %s; then %s; else %s; fi; fi\n", hook("PreToolUse", tool), shell.Join([]string{"bash", "-c", step}),
+			hook("PostToolUse", tool), hook("PostToolUseFailure", tool+`,"error":"Exit code 1"`))
 	}
 	p.Write(p.Base+"/agent/standin", script+stop)
 	return p.Base + "/agent/standin"

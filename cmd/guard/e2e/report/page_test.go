@@ -74,18 +74,15 @@ func TestThePageFollowsTheSystemsTheme(t *testing.T) {
 	if *pictures != "" {
 		folder = *pictures
 	}
-	// From a checkout of the same name, so that suggestions have its policy and instructions.
+	// From a checkout, so that suggestions have its policy and instructions.
 	p.Git("clone", "-q", ".", p.Base+"/shop")
 	p.Dir = p.Base + "/shop"
 	p.Write(".guard/policy.toml", pnpmOnly)
 	p.Write("AGENTS.md", "# Shop\n\n- Use the logger, never `console.log`.\n")
 	p.Git("add", "AGENTS.md")
 	p.Git("commit", "-qm", "ask for the logger", "--date=2026-01-12T08:00:00Z")
-	tasks := sampleTasks()
-	for i := range tasks {
-		tasks[i].Project = ""
-	}
-	importTasks(p, tasks...)
+	importTasks(p, sampleQuarter()...)
+	p.Run(p.Command(guardtest.Tool(t, "sqlite3"), p.Home+"/.local/share/guard/guard.db", sampleCommands)).Expect(0)
 	for _, format := range []string{"html", "md", "text"} {
 		p.Write(filepath.Join(folder, "week."+format), p.Guard(append([]string{"report", "--format", format}, sampleWeek...)...).Expect(0).Stdout)
 	}

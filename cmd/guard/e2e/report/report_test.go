@@ -126,7 +126,7 @@ func TestATeamByPersonAndProject(t *testing.T) {
 func TestAnEmptyWeek(t *testing.T) {
 	p := shop(t, "")
 	for _, format := range []string{"text", "md", "html"} {
-		p.Guard("report", "--week", "--format", format).Expect(0).Says("No tasks", "guard import")
+		p.Guard("report", "--week", "--format", format).Expect(0).Says("No tasks", "guard import --history")
 	}
 	p.Guard("report", "--week", "--json").Expect(0).Says(`"tasks": 0`, `"rules": []`, `"suggestions": []`).Omits("null")
 	importLines(p, `{"task":"old","start":"2020-03-04T12:00:00Z"}`)

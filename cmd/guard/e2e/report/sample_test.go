@@ -71,3 +71,33 @@ func sampleTasks() []recorder.Task {
 	}
 	return tasks
 }
+
+// sampleQuarter adds to sampleTasks what the picture also shows: ten earlier weeks, models, and a correction that recurs.
+func sampleQuarter() []recorder.Task {
+	tasks := sampleTasks()
+	for i := range tasks {
+		t := &tasks[i]
+		t.Project, t.Tokens.Cached = "", t.Tokens.Input*map[string]int64{"codex": 72, "claude": 91, "gemini": 40}[t.Agent]/100
+		t.Models = []recorder.ModelUse{{Model: t.Agent + "-large", Tokens: t.Tokens}}
+		if t.Agent == "claude" {
+			t.Models[0].CostUSD = float64(t.Tokens.Input) / 200_000
+		}
+	}
+	for i, text := range map[int]string{20: "no, keep prices in cents", 48: "No. Keep prices in cents, never in floats", 77: "I told you: prices in cents"} {
+		tasks[i].Text = text
+	}
+	for week, stepped := range []int{14, 12, 15, 13, 11, 12, 9, 10, 8, 9} {
+		for i := range 32 {
+			start := time.Date(2025, 10, 27+7*week+i%5, 9, i, 0, 0, time.UTC)
+			tasks = append(tasks, recorder.Task{Text: "earlier work", Start: start, Intervention: i < stepped})
+		}
+	}
+	return tasks
+}
+
+// sampleCommands is SQL, since an export holds no commands.
+const sampleCommands = `INSERT INTO events (task, seq, line, status, time, interceptor, op, verdict, rule, answer, refused, is_inner, count, recursive,
+		subagent, dir, path, moved_from, matches, argv, under, note)
+	SELECT tasks.id, 100 + key, value ->> 0, value ->> 1, started, 'hook', 'run', 'allow', '', '', 0, 0, 1, 0, '', '', '', '', '', '', '', ''
+	FROM tasks, json_each(iif(text LIKE '修复库存%', '[["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1]]',
+		iif(kind = 'test', '[["vitest run",127],["pnpm vitest run",0]]', '[]')))`

@@ -124,8 +124,10 @@ func TestANarrowerRuleLoadsAndWorks(t *testing.T) {
 func TestANarrowerRuleForADeleteNamesItsFiles(t *testing.T) {
 	p := shop(t, "")
 	const remove, restore = "rm -rf src/old", "git checkout -q src/old"
-	w := p.Terminal(guardtest.Binary(t), standin(p, "> tidy", remove, restore, remove, restore, remove, restore))
-	w.Answer("a")
+	w := p.Terminal(guardtest.Binary(t), standin(p, "> tidy", remove, restore, "> again", remove, restore, "> again", remove, restore))
+	for range 3 {
+		w.Answer("y")
+	}
 	w.Expect(0)
 	apply(t, p)
 	p.Guard("check", "--", remove).Expect(0)

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	_ "embed" // for the style sheet
 	"fmt"
 	"html"
@@ -58,19 +59,19 @@ func (p Page) HTML() string {
 <body>
 %s
 <main>
-%s%s%s%s%s
+%s%s%s%s%s%s%s
 </main>
 </body>
 </html>
 `, p.Kicker, p.Title, p.Period, markup(style), p.header(),
 		each(p.Notes, func(note string) markup { return tag(`<p class="note">%s</p>`, note) }),
-		p.overview(), tag(`<div class="grid">%s</div>`, each(p.Sections, sectionCard)), p.timeline(), p.suggestions()))
+		p.figures(), p.suggestions(), grid(p.Urgent), p.trend(), grid(p.Sections), p.timeline()))
 }
 
 func (p Page) header() markup {
 	var jump markup
-	if len(p.Advice) > 0 {
-		jump = tag(`<a class="jump" href="#suggestions">%s ↓</a>`, wording.Count(len(p.Advice), "suggestion"))
+	if len(p.Timeline) > 0 {
+		jump = `<a class="jump" href="#tasks">Task by task ↓</a>`
 	}
 	return tag(`<header><div><p class="kicker">guard · %s</p><h1>%s</h1><p class="period">%s <span>%s</span></p></div>
 <nav>%s<div class="themes" role="radiogroup" aria-label="Theme">
@@ -83,18 +84,25 @@ func changeSpan(c Change) markup {
 	return tag(`<span class="change"><b class="%s">%s</b> %s</span>`, c.Tone, c.Arrow, c.Text)
 }
 
-func (p Page) overview() markup {
+func (p Page) figures() markup {
 	if len(p.Figures) == 0 {
 		return ""
 	}
 	figures := each(p.Figures, func(f Figure) markup {
 		return tag(`<div><dt>%s</dt><dd><strong>%s</strong>%s</dd></div>`, f.Label, f.Value, changeSpan(f.Change))
 	})
-	var chart markup
-	if len(p.Days) > 0 {
-		chart = tag(`<section class="card"><h2>Tasks by day</h2>%s</section>`, dayChart(p.Days))
+	return tag(`<dl class="figures card">%s</dl>`, figures)
+}
+
+func (p Page) trend() markup {
+	if len(p.Trend.Columns) == 0 {
+		return ""
 	}
-	return tag(`<dl class="figures card">%s</dl><div class="grid">%s%s</div>`, figures, chart, sectionCard(p.Results))
+	return tag(`<section class="card"><h2>%s</h2>%s<p class="foot">%s</p></section>`, p.Trend.Title, columnChart(p.Trend), p.Trend.Foot)
+}
+
+func grid(sections []Section) markup {
+	return tag(`<div class="grid">%s</div>`, each(sections, sectionCard))
 }
 
 func sectionCard(s Section) markup {
@@ -136,28 +144,37 @@ func (p Page) timeline() markup {
 		days += tag("\n"+`<details class="day" %s><summary>%s <span>%s</span>%s</summary>%s</details>`,
 			open, day.Label, wording.Count(len(day.Tasks), "task"), resultStrip(day.Tasks), each(day.Tasks, taskItem))
 	}
-	return tag(`<section class="card timeline"><h2>Task by task</h2>
-<p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. %s</p>%s</section>`, p.TimelineNote, days)
+	return tag(`<section class="card timeline" id="tasks"><h2>Task by task</h2>
+<p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. Open a task for its diff.
+%s</p>%s</section>`, p.TimelineNote, days)
 }
 
 func taskItem(t Task) markup {
 	steps := each(t.Steps, func(s Step) markup {
-		return tag(`<li><time>%s</time><span><code>%s</code> <b class="%s">%s</b></span></li>`, s.Time, s.Text, s.Tone, s.Note)
+		return tag(`<li><time>%s</time><span><code>%s</code> <b class="%s">%s</b></span></li>`, s.Time, s.Text, cmp.Or(s.Tone, Bad), s.Note)
 	})
 	looks := each(t.Looks, func(look string) markup { return tag(`<p><b class="warn">Look at this:</b> %s</p>`, look) })
 	return tag("\n"+`<details class="task"><summary><time>%s</time><span class="label">%s</span>%s<span class="value">%s</span></summary>`+
-		`%s<p>%s</p><ol>%s</ol></details>`, t.Time, t.Text, taskChart(t), t.Took, looks, t.Facts, steps)
+		`%s<p>%s</p>%s<ol>%s</ol></details>`, t.Time, t.Text, taskChart(t), t.Took, looks, t.Facts, each(t.Diffs, diffItem), steps)
+}
+
+func diffItem(d Diff) markup {
+	lines := each(slices.Collect(strings.Lines(d.Hunks)), func(line string) markup {
+		class := map[byte]string{'+': "added", '-': "removed", '@': "faint"}[line[0]]
+		text := wording.PrintableLines(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+		return tag(`<span class="%s">%s</span>`, class, markup(html.EscapeString(text)))
+	})
+	if lines != "" {
+		lines = tag(`<pre>%s</pre>`, lines)
+	}
+	return tag(`<div class="diff"><p><code>%s</code> <small>%s</small></p>%s</div>`, d.Path, join(" · ", d.Counts, d.Note), lines)
 }
 
 func (p Page) suggestions() markup {
-	if p.NoAdvice == "" {
+	if len(p.Advice) == 0 {
 		return ""
 	}
-	body := tag(`<p class="note">%s</p>`, p.NoAdvice)
-	if len(p.Advice) > 0 {
-		body = tag(`<ol>%s</ol>`, each(p.Advice, adviceItem))
-	}
-	return tag(`<section id="suggestions"><h2>Suggestions</h2>%s</section>`, body)
+	return tag(`<section id="suggestions" aria-label="%s"><ol>%s</ol></section>`, adviceTitle, each(p.Advice, adviceItem))
 }
 
 func adviceItem(a Advice) markup {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"guard/interceptors/wording"
@@ -21,16 +22,8 @@ func (p Page) Markdown() string {
 		block("> " + inert(note))
 	}
 	block(figureTable(p.Figures))
-	for _, section := range p.allSections() {
-		block("## " + section.Title)
-		block(inert(section.Lead))
-		block(sectionTable(section))
-		block(inert(section.Foot))
-	}
-	if p.NoAdvice != "" {
-		if block("## Suggestions"); len(p.Advice) == 0 {
-			block(inert(p.NoAdvice))
-		}
+	if len(p.Advice) > 0 {
+		block("## " + adviceTitle)
 	}
 	for i, a := range p.Advice {
 		block(fmt.Sprintf("### %d. %s", i+1, inert(join(" · ", a.Title, a.Tag))))
@@ -47,7 +40,25 @@ func (p Page) Markdown() string {
 			block(fence + a.Language + "\n" + wording.PrintableLines(a.Code) + "\n" + fence)
 		}
 	}
+	for _, section := range slices.Concat(p.Urgent, p.Trend.asSections(), p.Sections) {
+		block("## " + section.Title)
+		block(inert(section.Lead))
+		block(sectionTable(section))
+		block(inert(section.Foot))
+	}
 	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// asSections turns a chart on its side, for a table.
+func (c Chart) asSections() []Section {
+	if len(c.Columns) == 0 {
+		return nil
+	}
+	section := Section{Title: c.Title, Heads: [2]string{"From", "Share"}}
+	for _, column := range c.Columns {
+		section.Rows = append(section.Rows, Row{Label: column.Label, Value: column.Value, Aside: column.Note, Bar: []Segment{{Length: column.Height}}})
+	}
+	return []Section{section}
 }
 
 // inert keeps text from becoming a link, an image, a tag or the end of a cell.

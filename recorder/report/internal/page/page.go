@@ -6,17 +6,16 @@ package page
 type Page struct {
 	Kicker, Title, Period, Against string
 
-	Notes    []string
-	Figures  []Figure
-	Days     []Day
-	Results  Section
+	Notes   []string
+	Figures []Figure
+	// Advice and Urgent are what a person can act on, and come before Trend and Sections.
+	Advice   []Advice
+	Urgent   []Section
+	Trend    Chart
 	Sections []Section
 	// Timeline is drawn only in HTML.
 	Timeline     []TaskDay
 	TimelineNote string
-	Advice       []Advice
-	// NoAdvice is shown in place of an empty Advice; "" leaves the heading out too.
-	NoAdvice string
 }
 
 // Tone is a colour by its meaning, and its class in HTML.
@@ -57,11 +56,18 @@ type Segment struct {
 	Tone   Tone
 }
 
-// Day is a column in the chart of tasks.
-type Day struct {
-	Label, Date string
-	Tasks       int
-	Bar         []Segment
+// Chart is a titled row of columns. One with none is not drawn.
+type Chart struct {
+	Title, Foot string
+	Columns     []Column
+}
+
+// Column is one value of a chart.
+type Column struct {
+	Label, Value, Note string
+	// Height is at most 1.
+	Height float64
+	Tone   Tone
 }
 
 // Section is a titled list of bars.
@@ -101,7 +107,11 @@ type Task struct {
 	// Looks is what a reviewer must see, which comes first.
 	Looks []string
 	Steps []Step
+	Diffs []Diff
 }
+
+// Diff is what a task did to one file. Note says what Hunks lacks.
+type Diff struct{ Path, Counts, Hunks, Note string }
 
 // Step is an action or, with a Tone, a rule's hit.
 type Step struct {

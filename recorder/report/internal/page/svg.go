@@ -1,6 +1,6 @@
 package page
 
-import "guard/interceptors/wording"
+import "cmp"
 
 // The charts are laid out in percent, so they stretch with the page while their
 // text and dots keep their shape.
@@ -17,30 +17,18 @@ func barChart(bar []Segment) markup {
 	return tag(`<svg class="bar" aria-hidden="true">%s</svg>`, parts)
 }
 
-func dayChart(days []Day) markup {
-	const floor, height, labelled = 118.0, 100.0, 10
-	slot, every := 100/float64(len(days)), (len(days)+labelled-1)/labelled
+func columnChart(chart Chart) markup {
+	const floor, height = 118.0, 100.0
+	slot := 100 / float64(len(chart.Columns))
 	var parts markup
-	for i, day := range days {
-		middle, y := slot*(float64(i)+0.5), floor
-		column := tag(`<title>%s: %s</title>`, day.Date, wording.Count(day.Tasks, "task"))
-		for _, segment := range day.Bar {
-			if y -= height * segment.Length; segment.Length > 0 {
-				column += tag(`<rect class="%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="%.1f"/>`, segment.Tone, middle-0.3*slot, y, 0.6*slot, height*segment.Length)
-			}
-		}
-		label := day.Date
-		if every == 1 {
-			if label = day.Label; day.Tasks > 0 {
-				column += tag(`<text class="count" x="%.2f%%" y="%.1f">%d</text>`, middle, y-5, day.Tasks)
-			}
-		}
-		if i%every == every/2 {
-			column += tag(`<text x="%.2f%%" y="%.0f">%s</text>`, middle, floor+17, label)
-		}
-		parts += tag(`<g>%s</g>`, column)
+	for i, c := range chart.Columns {
+		middle, top := slot*(float64(i)+0.5), floor-height*c.Height
+		parts += tag(`<g><title>%s: %s</title><rect class="%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="%.1f"/>`,
+			c.Label, cmp.Or(c.Note, "none"), c.Tone, middle-0.3*slot, top, 0.6*slot, floor-top)
+		parts += tag(`<text class="count" x="%.2f%%" y="%.1f">%s</text><text class="when" x="%.2[1]f%%" y="%.0[4]f">%s</text></g>`,
+			middle, top-5, c.Value, floor+17, c.Label)
 	}
-	return tag(`<svg class="days" role="img" aria-label="Tasks by day and result">%s<line x2="100%%" y1="%.1f" y2="%.1[2]f"/></svg>`, parts, floor+0.5)
+	return tag(`<svg class="columns" role="img" aria-label="%s">%s<line x2="100%%" y1="%.1f" y2="%.1[3]f"/></svg>`, chart.Title, parts, floor+0.5)
 }
 
 // resultStrip has a square for each task, so that a closed day still shows how it went.

@@ -30,28 +30,23 @@ func (p Page) Text(columns int, color bool) string {
 		s.wrap("", "", Plain, note)
 	}
 	s.figures(p.Figures)
-	s.days(p.Days)
-	for _, section := range p.allSections() {
-		s.section(section)
-	}
-	if p.NoAdvice != "" {
-		s.heading("Suggestions")
-		if len(p.Advice) == 0 {
-			s.wrap("  ", "  ", Plain, p.NoAdvice)
-		}
+	if len(p.Advice) > 0 {
+		s.heading(adviceTitle)
 	}
 	for i, advice := range p.Advice {
 		s.advice(i+1, advice)
 	}
+	for _, section := range p.Urgent {
+		s.section(section)
+	}
+	s.chart(p.Trend)
+	for _, section := range p.Sections {
+		s.section(section)
+	}
 	return s.String()
 }
 
-func (p Page) allSections() []Section {
-	if len(p.Results.Rows) == 0 {
-		return p.Sections
-	}
-	return append([]Section{p.Results}, p.Sections...)
-}
+const adviceTitle = "Suggestions"
 
 // bold is a tone that only a terminal has.
 const bold Tone = "bold"
@@ -136,32 +131,31 @@ func (s *screen) figures(figures []Figure) {
 	}
 }
 
-// days draws a column for each day, where they fit and there is more than one to see.
-func (s *screen) days(days []Day) {
-	const width = 7
-	most, busy := 0, 0
-	for _, day := range days {
-		most, busy = max(most, day.Tasks), busy+min(day.Tasks, 1)
-	}
-	if busy < 2 || 2+width*len(days) > s.columns {
+// chart labels every other column, from the last, since a label is wider than a column.
+func (s *screen) chart(chart Chart) {
+	if len(chart.Columns) == 0 {
 		return
 	}
-	s.heading("Tasks by day")
-	blocks := []rune(" ▁▂▃▄▅▆▇█")
-	for level := 1; level >= 0; level-- {
+	const levels = 3
+	width, blocks := (s.columns-4)/len(chart.Columns), []rune(" ▁▂▃▄▅▆▇█")
+	s.heading(chart.Title)
+	for level := levels - 1; level >= 0; level-- {
 		row := "  "
-		for _, day := range days {
-			eighths := (16*day.Tasks+most-1)/most - 8*level
-			row += s.paint(Accent, strings.Repeat(string(blocks[min(max(eighths, 0), 8)]), width-1)) + " "
+		for _, column := range chart.Columns {
+			eighths := int(math.Ceil(8*levels*column.Height)) - 8*level
+			row += s.paint(column.Tone, strings.Repeat(string(blocks[min(max(eighths, 0), 8)]), width-1)) + " "
 		}
 		s.line(row)
 	}
-	labels, counts := "  ", "  "
-	for _, day := range days {
-		labels, counts = labels+pad(day.Label, width), counts+pad(wording.Short(int64(day.Tasks)), width)
+	labels, values := "  ", "  "
+	for i, column := range chart.Columns {
+		if values += pad(column.Value, width); (len(chart.Columns)-i)%2 == 1 {
+			labels = pad(labels, 2+i*width) + column.Label
+		}
 	}
-	s.line(s.paint(Faint, strings.TrimRight(labels, " ")))
-	s.line(counts)
+	s.line(values)
+	s.line(s.paint(Faint, labels))
+	s.wrap("  ", "  ", Faint, chart.Foot)
 }
 
 // cells shares out a bar's columns. Whatever is there at all gets one.
