@@ -13,6 +13,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/gate"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
@@ -194,7 +195,9 @@ func (p showPage) events(t shownTask) (lines []string) {
 		if e.Count > 1 {
 			line += dim.paint(fmt.Sprintf("  (%d times)", e.Count))
 		}
-		if e.Refused() {
+		if slices.ContainsFunc(e.Matches, func(m interceptors.Match) bool { return m.Rule == gate.RuleDone }) {
+			line += red.paint("  (done check, failed)")
+		} else if e.Refused() {
 			line += red.paint("  (refused)")
 		}
 		lines = append(lines, dim.paint(e.Time.Local().Format(time.TimeOnly))+" "+line)
