@@ -63,6 +63,8 @@ type Action struct {
 	Argv []string
 	// Dir is a Run's working directory.
 	Dir string
+	// Branch stands for the branch that is checked out there, for an example or a replay.
+	Branch string
 	// Env returns a Run's environment. It is a function because reading it
 	// from another process is costly and few verdicts need it. Nil stands for
 	// the environment that guard started with.

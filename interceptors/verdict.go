@@ -91,6 +91,8 @@ const (
 	MovedFolder
 	// RanBuild says that a line holds a build, whose writes may go unseen.
 	RanBuild
+	// SwitchedBranch says, for a replay, that the branch Subject is checked out from now on.
+	SwitchedBranch
 )
 
 // Match is one rule met by one part of an action.

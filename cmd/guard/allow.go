@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy"
@@ -25,7 +26,7 @@ func newAllowCommand() *cobra.Command {
 		Long: `Lifts a rule, even one that denies, until the session ends. Run it from another
 terminal. It answers an open question about that rule; after a refusal, tell the
 agent to try again. Where several sessions are running in the project, name one
-with --session.
+with --session. An organisation's rule cannot be lifted.
 
 With --forget, drops all that the answer p has allowed under that rule in this
 project. guard rules list shows these answers.`,
@@ -67,6 +68,9 @@ func allow(rule, id string) error {
 	session, err := pickLive(id)
 	if err != nil {
 		return err
+	}
+	if rules, err := policy.Load(git.Find(session.Project)); err == nil && rules.Binds(rule) {
+		return withHint(fmt.Errorf("%s is your organisation's rule, and cannot be lifted", rule), "only "+policy.OrganisationFile()+" can loosen it")
 	}
 	if !slices.Contains(session.Rules(), rule) {
 		hint := policy.Suggest(rule, session.Rules(), "guard rules list shows the ids")

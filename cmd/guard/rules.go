@@ -12,9 +12,9 @@ func rulesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rules",
 		Short: "List and test the rules in force",
-		Long: `Rules come from three places: the packs built into guard, your own
-$XDG_CONFIG_HOME/guard/policy.toml, and the project's .guard/policy.toml.
-Where several match an action, the strictest wins.`,
+		Long: `Rules come from four places: the packs built into guard, your organisation's
+/etc/guard/policy.toml, your own $XDG_CONFIG_HOME/guard/policy.toml, and the
+project's .guard/policy.toml. Where several match an action, the strictest wins.`,
 		Example: "  guard rules list\n  guard rules test",
 		// Without these, cobra answers a mistyped subcommand with help and status 0.
 		Args: cobra.NoArgs,
@@ -23,15 +23,16 @@ Where several match an action, the strictest wins.`,
 }
 
 // layerFlags lets a command be narrowed to the rules of some layers.
-type layerFlags struct{ builtin, user, project bool }
+type layerFlags struct{ builtin, organisation, user, project bool }
 
 func (l *layerFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&l.builtin, "builtin", false, "only built-in rules")
+	cmd.Flags().BoolVar(&l.organisation, "org", false, "only your organisation's rules")
 	cmd.Flags().BoolVar(&l.user, "user", false, "only rules from your own policy")
 	cmd.Flags().BoolVar(&l.project, "project", false, "only the project's rules")
 }
 
 func (l layerFlags) cover(layer policy.Layer) bool {
-	return l == layerFlags{} ||
+	return l == layerFlags{} || l.organisation && layer == policy.Organisation ||
 		l.builtin && layer == policy.Builtin || l.user && layer == policy.User || l.project && layer == policy.Project
 }

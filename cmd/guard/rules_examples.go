@@ -26,9 +26,10 @@ func rulesTestCommand() *cobra.Command {
 
 An example is a command line, judged from the project's root. For a rule with a
 path it may also be an edit: PATH, create PATH, modify PATH, delete PATH,
-"add to PATH: TEXT" or "remove from PATH: TEXT". Built-in rules are judged in a
-scratch project. The project's file is read as written, trusted or not, so this
-works in CI.
+"add to PATH: TEXT" or "remove from PATH: TEXT". With keys, TEXT is a key, and
+"change PATH: KEY" alters its value. With branch, "on BRANCH: LINE" says what is
+checked out. Built-in rules are judged in a scratch project. The project's file
+is read as written, trusted or not, so this works in CI.
 
 The status is 0 if all examples hold, 1 if any does not, and 2 on an error.`,
 		Example: "  guard rules test\n  guard rules test --project\n  guard rules test pnpm-only --json",
@@ -71,8 +72,10 @@ func testRules(names []string, layers layerFlags) ([]examples.Result, error) {
 	for _, rule := range slices.Concat(own, defaults.Rules) {
 		known = append(known, rule.ID)
 	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
+	for i, name := range names {
+		if rule := p.Rule(name); rule != nil && rule.Origin.Layer == policy.Builtin {
+			names[i] = policy.WrittenID(name)
+		} else if !slices.Contains(known, name) {
 			return nil, withHint(fmt.Errorf("no rule has the id %q", name), policy.Suggest(name, known, "guard rules list shows the ids"))
 		}
 	}
@@ -99,7 +102,7 @@ func printExamples(results []examples.Result) {
 			fmt.Println("    ", wording.Printable(fmt.Sprintf("%s %q, but %s", r.Expect, r.Example, r.Problem)))
 		}
 	}
-	for _, layer := range []policy.Layer{policy.Builtin, policy.User, policy.Project} {
+	for _, layer := range policy.Layers() {
 		rules, total, held := map[string]bool{}, 0, 0
 		for _, r := range results {
 			if r.Layer == layer {

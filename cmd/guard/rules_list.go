@@ -76,27 +76,31 @@ type listedRule struct {
 	File   string          `json:"file"`
 	Line   int             `json:"line,omitempty"`
 	// SetBy is the [builtin] line that changed the action.
-	SetBy       string            `json:"set_by,omitempty"`
-	Command     []string          `json:"command"`
-	Input       string            `json:"input,omitempty"`
-	Path        []string          `json:"path"`
-	Except      []string          `json:"except"`
-	On          []shell.Op        `json:"on"`
-	Adds        string            `json:"adds,omitempty"`
-	Removes     string            `json:"removes,omitempty"`
-	When        policy.Condition  `json:"when,omitempty"`
-	In          []string          `json:"in"`
-	UnlessEnv   string            `json:"unless_env,omitempty"`
-	Tool        []string          `json:"tool"`
-	UnlessUnder []string          `json:"unless_under"`
-	UnlessAsked []string          `json:"unless_asked,omitzero"`
-	Remember    bool              `json:"remember"`
-	Why         string            `json:"why"`
-	Instead     string            `json:"instead,omitempty"`
-	Source      string            `json:"source,omitempty"`
-	Stops       []string          `json:"stops"`
-	Passes      []string          `json:"passes"`
-	Allow       []listedException `json:"allow"`
+	SetBy       string           `json:"set_by,omitempty"`
+	Command     []string         `json:"command"`
+	Input       string           `json:"input,omitempty"`
+	Branch      []string         `json:"branch"`
+	Keys        []string         `json:"keys"`
+	Path        []string         `json:"path"`
+	Except      []string         `json:"except"`
+	On          []shell.Op       `json:"on"`
+	Adds        string           `json:"adds,omitempty"`
+	Removes     string           `json:"removes,omitempty"`
+	When        policy.Condition `json:"when,omitempty"`
+	In          []string         `json:"in"`
+	UnlessEnv   string           `json:"unless_env,omitempty"`
+	Tool        []string         `json:"tool"`
+	UnlessUnder []string         `json:"unless_under"`
+	UnlessAsked []string         `json:"unless_asked,omitzero"`
+	Remember    bool             `json:"remember"`
+	// Binding is set where only the organisation can loosen it.
+	Binding bool              `json:"binding"`
+	Why     string            `json:"why"`
+	Instead string            `json:"instead,omitempty"`
+	Source  string            `json:"source,omitempty"`
+	Stops   []string          `json:"stops"`
+	Passes  []string          `json:"passes"`
+	Allow   []listedException `json:"allow"`
 	// Remembered holds what this user has allowed by answering p.
 	Remembered []policy.Remembered `json:"remembered,omitempty"`
 }
@@ -112,7 +116,7 @@ func listRules(p *policy.Policy) []listedRule {
 	for _, rule := range slices.Concat(p.Rules, p.Off, gateRules(p)) {
 		rules = append(rules, listRule(rule, p.Exceptions))
 	}
-	order := []policy.Layer{policy.Builtin, policy.User, policy.Project}
+	order := policy.Layers()
 	slices.SortStableFunc(rules, func(a, b listedRule) int { return slices.Index(order, a.Layer) - slices.Index(order, b.Layer) })
 	return rules
 }
@@ -123,7 +127,7 @@ func listRule(r policy.Rule, exceptions []policy.Exception) listedRule {
 		Command: patternTexts(r.Command), Tool: list(r.Tool), Input: regexpText(r.Input),
 		Path: list(r.Path), Except: list(r.Except), On: list(r.On), Adds: regexpText(r.Adds), Removes: regexpText(r.Removes),
 		When: r.When, In: list(r.In), UnlessEnv: r.UnlessEnv, UnlessUnder: patternTexts(r.UnlessUnder),
-		UnlessAsked: r.UnlessAsked, Remember: r.Remember,
+		UnlessAsked: r.UnlessAsked, Remember: r.Remember, Binding: r.Binding, Branch: list(r.Branch), Keys: list(r.Keys),
 		Why: r.Why, Instead: r.Instead, Source: r.Source, Stops: list(r.Stops), Passes: list(r.Passes),
 		Allow: []listedException{},
 	}
@@ -223,12 +227,28 @@ func (r listedRule) heading() string {
 	return wording.Printable(fmt.Sprintf("%s: %s", r.Layer, file))
 }
 
+func (r listedRule) narrowing() (text string) {
+	if len(r.Branch) > 0 {
+		text += "; branch " + strings.Join(r.Branch, ", ")
+	}
+	if len(r.Keys) > 0 {
+		text += "; keys " + strings.Join(r.Keys, ", ")
+	}
+	if slices.Contains(r.On, shell.Read) {
+		text += "; on read"
+	}
+	return text
+}
+
 // notes says what a person's own rule covers, and what changes any rule. The
 // patterns of the built-in ones would fill pages, and are in the JSON.
 func (r listedRule) notes() []string {
 	var notes []string
-	if covers := slices.Concat(r.Command, r.Path); r.Layer != policy.Builtin && len(covers) > 0 {
-		notes = append(notes, fmt.Sprintf("line %d: %s", r.Line, strings.Join(covers, ", ")))
+	if covers := slices.Concat(r.Command, r.Tool, r.Path); r.Layer != policy.Builtin && len(covers) > 0 {
+		notes = append(notes, fmt.Sprintf("line %d: %s", r.Line, strings.Join(covers, ", "))+r.narrowing())
+	}
+	if written := policy.WrittenID(r.ID); written != r.ID {
+		notes = append(notes, "another file has a rule called "+written+" too; both hold")
 	}
 	if r.SetBy != "" {
 		notes = append(notes, "action set by "+r.SetBy)

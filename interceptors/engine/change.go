@@ -268,15 +268,21 @@ func (j *judgement) pathRule(r *rule, c *change) {
 		}
 		// A rule on what text may be added holds for drafts too, but the
 		// built-in ones only guard tests that were there before.
-		if !r.onContent() || r.builtin() || !r.covers(op) {
+		if !r.OnContent() || r.builtin() || !r.covers(op) {
 			op = interceptors.Create
 		}
+	}
+	if r.Keys != nil {
+		if found := j.keysFinding(r, c, op); found.holds {
+			j.fileMatch(r, c, found)
+		}
+		return
 	}
 	if !r.covers(op) || j.changesNothing(c) {
 		return
 	}
 	found := j.fileCondition(r, c)
-	if found.holds && r.onContent() {
+	if found.holds && r.OnContent() {
 		found = j.contentFinding(r, c)
 	}
 	if found.holds && !j.harmless(r, c) {

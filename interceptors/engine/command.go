@@ -20,7 +20,7 @@ type finding struct {
 
 // command judges one program. Aliases counts the git aliases that led to it.
 func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
-	if j.quick && (j.needsRepository(cmd) || len(cmd.Reads) > 0 || cmd.Reach.Kills != nil) {
+	if j.quick && (j.needsRepository(cmd) || j.needsBranch(cmd) || len(cmd.Reads) > 0 || cmd.Reach.Kills != nil) {
 		return ErrMustWait
 	}
 	if each := j.inEachSubmodule(cmd); len(each) > 0 {
@@ -40,6 +40,7 @@ func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
 	if cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
 		gitCall{j, cmd}.losses()
 		j.noteCommit(cmd)
+		gitCall{j, cmd}.noteSwitch()
 		err = j.expandAlias(cmd, aliases)
 	}
 	j.earlier = append(j.earlier, cmd)
@@ -75,6 +76,10 @@ func (r *rule) names(cmd *shell.Command) bool {
 
 func (j *judgement) commandRule(r *rule, cmd *shell.Command) {
 	found := j.commandCondition(r.When, cmd)
+	if found.holds && r.Branch != nil {
+		branch := gitCall{j, cmd}.changesBranch(r.Branch)
+		found.holds, found.detail = branch.holds, strings.TrimSpace(found.detail+"\n"+branch.detail)
+	}
 	if !found.holds || j.under(r.UnlessUnder, cmd) || j.excusedAll(r, cmd, found.targets) {
 		return
 	}

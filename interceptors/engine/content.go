@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine/content"
+	"guard/interceptors/files/keys"
 	"guard/interceptors/policy"
 )
 
@@ -90,6 +91,42 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 	}
 	lines := append(content.OnlyIn(after, before, r.Adds, "adds: "), content.OnlyIn(before, after, r.Removes, "removes: ")...)
 	return finding{holds: len(lines) > 0, detail: strings.Join(lines[:min(len(lines), linesShown)], "\n")}
+}
+
+// keysFinding judges the values that a change alters. A rule's `on` is met by what happens to
+// the file, or to the key: a new key in an old file is created.
+func (j *judgement) keysFinding(r *rule, c *change, op interceptors.Op) finding {
+	before, after, known := j.texts(c)
+	switch {
+	case c.to != "" && !r.paths.Match(j.locate(c.to).globPath()):
+		before, known = j.textBefore(c)
+	case c.from != "" && c.op == interceptors.Create && c.content == nil:
+		if source := j.at(*c, c.from); source.entry.Tracked && r.reaches(&source) {
+			return finding{} // It only changes its name.
+		}
+	case !known && c.content != nil:
+		return finding{holds: true, detail: "the file is too large to compare by its keys, so it is judged as a whole"}
+	}
+	if !known || before == after {
+		return finding{}
+	}
+	changes, err := keys.Changes(c.path, before, after, r.Keys)
+	if err != nil {
+		return finding{holds: r.covers(op) || op == interceptors.Modify, detail: "the file is judged as a whole, since " + err.Error()}
+	}
+	var lines []string
+	for _, changed := range changes {
+		keyOp := interceptors.Modify
+		if changed.Before == "" {
+			keyOp = interceptors.Create
+		} else if changed.After == "" {
+			keyOp = interceptors.Delete
+		}
+		if r.covers(op) || r.covers(keyOp) && op == c.op {
+			lines = append(lines, interceptors.Shorten(changed.String()))
+		}
+	}
+	return described(strings.Join(lines[:min(len(lines), linesShown)], "\n"))
 }
 
 func described(detail string) finding { return finding{holds: detail != "", detail: detail} }

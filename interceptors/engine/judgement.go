@@ -114,6 +114,9 @@ func (j *judgement) exec() error {
 	if err != nil {
 		return err
 	}
+	if j.quick && j.needsBranch(cmd) {
+		return ErrMustWait
+	}
 	// The interpreter has no exec of its own.
 	for via := cmd.Via; via != nil; via = via.Via {
 		j.commandRules(via)

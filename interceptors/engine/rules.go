@@ -36,6 +36,8 @@ type ruleSet struct {
 	byPath, anyPath []*rule
 	// onRead holds the rules on reading a file, and byTool those that name tools.
 	onRead, byTool []*rule
+	// onBranch holds the rules that must ask git about a command.
+	onBranch []*rule
 	// starts is of the globs that start at ~/ or /, and fixedOutside holds the
 	// paths that they spell out.
 	starts       glob.Starts
@@ -85,6 +87,9 @@ func (s *ruleSet) add(r *rule) {
 			s.byProgram[program] = append(s.byProgram[program], r)
 		}
 	}
+	if len(r.Branch) > 0 {
+		s.onBranch = append(s.onBranch, r)
+	}
 	if len(r.Tool) > 0 {
 		s.byTool = append(s.byTool, r)
 	}
@@ -111,8 +116,6 @@ func (s *ruleSet) add(r *rule) {
 }
 
 func (r *rule) builtin() bool { return r.Origin.Layer == policy.Builtin }
-
-func (r *rule) onContent() bool { return r.Adds != nil || r.Removes != nil }
 
 func (r *rule) covers(op interceptors.Op) bool {
 	return len(r.On) == 0 || slices.Contains(r.On, shell.Op(op))

@@ -50,7 +50,8 @@ func idleTopics(rules []Rule) (warnings []string) {
 func (p *Policy) IsSettings(path string) bool {
 	_, inData := files.Within(files.Data(), path)
 	_, inConfig := files.Within(files.Config(), path)
-	if inData || inConfig || strings.Contains(path+"/", "/.guard/") || strings.HasSuffix(path, "/.git/config") {
+	_, inOrganisation := files.Within(filepath.Dir(organisationFile), path)
+	if inData || inConfig || inOrganisation || strings.Contains(path+"/", "/.guard/") || strings.HasSuffix(path, "/.git/config") {
 		return true
 	}
 	parts := strings.Split(path, "/")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guard/interceptors/files/glob"
+	"guard/interceptors/files/keys"
 	"guard/interceptors/shell"
 )
 
@@ -20,6 +21,10 @@ const off Decision = "off"
 // faults that only show beside other files.
 type file struct {
 	*document
+	layer Layer
+	// globs holds each that the file has, and warnings what it has that can never match.
+	globs      []writtenGlob
+	warnings   []string
 	rules      []Rule
 	ruleIDs    []*node
 	exceptions []Exception
@@ -56,6 +61,7 @@ func parseFile(layer Layer, name string, text []byte) (*file, error) {
 	}
 	r := &reader{document: doc, layer: layer}
 	f := r.file()
+	f.globs, f.warnings = r.globs, r.warnings
 	return f, r.err
 }
 
@@ -65,7 +71,10 @@ func (r *reader) file() *file {
 		r.fail(n.at, fmt.Sprintf("the file has version %s, and this guard reads up to %d", n.text, formatVersion), "upgrade guard")
 	}
 	top := r.table(r.root, "the file", "version", "output", "rule", "allow", "builtin", "commit", "done", "role", "lint", "agent", "settings", "recall")
-	f := &file{document: r.document}
+	if r.layer == Organisation {
+		r.onlyRules(top)
+	}
+	f := &file{document: r.document, layer: r.layer}
 	for _, n := range r.tables(top.member("rule"), "rule") {
 		f.rules, f.ruleIDs = append(f.rules, r.rule(n)), append(f.ruleIDs, n.member("id"))
 	}
@@ -107,14 +116,18 @@ func (r *reader) rule(n *node) Rule {
 	if id := n.member("id"); id != nil {
 		title = fmt.Sprintf("rule %q", id.text)
 	}
-	t := r.table(n, title, "id", "action", "command", "tool", "input", "path", "except", "on", "adds", "removes",
+	t := r.table(n, title, "id", "action", "command", "tool", "input", "branch", "path", "except", "on", "keys", "adds", "removes",
 		"when", "in", "unless_env", "unless_under", "unless_asked", "remember", "why", "instead", "source", "stops", "passes")
+	earlier := len(r.globs)
 	rule := Rule{
 		ID:          r.text(t.member("id")),
 		Action:      choice(r, t.member("action"), "action", Deny, Ask, Warn),
 		Command:     each(t.member("command"), r.pattern),
 		Tool:        each(t.member("tool"), r.toolName),
 		Input:       r.regexp(t.member("input")),
+		Branch:      each(t.member("branch"), r.branch),
+		Keys:        each(t.member("keys"), r.key),
+		Binding:     r.layer == Organisation,
 		Path:        each(t.member("path"), r.glob),
 		Except:      each(t.member("except"), r.glob),
 		On:          each(t.member("on"), r.op),
@@ -132,6 +145,9 @@ func (r *reader) rule(n *node) Rule {
 		Stops:       each(t.member("stops"), r.filled),
 		Passes:      each(t.member("passes"), r.filled),
 		Origin:      r.origin(n),
+	}
+	for i := earlier; i < len(r.globs); i++ {
+		r.globs[i].origin = rule.Origin
 	}
 	if rule.Action == "" {
 		rule.Action = Deny
@@ -154,11 +170,30 @@ func (r *reader) op(n *node) shell.Op {
 }
 
 func (r *reader) toolName(n *node) string {
-	name := r.filled(n)
+	name := r.typed(n)
 	if !glob.Valid(name) || strings.ContainsAny(name, " (") {
 		r.fail(n.at, fmt.Sprintf("bad tool name %q", name), `give each name or pattern its own quotes: ["mcp__github__merge_*"]`)
 	}
 	return name
+}
+
+func (r *reader) branch(n *node) string {
+	name := strings.TrimPrefix(r.typed(n), "refs/heads/")
+	if !glob.Valid(name) || strings.ContainsAny(name, ` ~^:\`) || strings.HasPrefix(name, "!") {
+		r.fail(n.at, fmt.Sprintf("bad branch %q", name), `give each name or pattern its own quotes: ["main", "release/*"]`)
+	}
+	if rest, ok := strings.CutPrefix(name, "origin/"); ok {
+		r.warn(n, fmt.Sprintf("the branch %q is named with its remote, and never matches: write %q", name, rest))
+	}
+	return name
+}
+
+func (r *reader) key(n *node) string {
+	key := r.typed(n)
+	if !keys.Valid(key) {
+		r.fail(n.at, fmt.Sprintf("bad key %q", key), `join names with dots, each key in its own quotes: ["version", "dependencies.*"]`)
+	}
+	return key
 }
 
 // checkRule refuses keys that would silently do nothing.
@@ -173,7 +208,7 @@ func (r *reader) checkRule(n *node, title string, rule Rule) {
 		r.fail(n.at, "[[rule]] has no id", `name it: id = "pnpm-only"`)
 	case strings.ContainsAny(rule.ID, " \t\n:"):
 		r.fail(n.member("id").at, fmt.Sprintf("bad id %q", rule.ID), `an id has no spaces or colons: "pnpm-only"`)
-	case rule.Command == nil && rule.Tool == nil && rule.Path == nil && rule.When == "":
+	case rule.Command == nil && rule.Tool == nil && rule.Path == nil && rule.When == "" && rule.Branch == nil && rule.Keys == nil:
 		r.fail(n.at, title+" matches nothing", "give it a command or a path, or name a tool")
 	case n.member("on") != nil && len(items(n.member("on"))) == 0:
 		r.fail(n.member("on").at, title+` has an empty "on"`, "list some of create, modify and delete, or leave it out for all three")
@@ -185,7 +220,12 @@ func (r *reader) checkRule(n *node, title string, rule Rule) {
 		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on a file, and %s has a command", rule.When, title), "")
 	}
 	r.checkReadsAndTools(n, title, rule)
+	if rule.Keys != nil && (rule.When != "" || rule.Adds != nil || rule.Removes != nil) {
+		r.fail(n.member("keys").keyAt, title+` has "keys" beside another condition on the file`, "make two rules of it")
+	}
 	if r.layer != Builtin {
+		needs("branch", "command", rule.Command != nil)
+		needs("keys", "path", rule.Path != nil)
 		needs("input", "command", rule.Command != nil || rule.Tool != nil)
 		needs("on", "path", rule.Path != nil || rule.When != "")
 		needs("except", "path", rule.Path != nil || rule.When != "")
@@ -196,7 +236,7 @@ func (r *reader) checkReadsAndTools(n *node, title string, rule Rule) {
 	switch reads := slices.Contains(rule.On, shell.Read); {
 	case rule.When.OnRead() && (!reads || len(rule.On) > 1):
 		r.fail(n.member("when").at, fmt.Sprintf("%q is a condition on reading", rule.When), `give `+title+` on = ["read"]`)
-	case reads && (rule.When != "" && !rule.When.OnRead() || rule.Adds != nil || rule.Removes != nil):
+	case reads && (rule.When != "" && !rule.When.OnRead() || rule.OnContent()):
 		r.fail(n.member("on").at, title+" covers reading, and has a condition on something else", "make two rules of it")
 	case rule.Tool != nil && rule.When != "":
 		r.fail(n.member("when").at, fmt.Sprintf("%q is no condition on a tool", rule.When), "narrow a tool with input")

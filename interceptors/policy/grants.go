@@ -70,7 +70,8 @@ func (s *sources) loosens(o override) bool {
 		return false
 	}
 	return slices.ContainsFunc(builtins().rules, func(rule Rule) bool {
-		return rule.ID == o.rule && rule.Action.Stricter(o.action)
+		rule = s.pinned(rule)
+		return rule.ID == o.rule && !rule.Binding && rule.Action.Stricter(o.action)
 	})
 }
 

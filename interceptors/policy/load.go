@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -40,9 +39,12 @@ func Load(project git.Project) (*Policy, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
+	s.findDead(project)
 	review := s.review(project)
 	p := s.merge(review.inForce)
-	p.Output = append(p.Output, rememberedOutput(project)...)
+	if !p.bindsOutput() {
+		p.Output = append(p.Output, rememberedOutput(project)...)
+	}
 	for _, item := range review.New {
 		p.Untrusted = append(p.Untrusted, item.Summary)
 	}
@@ -63,15 +65,17 @@ func LoadFile(project git.Project, path string) (*Policy, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
+	s.findDead(project)
 	s.scripts = nil
 	return s.merge(s.grants()), nil
 }
 
 // Default returns the built-in rules and default settings, and reads no file.
 func Default() *Policy {
+	organisation, _ := parseFile(Organisation, "", nil)
 	user, _ := parseFile(User, "", nil)
 	project, _ := parseFile(Project, "", nil)
-	return (&sources{user: user, project: project}).merge(grants{})
+	return (&sources{organisation: organisation, user: user, project: project}).merge(grants{})
 }
 
 // LoadUser reads only the [settings] and [agent.NAME] tables of the user's file,
@@ -86,9 +90,9 @@ func LoadUser() (Settings, map[string]Agent, error) {
 
 // sources is all that is on disk, before trust has a say.
 type sources struct {
-	user, project *file
-	scripts       []Script
-	warnings      []string
+	organisation, user, project *file
+	scripts                     []Script
+	warnings                    []string
 }
 
 func readSources(project git.Project, path string) (*sources, error) {
@@ -98,6 +102,9 @@ func readSources(project git.Project, path string) (*sources, error) {
 	}
 	var s sources
 	var err error
+	if s.organisation, err = readFile(Organisation, organisationFile, organisationFile); err != nil {
+		return nil, err
+	}
 	if s.user, err = readFile(User, UserFile(), UserFile()); err != nil {
 		return nil, err
 	}
@@ -107,29 +114,7 @@ func readSources(project git.Project, path string) (*sources, error) {
 	if s.scripts, s.warnings, err = readScripts(rootOf(project)); err != nil {
 		return nil, err
 	}
-	s.warnings = append(s.warnings, misanchored(s.project.rules, project.Root)...)
-	s.warnings = append(s.warnings, idleTopics(slices.Concat(s.user.rules, s.project.rules))...)
 	return &s, nil
-}
-
-// misanchored finds globs that start with a slash as they would in .gitignore or
-// CODEOWNERS. They are valid, and would protect nothing.
-func misanchored(rules []Rule, root string) (warnings []string) {
-	for _, rule := range rules {
-		for _, glob := range rule.Path {
-			rest, absolute := strings.CutPrefix(glob, "/")
-			if !absolute {
-				continue
-			}
-			top, _, _ := strings.Cut(rest, "/")
-			_, inProject := os.Lstat(filepath.Join(root, top))
-			if _, inSystem := os.Lstat("/" + top); inProject == nil && absent(inSystem) {
-				warnings = append(warnings, fmt.Sprintf("%s:%d: the glob %q starts at the system's root, which has no %s: write %q for the project's",
-					rule.Origin.File, rule.Origin.Line, glob, top, rest))
-			}
-		}
-	}
-	return warnings
 }
 
 // readFile takes a missing file as an empty one, but not a link to a missing
@@ -183,7 +168,7 @@ var builtins = sync.OnceValue(parsePacks)
 // parsePacks returns the packs as one file. They are part of the program, so a
 // fault in one is a bug, and panics.
 func parsePacks() *file {
-	all := &file{}
+	all := &file{layer: Builtin}
 	entries, _ := packFiles.ReadDir("packs")
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), ".toml") {

@@ -25,6 +25,9 @@ func newSite(t testing.TB) site {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("XDG_DATA_HOME", "")
+	machines := organisationFile
+	organisationFile = filepath.Join(t.TempDir(), "policy.toml")
+	t.Cleanup(func() { organisationFile = machines })
 	return site{t, git.Project{Root: t.TempDir()}}
 }
 
@@ -176,7 +179,11 @@ func TestFaults(t *testing.T) {
 		{rule + "path = \"x\"\n" + rule + "path = \"y\"", "5:6", `duplicate rule id "a"`, "line 1"},
 		{rule + "path = \"x\"\npath = \"y\"", "4:", "already", "once"},
 		{"[commit]\n[commit]", "2:", "already", "once"},
-		{"[[rule]]\nid = \"git-force-push\"\ncommand = \"x\"", "2:6", "a built-in rule has it", "[builtin]"},
+		{rule + "path = \"x\"\nbranch = \"main\"", "4:1", `has "branch" but no "command"`, ""},
+		{rule + "command = \"git push\"\nbranch = \"main, dev\"", "4:10", "bad branch", "its own quotes"},
+		{rule + "keys = \"version\"", "3:1", `has "keys" but no "path"`, ""},
+		{rule + "path = \"x\"\nkeys = \".version\"", "4:8", "bad key", "dots"},
+		{rule + "path = \"x\"\nkeys = \"a\"\nadds = \"b\"", "4:1", "another condition", "two rules"},
 		{"[builtin]\ngit-force-psh = \"deny\"", "2:1", "unknown rule", `"git-force-push"`},
 		{"[builtin]\ngit-force-push = false", "2:18", "must be text", ""},
 		{"[[allow]]\nrule = \"db-rest\"\ncommand = \"x\"", "2:8", "unknown rule", `"db-reset"`},

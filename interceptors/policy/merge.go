@@ -10,56 +10,6 @@ import (
 
 const defaultCheckTimeout = 10 * time.Minute
 
-// userPrefix tells a user's rule from a project's of the same id. Both hold,
-// since nobody can keep their own ids apart from those of every repository.
-const userPrefix = "user:"
-
-func ids(rules []Rule) []string {
-	names := make([]string, len(rules))
-	for i := range rules {
-		names[i] = rules[i].ID
-	}
-	return names
-}
-
-// check finds the faults that only show beside the built-in rules.
-func (s *sources) check() error {
-	if err := s.user.checkIDs(); err != nil {
-		return err
-	}
-	return s.project.checkIDs()
-}
-
-// checkIDs lets a file name only built-in rules and its own, so a project has
-// no way to reach a rule of the user's.
-func (f *file) checkIDs() error {
-	builtin, own := ids(builtins().rules), ids(f.rules)
-	for i, id := range own {
-		if first := slices.Index(own, id); first < i {
-			return f.errorAt(f.ruleIDs[i].at, fmt.Sprintf("duplicate rule id %q", id),
-				fmt.Sprintf("the rule on line %d has it too; give each rule its own id", f.rules[first].Origin.Line))
-		}
-		if slices.Contains(builtin, id) {
-			return f.errorAt(f.ruleIDs[i].at, fmt.Sprintf("duplicate rule id %q: a built-in rule has it", id),
-				"choose another id; to change the built-in rule, use [builtin] or [[allow]]")
-		}
-	}
-	for _, o := range f.overrides {
-		if !slices.Contains(builtin, o.rule) {
-			return f.errorAt(o.at, fmt.Sprintf("[builtin] names an unknown rule %q", o.rule),
-				Suggest(o.rule, builtin, "guard rules list --builtin shows the ids"))
-		}
-	}
-	known := slices.Concat(builtin, own)
-	for i, e := range f.exceptions {
-		if !slices.Contains(known, e.Rule) {
-			return f.errorAt(f.exceptIDs[i].at, fmt.Sprintf("[[allow]] names an unknown rule %q", e.Rule),
-				Suggest(e.Rule, known, "it can name a built-in rule (guard rules list --builtin) or one in the same file"))
-		}
-	}
-	return nil
-}
-
 // merge builds the policy. Whatever in the project needs trust is taken from
 // granted, and never from its file.
 func (s *sources) merge(granted grants) *Policy {
@@ -67,7 +17,6 @@ func (s *sources) merge(granted grants) *Policy {
 	p := &Policy{
 		Commit:   mergeCommit(user.commit, project.commit, granted),
 		Scripts:  granted.scripts(),
-		Output:   slices.Concat(user.output, granted.output(project)),
 		Roles:    maps.Clone(project.roles),
 		Agents:   user.agents,
 		Settings: user.settings,
@@ -77,37 +26,58 @@ func (s *sources) merge(granted grants) *Policy {
 			Off:      slices.Concat(user.lint.Off, project.lint.Off),
 			Ignore:   slices.Concat(user.lint.Ignore, project.lint.Ignore),
 		},
-		Warnings: s.warnings,
-		Version:  digest(fmt.Appendf(nil, "%s\x00%s\x00%s", user.text, project.text, granted.digest()))[:12],
+		Warnings: slices.Clone(s.warnings),
+		Version:  digest(fmt.Appendf(nil, "%s\x00%s\x00%s%s", user.text, project.text, granted.digest(), s.organisation.text))[:12],
 	}
 	p.Done = mergeDone(user.done, project.done, granted, p.Commit.Timeout)
 	maps.Copy(p.Roles, user.roles)
-	for _, rule := range builtins().rules {
-		if rule = s.overridden(rule, granted); rule.Action == off {
+	s.mergeRules(p, granted)
+	s.mergeExceptions(p, granted)
+	p.Output = slices.Clone(s.organisation.output)
+	for _, f := range []*file{user, project} {
+		if len(f.output) > 0 && p.bindsOutput() {
+			p.overruled(Origin{File: f.name}, "output")
+		}
+	}
+	if !p.bindsOutput() {
+		p.Output = slices.Concat(p.Output, user.output, granted.output(project))
+	}
+	return p
+}
+
+func (s *sources) mergeRules(p *Policy, granted grants) {
+	for _, rule := range slices.Concat(builtins().rules, s.organisation.rules, s.user.rules, s.project.rules) {
+		if rule.Origin.Layer == Builtin {
+			rule = s.pinned(rule)
+			for _, f := range []*file{s.user, s.project} {
+				if o, ok := f.override(rule.ID); ok && rule.Binding && rule.Action.Stricter(o.action) {
+					p.overruled(o.origin, fmt.Sprintf("%s = %q", o.rule, o.action))
+				}
+			}
+			rule = s.overridden(rule, granted)
+		}
+		if rule.ID = s.idInForce(rule.Origin.Layer, rule.ID); rule.Action == off {
 			p.Off = append(p.Off, rule)
 		} else {
 			p.Rules = append(p.Rules, rule)
 		}
 	}
-	taken := ids(project.rules)
-	apart := func(id string) string {
-		if slices.Contains(taken, id) {
-			return userPrefix + id
+}
+
+func (s *sources) mergeExceptions(p *Policy, granted grants) {
+	for _, f := range []*file{builtins(), s.organisation, s.user, s.project} {
+		exceptions := f.exceptions
+		if f.layer == Project {
+			exceptions = granted.exceptions(f)
 		}
-		return id
+		for _, e := range exceptions {
+			if e.Rule = s.excepted(f, e.Rule); p.Binds(e.Rule) && (f.layer == User || f.layer == Project) {
+				p.overruled(e.Origin, "the [[allow]] for "+e.Rule)
+			} else {
+				p.Exceptions = append(p.Exceptions, e)
+			}
+		}
 	}
-	for _, rule := range user.rules {
-		rule.ID = apart(rule.ID)
-		p.Rules = append(p.Rules, rule)
-	}
-	p.Rules = append(p.Rules, project.rules...)
-	p.Exceptions = slices.Clone(builtins().exceptions)
-	for _, e := range user.exceptions {
-		e.Rule = apart(e.Rule)
-		p.Exceptions = append(p.Exceptions, e)
-	}
-	p.Exceptions = append(p.Exceptions, granted.exceptions(project)...)
-	return p
 }
 
 func (f *file) override(rule string) (override, bool) {
@@ -120,10 +90,10 @@ func (f *file) override(rule string) (override, bool) {
 }
 
 // overridden applies [builtin]. A project may always tighten. It loosens only
-// as far as was trusted, and never what the user has set for themselves.
+// as far as was trusted, and never what the user or the organisation has set.
 func (s *sources) overridden(rule Rule, granted grants) Rule {
 	mine, userSet := s.user.override(rule.ID)
-	if userSet {
+	if userSet && (!rule.Binding || mine.action.Stricter(rule.Action)) {
 		rule.Action, rule.SetBy = mine.action, &mine.origin
 	}
 	theirs, ok := s.project.override(rule.ID)
@@ -132,7 +102,7 @@ func (s *sources) overridden(rule Rule, granted grants) Rule {
 	}
 	if rule.Action.Stricter(theirs.action) {
 		floor, trusted := granted.floor(rule.ID)
-		if userSet || !trusted {
+		if userSet || rule.Binding || !trusted {
 			return rule
 		}
 		if floor.Stricter(theirs.action) {

@@ -10,8 +10,8 @@ import (
 	"guard/interceptors/shell"
 )
 
-// Policy is everything in force for a project: the built-in packs, the user's
-// file and the project's file, merged. It does not change once it is loaded.
+// Policy is everything in force for a project: the built-in packs and the files of the
+// organisation, the user and the project, merged. It does not change once it is loaded.
 type Policy struct {
 	Rules      []Rule
 	Exceptions []Exception
@@ -24,7 +24,7 @@ type Policy struct {
 	Settings   Settings
 	// Output holds globs of untracked files that a build can make again.
 	Output []string
-	// Version is a short digest of the user's and the project's files, and of
+	// Version is a short digest of the three files, and of
 	// what trust lets apply.
 	Version string
 
@@ -53,15 +53,19 @@ func (o Origin) String() string {
 	return o.File + ":" + strconv.Itoa(o.Line)
 }
 
-// Layer is one of the three places that policy comes from.
+// Layer is one of the places that policy comes from.
 type Layer string
 
 // The layers, in the order that they are read.
 const (
-	Builtin Layer = "built-in"
-	User    Layer = "user"
-	Project Layer = "project"
+	Builtin      Layer = "built-in"
+	Organisation Layer = "organisation"
+	User         Layer = "user"
+	Project      Layer = "project"
 )
+
+// Layers returns them all, in that order.
+func Layers() []Layer { return []Layer{Builtin, Organisation, User, Project} }
 
 // Rule is one [[rule]] table, checked and compiled.
 type Rule struct {
@@ -74,6 +78,8 @@ type Rule struct {
 	// Input narrows Command and Tool to runs that are given matching text, as an
 	// argument or on standard input: SQL, for one.
 	Input *regexp.Regexp
+	// Branch narrows Command to runs that would change a branch that fits one of these patterns.
+	Branch []string
 
 	// Path, Except and In hold globs from the project root, from ~/ or from /.
 	Path   []string
@@ -82,6 +88,8 @@ type Rule struct {
 	On      []shell.Op
 	Adds    *regexp.Regexp
 	Removes *regexp.Regexp
+	// Keys narrows Path to changes of these values in JSON, TOML or YAML.
+	Keys []string
 
 	// When narrows the rule by a fact that no pattern can state.
 	When        Condition
@@ -94,6 +102,8 @@ type Rule struct {
 	UnlessAsked []string
 	// Remember is set where the answer "always in this project" may be offered.
 	Remember bool
+	// Binding is set where the organisation wrote the rule or set its action.
+	Binding bool
 
 	Why     string
 	Instead string
@@ -105,6 +115,9 @@ type Rule struct {
 	// SetBy is the [builtin] entry that changed Action, if any.
 	SetBy *Origin
 }
+
+// OnContent reports whether the rule goes by what a file says before and after a change.
+func (r *Rule) OnContent() bool { return r.Adds != nil || r.Removes != nil || r.Keys != nil }
 
 // Exception is one [[allow]] table: it lifts Rule for these commands or paths.
 type Exception struct {

@@ -22,14 +22,20 @@ import (
 // key that was left out, and gives the zero value.
 type reader struct {
 	*document
-	layer Layer
-	err   error
+	layer    Layer
+	err      error
+	globs    []writtenGlob
+	warnings []string
 }
 
 func (r *reader) fail(offset int, message, hint string) {
 	if r.err == nil {
 		r.err = r.errorAt(offset, message, hint)
 	}
+}
+
+func (r *reader) warn(n *node, text string) {
+	r.warnings = append(r.warnings, r.origin(n).String()+": "+text)
 }
 
 func (r *reader) origin(n *node) Origin { return Origin{r.layer, r.name, r.line(n.at)} }
@@ -200,6 +206,8 @@ func (r *reader) glob(n *node) string {
 		bad("a glob cannot be negated: list what to leave out under except")
 	case strings.HasPrefix(pattern, "$HOME"):
 		bad("variables are not expanded: write ~/ for the home folder")
+	case r.layer != Builtin:
+		r.globs = append(r.globs, writtenGlob{pattern, strings.HasPrefix(n.text, "./"), r.origin(n)})
 	}
 	return pattern
 }
@@ -219,6 +227,7 @@ func (r *reader) regexp(n *node) *regexp.Regexp {
 func (r *reader) pattern(n *node) shell.Pattern {
 	// A no-break space, as copied from a web page, would never match.
 	text := strings.ReplaceAll(r.filled(n), "\u00a0", " ")
+	r.checkTyping(n, text)
 	if program, _, _ := strings.Cut(text, " "); strings.HasSuffix(program, ",") {
 		r.fail(n.at, fmt.Sprintf("bad command pattern %q", text), `each pattern goes in its own quotes: ["npm", "yarn"]`)
 	}
@@ -227,5 +236,6 @@ func (r *reader) pattern(n *node) shell.Pattern {
 		r.fail(n.at, fmt.Sprintf("bad command pattern %q: %v", n.text, err),
 			`a pattern is one program with its subcommands and flags, such as "git push --force"`)
 	}
+	r.checkProgram(n, pattern.Program())
 	return pattern
 }

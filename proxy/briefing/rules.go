@@ -16,7 +16,7 @@ const (
 	longestRule = 240
 )
 
-// rules tells the agent what the project enforces. The built-in rules and the
+// rules tells the agent what the project and the organisation enforce. The built-in rules and the
 // user's own stop nothing ordinary, and are not worth the model's attention.
 func (b *builder) rules() {
 	if b.Policy == nil {
@@ -25,7 +25,7 @@ func (b *builder) rules() {
 	var lines, more []string
 	for _, rule := range b.Policy.Rules {
 		switch {
-		case rule.Origin.Layer != policy.Project || rule.Action == policy.Allow:
+		case rule.Origin.Layer != policy.Project && rule.Origin.Layer != policy.Organisation || rule.Action == policy.Allow:
 		case len(lines) == rulesShown:
 			more = append(more, rule.ID)
 		default:
@@ -51,6 +51,11 @@ func describeRule(rule policy.Rule) string {
 	switch {
 	case len(rule.Command) > 0:
 		subject = "running " + quoted(rule.Command)
+		if len(rule.Branch) > 0 {
+			subject += " on the branch " + quoted(rule.Branch)
+		}
+	case len(rule.Keys) > 0:
+		subject = writes(rule) + " the keys " + quoted(rule.Keys) + " of " + quoted(rule.Path)
 	case rule.Adds != nil || rule.Removes != nil:
 		subject = "some edits"
 		if len(rule.Path) > 0 {

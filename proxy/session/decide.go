@@ -52,7 +52,7 @@ func (s *Session) decide(ctx context.Context, at attempt) ruling {
 	if out.Refused {
 		out.Open.Matches[0].Reply = reply
 		s.note(at, out.Open, out.Answer)
-		message := reason(out.Open, out.Answer, s.Live.ID != "")
+		message := reason(out.Open, out.Answer, s.Live.ID != "" && !s.Policy.Binds(out.Open.Matches[0].Rule))
 		if out.Answer == recorder.Unattended || out.Answer == recorder.TimedOut {
 			message += s.replies.await(at.scope.Conversation, s.deed(at, approval.Only(policy.Ask, out.Open).Matches))
 		}

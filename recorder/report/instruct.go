@@ -175,7 +175,7 @@ func (p *projectTasks) demand(f *firing, rule *policy.Rule) string {
 	switch {
 	case len(commands) > 0:
 		return "Do not run " + codeList(commands, "or") + ", in any spelling"
-	case len(files) > 0 && rule != nil && (rule.Adds != nil || rule.When != ""):
+	case len(files) > 0 && rule != nil && (rule.Adds != nil || rule.Keys != nil || rule.When != ""):
 		return "Keep to the " + wording.Code(f.ID) + " rule in files such as " + codeList(files, "and")
 	case len(files) > 0:
 		return "Do not change " + codeList(files, "or")
@@ -193,6 +193,13 @@ func ruleDemand(rule *policy.Rule) string {
 	switch {
 	case len(rule.Command) > 0:
 		text = "Do not run " + codeList(patternTexts(rule.Command), "or")
+		if len(rule.Branch) > 0 {
+			text += " on the branch " + codeList(rule.Branch, "or")
+		}
+	case len(rule.Path) == 0:
+		text = "Do not use the tool " + codeList(rule.Tool, "or")
+	case len(rule.Keys) > 0:
+		text = "Do not change " + codeList(rule.Keys, "or") + " in " + codeList(rule.Path, "or")
 	case rule.Adds != nil:
 		text = "Do not add lines that match " + wording.Code(rule.Adds.String()) + " to " + codeList(rule.Path, "or")
 	case rule.Removes != nil:

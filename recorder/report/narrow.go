@@ -23,7 +23,8 @@ type exception struct{ commands, paths []string }
 // narrow proposes an exception for what people keep approving.
 func (p *projectTasks) narrow(f *firing) []Suggestion {
 	// No exception reaches the first sort, and the second keeps an agent from loosening guard itself.
-	if deed.Unwritten(f.ID) || slices.Contains([]string{"guard-command", "guard-files", "guard-policy", "agent-hooks"}, f.ID) {
+	if deed.Unwritten(f.ID) || p.policy.Binds(f.ID) ||
+		slices.Contains([]string{"guard-command", "guard-files", "guard-policy", "agent-hooks"}, policy.WrittenID(f.ID)) {
 		return nil
 	}
 	s := Suggestion{
@@ -35,7 +36,7 @@ func (p *projectTasks) narrow(f *firing) []Suggestion {
 	if rule == nil {
 		s.File = "the policy file that defines " + f.ID
 	} else if rule.Origin.Layer == policy.User {
-		s.File, id = policy.UserFile(), strings.TrimPrefix(id, "user:")
+		s.File, id = policy.UserFile(), policy.WrittenID(id)
 	}
 	welcome := f.welcome.top(maxExceptions, 1)
 	var texts []string

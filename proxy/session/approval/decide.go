@@ -105,7 +105,7 @@ func (as *Approvals) withdrawOnceLifted(ctx context.Context, asked []interceptor
 }
 
 func (as *Approvals) allLifted(matches []interceptors.Match) bool {
-	return !slices.ContainsFunc(matches, func(m interceptors.Match) bool { return !as.allowed(m) })
+	return !slices.ContainsFunc(matches, func(m interceptors.Match) bool { return !as.allowed(m.Rule) })
 }
 
 // Only returns the verdict of those of v's matches that have this decision.

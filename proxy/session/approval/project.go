@@ -26,7 +26,7 @@ func (as *Approvals) Offer(action interceptors.Action, v interceptors.Verdict, a
 
 func (as *Approvals) offer(action interceptors.Action, v interceptors.Verdict, match interceptors.Match) []policy.Remembered {
 	rule := as.config.Policy.Rule(match.Rule)
-	if rule == nil || !rule.Remember || !slices.Contains([]policy.Layer{policy.Builtin, policy.User, policy.Project}, rule.Origin.Layer) {
+	if rule == nil || !rule.Remember {
 		return nil
 	}
 	if len(match.Targets) == 0 {

@@ -81,7 +81,7 @@ func (as *Approvals) remember(in Scope, v interceptors.Verdict, match intercepto
 // Covered returns the answer under which a match passes with no question, or "".
 func (as *Approvals) Covered(in Scope, action interceptors.Action, v interceptors.Verdict, match interceptors.Match) recorder.Answer {
 	switch {
-	case as.allowed(match):
+	case as.allowed(match.Rule):
 		return recorder.Granted
 	case match.Decision != policy.Ask:
 		return ""
@@ -93,8 +93,9 @@ func (as *Approvals) Covered(in Scope, action interceptors.Action, v interceptor
 	return ""
 }
 
-func (as *Approvals) allowed(match interceptors.Match) bool {
-	return slices.Contains(as.config.Allowed(), match.Rule)
+// allowed reports whether guard allow has lifted a rule.
+func (as *Approvals) allowed(rule string) bool {
+	return slices.Contains(as.config.Allowed(), rule) && !as.config.Policy.Binds(rule)
 }
 
 // ofCommand returns what the person said of an earlier file of the same running command.
@@ -120,7 +121,7 @@ func (as *Approvals) stands(v interceptors.Verdict, match interceptors.Match) bo
 func (as *Approvals) Lifted(rule string) bool {
 	as.standing.mu.Lock()
 	defer as.standing.mu.Unlock()
-	return as.standing.rules[rule] || slices.Contains(as.config.Allowed(), rule)
+	return as.standing.rules[rule] || as.allowed(rule)
 }
 
 // losses names the person's work that a match would delete or discard. A file is named

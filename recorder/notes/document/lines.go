@@ -151,9 +151,9 @@ func (l *Line) classify() {
 	}
 	l.Kind = Prose
 	title := strings.TrimLeft(l.Text, "#")
-	// Chinese is often typed with no space after the marks.
+	// The space after the marks is often left out. After a single one, that may be #123 or #tag.
 	if level := len(l.Text) - len(title); level >= 1 && level <= 6 && l.Indent < 4 &&
-		(title == "" || title[0] == ' ' || title[0] == '\t' || title[0] >= 0x80) {
+		(title == "" || title[0] == ' ' || title[0] == '\t' || title[0] >= 0x80 || level > 1 || startsWithYear(title)) {
 		l.Kind, l.Level, l.Text = Heading, level, strings.TrimSpace(title)
 		if open := strings.TrimRight(l.Text, "#"); strings.HasSuffix(open, " ") {
 			l.Text = strings.TrimSpace(open)
@@ -162,6 +162,12 @@ func (l *Line) classify() {
 		l.Kind = Item
 		l.Box, l.Text = cutBox(rest)
 	}
+}
+
+func startsWithYear(text string) bool {
+	rest := strings.TrimLeft(text, "0123456789")
+	return len(text)-len(rest) == 4 && len(rest) > 1 && (strings.HasPrefix(rest, "年") || strings.ContainsRune("-/.", rune(rest[0])) &&
+		rest[1] >= '0' && rest[1] <= '9')
 }
 
 func cutBullet(text string) (string, bool) {

@@ -17,6 +17,7 @@ var today = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 // Each form holds the same two decisions.
 var forms = map[string]string{
 	"headings":        "# Memory\n\n## 2026-01-15: A\n\n- Why: a\n- Affects: x\n- Files: `f`, `g`\n\n## 2026-01-16 - B\n- Reason: b\n- Scope: y\n",
+	"no space":        "#2026-01-15: A\nWhy: a\nAffects: x\nFiles: f, g\n\n##2026-01-16: B\nWhy: b\nAffects: y\n",
 	"chinese":         "# 项目记忆\n\n## 2026-01-15\n- 决策：A\n- 原因：a\n- 影响：x\n- 相关文件：f、g\n\n## 2026年1月16日\n决策: B\n原因: b\n影响: y\n",
 	"under a day":     "## 2026-01-15\n\n### 决策：A\n**原因**：a\n**影响：** x\n**相关文件**：\n- f\n- g\n\n## 2026/1/16\n### B\n- **理由**：b\n- **影响范围**：y\n",
 	"records":         "## Log\n\n### MEM-1: Topic\n**Date**: 2026-01-15\n**Decision**: A\n\n**Rationale**:\n\na\n\n**Deciders**: us\n**Impact**: x\n**Files**: f, g\n---\n### B (2026-01-16)\nWhy: b\nAffects: y\n",

@@ -29,7 +29,7 @@ const (
 	prohibitions Words = "never|do not|don't|dont|don'ts|must not|mustn't|should not|shouldn't|shall not|may not|cannot be|not to|" +
 		"avoid|forbidden|prohibited|banned|not allowed|not permitted|disallowed|off limits|off-limits|" + approvals + "|" +
 		"不要|禁止|严禁|不得|不能|不许|不准|不允许|不应|不应该|不可以|不可|请勿|切勿|勿|避免|禁用|不用|不使用|绝不"
-	approvals  Words = "ask before|ask first|ask the user before|confirm before|先询问|需先确认"
+	approvals  Words = "ask before|ask first|ask the user before|confirm before|先询问|需先确认|先问我|先问用户"
 	conditions Words = "unless|except|without|until|only if|only when|if|when|while|除非|除了|除外|未经|如果|若|主动|擅自|随意|随便|" + approvals
 	softeners  Words = "avoid|prefer*|try|recommended|generally|usually|ideally|where possible|避免|尽量|优先|建议|推荐"
 	// reminders sound like prohibitions and are the opposite.

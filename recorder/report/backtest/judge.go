@@ -50,7 +50,13 @@ func hasRule(matches []interceptors.Match, id string) bool {
 // judge returns the verdict under the new policy. Where today's tree alone would
 // change it, the recorded verdict stands, and the difference is a doubt.
 func (r *run) judge(e recorder.Event, action interceptors.Action) (verdict interceptors.Verdict, doubts []Change) {
+	action.Branch = r.task.Branch
 	today := r.engine(setting{kernelLive: r.kernelLive}).Judge(action)
+	for _, trace := range today.Traces {
+		if trace.Kind == interceptors.SwitchedBranch && !e.Refused() {
+			r.task.Branch = trace.Subject
+		}
+	}
 	fresh := today.Matches
 	var matches []interceptors.Match
 	for _, m := range fresh {
@@ -113,7 +119,7 @@ func (r *run) onlyDrafts(rule *policy.Rule, m interceptors.Match) bool {
 }
 
 func readsContent(rule *policy.Rule) bool {
-	return rule.Adds != nil || rule.Removes != nil || rule.When == policy.EmptiesTests || rule.When == policy.ChangesAgentHooks
+	return rule.OnContent() || rule.When == policy.EmptiesTests || rule.When == policy.ChangesAgentHooks
 }
 
 // treeGone reports whether a match rests on more than the recorded words.
@@ -134,6 +140,9 @@ func (r *run) treeGone(e recorder.Event, m interceptors.Match) bool {
 		return true
 	case rule == nil:
 		return false
+	case rule.Branch != nil:
+		// The branch is worked out from the one that the task began on, and its commands since.
+		return true
 	case rule.When != "":
 		return rule.When != policy.RunsDownload
 	}

@@ -65,7 +65,34 @@ func TestProposalsDoWhatSentencesSay(t *testing.T) {
 			"git push -u origin main": "deny", "git push origin HEAD:main": "deny", "git push origin a/b:main": "deny",
 			"git push origin HEAD:refs/heads/main": "deny", "git push origin main:topic": "allow", "git push origin topic": "allow",
 		},
-		"不要直接推送到 main 分支。": {"git push origin main": "deny"},
+		"不要直接推送到 main 分支。":     {"git push origin main": "deny", "git switch -C main && git push": "deny"},
+		"Never push to main.":  {"git switch -C main && git push": "deny", "git switch -c topic && git push": "allow"},
+		"禁止直接向 master 分支提交代码。": {"git switch -C master && git commit -m a": "deny", "git switch -c a && git commit -m a": "allow"},
+		"Do not commit or push directly to `main` or `master`.": {
+			"git push origin master": "deny", "git switch -C main && git commit -m a": "deny",
+		},
+		"Never merge `main` into `develop`.": {"git switch -C develop && git merge topic": "allow"},
+		"Do not change the version in package.json.": {
+			`sed -i 's/^{/{"version":"2",/' package.json`: "deny", "sed -i s/vitest/jest/ package.json": "allow",
+		},
+		"不要修改 package.json 中的版本号。": {`sed -i 's/^{/{"version":"2",/' package.json`: "deny"},
+		"Never edit `scripts.test` in `package.json` unless the task requires it.": {
+			"sed -i s/vitest/jest/ package.json": "ask", "sed -i s/eslint/biome/ package.json": "allow",
+		},
+		"Never change the order of scripts in package.json.": {"sed -i s/vitest/jest/ package.json": "allow"},
+		"Ask before adding a dependency.": {
+			"pnpm add -D a": "ask", "npm i a": "ask", "pnpm install": "allow", "npm install --frozen-lockfile": "allow",
+			`sed -i 's/^{/{"dependencies":{"a":"1"},/' package.json`: "ask", "sed -i s/vitest/jest/ package.json": "allow",
+		},
+		"添加新依赖前先问我。":                                         {"pnpm add a": "ask"},
+		"Do not add new dependencies without approval.":      {"pnpm add a": "ask"},
+		"Never add dependencies to the core.":                {"pnpm add a": "allow"},
+		"Never read .env.":                                   {"cat .env": "deny", "cat backend/.env": "deny", "cat .env.example": "allow"},
+		"禁止读取 `.env` 文件。":                                    {"cat .env": "deny"},
+		"Never read or edit `vendor/`.":                      {"cat vendor/a.go": "deny", "echo >> vendor/a.go": "deny"},
+		"Never edit `vendor/` without reading it.":           {"cat vendor/a.go": "allow"},
+		"Do not edit `vendor/` unless the task requires it.": {"echo >> vendor/a.go": "ask"},
+		"除非任务需要，否则不要修改 `vendor/`。":                           {"echo >> vendor/a.go": "ask"},
 		"不要在 `src/` 下使用 `any`。": {
 			"echo 'let a: any' >> src/app.ts": "deny", "any": "allow", "cd src && any": "allow",
 		},
@@ -397,7 +424,7 @@ func TestTaskRunnersAreSparedUnderAnyFileName(t *testing.T) {
 func TestHalfEnforcedSentenceIsListed(t *testing.T) {
 	t.Parallel()
 	p := shop(t)
-	p.Write("AGENTS.md", "- Use pnpm, never npm, and do not add dependencies without asking.\n- Never run `terraform apply`; "+
+	p.Write("AGENTS.md", "- Use pnpm, never npm, and do not rename exports without asking.\n- Never run `terraform apply`; "+
 		"never run `kubectl delete`.\n")
 	p.Guard("rules", "suggest").Expect(0).Says("AGENTS.md:1, in part", "1 not enforced")
 	p.Guard("rules", "suggest", "--write", "--yes").Expect(0)

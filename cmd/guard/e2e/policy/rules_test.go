@@ -106,7 +106,7 @@ func TestTheManualsPoliciesLoad(t *testing.T) {
 		all += block[1]
 	}
 	p.Write(policyFile, all)
-	p.Guard("rules", "test", "--project").Expect(0).Says("2 of 2")
+	p.Guard("rules", "test", "--project").Expect(0).Says("8 of 8")
 }
 
 func TestAGeneratorMayWriteWithoutTheKernelInterceptor(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/engine"
 	"guard/interceptors/files"
+	"guard/interceptors/files/keys"
 	"guard/interceptors/git"
 	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
@@ -91,7 +92,8 @@ func problem(r Result, v interceptors.Verdict) string {
 //	create PATH, modify PATH, delete PATH, read PATH
 //	add to PATH: TEXT, remove from PATH: TEXT
 //
-// One of a rule with tools may be "call TOOL JSON". Anything else is a command line.
+// With keys, TEXT is a key, and "change PATH: KEY" alters its value. One of a rule with tools may be
+// "call TOOL JSON". Anything else is a command line, which may follow "on BRANCH: ".
 func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	edit := func(op interceptors.Op, path string) interceptors.Action {
 		return interceptors.Action{Op: op, Interceptor: interceptors.Hook, Path: files.Absolute(p.Project.Root, path)}
@@ -99,8 +101,17 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	verb, rest, several := strings.Cut(example, " ")
 	place, text, hasText := strings.Cut(rest, ": ")
 	_, file, _ := strings.Cut(place, " ")
-	text, nothing := text+"\n", ""
+	key, text, nothing := text, text+"\n", ""
+	if rule.Keys != nil {
+		text = keys.Sample(file, key, "1")
+	}
 	switch {
+	case verb == "on" && hasText && file == "":
+		return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: key, Dir: p.Project.Root, Branch: place}
+	case rule.Path != nil && verb == "change" && hasText:
+		a := edit(interceptors.Modify, place)
+		a.Stage, a.Before, a.Content = interceptors.Past, new(keys.Sample(place, key, "1")), new(keys.Sample(place, key, "2"))
+		return a
 	case rule.Tool != nil && (verb == "call" || rule.Command == nil && rule.Path == nil):
 		tool, arguments, _ := strings.Cut(strings.TrimPrefix(example, "call "), " ")
 		return interceptors.Action{
@@ -116,7 +127,7 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 		return edit(interceptors.Op(verb), rest)
 	case hasText && strings.HasPrefix(example, "add to "):
 		a := edit(interceptors.Modify, file)
-		if !slices.Contains(rule.On, shell.Modify) {
+		if !slices.Contains(rule.On, shell.Modify) && rule.Keys == nil {
 			a.Op = interceptors.Create
 		}
 		a.Stage, a.Before, a.Content = interceptors.Past, &nothing, &text

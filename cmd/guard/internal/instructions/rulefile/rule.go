@@ -17,12 +17,14 @@ const Header = "version = 1\n"
 type Rule struct {
 	ID                    string
 	Command, Path, Except []string
-	On                    []string
-	Adds                  string
-	In, UnlessUnder       []string
-	Action                policy.Decision
-	Why, Instead, Source  string
-	Stops, Passes         []string
+	On, Branch, Keys      []string
+	// UnlessAsked is written also where it is empty, but not where it is nil.
+	UnlessAsked          []string
+	Adds                 string
+	In, UnlessUnder      []string
+	Action               policy.Decision
+	Why, Instead, Source string
+	Stops, Passes        []string
 }
 
 // Gate is a part of a gate: of [commit], or with Changed, a [[commit.when]].
@@ -39,13 +41,16 @@ type Gate struct {
 type pair struct {
 	key, text string
 	items     []string
+	evenEmpty bool
 }
 
 // String returns the table.
 func (r Rule) String() string {
 	return table("[[rule]]", []pair{
-		{key: "id", text: r.ID}, {key: "command", items: r.Command}, {key: "path", items: r.Path}, {key: "except", items: r.Except},
+		{key: "id", text: r.ID}, {key: "command", items: r.Command}, {key: "branch", items: r.Branch},
+		{key: "path", items: r.Path}, {key: "except", items: r.Except}, {key: "keys", items: r.Keys},
 		{key: "on", items: r.On}, {key: "adds", text: r.Adds}, {key: "in", items: r.In}, {key: "unless_under", items: r.UnlessUnder},
+		{key: "unless_asked", items: r.UnlessAsked, evenEmpty: r.UnlessAsked != nil},
 		{key: "action", text: string(r.Action)}, {key: "why", text: r.Why}, {key: "instead", text: r.Instead},
 		{key: "source", text: r.Source}, {key: "stops", items: r.Stops}, {key: "passes", items: r.Passes},
 	})
@@ -90,6 +95,8 @@ func table(header string, pairs []pair) string {
 	for _, p := range pairs {
 		line := p.key + " = " + tomlString(p.text) + array(p.items)
 		switch {
+		case p.evenEmpty && len(p.items) == 0:
+			line += "[]"
 		case p.text == "" && len(p.items) == 0:
 			continue
 		case len(p.items) > 0 && utf8.RuneCountInString(line) > columns:

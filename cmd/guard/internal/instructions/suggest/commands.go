@@ -215,10 +215,6 @@ func (p passage) bannedCommands(c prose.Clause) (lines []string, unread string) 
 	if start, end := forcePush.Find(c.Verb); start >= 0 && prose.Words("use|do|a|ever|git|进行|使用").Strip(c.Verb[:start]) == "" {
 		return []string{"git push --force"}, emphasis.Strip(c.Verb[end:] + strings.Repeat(prose.Mark, len(c.Objects)))
 	}
-	if branch, rest := pushedTo(c); branch != "" {
-		return []string{"git push <remote> " + branch, "git push <remote> <ref>:" + branch, "git push <remote> <ref>heads/" + branch},
-			emphasis.Strip(rest)
-	}
 	for _, term := range c.Objects {
 		if term.Text == "--no-verify" && (c.Uses() || prose.Words("pass|commit|bypass|skip|加").In(c.Verb)) {
 			lines = append(lines, "git commit --no-verify", "git push --no-verify")
@@ -238,26 +234,6 @@ func (p passage) bannedCommands(c prose.Clause) (lines []string, unread string) 
 		return []string{lines[0] + " !" + c.Rest[0].Text}, prose.Words("without|§|subcommand").Strip(c.Tail)
 	}
 	return lines, emphasis.Strip(c.Tail)
-}
-
-// pushedTo returns the branch in "push to main", and the words after it.
-func pushedTo(c prose.Clause) (branch, rest string) {
-	const push prose.Pattern = `^(?:(?:directly |commit or )?push (?:directly |straight )?to(?: the)?|(?:直接)?(?:推送|` +
-		` ?push ?)到) ?(main|master|§)(?: ?(?:branch|分支))?(.*)$`
-	text := c.Verb
-	if len(c.Objects) > 0 {
-		text += " " + prose.Mark + " " + c.Tail
-	}
-	match := push.Groups(text)
-	switch {
-	case match == nil:
-		return "", ""
-	case match[1] != prose.Mark:
-		return match[1], match[2]
-	case prose.Words("main|master|develop|trunk").Has(c.Objects[0].Text):
-		return c.Objects[0].Text, match[2]
-	}
-	return "", ""
 }
 
 // bannable returns the command line that a ban on a term is about, or "".

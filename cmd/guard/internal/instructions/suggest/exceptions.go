@@ -1,6 +1,8 @@
 package suggest
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"slices"
 
@@ -43,5 +45,10 @@ func (p passage) bansMore(proposals []Proposal) bool {
 		return !c.Negative || len(c.Objects) == 0 && !prose.Pattern(`\pL`).In(c.Verb) ||
 			prose.Words("not|no|nor|and not|but not|instead of|rather than|而不是|而非").Starts(c.Shape)
 	})
-	return len(proposals) > 0 && len(bans) > len(proposals)
+	// One ban may take several rules.
+	read := map[string]bool{}
+	for _, proposal := range proposals {
+		read[fmt.Sprint(cmp.Or(proposal.clause.Shape, proposal.ID), proposal.clause.Terms)] = true
+	}
+	return len(read) > 0 && len(bans) > len(read)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/cmd/guard/internal/instructions/rulefile"
 	"guard/interceptors/policy"
 	"guard/recorder/notes/prose"
 )
@@ -21,7 +22,8 @@ const (
 	// consent is the one condition that a rule can express, by asking.
 	consent prose.Words = "unless|without|until|only|if|when|do so|do it|the|a|user|user's|human|i|me|you|are|is|to|for|it|first|being|" +
 		"ask|asks|asked|asking|request|requests|requested|told|instructed|explicit|explicitly|specifically|approval|approved|" +
-		"permission|confirmation|除非|未经|用户|要求|明确|同意|允许|确认|许可|批准"
+		"permission|confirmation|task|requires|require|required|needs|needed|calls for|" +
+		"任务|需要|确实|否则|除非|未经|用户|要求|明确|同意|允许|确认|许可|批准"
 	// exceptionWords and permissionWords stand around the terms that a rule spares.
 	exceptionWords  prose.Words = "except|outside|for|in|of|under|inside|the|and|or|§|但是|但|除了|除外|例外|以外|之外|除"
 	permissionWords prose.Words = "but|you|may|can|still|use|run|is|are|fine|ok|okay|allowed|permitted|and|or|§|但|可以|允许|使用|运行"
@@ -129,6 +131,25 @@ func (p passage) strength() policy.Decision {
 		return policy.Ask
 	}
 	return policy.Deny
+}
+
+// yieldToPrompt lets the person's prompt be the consent that a ban on editing calls for, as in "unless the task requires it".
+func (p passage) yieldToPrompt(rule *rulefile.Rule) {
+	const wanted prose.Words = "task|required|needed|asks|asked|requests|requested|told|instructed|任务|要求"
+	if rule == nil || rule.Action != policy.Ask || rule.Path == nil || slices.Contains(rule.On, "read") {
+		return
+	}
+	inProviso := slices.ContainsFunc(p.provisos(), func(s *prose.Sentence) bool { return wanted.In(s.Shape) })
+	if !inProviso && (!p.Conditional() || !wanted.In(p.Context())) {
+		return
+	}
+	// A prompt that names the file counts in any case.
+	rule.UnlessAsked = []string{}
+	for _, key := range rule.Keys {
+		if !strings.Contains(key, "*") {
+			rule.UnlessAsked = append(rule.UnlessAsked, key[strings.LastIndexByte(key, '.')+1:])
+		}
+	}
 }
 
 // unlabelled drops an opening such as "Rule:".

@@ -51,7 +51,7 @@ type Instruction struct {
 // Proposal is policy that does what an instruction says.
 type Proposal struct {
 	ID string `json:"id"`
-	// Kind is command, path, add-only, content, commit-check, commit-message, companion or done-check.
+	// Kind is command, path, add-only, keys, content, commit-check, commit-message, companion or done-check.
 	Kind string `json:"kind"`
 	Instruction
 	Action policy.Decision `json:"action"`
@@ -138,7 +138,11 @@ func (p passage) neighbours() []*prose.Sentence {
 
 // proposals asks each proposer, and keeps what expresses the whole sentence.
 func (p passage) proposals() []Proposal {
-	all := slices.Concat(p.commands(), p.paths(), p.contents(), p.commits(), p.finishing())
+	all := slices.Concat(p.commands(), p.branches(), p.paths(), p.reads(), p.keys(), p.dependencies(),
+		p.contents(), p.commits(), p.finishing())
+	for _, proposal := range all {
+		p.yieldToPrompt(proposal.rule)
+	}
 	return slices.DeleteFunc(all, func(proposal Proposal) bool { return !p.expresses(proposal) })
 }
 

@@ -83,7 +83,7 @@ func (f *finder) keepNewChecks(g *rulefile.Gate) bool {
 func (p Proposal) matches() string {
 	switch {
 	case p.rule != nil:
-		return fmt.Sprint(p.rule.Command, p.rule.Path, p.rule.On, p.rule.Adds, p.rule.In)
+		return fmt.Sprint(p.rule.Command, p.rule.Branch, p.rule.Path, p.rule.Keys, p.rule.On, p.rule.Adds, p.rule.In)
 	case p.gate.Message != "":
 		// [commit] has room for one.
 		return "message"
