@@ -72,7 +72,12 @@ func (r *Report) circleSection() page.Section {
 		entries = append(entries, entry{c.TaskRef, c.Failures, fmt.Sprintf("%s failed %d times, %s", wording.Clip(c.Command, 80), c.Failures, end)})
 	}
 	for _, retry := range r.Retries {
-		entries = append(entries, entry{retry.TaskRef, retry.Attempts, dotted("stopped by "+retry.Rule, repeats(first(retry.Tried, 3)))})
+		detail := dotted("stopped by "+retry.Rule, repeats(first(retry.Tried, 3)))
+		if i := slices.IndexFunc(entries, func(e entry) bool { return e.ID == retry.ID }); i >= 0 {
+			entries[i].times, entries[i].detail = entries[i].times+retry.Attempts, dotted(entries[i].detail, detail)
+		} else {
+			entries = append(entries, entry{retry.TaskRef, retry.Attempts, detail})
+		}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return b.times - a.times })
 	s := page.Section{Title: "Went in circles", Heads: [2]string{"Task", "Attempts"}, Tasks: true, Foot: more(shownTasks, len(entries))}

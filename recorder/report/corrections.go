@@ -33,19 +33,28 @@ type correction struct {
 
 // corrections returns those of the project over the twelve weeks, since a habit may show only once a week.
 func (p *projectTasks) corrections() (found []correction) {
-	begun := map[string]bool{}
+	// previous holds what each conversation's last prompt taught, if anything.
+	previous := map[string]correction{}
 	for _, t := range p.outlines {
 		if p.projects[projectKey(recorder.Task{Project: t.Project, Repository: t.Repository})] != p.name {
 			continue
 		}
-		// The first prompt has nothing to correct. An import need not say which that is.
 		lesson, _ := request.Correction(t.Opening)
-		if lesson = firstSentence(lesson); lesson != "" && (begun[t.Thread] || t.Thread == "") {
-			if keywords := prose.Keywords(lesson); len(keywords) > 0 {
-				found = append(found, correction{t, lesson, keywords})
-			}
+		lesson = firstSentence(lesson)
+		c := correction{t, lesson, prose.Keywords(lesson)}
+		before, begun := previous[t.Thread]
+		previous[t.Thread] = c
+		switch {
+		case len(c.keywords) == 0:
+		case t.Thread == "":
+			// An import need not say which tasks belong together.
+			found = append(found, c)
+		case !begun:
+			// The first prompt has nothing to correct.
+		case len(before.keywords) == 0 || before.lesson == c.lesson || !c.echoes(before):
+			// To put it more exactly at the next prompt is still one correction.
+			found = append(found, c)
 		}
-		begun[t.Thread] = true
 	}
 	return found
 }

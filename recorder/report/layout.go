@@ -53,9 +53,9 @@ func (r *Report) page() page.Page {
 		p.Notes = append([]string{note}, p.Notes...)
 	}
 	p.Figures, p.Trend = r.figures(), r.trend()
-	p.Urgent = nonEmpty(r.lookSection(), r.circleSection(), r.longSection())
-	p.Sections = nonEmpty(r.resultSection(), r.kindSection(), r.modelSection(), r.agentSection(), r.peopleSection(), r.projectSection(),
-		r.fileSection(), r.ruleSection(), r.sessionSection())
+	p.Urgent = nonEmpty(r.lookSection(), r.circleSection())
+	p.Sections = nonEmpty(r.resultSection(), r.kindSection(), r.modelSection(), r.longSection(), r.agentSection(), r.peopleSection(),
+		r.projectSection(), r.fileSection(), r.ruleSection(), r.sessionSection())
 	if p.Timeline = r.timelineDays(); len(r.timelines) < r.Tasks {
 		p.TimelineNote = fmt.Sprintf("The latest %d of %d tasks.", len(r.timelines), r.Tasks)
 	}

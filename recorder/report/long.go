@@ -16,6 +16,8 @@ const (
 	longFactor = 3
 	longMargin = 2 * time.Minute
 	minPeers   = 2
+	// Among manyPeers or more, it must also be in the longest twentieth.
+	manyPeers = 20
 	// maxLongTasks bounds the list, for each of which events are read.
 	maxLongTasks = 20
 )
@@ -56,7 +58,11 @@ func (d durations) usual(t *task) (median time.Duration, peers int) {
 func (d durations) long(tasks []*task) []*task {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
 		usual, peers := d.usual(t)
-		return peers == 0 || t.Worked()/longFactor < usual || t.Worked()-usual < longMargin
+		if peers == 0 || t.Worked()/longFactor < usual || t.Worked()-usual < longMargin {
+			return true
+		}
+		// Real tasks vary so much that one in five takes three times the median.
+		return peers >= manyPeers && t.Worked() < d[t.Kind][peers-peers/manyPeers]
 	})
 }
 
@@ -100,11 +106,14 @@ func repeated(t *task, events []recorder.Event) []Repeat {
 	seen := counter{}
 	for _, e := range events {
 		if e.Op != interceptors.Run {
-			seen[t.describe(e)] += max(e.Count, 1)
+			// An agent rewrites its own plans and notes all the time.
+			if _, inside := files.Within(t.Root, e.Path); inside {
+				seen[t.describe(e)] += max(e.Count, 1)
+			}
 			continue
 		}
 		for _, c := range deed.Commands(e.Command()) {
-			if !isPlumbing(c.Program) {
+			if !isPlumbing(c.Program) && !answersByStatus(c.Program) {
 				seen[deed.Name(c)] += max(e.Count, 1)
 			}
 		}

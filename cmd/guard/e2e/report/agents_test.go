@@ -31,10 +31,11 @@ func TestACorrectionThatRecursGivesALine(t *testing.T) {
 	for i, text := range []string{
 		"add a log line", "I told you already: use the logger", "no, revert that", "no, revert that", "不要修改生成的代码", "still failing",
 		"No. Use the logger, not console.log. Then push", "still failing", "no, rename the helper", "我说过了，不要修改生成的代码",
+		"do not add the full names", "do not add the full name of the agent either",
 	} {
-		tasks = append(tasks, recorder.Task{Session: "s", Text: text, Start: ago(28 - 3*float64(i) + 0.5), Intervention: i%2 == 0})
+		tasks = append(tasks, recorder.Task{Session: "s", Text: text, Start: ago(28.5 - 2.5*float64(i)), Intervention: i%2 == 0})
 	}
-	tasks[6].Start = ago(1)
+	tasks[6].Start = ago(5)
 	importTasks(p, tasks...)
 	lines := func() (texts []string) {
 		for _, s := range advice(week(p), retro.RecurringCorrection) {

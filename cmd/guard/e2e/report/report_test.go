@@ -94,6 +94,17 @@ func TestALongTaskSaysWhatItRepeated(t *testing.T) {
 	want(t, "usual, and small", fmt.Sprint(long.UsualMS, long.SmallSample), "300000 true")
 }
 
+func TestAmongManyTasksOnlyTheLongestAreLong(t *testing.T) {
+	p := shop(t, "")
+	var tasks []recorder.Task
+	for i := range 30 {
+		start, minutes := ago(1+float64(i)/10), max(1, 10*(i-21))
+		tasks = append(tasks, recorder.Task{Text: "fix", Start: start, End: start.Add(time.Duration(minutes) * time.Minute)})
+	}
+	importTasks(p, tasks...)
+	want(t, "long tasks", len(week(p).LongTasks), 2)
+}
+
 func TestSessionsWithLessProtection(t *testing.T) {
 	p := shop(t, "")
 	p.Guard("--no-kernel", standin(p, "> fix it", "true")).Expect(0)

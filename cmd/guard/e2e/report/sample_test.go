@@ -86,6 +86,8 @@ func sampleQuarter() []recorder.Task {
 	for i, text := range map[int]string{20: "no, keep prices in cents", 48: "No. Keep prices in cents, never in floats", 77: "I told you: prices in cents"} {
 		tasks[i].Text = text
 	}
+	// A machine that takes the picture may have no Chinese font.
+	tasks[71].Text = "Fix the flaky stock test"
 	for week, stepped := range []int{14, 12, 15, 13, 11, 12, 9, 10, 8, 9} {
 		for i := range 32 {
 			start := time.Date(2025, 10, 27+7*week+i%5, 9, i, 0, 0, time.UTC)
@@ -99,5 +101,5 @@ func sampleQuarter() []recorder.Task {
 const sampleCommands = `INSERT INTO events (task, seq, line, status, time, interceptor, op, verdict, rule, answer, refused, is_inner, count, recursive,
 		subagent, dir, path, moved_from, matches, argv, under, note)
 	SELECT tasks.id, 100 + key, value ->> 0, value ->> 1, started, 'hook', 'run', 'allow', '', '', 0, 0, 1, 0, '', '', '', '', '', '', '', ''
-	FROM tasks, json_each(iif(text LIKE '修复库存%', '[["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1]]',
+	FROM tasks, json_each(iif(text LIKE '%flaky%', '[["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1],["pnpm test stock",1]]',
 		iif(kind = 'test', '[["vitest run",127],["pnpm vitest run",0]]', '[]')))`

@@ -145,7 +145,7 @@ func (p Page) timeline() markup {
 			open, day.Label, wording.Count(len(day.Tasks), "task"), resultStrip(day.Tasks), each(day.Tasks, taskItem))
 	}
 	return tag(`<section class="card timeline" id="tasks"><h2>Task by task</h2>
-<p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. Open a task for its diff.
+<p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. Open a task for what it changed.
 %s</p>%s</section>`, p.TimelineNote, days)
 }
 
