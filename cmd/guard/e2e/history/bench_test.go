@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"guard/cmd/guard/e2e/harness/guardtest"
 )
 
 var megabytes = flag.Int("logs", 1000, "megabytes of logs for BenchmarkImport")
@@ -23,7 +25,7 @@ func BenchmarkImport(b *testing.B) {
 			size += len(h.Read(h.log(name, records)))
 		}
 		for _, which := range []string{"first", "second"} {
-			cmd, began := h.Command("guard", "import", "--history"), time.Now()
+			cmd, began := h.Command(guardtest.Binary(b), "import", "--history"), time.Now()
 			if out, err := cmd.CombinedOutput(); err != nil {
 				b.Fatalf("%v: %s", err, out)
 			}
