@@ -1,8 +1,6 @@
 package proxy
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"os"
 	"os/exec"
@@ -11,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"guard/interceptors/checksum"
 	"guard/proxy/hookclient"
 	"guard/proxy/session/live"
 	"guard/proxy/session/process"
@@ -41,8 +40,7 @@ func interceptShells(env []string, root string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	sum := sha256.Sum256([]byte(self))
-	dir := filepath.Join(root, "shells-"+hex.EncodeToString(sum[:4]))
+	dir := filepath.Join(root, "shells-"+checksum.Of(self)[:8])
 	if err := os.MkdirAll(filepath.Join(dir, loginFolder), 0o700); err != nil {
 		return nil, err
 	}

@@ -1,12 +1,12 @@
 package proxy
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"guard/interceptors/checksum"
 	"guard/proxy/agents"
 )
 
@@ -34,7 +34,7 @@ func (t *twins) once(e agents.Event, judge func() agents.Reply) agents.Reply {
 	for _, action := range e.Actions {
 		call.event += action.Line
 		if action.Content != nil {
-			call.event += fmt.Sprint(sha256.Sum256([]byte(*action.Content)))
+			call.event += checksum.Of(*action.Content)
 		}
 	}
 	t.mu.Lock()

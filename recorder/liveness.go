@@ -1,10 +1,10 @@
 package recorder
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"guard/interceptors/files/flock"
 )
 
 // holdLock marks a session as running until release is called or the process
@@ -15,12 +15,8 @@ func (d dataDir) holdLock(session string) (release func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	f, err := flock.Open(path, os.O_WRONLY|os.O_CREATE)
 	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
-		f.Close()
 		return nil, err
 	}
 	return func() {
@@ -30,16 +26,7 @@ func (d dataDir) holdLock(session string) (release func(), err error) {
 }
 
 // running reports whether the session's supervisor is still there.
-func (d dataDir) running(session string) bool { return isLocked(d.lock(session)) }
-
-func isLocked(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
-}
+func (d dataDir) running(session string) bool { return flock.Held(d.lock(session)) }
 
 func (d dataDir) state(s Session) State {
 	switch {

@@ -3,7 +3,6 @@ package recorder
 import (
 	"bufio"
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"fmt"
 	"hash/crc32"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/git"
 )
 
@@ -79,7 +79,7 @@ func (s *Store) findSamples(project git.Project, tasks []pastCandidate) error {
 	defer cancel()
 	// A repository with no commit has no tips.
 	tips, _ := project.Command(ctx, "rev-parse", "--branches", "--remotes", "HEAD").Text()
-	key, state := historyOf+project.ID(), fmt.Sprintf("%x", sha256.Sum256([]byte(tips)))
+	key, state := historyOf+project.ID(), checksum.Of(tips)
 	var known bool
 	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM reconciled WHERE project = ? AND tips = ?)`, key,
 		state).Scan(&known); known || err != nil {

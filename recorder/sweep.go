@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"guard/interceptors/files/flock"
 )
 
 // What is swept from the data folder. The rest either lasts, as trust, answers, shims and
@@ -29,7 +31,7 @@ func (d dataDir) sweep(patterns []string, before time.Time, dryRun bool) (bytes 
 			path := d.in(name)
 			// A session that could not be recorded holds no lock but this one.
 			if info, err := os.Lstat(path); err != nil || !info.ModTime().Before(before) || d.running(session) ||
-				isLocked(d.in("run", session, "session.json")) {
+				flock.Held(d.in("run", session, "session.json")) {
 				continue
 			}
 			if bytes += sizeOf(path); !dryRun {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/flock"
 	"guard/interceptors/git"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
@@ -113,11 +114,7 @@ func distillTasks(ctx context.Context, project git.Project, agentName string, dr
 
 // lockDistilling has a second run wait, so that it does not pay for the same tasks.
 func lockDistilling() (unlock func(), err error) {
-	lock, err := os.OpenFile(filepath.Join(files.Data(), "distill.lock"), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	return func() { lock.Close() }, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
+	return flock.Lock(filepath.Join(files.Data(), "distill.lock"), os.O_RDWR|os.O_CREATE)
 }
 
 // distiller returns the named agent, or else that of the latest task which is installed. No other

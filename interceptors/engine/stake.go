@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/checksum"
 	"guard/interceptors/engine/ancestry"
-	"guard/interceptors/engine/authorship"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
@@ -223,7 +223,7 @@ func (j *judgement) noteOwn(c *change, earlier bool) {
 		kind = interceptors.LeftByEarlierTask
 	}
 	if c.content != nil && !j.syscall() {
-		sum = authorship.Sum(*c.content)
+		sum = checksum.Of(*c.content)
 	}
 	j.leave(kind, c.path, sum)
 }

@@ -59,6 +59,12 @@ func Resolve(path string) string {
 	return path
 }
 
+// Exists reports whether a path leads to a file or folder. A dangling link does not.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // Same reports whether two paths lead to one file.
 func Same(a, b string) bool {
 	first, errA := os.Stat(a)

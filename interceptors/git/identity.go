@@ -2,13 +2,13 @@ package git
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"guard/interceptors/checksum"
 )
 
 // Identity is what a repository's clones have in common, wherever they lie.
@@ -75,6 +75,5 @@ func (p Project) RemoteID(address string) string {
 		path = strings.ToLower(path)
 	}
 	path = strings.Trim(strings.TrimSuffix(strings.TrimRight(path, "/"), ".git"), "/")
-	sum := sha256.Sum256([]byte(strings.ToLower(host) + "/" + path))
-	return fmt.Sprintf("%s%x", RemotePrefix, sum[:12])
+	return RemotePrefix + checksum.Of(strings.ToLower(host) + "/" + path)[:24]
 }

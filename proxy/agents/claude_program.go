@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"guard/proxy/agents/internal/recall"
+	"guard/proxy/agents/internal/askonce"
 )
 
 // The flags that guard may add. Claude exits at one that it does not know.
@@ -48,7 +48,7 @@ func (c claude) program(in Invocation) claudeProgram {
 		itself = ""
 	}
 	flags := []string{claudePluginFlag, claudePromptFlag, claudeSubagentFlag, claudeSnapshotFlag}
-	found, _ := recall.Answer(itself, strings.Join(flags, " "), func() (claudeProgram, error) { return c.ask(in, flags) })
+	found, _ := askonce.Answer(itself, strings.Join(flags, " "), func() (claudeProgram, error) { return c.ask(in, flags) })
 	return found
 }
 

@@ -102,8 +102,3 @@ func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

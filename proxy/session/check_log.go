@@ -1,8 +1,6 @@
 package session
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +8,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/interceptors/gate"
 	"guard/interceptors/wording"
@@ -62,8 +61,7 @@ func (w checkWatcher) Checked(result gate.Result) {
 type usedUpMark string
 
 func (s *Session) usedUp(check string) usedUpMark {
-	sum := sha256.Sum256([]byte(s.Project.Root + "\x00" + check))
-	return usedUpMark(filepath.Join(files.Data(), "used-up", hex.EncodeToString(sum[:12])))
+	return usedUpMark(filepath.Join(files.Data(), "used-up", checksum.Of(s.Project.Root + "\x00" + check)[:24]))
 }
 
 func (m usedUpMark) has() bool {

@@ -2,8 +2,6 @@ package session
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -13,6 +11,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
@@ -51,7 +50,7 @@ func (r *replies) of(id string) *exchange {
 		return r.latest
 	}
 	if r.byID[id] == nil {
-		r.byID[id] = &exchange{file: filepath.Join(files.Data(), "refused", digest(id))}
+		r.byID[id] = &exchange{file: filepath.Join(files.Data(), "refused", checksum.Of(id)[:32])}
 	}
 	return r.byID[id]
 }
@@ -170,10 +169,5 @@ func (s *Session) deed(at attempt, asked []interceptors.Match) refusedDeed {
 	if len(loses) > 0 {
 		text += "; it would lose " + wording.Few(loses, 3)
 	}
-	return refusedDeed{Digest: digest(strings.Join(parts, "\x00")), Text: text + ")"}
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:16])
+	return refusedDeed{Digest: checksum.Of(strings.Join(parts, "\x00"))[:32], Text: text + ")"}
 }

@@ -3,10 +3,8 @@ package history
 import (
 	"bufio"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +13,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/checksum"
 	"guard/recorder"
 	"guard/recorder/history/reported"
 )
@@ -212,7 +211,7 @@ func (Gemini) paths(l log) (paths []string) {
 func folderOfHash(hash string, paths []string) string {
 	for _, path := range paths {
 		for ; filepath.IsAbs(path) && path != "/"; path = filepath.Dir(path) {
-			if fmt.Sprintf("%x", sha256.Sum256([]byte(path))) == hash {
+			if checksum.Of(path) == hash {
 				return path
 			}
 		}

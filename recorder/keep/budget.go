@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"guard/interceptors/files"
+	"guard/interceptors/files/flock"
 )
 
 // ErrFull says that a copy would pass keep_max, or leave too little of the disk.
@@ -28,14 +30,11 @@ func (s Store) locked(change func(used *int64) error) error {
 	if err := os.MkdirAll(s.in(), 0o700); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(s.in("size"), os.O_RDWR|os.O_CREATE, 0o600)
+	f, err := flock.Open(s.in("size"), os.O_RDWR|os.O_CREATE)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
-		return err
-	}
 	var text [20]byte
 	n, _ := f.ReadAt(text[:], 0)
 	was, unknown := strconv.ParseInt(strings.TrimSpace(string(text[:n])), 10, 64)
@@ -141,7 +140,7 @@ func (s Store) Room(e Entry) (room Room) {
 // HasFile reports whether a small file's content is in the store, so that keeping it takes no room.
 func (s Store) HasFile(path string) bool {
 	v, _ := read(path, path)
-	return v.Hash != "" && exists(s.object(v))
+	return v.Hash != "" && files.Exists(s.object(v))
 }
 
 // evictable returns the copies that may go to make room for e, and puts the store's size right.
@@ -210,7 +209,7 @@ func evictionOrder(a, b *object) int {
 // Forget removes some sessions' journals, and the copies that no other names. It
 // returns their size. With dryRun set it only counts.
 func (s Store) Forget(sessions []string, dryRun bool) (freed int64, err error) {
-	if !exists(s.in()) {
+	if !files.Exists(s.in()) {
 		return 0, nil
 	}
 	forgotten := map[string]bool{}
@@ -244,7 +243,7 @@ func (s Store) Forget(sessions []string, dryRun bool) (freed int64, err error) {
 func (s Store) dropDeadAliases() {
 	entries, _ := os.ReadDir(s.in(objectsDir))
 	for _, entry := range entries {
-		if path := s.in(objectsDir, entry.Name()); !entry.Type().IsRegular() && !exists(path) {
+		if path := s.in(objectsDir, entry.Name()); !entry.Type().IsRegular() && !files.Exists(path) {
 			os.Remove(path)
 		}
 	}
@@ -260,7 +259,7 @@ func (s Store) Expire(oldest time.Time) error {
 			info, err := entry.Info()
 			switch {
 			case err != nil || s.Running != nil && s.Running(session):
-			case dir == heldDir && !exists(s.journal(session)), dir == tempDir && time.Since(info.ModTime()) > 24*time.Hour:
+			case dir == heldDir && !files.Exists(s.journal(session)), dir == tempDir && time.Since(info.ModTime()) > 24*time.Hour:
 				_ = os.RemoveAll(path)
 			case dir == journalDir && info.ModTime().Before(oldest):
 				old = append(old, session)

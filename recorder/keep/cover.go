@@ -78,7 +78,7 @@ func (t *Tree) findWork(dir string, found map[string]Version, limit int) bool {
 
 func holdsOutput(dir string) bool {
 	name := filepath.Base(dir)
-	return files.IsToolFolder(name) || files.IsBuildFolder(name) || exists(filepath.Join(dir, "CACHEDIR.TAG"))
+	return files.IsToolFolder(name) || files.IsBuildFolder(name) || files.Exists(filepath.Join(dir, "CACHEDIR.TAG"))
 }
 
 // outermost returns the ignored folder that a file lies in, or else the file.

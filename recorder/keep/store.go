@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+
+	"guard/interceptors/files"
 )
 
 // The reasons for which the store does not give content.
@@ -58,17 +60,12 @@ func (s Store) object(v Version) string {
 	return s.in(objectsDir, v.Hash)
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // find returns the file with a version's content. Format 1 compressed them.
 func (s Store) find(v Version) (path string, compressed bool) {
 	if v.Hash == "" {
 		return "", false
 	}
-	if path = s.object(v); exists(path) {
+	if path = s.object(v); files.Exists(path) {
 		return path, false
 	}
 	if path = inAnyFolder(s.in(heldDir), v.Hash); path != "" {
@@ -80,7 +77,7 @@ func (s Store) find(v Version) (path string, compressed bool) {
 func inAnyFolder(parent, name string) string {
 	folders, _ := os.ReadDir(parent)
 	for _, folder := range folders {
-		if path := filepath.Join(parent, folder.Name(), name); exists(path) {
+		if path := filepath.Join(parent, folder.Name(), name); files.Exists(path) {
 			return path
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"guard/interceptors/files"
 )
 
 // KeepFile copies what stands at e.Path, of any size, and returns the entry with its
@@ -53,7 +55,7 @@ func (s Store) KeepContent(e Entry, content io.Reader) (Entry, error) {
 // KeepAgain adds an entry for content that the store has, which then lasts as long as that entry.
 func (s Store) KeepAgain(e Entry) (Entry, error) {
 	e.Time = time.Now()
-	if e.Version = s.Resolve(e.Version); !e.Exists() || exists(s.object(e.Version)) {
+	if e.Version = s.Resolve(e.Version); !e.Exists() || files.Exists(s.object(e.Version)) {
 		return e, s.commit(e, "")
 	}
 	from, err := s.Open(e.Version)

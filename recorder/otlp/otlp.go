@@ -4,8 +4,6 @@ package otlp
 import (
 	"bufio"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +11,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/checksum"
 	"guard/recorder"
 )
 
@@ -81,8 +80,7 @@ type status struct {
 
 // id is the same in every export, so that a backend can tell a span that it already has.
 func id(t recorder.Task, of string, bytes int) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", t.ID, t.Start.UnixMilli(), of))
-	return hex.EncodeToString(sum[:bytes])
+	return checksum.Of(fmt.Sprintf("%s %d %s", t.ID, t.Start.UnixMilli(), of))[:2*bytes]
 }
 
 func taskSpan(t recorder.Task) span {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"guard/interceptors/checksum"
 )
 
 const (
@@ -31,7 +33,7 @@ func journalFor(dir, kind, key string) journal {
 	if dir == "" {
 		return ""
 	}
-	return journal(filepath.Join(dir, kind+"-"+Sum(key)[:24]+".jsonl"))
+	return journal(filepath.Join(dir, kind+"-"+checksum.Of(key)[:24]+".jsonl"))
 }
 
 func encode(lines []line) []byte {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"guard/interceptors/checksum"
 )
 
 const (
@@ -32,12 +34,6 @@ func stampOf(path string) stamp {
 	return stamp{info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano()}
 }
 
-// Sum identifies a file's text.
-func Sum(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
-
 // sumOf is "" for what cannot be read, or is too large.
 func sumOf(path string) string {
 	info, err := os.Lstat(path)
@@ -46,7 +42,7 @@ func sumOf(path string) string {
 		return ""
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(path)
-		return Sum("link to " + target)
+		return checksum.Of("link to " + target)
 	case !info.Mode().IsRegular():
 		return ""
 	}

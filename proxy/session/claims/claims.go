@@ -7,8 +7,6 @@ package claims
 
 import (
 	"bufio"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"os"
@@ -19,6 +17,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"guard/interceptors/checksum"
 	"guard/proxy/session/live"
 )
 
@@ -60,8 +59,7 @@ func New(root string) *Table {
 }
 
 func (t *Table) link(path string) string {
-	sum := sha256.Sum256([]byte(path))
-	return filepath.Join(t.dir, hex.EncodeToString(sum[:16]))
+	return filepath.Join(t.dir, checksum.Of(path)[:32])
 }
 
 // Holder returns who holds path.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"guard/interceptors/files/flock"
 	"guard/proxy/hookclient/early"
 )
 
@@ -23,13 +24,5 @@ const writable = 2
 
 // LockSockets keeps others from making or removing the sockets beside this one, until unlock.
 func LockSockets(socket string) (unlock func(), err error) {
-	folder, err := os.Open(filepath.Dir(socket))
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
-		folder.Close()
-		return nil, err
-	}
-	return func() { folder.Close() }, nil
+	return flock.Lock(filepath.Dir(socket), os.O_RDONLY)
 }

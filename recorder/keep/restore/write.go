@@ -4,15 +4,14 @@ package restore
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/recorder/keep"
 )
@@ -23,8 +22,7 @@ type Staged struct{ temp, path string }
 // tempIn names a path's temporary file. The name is short whatever the path's, and
 // always the same, so that a later run finds what a killed one left.
 func tempIn(dir, path string) string {
-	sum := sha256.Sum256([]byte(path))
-	return filepath.Join(dir, fmt.Sprintf(".guard-restore-%x", sum[:8]))
+	return filepath.Join(dir, ".guard-restore-"+checksum.Of(path)[:16])
 }
 
 // Sweep removes what a killed run had staged for a path.

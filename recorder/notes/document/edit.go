@@ -7,22 +7,15 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
-	"golang.org/x/sys/unix"
+
+	"guard/interceptors/files/flock"
 )
 
 // Lock keeps other guards from editing the project's documents until the
 // returned function is called. The lock is on the root folder: a file's own
 // would not outlast the rename, and a lock file would litter the project.
 func (r Reader) Lock() (unlock func(), err error) {
-	root, err := os.Open(r.Project.Root)
-	if err != nil {
-		return nil, err
-	}
-	if err := unix.Flock(int(root.Fd()), unix.LOCK_EX); err != nil {
-		root.Close()
-		return nil, fmt.Errorf("lock %s: %w", r.Project.Root, err)
-	}
-	return func() { root.Close() }, nil
+	return flock.Lock(r.Project.Root, os.O_RDONLY)
 }
 
 // Edit replaces a file with what change makes of it, atomically and under the

@@ -1,12 +1,12 @@
 package plan
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"guard/interceptors/checksum"
 	"guard/recorder/notes/document"
 )
 
@@ -51,8 +51,7 @@ const resultMark = " — "
 // result is what guard writes after a command. The digest of the command keeps
 // a pass from outliving an edit to its line.
 func (c Check) result() string {
-	sum := sha256.Sum256([]byte(c.Command))
-	return fmt.Sprintf("%s%s (%s, tree %s, cmd %x)", resultMark, c.Outcome, c.Date, c.Tree, sum[:2])
+	return fmt.Sprintf("%s%s (%s, tree %s, cmd %s)", resultMark, c.Outcome, c.Date, c.Tree, checksum.Of(c.Command)[:4])
 }
 
 func readChecks(lines []document.Line) []Check {

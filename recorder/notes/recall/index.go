@@ -2,7 +2,6 @@ package recall
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/recorder/notes/document"
@@ -37,8 +37,7 @@ const (
 // currentIndex opens the worktree's index and brings it up to date. In a sandbox
 // that may not write it, or where it is damaged, it is built in memory.
 func currentIndex(ctx context.Context, project git.Project, versions map[string]version, result *Result) (*sql.DB, error) {
-	sum := sha256.Sum256([]byte(project.Root))
-	path := filepath.Join(files.Data(), "recall", fmt.Sprintf("%x-%d.db", sum[:8], indexFormat))
+	path := filepath.Join(files.Data(), "recall", fmt.Sprintf("%s-%d.db", checksum.Of(project.Root)[:16], indexFormat))
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
 	file := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=secure_delete(ON)&_pragma=busy_timeout(60000)"}
 	db, err := update(ctx, file.String(), project, versions, result)

@@ -36,7 +36,7 @@ type run struct {
 }
 
 func (r *replay) newRun(b *trial, t recorder.Task) (*run, error) {
-	run := &run{trial: b, task: t, moved: t.Imported || !exists(t.Root), deeds: map[string]bool{}}
+	run := &run{trial: b, task: t, moved: t.Imported || !files.Exists(t.Root), deeds: map[string]bool{}}
 	if t.Imported {
 		return run, nil
 	}

@@ -4,12 +4,12 @@ package backtest
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/recorder"
@@ -173,7 +173,7 @@ func (r *replay) trialFor(t recorder.Task) (*trial, error) {
 	project := r.Here
 	if id != project.ID() {
 		project = git.Find(id)
-		if gone := !exists(id) || project.ID() != id; gone && r.Absent && filepath.IsAbs(id) {
+		if gone := !files.Exists(id) || project.ID() != id; gone && r.Absent && filepath.IsAbs(id) {
 			project = git.Project{Root: id}
 		} else if gone {
 			r.trials[id] = nil
@@ -239,9 +239,4 @@ func (r *replay) list(list *[]Change, run *run, e recorder.Event, c Change) {
 	entry := &(*list)[at]
 	entry.Times += max(e.Count, 1)
 	entry.Task, entry.TaskID, entry.Time = run.task.Text, run.task.ID, cmp.Or(e.Time, run.task.Start)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

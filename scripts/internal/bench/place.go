@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"guard/interceptors/files"
 )
 
 type bench struct {
@@ -55,16 +57,11 @@ func write(path, text string) {
 
 func (p place) command(argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	if own := filepath.Join(filepath.Dir(must(os.Executable())), argv[0]); exists(own) {
+	if own := filepath.Join(filepath.Dir(must(os.Executable())), argv[0]); files.Exists(own) {
 		cmd = exec.Command(own, argv[1:]...)
 	}
 	cmd.Dir, cmd.Env = p.dir, p.env
 	return cmd
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func (p place) run(argv ...string) time.Duration { return timed(p.command(argv...)) }

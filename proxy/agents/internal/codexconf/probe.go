@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"guard/proxy/agents/internal/recall"
+	"guard/proxy/agents/internal/askonce"
 	"io"
 	"os"
 	"os/exec"
@@ -47,7 +47,7 @@ func (p Program) Probe(hooks Hooks, command string) (Abilities, error) {
 	if err != nil || !isCodexItself(itself) {
 		itself = ""
 	}
-	return recall.Answer(itself, override, func() (Abilities, error) { return p.ask(override, command) })
+	return askonce.Answer(itself, override, func() (Abilities, error) { return p.ask(override, command) })
 }
 
 func isCodexItself(path string) bool {

@@ -1,8 +1,7 @@
-// Package recall keeps what an agent's program has said of itself, since asking it delays a launch.
-package recall
+// Package askonce keeps what an agent's program has said of itself, since asking it delays a launch.
+package askonce
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 )
 
@@ -24,8 +24,8 @@ func Answer[T any](program, question string, ask func() (T, error)) (found T, er
 	}
 	// npm's launcher may be the same in two releases, but its manifest is not.
 	manifest, _ := os.ReadFile(filepath.Join(program, "../../package.json"))
-	key := sha256.Sum256(fmt.Appendln(manifest, program, info.Size(), info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Ino, question))
-	cache := filepath.Join(files.Data(), "cache", fmt.Sprintf("agent-%x.json", key[:12]))
+	key := checksum.Of(fmt.Appendln(manifest, program, info.Size(), info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Ino, question))
+	cache := filepath.Join(files.Data(), "cache", "agent-"+key[:24]+".json")
 	if text, err := os.ReadFile(cache); err == nil && json.Unmarshal(text, &found) == nil {
 		return found, nil
 	}
