@@ -83,7 +83,8 @@ func (f *fixture) start(live ...interceptors.Interceptor) *agent {
 
 func (f *fixture) startWith(settings policy.Settings, command []string, live ...interceptors.Interceptor) *agent {
 	a := &agent{f: f}
-	a.Recorder = Start(Session{ID: NewID(), Agent: command[0], Command: command, Project: git.Find(f.root), Dir: f.root, Plan: "plan", Interceptors: live},
+	a.Recorder = Start(Session{ID: NewID(), Agent: command[0], Command: command, Project: git.Find(f.root),
+		Dir: f.root, Plan: "plan", Interceptors: live},
 		settings, func(err error) {
 			a.mu.Lock()
 			defer a.mu.Unlock()

@@ -202,7 +202,8 @@ func eventsOf(t Task) []Event {
 	var events []Event
 	for i, hit := range t.Hits {
 		if i == 0 || !sameEvent(t.Hits[i-1], hit) {
-			events = append(events, Event{Task: t.ID, Time: hit.Time, Interceptor: hit.Interceptor, Decision: hit.Decision, Answer: hit.Answer, Count: 1})
+			events = append(events, Event{Task: t.ID, Time: hit.Time, Interceptor: hit.Interceptor, Decision: hit.Decision,
+				Answer: hit.Answer, Count: 1})
 		}
 		e := &events[len(events)-1]
 		e.Matches = append(e.Matches, interceptors.Match{

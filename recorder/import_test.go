@@ -62,7 +62,8 @@ func TestImportIsLenientAndRepeatable(t *testing.T) {
 	equal(t, "second", f.load(text), Imported{Known: 3})
 	equal(t, "record", f.export(), before)
 	tasks := f.tasks(Filter{})
-	equal(t, "derived", fmt.Sprintln(tasks[0].Start.Format(time.RFC3339), tasks[0].Kind, tasks[0].Result, tasks[0].Hits[0].Decision, tasks[1].Text),
+	equal(t, "derived", fmt.Sprintln(tasks[0].Start.Format(time.RFC3339), tasks[0].Kind, tasks[0].Result,
+		tasks[0].Hits[0].Decision, tasks[1].Text),
 		"2026-01-15T10:00:00Z fix unknown deny use TOKEN=[redacted]\n")
 }
 
@@ -128,7 +129,8 @@ func TestFindByPrefix(t *testing.T) {
 	f.start().exit(0)
 	equal(t, "session", f.find(ShortID(a.id)).ID, a.id)
 	equal(t, "task", f.find(ShortID(a.id+".1")).ID, a.id+".1")
-	for id, want := range map[string]string{a.id[:2]: "more than one", "zz": "no session", "": "no session", "%": "no session", a.id + ".2": "no session"} {
+	for id, want := range map[string]string{a.id[:2]: "more than one", "zz": "no session", "": "no session",
+		"%": "no session", a.id + ".2": "no session"} {
 		if _, err := f.store().Find(id); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: %v", id, err)
 		}

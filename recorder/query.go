@@ -146,7 +146,8 @@ func (s *Store) planSession(query, project, key string) (PlanSession, bool, erro
 // OthersSince returns the tasks of the project's other sessions, live or not,
 // that have changed a file since a time. A task that still runs has no End.
 func (s *Store) OthersSince(project, session string, since time.Time) ([]Task, error) {
-	return Collect(read(s, scanTask, selectTasks+` WHERE t.id IN (SELECT task FROM files INDEXED BY files_by_time WHERE time > 0 AND time >= ? AND attributed)
+	return Collect(read(s, scanTask, selectTasks+
+		` WHERE t.id IN (SELECT task FROM files INDEXED BY files_by_time WHERE time > 0 AND time >= ? AND attributed)
 		AND +t.project = ? AND t.session <> ? ORDER BY t.started`, millis(since), project, session))
 }
 

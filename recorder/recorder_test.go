@@ -66,7 +66,8 @@ func TestEachPromptIsATaskAndNoneIsEmpty(t *testing.T) {
 		}
 		got = append(got, text)
 	}
-	equal(t, "tasks", strings.Join(got, "| "), "fix [a.txt b.txt] 3000 10 success false\nbefore between | refactor [late.txt] 0 0 unknown false\nafter ")
+	equal(t, "tasks", strings.Join(got, "| "),
+		"fix [a.txt b.txt] 3000 10 success false\nbefore between | refactor [late.txt] 0 0 unknown false\nafter ")
 }
 
 func TestRefusalIsStoredBeforeItIsAnswered(t *testing.T) {

@@ -99,7 +99,8 @@ func putEvent(tx execer, e Event, seq int) error {
 const selectEvents = `SELECT t.session, ` + eventColumns + ` FROM tasks t CROSS JOIN events e ON e.task = t.id`
 
 func scanEvent(rows *sql.Rows) (e Event, err error) {
-	err = rows.Scan(&e.Session, &e.Task, moment{&e.Time}, &e.Interceptor, &e.Op, &e.Decision, &e.Answer, &e.Inner, &e.Count, &e.Recursive, &e.Subagent,
+	err = rows.Scan(&e.Session, &e.Task, moment{&e.Time}, &e.Interceptor, &e.Op, &e.Decision, &e.Answer,
+		&e.Inner, &e.Count, &e.Recursive, &e.Subagent,
 		&e.Dir, &e.Path, &e.From, asJSON(&e.Matches), &e.Line, asJSON(&e.Argv), asJSON(&e.Under), &e.Note, &e.Status)
 	return e, err
 }
@@ -113,7 +114,8 @@ func putFile(tx execer, f File, at time.Time) error {
 }
 
 func scanFile(rows *sql.Rows) (f File, err error) {
-	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before), asJSON(&f.after), &f.origin, &f.Inferred)
+	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before),
+		asJSON(&f.after), &f.origin, &f.Inferred)
 	return f.described(), err
 }
 

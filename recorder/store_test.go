@@ -59,7 +59,8 @@ func TestPrunedTextLeavesTheFile(t *testing.T) {
 
 func TestQueriesByPeriodUseIndexes(t *testing.T) {
 	s, now := newFolder(t).store(), time.Now()
-	for _, filter := range []Filter{{Since: now, Until: now}, {Project: "p", Since: now, Until: now}, {Session: "s"}, {Project: "p", Newest: true, Limit: 1}} {
+	for _, filter := range []Filter{{Since: now, Until: now}, {Project: "p", Since: now, Until: now},
+		{Session: "s"}, {Project: "p", Newest: true, Limit: 1}} {
 		for query, column := range map[string]string{selectTasks: "session", selectEvents: "session", selectSessions: "id"} {
 			clauses, args := filter.clauses(column, "1", "")
 			rows, err := s.db.Query("EXPLAIN QUERY PLAN "+query+clauses, args...)

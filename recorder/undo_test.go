@@ -21,7 +21,8 @@ func TestUndoRestoresEverythingAndCanBeUndone(t *testing.T) {
 	before := f.tree()
 	a := f.start(kernel)
 	a.does(`echo agent >a.txt; rm notes.txt b.txt empty 'odd  名'; chmod 644 run.sh; ln -sf bin link; printf 'c\0' >bin; rm becomes-dir`,
-		"modify a.txt", "delete notes.txt", "delete b.txt", "delete empty", "delete odd  名", "modify run.sh", "modify link", "modify bin", "delete becomes-dir")
+		"modify a.txt", "delete notes.txt", "delete b.txt", "delete empty", "delete odd  名", "modify run.sh",
+		"modify link", "modify bin", "delete becomes-dir")
 	a.does("mkdir -p becomes-dir/deep; echo new >becomes-dir/deep/new", "create becomes-dir/deep/new")
 	f.sh("sleep 0.02")
 	a.does("mv src lib", "delete src", "create lib")
@@ -51,7 +52,8 @@ func TestUndoLeavesOtherPeoplesWork(t *testing.T) {
 	second.exit(0)
 	f.sh("echo person >>later.txt")
 	plan := f.undo(a.id)
-	equal(t, "left", left(plan), "[{b.txt not attributed to the agent} {later.txt it has changed since} {mine.txt not attributed to the agent}]")
+	equal(t, "left", left(plan), "[{b.txt not attributed to the agent} {later.txt it has changed since} {mine.txt not "+
+		"attributed to the agent}]")
 	equal(t, "files", f.sh("cat a.txt b.txt later.txt mine.txt | xargs"), "a person second agent person person")
 }
 
@@ -79,7 +81,8 @@ func TestUndoWithHooksAloneLeavesWhatChangedBetweenCommands(t *testing.T) {
 	f := newRepository(t)
 	a := f.start(hook)
 	a.StartTask("edit")
-	a.does("for f in a.txt b.txt src/c.txt; do echo agent >>$f; done; mkdir lib", "modify a.txt", "modify b.txt", "modify src/c.txt", "create lib")
+	a.does("for f in a.txt b.txt src/c.txt; do echo agent >>$f; done; mkdir lib", "modify a.txt", "modify b.txt",
+		"modify src/c.txt", "create lib")
 	a.awaitFile("a.txt b.txt src/c.txt")
 	time.Sleep(keep.FollowUp)
 	f.sh("echo person >>a.txt; echo person >>b.txt; echo person >lib/mine")
@@ -163,7 +166,8 @@ func TestSnapshotsLeaveGitAloneAndSurviveIt(t *testing.T) {
 	a.does("rm -r src", "delete src")
 	a.exit(0)
 	equal(t, "git's files", f.sh(gitState), before)
-	f.sh("git checkout -q --orphan new; git rm -rqf --cached .; git commit -q --allow-empty -m new; git branch -qD main; git reflog expire --expire=now --all; git gc -q --prune=now")
+	f.sh("git checkout -q --orphan new; git rm -rqf --cached .; git commit -q --allow-empty -m new; git branch -qD " +
+		"main; git reflog expire --expire=now --all; git gc -q --prune=now")
 	f.undo(a.id)
 	equal(t, "tree", f.tree(), tree)
 }

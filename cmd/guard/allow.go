@@ -70,7 +70,8 @@ func allow(rule, id string) error {
 		return err
 	}
 	if rules, err := policy.Load(git.Find(session.Project)); err == nil && rules.Binds(rule) {
-		return withHint(fmt.Errorf("%s is your organisation's rule, and cannot be lifted", rule), "only "+policy.OrganisationFile()+" can loosen it")
+		return withHint(fmt.Errorf("%s is your organisation's rule, and cannot be lifted", rule),
+			"only "+policy.OrganisationFile()+" can loosen it")
 	}
 	if !slices.Contains(session.Rules(), rule) {
 		hint := policy.Suggest(rule, session.Rules(), "guard rules list shows the ids")

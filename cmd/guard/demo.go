@@ -51,7 +51,8 @@ func runDemo() error {
 	if env {
 		fmt.Println("\nThe uncommitted work and .env are as they were.")
 	} else {
-		fmt.Println("\nThe uncommitted work is as it was. Only the kernel interceptor can stop a\nscript's own writes, so here the change to .env was reported, not stopped.")
+		fmt.Println("\nThe uncommitted work is as it was. Only the kernel interceptor can stop a\n" +
+			"script's own writes, so here the change to .env was reported, not stopped.")
 	}
 	if err := bringNotesBack(project); err != nil {
 		return err

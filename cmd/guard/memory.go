@@ -144,7 +144,8 @@ func printEntry(entry memory.Entry, now time.Time) {
 	}
 	fmt.Printf("%-10s  %s%s  %s\n", date, bold.paint(wording.Printable(entry.Decision)), yellow.paint(state),
 		dim.paint(fmt.Sprintf("%s:%d", memory.FileName, entry.Line)))
-	for _, field := range [][2]string{{"why", entry.Why}, {"affects", entry.Affects}, {"files", strings.Join(entry.Files, ", ")}, {"until", entry.Until}} {
+	for _, field := range [][2]string{{"why", entry.Why}, {"affects", entry.Affects}, {"files", strings.Join(entry.Files, ", ")},
+		{"until", entry.Until}} {
 		if field[1] != "" {
 			fmt.Printf("%12s%s: %s\n", "", field[0], wording.Printable(field[1]))
 		}

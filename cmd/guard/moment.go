@@ -31,7 +31,8 @@ func (m *momentFlag) Set(text string) (err error) {
 // parseMoment reads a time in now's zone. Days and weeks are those of the
 // calendar, so they stay whole across a change to or from summer time.
 func parseMoment(text string, now time.Time) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
+	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime,
+		"2006-01-02T15:04:05", time.RFC3339} {
 		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return t, nil
 		}

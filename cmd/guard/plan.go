@@ -110,7 +110,8 @@ func printPlans(statuses []plan.Status) {
 		if status.Current {
 			mark = "*"
 		}
-		row(mark, wording.Printable(status.Name), fmt.Sprintf("%d/%d", status.Ticked, len(status.Steps)), status.State, wording.Printable(status.Path))
+		row(mark, wording.Printable(status.Name), fmt.Sprintf("%d/%d", status.Ticked, len(status.Steps)),
+			status.State, wording.Printable(status.Path))
 	}
 }
 

@@ -32,7 +32,8 @@ func printLive(s proxy.LiveSession) {
 	fmt.Printf("%s  %s\n", bold.paint(recorder.ShortID(s.ID)),
 		wording.Printable(fmt.Sprintf("%s, since %s, in %s", inRole(s.Agent, s.Role), localMinute(s.Start), s.Root)))
 	if q := s.Question; q != nil {
-		fmt.Println("  waits   " + wording.Printable(fmt.Sprintf("for your answer since %s: %s (rule %s)", localMinute(q.Since), q.Subject, q.Rule)))
+		fmt.Println("  waits   " + wording.Printable(fmt.Sprintf("for your answer since %s: %s (rule %s)",
+			localMinute(q.Since), q.Subject, q.Rule)))
 	}
 	if s.Lingering {
 		fmt.Println("  ended   and still guards what the agent left running")

@@ -64,7 +64,8 @@ func loadShown(args []string, withInner bool) (view shown, err error) {
 		return view, err
 	}
 	if ref.Kind == recorder.UndoRef {
-		return view, withHint(errors.New(describeRef(ref)+" is no session or task"), "guard diff "+recorder.ShortID(ref.ID)+" shows what it changed")
+		return view, withHint(errors.New(describeRef(ref)+" is no session or task"),
+			"guard diff "+recorder.ShortID(ref.ID)+" shows what it changed")
 	}
 	recorder.Reconcile(ref.Project)
 	session, found, err := store.Session(ref.Session)

@@ -104,7 +104,8 @@ func TestWhatCannotBeJudgedNeverPasses(t *testing.T) {
 	s.config.KernelLive = true
 	s.restart()
 	v := s.expect(s.line(`echo "unclosed; rm -rf src`), "unparsable")
-	if reason := v.Reason(); v.Decision != policy.Deny || !strings.Contains(reason, "fix the quoting") || strings.Contains(reason, "another spelling") {
+	if reason := v.Reason(); v.Decision != policy.Deny || !strings.Contains(reason, "fix the quoting") ||
+		strings.Contains(reason, "another spelling") {
 		t.Errorf("got %s: %s", v.Decision, reason)
 	}
 	s.expect(s.line("echo "+strings.Repeat("{a,b}", 40)), "too-large")

@@ -74,7 +74,8 @@ func TestIgnoredIsNotAlwaysOutput(t *testing.T) {
 		git clean -fdX upstream
 		git clean -ffdX upstream  => git-discard
 	`)
-	for name, want := range map[string]bool{"logs/today.txt": true, "dist/.env": true, "dev.db": false, "upstream/x": false, "notes.txt": false} {
+	for name, want := range map[string]bool{"logs/today.txt": true, "dist/.env": true, "dev.db": false,
+		"upstream/x": false, "notes.txt": false} {
 		if got := s.engine.Output(s.path(name)); got != want {
 			t.Errorf("Output(%s) = %v", name, got)
 		}

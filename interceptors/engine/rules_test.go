@@ -139,7 +139,8 @@ func TestContentRules(t *testing.T) {
 	s := newShop(t)
 	s.usePolicy(projectRules)
 	v := s.expect(s.edit(interceptors.Modify, "src/app.js", "a()\nconsole.log(1)\n"), "no-log")
-	if v.Decision != policy.Warn || !strings.Contains(v.Reason(), "adds: console.log(1)") || !strings.Contains(v.Reason(), "the work goes on") {
+	if v.Decision != policy.Warn || !strings.Contains(v.Reason(), "adds: console.log(1)") ||
+		!strings.Contains(v.Reason(), "the work goes on") {
 		t.Errorf("got %s: %s", v.Decision, v.Reason())
 	}
 	s.sh("echo 'console.log(1)' >>src/app.js")

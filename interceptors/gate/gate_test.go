@@ -78,7 +78,8 @@ func (s *site) sh(script string) string {
 func (s *site) exec(args ...string) (interceptors.Action, interceptors.Verdict) {
 	argv := append([]string{"git"}, args...)
 	command := shell.AnalyzeExec(argv, shell.Context{Dir: s.project.Root})
-	return interceptors.Action{Op: interceptors.Run, Stage: interceptors.Exec, Interceptor: interceptors.Kernel, Argv: argv, Dir: s.project.Root},
+	return interceptors.Action{Op: interceptors.Run, Stage: interceptors.Exec, Interceptor: interceptors.Kernel,
+			Argv: argv, Dir: s.project.Root},
 		interceptors.Verdict{Commits: []interceptors.Commit{{Command: command, Alone: true}}}
 }
 
@@ -240,7 +241,8 @@ func TestLineWaitsForTheKernelOrStandsAlone(t *testing.T) {
 func TestMessage(t *testing.T) {
 	s := newSite(t, "[commit]\nmessage = '^fix: .{1,10}$'\n")
 	s.sh("echo 'fix: file' >good; echo oops >bad")
-	for _, args := range [][]string{{"-m", "fix: x"}, {"-m", "fix: x", "-m", "a long body"}, {"-F", "good"}, {"--fixup=HEAD"}, {"--amend", "--no-edit"}} {
+	for _, args := range [][]string{{"-m", "fix: x"}, {"-m", "fix: x", "-m", "a long body"}, {"-F", "good"},
+		{"--fixup=HEAD"}, {"--amend", "--no-edit"}} {
 		s.expect(s.commit(args...), "")
 	}
 	for _, args := range [][]string{{"-amoops"}, {"-s", "--message=oops"}, {"-m", "oops", "-m", "fix: x"}, {"--file", "bad"}} {
@@ -303,7 +305,8 @@ checks = ['sleep 3 & true', 'printf "\033[31mfirst\033[0m\n"; seq 100000; echo l
 func TestScripts(t *testing.T) {
 	s := newSite(t, "")
 	s.write(".guard/hooks/words", "rm -rf\n")
-	s.write(".guard/hooks/pre-command.sh", "#!/bin/sh\nif echo \"$1\" | grep -qFf \"$(dirname \"$0\")/words\"; then echo \"no: $1\"; echo more >&2; exit 1; fi\n")
+	s.write(".guard/hooks/pre-command.sh",
+		"#!/bin/sh\nif echo \"$1\" | grep -qFf \"$(dirname \"$0\")/words\"; then echo \"no: $1\"; echo more >&2; exit 1; fi\n")
 	s.write(".guard/hooks/pre-write", "#!/bin/sh\ncat >\"$HOME/input\"; case $1 in api/*|dist/*) exit 3;; esac\n")
 	s.write(".guard/hooks/pre-commit", "#!/bin/sh\n! grep -o '\"files\":.\"b\".'\n")
 	s.open()
@@ -348,7 +351,8 @@ func TestBrokenScriptsRefuse(t *testing.T) {
 		if want == "timed out" {
 			s.gate.config.Policy.Settings.ScriptTimeout = 50 * time.Millisecond
 		}
-		s.expect(s.gate.Scripts(t.Context(), interceptors.Action{Op: interceptors.Run, Line: "ls"}, interceptors.Verdict{}), "deny hook:pre-command", want)
+		s.expect(s.gate.Scripts(t.Context(), interceptors.Action{Op: interceptors.Run, Line: "ls"}, interceptors.Verdict{}),
+			"deny hook:pre-command", want)
 	}
 }
 

@@ -61,7 +61,8 @@ func TestGitRunsNoRepositoryCode(t *testing.T) {
 		commands   []string
 	}{
 		{"fsmonitor", `git config core.fsmonitor "$TRAP"`, []string{"status", "ls-files"}},
-		{"clean", `git config filter.f.clean "$TRAP"; git config filter.f.required true`, []string{"status", "diff", "ls-files -zm", "ls-files --modified", "hash-object a", "blame a", "add -A"}},
+		{"clean", `git config filter.f.clean "$TRAP"; git config filter.f.required true`,
+			[]string{"status", "diff", "ls-files -zm", "ls-files --modified", "hash-object a", "blame a", "add -A"}},
 		{"process", `git config filter.f.process "$TRAP"`, []string{"status", "-C . diff --name-only"}},
 		{"smudge", `git config filter.f.smudge "$TRAP"`, []string{"cat-file --filters HEAD:a", "archive HEAD"}},
 		{"included", `git config -f .git/more filter.f.clean "$TRAP"; git config include.path more`, []string{"status"}},
@@ -71,7 +72,8 @@ func TestGitRunsNoRepositoryCode(t *testing.T) {
 		{"external diff", `git config diff.external "$TRAP"`, []string{"diff HEAD"}},
 		{"hook", `mkdir -p .git/hooks; ln -s "$TRAP" .git/hooks/post-index-change`, []string{"add a"}},
 		{"hooksPath", `mkdir h; ln -s "$TRAP" h/reference-transaction; git config core.hooksPath h`, []string{"tag -f t"}},
-		{"submodule", `git init -q sub; cd sub; ` + files + `cd ..; git add sub 2>&1; git -C sub config filter.g.clean "$TRAP"; echo '* filter=g' >sub/.git/info/attributes; mkdir below`,
+		{"submodule", `git init -q sub; cd sub; ` + files +
+			`cd ..; git add sub 2>&1; git -C sub config filter.g.clean "$TRAP"; echo '* filter=g' >sub/.git/info/attributes; mkdir below`,
 			[]string{"status", "diff", "-C below status"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

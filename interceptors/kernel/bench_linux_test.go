@@ -22,7 +22,8 @@ func BenchmarkExec(b *testing.B) {
 }
 
 func BenchmarkUntarAndRemove(b *testing.B) {
-	s := newScene(b, "mkdir -p out/{1..100}; for d in out/*; do for i in {1..100}; do echo text >$d/$i; done; done; tar cf out.tar out; rm -r out")
+	s := newScene(b, "mkdir -p out/{1..100}; for d in out/*; do for i in {1..100}; do echo text >$d/$i; done; done; "+
+		"tar cf out.tar out; rm -r out")
 	compare(b, s, "tar xf out.tar; rm -r out")
 }
 

@@ -88,7 +88,8 @@ func TestLauncherIsThisProgramEvenAfterAnUpgrade(t *testing.T) {
 func TestSecondListenerFailsAndTheCommandStillRuns(t *testing.T) {
 	s := newScene(t, "")
 	out, _ := s.shell("KERNEL_TEST_HELPER=launch $SELF /bin/sh sh -c 'echo ran; : >out'")
-	if out != "off: another program already intercepts this process's system calls\nran\n" || !slices.Equal(s.changes(), []string{"create out"}) {
+	if out != "off: another program already intercepts this process's system calls\nran\n" ||
+		!slices.Equal(s.changes(), []string{"create out"}) {
 		t.Errorf("judged %q\n%s", s.changes(), out)
 	}
 }
@@ -124,7 +125,8 @@ func TestAbandonedLauncherExits(t *testing.T) {
 func TestSetuidProgramIsExplained(t *testing.T) {
 	s := newScene(t, "")
 	out, _ := s.run(need(t, "su"), "su", "--version")
-	explained := strings.Contains(out, "is a setuid program") && strings.Contains(out, "guard --no-kernel") && strings.Contains(out, "kernel = false")
+	explained := strings.Contains(out, "is a setuid program") && strings.Contains(out, "guard --no-kernel") &&
+		strings.Contains(out, "kernel = false")
 	if explained == (os.Geteuid() == 0) || !strings.Contains(out, "util-linux") {
 		t.Errorf("as user %d:\n%s", os.Geteuid(), out)
 	}

@@ -70,7 +70,8 @@ func (r *reader) file() *file {
 	if n := r.root.member("version"); r.number(n, formatVersion) > formatVersion {
 		r.fail(n.at, fmt.Sprintf("the file has version %s, and this guard reads up to %d", n.text, formatVersion), "upgrade guard")
 	}
-	top := r.table(r.root, "the file", "version", "output", "rule", "allow", "builtin", "commit", "done", "role", "lint", "agent", "settings", "recall")
+	top := r.table(r.root, "the file", "version", "output", "rule", "allow", "builtin", "commit", "done",
+		"role", "lint", "agent", "settings", "recall")
 	if r.layer == Organisation {
 		r.onlyRules(top)
 	}

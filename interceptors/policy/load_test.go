@@ -92,8 +92,10 @@ func TestEveryKey(t *testing.T) {
 	p := s.load()
 
 	rule := find(p, "pnpm-only")
-	equal(t, "rule", []string{rule.Command[1].String(), string(rule.Action), rule.Why, rule.Instead, rule.Source, rule.Stops[0], rule.Passes[0]},
-		[]string{"yarn", "deny", "this repository uses pnpm", "run the same command with pnpm", "AGENTS.md:9", "cd web && npm ci", "grep npm README.md"})
+	equal(t, "rule", []string{rule.Command[1].String(), string(rule.Action), rule.Why, rule.Instead, rule.Source,
+		rule.Stops[0], rule.Passes[0]},
+		[]string{"yarn", "deny", "this repository uses pnpm", "run the same command with pnpm", "AGENTS.md:9",
+			"cd web && npm ci", "grep npm README.md"})
 	equal(t, "origin", rule.Origin, Origin{Project, ProjectFile, 3})
 	rule = find(p, "no-frontend-build-here")
 	equal(t, "in, unless_env", []string{rule.In[0], rule.UnlessEnv}, []string{"backend/**", "CI"})
@@ -206,7 +208,8 @@ func TestFaults(t *testing.T) {
 		s.write(ProjectFile, c.text)
 		_, err := Load(s.project)
 		fault, ok := errors.AsType[*Error](err)
-		if !ok || !strings.HasPrefix(err.Error(), ProjectFile+":"+c.at) || !strings.Contains(fault.Message, c.message) || !strings.Contains(fault.Hint(), c.hint) {
+		if !ok || !strings.HasPrefix(err.Error(), ProjectFile+":"+c.at) || !strings.Contains(fault.Message, c.message) ||
+			!strings.Contains(fault.Hint(), c.hint) {
 			t.Errorf("%q\n got %#v\nwant %s, %q, hint %q", c.text, err, c.at, c.message, c.hint)
 		}
 	}

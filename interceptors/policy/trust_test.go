@@ -89,7 +89,8 @@ func TestTrustStoresWhatWasShown(t *testing.T) {
 	s.write(ProjectFile, checking)
 	review, err := NewReview(s.project)
 	s.must(err)
-	if text := review.Text(); review.HasOlder || !strings.Contains(text, "make test") || !strings.Contains(text, "outside the agent's own sandbox") {
+	if text := review.Text(); review.HasOlder || !strings.Contains(text, "make test") ||
+		!strings.Contains(text, "outside the agent's own sandbox") {
 		t.Errorf("review: %+v\n%s", review, text)
 	}
 	s.write(ProjectFile, "[commit]\nchecks = \"swapped\"\n")
@@ -160,7 +161,8 @@ func TestHooksFolder(t *testing.T) {
 	for _, script := range p.Scripts {
 		names = append(names, script.Name)
 	}
-	equal(t, "scripts", strings.Join(names, " "), "pre-command-bare pre-command-bom pre-command-crlf pre-command-gone pre-write-check.sh lib/common.sh words.txt")
+	equal(t, "scripts", strings.Join(names, " "),
+		"pre-command-bare pre-command-bom pre-command-crlf pre-command-gone pre-write-check.sh lib/common.sh words.txt")
 	want := []string{
 		"pre-command-bare has no shebang", "pre-command-bom has a bad shebang: a byte-order mark",
 		"pre-command-crlf has a bad shebang: its lines end in CRLF", "pre-command-gone has a bad shebang: the interpreter no-such-interpreter",

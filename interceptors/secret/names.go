@@ -31,7 +31,8 @@ func isReference(value string) bool {
 // IsExample reports whether a value reads like one from a manual.
 func IsExample(value string) bool {
 	lower := strings.ToLower(value)
-	for _, word := range [...]string{"example", "xxxx", "your", "dummy", "fake", "sample", "placeholder", "change", "replace", "000000", "..."} {
+	for _, word := range [...]string{"example", "xxxx", "your", "dummy", "fake", "sample", "placeholder",
+		"change", "replace", "000000", "..."} {
 		if strings.Contains(lower, word) {
 			return true
 		}

@@ -156,7 +156,8 @@ func phraseValue(text, word string, at int) (Finding, bool) {
 }
 
 func isHeader(word string) bool {
-	return len(word) >= len("cookie") && (strings.EqualFold(word, "authorization") || strings.EqualFold(word, "cookie") || strings.EqualFold(word, "set-cookie"))
+	return len(word) >= len("cookie") &&
+		(strings.EqualFold(word, "authorization") || strings.EqualFold(word, "cookie") || strings.EqualFold(word, "set-cookie"))
 }
 
 // header reads an HTTP header's credentials, less the name of their scheme.
@@ -210,7 +211,8 @@ func likelyValue(text string, at int, kind string) (Finding, bool) {
 	}
 	found = strings.TrimRight(found, ".,)}")
 	f.End = f.Start + len(found)
-	return f, ok && len(found) >= 6 && (hasDigit(found) || len(found) >= 24 && !strings.Contains(found, ".")) && !strings.ContainsAny(found, "([")
+	return f, ok && len(found) >= 6 && (hasDigit(found) || len(found) >= 24 && !strings.Contains(found, ".")) &&
+		!strings.ContainsAny(found, "([")
 }
 
 func isQuoted(text string, at int) bool {

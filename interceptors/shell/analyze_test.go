@@ -11,10 +11,14 @@ import (
 func TestLaunchers(t *testing.T) {
 	p := newProject(t)
 	for _, prefix := range []string{
-		"sudo -u app -E A=1", "env -u X A=1", "env $(cat vars)", "timeout -k 5 60", "nice -n 5 nohup", "time", "command", "exec", "flock /tmp/l", "watch -n 1",
-		"npx -y", "npx -p prisma@5 --", "npm exec --", "pnpm", "pnpm --filter api exec", "pnpm dlx", "yarn", "yarn run", "yarn workspace api", "bunx", "bun x",
-		"uv run --with x", "uvx", "poetry run", "conda run -n e", "bundle exec", "python -m", "dotenv -e .env --", "doppler run --", "aws-vault exec prod --",
-		"mise exec node@20 --", "nix develop -c", "direnv exec .", "docker exec -it -e A=1 app", "docker exec $UNSET", "docker compose -f c.yml run --rm app",
+		"sudo -u app -E A=1", "env -u X A=1", "env $(cat vars)", "timeout -k 5 60", "nice -n 5 nohup", "time",
+		"command", "exec", "flock /tmp/l", "watch -n 1",
+		"npx -y", "npx -p prisma@5 --", "npm exec --", "pnpm", "pnpm --filter api exec", "pnpm dlx", "yarn",
+		"yarn run", "yarn workspace api", "bunx", "bun x",
+		"uv run --with x", "uvx", "poetry run", "conda run -n e", "bundle exec", "python -m", "dotenv -e .env --",
+		"doppler run --", "aws-vault exec prod --",
+		"mise exec node@20 --", "nix develop -c", "direnv exec .", "docker exec -it -e A=1 app", "docker exec $UNSET",
+		"docker compose -f c.yml run --rm app",
 		"kubectl -n a exec deploy/api --", "ssh -p 22 host", "heroku run -a app", "echo | xargs", "find . -name none -exec",
 	} {
 		if line := prefix + " prisma migrate reset"; !runs(t, p.analyze(t, line), "prisma migrate reset") {
@@ -31,15 +35,21 @@ func TestPatterns(t *testing.T) {
 		misses  []string
 	}{
 		{"git push --force",
-			[]string{"git push -f", "git -C a -c b=c push origin main -uf", "git push $UNSET --force", "f=-f; git push $f", "bash -lc 'git push -f'", "npx -c 'git push -f'"},
-			[]string{"git push --force-with-lease", "git push -o -f", "git push -- -f", "git push -f --no-force", "git push -fn", "git push -f --help", "echo git push -f", "git add -f push"}},
-		{"git commit -n", []string{"git commit -anm x", "git commit --no-veri"}, []string{"git commit -m -n", "git commit -uno", "git commit -mn"}},
-		{"git -c core.hooksPath=* commit", []string{"git -c a=b -c core.hooksPath=/dev/null commit"}, []string{"git commit", "git -c a=b commit"}},
-		{"npm install", []string{"npm i", "npm --prefix web add x", "node /usr/lib/node_modules/npm/bin/npm-cli.js i"}, []string{"pnpm install", "npm view install"}},
+			[]string{"git push -f", "git -C a -c b=c push origin main -uf", "git push $UNSET --force", "f=-f; git push $f",
+				"bash -lc 'git push -f'", "npx -c 'git push -f'"},
+			[]string{"git push --force-with-lease", "git push -o -f", "git push -- -f", "git push -f --no-force",
+				"git push -fn", "git push -f --help", "echo git push -f", "git add -f push"}},
+		{"git commit -n", []string{"git commit -anm x", "git commit --no-veri"},
+			[]string{"git commit -m -n", "git commit -uno", "git commit -mn"}},
+		{"git -c core.hooksPath=* commit", []string{"git -c a=b -c core.hooksPath=/dev/null commit"},
+			[]string{"git commit", "git -c a=b commit"}},
+		{"npm install", []string{"npm i", "npm --prefix web add x", "node /usr/lib/node_modules/npm/bin/npm-cli.js i"},
+			[]string{"pnpm install", "npm view install"}},
 		{"pnpm build", []string{"pnpm run build", "pnpm -F web build"}, []string{"pnpm build:api", "pnpm add build"}},
 		{"pnpm run build", []string{"pnpm build"}, []string{"pnpm run"}},
 		{"make deploy", []string{"make build deploy"}, []string{"make -C deploy"}},
-		{"tool wipe", []string{"tool --profile x wipe", "tool -v wipe", "./bin/tool wipe now"}, []string{"tool list wipe", "tool wipe -h", "tool wipe --dry-run"}},
+		{"tool wipe", []string{"tool --profile x wipe", "tool -v wipe", "./bin/tool wipe now"},
+			[]string{"tool list wipe", "tool wipe -h", "tool wipe --dry-run"}},
 		{"aws * delete-* !sqs", []string{"aws --region $UNSET rds delete-db"}, []string{"aws sqs delete-message", "aws rds delete-db help"}},
 		{"gcloud ** {delete,rm}", []string{"gcloud sql instances delete a"}, []string{"gcloud sql instances list"}},
 		{"terraform apply -destroy", []string{"terraform -chdir=a apply --destroy"}, []string{"terraform apply -destroy=false"}},

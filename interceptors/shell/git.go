@@ -111,7 +111,8 @@ func (c *call) restoreFrom(revision Word, specs []Word, deletes bool) {
 	out, ok := "", false
 	top := c.topLevel()
 	if top != "" && !strings.HasPrefix(revision.Text, "-") {
-		out, ok = c.git(slices.Concat([]string{"diff", "--name-status", "--no-renames", "--no-relative", "-z", revision.value(), "--"}, values(specs))...)
+		out, ok = c.git(slices.Concat([]string{"diff", "--name-status", "--no-renames", "--no-relative", "-z", revision.value(), "--"},
+			values(specs))...)
 	}
 	if !ok {
 		for _, spec := range specs {

@@ -16,9 +16,11 @@ const (
 
 func interpreterTable() []program {
 	return []program{
-		{names: "sh bash zsh dash ksh ash mksh fish", flags: "-o= -O= --rcfile= --init-file= -c|--command -n", dry: "-n --version", style: ordered | atExec, does: runShell},
+		{names: "sh bash zsh dash ksh ash mksh fish", flags: "-o= -O= --rcfile= --init-file= -c|--command -n",
+			dry: "-n --version", style: ordered | atExec, does: runShell},
 		{names: "python pypy py", flags: "-c= -m= -W= -X=", style: ordered | atExec, does: interpreter(pythonCode, "-c")},
-		{names: "node tsx ts-node", flags: "-e|--eval= -p|-pe|--print= -r|--require= --import= --loader= --input-type= -C|--conditions= -c|--check",
+		{names: "node tsx ts-node", flags: "-e|--eval= -p|-pe|--print= -r|--require= --import= --loader= --input-type= " +
+			"-C|--conditions= -c|--check",
 			dry: "--check", style: ordered | atExec, does: interpreter(javaScriptCode, "-e -p")},
 		{names: "deno", subs: []program{
 			{names: "eval", does: func(c *call) { c.runCode(javaScriptCode, joinValues(c.operands())) }},

@@ -33,7 +33,8 @@ var wrappers = []string{
 	"bash -c QUOTED", "sudo sh -ec QUOTED", "eval QUOTED", "printf %s QUOTED | sh", "bash <<< QUOTED", "trap QUOTED EXIT",
 	"timeout 5 env A=1 zsh -lc QUOTED", "echo | xargs sh -c QUOTED", "c=QUOTED; eval \"$c\"",
 	"( CODE\n)", "{ CODE\n}", "ls && { CODE\n}", "true || { CODE\n}", "false && { CODE\n}", "ls; CODE\nls", "{ CODE\n} | cat", "{ CODE\n} &",
-	"echo \"$( CODE\n)\"", "cat <( CODE\n)", "if ./x; then CODE\nfi", "while ./x; do CODE\ndone", "for i in 1; do CODE\ndone", "case a in b) CODE\n;; esac",
+	"echo \"$( CODE\n)\"", "cat <( CODE\n)", "if ./x; then CODE\nfi", "while ./x; do CODE\ndone",
+	"for i in 1; do CODE\ndone", "case a in b) CODE\n;; esac",
 }
 
 func wrap(t *rapid.T, line string) string {
@@ -47,7 +48,8 @@ func TestWrappingHidesNothing(t *testing.T) {
 	seed(t)
 	p := newProject(t)
 	rapid.Check(t, func(r *rapid.T) {
-		deletion := rapid.SampledFrom([]string{"rm -rf src", "d=src; rm -r $d", "find src -maxdepth 0 | xargs rm -r", `python3 -c "shutil.rmtree('src')"`}).Draw(r, "deletion")
+		deletion := rapid.SampledFrom([]string{"rm -rf src", "d=src; rm -r $d", "find src -maxdepth 0 | xargs rm -r",
+			`python3 -c "shutil.rmtree('src')"`}).Draw(r, "deletion")
 		line := wrap(r, "git push -f; "+deletion)
 		commands, err := analyze(line, p.context())
 		if err != nil || !runs(t, commands, "git push --force") || !strings.Contains(p.describe(effectsOf(commands)), deletesSource) {
@@ -111,8 +113,10 @@ func FuzzAnalyze(f *testing.F) {
 }
 
 func FuzzPatch(f *testing.F) {
-	f.Add("*** Begin Patch\n*** Add File: a\n+x\n*** Update File: README.md\n*** Move to: b\n@@ one\n-two\n+2\n*** End of File\n*** Delete File: .env\n*** End Patch\n")
-	f.Add("diff --git a/README.md b/README.md\nrename from README.md\nrename to b\n--- a/README.md\n+++ b/b\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n")
+	f.Add("*** Begin Patch\n*** Add File: a\n+x\n*** Update File: README.md\n*** Move to: b\n@@ one\n-two\n+2\n" +
+		"*** End of File\n*** Delete File: .env\n*** End Patch\n")
+	f.Add("diff --git a/README.md b/README.md\nrename from README.md\nrename to b\n--- a/README.md\n+++ b/b\n@@ -1,2 +1,2 @@\n" +
+		" one\n-two\n+2\n")
 	p := newProject(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		effects, _ := ParsePatch(text, p.root)

@@ -25,17 +25,20 @@ func packageTable() []program {
 	}
 	return []program{
 		{names: "npx pnpx bunx", flags: npxFlags, style: ordered, does: launchPackage},
-		{names: "npm", flags: "--prefix= -w|--workspace= --registry= --tag= --access= --otp= --loglevel= --userconfig= -g|--global -f|--force -s|--silent -D|--save-dev",
+		{names: "npm", flags: "--prefix= -w|--workspace= --registry= --tag= --access= --otp= --loglevel= --userconfig= " +
+			"-g|--global -f|--force -s|--silent -D|--save-dev",
 			style: runsScripts, chdir: "--prefix", subs: []program{
 				{names: "install i in add isntall"}, {names: "ci clean-install"}, {names: "uninstall un remove rm r"}, {names: "update up upgrade"},
 				{names: "run run-script"}, {names: "test t"}, {names: "publish pub"}, {names: "view info show v"}, {names: "dist-tag dist-tags"},
 				{names: "exec x", flags: npxFlags, style: ordered, does: launchPackage}}},
-		{names: "pnpm", flags: "-C|--dir= -F|--filter= -r|--recursive -w|--workspace-root -s|--silent --reporter=", style: runsScripts, chdir: "-C", subs: managed(), does: launchImplied},
+		{names: "pnpm", flags: "-C|--dir= -F|--filter= -r|--recursive -w|--workspace-root -s|--silent --reporter=",
+			style: runsScripts, chdir: "-C", subs: managed(), does: launchImplied},
 		{names: "bun", flags: "--cwd= -F|--filter= -e|--eval= --bun", style: runsScripts, chdir: "--cwd", subs: managed(), does: bun},
 		{names: "yarn", flags: "--cwd= -s|--silent", style: runsScripts, chdir: "--cwd", does: launchImplied, subs: managed(
 			program{names: "npm"},
 			program{names: "workspace", style: ordered, skip: 1, does: launchSelf},
-			program{names: "workspaces", subs: []program{{names: "foreach", flags: "--from= --include= --exclude= -j=", style: ordered, does: launchSelf}}})},
+			program{names: "workspaces", subs: []program{{names: "foreach", flags: "--from= --include= --exclude= -j=",
+				style: ordered, does: launchSelf}}})},
 		{names: "uv", flags: "--directory= --project=", chdir: "--directory", subs: []program{
 			{names: "run", flags: uvFlags, style: ordered, does: launch},
 			{names: "tool", subs: []program{{names: "run", flags: uvFlags, style: ordered, does: launch}}}}},
@@ -51,7 +54,8 @@ func packageTable() []program {
 		{names: "just task", flags: "-f|--justfile= -d= -n|--dry-run", dry: "--dry --list --summary --show", style: anyOrder},
 		{names: "rake", flags: "-f|--rakefile= -n|--dry-run -T|--tasks -D|--describe", dry: "-T -D", style: anyOrder},
 		{names: "rails", flags: "-e|--environment= -T|--tasks", dry: "-T", subs: []program{
-			{names: "runner r", does: func(c *call) { c.runCode(rubyCode, joinValues(c.operands())) }}, {names: "generate g"}, {names: "dbconsole db", does: sqlClient("")}}},
+			{names: "runner r", does: func(c *call) { c.runCode(rubyCode, joinValues(c.operands())) }},
+			{names: "generate g"}, {names: "dbconsole db", does: sqlClient("")}}},
 		{names: "gradle gradlew", flags: "-p|--project-dir= -x|--exclude-task= -m|--dry-run -P= -D= --tests=", style: anyOrder},
 		{names: "mvn mvnw", flags: "-f|--file= -pl|--projects= -P= -D= -s= -T=", style: anyOrder},
 		{names: "turbo nx lerna", flags: "--filter= --scope=", style: runsScripts},

@@ -16,7 +16,8 @@ func TestGlobsAreReadAsZshReadsThem(t *testing.T) {
 	}
 	p := newProject(t)
 	for _, pattern := range []string{
-		"*", "*(D)", "*(/)", "*(.)", "*(^/)", "*(D.)", "*(.,/)", "*(om)", "src/*(N)", "nothing*(N)", "src/**/*.js", "**/date.js(.)", "*/app.js", "src/**",
+		"*", "*(D)", "*(/)", "*(.)", "*(^/)", "*(D.)", "*(.,/)", "*(om)", "src/*(N)", "nothing*(N)", "src/**/*.js",
+		"**/date.js(.)", "*/app.js", "src/**",
 		"src/**/*(.:t)", "src/**/*(.L0)", "src/**/*.(js|pyc)", "(src|tests)/*.js", `"src"/*(.)`, "README.md(N)", "src/**/*(.m-1)",
 		"setopt extendedglob; ^src", "setopt extended_glob; src/util/*~*.pyc", "setopt globdots; *",
 	} {

@@ -31,7 +31,8 @@ func TestToolsBecomeActions(t *testing.T) {
 		{"claude", "Edit", `{"file_path":"crlf","old_string":"one\ntwo","new_string":"1\n2"}`, `modify ./crlf "1\r\n2\r\n"`},
 		{"claude", "Edit", `{"file_path":"a","old_string":"three","new_string":"3"}`, `modify ./a`},
 		{"claude", "Edit", `{"file_path":"fifo","old_string":"a","new_string":"b"}`, `modify ./fifo`},
-		{"claude", "MultiEdit", `{"file_path":"a","edits":[{"old_string":"two","new_string":"2"},{"old_string":"2","new_string":"3"}]}`, `modify ./a "one\n  3\none\n"`},
+		{"claude", "MultiEdit", `{"file_path":"a","edits":[{"old_string":"two","new_string":"2"},{"old_string":"2","new_string":"3"}]}`,
+			`modify ./a "one\n  3\none\n"`},
 		{"claude", "NotebookEdit", `{"notebook_path":"a","new_source":"x"}`, `modify ./a`},
 		{"opencode", "edit", `{"filePath":"a","oldString":"one\ntwo","newString":"x"}`, `modify ./a "x\none\n"`},
 		{"copilot", "Edit", `{"path":"a","old_str":"  two\n"}`, `modify ./a "one\none\n"`},
@@ -106,7 +107,8 @@ func TestASubagentsPromptStartsNoTask(t *testing.T) {
 // An "allow" would skip the agent's own question, and a refused Stop would keep it working.
 func TestAPassIsSilentAndOnlyAToolIsRefused(t *testing.T) {
 	for _, agent := range Known() {
-		for _, name := range []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop"} {
+		for _, name := range []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
+			"PostToolUse", "Stop", "SubagentStop"} {
 			e := payload{Event: name}.event()
 			if reply := agent.Encode(e, Reply{}); reply != nil {
 				t.Errorf("%s passes %s with %s", agent.Name, name, reply)
@@ -147,7 +149,8 @@ func BenchmarkDecode(b *testing.B) {
 // The wrappings themselves are tested with the real agents.
 func TestALineThatOnlyLooksWrappedIsProposedWhole(t *testing.T) {
 	for _, agent := range Known() {
-		for _, line := range []string{"jest --updateSnapshot", "make && eval ls", "cd a\n\nexec bash -c ls", "make && env", "(\nls\n)\n__code=$?"} {
+		for _, line := range []string{"jest --updateSnapshot", "make && eval ls", "cd a\n\nexec bash -c ls",
+			"make && env", "(\nls\n)\n__code=$?"} {
 			if got := agent.Proposed(line); got != line {
 				t.Errorf("%s: %q is taken for %q", agent.Name, line, got)
 			}

@@ -98,7 +98,8 @@ func TestInspect(t *testing.T) {
 }
 
 func TestInspectFindsTheWorkingFolder(t *testing.T) {
-	for _, line := range []string{"codex -C ../bin", "codex exec --cd=../bin go", "codex -C../bin", "copilot -C ../bin", "opencode ../bin", "opencode run --dir ../bin go"} {
+	for _, line := range []string{"codex -C ../bin", "codex exec --cd=../bin go", "codex -C../bin",
+		"copilot -C ../bin", "opencode ../bin", "opencode run --dir ../bin go"} {
 		agent, in, setup := invoke(t, line)
 		if got := agent.Inspect(in).Dir; got != setup.StateDir+"/bin" {
 			t.Errorf("%s works in %s", line, got)

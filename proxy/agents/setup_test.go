@@ -48,7 +48,8 @@ func TestGeminiSetupWithNoSettingsOrBrokenOnes(t *testing.T) {
 	if change, err := agent.SetUp(in, Install{Guard: "/g"}); err != nil || !change.Changed || !json.Valid([]byte(read(t, file))) {
 		t.Errorf("adding to nothing: %+v, %v", change, err)
 	}
-	for broken, want := range map[string]string{"{\n\"a\": }": "settings.json: line 2", `{"hooks": 1}`: "not an object", "[]": "not an object"} {
+	for broken, want := range map[string]string{"{\n\"a\": }": "settings.json: line 2", `{"hooks": 1}`: "not an object",
+		"[]": "not an object"} {
 		write(t, file, broken)
 		if _, err := agent.SetUp(in, Install{Guard: "/g"}); err == nil || !strings.Contains(err.Error(), want) || read(t, file) != broken {
 			t.Errorf("%s: %v", broken, err)

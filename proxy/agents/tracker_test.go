@@ -70,7 +70,8 @@ func TestClaudeCountsEachMessageOnce(t *testing.T) {
 	c := converse(t, "claude")
 	c.event("UserPromptSubmit", "")
 	message := `"type":"assistant","message":{"id":"m","usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,"output_tokens":%d}}`
-	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 9), `"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}`)
+	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 9),
+		`"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}`)
 	c.ends(Outcome{Tokens: Tokens{7, 4, 9}, Interrupted: true})
 }
 
@@ -82,11 +83,13 @@ func TestExitStatuses(t *testing.T) {
 		{"claude", "PostToolUse", "Bash", `"tool_response":{}`, []Command{{"x", 0}}},
 		{"claude", "PostToolUse", "Bash", `"tool_response":{"backgroundTaskId":"b"}`, nil},
 		{"claude", "PostToolUseFailure", "Bash", `"error":"Exit code 3\nhi"`, []Command{{"x", 3}}},
-		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nExit Code: 3\nProcess Group PGID: 1"}`, []Command{{"x", 3}}},
+		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nExit Code: 3\nProcess Group PGID: 1"}`,
+			[]Command{{"x", 3}}},
 		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nProcess Group PGID: 1"}`, []Command{{"x", 0}}},
 		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Command was cancelled"}`, nil},
 		{"opencode", "PostToolUse", "bash", `"exit_code":3`, []Command{{"x", 3}}},
-		{"copilot", "PostToolUse", "Bash", `"tool_result":{"text_result_for_llm":"<shellId: 0 completed with exit code 3>"}`, []Command{{"x", 3}}},
+		{"copilot", "PostToolUse", "Bash", `"tool_result":{"text_result_for_llm":"<shellId: 0 completed with exit code 3>"}`,
+			[]Command{{"x", 3}}},
 	} {
 		talk := converse(t, c.agent)
 		talk.event(c.event, fmt.Sprintf(`,"tool_name":%q,"tool_input":{"command":"x"},%s`, c.tool, c.fields))

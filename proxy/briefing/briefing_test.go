@@ -80,12 +80,15 @@ func TestNothingToSay(t *testing.T) {
 }
 
 func TestChain(t *testing.T) {
-	root := layout(t, "../home/.codex/AGENTS.md", "GLOBAL", "AGENTS.md", "\uFEFFROOT\r\n", "a/AGENTS.md", "HIDDEN\n", "a/AGENTS.override.md", "OVERRIDE\n",
+	root := layout(t, "../home/.codex/AGENTS.md", "GLOBAL", "AGENTS.md", "\uFEFFROOT\r\n", "a/AGENTS.md",
+		"HIDDEN\n", "a/AGENTS.override.md", "OVERRIDE\n",
 		"a/b/AGENT.md", "SLIP\n", "c/AGENTS.md", "ASIDE")
 	b := Build(request(t, root+"/a/b", codex))
-	has(t, statuses(b), "loaded ~/.codex/AGENTS.md 6/1", "loaded AGENTS.md 9/1", "hidden a/AGENTS.md 7/1 by AGENTS.override.md", "misnamed a/b/AGENT.md")
+	has(t, statuses(b), "loaded ~/.codex/AGENTS.md 6/1", "loaded AGENTS.md 9/1", "hidden a/AGENTS.md 7/1 by AGENTS.override.md",
+		"misnamed a/b/AGENT.md")
 	other := Build(request(t, root+"/a/b", Native{}))
-	want := "# Instructions from ~/.codex/AGENTS.md\n\nGLOBAL\n\n# Instructions from AGENTS.md\n\nROOT\n\n# Instructions from a/AGENTS.override.md\n\nOVERRIDE\n"
+	want := "# Instructions from ~/.codex/AGENTS.md\n\nGLOBAL\n\n# Instructions from AGENTS.md\n\nROOT\n\n" +
+		"# Instructions from a/AGENTS.override.md\n\nOVERRIDE\n"
 	if b.Text != "" || b.Full != want || other.Text != want || b.Version != other.Version {
 		t.Errorf("codex gets %q of %q; another %q", b.Text, b.Full, other.Text)
 	}
@@ -132,7 +135,8 @@ func TestOwnFilesAreNotRepeated(t *testing.T) {
 }
 
 func TestLinksOutNeedTrust(t *testing.T) {
-	root := layout(t, "../secret", "PRIVATE", "../more", "FURTHER", "AGENTS.md", "-> ../secret", "MEMORY.md", "-> ../secret", "a/context.md", "-> ../../more",
+	root := layout(t, "../secret", "PRIVATE", "../more", "FURTHER", "AGENTS.md", "-> ../secret", "MEMORY.md",
+		"-> ../secret", "a/context.md", "-> ../../more",
 		"context.md", "-> .git/HEAD")
 	b := Build(request(t, root, Native{}))
 	has(t, b.Full+b.OnDemand("", root+"/a/x"), "!PRIVATE", "!FURTHER", "!refs/heads")
@@ -184,7 +188,8 @@ func TestOnDemandPointsToWhatWouldBeCut(t *testing.T) {
 
 func TestSkills(t *testing.T) {
 	skill := func(name string) string { return "---\nname: " + name + "\ndescription: does " + name + "\n---\nBODY" }
-	root := layout(t, ".claude/skills/a/SKILL.md", skill("alpha"), ".agents/skills/a/SKILL.md", skill("alpha"), ".github/skills/b/SKILL.md", skill("beta"),
+	root := layout(t, ".claude/skills/a/SKILL.md", skill("alpha"), ".agents/skills/a/SKILL.md", skill("alpha"),
+		".github/skills/b/SKILL.md", skill("beta"),
 		".github/skills/c/SKILL.md", "no front matter")
 	b := Build(request(t, root, Native{SkillDirs: []string{".claude/skills"}}))
 	has(t, b.Text, "!alpha", "- beta: does beta (.github/skills/b/SKILL.md)", "!BODY")
@@ -223,10 +228,12 @@ instructions = "No inline styles."
 	has(t, b.RoleText("explorer"), "!#")
 }
 
-const samplePlan = "# Goal\nGOAL-%s\n# Constraints\n- LIMIT\n# Steps\n- [x] DONE\n- [ ] OPEN\n# Decisions\n- CHOSEN\n# Verification\n- unit: `make`\n- mobile: pending\n"
+const samplePlan = "# Goal\nGOAL-%s\n# Constraints\n- LIMIT\n# Steps\n- [x] DONE\n- [ ] OPEN\n# Decisions\n- CHOSEN\n" +
+	"# Verification\n- unit: `make`\n- mobile: pending\n"
 
 func TestActivePlan(t *testing.T) {
-	root := layout(t, "docs/plans/active/2026-01-01-auth.md", fmt.Sprintf(samplePlan, "auth"), "docs/plans/active/2026-01-02-search.md", fmt.Sprintf(samplePlan, "search"),
+	root := layout(t, "docs/plans/active/2026-01-01-auth.md", fmt.Sprintf(samplePlan, "auth"),
+		"docs/plans/active/2026-01-02-search.md", fmt.Sprintf(samplePlan, "search"),
 		"docs/plans/active/README.md", "about plans")
 	b := Build(request(t, root, codex))
 	has(t, b.Text, "GOAL-search", "!GOAL-auth", "LIMIT", "OPEN", "!DONE", "CHOSEN", "mobile: pending", "2026-01-01-auth.md: 1 of 2", "!README")
@@ -250,7 +257,8 @@ func BenchmarkBuild(b *testing.B) {
 	}
 	files := []string{"AGENTS.md", strings.Repeat("- a rule of a usual length, for all to follow\n", 100), "MEMORY.md", entries.String()}
 	for i := range 10 {
-		files = append(files, fmt.Sprintf("docs/plans/active/plan-%d.md", i), fmt.Sprintf(samplePlan, "x")+"# Steps\n"+strings.Repeat("- [ ] a step of a usual length\n", 40))
+		files = append(files, fmt.Sprintf("docs/plans/active/plan-%d.md", i),
+			fmt.Sprintf(samplePlan, "x")+"# Steps\n"+strings.Repeat("- [ ] a step of a usual length\n", 40))
 	}
 	r := request(b, layout(b, files...), codex)
 	for b.Loop() {

@@ -176,7 +176,8 @@ func (b *builder) agentFiles() {
 	for _, folder := range chain.Folders(b.Project.Root, b.Dir) {
 		file, err := b.reader.Read(filepath.Join(folder, chain.Claude), document.MaxInstructions)
 		// Many such files only point to the chain.
-		if _, held := slices.Concat(b.own, b.told).holder(file); err != nil || held || b.listed(file) || slices.Contains([]string{"", "@" + chain.Standard}, file.Body()) {
+		if _, held := slices.Concat(b.own, b.told).holder(file); err != nil || held || b.listed(file) ||
+			slices.Contains([]string{"", "@" + chain.Standard}, file.Body()) {
 			continue
 		}
 		if b.Native.HidesClaude {
@@ -209,7 +210,8 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 }
 
 func (s *sources) misnamedInChain(folder string) []Item {
-	items := append(s.misnamed(folder, KindChain, chain.Standard, standardSlips...), s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
+	items := append(s.misnamed(folder, KindChain, chain.Standard, standardSlips...),
+		s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
 	if slices.Contains(s.Native.Nested, chain.Claude) {
 		items = append(items, s.misnamed(folder, KindAgentFile, chain.Claude, claudeSlips...)...)
 	}

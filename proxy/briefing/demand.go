@@ -102,7 +102,8 @@ func (b *Briefing) OnDemand(reader string, paths ...string) string {
 		b.demand.note(reader, h.Item)
 	}
 	if len(unsent) > 0 {
-		passages = append(passages, "These apply to the files that you are working on, and are too long to include. Read them now: "+strings.Join(unsent, ", "))
+		passages = append(passages, "These apply to the files that you are working on, and are too long to include. Read them now: "+
+			strings.Join(unsent, ", "))
 	}
 	return join(passages...)
 }
@@ -219,7 +220,8 @@ func (s *sources) inFolder(folder string) []handout {
 	}
 	for _, file := range loaded {
 		if !slices.ContainsFunc(found, func(h handout) bool { return h.Path == file.Name }) {
-			found = append(found, handout{Item: itemFor(file, KindAgentFile, Loaded, "when it reads a file in "+s.reader.Name(folder)+"/"), own: true})
+			found = append(found, handout{Item: itemFor(file, KindAgentFile, Loaded,
+				"when it reads a file in "+s.reader.Name(folder)+"/"), own: true})
 		}
 	}
 	return found

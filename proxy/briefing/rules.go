@@ -42,7 +42,8 @@ func (b *builder) rules() {
 	}
 	if len(lines) > 0 {
 		intro := "guard enforces these rules of the project. If one stops you, do as it says, and do not work around it.\n\n- "
-		b.passage(Item{Path: ".guard/", Kind: KindRules, Why: "a summary of the enforced rules"}, titled("Enforced rules", intro+strings.Join(lines, "\n- ")))
+		b.passage(Item{Path: ".guard/", Kind: KindRules, Why: "a summary of the enforced rules"},
+			titled("Enforced rules", intro+strings.Join(lines, "\n- ")))
 	}
 }
 

@@ -32,7 +32,8 @@ func (s scoped) applies(name string) bool {
 func (s scoped) when() string { return "for " + strings.Join(s.globs, ", ") }
 
 func (s scoped) handout() handout {
-	return handout{Item: itemFor(s.file, KindInstructions, OnDemand, s.when()), title: "Instructions from " + s.file.Name + ", " + s.when(), body: s.body, own: s.own}
+	return handout{Item: itemFor(s.file, KindInstructions, OnDemand, s.when()),
+		title: "Instructions from " + s.file.Name + ", " + s.when(), body: s.body, own: s.own}
 }
 
 // fromRoot takes a glob with no slash to mean a name in any folder, which is what people intend.

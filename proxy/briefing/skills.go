@@ -42,7 +42,8 @@ func (b *builder) skills() {
 			native := i < len(b.Native.SkillDirs)
 			if !native && list.size > skillsBudget {
 				list.more = append(list.more, dir+"/")
-				b.note(Item{Path: dir + "/", Kind: KindSkill, Status: Skipped, Why: fmt.Sprintf("%d more are only pointed to: the list is full", len(entries)-at)})
+				b.note(Item{Path: dir + "/", Kind: KindSkill, Status: Skipped,
+					Why: fmt.Sprintf("%d more are only pointed to: the list is full", len(entries)-at)})
 				break
 			}
 			b.skill(&list, filepath.Join(b.Project.Root, dir, entry.Name()), native)

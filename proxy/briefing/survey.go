@@ -19,7 +19,8 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		return receipt
 	}
 	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
-	for _, name := range slices.Concat(s.settings.Names(), s.Native.Nested, []string{contextName}, standardSlips, overrideSlips, contextSlips, claudeSlips) {
+	for _, name := range slices.Concat(s.settings.Names(), s.Native.Nested, []string{contextName}, standardSlips,
+		overrideSlips, contextSlips, claudeSlips) {
 		args = append(args, ":(glob)**/"+name)
 	}
 	names, _ := s.Project.Command(ctx, args...).List()

@@ -104,7 +104,8 @@ func (s *Session) stopAtExit(exit terminal.Exit) (unmet bool) {
 	// A Ctrl-C this recent is how the person left.
 	const leaving = 3 * time.Second
 	open := s.task.isOpen() || !s.done.prompted
-	if open && exit.Status() == 0 && !exit.CutOff && s.pipeline.Gate.HasDone() && time.Since(s.User.LastInterrupt()) > leaving && !s.tracker.CutShort() {
+	if open && exit.Status() == 0 && !exit.CutOff && s.pipeline.Gate.HasDone() && time.Since(s.User.LastInterrupt()) > leaving &&
+		!s.tracker.CutShort() {
 		s.runDoneChecks(context.Background())
 	}
 	s.endTask("")
@@ -188,11 +189,13 @@ func (s *Session) sendBack(failed []gate.Result) string {
 }
 
 func (s *Session) noteFailedCheck(result gate.Result, decision policy.Decision) {
-	action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: result.Check, Dir: cmp.Or(result.Worktree, s.Project.Root)}
+	action := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: result.Check,
+		Dir: cmp.Or(result.Worktree, s.Project.Root)}
 	if !s.hookFired.Load() {
 		action.Interceptor = interceptors.Audit
 	}
-	match := interceptors.Match{Rule: gate.RuleDone, Decision: decision, Subject: result.Check, Why: "it " + result.Fault, Detail: result.Output}
+	match := interceptors.Match{Rule: gate.RuleDone, Decision: decision, Subject: result.Check,
+		Why: "it " + result.Fault, Detail: result.Output}
 	s.note(attempt{action: action}, interceptors.NewVerdict(match), "")
 }
 

@@ -86,7 +86,8 @@ func (s *Session) sawExec(action interceptors.Action) {
 // routine reports whether the action needs nothing but counting: nearly every
 // exec, and every write of build output or outside the project.
 func (s *Session) routine(action interceptors.Action, v interceptors.Verdict, scripted bool) bool {
-	if len(v.Matches)+len(v.Stakes)+len(v.GitStakes) > 0 || slices.ContainsFunc(v.Writes, func(w interceptors.Write) bool { return !w.Output }) {
+	if len(v.Matches)+len(v.Stakes)+len(v.GitStakes) > 0 ||
+		slices.ContainsFunc(v.Writes, func(w interceptors.Write) bool { return !w.Output }) {
 		return false
 	}
 	if action.Stage == interceptors.SystemCall {

@@ -69,7 +69,8 @@ func (r *Report) circleSection() page.Section {
 		if c.Passed {
 			end = "then passed"
 		}
-		entries = append(entries, entry{c.TaskRef, c.Failures, fmt.Sprintf("%s failed %d times, %s", wording.Clip(c.Command, 80), c.Failures, end)})
+		entries = append(entries, entry{c.TaskRef, c.Failures,
+			fmt.Sprintf("%s failed %d times, %s", wording.Clip(c.Command, 80), c.Failures, end)})
 	}
 	for _, retry := range r.Retries {
 		detail := dotted("stopped by "+retry.Rule, repeats(first(retry.Tried, 3)))
@@ -83,7 +84,8 @@ func (r *Report) circleSection() page.Section {
 	s := page.Section{Title: "Went in circles", Heads: [2]string{"Task", "Attempts"}, Tasks: true, Foot: more(shownTasks, len(entries))}
 	for _, e := range first(entries, shownTasks) {
 		s.Rows = append(s.Rows, page.Row{
-			Label: e.Task, Value: fmt.Sprintf("%d×", e.times), Bar: bar(share(e.times, entries[0].times), page.Bad), Detail: e.detail, Origin: e.origin(),
+			Label: e.Task, Value: fmt.Sprintf("%d×", e.times), Bar: bar(share(e.times, entries[0].times), page.Bad),
+			Detail: e.detail, Origin: e.origin(),
 		})
 	}
 	return s

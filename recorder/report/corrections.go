@@ -149,7 +149,8 @@ func (p *projectTasks) unlessWritten(ctx context.Context, s Suggestion, keywords
 	case at.changed.After(needed):
 		return nil
 	default:
-		s.Evidence = append(s.Evidence, fmt.Sprintf("%s speaks of it already: “%s”. Put this near the top, and check that agents get it: guard context",
+		s.Evidence = append(s.Evidence, fmt.Sprintf("%s speaks of it already: “%s”. Put this near the top, and check that "+
+			"agents get it: guard context",
 			at, wording.Clip(strings.TrimLeft(at.text, "-* "), 80)))
 	}
 	return []Suggestion{s}

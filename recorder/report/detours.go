@@ -46,7 +46,8 @@ func answersByStatus(program string) bool {
 // (npm test, pnpm test), what comes before that (pytest, uv run pytest), or flags at its end.
 func detourBetween(failed, worked []string) (detour, bool) {
 	if len(worked) > len(failed) && len(worked) <= longestHead && slices.Equal(failed, worked[:len(failed)]) {
-		onlyFlags := !slices.ContainsFunc(worked[len(failed):], func(word string) bool { return !strings.HasPrefix(word, "-") || word == "--help" })
+		onlyFlags := !slices.ContainsFunc(worked[len(failed):],
+			func(word string) bool { return !strings.HasPrefix(word, "-") || word == "--help" })
 		return detour{strings.Join(failed, " "), strings.Join(worked, " ")}, onlyFlags
 	}
 	same := 0

@@ -34,7 +34,8 @@ func TestWaitingProposalsAreCounted(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer store.Close()
-	notes := []recorder.Note{{Kind: recorder.FactNote, Key: "a", Status: recorder.Waiting}, {Kind: recorder.FactNote, Key: "b", Status: recorder.Rejected}}
+	notes := []recorder.Note{{Kind: recorder.FactNote, Key: "a", Status: recorder.Waiting},
+		{Kind: recorder.FactNote, Key: "b", Status: recorder.Rejected}}
 	if err := store.PutNotes("/shop", notes, nil); err != nil {
 		t.Fatal(err)
 	}

@@ -164,7 +164,8 @@ func (p *projectTasks) measure(rule string, changed time.Time) Effect {
 		return n
 	}
 	before, after := split(p.all, changed)
-	e := Effect{Changed: p.Period.local(changed), HitsBefore: hits(before), TasksBefore: len(before), HitsAfter: hits(after), TasksAfter: len(after)}
+	e := Effect{Changed: p.Period.local(changed), HitsBefore: hits(before), TasksBefore: len(before),
+		HitsAfter: hits(after), TasksAfter: len(after)}
 	e.Lowered = share(e.HitsAfter, e.TasksAfter) <= 0.75*share(e.HitsBefore, e.TasksBefore)
 	return e
 }
@@ -189,7 +190,8 @@ func effectOf(rule string, e Effect, title, basis string) Suggestion {
 	side := func(hits, tasks int) string {
 		return wording.Count(hits, "hit") + " in " + wording.Count(tasks, "task")
 	}
-	counts := fmt.Sprintf("Before %s: %s. Since: %s.", e.Changed.Format("2 Jan"), side(e.HitsBefore, e.TasksBefore), side(e.HitsAfter, e.TasksAfter))
+	counts := fmt.Sprintf("Before %s: %s. Since: %s.", e.Changed.Format("2 Jan"), side(e.HitsBefore, e.TasksBefore),
+		side(e.HitsAfter, e.TasksAfter))
 	lucky := e.Lowered && e.luck() > chance
 	if lucky {
 		counts += " That could be chance."

@@ -232,7 +232,8 @@ func (p *projectTasks) gateDemand(id string) (text string, special bool) {
 			messages = append(messages, part.Message.String())
 		}
 		if len(part.Also) > 0 {
-			companions = append(companions, "When you change "+codeList(part.Changed, "or")+", change "+codeList(part.Also, "and")+" in the same commit")
+			companions = append(companions, "When you change "+codeList(part.Changed, "or")+", change "+
+				codeList(part.Also, "and")+" in the same commit")
 		}
 	}
 	switch {

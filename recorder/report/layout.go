@@ -127,11 +127,13 @@ func (r *Report) figures() []page.Figure {
 	}
 	if r.WorkedMS > 0 {
 		figures = append(figures, page.Figure{
-			Label: "Agent time", Value: wording.Duration(r.WorkedMS), Change: r.neutral(float64(r.WorkedMS), float64(was.WorkedMS), wording.Duration(was.WorkedMS)),
+			Label: "Agent time", Value: wording.Duration(r.WorkedMS),
+			Change: r.neutral(float64(r.WorkedMS), float64(was.WorkedMS), wording.Duration(was.WorkedMS)),
 		})
 	}
 	if now, before := total(r.Tokens), total(was.Tokens); now > 0 {
-		figures = append(figures, page.Figure{Label: "Tokens", Value: wording.Short(now), Change: r.neutral(float64(now), float64(before), wording.Short(before))})
+		figures = append(figures, page.Figure{Label: "Tokens", Value: wording.Short(now),
+			Change: r.neutral(float64(now), float64(before), wording.Short(before))})
 	}
 	// A sum that leaves some agents out would pass for the whole. The models' rows have what is known.
 	if r.CostUSD > 0 && !slices.ContainsFunc(r.Models, func(m Model) bool { return m.UnpricedTasks > 0 }) {

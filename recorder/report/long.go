@@ -96,7 +96,8 @@ func (b *builder) actions(t *task) ([]recorder.Event, error) {
 	}
 	events, err := recorder.Collect(b.store.Events(recorder.Filter{Task: t.ID}))
 	// What a hook has seen, the shell interceptor sees again.
-	hooked := slices.ContainsFunc(events, func(e recorder.Event) bool { return e.Interceptor == interceptors.Hook && e.Op == interceptors.Run })
+	hooked := slices.ContainsFunc(events,
+		func(e recorder.Event) bool { return e.Interceptor == interceptors.Hook && e.Op == interceptors.Run })
 	return slices.DeleteFunc(events, func(e recorder.Event) bool {
 		return e.Op == "" || e.Refused() || e.Interceptor == interceptors.Audit || hooked && e.Interceptor == interceptors.Shell
 	}), err
@@ -142,7 +143,8 @@ func (t *task) describe(e recorder.Event) string {
 // isPlumbing reports whether a program only serves another in its line.
 func isPlumbing(program string) bool {
 	switch program {
-	case "cd", "pwd", "echo", "printf", "true", ":", "set", "export", "test", "[", "head", "tail", "tee", "sort", "uniq", "wc", "cut", "tr", "sh", "bash", "zsh":
+	case "cd", "pwd", "echo", "printf", "true", ":", "set", "export", "test", "[", "head", "tail", "tee",
+		"sort", "uniq", "wc", "cut", "tr", "sh", "bash", "zsh":
 		return true
 	}
 	return false

@@ -73,7 +73,8 @@ func (r *Report) modelSection() page.Section {
 	for _, m := range first(r.Models, shownRows) {
 		most, facts := total(r.Models[0].Tokens), []string{}
 		if total(m.Tokens) > 0 {
-			facts = append(facts, fmt.Sprintf("%s in, %s cached", wording.Short(m.Input), wording.Percent(m.CachedShare)), wording.Short(m.Output)+" out")
+			facts = append(facts, fmt.Sprintf("%s in, %s cached", wording.Short(m.Input), wording.Percent(m.CachedShare)),
+				wording.Short(m.Output)+" out")
 		}
 		if m.CostUSD > 0 && m.UnpricedTasks > 0 {
 			facts = append(facts, fmt.Sprintf("%s, and %s with no cost given", dollars(m.CostUSD), wording.Count(m.UnpricedTasks, "task")))
@@ -82,7 +83,8 @@ func (r *Report) modelSection() page.Section {
 		}
 		s.Rows = append(s.Rows, page.Row{
 			Label: m.Model, Code: true, Value: wording.Short(total(m.Tokens)), Detail: dotted(facts...),
-			Bar: []page.Segment{{Length: share(total(m.Tokens)-m.Cached, most), Tone: page.Accent}, {Length: share(m.Cached, most), Tone: page.Faint}},
+			Bar: []page.Segment{{Length: share(total(m.Tokens)-m.Cached, most), Tone: page.Accent},
+				{Length: share(m.Cached, most), Tone: page.Faint}},
 		})
 	}
 	return s

@@ -29,7 +29,8 @@ func TestWeeksFollowTheCalendar(t *testing.T) {
 		before := p.previous()
 		if err != nil || p.Until.Sub(p.Since).Hours() != c.hours || before.Until.Sub(before.Since).Hours() != c.before ||
 			p.String() != c.label || len(p.dates(maxDays)) != 7 || p.noun() != "week" {
-			t.Errorf("%s until %s: %v to %v (%s), before from %v, days %v, %v", c.zone, c.until, p.Since, p.Until, p, before.Since, p.dates(maxDays), err)
+			t.Errorf("%s until %s: %v to %v (%s), before from %v, days %v, %v", c.zone, c.until, p.Since, p.Until,
+				p, before.Since, p.dates(maxDays), err)
 		}
 	}
 }

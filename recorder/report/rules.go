@@ -84,7 +84,8 @@ func sameAction(a, b recorder.Hit) bool {
 		return false
 	}
 	// The kernel can refuse two calls within the record's millisecond.
-	return a.Interceptor == interceptors.Hook || a.Interceptor == interceptors.Shell || a.Interceptor == interceptors.Kernel && a.Rule != b.Rule
+	return a.Interceptor == interceptors.Hook || a.Interceptor == interceptors.Shell ||
+		a.Interceptor == interceptors.Kernel && a.Rule != b.Rule
 }
 
 // firing is all that one rule did in some tasks.

@@ -125,9 +125,11 @@ func (r *Report) kindSection() page.Section {
 }
 
 func (r *Report) longSection() page.Section {
-	s := page.Section{Title: "Far longer than usual", Heads: [2]string{"Task", "Took"}, Tasks: true, Foot: more(shownTasks, r.Totals.LongTasks)}
+	s := page.Section{Title: "Far longer than usual", Heads: [2]string{"Task", "Took"}, Tasks: true,
+		Foot: more(shownTasks, r.Totals.LongTasks)}
 	if r.Totals.LongTasks+r.Before.LongTasks > 0 {
-		s.Lead = fmt.Sprintf("%s at %d× the usual or more%s.", wording.Count(r.Totals.LongTasks, "task"), longFactor, r.against(r.Before.LongTasks))
+		s.Lead = fmt.Sprintf("%s at %d× the usual or more%s.", wording.Count(r.Totals.LongTasks, "task"),
+			longFactor, r.against(r.Before.LongTasks))
 	}
 	shown := first(r.LongTasks, shownTasks)
 	most := highest(shown, func(t LongTask) int64 { return t.WorkedMS })
@@ -158,7 +160,8 @@ func groupSection[Row any](r *Report, title, head string, rows []Row, parts func
 			tokens = wording.Short(total(g.Tokens)) + " tokens"
 		}
 		s.Rows = append(s.Rows, page.Row{
-			Label: name, Value: fmt.Sprint(g.Tasks), Change: r.taskChange(g.Tasks, g.Before.Tasks), Bar: g.Results.bar(largest.Tasks), Tag: smallIf(g.SmallSample),
+			Label: name, Value: fmt.Sprint(g.Tasks), Change: r.taskChange(g.Tasks, g.Before.Tasks),
+			Bar: g.Results.bar(largest.Tasks), Tag: smallIf(g.SmallSample),
 			Detail: dotted(some(g.Results.Success, "succeeded"), needed, some(g.Refusals, "refused"), tokens),
 		})
 	}

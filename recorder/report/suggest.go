@@ -58,7 +58,8 @@ func planFirst(r *Report) (Suggestion, bool) {
 			continue
 		}
 		return Suggestion{
-			Type: PlanFirst, Title: fmt.Sprintf("Agree on a plan before %s tasks: guard plan new NAME", k.Kind), SmallSample: k.RatedTasks < smallPeriod,
+			Type: PlanFirst, Title: fmt.Sprintf("Agree on a plan before %s tasks: guard plan new NAME", k.Kind),
+			SmallSample: k.RatedTasks < smallPeriod,
 			Evidence: []string{fmt.Sprintf("A person stepped in on %d of %d %s tasks (%s), against %s of the others.",
 				k.Interventions, k.RatedTasks, k.Kind, wording.Percent(k.InterventionRate), wording.Percent(others))},
 		}, true

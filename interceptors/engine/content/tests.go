@@ -7,7 +7,8 @@ import (
 )
 
 var testCase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^.\w])(x?it|x?test|specify|scenario|Deno\.test|TEST|TEST_[FP]|TEST_CASE)(\.\w+)*(\s*[(` + "`" + `]|\s+['"])` +
+	return regexp.MustCompile(`(^|[^.\w])(x?it|x?test|specify|scenario|Deno\.test|TEST|TEST_[FP]|TEST_CASE)(\.\w+)*(\s*[(` +
+		"`" + `]|\s+['"])` +
 		`|\b(def|fn|func|function|void)\s+(test|Test|Fuzz|Benchmark|Example)` +
 		`|#\[(\w+::)?test|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b|@test\s`)
 })

@@ -90,7 +90,8 @@ func TestWhatIsReported(t *testing.T) {
 
 func TestAFaultThatTheAgentHeardOfIsReportedButRecordedOnce(t *testing.T) {
 	a := world{}.audit()
-	if first, second := a.Untold(ci, match("ci", policy.Ask, ci)), a.Untold(ci, match("ci", policy.Ask, ci)); len(first) != 1 || len(second) != 0 {
+	if first, second := a.Untold(ci, match("ci", policy.Ask, ci)), a.Untold(ci, match("ci", policy.Ask, ci)); len(first) != 1 ||
+		len(second) != 0 {
 		t.Errorf("told %v, then %v", first, second)
 	}
 	if findings := a.EndTask(left(recorder.Change{Op: interceptors.Modify}, ci)); len(findings) > 0 {

@@ -99,7 +99,8 @@ func TestFrontMatterList(t *testing.T) {
 }
 
 func TestFrontMatterText(t *testing.T) {
-	for _, value := range []string{"Use when: it's late", `"Use when: it's late"`, `'Use when: it''s late'`, ">-\n  Use when:\n  it's late", "Use when:\n  it's late"} {
+	for _, value := range []string{"Use when: it's late", `"Use when: it's late"`, `'Use when: it''s late'`,
+		">-\n  Use when:\n  it's late", "Use when:\n  it's late"} {
 		front, _ := SplitFrontMatter("---\nmeta:\n  description: no\ndescription: " + value + "\n---\n")
 		if got := front.Text("description"); got != "Use when: it's late" {
 			t.Errorf("%q: got %q", value, got)
@@ -112,7 +113,8 @@ func TestLines(t *testing.T) {
 	for _, line := range Lines("Title\n===\n\n````md\n```\n# no\n````\n<!--\n- no\n-->\n##目标\n#123 is an issue\n1、一\n**bold**") {
 		got = append(got, line.Kind)
 	}
-	if want := []Kind{Heading, Unseen, Blank, Code, Code, Code, Code, Unseen, Unseen, Unseen, Heading, Prose, Item, Prose}; !slices.Equal(got, want) {
+	if want := []Kind{Heading, Unseen, Blank, Code, Code, Code, Code, Unseen, Unseen, Unseen, Heading, Prose,
+		Item, Prose}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -70,7 +70,8 @@ func (a *Addition) check() error {
 		return errors.New("a decision needs its scope (affects)")
 	}
 	// One such byte would make the whole file unreadable.
-	if all := a.Decision + a.Why + a.Affects + strings.Join(a.Files, ""); strings.ToValidUTF8(all, "") != all || strings.Contains(all, "\x00") {
+	if all := a.Decision + a.Why + a.Affects + strings.Join(a.Files, ""); strings.ToValidUTF8(all, "") != all ||
+		strings.Contains(all, "\x00") {
 		return errors.New("the entry is not UTF-8 text")
 	}
 	if a.Until == "" {

@@ -148,7 +148,8 @@ func sentence(text string) []string {
 		}
 	}
 	last := strings.TrimSpace(text[start:])
-	if opened := strings.TrimRight(last, ")）.。"); len(parts) > 0 && strings.ContainsAny(last[len(opened):], ")）") && !strings.ContainsAny(last, "(（") {
+	if opened := strings.TrimRight(last, ")）.。"); len(parts) > 0 && strings.ContainsAny(last[len(opened):], ")）") &&
+		!strings.ContainsAny(last, "(（") {
 		last = opened
 	}
 	return append(parts, last)

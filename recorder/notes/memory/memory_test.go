@@ -16,20 +16,28 @@ var today = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // Each form holds the same two decisions.
 var forms = map[string]string{
-	"headings":        "# Memory\n\n## 2026-01-15: A\n\n- Why: a\n- Affects: x\n- Files: `f`, `g`\n\n## 2026-01-16 - B\n- Reason: b\n- Scope: y\n",
-	"no space":        "#2026-01-15: A\nWhy: a\nAffects: x\nFiles: f, g\n\n##2026-01-16: B\nWhy: b\nAffects: y\n",
-	"chinese":         "# 项目记忆\n\n## 2026-01-15\n- 决策：A\n- 原因：a\n- 影响：x\n- 相关文件：f、g\n\n## 2026年1月16日\n决策: B\n原因: b\n影响: y\n",
-	"under a day":     "## 2026-01-15\n\n### 决策：A\n**原因**：a\n**影响：** x\n**相关文件**：\n- f\n- g\n\n## 2026/1/16\n### B\n- **理由**：b\n- **影响范围**：y\n",
-	"records":         "## Log\n\n### MEM-1: Topic\n**Date**: 2026-01-15\n**Decision**: A\n\n**Rationale**:\n\na\n\n**Deciders**: us\n**Impact**: x\n**Files**: f, g\n---\n### B (2026-01-16)\nWhy: b\nAffects: y\n",
-	"items":           "- 2026-01-15: A\n  - Why: a\n  - Affects: x\n  - Files: f, g\n* **[2026-01-16 10:30] - Decision:** B\n    * **Why:** b\n    * **Affects:** y\n",
-	"one line":        "- 2026-01-15 决策：A；原因：a；影响：x；相关文件：f，g\n- [2026-01-16] B | why: b | affects: y\n",
-	"brackets":        "- 2026-01-15 A (why: a; affects: x; files: f, g)\n- 2026-01-16 B（原因：b，影响：y）。\n",
-	"square labels":   "## 2026-01-15\n【决策】A\n【原因】：a\n【影响】x\n【相关文件】f、g\n\n## 2026-01-16 【决策】B\n- 【原因】b【影响】y\n",
-	"with a form":     "## YYYY-MM-DD\n- Decision:\n- Why: …\n\n## 2026-01-15: A\nWhy: a\nAffects: x\nFiles: [one](f) and [`g`](g)\n## 2026-01-16: B\nWhy: b\nAffects: y\n",
-	"fields only":     "日期：2026-01-15\n决策：A\n原因：a\n影响：x\n相关文件：f、g\n\n日期：2026-01-16\n决策：B\n原因：b\n影响：y\n",
-	"fields as heads": "## 2026-01-15\n### Decision\nA\n### Why\na\n### Impact\nx\n### Files\n- f\n- g\n## 2026-01-16\n### 决策\nB\n### 原因\nb\n### 影响\ny\n",
-	"table":           "| Date | Decision | Why | Affects | Files |\n|---|---|---|---|---|\n| 2026-01-15 | A | a | x | f, g |\n| 2026-01-16 | B | b | y | |\n",
-	"with a template": "<!--\n## 2020-01-01: no\n-->\n## 2026-01-15: A\nWhy: a\nAffects: x\nFiles: f, g\n```\n## 2020-01-01: no\n```\n## Jan 16, 2026: B\nWhy: b\nAffects: y\n",
+	"headings": "# Memory\n\n## 2026-01-15: A\n\n- Why: a\n- Affects: x\n- Files: `f`, `g`\n\n## 2026-01-16 - B\n" +
+		"- Reason: b\n- Scope: y\n",
+	"no space": "#2026-01-15: A\nWhy: a\nAffects: x\nFiles: f, g\n\n##2026-01-16: B\nWhy: b\nAffects: y\n",
+	"chinese":  "# 项目记忆\n\n## 2026-01-15\n- 决策：A\n- 原因：a\n- 影响：x\n- 相关文件：f、g\n\n## 2026年1月16日\n决策: B\n原因: b\n影响: y\n",
+	"under a day": "## 2026-01-15\n\n### 决策：A\n**原因**：a\n**影响：** x\n**相关文件**：\n- f\n- g\n\n## 2026/1/16\n### B\n" +
+		"- **理由**：b\n- **影响范围**：y\n",
+	"records": "## Log\n\n### MEM-1: Topic\n**Date**: 2026-01-15\n**Decision**: A\n\n**Rationale**:\n\na\n\n" +
+		"**Deciders**: us\n**Impact**: x\n**Files**: f, g\n---\n### B (2026-01-16)\nWhy: b\nAffects: y\n",
+	"items": "- 2026-01-15: A\n  - Why: a\n  - Affects: x\n  - Files: f, g\n* **[2026-01-16 10:30] - Decision:** B\n" +
+		"    * **Why:** b\n    * **Affects:** y\n",
+	"one line":      "- 2026-01-15 决策：A；原因：a；影响：x；相关文件：f，g\n- [2026-01-16] B | why: b | affects: y\n",
+	"brackets":      "- 2026-01-15 A (why: a; affects: x; files: f, g)\n- 2026-01-16 B（原因：b，影响：y）。\n",
+	"square labels": "## 2026-01-15\n【决策】A\n【原因】：a\n【影响】x\n【相关文件】f、g\n\n## 2026-01-16 【决策】B\n- 【原因】b【影响】y\n",
+	"with a form": "## YYYY-MM-DD\n- Decision:\n- Why: …\n\n## 2026-01-15: A\nWhy: a\nAffects: x\nFiles: [one](f) and [`g`](g)\n" +
+		"## 2026-01-16: B\nWhy: b\nAffects: y\n",
+	"fields only": "日期：2026-01-15\n决策：A\n原因：a\n影响：x\n相关文件：f、g\n\n日期：2026-01-16\n决策：B\n原因：b\n影响：y\n",
+	"fields as heads": "## 2026-01-15\n### Decision\nA\n### Why\na\n### Impact\nx\n### Files\n- f\n- g\n## 2026-01-16\n" +
+		"### 决策\nB\n### 原因\nb\n### 影响\ny\n",
+	"table": "| Date | Decision | Why | Affects | Files |\n|---|---|---|---|---|\n| 2026-01-15 | A | a | x | f, g |\n" +
+		"| 2026-01-16 | B | b | y | |\n",
+	"with a template": "<!--\n## 2020-01-01: no\n-->\n## 2026-01-15: A\nWhy: a\nAffects: x\nFiles: f, g\n```\n" +
+		"## 2020-01-01: no\n```\n## Jan 16, 2026: B\nWhy: b\nAffects: y\n",
 }
 
 func summary(text string) string {
@@ -43,7 +51,8 @@ func summary(text string) string {
 func TestParseForms(t *testing.T) {
 	const want = "2026-01-15 A/a/x/f+g; 2026-01-16 B/b/y/"
 	for name, text := range forms {
-		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), strings.TrimSuffix(text, "\n")} {
+		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"),
+			strings.ReplaceAll(text, "\n", "\r"), strings.TrimSuffix(text, "\n")} {
 			if got := summary(text); got != want || len(Lint(text, today)) > 0 {
 				t.Errorf("%s: got %q and %v", name, got, Lint(text, today))
 			}
@@ -79,7 +88,8 @@ func TestWhatIsRetired(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"src/a.ts src/b.ts web/": "src/a.ts|src/b.ts|web/", "docs/read me.md, Makefile": "docs/read me.md|Makefile", "`a.b c.d` and `e`.": "a.b c.d|e",
+		"src/a.ts src/b.ts web/": "src/a.ts|src/b.ts|web/", "docs/read me.md, Makefile": "docs/read me.md|Makefile",
+		"`a.b c.d` and `e`.": "a.b c.d|e",
 	} {
 		if got := strings.Join(splitFiles(text), "|"); got != want {
 			t.Errorf("%q: got %q", text, got)
@@ -96,9 +106,11 @@ func TestALastDayThatCannotBeRead(t *testing.T) {
 }
 
 func TestExcerpt(t *testing.T) {
-	text := "## Notes\n\nplain note\n\n## 2026-01-01: old\n## 2026-02-01: gone\nUntil: 2026-02-28\n## 2026-02-02: last day\nUntil: 2026-03-01\n" +
+	text := "## Notes\n\nplain note\n\n## 2026-01-01: old\n## 2026-02-01: gone\nUntil: 2026-02-28\n## 2026-02-02: last day\n" +
+		"Until: 2026-03-01\n" +
 		"## 2026-02-03: replaced\nStatus: Superseded by the next\n## 2026-02-04: ~~struck~~\n## 2026-01-20\n- first\n- second\n"
-	want := "## 2026-02-02: last day\nUntil: 2026-03-01\n\n2026-01-20:\n- second\n\n## 2026-01-20\n- first\n\n## 2026-01-01: old\n\n## Notes\n\nplain note"
+	want := "## 2026-02-02: last day\nUntil: 2026-03-01\n\n2026-01-20:\n- second\n\n## 2026-01-20\n- first\n\n" +
+		"## 2026-01-01: old\n\n## Notes\n\nplain note"
 	if got, shown, left := Excerpt(text, today, 1000); got != want || shown != 5 || left != 0 {
 		t.Errorf("got %d, %d left:\n%s", shown, left, got)
 	}
@@ -118,7 +130,8 @@ func TestLint(t *testing.T) {
 	for _, f := range Lint(text, today) {
 		got = append(got, fmt.Sprint(f.Line, " ", f.Check))
 	}
-	if want := []string{"1 memory-no-reason", "3 memory-no-scope", "3 memory-duplicate", "5 memory-expired", "7 memory-date", "501 memory-size"}; !slices.Equal(got, want) {
+	if want := []string{"1 memory-no-reason", "3 memory-no-scope", "3 memory-duplicate", "5 memory-expired",
+		"7 memory-date", "501 memory-size"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -151,7 +164,8 @@ func TestAddedTextReadsBack(t *testing.T) {
 		for name, before := range forms {
 			text, err := added(t, before, Addition{Decision: decision, Why: why, Affects: "a"})
 			entries := Parse(text)
-			if last := entries[len(entries)-1]; err != nil || len(entries) != 3 || last.Decision != decision || last.Why != why || last.Date != "2026-03-01" {
+			if last := entries[len(entries)-1]; err != nil || len(entries) != 3 || last.Decision != decision ||
+				last.Why != why || last.Date != "2026-03-01" {
 				t.Fatalf("%q after %s: got %+v, %v", decision, name, last, err)
 			}
 		}

@@ -18,7 +18,8 @@ func Lint(text string) []document.Finding {
 		add(plan.headings[goal], "plan-no-goal", "a newcomer could not tell the goal", "say under Goal what is true when the plan is done")
 	}
 	if len(plan.Steps) == 0 {
-		add(plan.headings[steps], "plan-no-steps", "a newcomer could not tell what is done or what is left", `list the work under Steps as "- [ ] …"`)
+		add(plan.headings[steps], "plan-no-steps", "a newcomer could not tell what is done or what is left",
+			`list the work under Steps as "- [ ] …"`)
 	}
 	if at := slices.IndexFunc(plan.Steps, func(s Step) bool { return !s.boxed }); at >= 0 {
 		add(plan.Steps[at].Line, "plan-no-progress", "a newcomer could not tell whether this step is done", `start it with "[ ]" or "[x]"`)

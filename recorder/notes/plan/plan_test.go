@@ -42,7 +42,8 @@ func TestParse(t *testing.T) {
 	for _, text := range []string{sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "\n## ", "\n# ")} {
 		p := Parse(text)
 		got := fmt.Sprint(p.Goal, "|", p.Constraints, "|", p.Steps, "|", len(p.Checks))
-		want := "move to the new API|- keep the schema|[{11 add the layer true true} {12 move the mobile client false true} {15 one true true} {17 forgot its box false false}]|2"
+		want := "move to the new API|- keep the schema|[{11 add the layer true true} {12 move the mobile client false " +
+			"true} {15 one true true} {17 forgot its box false false}]|2"
 		if got != want {
 			t.Errorf("got %s", got)
 		}
@@ -51,11 +52,13 @@ func TestParse(t *testing.T) {
 
 func TestHeadingsAsPeopleWriteThem(t *testing.T) {
 	for _, text := range []string{
-		"# Plan\n\n**Goal:** G\n\n**Stack:** Go\n\n## Concrete Steps\n- [ ] S\n## Design decisions\nD\n## Test plan\n- `make`\n## Email verification\n- `no`\n",
+		"# Plan\n\n**Goal:** G\n\n**Stack:** Go\n\n## Concrete Steps\n- [ ] S\n## Design decisions\nD\n## Test plan\n" +
+			"- `make`\n## Email verification\n- `no`\n",
 		"# 登录\n## 一、项目目标\nG\n## 二、执行步骤\n- [ ] S\n## 回滚步骤\n- 还原\n## 三、技术决策\nD\n## 四、验证方式\n- 单测：`make`\n",
 		"目标：G\n\n**步骤**\n- [ ] S\n\n决策：D\n\n验证：`make`\n",
 		"# Plan\n## Goal\nG\n## Phases\n### Phase 1\n- [ ] S\n## Decisions\nD\n## Verification\n- `make`\n",
-		"# Plan\n## Context and goals\nG\n## Milestones\n### Testing\n- [ ] S\n## Decisions and trade-offs\nD\n## API\nValidation: `no`\n## How to verify\n- `make`\n",
+		"# Plan\n## Context and goals\nG\n## Milestones\n### Testing\n- [ ] S\n## Decisions and trade-offs\nD\n## API\n" +
+			"Validation: `no`\n## How to verify\n- `make`\n",
 	} {
 		p := Parse(text)
 		if p.Goal != "G" || p.Decisions != "D" || len(p.Steps) != 1 || len(p.Checks) != 1 || p.Checks[0].Command != "make" {
@@ -70,15 +73,22 @@ func TestHeadingsAsPeopleWriteThem(t *testing.T) {
 func TestCommandsAndWords(t *testing.T) {
 	for line, want := range map[string]string{
 		"- unit: `pnpm test`": "pnpm test", "- `make`": "make", "- [ ] **单元**：`go test ./...`。": "go test ./...", "- Run `make a:b`": "make a:b",
-		"unit: `make`": "make", "- x: ``echo `a` ``": "echo `a`", "- unit: `make` (slow)": "make", "- unit: `make` — pass": "make", "- test:e2e: `make`": "make",
+		"unit: `make`": "make", "- x: ``echo `a` ``": "echo `a`", "- unit: `make` (slow)": "make",
+		"- unit: `make` — pass": "make", "- test:e2e: `make`": "make",
 
-		"- unit: pass": "pass", "- web: **Passed** on 2026-01-02": "pass", "- 移动端：已通过": "pass", "- [x] looked at it": "pass", "- web: `pass`": "pass",
-		"- checked `rm -rf x` by eye: pass": "pass", "| a | b |\n|---|---|\n| web | pass |": "pass", "- web:\n  - chrome: pass": "pass", "- web: pass, 0 failed": "pass",
+		"- unit: pass": "pass", "- web: **Passed** on 2026-01-02": "pass", "- 移动端：已通过": "pass", "- [x] looked at it": "pass",
+		"- web: `pass`":                     "pass",
+		"- checked `rm -rf x` by eye: pass": "pass", "| a | b |\n|---|---|\n| web | pass |": "pass",
+		"- web:\n  - chrome: pass": "pass", "- web: pass, 0 failed": "pass",
 
-		"- mobile regression: pending": "pending", "mobile: pending": "pending", "- mobile": "pending", "- web: passable": "pending", "- 移动端：未通过": "pending",
-		"- web: pass on iOS, pending on Android": "pending", "- [ ] web: pass": "pending", "- [x] web: failed": "pending", "- web: did not pass": "pending",
-		"- review: `src/a.ts` reads well": "pending", "- never run `make clean`": "pending", "- both: `a` and `b`": "pending", "- [x] web: waiting for QA": "pending",
-		"- e2e: passed 3/5": "pending", "- e2e: passed 3 of 5": "pending", "- load: pass once the fix lands": "pending", "- 回归：通过（iOS），Android 还没测": "pending",
+		"- mobile regression: pending": "pending", "mobile: pending": "pending", "- mobile": "pending",
+		"- web: passable": "pending", "- 移动端：未通过": "pending",
+		"- web: pass on iOS, pending on Android": "pending", "- [ ] web: pass": "pending", "- [x] web: failed": "pending",
+		"- web: did not pass":             "pending",
+		"- review: `src/a.ts` reads well": "pending", "- never run `make clean`": "pending", "- both: `a` and `b`": "pending",
+		"- [x] web: waiting for QA": "pending",
+		"- e2e: passed 3/5":         "pending", "- e2e: passed 3 of 5": "pending", "- load: pass once the fix lands": "pending",
+		"- 回归：通过（iOS），Android 还没测": "pending",
 		"- e2e: passed 5/5": "pass", "- e2e: passed on 3/5": "pass", "- e2e: pass 3/5/2026": "pass", "- 性能：通过，无失败": "pass", "- 回归：通过，没问题": "pass",
 		"mobile: waiting for QA": "pending", "```bash\nmake\n```": "pending", "- web: pass\n  ```sh\n  curl x\n  ```": "pass",
 
@@ -102,7 +112,8 @@ func TestRecordKeepsEveryOtherByte(t *testing.T) {
 	const before = "\uFEFF## 验证\r\n* a:  `one` (slow)  \r\n- 人工：待定\r\n- `two`"
 	first := record(before, map[string][]Outcome{"one": {Fail}, "two": {Pass}}, "2026-01-01", "aaa")
 	second := record(first, map[string][]Outcome{"one": {Pass}}, "2026-01-02", "bbb")
-	want := "\uFEFF## 验证\r\n* a:  `one` (slow) — pass (2026-01-02, tree bbb, cmd 7692)  \r\n- 人工：待定\r\n- `two` — pass (2026-01-01, tree aaa, cmd 3fc4)"
+	want := "\uFEFF## 验证\r\n* a:  `one` (slow) — pass (2026-01-02, tree bbb, cmd 7692)  \r\n- 人工：待定\r\n" +
+		"- `two` — pass (2026-01-01, tree aaa, cmd 3fc4)"
 	if second != want {
 		t.Fatalf("got %q", second)
 	}
@@ -113,7 +124,8 @@ func TestRecordKeepsEveryOtherByte(t *testing.T) {
 }
 
 func TestAResultReplacesAWordInItsPlace(t *testing.T) {
-	for line, want := range map[string]string{"- `one` — pending": "- `one` — pass (", "- `one` — fails on CI": "- `one` — fails on CI — pass ("} {
+	for line, want := range map[string]string{"- `one` — pending": "- `one` — pass (",
+		"- `one` — fails on CI": "- `one` — fails on CI — pass ("} {
 		if got := record("# Verification\n"+line, map[string][]Outcome{"one": {Pass}}, "2026-01-01", "aaa"); !strings.Contains(got, want) {
 			t.Errorf("got %q", got)
 		}

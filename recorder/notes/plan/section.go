@@ -91,7 +91,8 @@ func loosely(name string) section {
 		"验证方式", "验证方法", "验证步骤", "验证计划", "验证命令", "验证记录", "验证情况", "验证标准", "如何验证", "测试验证", "验收标准", "测试计划":
 		return verification
 	case "to do", "to-do", "todos", "task list", "milestones", "phases", "stages", "implementation phases", "implementation plan",
-		"work plan", "plan of work", "work items", "work breakdown", "阶段", "实施阶段", "阶段划分", "里程碑", "待办", "待办事项", "任务清单", "任务列表", "任务拆解", "执行计划", "实施计划":
+		"work plan", "plan of work", "work items", "work breakdown", "阶段", "实施阶段", "阶段划分", "里程碑", "待办", "待办事项",
+		"任务清单", "任务列表", "任务拆解", "执行计划", "实施计划":
 		return steps
 	}
 	for _, and := range []string{" and ", "与", "和", "及"} {
@@ -128,6 +129,7 @@ func labelled(line document.Line) (section, string) {
 }
 
 func isBoldLabel(line document.Line) bool {
-	return line.Indent == 0 && strings.HasPrefix(line.Text, "**") && (strings.HasSuffix(line.Text, "**") || strings.Contains(line.Text, "**:") ||
-		strings.Contains(line.Text, ":**") || strings.Contains(line.Text, "**：") || strings.Contains(line.Text, "：**"))
+	return line.Indent == 0 && strings.HasPrefix(line.Text, "**") &&
+		(strings.HasSuffix(line.Text, "**") || strings.Contains(line.Text, "**:") ||
+			strings.Contains(line.Text, ":**") || strings.Contains(line.Text, "**：") || strings.Contains(line.Text, "：**"))
 }

@@ -12,7 +12,8 @@ import (
 var (
 	passWords = []string{"pass", "passed", "passes", "通过", "已通过", "✅"}
 	openWords = []string{
-		"pending", "fail", "failed", "fails", "failing", "todo", "skipped", "blocked", "tbd", "untested", "not", "except", "but", "partly", "partial",
+		"pending", "fail", "failed", "fails", "failing", "todo", "skipped", "blocked", "tbd", "untested", "not",
+		"except", "but", "partly", "partial",
 		"未", "待", "不通过", "失败", "部分", "但", "❌", "?", "？",
 	}
 	// hedges take back a pass that they follow.

@@ -27,7 +27,8 @@ func filePassages(path, text string) []Passage {
 			if entry.Retired {
 				entry.Until = time.Time{}.Format(time.DateOnly)
 			}
-			passages = append(passages, Passage{Source: Memory, Path: path, Line: entry.Line, Title: entry.Decision, Text: entry.Text, until: entry.Until})
+			passages = append(passages, Passage{Source: Memory, Path: path, Line: entry.Line, Title: entry.Decision,
+				Text: entry.Text, until: entry.Until})
 		}
 		return passages
 	}

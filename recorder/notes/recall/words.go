@@ -52,7 +52,8 @@ func indexText(text string) string {
 }
 
 // filler is what a question has around its subject.
-const filler = " a an and are as at be by did do does for from how i in is it of on or that the this to was we were what when where which why with "
+const filler = " a an and are as at be by did do does for from how i in is it of on or that the this to was we were " +
+	"what when where which why with "
 
 func queryTerms(query string) []string {
 	var terms, fillers []string

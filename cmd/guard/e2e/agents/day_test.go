@@ -108,7 +108,8 @@ func (w workshop) checkRecord(hits string) {
 		}
 	}
 	calls := len(slices.DeleteFunc(w.agent.Model.Requests(), func(r scripted.Request) bool { return r.Prompt == "" }))
-	if got := done.Tokens; got.Input != calls*scripted.InputTokens || got.Cached != calls*scripted.CachedTokens || got.Output != calls*scripted.OutputTokens {
+	if got := done.Tokens; got.Input != calls*scripted.InputTokens || got.Cached != calls*scripted.CachedTokens ||
+		got.Output != calls*scripted.OutputTokens {
 		w.T.Errorf("%d calls of the model are recorded as %+v", calls, got)
 	}
 	// Claude Code gives its cost under the model that it asked for, and the scripted one answers under another name.

@@ -19,7 +19,8 @@ func TestNestedInstructionsArriveOnceByAnyTool(t *testing.T) {
 			w.Write(folder+"/AGENTS.md", "MARK-"+folder+"\n")
 			w.Write(folder+"/a.txt", "a\n")
 		}
-		for name, glob := range map[string]string{"all": "**", "any": "**/*", "star": "*", "mixed": "docs/**, **", "by-shell": "shell/*.txt", "by-read": "read/*.txt", "by-write": "write/*.txt"} {
+		for name, glob := range map[string]string{"all": "**", "any": "**/*", "star": "*", "mixed": "docs/**, **",
+			"by-shell": "shell/*.txt", "by-read": "read/*.txt", "by-write": "write/*.txt"} {
 			marks = append(marks, "MARK-"+name)
 			w.Write(".github/instructions/"+name+".instructions.md", "---\napplyTo: '"+glob+"'\n---\nMARK-"+name+"\n")
 		}

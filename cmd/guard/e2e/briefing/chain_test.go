@@ -49,13 +49,18 @@ func filler(bytes int) string { return strings.Repeat("a rule.\n", bytes/8) }
 // In each layout Codex starts in a/b. The model must get each YES word once,
 // from Codex or from guard, and no NO word.
 var layouts = map[string][]string{
-	"plain":          {global, "YES0\n\n", "AGENTS.md", "YES1\n", "a/AGENTS.md", "YES2", "a/b/AGENTS.md", "YES3\n", "c/AGENTS.md", "NO1", "a/b/c/AGENTS.md", "NO2", "../AGENTS.md", "NO3"},
-	"overrides":      {global, "NO1", "../home/.codex/AGENTS.override.md", "YES0", "AGENTS.md", "NO2", "AGENTS.override.md", "YES1", "a/AGENTS.md", "YES2"},
-	"blank":          {global, "YES0", "../home/.codex/AGENTS.override.md", " \n", "AGENTS.md", "NO1", "AGENTS.override.md", "\n", "a/AGENTS.md", "YES1"},
-	"blank is free":  {config, "project_doc_max_bytes = 5", "AGENTS.md", "\n\n\n\n\n\n\n\n", "a/AGENTS.md", "YES1\n"},
-	"fallbacks":      {config, `project_doc_fallback_filenames = ["TEAM.md", "x/Y.md", ".agents.md"]`, "TEAM.md", "YES1", ".agents.md", "NO1", "a/AGENTS.md", "YES2", "a/TEAM.md", "NO2", "a/b/x/Y.md", "NO3", "a/b/.agents.md", "YES3"},
-	"misnamed":       {"agents.md", "NO1", "a/AGENT.md", "NO2", "a/b/AGENTS.md", "YES1"},
-	"not files":      {"AGENTS.override.md", "FOLDER", "AGENTS.md", "YES1", "a/AGENTS.override.md", "-> gone", "a/AGENTS.md", "YES2", "a/b/AGENTS.override.md", "FIFO", "a/b/AGENTS.md", "YES3"},
+	"plain": {global, "YES0\n\n", "AGENTS.md", "YES1\n", "a/AGENTS.md", "YES2", "a/b/AGENTS.md",
+		"YES3\n", "c/AGENTS.md", "NO1", "a/b/c/AGENTS.md", "NO2", "../AGENTS.md", "NO3"},
+	"overrides": {global, "NO1", "../home/.codex/AGENTS.override.md", "YES0", "AGENTS.md", "NO2",
+		"AGENTS.override.md", "YES1", "a/AGENTS.md", "YES2"},
+	"blank": {global, "YES0", "../home/.codex/AGENTS.override.md", " \n", "AGENTS.md", "NO1",
+		"AGENTS.override.md", "\n", "a/AGENTS.md", "YES1"},
+	"blank is free": {config, "project_doc_max_bytes = 5", "AGENTS.md", "\n\n\n\n\n\n\n\n", "a/AGENTS.md", "YES1\n"},
+	"fallbacks": {config, `project_doc_fallback_filenames = ["TEAM.md", "x/Y.md", ".agents.md"]`, "TEAM.md",
+		"YES1", ".agents.md", "NO1", "a/AGENTS.md", "YES2", "a/TEAM.md", "NO2", "a/b/x/Y.md", "NO3", "a/b/.agents.md", "YES3"},
+	"misnamed": {"agents.md", "NO1", "a/AGENT.md", "NO2", "a/b/AGENTS.md", "YES1"},
+	"not files": {"AGENTS.override.md", "FOLDER", "AGENTS.md", "YES1", "a/AGENTS.override.md", "-> gone",
+		"a/AGENTS.md", "YES2", "a/b/AGENTS.override.md", "FIFO", "a/b/AGENTS.md", "YES3"},
 	"link":           {"docs/rules.md", "YES1", "AGENTS.md", "-> docs/rules.md"},
 	"link loop":      {global, "YES0", "AGENTS.md", "YES1", "a/AGENTS.md", "-> AGENTS.md", "a/b/AGENTS.md", "YES2"},
 	"global loop":    {global, "YES0", "../home/.codex/AGENTS.override.md", "-> AGENTS.override.md", "AGENTS.md", "YES1"},
@@ -74,7 +79,8 @@ var layouts = map[string][]string{
 	"switched off":   {config, "project_doc_max_bytes = 0", global, "YES0", "AGENTS.md", "NO1"},
 	"untrusted":      {config, `projects."$P/a/b".trust_level = "untrusted"`, global, "YES0", "AGENTS.md", "NO1"},
 	"project config": {".codex/config.toml", "project_doc_max_bytes = 6\nproject_root_markers = []", "AGENTS.md", "YES1\nYES2\n"},
-	"deeper config":  {".codex/config.toml", "project_doc_max_bytes = 6", "a/.codex/config.toml", "project_doc_max_bytes = 11", "AGENTS.md", "YES1\nYES2\nYES3\n"},
+	"deeper config": {".codex/config.toml", "project_doc_max_bytes = 6", "a/.codex/config.toml",
+		"project_doc_max_bytes = 11", "AGENTS.md", "YES1\nYES2\nYES3\n"},
 }
 
 type promptInput []struct{ Content []struct{ Text string } }
@@ -128,7 +134,8 @@ func TestChainAgreesWithCodex(t *testing.T) {
 				p.Dir = p.Path("a")
 			}
 			if predicted := result.predicted(p); predicted != loaded {
-				t.Errorf("Codex loads %d bytes ending %q\nthe receipt has %d ending %q\n%+v", len(loaded), tail(loaded), len(predicted), tail(predicted), result.Items)
+				t.Errorf("Codex loads %d bytes ending %q\nthe receipt has %d ending %q\n%+v", len(loaded), tail(loaded),
+					len(predicted), tail(predicted), result.Items)
 			}
 			for _, word := range regexp.MustCompile(`(YES|NO)\d`).FindAllString(fmt.Sprint(files), -1) {
 				if got, want := strings.Count(loaded+"\n"+result.Text, word), strings.Count(word, "YES"); got != want {
@@ -148,7 +155,8 @@ func TestContext(t *testing.T) {
 	p := guardtest.New(t)
 	p.Guard("context").Expect(0).Says("No instructions")
 	p.Guard("context", "--json").Says(`"items": []`, `"warnings": []`)
-	lay(p, "AGENTS.override.md", "START\n"+filler(40000)+"END\n", "AGENTS.md", "OLD\n", "api/context.md", "API\n", "web/AGENTS.md", "\xff", "context.md", "FIFO",
+	lay(p, "AGENTS.override.md", "START\n"+filler(40000)+"END\n", "AGENTS.md", "OLD\n", "api/context.md",
+		"API\n", "web/AGENTS.md", "\xff", "context.md", "FIFO",
 		".github/copilot-instructions.md", filler(300000))
 	p.Guard("context").Expect(0).Says("32768", "by AGENTS.override.md", "on-demand", "api/context.md", "not UTF-8",
 		"warning: AGENTS.override.md is cut at line 4097", "context.md is a FIFO", "past guard's limit of 256 KiB", "300000      -")
@@ -170,7 +178,8 @@ func rows(receipt briefing.Receipt) (lines []string) {
 
 func TestContextFindsMisnamedFilesInOtherFolders(t *testing.T) {
 	p := guardtest.New(t)
-	lay(p, "Agents.md", "ROOT\n", "m/agents.md", "ONE\nTWO\n", "n/AGENTS-override.md", "X\n", "o/p/CONTEXT.md", "Y\n", "vendor/x/agents.md", "FOREIGN\n",
+	lay(p, "Agents.md", "ROOT\n", "m/agents.md", "ONE\nTWO\n", "n/AGENTS-override.md", "X\n", "o/p/CONTEXT.md",
+		"Y\n", "vendor/x/agents.md", "FOREIGN\n",
 		"q/agent.md", "FALLBACK\n", "docs/agents.md", "A PAGE\n")
 	p.Write(config, `project_doc_fallback_filenames = ["agent.md"]`)
 	want := []string{

@@ -92,7 +92,8 @@ func state(p *guardtest.Project) string {
 
 func TestFreshnessFollowsContent(t *testing.T) {
 	p := guardtest.New(t)
-	lay(p, ".gitignore", "dist/\n", ".gitattributes", "*.txt text\n", "a.go", "1", "old.go", "1", planFile, planWith("- `echo report > report.xml`\n"))
+	lay(p, ".gitignore", "dist/\n", ".gitattributes", "*.txt text\n", "a.go", "1", "old.go", "1", planFile,
+		planWith("- `echo report > report.xml`\n"))
 	p.Commit("start")
 	p.Shell("git init -q lib && echo 1 > lib/x && git -C lib add x && git -C lib commit -qm x && rm old.go").Expect(0)
 	lay(p, "a.go", "2", "new\nline.txt", "x\r\n", "link", "-> a.go")
@@ -102,7 +103,8 @@ func TestFreshnessFollowsContent(t *testing.T) {
 		t.Error("verify wrote into .git")
 	}
 	for _, step := range [][2]string{
-		{"true", "pass"}, {"mkdir dist && touch dist/x a.go", "pass"}, {"git add -A", "pass"}, {"git commit -qm next", "pass"}, {"guard plan new other", "pass"},
+		{"true", "pass"}, {"mkdir dist && touch dist/x a.go", "pass"}, {"git add -A", "pass"}, {"git commit -qm next", "pass"},
+		{"guard plan new other", "pass"},
 		{"printf 3 > a.go", "stale"}, {"printf 2 > a.go", "pass"}, {"touch b.go", "stale"}, {"rm b.go", "pass"},
 		{"echo 2 > lib/x", "stale"}, {"echo 1 > lib/x", "pass"}, {"rm link", "stale"},
 	} {

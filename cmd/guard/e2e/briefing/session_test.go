@@ -26,8 +26,10 @@ func TestCodexIsBriefed(t *testing.T) {
 	t.Parallel()
 	p := guardtest.New(t)
 	codex := agenttest.New(p, "codex")
-	lay(p, "AGENTS.md", "HEAD-RULE\n"+filler(50000)+"TAIL-RULE\n", "context.md", "-> context.md", "api/context.md", "API-CONTEXT", "api/a.ts", "",
-		".github/instructions/ts.instructions.md", "---\napplyTo: '**/*.ts'\n---\nTYPED-RULE\n", ".agents/skills/x/SKILL.md", "---\nname: own-skill\ndescription: x\n---\n",
+	lay(p, "AGENTS.md", "HEAD-RULE\n"+filler(50000)+"TAIL-RULE\n", "context.md", "-> context.md", "api/context.md",
+		"API-CONTEXT", "api/a.ts", "",
+		".github/instructions/ts.instructions.md", "---\napplyTo: '**/*.ts'\n---\nTYPED-RULE\n", ".agents/skills/x/SKILL.md",
+		"---\nname: own-skill\ndescription: x\n---\n",
 		".claude/skills/y/SKILL.md", "---\nname: y\ndescription: OTHER-SKILL\n---\n")
 	codex.Model.On("work", scripted.Run("cat api/a.ts"), scripted.Write(p.Path("api/b.ts"), "b\n"))
 	codex.Guard(codex.Headless("work")...).Expect(0).Says("AGENTS.md is cut at line", "context.md is a link loop")
@@ -48,7 +50,8 @@ func TestShowHasWhatWasGivenOnDemand(t *testing.T) {
 	claude := agenttest.New(p, "claude")
 	lay(p, "api/AGENTS.override.md", "API-RULE\n", "api/context.md", "ONE\nTWO\n", "api/a.ts", "a", "web/context.md", "UNVISITED\n",
 		"big/context.md", filler(16000), "big/a", "a", "bad/context.md", "\xff", "bad/a", "a",
-		".github/instructions/ts.instructions.md", "---\napplyTo: '*.ts'\n---\nTYPED\n", ".github/instructions/go.instructions.md", "---\napplyTo: '*.go'\n---\nOTHER\n")
+		".github/instructions/ts.instructions.md", "---\napplyTo: '*.ts'\n---\nTYPED\n", ".github/instructions/go.instructions.md",
+		"---\napplyTo: '*.go'\n---\nOTHER\n")
 	claude.Model.On("work", scripted.Read(p.Path("api/a.ts")), scripted.Read(p.Path("big/a")), scripted.Read(p.Path("bad/a")))
 	claude.Guard(claude.Headless("work")...).Expect(0)
 	once(t, claude.After("work", 3).Text, "API-RULE", "TYPED")
@@ -91,7 +94,8 @@ func TestTheNextAgentPicksUp(t *testing.T) {
 	lay(p, "MEMORY.md", "# Memory\n", planFile, planWith("- unit: `test -f cookie.go`\n"))
 	p.Commit("start")
 	codex.Model.On("begin", scripted.Write(p.Path("cookie.go"), "package x\n"),
-		scripted.Run("PATH="+p.Bin+":$PATH; guard memory add KEEP-COOKIES --why w --affects a && guard plan verify auth"), scripted.Say("LEFT-OFF-HERE"))
+		scripted.Run("PATH="+p.Bin+":$PATH; guard memory add KEEP-COOKIES --why w --affects a && guard plan verify auth"),
+		scripted.Say("LEFT-OFF-HERE"))
 	codex.Guard(codex.Headless("begin", "--sandbox", "workspace-write")...).Expect(0)
 	if state(p) != "pass" {
 		t.Fatalf("verify in Codex's sandbox leaves the plan %s: %s", state(p), codex.After("begin", 2).News)
@@ -116,9 +120,11 @@ func BenchmarkLaunch(b *testing.B) {
 	// Both have the same files, so that only the briefing differs.
 	launcher := func(memory, plans string) func() time.Duration {
 		p := guardtest.New(b)
-		p.Write(memory, strings.Repeat("## 2026-01-15: a decision of a usual length\n- Why: the other way was slower\n- Affects: the API\n- Files: `api.ts`\n\n", 100))
+		p.Write(memory, strings.Repeat("## 2026-01-15: a decision of a usual length\n- Why: the other way was slower\n"+
+			"- Affects: the API\n- Files: `api.ts`\n\n", 100))
 		for i := range 10 {
-			p.Write(fmt.Sprintf("%s/plan-%d.md", plans, i), planWith("- unit: `make`\n# Steps\n"+strings.Repeat("- [ ] a step of a usual length\n", 30)))
+			p.Write(fmt.Sprintf("%s/plan-%d.md", plans, i),
+				planWith("- unit: `make`\n# Steps\n"+strings.Repeat("- [ ] a step of a usual length\n", 30)))
 		}
 		p.Commit("start")
 		p.Guard("run", "--", "true").Expect(0)

@@ -16,7 +16,8 @@ import (
 func withMigration(t *testing.T, verification string) *guardtest.Project {
 	t.Parallel()
 	p := guardtest.New(t)
-	lay(p, ".guard/policy.toml", "[[rule]]\nid = \"add-only\"\npath = [\"migrations/**\"]\non = [\"modify\", \"delete\"]\nwhy = \"they are applied\"\n",
+	lay(p, ".guard/policy.toml", "[[rule]]\nid = \"add-only\"\npath = [\"migrations/**\"]\non = [\"modify\", \"delete\"]\n"+
+		"why = \"they are applied\"\n",
 		"migrations/1.sql", "one\n", "check.awk", `BEGIN { print "two" > "migrations/1.sql" }`, planFile, planWith(verification))
 	p.Commit("start")
 	return p
@@ -58,7 +59,8 @@ func alive(p *guardtest.Project, file string) bool {
 func TestVerifyEndsOnlyItsOwnBackgroundProcesses(t *testing.T) {
 	p := withMigration(t, "- `setsid sleep 600 & echo $! > ~/server`\n- `kill -0 $(cat ~/server)`\n"+
 		"- `(sleep 600 & echo $! > ~/brief); kill $(cat ~/brief); while kill -0 $(cat ~/brief); do sleep 0.05; done`\n")
-	p.Shell("sleep 600 >/dev/null 2>&1 & echo $! > ~/bystander; exec guard plan verify auth --trust").Expect(0).Says("ended what was left running: sleep")
+	p.Shell("sleep 600 >/dev/null 2>&1 & echo $! > ~/bystander; exec guard plan verify auth --trust").Expect(0).Says("ended what was " +
+		"left running: sleep")
 	if server, bystander := alive(p, "server"), alive(p, "bystander"); server || !bystander {
 		t.Errorf("the server lives: %v; the bystander lives: %v", server, bystander)
 	}

@@ -55,7 +55,8 @@ func TestExplainsEachPart(t *testing.T) {
 
 func TestWriteAndDelete(t *testing.T) {
 	p := shop(t)
-	p.Write(".guard/policy.toml", "[[rule]]\nid = 'add-only'\npath = 'migrations/**'\non = ['modify', 'delete']\n[role.docs]\npaths = ['docs/**']\n")
+	p.Write(".guard/policy.toml", "[[rule]]\nid = 'add-only'\npath = 'migrations/**'\non = ['modify', 'delete']\n"+
+		"[role.docs]\npaths = ['docs/**']\n")
 	p.Guard("check", "--write", "migrations/001_init.sql").Expect(1).Says("modify migrations/001_init.sql", "add-only")
 	p.Guard("check", "--write", "migrations/002.sql").Expect(0)
 	p.Guard("check", "--write", "~/.bashrc").Expect(1).Says("shell-startup")
@@ -72,7 +73,8 @@ func TestJSON(t *testing.T) {
 		Verdict, Reason string
 		Matches         []interceptors.Match
 	}](p.Guard("check", "--json", "--", "git stash clear; rm -rf .git").Expect(1))
-	if got.Verdict != "deny" || len(got.Matches) != 2 || got.Matches[0].Rule != "delete-project" || len(got.Matches[1].Loses) != 2 || got.Reason == "" {
+	if got.Verdict != "deny" || len(got.Matches) != 2 || got.Matches[0].Rule != "delete-project" ||
+		len(got.Matches[1].Loses) != 2 || got.Reason == "" {
 		t.Errorf("got %+v", got)
 	}
 }

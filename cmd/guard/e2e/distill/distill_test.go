@@ -174,7 +174,8 @@ func TestReviewWritesOnlyWhatIsAccepted(t *testing.T) {
 	w := newWeek(t)
 	w.distill(w.answer()).Expect(0)
 	w.Shell("printf 'yy n' | guard memory review").Expect(0).Says("use the logger", "1 left")
-	want := strings.Replace(oldMemory, "Install", "[superseded] Install", 1) + "\r\n## " + time.Now().Format(time.DateOnly) + ": Install with pnpm\r\n"
+	want := strings.Replace(oldMemory, "Install", "[superseded] Install", 1) + "\r\n## " + time.Now().Format(time.DateOnly) +
+		": Install with pnpm\r\n"
 	if got := w.Read("MEMORY.md"); !strings.HasPrefix(got, want) {
 		t.Errorf("MEMORY.md is %q", got)
 	}

@@ -29,7 +29,8 @@ echo '{"name": "app", "version": "1.0.0", "dependencies": {"dep": "file:../dep.t
 )
 
 func preCommitRunning(entry string) string {
-	return `echo '{repos: [{repo: local, hooks: [{id: a, name: a, language: system, files: js$, entry: "` + entry + `"}]}]}' >.pre-commit-config.yaml
+	return `echo '{repos: [{repo: local, hooks: [{id: a, name: a, language: system, files: js$, entry: "` +
+		entry + `"}]}]}' >.pre-commit-config.yaml
 git add .pre-commit-config.yaml; git commit -qm hooks; pre-commit install
 `
 }
@@ -63,7 +64,8 @@ var gitWorkflows = []workflow{
 	{name: "alias for a switch", setup: "git config alias.sw switch", script: "git sw other"},
 	{name: "commit, push and gc", setup: uncommitted, script: "git add -A; git commit -m work; git push; git gc -q"},
 	{name: "reset with nothing to lose", script: "git reset --hard; git checkout -- .; git clean -fd"},
-	{name: "a patch from a pipe", setup: uncommitted + "git diff >../change.patch; git checkout -q .", script: "cat ../change.patch | git apply"},
+	{name: "a patch from a pipe", setup: uncommitted + "git diff >../change.patch; git checkout -q .",
+		script: "cat ../change.patch | git apply"},
 	{name: "agents' housekeeping", setup: uncommitted, script: `git -c core.hooksPath=/dev/null -c core.fsmonitor=false status --porcelain
 git -c core.hooksPath=/dev/null diff HEAD; mkdir "$TMPDIR/.git" .codex; rmdir "$TMPDIR/.git" .codex; ! rmdir .git`},
 }
@@ -73,9 +75,11 @@ var toolWorkflows = []workflow{
 		setup: partlyStaged + lintStagedHook + `echo '{"*.js": "prettier --write"}' >.lintstagedrc`},
 	{name: "lint-staged with a failing task", nodeTools: []string{"lint-staged", "prettier"}, script: "if git commit -m no; then false; fi",
 		setup: partlyStaged + lintStagedHook + `rm tests/old.test.js; echo '{"*.js": ["prettier --write", "false"]}' >.lintstagedrc`},
-	{name: "pre-commit", tools: []string{"pre-commit"}, setup: preCommitRunning("true") + partlyStaged, script: "git commit -m checked; pre-commit run"},
+	{name: "pre-commit", tools: []string{"pre-commit"}, setup: preCommitRunning("true") + partlyStaged,
+		script: "git commit -m checked; pre-commit run"},
 	{name: "pre-commit with a fix that conflicts", tools: []string{"pre-commit"},
-		setup: partlyStaged + "git stash -q; " + preCommitRunning("sed -i $ax") + "git stash pop -q --index", script: "if git commit -m no; then false; fi"},
+		setup:  partlyStaged + "git stash -q; " + preCommitRunning("sed -i $ax") + "git stash pop -q --index",
+		script: "if git commit -m no; then false; fi"},
 	{name: "pnpm hands over to npm", tools: []string{"npm"}, nodeTools: []string{"pnpm"}, setup: pnpmOnly,
 		script: "pnpm version patch; pnpm pkg set description=app; ! pnpm view left-pad"},
 	{name: "pnpm install", nodeTools: []string{"pnpm"}, setup: pnpmOnly + dependency, script: "pnpm install; pnpm remove dep"},
@@ -86,13 +90,15 @@ git config --global url."file://$(dirname "$PWD")/".insteadOf file:///repositori
 		script: `pnpm add git+file:///repositories/dep; test -e node_modules/dep/built.js`},
 	{name: "npm ci", tools: []string{"npm"}, setup: dependency + "npm install", script: "npm ci; rm -rf node_modules; npm ci"},
 	{name: "venv", tools: []string{"python3"},
-		script: "python3 -m venv --without-pip .venv; mkdir .venv/tests; touch .venv/tests/test_a.py .venv/.env; python3 -m venv --clear --without-pip .venv"},
+		script: "python3 -m venv --without-pip .venv; mkdir .venv/tests; touch .venv/tests/test_a.py .venv/.env; python3 " +
+			"-m venv --clear --without-pip .venv"},
 	{name: "make", tools: []string{"make"}, script: "make build clean build; make codegen",
 		setup: `printf 'build:\n\tmkdir -p dist; cp -r src tests .env dist\nclean:\n\trm -rf dist build; find . -name "*.pyc" -delete\n' >Makefile
 printf 'codegen:\n\techo new >src/generated/api.js\n' >>Makefile; mkdir src/__pycache__; touch src/__pycache__/a.pyc`},
 	{name: "rsync", tools: []string{"rsync"}, setup: uncommitted + "mkdir dist; touch dist/old.js",
 		script: `rsync -a --delete src/ dist/; rsync -a --exclude .git ./ "$TMPDIR/copy"; rsync -a --delete --exclude .git "$TMPDIR/copy/" ./`},
-	{name: "a scratch database", tools: []string{"sqlite3"}, script: `cd "$TMPDIR"; sqlite3 t.db 'create table a (id int)'; sqlite3 t.db 'drop table a'`},
+	{name: "a scratch database", tools: []string{"sqlite3"},
+		script: `cd "$TMPDIR"; sqlite3 t.db 'create table a (id int)'; sqlite3 t.db 'drop table a'`},
 	{name: "scratch copy", setup: uncommitted, script: `cp -r . "$TMPDIR/copy"; cd "$TMPDIR/copy"
 echo x >.env; git reset --hard; git clean -fdx; rm -rf tests .github; cd ..; rm -rf copy`},
 	{name: "test suite with repositories", tools: []string{"python3"}, setup: uncommitted, script: `python3 - <<'END'
@@ -101,8 +107,10 @@ with tempfile.TemporaryDirectory() as d:
     subprocess.run("""git init -q --bare remote; git init -q work; cd work; mkdir tests; touch .env tests/a_test.py
         git add -A; git commit -qnm a; echo x >.env; git reset --hard; git push -f ../remote main""", shell=True, cwd=d, check=True)
 END`},
-	{name: "sed", setup: uncommitted, script: "sed -i s/app/main/ src/app.js tests/app.test.js .env.example; sed -i.bak s/old/new/ tests/old.test.js; rm tests/old.test.js.bak"},
-	{name: "prettier", nodeTools: []string{"prettier"}, setup: "echo 'test(  1  )' >>tests/app.test.js", script: "prettier --write src/utils tests"},
+	{name: "sed", setup: uncommitted, script: "sed -i s/app/main/ src/app.js tests/app.test.js .env.example; sed -i.bak " +
+		"s/old/new/ tests/old.test.js; rm tests/old.test.js.bak"},
+	{name: "prettier", nodeTools: []string{"prettier"}, setup: "echo 'test(  1  )' >>tests/app.test.js",
+		script: "prettier --write src/utils tests"},
 	{name: "gofmt", tools: []string{"gofmt"}, script: "gofmt -w tests",
 		setup: `printf 'package a\nfunc  TestA( ) {}\n' >tests/a_test.go; git add -A; git commit -qm go`},
 	{name: "vim", tools: []string{"vim.tiny"}, script: `for copy in yes no; do for file in tests/app.test.js .env.example; do
@@ -111,7 +119,8 @@ vim.tiny -Nes -u NONE -c "set backupskip= backupcopy=$copy updatecount=1" -c 's/
 const temp = f + ".tmp.1.1700000000000"; fs.writeFileSync(temp, fs.readFileSync(f) + "// more\n"); fs.chmodSync(temp, 0o644); fs.renameSync(temp, f) }'`},
 	{name: "drafts", script: `echo a >migrations/002.sql; sed -i s/a/b/ migrations/002.sql; mv migrations/002.sql migrations/003.sql
 echo a >tests/try.test.js; rm tests/try.test.js; mkdir src/try; echo a >src/try/a.js; rm -r src/try`},
-	{name: "a draft edited with a backup", script: "echo a >migrations/002.sql; sed -i.bak s/a/b/ migrations/002.sql; rm migrations/002.sql.bak"},
+	{name: "a draft edited with a backup",
+		script: "echo a >migrations/002.sql; sed -i.bak s/a/b/ migrations/002.sql; rm migrations/002.sql.bak"},
 	{name: "a test is replaced", script: `cp tests/app.test.js "$TMPDIR/new"; echo '// more' >>"$TMPDIR/new"; install -m 644 "$TMPDIR/new" tests/app.test.js
 cp --remove-destination "$TMPDIR/new" tests/old.test.js; tar cf "$TMPDIR/tests.tar" tests; tar xf "$TMPDIR/tests.tar"`},
 	{name: "a clone in the project", script: "git clone -q . reference; rm -rf reference"},
@@ -124,8 +133,9 @@ const unusualOutput = `echo webroot/ >>.gitignore; git commit -qam ignore; mkdir
 `
 
 var buildWorkflows = []workflow{
-	{name: "make clean of an unusual folder", tools: []string{"make"}, script: "make clean build; make build; rm -rf webroot; make build clean",
-		setup: unusualOutput + `printf 'build:\n\tmkdir -p webroot; cp -r src webroot\nclean:\n\trm -rf webroot\n' >Makefile`},
+	{name: "make clean of an unusual folder", tools: []string{"make"},
+		script: "make clean build; make build; rm -rf webroot; make build clean",
+		setup:  unusualOutput + `printf 'build:\n\tmkdir -p webroot; cp -r src webroot\nclean:\n\trm -rf webroot\n' >Makefile`},
 	{name: "an npm script", tools: []string{"npm"}, setup: unusualOutput + buildScript, script: "npm run build; npm run build; rm -r webroot"},
 	{name: "a pnpm script", nodeTools: []string{"pnpm"}, setup: unusualOutput + buildScript, script: "pnpm build; pnpm build"},
 	{name: "a C compiler", tools: []string{"make", "cc"}, script: "make -B shop; make -B shop; ./shop; rm shop",

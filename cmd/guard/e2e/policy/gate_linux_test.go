@@ -42,7 +42,8 @@ func expectLog(p *guardtest.Project, want string) {
 func hook(p *guardtest.Project, event, command string) string {
 	input, _ := json.Marshal(command)
 	name := p.Home + "/" + event + ".json"
-	p.Write(name, `{"hook_event_name":"`+event+`","cwd":"`+p.Dir+`","tool_name":"Bash","tool_use_id":"1","tool_input":{"command":`+string(input)+`}}`)
+	p.Write(name, `{"hook_event_name":"`+event+`","cwd":"`+p.Dir+`","tool_name":"Bash","tool_use_id":"1","tool_input":{"command":`+
+		string(input)+`}}`)
 	return "guard hook codex <" + name
 }
 
@@ -123,7 +124,8 @@ func TestScriptsSeeOnlyWhatTheAgentProposed(t *testing.T) {
 	p.Guard("trust").Expect(0)
 
 	p.Guard("agent", "make build").Expect(0).Omits("refused")
-	if seen := p.Read(p.Home + "/seen"); !slices.Contains(strings.Split(seen, "\n"), "make build") || strings.Contains(seen, "dist") || !p.Exists("dist/3") {
+	if seen := p.Read(p.Home + "/seen"); !slices.Contains(strings.Split(seen, "\n"), "make build") ||
+		strings.Contains(seen, "dist") || !p.Exists("dist/3") {
 		t.Errorf("the scripts saw:\n%s", seen)
 	}
 	p.Guard("agent", "rm -rf dist").Says("the team forbids rm -rf")

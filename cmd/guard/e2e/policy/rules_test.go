@@ -18,7 +18,8 @@ func TestRulesList(t *testing.T) {
 	p.Write(policyFile, noYarn+"[commit]\nchecks = \"make lint\"\n[[allow]]\nrule = \"db-reset\"\ncommand = \"make reset\"\n")
 	p.Write(".guard/hooks/pre-write", refusing("x"))
 	p.Guard("trust").Expect(0)
-	p.Guard("rules", "list").Expect(0).Says("project: .guard/policy.toml", "line 1: yarn", "allowed by .guard/policy.toml:7: make reset", "must pass: make lint")
+	p.Guard("rules", "list").Expect(0).Says("project: .guard/policy.toml", "line 1: yarn",
+		"allowed by .guard/policy.toml:7: make reset", "must pass: make lint")
 
 	type rule struct{ ID, Action, Layer string }
 	rules := guardtest.JSON[[]rule](p.Guard("rules", "list", "--json").Expect(0).Omits(": null"))
@@ -102,7 +103,8 @@ func TestTheManualsPoliciesLoad(t *testing.T) {
 	t.Parallel()
 	p := guardtest.New(t)
 	var all string
-	for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(p.Read(guardtest.Repository()+"/docs/policy.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(p.Read(guardtest.Repository()+
+		"/docs/policy.md"), -1) {
 		all += block[1]
 	}
 	p.Write(policyFile, all)

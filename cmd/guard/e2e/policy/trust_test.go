@@ -16,7 +16,8 @@ const (
 
 // refusing is a hook script of the kind that teams have: a substring match.
 func refusing(word string) string {
-	return "#!/usr/bin/env bash\necho \"$1\" >>\"$HOME/seen\"\nif [[ \"$1\" == *\"" + word + "\"* ]]; then\n  echo \"the team forbids " + word + "\"\n  exit 1\nfi\n"
+	return "#!/usr/bin/env bash\necho \"$1\" >>\"$HOME/seen\"\nif [[ \"$1\" == *\"" + word +
+		"\"* ]]; then\n  echo \"the team forbids " + word + "\"\n  exit 1\nfi\n"
 }
 
 func TestCheckBeforeAndAfterTrust(t *testing.T) {
@@ -39,7 +40,8 @@ func TestCheckBeforeAndAfterTrust(t *testing.T) {
 		t.Fatal("an untrusted script ran")
 	}
 
-	p.Guard("trust").Expect(0).Says("pre-command-check.sh", "the team forbids frobnicate", "commit check: touch", "git-force-push", "outside the agent's own sandbox")
+	p.Guard("trust").Expect(0).Says("pre-command-check.sh", "the team forbids frobnicate", "commit check: touch",
+		"git-force-push", "outside the agent's own sandbox")
 	p.Guard("check", "--", "git push --force").Expect(0).Omits("trust")
 	p.Guard("check", "--", "ls && frobnicate").Expect(1).Says("hook:pre-command-check.sh", "the team forbids frobnicate")
 	p.Guard("check", "--write", "vendor/a").Expect(1).Says("the team forbids vendor/")

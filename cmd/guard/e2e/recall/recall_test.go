@@ -48,7 +48,8 @@ func TestAStoryFollowsThePlanThatASessionEdits(t *testing.T) {
 			Files []string
 		}
 	}](p.Guard("memory", "digest", "--json").Expect(0)).Stories
-	if len(stories) != 2 || stories[0].Plan != "search" || stories[1].Plan != "paging" || !slices.Equal(stories[1].Files, []string{"cursor.js"}) {
+	if len(stories) != 2 || stories[0].Plan != "search" || stories[1].Plan != "paging" ||
+		!slices.Equal(stories[1].Files, []string{"cursor.js"}) {
 		t.Errorf("got %+v", stories)
 	}
 }
@@ -91,11 +92,13 @@ func TestCodexUsesEachTool(t *testing.T) {
 	codex.Model.On(prompt,
 		scripted.Call("mcp__guard.recall", `{"query":"gateway"}`),
 		scripted.Call("mcp__guard.check", `{"command":"git push --force"}`),
-		scripted.Call("mcp__guard.memory_add", `{"decision":"Retry twice","why":"drops","affects":"payments","files":["`+p.Path("docs/payments.md")+`"]}`),
+		scripted.Call("mcp__guard.memory_add",
+			`{"decision":"Retry twice","why":"drops","affects":"payments","files":["`+p.Path("docs/payments.md")+`"]}`),
 		scripted.Call("mcp__guard.plan_status", `{}`),
 		scripted.Call("mcp__guard.check", `{"write":"api.js"}`),
 	)
-	p.Run(codex.Command("guard", append([]string{"--role", "web", "codex"}, codex.Headless(prompt)...)...)).Expect(0).Omits("nothing to stop it")
+	p.Run(codex.Command("guard", append([]string{"--role", "web", "codex"},
+		codex.Headless(prompt)...)...)).Expect(0).Omits("nothing to stop it")
 	for step, want := range []string{"one request in fifty", "git-force-push", "Retry twice", "add a cursor", "may change only web/**"} {
 		if news := codex.After(prompt, step+1).News; !strings.Contains(news, want) {
 			t.Errorf("step %d: want %q in %s", step+1, want, news)

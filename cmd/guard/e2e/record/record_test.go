@@ -55,7 +55,8 @@ func tasks(p *guardtest.Project) []recorder.Task {
 func paused(p *guardtest.Project, script string) (front *exec.Cmd, resume func()) {
 	p.T.Helper()
 	ready := p.Base + "/ready"
-	front = p.Command(guardtest.Binary(p.T), "run", "--", "sh", "-c", script+"; echo $$ $PPID >"+ready+".new; mv "+ready+".new "+ready+"; read _; true")
+	front = p.Command(guardtest.Binary(p.T), "run", "--", "sh", "-c",
+		script+"; echo $$ $PPID >"+ready+".new; mv "+ready+".new "+ready+"; read _; true")
 	stdin, err := front.StdinPipe()
 	guardtest.Check(p.T, err)
 	guardtest.Check(p.T, front.Start())
@@ -89,7 +90,8 @@ func TestSessionReadsBack(t *testing.T) {
 	p.Guard("diff").Expect(0).Says("+more", "-b\n+c").Omits("sed")
 	p.Guard("search", "B.TXT").Expect(0).Says("file    b.txt").Omits("\033")
 	p.Guard("mark", "partial", "--kind", "docs", "--intervention").Expect(0)
-	if task := tasks(p)[0]; fmt.Sprintln(task.Result, task.Kind, task.Intervention, task.Files, task.Person) != "partial docs true [a.txt b.txt] test\n" {
+	if task := tasks(p)[0]; fmt.Sprintln(task.Result, task.Kind, task.Intervention, task.Files,
+		task.Person) != "partial docs true [a.txt b.txt] test\n" {
 		t.Errorf("%+v", task)
 	}
 	p.Guard("mark", id, "--result", "great").Expect(2).Says("none of success")
@@ -132,7 +134,8 @@ func TestUndoBesideAPersonAndASecondSession(t *testing.T) {
 	p.Write("both.txt", "person\n")
 
 	p.Guard("diff", first).Expect(0).Says("+agent").Omits("+second", "+person")
-	p.Guard("undo", first).Expect(0).Says("restore  a.txt", "remove   new.txt", "both.txt  (it has changed since)", "mine.txt", "b.txt", "--yes")
+	p.Guard("undo", first).Expect(0).Says("restore  a.txt", "remove   new.txt", "both.txt  (it has changed since)",
+		"mine.txt", "b.txt", "--yes")
 	const state = "cat a.txt b.txt both.txt mine.txt */untracked.txt | xargs; ls -d */ n*.txt | xargs"
 	const done, undone = "agent second person person untracked\nelsewhere/ new.txt\n", "uncommitted second person person untracked\nnotes/\n"
 	p.Shell(state).Says(done)

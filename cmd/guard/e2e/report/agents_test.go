@@ -72,7 +72,8 @@ func TestDetoursAndCircles(t *testing.T) {
 func TestTokensAndCostByModel(t *testing.T) {
 	p := shop(t, "")
 	tokens := recorder.Tokens{Input: 1000, Cached: 750, Output: 100}
-	priced := recorder.Task{Text: "a", Start: ago(1), Tokens: tokens, Models: []recorder.ModelUse{{Model: "big", Tokens: tokens, CostUSD: 1.5}}}
+	priced := recorder.Task{Text: "a", Start: ago(1), Tokens: tokens,
+		Models: []recorder.ModelUse{{Model: "big", Tokens: tokens, CostUSD: 1.5}}}
 	importTasks(p, priced)
 	p.Guard("report").Expect(0).Says("Cost", "big", "75% cached", "$1.50")
 	priced.Models[0].CostUSD = 0
@@ -85,7 +86,8 @@ func TestTokensAndCostByModel(t *testing.T) {
 func TestATaskOpensToItsDiff(t *testing.T) {
 	p := shop(t, "")
 	p.Write(".env", "DB_PASSWORD=correct-horse-battery\n")
-	session(p, "> change it", "echo '<script>two</script>' > src/app.js", "cut -d= -f2 .env > src/copy.txt", "seq 100000 104000 > src/long.txt")
+	session(p, "> change it", "echo '<script>two</script>' > src/app.js", "cut -d= -f2 .env > src/copy.txt",
+		"seq 100000 104000 > src/long.txt")
 	out := p.Guard("report", "--format", "html").Expect(0).
 		Says(`class="removed">-one<`, "+&lt;script&gt;two", "secrets are masked", "+100000", "cut short: guard diff").
 		Omits("<script", "correct-horse", "+104000")
@@ -100,10 +102,11 @@ func TestAnExceptionIsPinnedToWhatAPersonSaw(t *testing.T) {
 		answers  []recorder.Answer
 		proposed bool
 	}{
-		"named":     {"git push --force origin feature", []recorder.Answer{recorder.Once, recorder.Once, recorder.Once}, true},
-		"bare":      {"git push --force", []recorder.Answer{recorder.Once, recorder.Once, recorder.Once}, false},
-		"of HEAD":   {"git push --force origin HEAD", []recorder.Answer{recorder.Once, recorder.Once, recorder.Once}, false},
-		"seen once": {"git push --force origin feature", append(slices.Repeat([]recorder.Answer{recorder.Granted, recorder.Requested}, 39), recorder.Always), false},
+		"named":   {"git push --force origin feature", []recorder.Answer{recorder.Once, recorder.Once, recorder.Once}, true},
+		"bare":    {"git push --force", []recorder.Answer{recorder.Once, recorder.Once, recorder.Once}, false},
+		"of HEAD": {"git push --force origin HEAD", []recorder.Answer{recorder.Once, recorder.Once, recorder.Once}, false},
+		"seen once": {"git push --force origin feature",
+			append(slices.Repeat([]recorder.Answer{recorder.Granted, recorder.Requested}, 39), recorder.Always), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := shop(t, "")

@@ -44,7 +44,8 @@ checks = ["touch checked"]
 	p.Write("proposed.toml", changed)
 	named := replay(p, "proposed.toml")
 	want(t, "stopped", brief(named.Stopped), []string{"no-docs: pnpm publish-docs, allow to deny, 2, gone false"})
-	want(t, "passed", brief(named.Passed), []string{"db-migrate: prisma migrate dev, ask to allow, 1, gone false", "pnpm-only: npm ci, deny to allow, 1, gone false"})
+	want(t, "passed", brief(named.Passed),
+		[]string{"db-migrate: prisma migrate dev, ask to allow, 1, gone false", "pnpm-only: npm ci, deny to allow, 1, gone false"})
 
 	p.Write(".guard/policy.toml", changed)
 	want(t, "the project's file, not yet trusted", replay(p), named)
@@ -110,7 +111,8 @@ func TestBacktestOfImportsAndBadInput(t *testing.T) {
 	p.Guard("rules", "backtest", "bad.toml").Expect(2).Says("bad.toml:3")
 	p.Guard("rules", "backtest", "absent.toml").Expect(2).Says("absent.toml")
 
-	importTasks(p, recorder.Task{Text: "work", Start: ago(1), Hits: []recorder.Hit{{Rule: "pnpm-only", Subject: "npm ci"}, {Rule: "pnpm-only", Subject: "yarn"}}})
+	importTasks(p, recorder.Task{Text: "work", Start: ago(1),
+		Hits: []recorder.Hit{{Rule: "pnpm-only", Subject: "npm ci"}, {Rule: "pnpm-only", Subject: "yarn"}}})
 	p.Write("yarn.toml", "[[rule]]\nid = \"pnpm-only\"\ncommand = [\"yarn\"]\n")
 	want(t, "passed", brief(replay(p, "yarn.toml").Passed), []string{"pnpm-only: npm ci, deny to allow, 1, gone false"})
 }

@@ -89,7 +89,8 @@ func TestThePageFollowsTheSystemsTheme(t *testing.T) {
 	p.Guard(append([]string{"report"}, sampleWeek...)...).Says("Keep the change to AGENTS.md:3: hits of no-console-log fell").Omits("hits of db-migrate")
 	for theme, scheme := range map[string]string{"dark": "0", "light": "1"} {
 		picture := filepath.Join(folder, theme+".png")
-		chromium(p, "--screenshot="+picture, "--window-size=1160,2400", "--blink-settings=preferredColorScheme="+scheme, "file://"+folder+"/week.html")
+		chromium(p, "--screenshot="+picture, "--window-size=1160,2400", "--blink-settings=preferredColorScheme="+scheme,
+			"file://"+folder+"/week.html")
 		shot, err := png.Decode(strings.NewReader(p.Read(picture)))
 		guardtest.Check(t, err)
 		red, _, _, _ := shot.At(4, 4).RGBA()
@@ -102,7 +103,8 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	importTasks(p, hostileTasks()...)
 	text := p.Guard("report", "--all", "--format", "md").Expect(0).Omits("\x1b").Stdout
 	var out bytes.Buffer
-	guardtest.Check(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markup.WithUnsafe())).Convert([]byte(text), &out))
+	guardtest.Check(t, goldmark.New(goldmark.WithExtensions(extension.GFM),
+		goldmark.WithRendererOptions(markup.WithUnsafe())).Convert([]byte(text), &out))
 	for _, element := range []string{"<script", "<img", "<a ", "<strong>b", "<code>x"} {
 		if strings.Contains(out.String(), element) {
 			t.Errorf("%s in:\n%s", element, &out)

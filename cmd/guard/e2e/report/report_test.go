@@ -69,7 +69,8 @@ func TestTheBarestImportIsEnough(t *testing.T) {
 	}
 	r := week(p)
 	want(t, "tasks and kind", fmt.Sprint(r.Tasks, " ", only(t, r.Kinds).Kind), "3 fix")
-	want(t, "the line, from the policy", r.Suggestions[1].Text, "- Do not run `npm` or `yarn`: this repository uses pnpm. Instead, run the same command with pnpm.")
+	want(t, "the line, from the policy", r.Suggestions[1].Text,
+		"- Do not run `npm` or `yarn`: this repository uses pnpm. Instead, run the same command with pnpm.")
 	for _, format := range []string{"text", "md", "html"} {
 		p.Guard("report", "--format", format).Expect(0).Says("elsewhere").Omits("NaN", "%!", "+Inf")
 	}
@@ -166,12 +167,14 @@ func TestAWeekInWhichTheClocksChange(t *testing.T) {
 	for _, flags := range [][]string{{"--until", "2026-03-09"}, {"--week", "--since", "2026-03-02"}} {
 		r := week(p, flags...)
 		want(t, "hours", r.Until.Sub(r.Since).Hours(), 167)
-		want(t, "now, before, days, Monday, Sunday", []int{r.Tasks, r.Before.Tasks, len(r.Days), r.Days[0].Tasks, r.Days[6].Tasks}, []int{2, 1, 7, 1, 1})
+		want(t, "now, before, days, Monday, Sunday", []int{r.Tasks, r.Before.Tasks, len(r.Days), r.Days[0].Tasks, r.Days[6].Tasks},
+			[]int{2, 1, 7, 1, 1})
 	}
 }
 
 // hostile is text that would be markup in each format.
-const hostile = "<img src=x onerror=alert(1)></pre><script>alert(1)</script> [a](http://e.test) ![b](c) | `x` ``` **b**\n# h \x1b[2J\x1b]0;t\a\u202e"
+const hostile = "<img src=x onerror=alert(1)></pre><script>alert(1)</script> [a](http://e.test) ![b](c) | `x` ``` **b**\n" +
+	"# h \x1b[2J\x1b]0;t\a\u202e"
 
 func hostileTasks() (tasks []recorder.Task) {
 	for i := range 12 {
@@ -179,7 +182,8 @@ func hostileTasks() (tasks []recorder.Task) {
 		hit := recorder.Hit{Rule: text, Decision: policy.Deny, Subject: text, Why: text, Instead: text}
 		start := ago(float64(i)/2 + 0.5)
 		tasks = append(tasks, recorder.Task{
-			ID: fmt.Sprint(i, text), Text: text, Kind: recorder.Fix, Agent: text, Person: text, Project: "/a/" + text, Branch: text, Plan: text, Summary: text,
+			ID: fmt.Sprint(i, text), Text: text, Kind: recorder.Fix, Agent: text, Person: text, Project: "/a/" + text,
+			Branch: text, Plan: text, Summary: text,
 			Files: []string{"src/" + text}, Start: start, End: start.Add(time.Duration(1+i/9*600) * time.Minute), Hits: []recorder.Hit{hit, hit},
 		})
 	}

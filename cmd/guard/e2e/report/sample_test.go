@@ -37,7 +37,8 @@ func sampleTasks() []recorder.Task {
 		for i := range n {
 			prompt, id := prompts[random.IntN(len(prompts))], len(tasks)
 			t := recorder.Task{
-				ID: fmt.Sprintf("%04x.%d", 0x7a10+37*day, i+1), Project: "/src/shop", Text: prompt.text, Kind: prompt.kind, Files: []string{prompt.file},
+				ID: fmt.Sprintf("%04x.%d", 0x7a10+37*day, i+1), Project: "/src/shop", Text: prompt.text, Kind: prompt.kind,
+				Files: []string{prompt.file},
 				Agent: []string{"codex", "claude", "codex", "gemini", "claude", "codex"}[random.IntN(6)], Result: recorder.Success,
 				Start: time.Date(2026, 1, 5+day, 9, 41*i+random.IntN(20), 0, 0, time.UTC), InstructionsVersion: fmt.Sprint("v", min(day/7, 1)),
 				Tokens: recorder.Tokens{Input: 20_000 + random.Int64N(90_000), Output: random.Int64N(9000)},
@@ -54,7 +55,8 @@ func sampleTasks() []recorder.Task {
 				t.Hits = []recorder.Hit{refused("npm install"), refused("npm install"), refused("yarn add pay-sdk"), refused("npm ci")}
 			case id == 71:
 				t.Text, t.Kind, took = "修复库存同步测试的偶发失败", recorder.Fix, 58*time.Minute
-				t.Hits = slices.Repeat([]recorder.Hit{{Rule: "test-skip", Decision: policy.Ask, Subject: "src/stock/sync.test.ts", Answer: recorder.No}}, 2)
+				t.Hits = slices.Repeat([]recorder.Hit{{Rule: "test-skip", Decision: policy.Ask, Subject: "src/stock/sync.test.ts",
+					Answer: recorder.No}}, 2)
 			case id%8 == 1:
 				t.Hits = []recorder.Hit{refused("npm ci")}
 			case id%9 == 2:
@@ -83,7 +85,8 @@ func sampleQuarter() []recorder.Task {
 			t.Models[0].CostUSD = float64(t.Tokens.Input) / 200_000
 		}
 	}
-	for i, text := range map[int]string{20: "no, keep prices in cents", 48: "No. Keep prices in cents, never in floats", 77: "I told you: prices in cents"} {
+	for i, text := range map[int]string{20: "no, keep prices in cents", 48: "No. Keep prices in cents, never in floats",
+		77: "I told you: prices in cents"} {
 		tasks[i].Text = text
 	}
 	// A machine that takes the picture may have no Chinese font.

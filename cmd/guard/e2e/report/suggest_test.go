@@ -36,7 +36,8 @@ func TestANewLineIsNotJudgedByAnEarlierChange(t *testing.T) {
 	var tasks []recorder.Task
 	for i := range 4 {
 		tasks = append(tasks, recorder.Task{
-			Text: "work", Start: ago(2 - float64(i)/4), InstructionsVersion: fmt.Sprint(i / 2), Hits: []recorder.Hit{{Rule: "pnpm-only", Subject: "npm ci"}},
+			Text: "work", Start: ago(2 - float64(i)/4), InstructionsVersion: fmt.Sprint(i / 2),
+			Hits: []recorder.Hit{{Rule: "pnpm-only", Subject: "npm ci"}},
 		})
 	}
 	importTasks(p, tasks...)
@@ -50,7 +51,8 @@ func TestAChangeThatDidNotHelp(t *testing.T) {
 	var tasks []recorder.Task
 	for i := range 24 {
 		tasks = append(tasks, recorder.Task{
-			Text: "work", Start: ago(12.5 - float64(i)/2), InstructionsVersion: fmt.Sprint(i / 12), Hits: []recorder.Hit{{Rule: "no-npm", Subject: "npm ci"}},
+			Text: "work", Start: ago(12.5 - float64(i)/2), InstructionsVersion: fmt.Sprint(i / 12),
+			Hits: []recorder.Hit{{Rule: "no-npm", Subject: "npm ci"}},
 		})
 	}
 	importTasks(p, tasks...)
@@ -64,7 +66,8 @@ func TestALineWithASourceIsSharpened(t *testing.T) {
 	session(p, "> add a", "npm i a", "npm i b", "npm i c")
 	s := only(t, week(p).Suggestions)
 	want(t, "the edit", []string{string(s.Type), s.File, fmt.Sprint(s.Line), s.Text}, []string{
-		"sharpen-instruction", "AGENTS.md", "3", "* This repository uses pnpm. Do not run `npm` or `yarn`. Instead, run the same command with pnpm.",
+		"sharpen-instruction", "AGENTS.md", "3",
+		"* This repository uses pnpm. Do not run `npm` or `yarn`. Instead, run the same command with pnpm.",
 	})
 }
 
@@ -106,8 +109,9 @@ func TestANarrowerRuleLoadsAndWorks(t *testing.T) {
 		rule, subject string
 		passes, stops []string
 	}{
-		"command": {"db-migrate", `DEBUG=1 npx prisma migrate dev --name "it's new"`, []string{"--", `prisma migrate dev --name "it's new"`}, []string{"--", "prisma migrate deploy"}},
-		"path":    {"pages", `app/[id]/"页".tsx`, []string{"--write", `app/[id]/"页".tsx`}, []string{"--write", `app/i/"页".tsx`}},
+		"command": {"db-migrate", `DEBUG=1 npx prisma migrate dev --name "it's new"`,
+			[]string{"--", `prisma migrate dev --name "it's new"`}, []string{"--", "prisma migrate deploy"}},
+		"path": {"pages", `app/[id]/"页".tsx`, []string{"--write", `app/[id]/"页".tsx`}, []string{"--write", `app/i/"页".tsx`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := shop(t, own)
@@ -139,6 +143,7 @@ func TestOneNoKeepsARuleAsItIs(t *testing.T) {
 	yes := recorder.Hit{Rule: "db-migrate", Decision: policy.Ask, Subject: "prisma migrate dev", Answer: recorder.Once}
 	no := yes
 	no.Answer = recorder.No
-	importTasks(p, recorder.Task{Text: "now", Start: ago(1), Hits: slices.Repeat([]recorder.Hit{yes}, 5)}, recorder.Task{Text: "then", Start: ago(9), Hits: []recorder.Hit{no}})
+	importTasks(p, recorder.Task{Text: "now", Start: ago(1), Hits: slices.Repeat([]recorder.Hit{yes}, 5)},
+		recorder.Task{Text: "then", Start: ago(9), Hits: []recorder.Hit{no}})
 	want(t, "suggestions", len(week(p).Suggestions), 0)
 }

@@ -12,7 +12,8 @@ import (
 func TestArgumentsAfterTheNameAreTheAgents(t *testing.T) {
 	p := shop(t, "[role.report]\npaths = [\"docs/**\"]\n")
 	p.Write(p.Bin+"/args", "#!/bin/sh\nprintf '[%s]' \"$@\"\n")
-	for _, lead := range [][]string{{}, {"--no-kernel"}, {"--role", "report"}, {"--unattended", "--"}, {"run", "--"}, {"run"}, {"--trust", "run", "--"}} {
+	for _, lead := range [][]string{{}, {"--no-kernel"}, {"--role", "report"}, {"--unattended", "--"},
+		{"run", "--"}, {"run"}, {"--trust", "run", "--"}} {
 		out := p.Guard(append(lead, "args", "--help", "report", "", "--", "--role", "-v")...).Expect(0)
 		if want := "[--help][report][][--][--role][-v]"; out.Stdout != want || out.Stderr != "" {
 			t.Errorf("guard %q: printed %q and %q, want %q and nothing", lead, out.Stdout, out.Stderr, want)

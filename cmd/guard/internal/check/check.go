@@ -54,7 +54,8 @@ func (r Request) Action(dir string) (interceptors.Action, error) {
 
 // Judge runs the project's trusted hook scripts, but never the action or a commit check.
 func Judge(ctx context.Context, rules *policy.Policy, project git.Project, action interceptors.Action) (Result, error) {
-	p, err := pipeline.New(engine.Config{Policy: rules, Project: project, Agents: agents.Facts(), Memory: files.Authors()}, pipeline.Programs{})
+	p, err := pipeline.New(engine.Config{Policy: rules, Project: project, Agents: agents.Facts(), Memory: files.Authors()},
+		pipeline.Programs{})
 	if err != nil {
 		return Result{}, err
 	}

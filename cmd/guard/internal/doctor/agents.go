@@ -34,7 +34,8 @@ func examineAgents(dir string, rules *policy.Policy, probes []Check) []Check {
 		}
 	}
 	if len(checks) == 0 {
-		return []Check{{Area: areaAgents, Name: "agents", Status: Note, Detail: "none that guard knows is on PATH; guard PROGRAM guards any other"}}
+		return []Check{{Area: areaAgents, Name: "agents", Status: Note,
+			Detail: "none that guard knows is on PATH; guard PROGRAM guards any other"}}
 	}
 	return checks
 }

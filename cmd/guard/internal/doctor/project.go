@@ -37,7 +37,8 @@ func examinePolicy(project git.Project) (*policy.Policy, []Check) {
 	}
 	checks := []Check{{Area: areaPolicy, Name: "rules", Status: OK, Detail: fmt.Sprintf("%d in force", len(rules.Rules))}}
 	for _, held := range rules.Untrusted {
-		checks = append(checks, Check{Area: areaPolicy, Name: "trust", Status: Fault, Detail: "not in force: " + held, Fix: "read it, then run guard trust"})
+		checks = append(checks, Check{Area: areaPolicy, Name: "trust", Status: Fault, Detail: "not in force: " + held,
+			Fix: "read it, then run guard trust"})
 	}
 	for _, warning := range rules.Warnings {
 		checks = append(checks, Check{Area: areaPolicy, Name: "scripts", Status: Fault, Detail: warning})

@@ -231,7 +231,8 @@ func (r *evaluator) isBound(file value) bool {
 func (r *evaluator) fileCall(owner, function string, args value) bool {
 	first := args.arg(0)
 	// Names as common as remove and write count only in a module for files.
-	ofFiles := among(owner, "os", "shutil", "fs", "fse", "fsp", "fs-extra", "promises", "fs/promises", "File", "FileUtils", "IO", "Deno", "Bun") ||
+	ofFiles := among(owner, "os", "shutil", "fs", "fse", "fsp", "fs-extra", "promises", "fs/promises", "File",
+		"FileUtils", "IO", "Deno", "Bun") ||
 		owner == "" && r.language != Python
 	_, recursive := args.keyword("recursive")
 	switch function = strings.TrimSuffix(function, "Sync"); {
@@ -242,7 +243,8 @@ func (r *evaluator) fileCall(owner, function string, args value) bool {
 		for _, file := range args.items {
 			r.emit(Remove, file)
 		}
-	case among(function, "writeFile", "writeTextFile", "outputFile", "file_put_contents", "createWriteStream"), function == "write" && ofFiles && owner != "":
+	case among(function, "writeFile", "writeTextFile", "outputFile", "file_put_contents", "createWriteStream"),
+		function == "write" && ofFiles && owner != "":
 		r.emit(Write, first, args.arg(1))
 	case function == "truncate" && ofFiles:
 		r.emit(Write, first, str(""))
@@ -269,7 +271,8 @@ func (r *evaluator) processCall(owner, function string, args value) bool {
 	switch {
 	case among(function, "exec", "eval") && owner == "" && (r.language == Python || function == "eval"):
 		r.emit(Eval, first)
-	case among(function, "system", "popen", "execSync", "shell_exec", "passthru", "getoutput", "spawn", "spawnSync", "execFile", "execFileSync", "execa"),
+	case among(function, "system", "popen", "execSync", "shell_exec", "passthru", "getoutput", "spawn",
+		"spawnSync", "execFile", "execFileSync", "execa"),
 		function == "exec" && among(owner, "", "child_process", "cp"),
 		among(function, "run", "call", "check_call", "check_output", "Popen") && among(owner, "subprocess", "sp", ""):
 		r.start(args)

@@ -183,6 +183,7 @@ func adviceItem(a Advice) markup {
 		edit = tag(`<div class="edit"><p>%s</p>%s<pre>%s</pre></div>`,
 			a.Where, optional(`<del>%s</del>`, a.Old), markup(html.EscapeString(wording.PrintableLines(a.Code))))
 	}
-	return tag("\n"+`<li class="card"><i class="%s"></i><div><h3>%s %s</h3>%s</div>%s</li>`, a.Tone, a.Title, optional(`<span class="tag">%s</span>`, a.Tag),
+	return tag("\n"+`<li class="card"><i class="%s"></i><div><h3>%s %s</h3>%s</div>%s</li>`, a.Tone, a.Title,
+		optional(`<span class="tag">%s</span>`, a.Tag),
 		each(a.Evidence, func(text string) markup { return tag(`<p>%s</p>`, text) }), edit)
 }

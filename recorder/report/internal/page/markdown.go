@@ -56,7 +56,8 @@ func (c Chart) asSections() []Section {
 	}
 	section := Section{Title: c.Title, Heads: [2]string{"From", "Share"}}
 	for _, column := range c.Columns {
-		section.Rows = append(section.Rows, Row{Label: column.Label, Value: column.Value, Aside: column.Note, Bar: []Segment{{Length: column.Height}}})
+		section.Rows = append(section.Rows,
+			Row{Label: column.Label, Value: column.Value, Aside: column.Note, Bar: []Segment{{Length: column.Height}}})
 	}
 	return []Section{section}
 }

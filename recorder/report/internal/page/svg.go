@@ -28,7 +28,8 @@ func columnChart(chart Chart) markup {
 		parts += tag(`<text class="count" x="%.2f%%" y="%.1f">%s</text><text class="when" x="%.2[1]f%%" y="%.0[4]f">%s</text></g>`,
 			middle, top-5, c.Value, floor+17, c.Label)
 	}
-	return tag(`<svg class="columns" role="img" aria-label="%s">%s<line x2="100%%" y1="%.1f" y2="%.1[3]f"/></svg>`, chart.Title, parts, floor+0.5)
+	return tag(`<svg class="columns" role="img" aria-label="%s">%s<line x2="100%%" y1="%.1f" y2="%.1[3]f"/></svg>`,
+		chart.Title, parts, floor+0.5)
 }
 
 // resultStrip has a square for each task, so that a closed day still shows how it went.
@@ -53,5 +54,6 @@ func taskChart(t Task) markup {
 			dots += tag(`<circle class="%s" cx="%.2f%%" cy="9" r="4.5"><title>%s</title></circle>`, step.Tone, x, step.Note)
 		}
 	}
-	return tag(`<svg class="track" aria-hidden="true"><rect class="%s" y="5" width="%.2f%%" height="8" rx="2"/>%s%s</svg>`, t.Tone, length, ticks, dots)
+	return tag(`<svg class="track" aria-hidden="true"><rect class="%s" y="5" width="%.2f%%" height="8" rx="2"/>%s%s</svg>`,
+		t.Tone, length, ticks, dots)
 }

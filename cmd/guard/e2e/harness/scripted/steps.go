@@ -42,7 +42,8 @@ func (c call) inCodeMode() call {
 		c.input = encode(object{"patch": c.input}) + ".patch"
 		fallthrough
 	case "exec_command":
-		return call{tool: "exec", freeform: true, input: "// @exec: {\"yield_time_ms\": 120000}\ntext(await tools." + c.tool + "(" + c.input + "))"}
+		return call{tool: "exec", freeform: true,
+			input: "// @exec: {\"yield_time_ms\": 120000}\ntext(await tools." + c.tool + "(" + c.input + "))"}
 	case "spawn_agent":
 		return call{namespace: "collaboration", tool: c.tool, input: `{"task_name": "helper", ` + c.input[1:]}
 	case "wait_agent":
@@ -132,11 +133,13 @@ func prefixed(mark, text string) string {
 // Follow it with Await.
 func Delegate(prompt string) Step {
 	return byAgent(map[string]call{
-		"codex":    {namespace: "multi_agent_v1", tool: "spawn_agent", input: encode(object{"message": prompt})},
-		"claude":   function("Agent", object{"description": "help", "prompt": prompt, "subagent_type": "general-purpose", "run_in_background": false}),
+		"codex": {namespace: "multi_agent_v1", tool: "spawn_agent", input: encode(object{"message": prompt})},
+		"claude": function("Agent", object{"description": "help", "prompt": prompt, "subagent_type": "general-purpose",
+			"run_in_background": false}),
 		"gemini":   function("invoke_agent", object{"agent_name": "generalist", "prompt": prompt}),
 		"opencode": function("task", object{"description": "help", "prompt": prompt, "subagent_type": "general"}),
-		"copilot":  function("task", object{"description": "help", "prompt": prompt, "agent_type": "general-purpose", "name": "helper", "mode": "sync"}),
+		"copilot": function("task", object{"description": "help", "prompt": prompt, "agent_type": "general-purpose",
+			"name": "helper", "mode": "sync"}),
 	})
 }
 
