@@ -44,10 +44,11 @@ func (m memory) text(address uint64, limit int) (string, error) {
 	if address == m.pathAddress && m.path != "" {
 		return m.path, nil
 	}
-	var buffer [512]byte
+	var buffer [page]byte
 	var long []byte
-	for len(long) < limit {
-		n, err := m.read(address, buffer[:min(len(buffer), int(page-address%page))])
+	// Most are short.
+	for size := 512; len(long) < limit; size = page {
+		n, err := m.read(address, buffer[:min(size, int(page-address%page))])
 		if err != nil {
 			return "", err
 		}
@@ -70,7 +71,8 @@ func (m memory) word(data []byte) uint64 {
 // texts reads an array of C strings, such as argv.
 func (m memory) texts(address uint64) ([]string, error) {
 	var texts []string
-	var pointers [256]byte
+	var pointers [1024]byte
+	var near window
 	for size := 0; address != 0; {
 		n, err := m.read(address, pointers[:])
 		if err != nil || n < m.wordSize {
@@ -81,7 +83,7 @@ func (m memory) texts(address uint64) ([]string, error) {
 			if pointer == 0 {
 				return texts, nil
 			}
-			text, err := m.text(pointer, maxArgument)
+			text, err := near.text(m, pointer)
 			if err != nil {
 				return nil, err
 			}
@@ -93,6 +95,28 @@ func (m memory) texts(address uint64) ([]string, error) {
 		}
 	}
 	return nil, nil
+}
+
+// window is the page that was last read. A program's arguments mostly lie side by
+// side, and a sandbox has hundreds.
+type window struct {
+	start uint64
+	data  []byte
+	room  [page]byte
+}
+
+func (w *window) text(m memory, address uint64) (string, error) {
+	if start := address - address%page; w.data == nil || w.start != start {
+		n, err := m.read(start, w.room[:])
+		if err != nil {
+			return "", err
+		}
+		w.start, w.data = start, w.room[:n]
+	}
+	if text, _, whole := bytes.Cut(w.data[min(int(address%page), len(w.data)):], []byte{0}); whole {
+		return string(text), nil
+	}
+	return m.text(address, maxArgument)
 }
 
 // execID tells one exec from every other: the random bytes that the kernel puts
