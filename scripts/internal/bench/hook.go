@@ -14,17 +14,18 @@ import (
 
 // The parts that this program plays inside a session.
 const (
-	partHooks  = "hooks"
-	partRival  = "rival"
-	partEcho   = "echo"
-	partOutput = "output"
-	partLoad   = "load"
+	partHooks     = "hooks"
+	partRival     = "rival"
+	partInstalled = "installed"
+	partEcho      = "echo"
+	partOutput    = "output"
+	partLoad      = "load"
 )
 
 func play(part string) {
 	switch part {
-	case partHooks, partRival:
-		playHooks(part == partRival)
+	case partHooks, partRival, partInstalled:
+		playHooks(part)
 	case partEcho:
 		playEcho()
 	case partOutput:
@@ -34,9 +35,8 @@ func play(part string) {
 	}
 }
 
-// playHooks times the hook, an empty program and perhaps the rival, all from
-// inside the session and with the same input.
-func playHooks(rival bool) {
+// playHooks times the hook, an empty program and perhaps the rival, all with the same input.
+func playHooks(part string) {
 	payload := fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"s","cwd":%q,"tool_name":"Bash",`+
 		`"tool_input":{"command":"git status --short && npm test 2>&1 | tail -20"}}`, must(os.Getwd()))
 	trial := func(argv ...string) func() time.Duration {
@@ -52,8 +52,12 @@ func playHooks(rival bool) {
 			return took
 		}
 	}
-	trials := []func() time.Duration{trial("guard", "hook", "claude"), trial("empty")}
-	if rival {
+	hook := []string{"guard", "hook", "claude"}
+	if part == partInstalled {
+		hook = append(hook, "--outside")
+	}
+	trials := []func() time.Duration{trial(hook...), trial("empty")}
+	if part == partRival {
 		trials = append(trials, trial("cc-safety-net", "hook", "--coding-cli"))
 	}
 	check(json.NewEncoder(os.Stdout).Encode(medians(100, trials...)))
@@ -62,6 +66,10 @@ func playHooks(rival bool) {
 func (p place) hookTimes(part string) (got []time.Duration) {
 	var out bytes.Buffer
 	cmd := p.command("guard", "run", "--", "bench", part)
+	if part == partInstalled {
+		// The first call starts a supervisor, which ends with the program that made it.
+		cmd = p.command("bench", part)
+	}
 	cmd.Stdout = &out
 	timed(cmd)
 	check(json.Unmarshal(out.Bytes(), &got))
@@ -70,8 +78,10 @@ func (p place) hookTimes(part string) (got []time.Duration) {
 
 func (b *bench) hook() {
 	got := b.small.hookTimes(partRival)
-	timeRow("One `guard hook` call that passes", "empty Go program", 3.5, got[0], got[1])
+	timeRow("One `guard hook` call that passes", "empty Go program", 1.8, got[0], got[1])
 	timeRow("The same", "`cc-safety-net hook`", 1.0/15, got[0], got[2])
+	got = b.small.hookTimes(partInstalled)
+	timeRow("One installed hook call that passes, with no launch", "empty Go program", 1.8, got[0], got[1])
 }
 
 // flat is how much longer still counts as no longer.

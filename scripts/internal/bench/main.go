@@ -23,6 +23,7 @@ func main() {
 		name string
 		run  func()
 	}{
+		{"codex", b.codex},
 		{"hook", b.hook}, {"launch", b.launch}, {"build", b.build}, {"exec", b.execs}, {"untar", b.untar},
 		{"grep", b.grep}, {"echo", b.echo}, {"output", b.output}, {"memory", b.memory}, {"scale", b.scale},
 	} {

@@ -102,7 +102,7 @@ func (b *bench) output() {
 			return time.Since(began)
 		}
 	}
-	compare("100 MB of output", "`script`", 1.4, 5, trial(b.guarded), trial(b.scripted))
+	compare("100 MB of output", "`script`", 1.4, 3, trial(b.guarded), trial(b.scripted))
 }
 
 // playLoad does a tenth of the load, and then the rest, and waits after each.
