@@ -23,10 +23,9 @@ type discard struct {
 func (g gitCall) discardsChanges() finding {
 	switch g.cmd.Subcommand() {
 	case "reset":
-		if !g.has("--hard") {
-			return g.unstages()
+		if g.has("--hard") {
+			return g.overwritesIf(true).and(g.arrivesOver(firstOrHead(g.cmd.Operands()), true))
 		}
-		return g.overwritesIf(true).and(g.arrivesOver(firstOrHead(g.cmd.Operands()), true))
 	case "switch":
 		forced := g.has("--force", "--discard-changes")
 		return g.overwritesIf(forced).and(g.arrivesOver(firstOrHead(g.cmd.Operands()), forced))
@@ -44,7 +43,6 @@ func (g gitCall) discardsChanges() finding {
 		if g.has("--worktree") || !g.has("--staged") {
 			return g.overwrites(discard{staged: g.has("--staged"), pathspecs: g.pathspecs(g.cmd.Operands())})
 		}
-		return g.unstages()
 	case "checkout-index":
 		if g.has("--force") && !g.has("--prefix") {
 			return g.overwrites(discard{pathspecs: g.cmd.Operands()})

@@ -21,6 +21,9 @@ type gitLosses struct {
 func (g gitCall) losses() gitLosses {
 	if g.lastLosses.of != g.cmd {
 		g.lastLosses = gitLosses{g.cmd, g.discardsChanges(), g.dropsCommits(), g.dropsStash()}
+		if g.writesIndex() {
+			g.stakeStaged()
+		}
 	}
 	return g.lastLosses
 }
@@ -40,15 +43,39 @@ func (g gitCall) names(pathspecs []shell.Word, path string) bool {
 	return slices.ContainsFunc(pathspecs, func(word shell.Word) bool { return g.realPath(absolute(g.dir(), word.Text), false) == path })
 }
 
-// unstages stakes the versions that only the index has, for a command that leaves the files alone.
-func (g gitCall) unstages() finding {
-	if repo := g.repository(); repo != nil {
-		changes, _ := repo.Changes(repo.Root)
-		if slices.ContainsFunc(changes, git.Change.OnlyInIndex) {
+// writesIndex reports whether a git command can replace or drop a staged version and leave the file alone.
+// Those that overwrite the file too have their stakes from overwritesIn, and those that merge refuse to.
+func (g gitCall) writesIndex() bool {
+	switch g.cmd.Subcommand() {
+	case "commit":
+		return g.has("-a", "--all") || len(g.cmd.Operands()) > 0
+	case "restore":
+		return g.has("--staged")
+	case "stash":
+		return g.verb() != "list" && g.verb() != "show"
+	case "add", "stage", "rm", "mv", "reset", "update-index", "read-tree", "apply":
+		return true
+	}
+	return false
+}
+
+// stakeStaged stakes the versions that only the index has, unless the agent alone has written those files.
+func (g gitCall) stakeStaged() {
+	repo := g.repository()
+	if repo == nil {
+		return
+	}
+	changes, _ := repo.Changes(repo.Root)
+	for _, c := range changes {
+		if !c.OnlyInIndex() {
+			continue
+		}
+		file := g.at(change{op: interceptors.Modify, cmd: g.cmd}, filepath.Join(repo.Root, c.Path))
+		if g.hold(&file); !file.held.isAgents() {
 			g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Staged: true})
+			return
 		}
 	}
-	return finding{}
 }
 
 // arrivesOver finds the untracked files that checking out another commit would

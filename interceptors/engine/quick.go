@@ -34,7 +34,7 @@ func (j *judgement) needsRepository(cmd *shell.Command) bool {
 		return false
 	}
 	switch cmd.Subcommand() {
-	case "", "add", "cat-file", "check-ignore", "diff", "diff-files", "diff-index", "for-each-ref", "log", "ls-files", "ls-tree",
+	case "", "cat-file", "check-ignore", "diff", "diff-files", "diff-index", "for-each-ref", "log", "ls-files", "ls-tree",
 		"merge-base", "rev-list", "rev-parse", "show", "status", "symbolic-ref":
 		return len(cmd.Effects) > 0
 	}

@@ -217,7 +217,7 @@ func TestQuickStartsNoGit(t *testing.T) {
 	var actions []interceptors.Action
 	for line := range strings.SplitSeq("git reset --hard,git clean -fd,git stash drop,git branch -D spike/cache,git push,git tidy,"+
 		"git commit -n,git -C nested commit -n,git show HEAD:README.md,git checkout src,git rm -r src,rm -rf src,rm notes.txt,"+
-		"rm draft.txt,mv src lib,cp -r docs src,sqlite3 draft.db vacuum,git config --unset core.hooksPath", ",") {
+		"git add -u,rm draft.txt,mv src lib,cp -r docs src,sqlite3 draft.db vacuum,git config --unset core.hooksPath", ",") {
 		actions = append(actions, s.exec("sh", line))
 	}
 	for _, name := range []string{"notes.txt", "draft.txt", "src/app.js", ".env", "dist/app.js", "src", "nested"} {
