@@ -34,9 +34,9 @@ type traceKey struct {
 }
 
 func newLedger(config Config) *Ledger {
+	authors := authorship.New(config.Memory, config.Project.Root, config.KernelLive)
 	return &Ledger{
-		authors: authorship.New(config.Memory, config.Project.Root, config.KernelLive),
-		created: map[string]bool{}, written: map[string]bool{}, theirs: map[string]bool{}, strays: map[string]bool{},
+		authors: authors, created: map[string]bool{}, written: map[string]bool{}, theirs: map[string]bool{}, strays: authors.Strays(),
 		traces: map[traceKey]string{},
 	}
 }
@@ -139,6 +139,9 @@ func (l *Ledger) keep(traces []interceptors.Trace) {
 			l.theirs[t.Subject], l.created[t.Subject] = true, false
 			l.authors.Forget(t.Subject)
 		case interceptors.Strayed:
+			if !l.strays[t.Subject] {
+				l.authors.Strayed(t.Subject)
+			}
 			l.strays[t.Subject] = true
 		case interceptors.Removed:
 			l.authors.Forget(t.Subject)

@@ -35,6 +35,7 @@ type Book struct {
 	// seesWrites is set where each write is announced just before it happens, and not a whole command ahead.
 	seesWrites bool
 	builds     journal
+	strays     journal
 	loadBuilds sync.Once
 	tidyBuilds sync.Once
 	// settling keeps the journals' lines in order.
@@ -59,7 +60,7 @@ type entry struct {
 // New returns a book that keeps its journals in dir; with "" it keeps none.
 func New(dir, project string, seesWrites bool) *Book {
 	return &Book{
-		dir: dir, seesWrites: seesWrites, builds: journalFor(dir, "built", project),
+		dir: dir, seesWrites: seesWrites, builds: journalFor(dir, "built", project), strays: journalFor(dir, "strays", project),
 		entries: map[string]entry{}, writing: map[string]write{},
 	}
 }
