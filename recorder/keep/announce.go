@@ -44,6 +44,8 @@ func (s *Span) Announce(a Announcement) (err error) {
 	}
 	s.writes[a.Name], s.pending[a.Name], s.fresh[a.Name] = w, w, w
 	w.at, w.found, w.after, w.rest = time.Now(), Stat(path), nil, nil
+	w.doubtful = w.doubtful && w.found.fileStat != w.kept
+	s.watchFresh()
 	w.announced, w.written = true, w.written || !a.AtStake
 	if a.Op == interceptors.Delete {
 		w.deleted = true
@@ -107,6 +109,9 @@ func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 	case foreign:
 		_, err := s.keep(a, w, now)
 		return err
+	case w.doubtful:
+		// Most likely it is the agent's own, which is no reason to ask.
+		_, _ = s.keep(a, w, now)
 	case a.AtStake && a.Op == interceptors.Delete:
 		s.holdLast(a, w, now)
 	}

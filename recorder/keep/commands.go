@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"time"
@@ -12,6 +13,8 @@ const (
 	// FollowUp is how long after a write a further change is taken for a part of
 	// it, where not every write is announced: agents run formatters on what they edit.
 	FollowUp = 3 * time.Second
+	// mostEdited is the size of the largest file that a person is taken to edit while a command runs.
+	mostEdited = 1 << 20
 )
 
 // command is a stretch of time in which the agent had a command running. Where
@@ -37,7 +40,7 @@ func (s *Span) BeginCommand(call, line string) {
 	s.mu.Unlock()
 	next := s.tree.Begin(s.task)
 	if <-next.ready; running != nil {
-		s.infer(running.Until(next))
+		s.infer(running.Until(next), running.began)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -56,7 +59,7 @@ func (s *Span) EndCommand(call string) []Change {
 	}
 	next := s.tree.begin(s.task, others)
 	changes := running.Until(next)
-	s.infer(changes)
+	s.infer(changes, running.began)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.commands[i].to, s.running = time.Now(), nil; others {
@@ -72,12 +75,12 @@ func (s *Span) endCommands(next *Span) {
 	s.running = nil
 	s.mu.Unlock()
 	if running != nil {
-		s.infer(running.Until(next))
+		s.infer(running.Until(next), running.began)
 	}
 }
 
 // infer takes what changed while a command ran for the task's writes.
-func (s *Span) infer(changes []Change) {
+func (s *Span) infer(changes []Change, since time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, c := range changes {
@@ -93,7 +96,7 @@ func (s *Span) infer(changes []Change) {
 		_, named := s.fresh[c.Name]
 		left := cmp.Or(w.rest, w.after)
 		saved := !named && left != nil && !left.Same(c.Before)
-		if first || saved {
+		if first || saved || w.doubtful && !s.onlyGrew(c) {
 			e := s.tree.Entry(s.task, c.Name, c.Owner)
 			e.Version, e.Command = c.Before, s.commands[len(s.commands)-1].line
 			// It is too late to ask. The task's end tries again, and tells of a failure.
@@ -103,7 +106,17 @@ func (s *Span) infer(changes []Change) {
 		w.shared = w.shared || saved && !w.announced
 		w.inferred, w.announced = w.inferred || !named && !withFolder, w.announced || withFolder
 		w.after, w.rest, w.found = &c.After, &c.After, c.After
+		written := time.Unix(0, c.After.fileStat.modified)
+		movedIn, unforeseen := written.Before(since.Add(-fileTick)), !named || written.After(w.at.Add(FollowUp))
+		w.doubtful = c.After.Exists() && (movedIn || unforeseen && c.After.Size() <= mostEdited)
 	}
+}
+
+// onlyGrew reports whether all that a file held is still at its start.
+func (s *Span) onlyGrew(c Change) bool {
+	before, known := s.tree.Content(c.Before)
+	after, _ := s.tree.Content(c.After)
+	return known && bytes.HasPrefix(after, before)
 }
 
 // duringCommand reports whether a file last changed while a command ran. One that

@@ -12,6 +12,47 @@ const (
 	hookWait   = 10 * time.Minute
 )
 
+// watchEvery is how soon the end of a write is noticed where no hook tells of it.
+const watchEvery = 10 * time.Millisecond
+
+// watchFresh has the fresh writes looked at shortly. What a file holds once its writer has
+// closed it is the agent's, and a change after that is a save, to be kept.
+func (s *Span) watchFresh() {
+	if !s.tree.Exact || s.watching {
+		return
+	}
+	s.watching = true
+	time.AfterFunc(watchEvery, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.watching = false
+		for name, w := range s.fresh {
+			if w.after != nil || w.checkout || time.Since(w.at) > kernelWait {
+				continue
+			}
+			if s.hasLanded(name, w) {
+				delete(s.fresh, name)
+			} else {
+				s.watchFresh()
+			}
+		}
+	})
+}
+
+// hasLanded notes how a write left its file, if it is over.
+func (s *Span) hasLanded(name string, w *write) bool {
+	path := s.tree.path(name)
+	now := Stat(path)
+	if now.fileStat == w.found.fileStat {
+		return false
+	}
+	if open, _ := OpenForWriting(path); open || Stat(path).fileStat != now.fileStat {
+		return false
+	}
+	w.rest = &now
+	return true
+}
+
 // Settle reads the announced files that have come to rest, so that a session
 // that is killed has its changes on record, and so that a later change can be
 // told from the agent's. A Change whose versions are the same takes back an

@@ -43,6 +43,9 @@ func (t *Tree) take(began time.Time, copying bool) *snapshot {
 	if t.Project.IsRepository() {
 		s.byGit, s.stashes = t.listByGit(s) == nil, stashesOf(t.Project)
 	}
+	if s.byGit && !t.Exact {
+		t.addHidden(s)
+	}
 	if !s.byGit && !t.tooBroad {
 		if s.partial = !t.walk(s, "."); s.partial {
 			s.folders = []string{"."}

@@ -31,6 +31,8 @@ type Span struct {
 	pending map[string]*write
 	// fresh holds the writes that were announced since a tool call last returned.
 	fresh map[string]*write
+	// watching is set while a look at the fresh writes is due.
+	watching bool
 	// made holds the inodes of the span's own files that it moved, as an editor does its temp file.
 	made     map[uint64]bool
 	commands []command
@@ -73,6 +75,8 @@ type write struct {
 	checkout bool
 	// rest is the file when the tool call that wrote it returned.
 	rest *Version
+	// doubtful is set where a command left it so, and a person's work may be in it all the same.
+	doubtful bool
 	// kept is the file when it was last kept, and owed when that was last called for.
 	kept, owed fileStat
 	// last is the task's own version, when it deleted that.

@@ -30,8 +30,9 @@ type Config struct {
 // Tree watches one worktree for one session. It is safe for concurrent use.
 type Tree struct {
 	Config
-	held  held
-	links links
+	held   held
+	links  links
+	hidden hiddenFiles
 	// tooBroad is set where the root is no project's folder, and is never walked.
 	tooBroad bool
 	data     string

@@ -1,0 +1,50 @@
+package keep
+
+import (
+	"bufio"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// hiddenFiles lists what git status does not look at: the files under assume-unchanged or skip-worktree.
+type hiddenFiles struct {
+	mu sync.Mutex
+	// index is the index file as it stood when they were listed.
+	index fileStat
+	blobs map[string]blob
+}
+
+// addHidden puts those files in the snapshot, since any may hold an edit.
+func (t *Tree) addHidden(s *snapshot) {
+	h := &t.hidden
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if now := Stat(filepath.Join(t.Project.GitDir, "index")).fileStat; now != h.index {
+		h.index, h.blobs = now, t.listHidden()
+	}
+	for name, b := range h.blobs {
+		if _, listed := s.files[name]; !listed && len(s.files) < maxFiles {
+			s.inHead[name] = b
+			t.add(s, name)
+		}
+	}
+}
+
+func (t *Tree) listHidden() map[string]blob {
+	blobs := map[string]blob{}
+	// Where this fails, so has the listing of all other files.
+	_ = t.git("ls-files", "-v", "--stage", "-z").Stream(func(out *bufio.Reader) {
+		for record, ok := field(out); ok; record, ok = field(out) {
+			if !strings.ContainsAny(record[:1], "hsS") {
+				continue
+			}
+			about, name, _ := strings.Cut(record, "\t")
+			// A sparse checkout hides what it leaves out.
+			if f := strings.Fields(about); len(f) == 4 && (f[0] == "h" || Stat(t.path(name)).Exists()) {
+				blobs[name] = blob{f[1], f[2]}
+			}
+		}
+	})
+	return blobs
+}
