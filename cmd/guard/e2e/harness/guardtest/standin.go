@@ -44,10 +44,23 @@ type standIn struct {
 	// window is nil unless a person is there, who gives answers during the next step.
 	window  *Terminal
 	answers []string
+	// person, where set, answers in place of answers.
+	person func(question string) string
+	// kill, where set, says when guard is to be killed during a step.
+	kill <-chan time.Time
 	// read is how much of the window's output has been answered.
 	read int
 	// sessions and calls count, to give each an id.
 	sessions, calls int
+}
+
+// script is what a step needs of the test that takes it.
+type script interface {
+	Fatalf(format string, args ...any)
+	MkAbs(name string) string
+	Stdout() io.Writer
+	Stderr() io.Writer
+	Defer(cleanUp func())
 }
 
 // hookCall is a hook's payload in Claude Code's dialect.
@@ -77,7 +90,10 @@ func (a *standIn) do(ts *testscript.TestScript, negated bool, args []string) {
 	var err error
 	switch args[0] {
 	case "start":
-		err = a.start(ts, args[1:])
+		// testscript has no other way to list what its env command has set.
+		list := a.project.Base + "/" + a.name + ".env"
+		ts.Check(ts.Exec("sh", "-c", `env >"$0"`, list))
+		err = a.start(ts, strings.Split(strings.TrimSpace(a.project.Read(list)), "\n"), args[1:])
 	case "answer":
 		a.answers = args[1:]
 	case "exit":
@@ -91,7 +107,7 @@ func (a *standIn) do(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-func (a *standIn) start(ts *testscript.TestScript, flags []string) error {
+func (a *standIn) start(ts script, env, flags []string) error {
 	p := a.project
 	program := p.Base + "/" + a.name + "/claude"
 	p.Write(program, standInProgram)
@@ -103,20 +119,18 @@ func (a *standIn) start(ts *testscript.TestScript, flags []string) error {
 		flags = append(flags, "--no-kernel")
 	}
 	cmd := p.Command(Binary(p.T), append(flags, program)...)
-	// testscript has no other way to list what its env command has set.
-	ts.Check(ts.Exec("sh", "-c", `env >"$0.env"`, program))
-	cmd.Dir, cmd.Env = ts.MkAbs("."), strings.Split(strings.TrimSpace(p.Read(program+".env")), "\n")
+	cmd.Dir, cmd.Env = ts.MkAbs("."), env
 	lines, err := cmd.StdinPipe()
-	ts.Check(err)
+	Check(p.T, err)
 	output, stdout, err := os.Pipe()
-	ts.Check(err)
+	Check(p.T, err)
 	cmd.Stdout, a.window, a.read = stdout, nil, 0
 	a.stderr.Reset()
 	if onTerminal {
 		a.window = OnTerminal(p.T, cmd, 200, 50)
 	} else {
 		cmd.Stderr = &a.stderr
-		ts.Check(cmd.Start())
+		Check(p.T, cmd.Start())
 	}
 	_ = stdout.Close()
 	a.guard, a.lines, a.output = cmd, lines, bufio.NewReader(output)
@@ -143,7 +157,7 @@ func (a *standIn) exit() error {
 }
 
 // line returns the shell line that does one step.
-func (a *standIn) line(ts *testscript.TestScript, verb string, args []string) string {
+func (a *standIn) line(ts script, verb string, args []string) string {
 	switch text := strings.Join(args, " "); {
 	case verb == "prompt":
 		return a.hook(hookCall{Event: "UserPromptSubmit", Prompt: text})
@@ -186,7 +200,7 @@ func (a *standIn) tool(name string, input toolInput, effect string) string {
 		hook("PreToolUse", ""), effect, hook("PostToolUse", ""), failed)
 }
 
-func (a *standIn) run(ts *testscript.TestScript, line string) error {
+func (a *standIn) run(ts script, line string) error {
 	_, _ = io.WriteString(a.lines, line+"\x00")
 	var output, status string
 	var err error
@@ -210,13 +224,18 @@ func (a *standIn) run(ts *testscript.TestScript, line string) error {
 }
 
 // answerUntil plays the person at guard's questions until a step has ended.
-func (a *standIn) answerUntil(ts *testscript.TestScript, ended <-chan struct{}) {
+func (a *standIn) answerUntil(ts script, ended <-chan struct{}) {
 	for {
 		select {
 		case <-ended:
 			if len(a.answers) > 0 {
 				ts.Fatalf("no question came for the answers %q", a.answers)
 			}
+			return
+		case <-a.kill:
+			_ = a.guard.Process.Kill()
+			_ = a.lines.Close()
+			<-ended
 			return
 		case <-time.After(10 * time.Millisecond):
 		}
@@ -230,8 +249,11 @@ func (a *standIn) answerUntil(ts *testscript.TestScript, ended <-chan struct{}) 
 // output is a pipe, so questions come one below the other, and stay on the screen.
 func (a *standIn) unread() string { return a.window.Output()[a.read:] }
 
-func (a *standIn) answer(ts *testscript.TestScript) {
+func (a *standIn) answer(ts script) {
 	question := strings.ReplaceAll(ansi.Strip(a.unread()), "\r", "")
+	if a.person != nil {
+		a.answers = []string{a.person(question)}
+	}
 	if len(a.answers) == 0 {
 		a.window.HangUp()
 		ts.Fatalf("a question that the script has no answer for:\n%s", question)
