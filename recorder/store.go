@@ -84,7 +84,7 @@ func (e storeError) Hint() string {
 	case errors.Is(e.cause, syscall.ENOSPC):
 		return "free some space; guard prune --all --older-than 7d removes old recordings and snapshots"
 	case database.IsDamage(e.cause):
-		return "the file is left as it is; move it aside to start a new record, or try sqlite3's .recover"
+		return "the file is left as it is; move it aside to start a new record, or try sqlite3's .recover; guard restore works without it"
 	}
 	return ""
 }
