@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -110,7 +111,7 @@ func reconclude(tx *sql.Tx, task string) error {
 	}
 	var facts []Fact
 	var changedFiles bool
-	if err := tx.QueryRow(`SELECT json_group_array(fact), EXISTS (SELECT 1 FROM files WHERE task = ?1 AND attributed)
+	if err := tx.QueryRow(`SELECT json_group_array(fact), EXISTS (SELECT 1 FROM files WHERE task = ?1 AND `+inProject+`)
 		FROM evidence WHERE task = ?1`, task).Scan(asJSON(&facts), &changedFiles); err != nil {
 		return err
 	}
@@ -167,7 +168,7 @@ func exitEvidence(exit Exit, prompted bool) Evidence {
 func commitEvidence(changes []keep.Change, end time.Time) []Evidence {
 	own, committed := 0, 0
 	for _, c := range changes {
-		if c.Attributed && !c.Ignored && !c.CheckedOut {
+		if c.Attributed && !c.Ignored && !c.CheckedOut && filepath.IsLocal(c.Name) {
 			if own++; c.Committed {
 				committed++
 			}

@@ -186,6 +186,19 @@ func TestAPullIntoUncommittedWorkIsNoEdit(t *testing.T) {
 	equal(t, "outcome", f.outcome(a.id+".1"), "unknown false")
 }
 
+func TestAFileOutsideTheProjectSaysNothingOfATask(t *testing.T) {
+	f := newRepository(t)
+	a := f.start(hook, kernel)
+	a.StartTask("what does this do?")
+	a.does("echo plan >../plan.txt", "create ../plan.txt")
+	a.EndTask(Ending{How: Finished})
+	a.exit(0)
+	f.sh("rm ../plan.txt")
+	Reconcile(f.root)
+	task := f.tasks(Filter{})[0]
+	equal(t, "files, talk and outcome", fmt.Sprint(task.Files, task.ChangedNothing(), " ", f.outcome(task.ID)), "[../plan.txt] true unknown false")
+}
+
 func TestEditsBetweenSessions(t *testing.T) {
 	f := newRepository(t)
 	session := func(script string) string {

@@ -14,8 +14,6 @@ func (t Task) Private() Task {
 		private.Project = filepath.Base(t.Project)
 	}
 	private.Files = slices.DeleteFunc(slices.Clone(t.Files), outside)
-	// Rates must come out the same.
-	private.FilesUnknown = !t.ChangedNothing() && len(private.Files) == 0
 	private.Hits = make([]Hit, len(t.Hits))
 	for i, hit := range t.Hits {
 		// A subject may be a command, and a reason or a source may quote one, or a path.

@@ -27,7 +27,7 @@ func (s *Store) Outlines(f Filter) iter.Seq2[Outline, error] {
 		o.Repository = knownRepository(o.Repository)
 		return o, err
 	}, `SELECT id, project, repository, iif(conversation = '', session, conversation), started, substr(text, 1, 2000),
-		NOT files_unknown AND NOT EXISTS (SELECT 1 FROM files WHERE task = t.id AND attributed), intervention FROM tasks t`+clauses, args...)
+		NOT files_unknown AND NOT EXISTS (SELECT 1 FROM files WHERE task = t.id AND `+inProject+`), intervention FROM tasks t`+clauses, args...)
 }
 
 // Attempt is a command that an agent ran in a task, and whose status is known.

@@ -134,7 +134,7 @@ func (s *Store) findCommit(log commitLog, t candidate) error {
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(files, func(f File) bool { return !f.Attributed || f.Skipped != "" })
+	files = slices.DeleteFunc(files, func(f File) bool { return !f.Attributed || f.Skipped != "" || !filepath.IsLocal(f.Path) })
 	found, reverted, last, revert := 0, 0, commit{}, ""
 	for _, f := range files {
 		c, ok := log.commitOf(f, t.start)

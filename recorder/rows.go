@@ -105,6 +105,9 @@ func scanEvent(rows *sql.Rows) (e Event, err error) {
 	return e, err
 }
 
+// inProject is the condition for a task's own change to a file of its project.
+const inProject = `attributed AND path NOT LIKE '../%' AND path NOT LIKE '/%'`
+
 const fileColumns = `task, path, attributed, shared, added, removed, old, new, origin, inferred`
 
 // putFile stores a file's change, as seen at a time; an imported one has none.

@@ -1,6 +1,8 @@
 package recorder
 
 import (
+	"path/filepath"
+	"slices"
 	"time"
 
 	"guard/interceptors"
@@ -57,7 +59,10 @@ type Task struct {
 }
 
 // ChangedNothing reports whether the task was only talk, as a question or "commit it" is. No rate counts it.
-func (t Task) ChangedNothing() bool { return len(t.Files) == 0 && !t.FilesUnknown }
+// Only the project's files count, since agents keep plans and notes of their own elsewhere.
+func (t Task) ChangedNothing() bool {
+	return !slices.ContainsFunc(t.Files, filepath.IsLocal) && !t.FilesUnknown
+}
 
 // Worked returns how long the task took, less the time spent waiting for a
 // person. It is 0 for a task with no end.
