@@ -35,7 +35,7 @@ func (s *server) exec(c caller, r request) (translation, error) {
 	}
 	// The search goes on after a refusal, and may find the program again.
 	command := func() string { return filepath.Base(path) + "\x00" + strings.Join(argv, "\x00") }
-	if _, refused := s.refusedExecs.byProcess[c.tid]; refused && s.refusedExecs.has(c.tid, command()) {
+	if s.wasRefused(c.tid, command) {
 		return translation{refused: true}, nil
 	}
 
@@ -62,12 +62,21 @@ func (s *server) exec(c caller, r request) (translation, error) {
 	}
 	d.settle = func(refused bool) {
 		if refused {
+			s.mu.Lock()
+			defer s.mu.Unlock()
 			s.refusedExecs.add(c.tid, command())
 		} else {
 			s.family.attempted(c.tid, c.image, filename, &a)
 		}
 	}
 	return d, nil
+}
+
+func (s *server) wasRefused(tid int, command func() string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, refused := s.refusedExecs.byProcess[tid]
+	return refused && s.refusedExecs.has(tid, command())
 }
 
 // isIndirect reports whether a path may mean something else to each process.

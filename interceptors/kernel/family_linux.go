@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -32,6 +33,7 @@ type attempt struct {
 // family knows which program each thread runs, and which program started that.
 // Forks are not trapped, since that would be slow, so it goes by execIDs.
 type family struct {
+	mu       sync.Mutex
 	threads  map[int]*image
 	images   map[execID]*image
 	attempts map[int]attempt
@@ -64,30 +66,43 @@ func newFamily() *family {
 
 // imageOf returns the program that a stopped thread runs.
 func (f *family) imageOf(m *memory) (*image, error) {
-	if known := f.threads[m.tid]; known != nil && m.runs(&known.execID) {
+	f.mu.Lock()
+	known, found := f.threads[m.tid], f.starter
+	if known != nil {
 		known.used = f.clock
+	}
+	f.mu.Unlock()
+	if known != nil && m.runs(&known.execID) {
 		return known, nil
 	}
-	found := f.starter
 	if found == nil || !m.runs(&found.execID) {
 		s, filename, err := m.origin()
 		if err != nil {
 			return nil, err
 		}
-		if found = f.images[s]; found == nil {
-			found = &image{execID: s}
-			// The first program of all is the launcher.
-			if f.clock > 0 {
-				name, _ := m.text(filename, unix.PathMax)
-				found.process = f.identify(m.tid, name)
-			}
-			f.images[s] = found
-		}
+		name, _ := m.text(filename, unix.PathMax)
+		found = f.imageWith(s, m.tid, name)
 	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	found.used = f.clock
 	f.threads[m.tid] = found
 	f.grow(0)
 	return found, nil
+}
+
+// imageWith returns the program of an execID, which may be new.
+func (f *family) imageWith(s execID, tid int, filename string) *image {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.images[s] == nil {
+		f.images[s] = &image{execID: s, used: f.clock}
+		// The first program of all is the launcher.
+		if f.clock > 0 {
+			f.images[s].process = f.identify(tid, filename)
+		}
+	}
+	return f.images[s]
 }
 
 // identify finds the exec that made a new program. It was made by this process,
@@ -135,6 +150,8 @@ func (f *family) orphanedBy(filename string, argv []string) (pid int, ok bool) {
 // program will find on its stack.
 func (f *family) attempted(tid int, from *image, filename string, a *interceptors.Action) {
 	process := &interceptors.Process{Path: a.Path, Argv: a.Argv, Dir: a.Dir, Parent: shortened(from.process)}
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if from.process == nil {
 		f.launched = process
 	}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -15,7 +16,9 @@ const folderLife = 20 * time.Millisecond
 // lastFolder remembers where the latest change was made. Installers and builds
 // write many files in a row to one folder, and naming it anew for each of them
 // is half of what a call costs.
-type lastFolder struct {
+type lastFolder struct{ atomic.Pointer[namedFolder] }
+
+type namedFolder struct {
 	image *image
 	dirfd int
 	// text is the part of the call's path up to its last slash, and path is the
@@ -31,21 +34,23 @@ func splitName(path string) (folder, name string) {
 }
 
 // remember takes an entry that was found and named the long way.
-func (f *lastFolder) remember(c caller, from lookup, text string, e entry, path string) {
+func (last *lastFolder) remember(c caller, from lookup, text string, e entry, path string) {
 	folder, name := splitName(text)
 	if !e.direct || from.confined || name != e.name || name == "." || name == ".." {
 		return
 	}
 	if holder, err := examine(e.fd, ""); err == nil && (!e.exists() || e.mount == holder.mount) {
-		*f = lastFolder{c.image, from.dirfd, folder, strings.TrimSuffix(path, name), holder, time.Now()}
+		last.Store(&namedFolder{c.image, from.dirfd, folder, strings.TrimSuffix(path, name), holder, time.Now()})
 	}
 }
 
 // find returns what is at text, and its path, if it lies in the same folder and
 // is a plain file or nothing.
-func (f *lastFolder) find(c caller, from lookup, text string) (node, string, bool) {
+func (last *lastFolder) find(c caller, from lookup, text string) (node, string, bool) {
 	folder, name := splitName(text)
-	if f.image != c.image || f.dirfd != from.dirfd || f.text != folder || from.confined || name == "" || time.Since(f.at) > folderLife {
+	f := last.Load()
+	if f == nil || f.image != c.image || f.dirfd != from.dirfd || f.text != folder || from.confined || name == "" ||
+		time.Since(f.at) > folderLife {
 		return node{}, "", false
 	}
 	way := from.origin(strings.HasPrefix(text, "/")) + "/" + folder
@@ -58,4 +63,4 @@ func (f *lastFolder) find(c caller, from lookup, text string) (node, string, boo
 
 // forget is for a rename, or the removal of a folder, whose number a new one
 // may get.
-func (f *lastFolder) forget() { f.image = nil }
+func (last *lastFolder) forget() { last.Store(nil) }

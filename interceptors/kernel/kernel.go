@@ -25,7 +25,7 @@ import (
 // Judge decides what the filtered processes may do. Its methods are called from
 // several goroutines.
 type Judge interface {
-	// Judge must not block: every process in the tree waits behind it. Where
+	// Judge should not block, since other calls then wait some milliseconds. Where
 	// the answer takes time it returns a function instead, which runs on a
 	// goroutine of its own while only the caller waits; its context ends if
 	// the caller is killed. The action's Env and Stdin work until the answer.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -18,14 +20,15 @@ type namer struct {
 	// anchors are the project and the home folder. A file with several paths
 	// goes by one inside them.
 	anchors []string
-	mounts  []mount
+	// descriptors is /proc/self/fd, and -1 once it is closed.
+	descriptors atomic.Int32
+
+	mu     sync.Mutex
+	mounts []mount
 	// own holds this process's mounts by id.
 	own map[uint64]ownMount
 	// foreign remembers a sandbox's mounts. Ids are reused, so it is only a hint.
 	foreign map[uint64]mount
-	// descriptors is /proc/self/fd.
-	descriptors int
-	buffer      [unix.PathMax]byte
 }
 
 type ownMount struct {
@@ -39,17 +42,48 @@ func newNamer(anchors ...string) (*namer, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("open /proc/self/fd", err)
 	}
-	n := &namer{anchors: anchors, descriptors: descriptors, foreign: map[uint64]mount{}}
+	n := &namer{anchors: anchors, foreign: map[uint64]mount{}}
+	n.descriptors.Store(int32(descriptors))
 	n.load()
 	return n, nil
 }
 
+func (n *namer) close() { unix.Close(int(n.descriptors.Swap(-1))) }
+
 func (n *namer) load() {
-	n.mounts = readMounts("/proc/self/mountinfo")
-	n.own = map[uint64]ownMount{}
+	mounts := readMounts("/proc/self/mountinfo")
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.mounts, n.own = mounts, map[uint64]ownMount{}
+}
+
+// known returns this process's mounts, and what is remembered of a sandbox's.
+func (n *namer) known(id uint64) (own []mount, foreign mount) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.mounts, n.foreign[id]
+}
+
+func (n *namer) isOwn(id uint64) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	_, own := n.own[id]
+	return own
+}
+
+func (n *namer) rememberForeign(m mount) {
+	const remembered = 256
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if len(n.foreign) > remembered {
+		clear(n.foreign)
+	}
+	n.foreign[m.id] = m
 }
 
 func (n *namer) ownMount(id uint64) (ownMount, bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	if own, ok := n.own[id]; ok {
 		return own, true
 	}
@@ -94,14 +128,15 @@ func (n *namer) name(tid int, e entry, writable bool) (string, bool) {
 		defer unix.Close(fd)
 		e, holder = entry{fd: fd}, e.node
 	}
-	if _, own := n.own[holder.mount]; writable && !own && isReadOnly(e.fd) {
+	if writable && !n.isOwn(holder.mount) && isReadOnly(e.fd) {
 		return "", false
 	}
-	length, err := unix.Readlinkat(n.descriptors, strconv.Itoa(e.fd), n.buffer[:])
-	if err != nil || n.buffer[0] != '/' {
+	var buffer [unix.PathMax]byte
+	length, err := unix.Readlinkat(int(n.descriptors.Load()), strconv.Itoa(e.fd), buffer[:])
+	if err != nil || buffer[0] != '/' {
 		return "", false
 	}
-	path, ok := n.translate(tid, e.fd, string(n.buffer[:length]), holder)
+	path, ok := n.translate(tid, e.fd, string(buffer[:length]), holder)
 	switch {
 	case !ok || strings.HasPrefix(path, "/proc/"):
 		return "", false
@@ -126,7 +161,9 @@ func (n *namer) translate(tid, fd int, path string, file node) (string, bool) {
 			n.load()
 			if own, ok = n.ownMount(here.mount); !ok {
 				// Inside a chroot, mountinfo leaves out the mount that holds it.
+				n.mu.Lock()
 				n.own[here.mount] = own
+				n.mu.Unlock()
 			}
 		}
 	}
@@ -135,36 +172,34 @@ func (n *namer) translate(tid, fd int, path string, file node) (string, bool) {
 
 // translateMoved handles a file that the caller sees at another path than guard.
 func (n *namer) translateMoved(tid, fd int, path string, file node) (string, bool) {
-	if found := n.best("", n.foreign[file.mount], n.mounts, path, file); found != "" {
+	mounts, foreign := n.known(file.mount)
+	if found := n.best("", foreign, mounts, path, file); found != "" {
 		return found, true
 	}
-	if n.isPrivate(fd, file) {
+	if isPrivate(fd, file, mounts) {
 		return "", false
-	}
-	const remembered = 256
-	if len(n.foreign) > remembered {
-		clear(n.foreign)
 	}
 	root, _ := os.Readlink(procPath(tid, "root"))
 	for _, m := range readMounts(procPath(tid, "mountinfo")) {
 		if m.id == file.mount {
 			m.point = filepath.Join(root, m.point)
-			n.foreign[m.id] = m
+			foreign = m
+			n.rememberForeign(m)
 		}
 	}
-	found := n.best("", n.foreign[file.mount], n.mounts, path, file)
+	found := n.best("", foreign, mounts, path, file)
 	return found, found != ""
 }
 
 // isPrivate reports whether the file is on a tmpfs or /proc that a sandbox made
 // for itself.
-func (n *namer) isPrivate(fd int, file node) bool {
+func isPrivate(fd int, file node, own []mount) bool {
 	var fs unix.Statfs_t
 	if unix.Fstatfs(fd, &fs) != nil || fs.Type != unix.TMPFS_MAGIC && fs.Type != unix.PROC_SUPER_MAGIC {
 		return false
 	}
 	device := strconv.Itoa(int(unix.Major(file.device))) + ":" + strconv.Itoa(int(unix.Minor(file.device)))
-	return !slices.ContainsFunc(n.mounts, func(m mount) bool { return m.device == device })
+	return !slices.ContainsFunc(own, func(m mount) bool { return m.device == device })
 }
 
 // best improves on a known path, which may be "", with those that other mounts

@@ -1,11 +1,13 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -16,7 +18,11 @@ import (
 
 // deletion is what a program's removals so far say about its next.
 type deletion struct {
+	styled      sync.Once
 	deleteStyle deleteStyle
+
+	// mu guards the rest, and the sweeps' own fields.
+	mu sync.Mutex
 	// sweeps are the recursive deletes that it is in the middle of.
 	sweeps []*sweep
 	trials []trial
@@ -119,9 +125,7 @@ func (d *deletion) sweepOver(path string) *sweep {
 
 func (s *server) remove(c caller, r request) (translation, error) {
 	state := &c.image.deletion
-	if state.deleteStyle == 0 {
-		state.deleteStyle = deleteStyleOf(c.tid)
-	}
+	state.styled.Do(func() { state.deleteStyle = deleteStyleOf(c.tid) })
 	text, err := c.text(r.target.address, unix.PathMax)
 	if err != nil || text == "" {
 		return translation{}, err
@@ -159,15 +163,33 @@ func (s *server) remove(c caller, r request) (translation, error) {
 		state.triedFull(path)
 		return translation{}, nil
 	}
-	if root := s.sweepRoot(c, r.target.dirfd, e, path); root != "" {
-		whole := c.action(interceptors.Delete, root)
-		whole.Recursive = true
-		d.actions = append([]interceptors.Action{whole}, d.actions...)
-		d.settle = state.begin(root).decide
-		path = ""
+	return state.mayBegin(c, d, path, s.listedRoot(c, r.target.dirfd, e, path)), nil
+}
+
+// mayBegin completes a removal that may be the first of a sweep. listed is what listedRoot found.
+func (d *deletion) mayBegin(c caller, removal translation, path, listed string) translation {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	// Another of the program's threads may have begun one meanwhile.
+	if w := d.sweepOver(path); w != nil {
+		return w.include(removal)
 	}
-	state.last = path
-	return d, nil
+	root := cmp.Or(d.afterTrying(path), listed)
+	if root == "" {
+		d.last = path
+		return removal
+	}
+	whole := c.action(interceptors.Delete, root)
+	whole.Recursive = true
+	removal.actions = append([]interceptors.Action{whole}, removal.actions...)
+	w := d.begin(root)
+	removal.settle = func(refused bool) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		w.decide(refused)
+	}
+	d.last = ""
+	return removal
 }
 
 func (c caller) removal(path string) translation {
@@ -178,6 +200,8 @@ func (c caller) removal(path string) translation {
 
 // continues completes a removal that cannot be the start of a new sweep.
 func (d *deletion) continues(removal translation, path string) (translation, bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if w := d.sweepOver(path); w != nil {
 		return w.include(removal), true
 	}
@@ -205,6 +229,8 @@ func (w *sweep) include(removal translation) translation {
 // stopAfterRefusal serves the programs whose whole run is one sweep.
 func (d *deletion) stopAfterRefusal(refused bool) {
 	if refused {
+		d.mu.Lock()
+		defer d.mu.Unlock()
 		d.begin("/").decide(true)
 	}
 }

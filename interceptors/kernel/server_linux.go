@@ -21,12 +21,14 @@ type server struct {
 	// unprivileged is set where the filter cost the tree its setuid programs.
 	unprivileged bool
 
-	// mu guards the rest, and all that images hold. It is never held while
-	// anything is waited for, nor while the judge runs.
-	mu     sync.Mutex
+	// Any look at a caller's files or memory may wait for a silent mount. So
+	// each of these has a lock of its own, and holds none during such a look.
 	family *family
 	names  *namer
 	folder lastFolder
+
+	// mu guards the rest.
+	mu sync.Mutex
 	// refusedExecs and messages keep one refusal from being reported twice.
 	refusedExecs, messages recent
 	unseen                 map[int]bool
@@ -46,7 +48,7 @@ func newServer(fd int, project string, unprivileged bool) (*server, error) {
 
 func (s *server) close() {
 	s.listener.close()
-	unix.Close(s.names.descriptors)
+	s.names.close()
 }
 
 // answerProbe does for the launcher's trial call all that a real one needs.
@@ -76,13 +78,7 @@ func (s *server) answerProbe() error {
 
 func (s *server) serve(judge Judge) error {
 	s.judge = judge
-	var n notification
-	for {
-		if ok, err := s.listener.next(&n); !ok {
-			return err
-		}
-		s.handle(&n)
-	}
+	return receiveAll(s.listener, s.handle)
 }
 
 // caller is a thread that waits in a system call.
@@ -109,20 +105,18 @@ type translation struct {
 	refused bool
 	// after is a verdict that the call has to wait for, and shares if it is a refusal.
 	after *sweep
-	// settle is told of the outcome before the caller goes on, under the server's lock.
+	// settle is told of the outcome before the caller goes on.
 	settle func(refused bool)
 	// note is for the caller's stderr if the call goes ahead.
 	note string
 }
 
 func (s *server) handle(n *notification) {
-	s.mu.Lock()
 	c, r, err := s.callerOf(n)
 	var d translation
 	if err == nil {
 		d, err = s.translate(c, r)
 	}
-	s.mu.Unlock()
 	if err != nil {
 		s.noteUnseen(c, err)
 	}
@@ -201,8 +195,6 @@ func refuseOnPanic(answer *Answer) {
 
 func (s *server) settle(d translation, refused bool) {
 	if d.settle != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
 		d.settle(refused)
 	}
 }
@@ -220,13 +212,21 @@ func (s *server) noteUnseen(c caller, err error) {
 		return
 	}
 	pid := processOf(c.tid)
-	if s.unseen[pid] || !s.listener.waiting(c.id) {
-		return
+	if s.listener.waiting(c.id) && s.isNewlyUnseen(pid) {
+		s.judge.Unseen(pid, procField(pid, "status", "Name")+": "+why)
+	}
+}
+
+func (s *server) isNewlyUnseen(pid int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.unseen[pid] {
+		return false
 	}
 	const remembered = 1024
 	if len(s.unseen) > remembered {
 		clear(s.unseen)
 	}
 	s.unseen[pid] = true
-	s.judge.Unseen(pid, procField(pid, "status", "Name")+": "+why)
+	return true
 }

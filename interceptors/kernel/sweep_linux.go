@@ -13,13 +13,10 @@ import (
 	"guard/interceptors/files"
 )
 
-// sweepRoot returns the folder whose recursive delete begins with the removal
-// of e, or "" if this looks like a removal on its own.
-func (s *server) sweepRoot(c caller, dirfd int, e entry, path string) string {
+// listedRoot returns the listed folder whose recursive delete begins with the
+// removal of e, or "" if this looks like a removal on its own.
+func (s *server) listedRoot(c caller, dirfd int, e entry, path string) string {
 	state := &c.image.deletion
-	if root := state.afterTrying(path); root != "" {
-		return root
-	}
 	// A program that empties a folder has listed it, and starts at the top of the list.
 	if dirfd == unix.AT_FDCWD || !hasListed(c.tid, dirfd, state.deleteStyle) || firstName(e.fd, ".") != e.name {
 		return ""
@@ -56,6 +53,8 @@ func (d *deletion) triedFull(path string) {
 	if d.deleteStyle != likeNode {
 		return
 	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	d.trials = slices.DeleteFunc(d.trials, func(t trial) bool { return t.folder == path })
 	_, pruning := files.Within(path, d.last)
 	d.trials = append(d.trials[max(0, len(d.trials)+1-maxAtOnce):], trial{path, time.Now(), pruning})

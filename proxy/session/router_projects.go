@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -105,21 +106,23 @@ func (ps *projects) holding(path string) []*project {
 	if parent := filepath.Dir(path); parent != path {
 		around = ps.holding(parent)
 	}
+	// The disk may be slow to answer, and every system call takes the lock.
+	found := ps.foundAt(path, around)
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	if p := ps.rootedAt(path, around); p != nil {
+	if ps.byRoot[path] == nil && found != nil && found != ps.first {
+		ps.byRoot[path] = found
+	}
+	if p := cmp.Or(ps.byRoot[path], found); p != nil {
 		around = append([]*project{p}, around...)
 	}
 	ps.around[path] = around
 	return around
 }
 
-// rootedAt returns the project whose root is dir. Most repositories that an agent touches are
+// foundAt returns the project whose root is dir. Most repositories that an agent touches are
 // none: a package manager's checkouts and a version manager's own are files like any other.
-func (ps *projects) rootedAt(dir string, outer []*project) *project {
-	if p := ps.byRoot[dir]; p != nil {
-		return p
-	}
+func (ps *projects) foundAt(dir string, outer []*project) *project {
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
 		return nil
 	}
@@ -136,7 +139,6 @@ func (ps *projects) rootedAt(dir string, outer []*project) *project {
 	if !counts {
 		return nil
 	}
-	ps.byRoot[dir] = p
 	return p
 }
 

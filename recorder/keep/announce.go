@@ -3,6 +3,7 @@ package keep
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
 	"time"
 
@@ -32,18 +33,25 @@ type Announcement struct {
 func (s *Span) Announce(a Announcement) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.takeTurn(a.Name)()
 	path := s.tree.path(a.Name)
 	if a.Op != interceptors.Delete {
-		s.tree.links.unshare(Stat(path))
+		s.unlocked(func() { s.tree.links.unshare(Stat(path)) })
 	}
 	w := s.writes[a.Name]
 	if w != nil {
-		err = s.announceAgain(a, w, Stat(path))
-	} else if w, err = s.announceFirst(a, Stat(path)); len(s.writes) >= maxWrites {
+		err = s.announceAgain(a, w, s.stat(a.Name))
+	} else if w, err = s.announceFirst(a, s.stat(a.Name)); len(s.writes) >= maxWrites {
 		return err
 	}
+	var found Version
+	var isVacant bool
+	s.unlocked(func() {
+		found = Stat(path)
+		isVacant = a.Op != interceptors.Delete && !found.Exists() && !isFullFolder(path)
+	})
 	s.writes[a.Name], s.pending[a.Name], s.fresh[a.Name] = w, w, w
-	w.at, w.found, w.after, w.rest = time.Now(), Stat(path), nil, nil
+	w.at, w.found, w.after, w.rest = time.Now(), found, nil, nil
 	w.doubtful = w.doubtful && w.found.fileStat != w.kept
 	s.watchFresh()
 	w.announced, w.written = true, w.written || !a.AtStake
@@ -52,7 +60,7 @@ func (s *Span) Announce(a Announcement) (err error) {
 		if w.found.Exists() && w.before != nil && !w.before.Exists() && !a.AtStake {
 			s.made[w.found.fileStat.inode] = true
 		}
-	} else if !w.found.Exists() && !isFullFolder(path) {
+	} else if isVacant {
 		w.arrived = w.at
 	}
 	return err
@@ -86,7 +94,7 @@ func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 	}
 	w.shared = w.shared || s.disturbed(a.Name, w)
 	if now.Exists() && now.fileStat.inode != w.found.fileStat.inode && len(w.passed) < maxPassed {
-		w.passed = append(w.passed, s.tree.copySmall(a.Name))
+		w.passed = append(w.passed, s.copySmall(a.Name))
 	}
 	s.noteMove(a.Name, w)
 	if w.after != nil {
@@ -157,8 +165,17 @@ func (s *Span) keep(a Announcement, w *write, now Version) (Version, error) {
 		now.Skipped = notAtStake
 		return now, nil
 	}
+	var kept Version
+	var err error
+	if s.unlocked(func() { kept, err = s.store(a, e, now) }); err == nil {
+		w.kept = kept.fileStat
+	}
+	return kept, err
+}
+
+// store is the part of keep that is at the disk.
+func (s *Span) store(a Announcement, e Entry, now Version) (Version, error) {
 	if linked, ok := s.link(a, e, now); ok {
-		w.kept = linked.fileStat
 		return linked, nil
 	}
 	// Where the disk is what is short, older copies must go before this one is made.
@@ -172,14 +189,9 @@ func (s *Span) keep(a Announcement, w *write, now Version) (Version, error) {
 		}
 	}
 	if e.Skipped == secret {
-		w.kept = e.fileStat
 		return e.Version, nil
 	}
-	err := s.tree.keep(e)
-	if err == nil {
-		w.kept = e.fileStat
-	}
-	return e.Version, err
+	return e.Version, s.tree.keep(e)
 }
 
 func (s *Span) link(a Announcement, e Entry, now Version) (Version, bool) {
@@ -201,13 +213,18 @@ func (s *Span) link(a Announcement, e Entry, now Version) (Version, bool) {
 func (s *Span) holdLast(a Announcement, w *write, now Version) {
 	e := s.entry(a)
 	e.Owner = interceptors.AgentsOwn
-	if now.Size() > maxText {
-		if linked, ok := s.link(a, e, now); ok {
-			w.kept = linked.fileStat
-			return
+	linked := false
+	s.unlocked(func() {
+		if now.Size() > maxText {
+			e.Version, linked = s.link(a, e, now)
 		}
-	}
-	if e.Version, e.Size = s.tree.copy(a.Name), now.Size(); e.Hash != "" {
+		if !linked {
+			e.Version, e.Size = s.tree.copy(a.Name), now.Size()
+		}
+	})
+	if linked {
+		w.kept = e.fileStat
+	} else if e.Hash != "" {
 		w.kept, w.last = e.fileStat, &e
 		_ = s.tree.Store.note(e)
 	}
@@ -216,18 +233,23 @@ func (s *Span) holdLast(a Announcement, w *write, now Version) {
 // Returned notes that a tool call is over. What it wrote is then complete, and any
 // further change is kept before the agent writes over it.
 func (s *Span) Returned() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.tree.links.unshareAll()
 	s.tree.links.hashLater()
-	for name, w := range s.fresh {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, w := range maps.Clone(s.fresh) {
+		if s.turns[name] != nil {
+			continue
+		}
+		endTurn := s.takeTurn(name)
 		// With every write announced, what came to rest before now needs no second look.
 		if w.after != nil && w.sure {
 			delete(s.fresh, name)
-		} else if open, _ := OpenForWriting(s.tree.path(name)); !open {
-			w.rest = new(Stat(s.tree.path(name)))
+		} else if open, _ := s.openForWriting(name); !open {
+			w.rest = new(s.stat(name))
 			delete(s.fresh, name)
 		}
+		endTurn()
 	}
 }
 

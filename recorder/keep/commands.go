@@ -87,6 +87,7 @@ func (s *Span) infer(changes []Change, since time.Time) {
 		if c.CheckedOut || !c.Notable() {
 			continue
 		}
+		endTurn := s.takeTurn(c.Name)
 		w := s.writes[c.Name]
 		first := w == nil
 		if first {
@@ -109,6 +110,7 @@ func (s *Span) infer(changes []Change, since time.Time) {
 		written := time.Unix(0, c.After.fileStat.modified)
 		movedIn, unforeseen := written.Before(since.Add(-fileTick)), !named || written.After(w.at.Add(FollowUp))
 		w.doubtful = c.After.Exists() && (movedIn || unforeseen && c.After.Size() <= mostEdited)
+		endTurn()
 	}
 }
 

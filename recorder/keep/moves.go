@@ -14,33 +14,35 @@ const uncopied = "unknown"
 
 // ExpectMove notes that mv runs in the span. Between two disks it makes a new
 // file, which only its old modification time gives away.
-func (s *Span) ExpectMove() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.ranMove = true
-}
+func (s *Span) ExpectMove() { s.ranMove.Store(true) }
 
 // movedFrom returns a [Change.Origin] where the file at name is older than the
 // span and came from another path. It may then be the only copy of somebody's work.
 func (s *Span) movedFrom(name string, before Version) string {
 	path := s.tree.path(name)
 	var st unix.Stat_t
-	if unix.Lstat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG || st.Nlink > 1 {
+	var born time.Time
+	var known bool
+	s.unlocked(func() {
+		if unix.Lstat(path, &st) == nil {
+			born, known = files.Birth(path)
+		}
+	})
+	if st.Mode&unix.S_IFMT != unix.S_IFREG || st.Nlink > 1 {
 		return ""
 	}
 	start := s.began.Add(-fileTick)
-	born, known := files.Birth(path)
 	unedited := time.Unix(st.Mtim.Unix()).Before(start)
 	switch {
 	case known && !born.Before(start):
 		// A new file's inode tells nothing: it may be that of one just deleted.
-		if s.ranMove && unedited {
-			return cmp.Or(s.tree.copySmall(name).Hash, uncopied)
+		if s.ranMove.Load() && unedited {
+			return cmp.Or(s.copySmall(name).Hash, uncopied)
 		}
 	case before.Exists() && (before.fileStat.inode == 0 || before.fileStat.inode == st.Ino):
 		// A version from a commit has no inode, and its file was not seen written.
 	case known || unedited:
-		return s.originOf(s.tree.copySmall(name))
+		return s.originOf(s.copySmall(name))
 	}
 	return ""
 }

@@ -75,8 +75,12 @@ func (s *Span) Settle() (changes []Change, waiting bool) {
 func (s *Span) settle(name string, w *write) (Change, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.turns[name] != nil {
+		return Change{}, false
+	}
+	defer s.takeTurn(name)()
 	path, exact := s.tree.path(name), s.tree.Exact
-	now, age := Stat(path), time.Since(w.at)
+	now, age := s.stat(name), time.Since(w.at)
 	landed := now.fileStat != w.found.fileStat
 	switch {
 	case age < SettleAfter, now.Exists() && time.Since(now.ChangedAt()).Abs() < SettleAfter:
@@ -86,20 +90,20 @@ func (s *Span) settle(name string, w *write) (Change, bool) {
 	}
 	open, certain := now.Type == File, true
 	if open {
-		open, certain = OpenForWriting(path)
+		open, certain = s.openForWriting(name)
 	}
 	if open {
 		return Change{}, false
 	}
 	delete(s.pending, name)
-	s.tree.links.unshare(now)
+	s.unlocked(func() { s.tree.links.unshare(now) })
 	if w.checkout {
 		if w.after, w.sure = &now, certain && exact; now.Exists() {
 			now.Skipped = checkedOut
 		}
 		return Change{}, false
 	}
-	after := s.tree.copySmall(name)
+	after := s.copySmall(name)
 	w.after, w.sure = &after, certain && exact
 	s.noteMove(name, w)
 	if _, listed := s.tree.Name(path); w.before == nil || !listed || after.Skipped == tooLate {

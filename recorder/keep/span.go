@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -38,7 +39,9 @@ type Span struct {
 	commands []command
 	// running is the span since the last start or end of a command, while one runs.
 	running *Span
-	ranMove bool
+	ranMove atomic.Bool
+	// turns has a channel for each path that is being worked on, which closes afterwards.
+	turns map[string]chan struct{}
 	// origins is by inode; see originOf.
 	origins map[uint64]string
 }
@@ -92,7 +95,7 @@ func (t *Tree) Probe() *Span { return t.begin("", false) }
 func (t *Tree) begin(task string, copying bool) *Span {
 	s := &Span{
 		tree: t, task: task, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
-		fresh: map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{},
+		fresh: map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{}, turns: map[string]chan struct{}{},
 	}
 	go func() {
 		defer close(s.ready)
@@ -112,7 +115,7 @@ func (s *Span) isReady() bool {
 
 // needs adds the hashes of the content that the span may yet have to keep, and reports whether it knows them all.
 func (s *Span) needs(hashes map[string]bool) bool {
-	if !s.isReady() || s.running != nil && !s.running.needs(hashes) {
+	if !s.isReady() || len(s.turns) > 0 || s.running != nil && !s.running.needs(hashes) {
 		return false
 	}
 	for _, v := range s.first.files {
@@ -150,9 +153,10 @@ func (s *Span) disturbed(name string, w *write) bool {
 	if w.after == nil {
 		return false
 	}
-	now := Stat(s.tree.path(name))
-	return now.fileStat != w.after.fileStat && !s.changedWithFolder(name, now, false) &&
-		!s.mayBeUnannounced(now, w.after.ChangedAt()) && !w.after.sameContent(s.tree.copySmall(name))
+	left := *w.after
+	now := s.stat(name)
+	return now.fileStat != left.fileStat && !s.changedWithFolder(name, now, false) &&
+		!s.mayBeUnannounced(now, left.ChangedAt()) && !left.sameContent(s.copySmall(name))
 }
 
 // changedWithFolder reports whether an announced operation on a folder above
