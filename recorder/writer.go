@@ -3,6 +3,8 @@ package recorder
 import (
 	"database/sql"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +19,8 @@ const (
 	maxQueued = 4096
 	// storePatience is the longest that the agent's work waits for the store.
 	storePatience = 10 * time.Second
+	// retryEvery is how often a store that has no room is tried.
+	retryEvery = time.Second
 )
 
 type change func(*sql.Tx) error
@@ -26,25 +30,31 @@ type batch struct {
 	changes []change
 	durable bool
 	done    chan struct{}
+	// stored is final once done is closed.
+	stored bool
 }
 
-// writer commits a session's changes in order, from one goroutine. After a
-// fault it drops them.
+// writer commits a session's changes in order, from one goroutine. Through a fault
+// that may pass, such as a full disk, it holds them and tries again. After any other it drops them.
 type writer struct {
 	dir     dataDir
 	fail    func(error)
 	wake    chan struct{}
 	stopped chan struct{}
+	retry   *time.Timer
 
-	mu      sync.Mutex
-	next    *batch
-	broken  bool
+	mu     sync.Mutex
+	next   *batch
+	broken bool
+	// failing is set while changes are held for another try.
+	failing bool
 	stalled bool
 	closing bool
 }
 
 func startWriter(dir dataDir, session string, fail func(error)) *writer {
 	w := &writer{dir: dir, fail: fail, wake: make(chan struct{}, 1), stopped: make(chan struct{}), next: newBatch()}
+	w.retry = time.AfterFunc(retryEvery, w.kick)
 	go w.run(session)
 	return w
 }
@@ -53,33 +63,73 @@ func newBatch() *batch { return &batch{done: make(chan struct{})} }
 
 func (w *writer) run(session string) {
 	defer close(w.stopped)
-	db, err := database.Open(w.dir.database())
-	if err == nil {
-		defer db.Close()
-		db.SetMaxOpenConns(1)
-		var release func()
-		if release, err = w.dir.holdLock(session); err == nil {
-			defer release()
-		}
-	}
+	c := &connection{dir: w.dir, session: session}
+	defer c.close()
+	w.settle(newBatch(), c.open())
 	for closing := false; !closing; {
-		if err != nil {
-			w.stop(err)
-		}
 		<-w.wake
 		w.mu.Lock()
-		b := w.next
+		b, broken := w.next, w.broken
 		w.next, closing = newBatch(), w.closing
 		w.mu.Unlock()
-		if err == nil && len(b.changes) > 0 {
-			if err = b.commit(db); err != nil {
-				w.stop(err)
-			}
+		if broken {
+			close(b.done)
+			continue
 		}
-		w.mu.Lock()
-		w.stalled = false
-		w.mu.Unlock()
-		close(b.done)
+		err := c.open()
+		if err == nil && len(b.changes) > 0 {
+			err = b.commit(c.db)
+		}
+		w.settle(b, err)
+	}
+}
+
+// settle ends one try at a batch.
+func (w *writer) settle(b *batch, err error) {
+	defer close(b.done)
+	w.mu.Lock()
+	b.stored, w.stalled, w.failing = err == nil, false, database.MayPass(err)
+	held := w.failing
+	if w.broken = err != nil && !held; held {
+		w.next.changes, w.next.durable = slices.Concat(b.changes, w.next.changes), b.durable || w.next.durable
+		w.retry.Reset(retryEvery)
+	}
+	w.mu.Unlock()
+	if held {
+		w.fail(fmt.Errorf("%w; the record catches up if that passes before the session ends", w.dir.fault(err)))
+	} else if err != nil {
+		w.fail(w.dir.fault(err))
+	}
+}
+
+// connection is a session's hold on the store.
+type connection struct {
+	dir     dataDir
+	session string
+	db      *sql.DB
+	release func()
+}
+
+// open does whatever earlier calls have left undone.
+func (c *connection) open() (err error) {
+	if c.db == nil {
+		if c.db, err = database.Open(c.dir.database()); err != nil {
+			return err
+		}
+		c.db.SetMaxOpenConns(1)
+	}
+	if c.release == nil {
+		c.release, err = c.dir.holdLock(c.session)
+	}
+	return err
+}
+
+func (c *connection) close() {
+	if c.release != nil {
+		c.release()
+	}
+	if c.db != nil {
+		c.db.Close()
 	}
 }
 
@@ -96,19 +146,6 @@ func (b *batch) commit(db *sql.DB) error {
 		}
 		return nil
 	})
-}
-
-func (w *writer) stop(err error) {
-	w.mu.Lock()
-	w.broken = true
-	w.mu.Unlock()
-	w.fail(w.dir.fault(err))
-}
-
-func (w *writer) hasStopped() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.broken
 }
 
 func (w *writer) kick() {
@@ -160,7 +197,7 @@ func (w *writer) flush(durable bool) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.stalled = w.stalled || giveUp
-	return !giveUp && !w.broken
+	return !giveUp && b.stored
 }
 
 // close commits what is left and closes the store.

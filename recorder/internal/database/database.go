@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -63,7 +64,7 @@ func Open(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	db, version, err := connect(path, "mode=rw&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(8388608)&_pragma=secure_delete(FAST)")
-	if err != nil || version == len(steps()) {
+	if err != nil || version == len(steps()) && !mustLeaveWAL(db, path) {
 		return db, err
 	}
 	if err := migrateAlone(db, path); err != nil {
@@ -71,6 +72,13 @@ func Open(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	return db, nil
+}
+
+// mustLeaveWAL reports whether a store on a network file system is in WAL mode. WAL's
+// index is shared memory, so two machines would each have their own, and damage the file.
+func mustLeaveWAL(db *sql.DB, path string) bool {
+	var mode string
+	return isShared(filepath.Dir(path)) && db.QueryRow("PRAGMA journal_mode").Scan(&mode) == nil && mode == "wal"
 }
 
 // checkWritable comes before SQLite sees the file. It would make journals with
@@ -113,12 +121,26 @@ func migrateAlone(db *sql.DB, path string) error {
 	if err != nil {
 		return err
 	}
-	// Only a new file can be told to shrink as rows go. Without that, pruned
-	// prompts would stay readable in its free pages.
-	if _, err := db.Exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL"); err != nil {
+	if err := chooseModes(db, path, version == 0); err != nil {
 		return err
 	}
 	return migrate(db, version)
+}
+
+// chooseModes never goes back to WAL: the machine that serves a home folder sees it as local.
+func chooseModes(db *sql.DB, path string, isNew bool) error {
+	// Only a new file can be told to shrink as rows go. Without that, pruned
+	// prompts would stay readable in its free pages.
+	_, err := db.Exec("PRAGMA auto_vacuum = FULL")
+	switch {
+	case err != nil:
+	case mustLeaveWAL(db, path):
+		// While an older guard has it open this fails, and the next launch tries again.
+		_, _ = db.Exec("PRAGMA journal_mode = DELETE")
+	case isNew && !isShared(filepath.Dir(path)):
+		_, err = db.Exec("PRAGMA journal_mode = WAL")
+	}
+	return err
 }
 
 func migrate(db *sql.DB, from int) error {
@@ -209,7 +231,13 @@ func IsFull(err error) bool {
 	return ok && (fault.Code() == codes.SQLITE_FULL || fault.Code() == codes.SQLITE_IOERR_SHMSIZE)
 }
 
-func is(err error, one, other int) bool {
+// MayPass reports whether a fault is one of the moment: a full disk or quota, a lock, a server that is away.
+func MayPass(err error) bool {
+	return is(err, codes.SQLITE_FULL, codes.SQLITE_IOERR, codes.SQLITE_BUSY, codes.SQLITE_CANTOPEN) ||
+		errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+func is(err error, primary ...int) bool {
 	fault, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (fault.Code()&0xff == one || fault.Code()&0xff == other)
+	return ok && slices.Contains(primary, fault.Code()&0xff)
 }

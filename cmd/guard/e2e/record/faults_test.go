@@ -125,3 +125,22 @@ func TestReadOnlyStore(t *testing.T) {
 	w.Expect(7)
 	toldOnce(t, w.Output())
 }
+
+func TestTheRecordCatchesUpWhenAFullDiskHasRoomAgain(t *testing.T) {
+	// The agent may not touch guard's data, so the disk is filled and freed from outside.
+	const rest = `read x <../go; forbidden while-full; echo >../said; read x <../go; forbidden afterwards; true`
+	for name, line := range map[string]string{
+		"from the start": "fill; guard run -- sh -c '" + rest + "' & echo >../go",
+		"midway":         "guard run -- sh -c 'forbidden before; echo >../said; " + rest + "' & read x <../said; fill; echo >../go",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onOwnDisk(newProject(t), "mkfifo ../go ../said && { "+line+`
+				read x <../said; rm $D/filler; mount -o remount,size=2g $D; echo >../go; wait; echo SHOWN; guard show; }`)
+			w.Expect(0)
+			told, shown, _ := strings.Cut(w.Output(), "SHOWN")
+			if !strings.Contains(told, "no space left") || !strings.Contains(shown, "while-full") || !strings.Contains(shown, "afterwards") {
+				t.Errorf("want a warning, and both refusals on record:\n%s", w.Output())
+			}
+		})
+	}
+}
