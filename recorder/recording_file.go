@@ -1,11 +1,14 @@
 package recorder
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -23,6 +26,7 @@ type recordingFile struct {
 	secrets redact.Redactor
 
 	file   *os.File
+	disk   patientWriter
 	zipped *gzip.Writer
 	frames cast.Writer
 	closed bool
@@ -51,7 +55,7 @@ func (f *recordingFile) write(pieces []cast.Piece, last bool) bool {
 		f.err = f.zipped.Flush()
 	}
 	if f.closed = last || f.err != nil; f.closed {
-		f.err = cmp.Or(f.err, f.frames.Flush(), f.zipped.Close(), f.file.Close())
+		f.err = cmp.Or(f.err, f.frames.Flush(), f.zipped.Close(), f.disk.drain(), f.file.Close())
 	}
 	return !f.closed
 }
@@ -68,7 +72,31 @@ func (f *recordingFile) open(beforeOutput []cast.Piece) (err error) {
 	if f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		return err
 	}
-	f.zipped, _ = gzip.NewWriterLevel(f.file, gzip.BestSpeed)
+	f.disk.to = f.file
+	f.zipped, _ = gzip.NewWriterLevel(&f.disk, gzip.BestSpeed)
 	f.frames = cast.Writer{To: f.zipped, Secrets: f.secrets}
 	return cast.WriteHeader(f.zipped, f.header)
+}
+
+// maxWaiting bounds the compressed output that waits in memory for room on the disk.
+const maxWaiting = 8 << 20
+
+// patientWriter holds what a full disk does not take, and offers it again with each write.
+type patientWriter struct {
+	to      io.Writer
+	waiting bytes.Buffer
+}
+
+func (w *patientWriter) Write(p []byte) (int, error) {
+	w.waiting.Write(p)
+	err := w.drain()
+	if w.waiting.Len() < maxWaiting && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)) {
+		err = nil
+	}
+	return len(p), err
+}
+
+func (w *patientWriter) drain() error {
+	_, err := w.waiting.WriteTo(w.to)
+	return err
 }

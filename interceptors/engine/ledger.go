@@ -119,45 +119,51 @@ func (l *Ledger) has(kind interceptors.TraceKind, subject string) bool {
 }
 
 func (l *Ledger) keep(traces []interceptors.Trace) {
-	if len(traces) == 0 {
-		return
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	for _, t := range traces {
-		switch t.Kind {
-		case interceptors.LeftByTask:
-			l.left(t, authorship.ThisTask)
-		case interceptors.LeftByEarlierTask:
-			l.left(t, authorship.EarlierTask)
-		case interceptors.LeftByBuild:
-			delete(l.theirs, t.Subject)
-			l.left(t, authorship.Build)
-		case interceptors.LeftByGit:
-			delete(l.theirs, t.Subject)
-		case interceptors.HoldsPersonsWork:
-			l.theirs[t.Subject], l.created[t.Subject] = true, false
+		// The authors look at the disk, where a mount may be silent, so they come after the lock.
+		theirs := l.enter(t)
+		switch author, isLeft := authorOf(t.Kind); {
+		case isLeft && !theirs:
+			l.authors.Writes(t.Subject, author, t.Value)
+		case t.Kind == interceptors.HoldsPersonsWork, t.Kind == interceptors.Removed:
 			l.authors.Forget(t.Subject)
-		case interceptors.Strayed:
-			if !l.strays[t.Subject] {
-				l.authors.Strayed(t.Subject)
-			}
-			l.strays[t.Subject] = true
-		case interceptors.Removed:
-			l.authors.Forget(t.Subject)
-			delete(l.strays, t.Subject)
-		case interceptors.MovedFolder:
+		case t.Kind == interceptors.MovedFolder:
 			l.authors.Carry(t.Subject, t.Value)
-		default:
-			l.traces[traceKey{t.Kind, t.Subject}] = t.Value
 		}
 	}
 }
 
-func (l *Ledger) left(t interceptors.Trace, author authorship.Author) {
-	if !l.theirs[t.Subject] {
-		l.authors.Writes(t.Subject, author, t.Value)
+// enter takes the ledger's own part of a trace, and reports whether its subject holds a person's work.
+func (l *Ledger) enter(t interceptors.Trace) (theirs bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch t.Kind {
+	case interceptors.LeftByTask, interceptors.LeftByEarlierTask, interceptors.MovedFolder:
+	case interceptors.LeftByBuild, interceptors.LeftByGit:
+		delete(l.theirs, t.Subject)
+	case interceptors.HoldsPersonsWork:
+		l.theirs[t.Subject], l.created[t.Subject] = true, false
+	case interceptors.Strayed:
+		if !l.strays[t.Subject] {
+			l.authors.Strayed(t.Subject)
+		}
+		l.strays[t.Subject] = true
+	case interceptors.Removed:
+		delete(l.strays, t.Subject)
+	default:
+		l.traces[traceKey{t.Kind, t.Subject}] = t.Value
 	}
+	return l.theirs[t.Subject]
+}
+
+func authorOf(kind interceptors.TraceKind) (_ authorship.Author, isLeft bool) {
+	switch kind {
+	case interceptors.LeftByTask:
+		return authorship.ThisTask, true
+	case interceptors.LeftByEarlierTask:
+		return authorship.EarlierTask, true
+	}
+	return authorship.Build, kind == interceptors.LeftByBuild
 }
 
 func (l *Ledger) forget(kind interceptors.TraceKind) {

@@ -129,21 +129,35 @@ func (t *task) returned(line string) map[string]*string {
 // watch keeps the text of files that are about to be written, for the rules on
 // content. Past its limits, the audit at the task's end still judges them.
 func (t *task) watch(writes []interceptors.Write) {
+	for _, w := range writes {
+		if !t.lacksText(w.Path) {
+			continue
+		}
+		// The mount may be silent, and other writes take the lock.
+		if text, ok := readText(w.Path); ok {
+			t.keepText(w.Path, text)
+		}
+	}
+}
+
+func (t *task) lacksText(path string) bool {
 	const mostBytes, mostFiles = 16 << 20, 5000
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, known := t.before[path]
+	return !known && t.beforeBytes <= mostBytes && len(t.before) <= mostFiles
+}
+
+func (t *task) keepText(path string, text *string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.before == nil {
 		t.before = map[string]*string{}
 	}
-	for _, w := range writes {
-		if _, known := t.before[w.Path]; known || t.beforeBytes > mostBytes || len(t.before) > mostFiles {
-			continue
-		}
-		if text, ok := readText(w.Path); ok {
-			t.before[w.Path] = text
-			if text != nil {
-				t.beforeBytes += len(*text)
-			}
-		}
+	if _, known := t.before[path]; known {
+		return
+	}
+	if t.before[path] = text; text != nil {
+		t.beforeBytes += len(*text)
 	}
 }

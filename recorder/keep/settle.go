@@ -26,7 +26,7 @@ func (s *Span) watchFresh() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.watching = false
-		for name, w := range s.fresh {
+		for name, w := range maps.Clone(s.fresh) {
 			if w.after != nil || w.checkout || time.Since(w.at) > kernelWait {
 				continue
 			}
@@ -41,12 +41,15 @@ func (s *Span) watchFresh() {
 
 // hasLanded notes how a write left its file, if it is over.
 func (s *Span) hasLanded(name string, w *write) bool {
-	path := s.tree.path(name)
-	now := Stat(path)
+	if s.turns[name] != nil {
+		return false
+	}
+	defer s.takeTurn(name)()
+	now := s.stat(name)
 	if now.fileStat == w.found.fileStat {
 		return false
 	}
-	if open, _ := OpenForWriting(path); open || Stat(path).fileStat != now.fileStat {
+	if open, _ := s.openForWriting(name); open || s.stat(name).fileStat != now.fileStat {
 		return false
 	}
 	w.rest = &now

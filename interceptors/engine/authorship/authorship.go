@@ -128,11 +128,16 @@ func (b *Book) Forget(path string) {
 
 // Carry has what is known of the files in a folder follow it to a new name.
 func (b *Book) Carry(from, to string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for path, e := range maps.Clone(b.entries) {
+	b.mu.RLock()
+	entries := maps.Clone(b.entries)
+	b.mu.RUnlock()
+	for path, e := range entries {
 		if _, below := files.Within(from, path); below {
-			b.announce(to+path[len(from):], e, true)
+			moved := to + path[len(from):]
+			before := stampOf(moved)
+			b.mu.Lock()
+			b.announce(moved, e, before, true)
+			b.mu.Unlock()
 		}
 	}
 }

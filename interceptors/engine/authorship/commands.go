@@ -33,7 +33,7 @@ func (b *Book) Runs(build bool) {
 	b.commands = append(b.commands, command{span: span{Begin: time.Now().Add(-clockTick).UnixNano()}, build: build})
 	for path, e := range entries {
 		if _, open := b.writing[path]; !open {
-			b.announce(path, e, true)
+			b.announce(path, e, stampOf(path), true)
 		}
 	}
 }

@@ -34,14 +34,16 @@ func (w write) isRecent(now stamp) bool {
 
 // Writes announces a write. The sum is that of the new text, or "" where it is not known.
 func (b *Book) Writes(path string, author Author, sum string) {
+	// The mount may be silent, and every write takes the lock.
+	before := stampOf(path)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.announce(path, entry{version{Sum: sum}, author}, sum != "")
+	b.announce(path, entry{version{Sum: sum}, author}, before, sum != "")
 }
 
-func (b *Book) announce(path string, e entry, textKnown bool) {
+func (b *Book) announce(path string, e entry, before stamp, textKnown bool) {
 	b.entries[path] = e
-	b.writing[path] = write{before: stampOf(path), active: time.Now(), blind: !b.seesWrites && !textKnown}
+	b.writing[path] = write{before: before, active: time.Now(), blind: !b.seesWrites && !textKnown}
 	if b.seesWrites && (b.polling == nil || b.slow) {
 		b.pollAfter(pollEvery)
 	}

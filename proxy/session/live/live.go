@@ -29,6 +29,7 @@ const (
 	infoFile    = "session.json"
 	allowedFile = "allowed"
 	socketFile  = "socket"
+	leaseFile   = "lease"
 	lingerFile  = "lingering"
 	// A killed session's folder is what makes its survivors' hooks refuse, so
 	// it is kept for longer than they are likely to live.
@@ -57,9 +58,12 @@ type Session struct {
 
 // Roots lists the folders that may hold live state. The data folder comes
 // first, because rules protect it and nothing sweeps it. The others serve
-// where it is read-only or full.
+// where it is read-only or full, or on a network, where a socket may not be made.
 func Roots() []string {
-	roots := []string{filepath.Join(files.Data(), "run")}
+	var roots []string
+	if data := files.Data(); !files.OnNetwork(data) {
+		roots = append(roots, filepath.Join(data, "run"))
+	}
 	if dir := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) {
 		roots = append(roots, filepath.Join(dir, "guard"))
 	}
@@ -108,6 +112,9 @@ func createIn(root string, info Info) (*Session, error) {
 
 // Socket returns the path of the session's socket.
 func (s *Session) Socket() string { return filepath.Join(s.Dir, socketFile) }
+
+// LeaseSocket returns where a guard below a lingering session asks for its share of the kernel interceptor.
+func (s *Session) LeaseSocket() string { return filepath.Join(s.Dir, leaseFile) }
 
 // Linger marks that the agent has ended, and that the session only guards what
 // it left running.

@@ -16,6 +16,8 @@ import (
 	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
+
+	"guard/interceptors/files"
 )
 
 // Migrations are added, and never edited. The nth leads to user_version n.
@@ -78,7 +80,7 @@ func Open(path string) (*sql.DB, error) {
 // index is shared memory, so two machines would each have their own, and damage the file.
 func mustLeaveWAL(db *sql.DB, path string) bool {
 	var mode string
-	return isShared(filepath.Dir(path)) && db.QueryRow("PRAGMA journal_mode").Scan(&mode) == nil && mode == "wal"
+	return files.OnNetwork(path) && db.QueryRow("PRAGMA journal_mode").Scan(&mode) == nil && mode == "wal"
 }
 
 // checkWritable comes before SQLite sees the file. It would make journals with
@@ -137,7 +139,7 @@ func chooseModes(db *sql.DB, path string, isNew bool) error {
 	case mustLeaveWAL(db, path):
 		// While an older guard has it open this fails, and the next launch tries again.
 		_, _ = db.Exec("PRAGMA journal_mode = DELETE")
-	case isNew && !isShared(filepath.Dir(path)):
+	case isNew && !files.OnNetwork(path):
 		_, err = db.Exec("PRAGMA journal_mode = WAL")
 	}
 	return err

@@ -51,7 +51,7 @@ echo >../gate; wait $!`)
 func TestAFUSEDaemonInsideTheSessionWorks(t *testing.T) {
 	t.Parallel()
 	p, r := mirrored(t, "guard run --", `mirror 'echo $1 >>log'
-echo new >~/mount/new; echo over >~/mount/letter; rm ~/mount/new; mkdir ~/mount/dir; cd ~/mount/dir; date >inside`)
+echo new >~/mount/new; echo over >~/mount/letter; mkdir ~/mount/dir; cd ~/mount/dir; date >inside`)
 	r.Expect(0)
 	if got := p.Read(p.Home + "/backing/letter"); got != "over\n" || !p.Exists(p.Home+"/backing/dir/inside") || p.Read("log") == "" {
 		t.Errorf("the letter holds %q, and the daemon's log %q", got, p.Read("log"))

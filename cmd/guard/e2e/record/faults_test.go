@@ -128,16 +128,22 @@ func TestReadOnlyStore(t *testing.T) {
 
 func TestTheRecordCatchesUpWhenAFullDiskHasRoomAgain(t *testing.T) {
 	// The agent may not touch guard's data, so the disk is filled and freed from outside.
-	const rest = `read x <../go; forbidden while-full; echo >../said; read x <../go; forbidden afterwards; true`
+	const rest = `read x <../go; forbidden while-full; head -c 9000 /dev/urandom | base64
+		sleep 1.5; echo >../said; read x <../go; forbidden afterwards; true`
 	for name, line := range map[string]string{
 		"from the start": "fill; guard run -- sh -c '" + rest + "' & echo >../go",
 		"midway":         "guard run -- sh -c 'forbidden before; echo >../said; " + rest + "' & read x <../said; fill; echo >../go",
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := onOwnDisk(newProject(t), "mkfifo ../go ../said && { "+line+`
-				read x <../said; rm $D/filler; mount -o remount,size=2g $D; echo >../go; wait; echo SHOWN; guard show; }`)
+				read x <../said; rm $D/filler; mount -o remount,size=2g $D; echo >../go; wait; echo SHOWN; guard show
+				echo REPLAYED; guard replay --text; }`)
 			w.Expect(0)
 			told, shown, _ := strings.Cut(w.Output(), "SHOWN")
+			shown, replayed, _ := strings.Cut(shown, "REPLAYED")
+			if !strings.Contains(replayed, "while-full") || !strings.Contains(replayed, "afterwards") {
+				t.Errorf("want both refusals in the recording:\n%s", replayed)
+			}
 			if !strings.Contains(told, "no space left") || !strings.Contains(shown, "while-full") || !strings.Contains(shown, "afterwards") {
 				t.Errorf("want a warning, and both refusals on record:\n%s", w.Output())
 			}

@@ -7,7 +7,7 @@ import ctypes, errno, os, signal, struct, subprocess, sys
 
 backing, point, line = sys.argv[1:]
 # Its death ends the mount, so that a deadlock fails the test and leaves nothing behind.
-signal.alarm(240)
+signal.alarm(180)
 device = os.open("/dev/fuse", os.O_RDWR)
 options = f"fd={device},rootmode=40000,user_id=0,group_id=0".encode()
 if ctypes.CDLL(None).mount(b"mirror", point.encode(), b"fuse", 0, options) != 0:
