@@ -33,17 +33,30 @@ type commitLog struct {
 	brought map[content]commit
 	changed map[transition]commit
 	touched map[string]commit
+	// reverts holds, by the commit that it takes back, each commit that says so.
+	reverts map[string]string
 }
 
-// commitsSince returns an empty log for a project that is gone, or is no repository.
-func commitsSince(project git.Project, since time.Time) commitLog {
-	log := commitLog{map[content]commit{}, map[transition]commit{}, map[string]commit{}}
+// commitsSince reads the commits that the tips in from lead to, and those in without do not. It reports whether git gave them all.
+func commitsSince(project git.Project, since time.Time, from, without []string) (commitLog, bool) {
+	log := commitLog{map[content]commit{}, map[transition]commit{}, map[string]commit{}, map[string]string{}}
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	_ = project.Command(ctx, "log", "--branches", "--remotes", "HEAD", "--root", "--date-order",
+	err := project.Command(ctx, "log", "--stdin", "--root", "--date-order",
 		"--since=@"+strconv.FormatInt(since.Unix()-1, 10), "-z", "--raw", "--no-abbrev", "--no-renames",
-		"--no-show-signature", "--format=%H %ct %b").Stream(log.read)
+		"--no-show-signature", "--format=%H %ct %b").Input(revisions(from, without)).Stream(log.read)
+	return log, err == nil
+}
+
+// allCommitsSince returns an empty log for a project that is gone, or is no repository.
+func allCommitsSince(project git.Project, since time.Time) commitLog {
+	tips, _ := tipsOf(project)
+	log, _ := commitsSince(project, since, tips, nil)
 	return log
+}
+
+func tipsOf(project git.Project) ([]string, error) {
+	return project.Command(context.Background(), "rev-parse", "HEAD", "--branches", "--remotes").Lines()
 }
 
 func (log commitLog) read(out *bufio.Reader) {
@@ -52,7 +65,6 @@ func (log commitLog) read(out *bufio.Reader) {
 		return strings.TrimSuffix(field, "\x00"), err == nil
 	}
 	var current commit
-	reverts := map[string]string{}
 	for field, ok := next(); ok; field, ok = next() {
 		switch f := strings.Fields(field); {
 		case len(f) == 5 && f[0][0] == ':': // :oldMode newMode oldID newID status, then the path
@@ -63,11 +75,11 @@ func (log commitLog) read(out *bufio.Reader) {
 			keepFirst(log.touched, path, current)
 		case len(f) >= 2:
 			seconds, _ := strconv.ParseInt(f[1], 10, 64)
-			current = commit{f[0], time.Unix(seconds, 0), current.age + 1, reverts[f[0]]}
+			current = commit{f[0], time.Unix(seconds, 0), current.age + 1, log.reverts[f[0]]}
 			// git revert writes this. A revert that was itself reverted takes nothing back.
 			for _, rest := range strings.Split(field, revertLead)[1:] {
 				if len(rest) >= len(current.id) && current.revertedBy == "" {
-					reverts[rest[:len(current.id)]] = current.id
+					log.reverts[rest[:len(current.id)]] = current.id
 				}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 )
 
@@ -275,5 +276,32 @@ func TestKinds(t *testing.T) {
 		for _, prompt := range prompts {
 			equal(t, prompt, classify(prompt), kind)
 		}
+	}
+}
+
+func TestOnlyCommitsThatBearOnATaskHaveItsHistoryReadAgain(t *testing.T) {
+	f := newRepository(t)
+	a := f.start(hook, kernel)
+	a.StartTask("first")
+	a.does("echo agent >a.txt", "modify a.txt")
+	a.exit(0)
+	project, tasks := git.Find(f.root), []candidate{{id: a.id + ".1", start: time.Now().Add(-time.Hour)}}
+	for _, step := range []struct {
+		script string
+		want   int
+	}{
+		{"echo x >other; git add other; git commit -qm other", 0},
+		{"git commit -qam task", 1},
+		{"echo later >a.txt; git commit -qam later", 0},
+		{"git reset -q --hard HEAD~2", 1},
+	} {
+		then, err := tipsOf(project)
+		check(t, err)
+		f.sh(step.script)
+		now, err := tipsOf(project)
+		check(t, err)
+		concerned, err := f.store().concerned(project, tasks, reading{tips: then}, reading{tips: now})
+		check(t, err)
+		equal(t, step.script, len(concerned), step.want)
 	}
 }

@@ -27,7 +27,7 @@ func (d dataDir) withoutGits(project git.Project, t Task, edits []laterEdit) []l
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	log, stashed := commitsSince(project, t.Start), stashedSince(ctx, project, t.End)
+	log, stashed := allCommitsSince(project, t.Start), stashedSince(ctx, project, t.End)
 	return slices.DeleteFunc(edits, func(e laterEdit) bool {
 		_, committed := log.commitOf(e.File, t.Start)
 		return committed || stashed[e.Path] || d.isMerge(ctx, project, e)

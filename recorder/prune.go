@@ -83,7 +83,7 @@ func Prune(project string, before time.Time, dryRun bool) (Pruned, error) {
 	s.Close()
 	defer writable.Close()
 	return pruned, cmp.Or(writable.deleteEach(sessions, deleteSession), writable.deleteEach(slices.Concat(imported, undos), deleteTask),
-		writable.pruneNotes(), writable.notePrune(project, before), writable.pruneRepositories())
+		writable.pruneNotes(), writable.notePrune(project, before), writable.pruneRepositories(), writable.forgetIndex())
 }
 
 func (s *Store) hasSession(id string) bool {

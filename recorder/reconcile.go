@@ -1,8 +1,6 @@
 package recorder
 
 import (
-	"context"
-	"crypto/sha256"
 	"database/sql"
 	"fmt"
 	"os"
@@ -76,6 +74,8 @@ func (s *Store) reconcileEdits(project string) error {
 type candidate struct {
 	id, project, root string
 	start             time.Time
+	// written is when its latest change was stored.
+	written int64
 	// committed and reverted say what is on record.
 	committed, reverted bool
 }
@@ -84,10 +84,11 @@ func (s *Store) reconcileCommits(project string) error {
 	clauses, args := Filter{Project: project, Since: time.Now().Add(-commitWindow), Newest: true}.clauses("session",
 		`imported = '' AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND attributed AND time > 0)`, "")
 	tasks, err := Collect(read(s, func(rows *sql.Rows) (c candidate, err error) {
-		err = rows.Scan(&c.id, &c.project, &c.root, moment{&c.start}, &c.committed, &c.reverted)
+		err = rows.Scan(&c.id, &c.project, &c.root, moment{&c.start}, &c.committed, &c.reverted, &c.written)
 		return c, err
 	}, `SELECT id, project, root, started, EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'committed'),
-		EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'reverted-commit') FROM tasks t`+clauses, args...))
+		EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'reverted-commit'),
+		(SELECT max(time) FROM files WHERE task = t.id) FROM tasks t`+clauses, args...))
 	if err != nil {
 		return err
 	}
@@ -105,28 +106,32 @@ func (s *Store) reconcileCommits(project string) error {
 
 // findCommits goes through one project's tasks, newest first, unless no branch has moved since it last did.
 func (s *Store) findCommits(project git.Project, tasks []candidate) error {
-	tips, err := project.Command(context.Background(), "rev-parse", "HEAD", "--branches", "--remotes").Text()
+	tips, err := tipsOf(project)
 	if err != nil {
 		return nil //nolint:nilerr // A project that is gone, or is no repository, has no commits.
 	}
-	// A task can end after the commit of its work.
-	var written int64
-	if err := s.db.QueryRow(`SELECT coalesce(max(time), 0) FROM files WHERE task = ?`, tasks[0].id).Scan(&written); err != nil {
+	now := reading{tips: tips}
+	for _, t := range tasks {
+		now.written = max(now.written, t.written)
+	}
+	var last string
+	err = s.db.QueryRow(`SELECT coalesce((SELECT tips FROM reconciled WHERE project = ?), '')`, project.ID()).Scan(&last)
+	if last == now.String() || err != nil {
 		return err
 	}
-	state := fmt.Sprintf("%x %d", sha256.Sum256([]byte(tips)), written)
-	var known bool
-	err = s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM reconciled WHERE project = ? AND tips = ?)`, project.ID(), state).Scan(&known)
-	if known || err != nil {
+	if tasks, err = s.concerned(project, tasks, parseReading(last), now); err != nil {
 		return err
 	}
-	log := commitsSince(project, tasks[len(tasks)-1].start)
+	var log commitLog
+	if len(tasks) > 0 {
+		log, _ = commitsSince(project, tasks[len(tasks)-1].start, tips, nil)
+	}
 	for _, t := range tasks {
 		if err := s.findCommit(log, t); err != nil {
 			return err
 		}
 	}
-	return exec(s.db, `INSERT OR REPLACE INTO reconciled VALUES (?, ?)`, project.ID(), state)
+	return exec(s.db, `INSERT OR REPLACE INTO reconciled VALUES (?, ?)`, project.ID(), now.String())
 }
 
 func (s *Store) findCommit(log commitLog, t candidate) error {

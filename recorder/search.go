@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -20,6 +21,15 @@ type Found struct {
 	Time    time.Time `json:"time"`
 }
 
+// searched selects the places in a task t that a search looks at.
+const searched = `
+	SELECT 'prompt' AS place, t.text AS value
+	UNION ALL SELECT 'summary', t.summary
+	UNION ALL SELECT 'file', path FROM files WHERE task = t.id AND attributed
+	UNION ALL SELECT 'command', iif(argv = '', line, (SELECT group_concat(a.value, ' ') FROM json_each(argv) a))
+		FROM events WHERE task = t.id AND op = 'run' AND NOT is_inner
+	UNION ALL SELECT 'rule', rule || ': ' || (matches ->> '$[0].subject') FROM events WHERE task = t.id AND verdict <> 'allow' AND matches <> ''`
+
 // Search finds words in the selected tasks, newest first, up to f.Limit places.
 // A word is plain text that may stand anywhere, which is what finds Chinese
 // words of any length; the case of ASCII letters does not matter.
@@ -33,15 +43,14 @@ func (s *Store) Search(f Filter, words []string) ([]Found, error) {
 		holds += fmt.Sprintf(` AND value LIKE ?%d ESCAPE '\'`, i+1)
 		args = append(args, "%"+strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(word)+"%")
 	}
+	tasks := "tasks t"
+	if ids, narrowed := s.candidates(words); narrowed {
+		// The candidates lead, or SQLite would go through the project's tasks for the sake of their order.
+		tasks, args = "(SELECT DISTINCT value AS task FROM json_each(?)) c CROSS JOIN tasks t ON t.id = c.task", append(args, jsonList(ids))
+	}
 	// One pass over the tasks, so that the search ends with its last place.
-	query := `SELECT t.id, t.text, t.session, t.project, t.started, (SELECT json_group_array(json_object('in', place, 'text', value)) FROM (
-		SELECT 'prompt' AS place, t.text AS value
-		UNION ALL SELECT 'summary', t.summary
-		UNION ALL SELECT 'file', path FROM files WHERE task = t.id AND attributed
-		UNION ALL SELECT 'command', iif(argv = '', line, (SELECT group_concat(a.value, ' ') FROM json_each(argv) a))
-			FROM events WHERE task = t.id AND op = 'run' AND NOT is_inner
-		UNION ALL SELECT 'rule', rule || ': ' || (matches ->> '$[0].subject') FROM events WHERE task = t.id AND verdict <> 'allow' AND matches <> ''
-	) WHERE ` + holds + `) FROM tasks t` + clauses
+	query := `SELECT t.id, t.text, t.session, t.project, t.started, (SELECT json_group_array(json_object('in', place, 'text', value)) FROM (` + searched + `)
+		WHERE ` + holds + `) FROM ` + tasks + clauses
 	all := []Found{}
 	for places, err := range read(s, scanFound, query, append(args, scope...)...) {
 		if err != nil {
@@ -65,4 +74,9 @@ func scanFound(rows *sql.Rows) ([]Found, error) {
 		}
 	}
 	return distinct, err
+}
+
+func jsonList(texts []string) string {
+	list, _ := json.Marshal(append([]string{}, texts...))
+	return string(list)
 }

@@ -150,3 +150,25 @@ CREATE TABLE notes (
     note    TEXT NOT NULL,
     UNIQUE (project, kind, key)
 ) STRICT;
+
+-- Search
+
+-- The runs of three characters in each task's words. A search brings this up to date, and checks what it finds here
+-- against the rows. So a task that has changed is just entered again, and its older entries do no harm.
+CREATE VIRTUAL TABLE search_index USING fts5 (words, content = '', tokenize = 'trigram', detail = none, columnsize = 0);
+CREATE TABLE search_entries (id INTEGER PRIMARY KEY, task TEXT NOT NULL) STRICT;
+CREATE TABLE unindexed (task TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+INSERT INTO unindexed SELECT id FROM tasks;
+-- Not OR IGNORE, which the statement that fires a trigger overrides.
+CREATE TRIGGER index_task AFTER INSERT ON tasks BEGIN
+    INSERT INTO unindexed VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER index_task_again AFTER UPDATE OF text, summary ON tasks WHEN new.text <> old.text OR new.summary <> old.summary BEGIN
+    INSERT INTO unindexed VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER index_file AFTER INSERT ON files WHEN new.attributed BEGIN
+    INSERT INTO unindexed VALUES (new.task) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER index_event AFTER INSERT ON events WHEN NOT new.is_inner OR new.verdict <> 'allow' BEGIN
+    INSERT INTO unindexed VALUES (new.task) ON CONFLICT DO NOTHING;
+END;
