@@ -55,7 +55,7 @@ func Launch(options Options, console Console) (terminal.Exit, error) {
 	if t.recognise(described); t.launch.PassThrough {
 		return terminal.Exit{}, t.become(t.Args, t.Env)
 	}
-	if outer, inside := live.Around(); inside {
+	if outer, inside := live.Around(); inside && !outer.Lingering() {
 		return terminal.Exit{}, join(outer, t, options, console)
 	}
 	if err != nil {

@@ -95,7 +95,7 @@ func firstTime(agent, text string) bool {
 }
 
 // summarise gives a person a closing line for each project in which something happened. A pipe gets none.
-func (s *supervisor) summarise(outcomes []session.Outcome) {
+func (s *supervisor) summarise(outcomes []session.Outcome, staysBehind bool) {
 	if !isTerminal(os.Stderr) {
 		return
 	}
@@ -103,13 +103,13 @@ func (s *supervisor) summarise(outcomes []session.Outcome) {
 	if len(eventful) == 0 {
 		eventful = outcomes[:1]
 	}
-	for _, outcome := range eventful {
-		s.summariseProject(outcome)
+	for i, outcome := range eventful {
+		s.summariseProject(outcome, staysBehind && i == len(eventful)-1)
 	}
 }
 
 // summariseProject gives one closing line, and says how to get back what the session replaced.
-func (s *supervisor) summariseProject(summary session.Outcome) {
+func (s *supervisor) summariseProject(summary session.Outcome, staysBehind bool) {
 	where := "session " + recorder.ShortID(summary.ID)
 	if !summary.Recorded {
 		where = "not recorded"
@@ -123,6 +123,9 @@ func (s *supervisor) summariseProject(summary session.Outcome) {
 		if summary.Recorded {
 			line += ": guard show " + recorder.ShortID(summary.ID)
 		}
+	}
+	if staysBehind {
+		line += "; guard stays behind for what is still running"
 	}
 	s.monitor.Notice(line)
 	var losses []string

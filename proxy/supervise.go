@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"guard/interceptors/git"
+	"guard/interceptors/kernel"
 	"guard/interceptors/policy"
 	"guard/proxy/session"
 	"guard/proxy/session/live"
@@ -61,6 +62,8 @@ type supervisor struct {
 	// session is that of the project which the agent starts in.
 	session *session.Session
 	router  *session.Router
+	// served is the agent's launch, where it is under the kernel interceptor.
+	served *kernel.Launch
 }
 
 func (s *supervisor) run() {
@@ -83,7 +86,7 @@ func (s *supervisor) run() {
 		if exit.Status() == 0 && slices.ContainsFunc(outcomes, func(o session.Outcome) bool { return o.Unmet }) && s.target.headless() {
 			exit.Code = statusNotDone
 		}
-		s.summarise(outcomes)
+		s.summarise(outcomes, s.monitor.HasDescendants())
 	}
 	// With nothing left to guard, all is tidied before the front returns.
 	if !s.monitor.HasDescendants() {
@@ -92,6 +95,7 @@ func (s *supervisor) run() {
 		return
 	}
 	if s.router != nil {
+		s.sublet()
 		s.router.Linger()
 	}
 	s.monitor.Release(exit)
@@ -100,6 +104,7 @@ func (s *supervisor) run() {
 }
 
 func (s *supervisor) start() error {
+	rent()
 	// The launcher starts up while the policy is read.
 	starter := newStarter(s.monitor, s.NoKernel)
 	defer starter.abandon()
@@ -117,12 +122,12 @@ func (s *supervisor) start() error {
 	}
 	kernelFault := starter.ready(config.Project.Root)
 	has := session.Protection{Kernel: kernelFault == nil, Hooks: prepared.Hooks, Briefed: prepared.Briefed, BriefByHook: prepared.BriefByHook}
-	if !has.Kernel {
-		if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err != nil {
-			s.warn("the shell interceptor is off: " + err.Error())
-		} else {
-			prepared.Env, has.Shell = env, prepared.UsesShell
-		}
+	if has.Kernel {
+		s.served = starter.launch
+	} else if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err != nil {
+		s.warn("the shell interceptor is off: " + err.Error())
+	} else {
+		prepared.Env, has.Shell = env, prepared.UsesShell
 	}
 	if s.session, err = session.Start(config, has); err != nil {
 		return err

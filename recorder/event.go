@@ -36,6 +36,9 @@ type Event struct {
 	// or a process that could not be read.
 	Note string `json:"note,omitempty"`
 
+	// Carries, if set, tells the programs above it that are only the agent's means. Under has just their names.
+	Carries func(*interceptors.Process) bool `json:"-"`
+
 	// The recorder fills in the rest.
 
 	Session string `json:"session"`

@@ -65,7 +65,7 @@ func (r *Recorder) queueEvent(e Event) {
 	if e.Decision == policy.Allow {
 		e.Inner = e.Inner || e.Interceptor == interceptors.Kernel && e.Note == "" &&
 			(r.session.HooksFired || r.expectsHooks() || e.Line == "" && !isOutermost(e))
-		if !r.admit(t, e) {
+		if t.survivors || !r.admit(t, e) {
 			return
 		}
 	} else if r.writer.full() && !e.Refused() {
@@ -221,7 +221,11 @@ func (e Event) forStoring(secrets redact.Redactor) Event {
 		m.Targets, m.Loses = clipArgs(m.Targets, maxText), clipArgs(secrets.Args(m.Loses), maxText)
 	}
 	for p := e.caller; p != nil && len(e.Under) < 8; p = p.Parent {
-		e.Under = append(e.Under, clipArgs(secrets.Args(clipArgs(p.Argv, 2*maxInnerText)), maxInnerText/4))
+		argv := p.Argv
+		if e.Carries != nil && len(argv) > 0 && e.Carries(p) {
+			argv = []string{filepath.Base(argv[0])}
+		}
+		e.Under = append(e.Under, clipArgs(secrets.Args(clipArgs(argv, 2*maxInnerText)), maxInnerText/4))
 	}
 	e.Subagent = wording.Shorten(e.Subagent, 200)
 	return e

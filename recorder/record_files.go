@@ -42,6 +42,9 @@ func (r *Recorder) BeginCommand(call, line string) {
 	r.repos.beginCommand(call)
 }
 
+// BeginReading is BeginCommand for a line that changes no file, and so needs no snapshot.
+func (r *Recorder) BeginReading(call string) { r.repos.beginCommand(call) }
+
 // EndCommand notes that the tool call has returned. Without the kernel interceptor it returns what changed meanwhile.
 func (r *Recorder) EndCommand(call string) []Change {
 	defer r.repos.endCommand(call)
@@ -121,7 +124,9 @@ func (r *Recorder) settle() {
 	changes, waiting := span.Settle()
 	var files []File
 	for _, c := range changes {
-		files = append(files, r.fileFor(t, c))
+		if !t.survivors {
+			files = append(files, r.fileFor(t, c))
+		}
 	}
 	r.tree.Release(span)
 	r.mu.Lock()
@@ -196,6 +201,9 @@ func (r *Recorder) storeWrites(t *running, span, next *keep.Span) {
 
 // storeFiles adds a span's changes to a task, and stores the task with them.
 func (r *Recorder) storeFiles(t *running, changes []keep.Change) {
+	if t.survivors {
+		return
+	}
 	others := 0
 	for _, c := range changes {
 		c.Attributed, c.Inferred = (c.Attributed || c.Inferred) && !c.CheckedOut, c.Inferred && !c.CheckedOut

@@ -24,6 +24,8 @@ type running struct {
 	prompted bool
 	stored   bool
 	how      How
+	// survivors is set on the task of what has outlived the agent.
+	survivors bool
 
 	savedOutputs int
 	events       eventLog

@@ -51,8 +51,7 @@ type Recorder struct {
 
 	mu      sync.Mutex
 	session Session
-	// task is the latest task. What comes between two tasks, or after the
-	// agent's exit, belongs to the one before.
+	// task is the latest task. What comes between two tasks belongs to the one before.
 	task     *running
 	span     *keep.Span
 	settling bool
@@ -192,8 +191,8 @@ func (r *Recorder) SetReceipt(receipt json.RawMessage) {
 	r.saveSession()
 }
 
-// Finish stores the agent's exit, and the open task with its files. Events of
-// processes that survive it may still follow.
+// Finish stores the agent's exit, and the open task with its files. If
+// processes survive it, [Recorder.Outlive] follows.
 func (r *Recorder) Finish(exit Exit) Summary {
 	exit.CutOff = exit.CutOff || exit.Signal == int(syscall.SIGKILL)
 	changes := r.EndTask(Ending{})

@@ -21,6 +21,8 @@ type Launch struct {
 	channel *os.File
 	// server is nil unless Ready succeeded.
 	server *server
+	// filtered is set once Ready has succeeded. A tenant's later launches have no server of their own.
+	filtered bool
 }
 
 // NewLaunch prepares a launcher. The descriptors of this process that are not
@@ -83,10 +85,13 @@ func (l *Launch) Ready(project string) error {
 	if err != nil {
 		return err
 	}
+	if held := rented.Load(); held != nil && listener < 0 && unix.Errno(hello) == unix.EBUSY {
+		return l.readyAsTenant(held, project)
+	}
 	if listener < 0 {
 		return installError(unix.Errno(hello))
 	}
-	s, err := newServer(listener, project, hello == gaveUpPrivileges)
+	s, err := newServer(newListener(listener), project, hello == gaveUpPrivileges)
 	if err != nil {
 		unix.Close(listener)
 		return err
@@ -95,7 +100,7 @@ func (l *Launch) Ready(project string) error {
 		s.close()
 		return err
 	}
-	l.server = s
+	l.server, l.filtered = s, true
 	return nil
 }
 
@@ -135,12 +140,17 @@ func (l *Launch) receive() (value byte, fd int, err error) {
 	if err != nil || n == 0 {
 		return 0, -1, errors.New("the launcher ended early")
 	}
-	if messages, _ := unix.ParseSocketControlMessage(control[:controlLen]); len(messages) == 1 {
+	return data[0], sentDescriptor(control[:controlLen]), nil
+}
+
+// sentDescriptor returns the one descriptor in a control message, or -1.
+func sentDescriptor(control []byte) int {
+	if messages, _ := unix.ParseSocketControlMessage(control); len(messages) == 1 {
 		if fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) == 1 {
-			return data[0], fds[0], nil
+			return fds[0]
 		}
 	}
-	return data[0], -1, nil
+	return -1
 }
 
 // Exec tells the started launcher what to become, and does not wait. The
@@ -149,7 +159,7 @@ func (l *Launch) receive() (value byte, fd int, err error) {
 func (l *Launch) Exec(path string, argv, env []string) error {
 	l.closePassed()
 	defer l.channel.Close()
-	_, err := l.channel.Write(order{filtered: l.server != nil, path: path, argv: argv, env: env}.encode())
+	_, err := l.channel.Write(order{filtered: l.filtered, path: path, argv: argv, env: env}.encode())
 	if err != nil {
 		return fmt.Errorf("tell the launcher to run %s: %w", path, err)
 	}

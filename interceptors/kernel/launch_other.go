@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"errors"
+	"net"
 	"os/exec"
 )
 
@@ -29,6 +30,12 @@ func (*Launch) Exec(string, []string, []string) error { return errNeedsLinux }
 
 // Serve always fails.
 func (*Launch) Serve(Judge) error { return errNeedsLinux }
+
+// Sublet does nothing.
+func (*Launch) Sublet(net.Listener) {}
+
+// Rent always fails.
+func Rent(net.Conn) error { return errNeedsLinux }
 
 // Close does nothing.
 func (*Launch) Close() {}

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -77,6 +78,9 @@ func offerFilter(channel int) {
 		hello = gaveUpPrivileges
 		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 		listener, errno = installFilter()
+	}
+	if errno == unix.EBUSY {
+		errno = cmp.Or(installMark(), errno)
 	}
 	if errno != 0 {
 		_ = unix.Sendmsg(channel, []byte{byte(errno)}, nil, nil, unix.MSG_NOSIGNAL)

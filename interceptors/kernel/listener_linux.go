@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"sync"
@@ -37,6 +38,8 @@ type listener struct {
 	fd      int
 	// wakes is set where a waiting receive returns at the last exit.
 	wakes bool
+	// owner is set on a rented listener, and is where its notifications come from.
+	owner io.Reader
 }
 
 func newListener(fd int) *listener {
@@ -58,6 +61,10 @@ func linuxAtLeast(major, minor int) bool {
 
 // next waits for a notification. It returns false once no process is left.
 func (l *listener) next(n *notification) (bool, error) {
+	if l.owner != nil {
+		_, err := io.ReadFull(l.owner, n.bytes())
+		return err == nil, err
+	}
 	// On older kernels the ioctl alone would wait for ever after the last exit.
 	for look := !l.wakes; ; look = true {
 		if look && await(l.fd, unix.POLLIN, -1)&unix.POLLIN == 0 {

@@ -27,6 +27,8 @@ type server struct {
 	names  *namer
 	folder lastFolder
 
+	tenants tenants
+
 	// mu guards the rest.
 	mu sync.Mutex
 	// refusedExecs and messages keep one refusal from being reported twice.
@@ -34,14 +36,14 @@ type server struct {
 	unseen                 map[int]bool
 }
 
-func newServer(fd int, project string, unprivileged bool) (*server, error) {
+func newServer(l *listener, project string, unprivileged bool) (*server, error) {
 	home, _ := filepath.EvalSymlinks(files.Home())
 	names, err := newNamer(project, home)
 	if err != nil {
 		return nil, err
 	}
 	return &server{
-		listener: newListener(fd), unprivileged: unprivileged,
+		listener: l, unprivileged: unprivileged,
 		family: newFamily(), names: names, unseen: map[int]bool{},
 	}, nil
 }
@@ -112,6 +114,9 @@ type translation struct {
 }
 
 func (s *server) handle(n *notification) {
+	if s.passOn(n) {
+		return
+	}
 	c, r, err := s.callerOf(n)
 	var d translation
 	if err == nil {

@@ -113,6 +113,14 @@ func (s *Session) note(at attempt, verdict interceptors.Verdict, answer recorder
 			event.Inner = true
 		}
 	}
+	// A hook has given the line itself, so the way that it takes to its shell tells nothing more.
+	if a := at.action; s.hookFired.Load() && s.Agent != nil && a.Caller != nil {
+		event.Carries = s.lineage.carries
+		if a.Stage == interceptors.Exec && len(verdict.Matches) == 0 &&
+			s.lineage.carries(&interceptors.Process{Path: a.Path, Argv: a.Argv, Parent: a.Caller}) {
+			return
+		}
+	}
 	s.record.Event(event)
 }
 

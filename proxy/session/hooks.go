@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/policy"
+	"guard/interceptors/shell"
 	"guard/proxy/agents"
 	"guard/proxy/session/approval"
 	"guard/recorder"
@@ -133,11 +134,20 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		s.proceed(ctx, action, verdicts[i], at.subagent)
 		s.task.proposed(action.Line)
 		if action.Line != "" {
-			s.record.BeginCommand(at.scope.Call, action.Line)
+			s.beginCommand(at.scope.Call, action)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
 	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(m.reader(event), ownPaths(ctx, touched)...))}
+}
+
+// beginCommand spares a line that only reads the two snapshots that would tell what it changed.
+func (s *Session) beginCommand(call string, action interceptors.Action) {
+	if !s.has.Kernel && shell.OnlyReads(action.Line, shell.Context{Dir: action.Dir, Env: s.Env}) {
+		s.record.BeginReading(call)
+	} else {
+		s.record.BeginCommand(call, action.Line)
+	}
 }
 
 // ruledUses returns the reads and calls that meet a rule. The others leave no mark.

@@ -13,7 +13,6 @@ import (
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
-	"guard/recorder"
 )
 
 // hookCaller returns the member whose hook is calling. An agent with lasting
@@ -72,11 +71,7 @@ func (s *Session) join(ctx context.Context, caller *member, call wire.Join) wire
 
 // caveat says how joining differs from what the launch asked for.
 func (s *Session) caveat(call wire.Join) string {
-	switch {
-	case s.finished.Load():
-		return "this runs in what is left of session " + recorder.ShortID(s.Live.ID) + ", whose agent has ended: " +
-			"its rules hold, but nobody can be asked and no task is recorded; a new terminal starts a new session"
-	case call.NoKernel && s.has.Kernel:
+	if call.NoKernel && s.has.Kernel {
 		return "the kernel interceptor of the session around this cannot be switched off from inside; use another terminal"
 	}
 	return ""

@@ -88,6 +88,9 @@ func (r *Router) enter(p *project) (*Session, error) {
 	if r.first.finished.Load() {
 		s.finished.Store(true)
 		s.claims.ended.Store(true)
+		s.record.Finish(recorder.Exit{})
+		s.record.Outlive()
+		s.Live.Linger()
 	}
 	r.open.Store(new(append(slices.Clone(r.sessions()), s)))
 	p.session.Store(s)
@@ -172,6 +175,7 @@ func (r *Router) Finish(exit terminal.Exit) (outcomes []Outcome) {
 // Linger marks that the sessions only guard what the agent has left running.
 func (r *Router) Linger() {
 	for _, s := range r.sessions() {
+		s.record.Outlive()
 		s.Live.Linger()
 	}
 }

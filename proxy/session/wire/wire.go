@@ -103,7 +103,7 @@ func UnknownDialect(agent string) Reply {
 // Call sends a request and waits for its reply.
 func Call(socket string, request Request) (Reply, error) {
 	var reply Reply
-	conn, err := nearby(socket, func(name string) (net.Conn, error) { return net.Dial("unix", name) })
+	conn, err := Dial(socket)
 	if err != nil {
 		return reply, err
 	}
@@ -117,7 +117,7 @@ func Call(socket string, request Request) (Reply, error) {
 
 // Listening reports whether some process has the socket open.
 func Listening(socket string) bool {
-	conn, err := nearby(socket, func(name string) (net.Conn, error) { return net.Dial("unix", name) })
+	conn, err := Dial(socket)
 	if err == nil {
 		conn.Close()
 	}
@@ -186,4 +186,9 @@ func nearby[T any](socket string, use func(name string) (T, error)) (result T, e
 	}
 	result, err = use(filepath.Base(socket))
 	return result, errors.Join(err, back.Chdir())
+}
+
+// Dial connects to a socket, however long its path is.
+func Dial(socket string) (net.Conn, error) {
+	return nearby(socket, func(name string) (net.Conn, error) { return net.Dial("unix", name) })
 }

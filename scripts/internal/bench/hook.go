@@ -30,6 +30,8 @@ func play(part string) {
 		playEcho()
 	case partOutput:
 		playOutput(100 << 20)
+	case partReading:
+		playReading()
 	case partLoad:
 		playLoad()
 	}

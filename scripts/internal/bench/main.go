@@ -26,6 +26,7 @@ func main() {
 		{"codex", b.codex},
 		{"hook", b.hook}, {"launch", b.launch}, {"build", b.build}, {"exec", b.execs}, {"untar", b.untar},
 		{"grep", b.grep}, {"echo", b.echo}, {"output", b.output}, {"memory", b.memory}, {"scale", b.scale},
+		{"reading", b.reading}, {"search", b.search}, {"show", b.show}, {"rows", b.rows},
 	} {
 		if wanted.MatchString(group.name) {
 			group.run()

@@ -82,3 +82,58 @@ func TestGuardGoesOnWithOneLineWhereTheInterceptorCannotStart(t *testing.T) {
 		t.Errorf("%v\nstdout: %s\nstderr: %s", cmd.ProcessState, &stdout, &stderr)
 	}
 }
+
+// survivor leaves a script running that starts once the session has ended, and returns what it printed.
+func survivor(p project, script string) string {
+	p.T.Helper()
+	p.bare("mkfifo ../gate; cat >../survivor <<'END'\nread x <../gate\n" + script + "\nEND").Expect(0)
+	p.guarded(`echo agent >by-agent; setsid sh -c 'sh ../survivor; echo FINISHED' >../log 2>&1 </dev/null &`).Expect(0)
+	p.bare("echo >../gate").Expect(0)
+	guardtest.Eventually(p.T, "the survivor to finish", func() bool { return strings.Contains(p.Read("../log"), "FINISHED") })
+	guardtest.Eventually(p.T, "the supervisor to leave", func() bool { return p.bare("ls ~/.local/share/guard/running").Stdout == "" })
+	return p.Read("../log")
+}
+
+func TestSurvivorsJoinNoTaskAndWhatTheyDestroyIsKept(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "echo draft >draft.txt").unprivileged()
+	survivor(p, "echo later >draft.txt; echo later >by-survivor")
+	p.guard("export").Expect(0).Says("by-agent").Omits("by-survivor\"", "draft.txt\"")
+	p.guard("undo", "--yes").Expect(0).Omits("by-survivor")
+	if p.Exists("by-agent") || !p.Exists("by-survivor") || p.Read("draft.txt") != "later\n" {
+		t.Errorf("undo left:\n%s", p.bare("git status --short").Stdout)
+	}
+	p.guard("restore", "draft.txt").Expect(0)
+	if got := p.Read("draft.txt"); got != "draft\n" {
+		t.Errorf("restored %q", got)
+	}
+}
+
+func TestAGuardAmongSurvivorsIsASessionOfItsOwn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `rule() { mkdir -p .guard; printf 'version = 1\n[[rule]]\nid = "no-%s"\ncommand = ["%s"]\nwhy = "no"\n' $1 $1 >.guard/policy.toml; }
+		rule uname; git init -q ../other; cd ../other; rule nproc`).unprivileged()
+	log := survivor(p, `uname || echo outer-holds
+cd ../other
+guard run -- sh -c '/bin/uname >made && echo outer-gone; /usr/bin/nproc || echo inner-holds
+	( (sleep 0.2; /usr/bin/nproc || echo orphan-held) & ) | cat'
+guard show`)
+	for _, want := range []string{"outer-holds", "outer-gone", "inner-holds", "orphan-held", "made", "no-nproc"} {
+		if !strings.Contains(log, want) || strings.Contains(log, "warning") {
+			t.Fatalf("want %q and no warning in:\n%s", want, log)
+		}
+	}
+}
+
+func TestTheClosingLineSaysThatGuardStaysBehind(t *testing.T) {
+	t.Parallel()
+	p := guardtest.New(t)
+	p.Shell("mkfifo ../gate").Expect(0)
+	for line, stays := range map[string]bool{"true": false, "setsid cat ../gate >/dev/null 2>&1 </dev/null &": true} {
+		w := p.Terminal(guardtest.Binary(t), "run", "--", "sh", "-c", "trap '' HUP; "+line)
+		if w.Expect(0); strings.Contains(w.Output(), "guard stays behind") != stays {
+			t.Errorf("after %q:\n%s", line, w.Output())
+		}
+	}
+	p.Shell("echo >../gate").Expect(0)
+}

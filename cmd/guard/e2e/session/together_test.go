@@ -157,7 +157,7 @@ func TestTwoLiveSessionsMayBothAddMemory(t *testing.T) {
 	wantHits(p, 0)
 }
 
-const watcher = `(until [ -e ~/write.go ]; do sleep 0.05; done; echo generated > web/page.js; guard true 2> ~/joined
+const watcher = `(until [ -e ~/write.go ]; do sleep 0.05; done; echo generated > web/page.js; guard true 2> ~/said
 	: > ~/written.reached; until [ -e ~/end.go ]; do sleep 0.05; done) </dev/null >/dev/null 2>&1 &`
 
 func TestWhatAnAgentLeftRunningClaimsNothing(t *testing.T) {
@@ -165,7 +165,9 @@ func TestWhatAnAgentLeftRunningClaimsNothing(t *testing.T) {
 	p.Guard("sh", "-c", watcher).Expect(0)
 	resume(p, "write")
 	reached(p, "written")
-	wantText(t, p.Read(p.Home+"/joined"), "whose agent has ended")
+	if own := guardtest.JSON[[]struct{ ID string }](p.Guard("sessions", "--json").Expect(0)); len(own) != 2 {
+		t.Errorf("want a session for the guard among the survivors too, got %v, and it said:\n%s", own, p.Read(p.Home+"/said"))
+	}
 	p.Guard("sessions", "--live").Expect(0).Says("left running").Omits("claims")
 
 	_, wait := background(p, newStandin(p).prompt("page").write("web/page.js", "mine\n").pause("working").args()...)
