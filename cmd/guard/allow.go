@@ -23,12 +23,12 @@ func newAllowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "allow RULE",
 		Short: "Lift one rule for a running session, or forget what p allowed",
-		Long: `Lifts a rule, even one that denies, until the session ends. Run it from another
+		Long: `Lift a rule, even one that denies, until the session ends. Run it from another
 terminal. It answers an open question about that rule; after a refusal, tell the
 agent to try again. Where several sessions are running in the project, name one
 with --session. An organisation's rule cannot be lifted.
 
-With --forget, drops all that the answer p has allowed under that rule in this
+With --forget, drop all that the answer p has allowed under that rule in this
 project. guard rules list shows these answers.`,
 		Example: "  guard allow git-force-push\n  guard allow --forget ci-workflow",
 		Args:    cobra.ExactArgs(1),
@@ -98,7 +98,11 @@ func pickLive(id string) (proxy.LiveSession, error) {
 	case 1:
 		return sessions[0], nil
 	case 0:
-		return proxy.LiveSession{}, withHint(errors.New("no such session is running here"), "guard sessions --live --all lists them")
+		none := "no session is running in this project"
+		if id != "" {
+			none = fmt.Sprintf("no running session has the id %q", id)
+		}
+		return proxy.LiveSession{}, withHint(errors.New(none), "guard sessions --live --all lists those that are running")
 	}
 	var names []string
 	for _, s := range sessions {

@@ -45,8 +45,8 @@ skipped or cut, with the reason and the size in bytes and lines.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runContext(cmd, options) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.agent, "agent", "codex", "the agent to account for")
-	flags.StringVar(&options.role, "role", "", "include this role's paths and instructions")
+	flags.StringVar(&options.agent, "agent", "codex", "the `AGENT` to account for")
+	flags.StringVar(&options.role, "role", "", "include this `ROLE`'s paths and instructions")
 	flags.BoolVar(&options.print, "print", false, "print the text: the whole chain and all that guard adds")
 	flags.BoolVar(&options.added, "added", false, "print only the text that guard adds for this agent")
 	flags.BoolVar(&options.json, "json", false, "print JSON")

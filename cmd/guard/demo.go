@@ -21,8 +21,8 @@ func newDemoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Watch guard stop a scripted agent, and bring back what it lost",
-		Long: `Runs a scripted agent under guard, in a scratch project with a scratch home, undoes
-a loss, and shows the week's report. The pty, interceptors and record are the real
+		Long: `Run a scripted agent under guard, in a scratch project with a scratch home, undo
+a loss, and show the week's report. The pty, interceptors and record are the real
 ones. It needs git, and no login or network, and it leaves nothing behind.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return runDemo() },

@@ -17,9 +17,9 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Prove that guard is on, and say how to mend what is not",
-		Long: `Tries a harmless forbidden write through each interceptor, in a scratch project.
-Then says, for each installed agent, which interceptors would be live and what its
-name on PATH really runs, and for each editor whether it is covered. Last it checks
+		Long: `Try a harmless forbidden write through each interceptor, in a scratch project.
+Then say, for each installed agent, which interceptors would be live and what its
+name on PATH really runs, and for each editor whether it is covered. Last, check
 that git reads the repository, and the policy, its hook scripts and the record.
 
 The exit status is 1 if there is a fault.`,

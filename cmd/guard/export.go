@@ -60,7 +60,7 @@ with a marker at each refusal.`,
 	}
 	o.period.addTo(cmd)
 	cmd.Flags().BoolVar(&o.week, "week", false, "the same as --since 7d")
-	cmd.Flags().StringVar(&o.person, "person", "", "the name that your own tasks carry")
+	cmd.Flags().StringVar(&o.person, "person", "", "the `NAME` that your own tasks carry")
 	cmd.Flags().BoolVar(&o.cast, "cast", false, "write a session's recording; without an id, the latest")
 	cmd.Flags().BoolVar(&o.asJSON, "json", false, "write one JSON list instead of lines")
 	cmd.Flags().BoolVar(&o.private, "private", false, "leave out prompts, summaries, command lines and absolute paths")

@@ -15,8 +15,8 @@ func newHookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook AGENT",
 		Short: "Answer an agent's hook (agents run this, not people)",
-		Long: `Reads one hook payload of AGENT from standard input, puts it to the session
-around it, and prints the answer in that agent's JSON. A call that passes prints
+		Long: `Read one hook payload of AGENT from standard input, put it to the session
+around it, and print the answer in that agent's JSON. A call that passes prints
 nothing. Outside a session every call passes; where the session's supervisor has
 died, every tool call is refused. The hooks that guard setup --everywhere installs
 add a flag, with which a call outside a session starts a supervisor of its own.`,

@@ -18,7 +18,7 @@ func newImportCommand() *cobra.Command {
 	var asJSON, fromLogs bool
 	var past historyOptions
 	cmd := &cobra.Command{
-		Use:   "import [FILE... | --history [AGENT...]]",
+		Use:   "import [FILE… | --history [AGENT…]]",
 		Short: "Add exported tasks, or the agents' own past sessions, to the record",
 		Long: `Add the tasks of one or more exports, or of standard input, to the record. A line
 needs only "task" and "start"; one that names no project joins this one.
@@ -59,7 +59,7 @@ their files, runs nothing, and masks secrets. A later run adds only what is new.
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&person, "person", "", "whose tasks these are, where a line does not say")
+	cmd.Flags().StringVar(&person, "person", "", "the `NAME` of whose tasks these are, where a line does not say")
 	cmd.Flags().BoolVar(&fromLogs, "history", false, "read the agents' own logs of past sessions")
 	cmd.Flags().BoolVar(&past.again, "again", false, "read every log afresh, and bring back what was pruned")
 	addAllFlag(cmd, &past.all)

@@ -65,7 +65,7 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&fix, "fix", false, "first renumber each source in the policy whose instruction has moved")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().StringVar(&format, "format", "text", "text, json, or github for annotations")
+	cmd.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, json, or github for annotations")
 	return cmd
 }
 

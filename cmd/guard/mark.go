@@ -45,8 +45,8 @@ With --week it walks the last seven days' tasks of unknown result, one key each.
 			return markTask(ids, mark, o.asJSON)
 		},
 	}
-	cmd.Flags().StringVar(&o.result, "result", "", "success, partial, failed or unknown")
-	cmd.Flags().StringVar(&o.kind, "kind", "", "fix, feature, refactor, test, docs, review or other")
+	cmd.Flags().StringVar(&o.result, "result", "", "the `RESULT`: success, partial, failed or unknown")
+	cmd.Flags().StringVar(&o.kind, "kind", "", "the `KIND`: fix, feature, refactor, test, docs, review or other")
 	cmd.Flags().BoolVar(&o.intervention, "intervention", false, "a person had to step in")
 	cmd.Flags().BoolVar(&o.noIntervention, "no-intervention", false, "nobody had to")
 	cmd.Flags().BoolVar(&o.week, "week", false, "walk the week's tasks of unknown result")

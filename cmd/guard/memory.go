@@ -74,10 +74,10 @@ in the file changes, and sessions that add at the same time lose nothing.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&reasons, "why", nil, "the reason (required)")
-	flags.StringArrayVar(&scopes, "affects", nil, "what the decision applies to (required)")
-	flags.StringSliceVar(&addition.Files, "files", nil, "related files, with commas between them")
-	flags.StringVar(&addition.Until, "until", "", "the last day on which it holds, as YYYY-MM-DD")
+	flags.StringArrayVar(&reasons, "why", nil, "the `REASON` (required)")
+	flags.StringArrayVar(&scopes, "affects", nil, "the `SCOPE` that the decision applies to (required)")
+	flags.StringSliceVar(&addition.Files, "files", nil, "related `FILES`, with commas between them")
+	flags.StringVar(&addition.Until, "until", "", "the last day on which it holds, as `YYYY-MM-DD`")
 	return cmd
 }
 

@@ -54,7 +54,7 @@ To change the prompt, put yours in ~/.config/guard/distill.md.`, distill.TaskBud
 			return distillTasks(cmd.Context(), project, agent, dryRun)
 		},
 	}
-	cmd.Flags().StringVar(&agent, "agent", "", "the agent to ask; by default that of your latest task")
+	cmd.Flags().StringVar(&agent, "agent", "", "the `AGENT` to ask; by default that of your latest task")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print exactly what would be sent, and start nothing")
 	cmd.Flags().BoolVar(&showPrompt, "print-prompt", false, "print the built-in prompt, to start your own from")
 	return cmd

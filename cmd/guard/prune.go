@@ -19,9 +19,9 @@ func newPruneCommand() *cobra.Command {
 		Use:   "prune --older-than AGE",
 		Short: "Remove old sessions from the record",
 		Long: `Remove this project's sessions that were over before a date or age: their rows,
-recordings and snapshots together, and imported tasks of that age. Live sessions stay.
+recordings and copies together, and imported tasks of that age. Live sessions stay.
 
-Recordings and snapshots also expire by themselves, after keep_days under
+Recordings and copies also expire by themselves, after keep_days under
 [settings] (30 by default). Rows never do.`,
 		Example: `  guard prune --older-than 90d
   guard prune --all --older-than 2026-01-01 --dry-run`,

@@ -77,7 +77,7 @@ It edits nothing. guard import --history fills it from your agents' own logs.`,
 	}
 	period.addTo(cmd)
 	addJSONFlag(cmd, &asJSON)
-	cmd.Flags().StringVar(&format, "format", "text", "text, md, json or html")
+	cmd.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, md, json or html")
 	// It fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd

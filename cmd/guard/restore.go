@@ -22,7 +22,7 @@ func newRestoreCommand() *cobra.Command {
 	var restoring recorder.Restoring
 	var all, asJSON bool
 	cmd := &cobra.Command{
-		Use:   "restore [PATH...]",
+		Use:   "restore [PATH…]",
 		Short: "List what guard has kept, or bring it back",
 		Long: `With no path, list what agents deleted or overwrote and guard has a copy of.
 

@@ -20,7 +20,7 @@ func rulesTestCommand() *cobra.Command {
 	var asJSON bool
 	var layers layerFlags
 	cmd := &cobra.Command{
-		Use:   "test [RULE...]",
+		Use:   "test [RULE…]",
 		Short: "Check that rules stop and pass their own examples",
 		Long: `Judge the stops and passes of every rule, or of those named. No example is run.
 

@@ -23,12 +23,12 @@ type suggestFlags struct{ write, yes, all, asJSON bool }
 func rulesSuggestCommand() *cobra.Command {
 	var flags suggestFlags
 	cmd := &cobra.Command{
-		Use:   "suggest [ID...]",
+		Use:   "suggest [ID…]",
 		Short: "Propose rules for the sentences in AGENTS.md that guard could enforce",
 		Long: `Read the project's instruction files, and print policy for the sentences on tool
-choice, protected paths, add-only folders, checks before a commit, commit format
-and banned code. Each rule has been loaded, and tried on its own examples. The
-instructions that nothing enforces are listed after them.
+choice, protected paths, add-only folders, checks before a commit or before
+finishing, commit format and banned code. Each rule has been loaded, and tried on
+its own examples. The instructions that nothing enforces are listed after them.
 
 Nothing changes without --write, which asks about each proposal. Ctrl-C stops,
 and keeps those that you have accepted. To accept with no terminal, name the ids,

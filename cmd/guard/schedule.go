@@ -66,7 +66,7 @@ the machine is off are made up once. For a pipe or a redirection, use sh -c.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&cron, "cron", "", "five fields in cron's syntax, or such as '@every 6h'")
+	cmd.Flags().StringVar(&cron, "cron", "", "an `EXPR` of five fields in cron's syntax, or such as '@every 6h'")
 	cmd.Flags().BoolVar(&noCatchUp, "no-catch-up", false, "skip a time that was missed")
 	return cmd
 }

@@ -33,7 +33,7 @@ schedule tick each minute. It serves all jobs, those added later too.`,
 			return installTimer(jobs, name, dryRun)
 		},
 	}
-	cmd.Flags().StringVar(&with, "with", "", "systemd, launchd or cron; by default, what this machine runs")
+	cmd.Flags().StringVar(&with, "with", "", "the `TIMER`: systemd, launchd or cron; by default, what this machine runs")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only print what would be written")
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the timer out; the jobs stay")
 	cmd.MarkFlagsMutuallyExclusive("remove", "dry-run")

@@ -19,7 +19,7 @@ func newSearchCommand() *cobra.Command {
 	var limit int
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "search WORD...",
+		Use:   "search WORD…",
 		Short: "Find prompts, commands and files in the record",
 		Long: `Find the prompts, summaries, commands, changed files and rule hits that hold all
 the words, newest first. Words are plain text and may stand inside longer ones,

@@ -18,9 +18,9 @@ func init() { register(groupSetup, setupCommand) }
 func setupCommand() *cobra.Command {
 	var everywhere, remove bool
 	cmd := &cobra.Command{
-		Use:   "setup [--everywhere] [AGENT...]",
+		Use:   "setup [--everywhere] [AGENT…]",
 		Short: "Add guard's hook to agents' own settings, for editors and desktop apps",
-		Long: `With --everywhere, adds a hook to the user's settings of each AGENT, or of every
+		Long: `With --everywhere, add a hook to the user's settings of each AGENT, or of every
 agent that is installed. An agent that guard did not launch, as in an editor or a
 desktop app, is then guarded, briefed and recorded. The rest of each file stays as
 it was. Under guard AGENT these hooks add nothing.
@@ -34,11 +34,11 @@ Without --everywhere, its hook does nothing when Gemini runs without guard.`,
 	for _, agent := range agents.Known() {
 		cmd.ValidArgs = append(cmd.ValidArgs, agent.Name)
 	}
-	cmd.Args = func(cmd *cobra.Command, names []string) error {
-		if everywhere || remove {
+	cmd.Args = func(_ *cobra.Command, names []string) error {
+		if everywhere || remove || len(names) > 0 {
 			return nil
 		}
-		return cobra.MinimumNArgs(1)(cmd, names)
+		return errors.New("guard setup needs --everywhere, or an agent's name")
 	}
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "also guard agents that guard did not launch")
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the hooks out again")

@@ -124,7 +124,7 @@ whenever a version manager has moved ahead of them.`,
 // newShimBypassCommand is what a shim runs under GUARD_DISABLE=1.
 func newShimBypassCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:                "bypass NAME [ARG...]",
+		Use:                "bypass NAME [ARG…]",
 		Hidden:             true,
 		DisableFlagParsing: true,
 		Args:               cobra.MinimumNArgs(1),

@@ -22,7 +22,7 @@ type shimInstallOptions struct {
 func newShimInstallCommand() *cobra.Command {
 	var options shimInstallOptions
 	cmd := &cobra.Command{
-		Use:   "install [NAME...]",
+		Use:   "install [NAME…]",
 		Short: "Write shims for these names, or for every known agent on PATH",
 		Long: `Write a shim for each name. With no names, do so for every known agent on PATH,
 and renew the shims that exist.
@@ -134,7 +134,7 @@ func agreesToBlock(file string) bool {
 func newShimRemoveCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
-		Use:   "remove NAME... | --all",
+		Use:   "remove NAME… | --all",
 		Short: "Remove shims",
 		Long: `Remove the shim for each name. With the last shim go the shims' folder and the
 block in each start-up file.`,

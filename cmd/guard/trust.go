@@ -24,8 +24,8 @@ func trustCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Let this project run its scripts and checks, and loosen rules",
-		Long: `A project's rules that only tighten apply at once. Its hook scripts, commit
-checks, [builtin] loosening and [[allow]] exceptions apply only once you trust them,
+		Long: `A project's rules that only tighten apply at once. Its hook scripts, checks,
+output, [builtin] loosening and [[allow]] exceptions apply only once you trust them,
 as do its active plans' commands, and instruction files that are links to
 somewhere outside it.
 

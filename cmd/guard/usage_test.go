@@ -2,13 +2,17 @@ package main
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
 )
 
 func TestWrongArgumentsComeWithTheUsage(t *testing.T) {
 	for line, want := range map[string]string{
 		"allow":      "usage: guard allow RULE",
+		"setup":      "usage: guard setup [--everywhere] [AGENT…]",
 		"plan new":   "usage: guard plan new NAME",
 		"sessions x": "usage: guard sessions",
 		"rules lst":  "usage: guard rules backtest|list|suggest|test",
@@ -16,6 +20,16 @@ func TestWrongArgumentsComeWithTheUsage(t *testing.T) {
 		err := execute(strings.Fields(line))
 		if h, ok := errors.AsType[hinter](err); !ok || !strings.HasPrefix(h.Hint(), want) {
 			t.Errorf("guard %s: %#v lacks the hint %q", line, err, want)
+		}
+	}
+}
+
+func TestHelpNamesWhatAFlagTakes(t *testing.T) {
+	for commands := []*cobra.Command{newRoot()}; len(commands) > 0; {
+		cmd := commands[0]
+		commands = append(commands[1:], cmd.Commands()...)
+		if goType := regexp.MustCompile(`--[a-z-]+ string\w*`).FindString(cmd.Flags().FlagUsages()); goType != "" {
+			t.Errorf("%s --help shows %q; name the value in backticks", cmd.CommandPath(), goType)
 		}
 	}
 }

@@ -45,14 +45,6 @@ func Merge(base, ours, theirs []byte) ([]byte, bool) {
 	return join(append(merged, lines[at:]...)), true
 }
 
-// Added returns the lines that after has in place of, or beside, those of before.
-func Added(before, after []byte) (lines []string) {
-	for _, e := range edits(split(before), split(after)) {
-		lines = append(lines, e.lines...)
-	}
-	return lines
-}
-
 func split(text []byte) []string { return slices.Collect(strings.Lines(string(text))) }
 
 // join ends a line that was once the last, and now is not.

@@ -113,7 +113,7 @@ func TestAllowLiftsADenyFromAnotherTerminal(t *testing.T) {
 		resume(p, "refused")
 		wantText(t, wait(), "this repository uses pnpm", "finished")
 		wantFile(p, "ran", "second\n")
-		p.Guard("allow", "no-yarn").Expect(2).Says("no such session")
+		p.Guard("allow", "no-yarn").Expect(2).Says("no session is running in this project")
 	})
 }
 
