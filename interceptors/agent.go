@@ -10,6 +10,8 @@ type AgentFacts struct {
 	InstalledIn []string
 	// Home is its folder in the user's home, and HomeVariable moves that.
 	Home, HomeVariable string
+	// ShellFolders holds the folders in Home that it has a shell write for it, and that hold nobody's work.
+	ShellFolders []string
 	// Settings holds the files where it saves things itself, as patterns for a
 	// folder's name and a file's: ".claude/*". It may do so while it leaves
 	// HookKeys as they are.

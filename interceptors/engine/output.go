@@ -79,7 +79,8 @@ func (j *judgement) isProgramsOwn(path string) bool {
 		// An agent also keeps files beside its folder, such as .claude.json.
 		its := folder == agent.Name || agent.Home != "" && (strings.HasPrefix(rel, agent.Home+"/") || strings.HasPrefix(rel, agent.Home+"."))
 		if its {
-			return isHousekeeping(agent, caller)
+			inShellFolder := func(name string) bool { return strings.HasPrefix(rel, agent.Home+"/"+name+"/") }
+			return isHousekeeping(agent, caller) || slices.ContainsFunc(agent.ShellFolders, inShellFolder)
 		}
 	}
 	return folder != "" && !ancestry.IsShell(folder) && (j.underTool(strings.ToLower(folder)) || j.underPackageManager())

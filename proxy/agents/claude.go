@@ -35,7 +35,8 @@ func (claude) facts() facts {
 	return facts{
 		AgentFacts: interceptors.AgentFacts{
 			Name: "claude", InstalledIn: []string{"/claude-code/", "/claude/versions/"},
-			Home: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: []string{".claude/*"},
+			ShellFolders: []string{"shell-snapshots"},
+			Home:         ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: []string{".claude/*"},
 			HookKeys: []string{"hooks"}, OffKeys: []string{"disableAllHooks"},
 			MasksFiles: true, Worktrees: ".claude/worktrees",
 		},
