@@ -26,7 +26,7 @@ func (as *Approvals) Offer(action interceptors.Action, v interceptors.Verdict, a
 
 func (as *Approvals) offer(action interceptors.Action, v interceptors.Verdict, match interceptors.Match) []policy.Remembered {
 	rule := as.config.Policy.Rule(match.Rule)
-	if rule == nil || !rule.Remember {
+	if rule == nil || !rule.Remember || rule.Origin.Layer == policy.Organisation {
 		return nil
 	}
 	if len(match.Targets) == 0 {

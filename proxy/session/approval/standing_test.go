@@ -50,7 +50,7 @@ func ruledBench() *bench {
 	b.config.Policy = policy.Default()
 	b.config.Policy.Rules = append(b.config.Policy.Rules,
 		policy.Rule{ID: "ours", Remember: true, Origin: policy.Origin{Layer: policy.Project}},
-		policy.Rule{ID: "theirs", Remember: true, Origin: policy.Origin{Layer: "organisation"}})
+		policy.Rule{ID: "theirs", Remember: true, Origin: policy.Origin{Layer: policy.Organisation}})
 	return b
 }
 

@@ -22,7 +22,11 @@ func (p passage) branches() (proposals []Proposal) {
 	verbs := []struct {
 		name  string
 		words prose.Words
-	}{{"push", "push|pushes|pushing|推送|强推|推"}, {"commit", "commit|commits|committing|提交"}, {"merge", "merge|merges|merging|合并"}}
+	}{
+		{"push", "push|pushes|pushing|推送|强推|推"},
+		{"commit", "commit|commits|committing|提交"},
+		{"merge", "merge|merges|merging|合并"},
+	}
 	for _, c := range p.Clauses() {
 		words := said(c)
 		at, _ := onto.Find(words)
