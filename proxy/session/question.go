@@ -44,6 +44,8 @@ func (s *Session) question(at attempt, asked []interceptors.Match, offer []polic
 	}
 	if !slices.ContainsFunc(asked, func(m interceptors.Match) bool { return m.Op != interceptors.Read }) {
 		q.Copy = ""
+	} else if q.Copy != noCopy && q.Copy != "" && slices.ContainsFunc(asked, s.isBeyondUndo) {
+		q.Copy = "of the files only: guard cannot undo the rest"
 	}
 	named := map[string]bool{}
 	for _, loss := range loses {
@@ -72,15 +74,23 @@ func (s *Session) shortPath(path string) string {
 	return path
 }
 
+const noCopy = "none: guard cannot undo this"
+
+// isBeyondUndo reports whether a match is about something other than this machine's files and repositories.
+func (s *Session) isBeyondUndo(match interceptors.Match) bool {
+	rule := s.Policy.Rule(match.Rule)
+	return match.Op == interceptors.Read || match.Op == "" && len(match.Targets) == 0 && rule != nil &&
+		!slices.Contains([]policy.Condition{policy.DiscardsChanges, policy.DropsCommits, policy.DropsStash}, rule.When)
+}
+
 // copyNote says what could bring things back after a yes.
 func (s *Session) copyNote(v interceptors.Verdict, paths []string) string {
-	const none = "none: guard cannot undo this"
 	atStake := len(v.Stakes)+len(v.GitStakes) > 0
 	switch {
 	case atStake && s.hasCopy(v):
 		return "guard keeps one, and guard undo brings it back"
 	case atStake, len(paths) == 0:
-		return none
+		return noCopy
 	}
 	note := ""
 	for _, path := range paths {
@@ -90,7 +100,7 @@ func (s *Session) copyNote(v interceptors.Verdict, paths []string) string {
 		case info.IsDir():
 			return "not certain: guard cannot tell which files this changes"
 		case name == path, strings.HasPrefix(name, ".git/"), s.pipeline.Dirty(path):
-			return none
+			return noCopy
 		default:
 			note = "git has it"
 		}
