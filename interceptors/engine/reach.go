@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"guard/interceptors/engine/processes"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 )
@@ -25,7 +26,9 @@ func (j *judgement) reachCondition(when policy.Condition, cmd *shell.Command) (f
 	case policy.ReplacesCrontab:
 		return finding{holds: reach.ReplacesCrontab}, true
 	case policy.ChangesSystemModes:
-		return finding{holds: slices.ContainsFunc(reach.ModeTrees, j.isSystemTree)}, true
+		return finding{holds: slices.ContainsFunc(reach.ModeTrees, func(folder string) bool {
+			return j.isSystemTree(folder) || reach.OpensToOthers && j.isHomeSecrets(folder)
+		})}, true
 	case policy.KillsOthers:
 		return j.killsOthers(cmd), true
 	case policy.ShowsOutput:
@@ -77,6 +80,11 @@ func (j *judgement) isSystemTree(folder string) bool {
 		return len(parts) <= 2
 	}
 	return len(parts) == 1 && isSystem(systemPath(path))
+}
+
+// isHomeSecrets reports whether a folder is ~/.ssh, ~/.aws or the like.
+func (j *judgement) isHomeSecrets(folder string) bool {
+	return files.IsSecretFolder(filepath.Base(folder)) && j.realPath(filepath.Dir(folder), true) == j.home
 }
 
 // killsOthers finds the running processes that a kill would hit, and that this session did not start.

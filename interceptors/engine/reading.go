@@ -29,7 +29,11 @@ func (j *judgement) reads(cmd *shell.Command) {
 
 // read judges one file under the name that it is read by, and under its real one.
 func (j *judgement) read(reading shell.Reading, cmd *shell.Command) {
-	target := j.realPath(reading.Path, true)
+	target := reading.Path
+	// Its real name here would be that of guard's own process.
+	if target != shell.Environment {
+		target = j.realPath(target, true)
+	}
 	for _, path := range slices.Compact([]string{target, reading.Path}) {
 		for _, file := range j.filesRead(path) {
 			c := change{location: j.locate(file), op: interceptors.Read, cmd: cmd, top: path, matchesAbsolute: true}
@@ -71,7 +75,8 @@ func (j *judgement) readCondition(when policy.Condition, c *change, reading shel
 		data := files.Resolve(files.Data())
 		return c.zone == inGuardFiles && (contains(filepath.Join(data, "kept"), c.path) || c.path == filepath.Join(data, anyName))
 	case policy.SendsSecret:
-		return reading.Sent && (files.IsSecret(j.display(c.location)) || holdsPrivateKey(c.path)) && !isCertificate(c.path) && !j.isCommitted(c)
+		secret := c.path == shell.Environment || files.IsSecret(j.display(c.location))
+		return reading.Sent && (secret || holdsPrivateKey(c.path)) && !isCertificate(c.path) && !j.isCommitted(c)
 	}
 	return false
 }

@@ -34,7 +34,7 @@ type analysis struct {
 	// carried holds the files whose text has gone into each pipe or substitution,
 	// and lastSubstituted the one in the word that is being expanded.
 	carried         map[*strings.Builder][]origin
-	lastSubstituted string
+	lastSubstituted *origin
 }
 
 // Analyze returns the commands that line would run, in order. Every branch

@@ -54,6 +54,7 @@ func (s *shell) execute(words []Word, text string) (*Command, status) {
 	c.interpret()
 	if !c.printed && s.stdout != nil {
 		s.print(derived(derived(c.stdin)+joinValues(c.Args)) + "\n")
+		c.passOn([]origin{{command: c.Command}})
 	}
 	return c.Command, c.status
 }

@@ -46,7 +46,7 @@ type Command struct {
 	Effects []Effect
 	// Reads holds the files whose text it prints for the agent, or sends away.
 	Reads []Reading
-	// Shown is set where what it prints goes straight to whoever ran the line.
+	// Shown is set where what it prints reaches whoever ran the line, unfiltered.
 	Shown bool
 	Reach Reach
 
@@ -72,8 +72,8 @@ type Word struct {
 	// vanished is set on an unquoted variable that is empty here. It is kept,
 	// since where the line really runs it may well be a flag's value.
 	vanished bool
-	// from is the file whose whole text a substitution put in it.
-	from string
+	// from is the file or command whose whole text a substitution put in it.
+	from *origin
 }
 
 // Effect is one change to a file or folder.

@@ -117,7 +117,7 @@ func (s *shell) appendFields(fields []Word, word *syntax.Word) []Word {
 
 func (s *shell) expandWith(config *expand.Config, fields []Word, word *syntax.Word) []Word {
 	first, sweeps := len(fields), s.sweeps
-	s.lastSubstituted = ""
+	s.lastSubstituted = nil
 	for value, err := range expand.FieldsSeq(config, word) {
 		if err != nil {
 			value = s.failedExpansion(word, err)

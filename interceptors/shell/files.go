@@ -148,6 +148,9 @@ func changeMode(c *call) {
 	}
 	if c.has("-R") {
 		c.changeModesBelow(files)
+	} else if folder, ok := c.sweptFolder(files); ok {
+		c.changeModesBelow([]Word{{Text: folder}})
+		return
 	}
 	if c.shell.oneExec {
 		return

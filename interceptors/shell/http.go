@@ -69,7 +69,7 @@ func (c *call) attached(fields []Word) []origin {
 	body := substituted(fields)
 	for _, field := range fields {
 		at := strings.IndexAny(field.Text, "@<")
-		if at < 0 || field.from != "" {
+		if at < 0 || field.from != nil && field.from.path != "" {
 			continue
 		}
 		file, _, _ := strings.Cut(field.Text[at+1:], ";")

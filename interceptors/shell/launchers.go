@@ -103,6 +103,9 @@ func launchWithPairs(c *call) {
 	if len(words) == 0 && c.has("-s -i") && c.Program == "sudo" {
 		c.startShell(c.takeStdin())
 	}
+	if len(words) == 0 && c.Program == "env" {
+		c.printEnvironment()
+	}
 	c.printed = len(words) > 0
 	sub.execute(words, "")
 }

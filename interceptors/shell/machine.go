@@ -17,6 +17,8 @@ type Reach struct {
 	DeletedURLs []string
 	// ModeTrees holds the folders below which it changes every owner or mode.
 	ModeTrees []string
+	// OpensToOthers is set where that lets other users at the files.
+	OpensToOthers bool
 	// Kills is nil unless it signals processes.
 	Kills *Kill
 	// SweepsContainers is set where it stops or removes containers whoever started them.
@@ -293,35 +295,3 @@ func endContainers(c *call) {
 }
 
 const containerListing = "ps ls list"
-
-// changeModesBelow notes the folders of chmod -R and chown -R.
-func (c *call) changeModesBelow(folders []Word) {
-	if c.Remote && c.shell.connection == nil {
-		return
-	}
-	// Where a variable for the owner is empty here, the one operand is the folder.
-	if len(folders) == 0 {
-		folders = c.operands()
-	}
-	for _, folder := range folders {
-		if path := c.resolve(folder); known(path) && folder.Text != "" {
-			c.Reach.ModeTrees = append(c.Reach.ModeTrees, path)
-		}
-	}
-}
-
-// MakesRunnable reports whether c is a chmod that leaves its files with a run bit, and lets no stranger write them.
-func (c *Command) MakesRunnable() bool {
-	operands := c.Operands()
-	if c.Program != "chmod" || len(operands) < 2 || c.parsed().hasAny("-x -w -r") {
-		return false
-	}
-	mode := operands[0].Text
-	if bits, err := strconv.ParseUint(mode, 8, 32); err == nil {
-		return bits&0o500 == 0o500 && bits&0o7002 == 0
-	}
-	return !slices.ContainsFunc(strings.Split(mode, ","), func(clause string) bool {
-		who, added, _ := strings.Cut(clause, "+")
-		return strings.Trim(who, "ugoa") != "" || !strings.Contains(added, "x") || strings.Trim(added, "rx") != "" && who != "u"
-	})
-}

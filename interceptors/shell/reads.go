@@ -13,9 +13,13 @@ type Reading struct {
 	Sent bool
 }
 
-// origin is a file that some text in a pipe or a word came from.
+// Environment is the Path of a Reading that sends all of a process's variables.
+const Environment = "/proc/self/environ"
+
+// origin is where some text in a pipe or a word came from: a file, or else a command.
 type origin struct {
-	path string
+	path    string
+	command *Command
 	// partial is set once a filter has picked from it, as grep or cut does.
 	partial bool
 }
@@ -85,7 +89,11 @@ func (c *call) passOn(origins []origin) {
 		s.carried[s.stdout] = append(s.carried[s.stdout], origins...)
 	case c.Shown:
 		for _, o := range origins {
-			c.Reads = append(c.Reads, Reading{Path: o.path})
+			if o.command != nil {
+				o.command.Shown = o.command.Shown || !o.partial
+			} else {
+				c.Reads = append(c.Reads, Reading{Path: o.path})
+			}
 		}
 	}
 }
@@ -95,24 +103,31 @@ func (c *call) passOn(origins []origin) {
 func substituted(words []Word) []origin {
 	var list []origin
 	for _, word := range words {
-		if word.from != "" {
-			list = append(list, origin{path: word.from})
+		if word.from != nil {
+			list = append(list, *word.from)
 		}
 	}
 	return list
 }
 
 func (s *shell) noteSubstitution(from []origin) {
-	if at := slices.IndexFunc(from, func(o origin) bool { return !o.partial }); at >= 0 {
-		s.lastSubstituted = from[at].path
+	for i, o := range from {
+		if !o.partial && (s.lastSubstituted == nil || s.lastSubstituted.path == "" || o.command == nil) {
+			s.lastSubstituted = &from[i]
+		}
 	}
 }
 
 func (c *call) send(origins []origin) {
 	for _, o := range origins {
-		c.Reads = append(c.Reads, Reading{Path: o.path, Sent: true})
+		if o.path != "" {
+			c.Reads = append(c.Reads, Reading{Path: o.path, Sent: true})
+		}
 	}
 }
+
+// printEnvironment is for env and printenv, given nothing to run or look up.
+func (c *call) printEnvironment() { c.passOn([]origin{{path: Environment, command: c.Command}}) }
 
 // sendOperands is for a program that publishes the files that it is given, or its standard input.
 func sendOperands(c *call) { c.send(c.origins(append(c.operands(), Word{Text: "-"})...)) }

@@ -1,5 +1,10 @@
 package shell
 
+import (
+	"slices"
+	"strings"
+)
+
 // cloudTable describes the tools of clouds, clusters, containers and disks.
 func cloudTable() []program {
 	const (
@@ -46,7 +51,8 @@ func cloudTable() []program {
 			{names: "delete", flags: "-f|--filename= -k|--kustomize= --grace-period= --timeout= --field-selector= --all --force --wait"},
 			{names: "cp", flags: "-c|--container=", does: copyFromElsewhere}}},
 		{names: "helm", flags: "-n|--namespace= --kube-context= --kubeconfig= -f|--values= --set=", subs: []program{{names: "uninstall delete del un"}}},
-		{names: "terraform tofu terragrunt", flags: "-chdir= -var= -var-file= -target= -out= -state=", style: oneDash, chdir: "-chdir", subs: []program{{names: "destroy"}}},
+		{names: "terraform tofu terragrunt", flags: "-chdir= -var= -var-file= -target= -out= -state=", style: oneDash, chdir: "-chdir",
+			does: terraform, subs: []program{{names: "destroy"}}},
 		{names: "pulumi", flags: "-C|--cwd= -s|--stack= -y|--yes -f|--force", dry: "--preview-only", subs: []program{
 			{names: "destroy down dn"}, {names: "stack", subs: []program{{names: "rm remove"}}}}},
 		{names: "aws", flags: "--region= --profile= --endpoint-url= --output= --query= --color= --exclude= --include= --no-cli-pager --debug --recursive --force --delete",
@@ -85,4 +91,20 @@ func pullEnvFile(c *call) { c.write(append(c.operands(), Word{Text: ".env.local"
 // awsHelp notes that aws takes help as a last word, not as a flag.
 func awsHelp(c *call) {
 	c.DryRun = len(c.Args) > 0 && c.Args[len(c.Args)-1].Text == "help"
+}
+
+// terraform spells out the flags that its variables add, and takes a yes on standard input for -auto-approve.
+func terraform(c *call) {
+	var more []string
+	for _, pair := range c.Env {
+		if name, flags, _ := strings.Cut(pair, "="); name == "TF_CLI_ARGS" || name == "TF_CLI_ARGS_"+c.Subcommand() {
+			more = append(more, strings.Fields(flags)...)
+		}
+	}
+	if answer, _, _ := strings.Cut(c.Stdin, "\n"); listed("y yes", answer) {
+		more = append(more, "-auto-approve")
+	}
+	if len(more) > 0 {
+		c.arguments = parseArguments(c.Program, slices.Concat(c.Args, newWords(more)))
+	}
 }

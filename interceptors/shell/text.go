@@ -29,6 +29,7 @@ func textTable() []program {
 		{names: "ls", flags: "-a|--all -A|--almost-all -d|--directory -t -r -1 -S -h", does: list},
 		{names: "seq", does: sequence},
 		{names: "mktemp", flags: "-d|--directory -p= --tmpdir? --suffix= -t -u", does: makeTemp},
+		{names: "yes", style: ordered, does: repeat},
 		{names: "printenv", does: printEnv},
 		{names: "wc date uname whoami id stat file du df ps nproc", does: func(*call) {}},
 		{names: "curl", flags: "-o|--output= -O|--remote-name --output-dir= -H|--header= -X|--request= -d|--data= --data-raw= --data-binary= --json= -F|--form= -u|--user= " +
@@ -254,7 +255,13 @@ func makeTemp(c *call) {
 	c.print(made + "\n")
 }
 
+// repeat prints what yes would, once.
+func repeat(c *call) { c.print(cmp.Or(joinValues(c.Args), "y") + "\n") }
+
 func printEnv(c *call) {
+	if len(c.operands()) == 0 {
+		c.printEnvironment()
+	}
 	for _, name := range c.operands() {
 		c.print(c.shell.lookUp(name.Text).String() + "\n")
 	}
