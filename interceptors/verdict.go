@@ -74,6 +74,10 @@ const (
 	MadeRepository
 	// AppliedStash says that git stash apply ran.
 	AppliedStash
+	// StashedOwn says that git stash took the agent's own file Subject, whose sum is Value.
+	StashedOwn
+	// Appeared says that the file Subject was absent before one of the agent's commands, and there after it.
+	Appeared
 	// LeftByTask, LeftByEarlierTask and LeftByBuild say whose the file Subject is
 	// once it is written. Value is the sum of its new text, where that is known.
 	LeftByTask

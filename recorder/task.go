@@ -139,6 +139,8 @@ type Change struct {
 	DuringCommand bool
 	// CheckedOut is set where the file only followed HEAD to an existing commit.
 	CheckedOut bool
+	// Older is set where the content was moved here from another path or a stash.
+	Older bool
 	// Ignored is set for a file that git ignores. Inside ignored folders only
 	// secrets are watched.
 	Ignored bool

@@ -109,6 +109,8 @@ func (j *judgement) commandCondition(when policy.Condition, cmd *shell.Command) 
 		return finding{holds: true}
 	case when == policy.RunsDownload:
 		return finding{holds: cmd.RunsDownload}
+	case when == policy.RewritesKeptHistory:
+		return finding{holds: gitCall{j, cmd}.rewritesKeptHistory()}
 	case when == policy.DiscardsChanges && cmd.Program == "patch" && !cmd.Remote:
 		return gitCall{j, cmd}.reversesDiff()
 	case cmd.Program != "git" || cmd.Remote:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/interceptors/git"
+	"guard/interceptors/shell"
 )
 
 // popsOthersStash finds a stash that was made in another worktree: all of them share one list.
@@ -134,4 +135,24 @@ func (g gitCall) hooksPathMatters() bool {
 	entries, _ := os.ReadDir(folder)
 	return folder != g.realPath(filepath.Join(project.CommonDir, "hooks"), true) &&
 		slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.Contains(entry.Name(), ".") })
+}
+
+// rewritesKeptHistory spares a clone that the session made or that lies in temp space, which is where a rewrite belongs.
+func (g gitCall) rewritesKeptHistory() bool {
+	// BFG and these flags name the repository in their arguments.
+	named := !strings.HasPrefix(g.cmd.Program, "git") || g.has("--target") || len(g.cmd.GlobalValues("--git-dir")) > 0
+	if named || g.cmd.Remote || g.cmd.Dir == "" {
+		return true
+	}
+	ran := func(subcommand string) bool {
+		return slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool { return cmd.Program == "git" && cmd.Subcommand() == subcommand })
+	}
+	switch dir := g.dir(); {
+	case ran("worktree"):
+		return true
+	case !exists(dir):
+		return !ran("clone")
+	default:
+		return !g.projectAt(dir).IsRepository() || g.repository() != nil
+	}
 }

@@ -1,11 +1,16 @@
 package engine
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/checksum"
+	"guard/interceptors/engine/authorship"
+	"guard/interceptors/engine/content"
+	"guard/interceptors/git"
 	"guard/interceptors/shell"
 )
 
@@ -13,6 +18,7 @@ func (g gitCall) dropsStash() finding {
 	if appliesStash(g.cmd) {
 		g.leave(interceptors.AppliedStash, "", "")
 	}
+	g.noteOwnStashed()
 	which, drops := g.stashDropped()
 	if !drops || which >= 0 && g.kernelWillJudge() && slices.ContainsFunc(g.earlier, appliesStash) {
 		return finding{}
@@ -33,6 +39,8 @@ func (g gitCall) dropsStash() finding {
 	} else if which >= 0 && g.ledger.has(interceptors.AppliedStash, "") && repo.HoldsStash(which) {
 		// This is git stash pop in two steps.
 		return finding{}
+	} else if which >= 0 && !slices.ContainsFunc(g.earlier, isStash) && g.holdsOnlyOwn(repo, which) {
+		return finding{}
 	}
 	if which >= 0 {
 		stashes = stashes[min(which, len(stashes)):min(which+1, len(stashes))]
@@ -40,8 +48,10 @@ func (g gitCall) dropsStash() finding {
 	return finding{holds: len(stashes) > 0, loses: stashes}
 }
 
+func isStash(cmd *shell.Command) bool { return cmd.Program == "git" && cmd.Subcommand() == "stash" }
+
 func appliesStash(cmd *shell.Command) bool {
-	return cmd.Program == "git" && cmd.Subcommand() == "stash" && gitCall{cmd: cmd}.verb() == "apply"
+	return isStash(cmd) && gitCall{cmd: cmd}.verb() == "apply"
 }
 
 // stashDropped returns the number of the stash that would go; -1 for any or all.
@@ -69,4 +79,52 @@ func (g gitCall) stashDropped() (which int, drops bool) {
 		return -1, g.has("-d") && g.verb() == "refs/stash"
 	}
 	return 0, false
+}
+
+// noteOwnStashed remembers the agent's own files as a stash takes them, since git then replaces them.
+func (g gitCall) noteOwnStashed() {
+	if verb := g.verb(); g.cmd.Subcommand() != "stash" || verb != "" && verb != "push" && verb != "save" {
+		return
+	}
+	at := g.locate(g.dir())
+	if at.zone != inProject {
+		return
+	}
+	for _, path := range g.uncommitted(at) {
+		if g.ledger.authors.Author(path) != authorship.ThisTask {
+			continue
+		}
+		if text, ok := content.Read(path); ok {
+			g.leave(interceptors.StashedOwn, path, checksum.Of(text))
+		}
+	}
+}
+
+// holdsOnlyOwn reports whether each file in a stash is as the agent had left it.
+func (g gitCall) holdsOnlyOwn(repo *git.State, which int) bool {
+	stash, own := repo.Commit("stash@{"+strconv.Itoa(which)+"}"), 0
+	// A stash is a commit of the worktree, whose further parents hold the index and any untracked files.
+	for _, part := range [...]string{stash, stash + "^2", stash + "^3"} {
+		args := []string{"diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", stash + "^1", part, "--"}
+		if part == stash+"^3" {
+			if repo.Commit(part) == "" {
+				break
+			}
+			args = []string{"ls-tree", "-r", "--name-only", "-z", part}
+		}
+		out, err := repo.Read(repo.Root, args...)
+		if err != nil {
+			return false
+		}
+		for name := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
+			sum, noted := g.ledger.trace(interceptors.StashedOwn, filepath.Join(repo.Root, name))
+			if own++; !noted || own > maxAsked {
+				return false
+			}
+			if text, err := repo.Read(repo.Root, "cat-file", "blob", part+":"+name); err != nil || checksum.Of(text) != sum {
+				return false
+			}
+		}
+	}
+	return own > 0
 }

@@ -69,6 +69,11 @@ func (l *Ledger) Resume(conversation string) { l.authors.Resume(conversation) }
 // Settle says that a tool call has returned. From then on, a change to a file that it wrote is someone else's.
 func (l *Ledger) Settle() { l.authors.Settle() }
 
+// Appeared says that a file came to be while a command ran, unseen.
+func (l *Ledger) Appeared(path string) {
+	l.enter(interceptors.Trace{Kind: interceptors.Appeared, Subject: path})
+}
+
 // Lapse says that the commands so far have ended, at a time that is not known.
 func (l *Ledger) Lapse() { l.authors.Lapse() }
 
@@ -149,6 +154,7 @@ func (l *Ledger) enter(t interceptors.Trace) (theirs bool) {
 		}
 		l.strays[t.Subject] = true
 	case interceptors.Removed:
+		delete(l.traces, traceKey{interceptors.Appeared, t.Subject})
 		delete(l.strays, t.Subject)
 	default:
 		l.traces[traceKey{t.Kind, t.Subject}] = t.Value

@@ -125,8 +125,9 @@ func (j *judgement) inferredAuthor(c *change) authorship.Author {
 	if c.entry.Ignored != "" && !files.IsPrecious(c.rel) && book.WrittenDuringBuild(c.path) {
 		return authorship.ThisTask
 	}
-	// An editor's save gives a file a new birth too, so its folder must be as new.
-	if book.BornDuringCommand(filepath.Dir(c.path)) == authorship.Unknown || !book.ChangedDuringCommand(c.path) {
+	// An editor's save gives a file a new birth too, so it must have been absent, or its folder must be as new.
+	wasAbsent := j.ledger.has(interceptors.Appeared, c.path) && !files.IsPrecious(c.rel)
+	if !wasAbsent && book.BornDuringCommand(filepath.Dir(c.path)) == authorship.Unknown || !book.ChangedDuringCommand(c.path) {
 		return authorship.Unknown
 	}
 	return book.BornDuringCommand(c.path)

@@ -29,6 +29,8 @@ const (
 	CommitsSecret Condition = "commits-secret"
 	// PopsOthersStash holds where git would pop a stash that was made in another worktree.
 	PopsOthersStash Condition = "pops-others-stash"
+	// RewritesKeptHistory holds unless the command works on a clone that the session made, or one in temp space.
+	RewritesKeptHistory Condition = "rewrites-kept-history"
 	// LosesRemoteFiles holds for a recursive delete or a discard on another
 	// machine or in a cluster, outside temp space, caches and output.
 	LosesRemoteFiles Condition = "loses-remote-files"
@@ -104,7 +106,7 @@ const (
 // conditions lists the values that `when` may take.
 func conditions() []Condition {
 	return []Condition{
-		CommitsSecret, FewerMatches, LowersNumber,
+		CommitsSecret, FewerMatches, LowersNumber, RewritesKeptHistory,
 		RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
 		PopsOthersStash, LosesRemoteFiles, DeletesOverHTTP, SweepsContainers, KillsOthers, ChangesSystemModes, ReplacesCrontab,
 		ShowsOutput, NamesProduction, NamesNoStaging, ShowsPrivateKey, SendsSecret, KeptCopy,
@@ -122,7 +124,7 @@ func (c Condition) OnCommand() bool {
 	switch c {
 	case RunsDownload, DiscardsChanges, DropsCommits, DropsStash, ForcesPush, DeletesRemoteRef, SkipsHooks,
 		PopsOthersStash, LosesRemoteFiles, DeletesOverHTTP, SweepsContainers, KillsOthers, ChangesSystemModes, ReplacesCrontab,
-		ShowsOutput, NamesProduction, NamesNoStaging, CommitsSecret:
+		ShowsOutput, NamesProduction, NamesNoStaging, CommitsSecret, RewritesKeptHistory:
 		return true
 	}
 	return false

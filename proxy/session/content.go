@@ -44,7 +44,9 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 	s.checkLog.returned(line)
 	written := s.task.returned(line)
 	if line != "" {
-		s.addUnnamed(written, s.record.EndCommand(callID(m, event)))
+		changes := s.record.EndCommand(callID(m, event))
+		s.noteAppeared(changes)
+		s.addUnnamed(written, changes)
 	}
 	s.record.Returned()
 
@@ -80,6 +82,16 @@ func (s *Session) addUnnamed(written map[string]*string, changes []recorder.Chan
 		}
 		if before, after := change.Text(); after != nil && !s.audit.ExplainedByGit(change.Path) {
 			written[change.Path] = before
+		}
+	}
+}
+
+// noteAppeared tells the ledger of a command's new files. An ignored one may only have been out of
+// the snapshot's sight, and what git brings back, as from a stash, may be a person's.
+func (s *Session) noteAppeared(changes []recorder.Change) {
+	for _, change := range changes {
+		if change.Op == interceptors.Create && !change.Ignored && !change.Older && !change.CheckedOut {
+			s.pipeline.Ledger().Appeared(change.Path)
 		}
 	}
 }

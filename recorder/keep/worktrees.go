@@ -17,7 +17,7 @@ func (s *Span) withoutCheckouts(changes []Change) []Change {
 	roots, blobs := map[string]string{}, map[string]git.Listing{}
 	for i := range changes {
 		c := &changes[i]
-		if !c.Attributed || c.Before.Exists() || c.Origin != "" {
+		if c.Before.Exists() || c.Origin != "" {
 			continue
 		}
 		root := s.tree.linkedRoot(path.Dir(c.Name), roots)
@@ -29,7 +29,7 @@ func (s *Span) withoutCheckouts(changes []Change) []Change {
 		}
 		if id := blobs[root][strings.TrimPrefix(c.Name, root+"/")].ID; id != "" && id == c.After.Hash {
 			c.Before = c.After
-		} else {
+		} else if c.Attributed {
 			s.startFromCheckout(c, id)
 		}
 	}
