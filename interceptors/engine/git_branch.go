@@ -266,6 +266,8 @@ func (g gitCall) pushedBranches() (names []string) {
 		source, target, mapped := strings.Cut(strings.TrimPrefix(spec, "+"), ":")
 		switch {
 		case i > 0 && specs[i-1] == "tag", spec == "tag":
+		case i+1 < len(operands) && g.cmd.IsCurrentBranch(operands[i+1]):
+			names = append(names, g.checkedOut())
 		case i+1 < len(operands) && operands[i+1].Unknown:
 			names = append(names, g.unknownBranch())
 		case mapped && source == "" && target == "":

@@ -24,6 +24,8 @@ branch = ["main", "release/*"]`)
 		git checkout -- package.json; git commit -m a  => trunk
 		git push --dry-run; git push --tags; git push origin topic main:other tag main; git merge --abort
 		git checkout -b new && git commit -m a && git push -u origin HEAD
+		git checkout -b new && git push -u origin "$(git branch --show-current)"
+		git checkout -b new && git push origin $(git rev-parse --abbrev-ref HEAD)
 		git worktree add -b new ../new && cd ../new && git commit -m a
 		git rebase main topic; git branch; git branch new main
 		git init /tmp/guard-no-such-fixture && cd /tmp/guard-no-such-fixture && git commit -m a`)

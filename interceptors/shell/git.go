@@ -145,3 +145,13 @@ func gitForEach(c *call) {
 	c.dir += "/" + unknown
 	c.startShell(joinValues(c.rest(0)))
 }
+
+// IsCurrentBranch reports whether one of the command's words is just $(git branch --show-current), or the like.
+func (c *Command) IsCurrentBranch(word Word) bool {
+	if word.from == nil || word.from.command == nil || strings.TrimSpace(word.partial) != unknown {
+		return false
+	}
+	asker := word.from.command
+	return asker.Program == "git" && asker.Dir == c.Dir &&
+		slices.Contains([]string{"branch --show-current", "rev-parse --abbrev-ref HEAD", "symbolic-ref --short HEAD"}, joinValues(asker.Args))
+}
