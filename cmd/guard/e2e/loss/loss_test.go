@@ -69,8 +69,9 @@ func playSessions(w *world) {
 	w.endSession()
 }
 
-// playKills aims each kill within the time that a step like it has just taken, so it lands inside on any machine.
+// playKills aims each kill within the time that a step like it has just taken, so that most land inside on any machine.
 func playKills(w *world) {
+	inside := 0
 	for range killsPerSeed {
 		w.startSession()
 		w.personActs()
@@ -79,6 +80,9 @@ func playKills(w *world) {
 		delay := time.Duration(w.random.Float64() * 0.7 * float64(time.Since(began)))
 		w.personActs()
 		w.personActs()
-		w.killDuring(delay, w.burst())
+		if w.killDuring(delay, w.burst()) {
+			inside++
+		}
 	}
+	w.T.Logf("%d of %d kills came before the step's end", inside, killsPerSeed)
 }

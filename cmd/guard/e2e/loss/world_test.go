@@ -229,8 +229,10 @@ func (w *world) agentDoes(s step) {
 	w.look(func(v *version) string { return w.excuse(v, s) })
 }
 
-func (w *world) killDuring(delay time.Duration, s step) {
+func (w *world) killDuring(delay time.Duration, s step) (cut bool) {
 	w.prepare(s)
-	w.log("  guard is killed after %v (step cut short: %v)", delay, w.agent.KillDuring(delay, s.verb, s.args...))
+	cut = w.agent.KillDuring(delay, s.verb, s.args...)
+	w.log("  guard is killed after %v (step cut short: %v)", delay, cut)
 	w.look(func(v *version) string { return w.excuse(v, s) })
+	return cut
 }
