@@ -70,6 +70,9 @@ func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
 	if err != nil || path == effect.Path {
 		return err
 	}
+	if cmd == nil {
+		j.stakeLink(c, effect.Path)
+	}
 	// A protected name protects what it links to.
 	return j.otherName(c, effect.Path)
 }

@@ -55,6 +55,17 @@ func (j *judgement) stake(c *change) {
 	j.stakes = append(j.stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op})
 }
 
+// stakeLink takes the link that an edit names. A tool that writes by a rename replaces it, and not what it points to.
+func (j *judgement) stakeLink(c change, path string) {
+	if j.quick || j.syscall() || !j.seesWrite() {
+		return
+	}
+	if link := j.at(c, j.realPath(path, false)); link.path != c.path {
+		j.hold(&link)
+		j.stake(&link)
+	}
+}
+
 // historyLost returns the git folder, other than the project's, that a delete takes commits from; otherwise "".
 func (j *judgement) historyLost(c *change) string {
 	if c.op != interceptors.Delete || c.to != "" || c.zone == inGitDir || c.entry.Disposable || j.grant.Lifted || !c.inGitFolder() {
