@@ -30,7 +30,7 @@ func TestSessionWithoutHooksIsOneTask(t *testing.T) {
 	equal(t, "tasks", len(tasks), 1)
 	task := tasks[0]
 	equal(t, "task", fmt.Sprintln(task.Text, task.Branch, task.Files, task.Added, task.Removed, task.Outputs, task.Hits[0].Rule, task.Result),
-		"agent 'do it' main [a.txt] 2 1 1 no-npm success\n")
+		"agent 'do it' main [a.txt] 2 1 1 no-npm unknown\n")
 	last, found, err := f.store().LastOnPlan(f.root, "plan")
 	check(t, err)
 	equal(t, "last on the plan", fmt.Sprint(found, last.Files), "true [a.txt]")

@@ -39,7 +39,7 @@ func TestUndoRestoresEverythingAndCanBeUndone(t *testing.T) {
 	f.undo(undone.ID)
 	equal(t, "tree after undoing the undo", f.tree(), after)
 	task = f.tasks(Filter{})[0]
-	equal(t, "outcome", fmt.Sprintln(task.Result, task.Intervention), "success false\n")
+	equal(t, "outcome", fmt.Sprintln(task.Result, task.Intervention), "unknown false\n")
 }
 
 func TestUndoLeavesOtherPeoplesWork(t *testing.T) {
