@@ -127,7 +127,8 @@ func (s pendingFiles) git(args ...string) git.Command {
 
 func (s pendingFiles) follow() {
 	// Each record is ":OLDMODE NEWMODE OLDID NEWID STATUS", then the path.
-	staged, _ := s.git("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--diff-filter=d").List()
+	staged, _ := s.git("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--diff-filter=d",
+		"--ignore-submodules=all").List()
 	for record := range slices.Chunk(staged, 2) {
 		if columns := strings.Fields(record[0]); len(record) == 2 && len(columns) > 3 && columns[1] != git.ModeSubmodule {
 			s.added[record[1]] = addition{blob: columns[3]}

@@ -71,9 +71,12 @@ func (j *judgement) readCondition(when policy.Condition, c *change, reading shel
 	case policy.ShowsPrivateKey:
 		return !reading.Sent && holdsPrivateKey(c.path) && !j.isCommitted(c)
 	case policy.KeptCopy:
+		if c.zone != inGuardFiles {
+			return false
+		}
 		// A search through the whole data folder reaches them too.
 		data := files.Resolve(files.Data())
-		return c.zone == inGuardFiles && (contains(filepath.Join(data, "kept"), c.path) || c.path == filepath.Join(data, anyName))
+		return contains(filepath.Join(data, "kept"), c.path) || c.path == filepath.Join(data, anyName)
 	case policy.SendsSecret:
 		secret := c.path == shell.Environment || files.IsSecret(j.display(c.location))
 		return reading.Sent && (secret || holdsPrivateKey(c.path)) && !isCertificate(c.path) && !j.isCommitted(c)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/interceptors"
 	"guard/interceptors/engine"
@@ -149,6 +150,8 @@ func BenchmarkJudge(b *testing.B) {
 func BenchmarkQuick(b *testing.B) {
 	s := newShop(b)
 	s.sh("echo webroot/ >>.git/info/exclude")
+	// What git says of a file that has only just changed is not cached.
+	time.Sleep(200 * time.Millisecond)
 	for _, c := range []struct {
 		name   string
 		action interceptors.Action

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 
@@ -168,17 +167,22 @@ var builtins = sync.OnceValue(parsePacks)
 // parsePacks returns the packs as one file. They are part of the program, so a
 // fault in one is a bug, and panics.
 func parsePacks() *file {
+	names, _ := fs.Glob(packFiles, "packs/*.toml")
+	packs := make([]*file, len(names))
+	// This is the longest step before an agent starts.
+	var parsing sync.WaitGroup
+	for i, name := range names {
+		parsing.Go(func() {
+			text, _ := packFiles.ReadFile(name)
+			var err error
+			if packs[i], err = parseFile(Builtin, filepath.Base(name), text); err != nil {
+				panic("built-in pack " + err.Error())
+			}
+		})
+	}
+	parsing.Wait()
 	all := &file{layer: Builtin}
-	entries, _ := packFiles.ReadDir("packs")
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".toml") {
-			continue
-		}
-		text, _ := packFiles.ReadFile("packs/" + entry.Name())
-		pack, err := parseFile(Builtin, entry.Name(), text)
-		if err != nil {
-			panic("built-in pack " + err.Error())
-		}
+	for _, pack := range packs {
 		all.rules = append(all.rules, pack.rules...)
 		all.exceptions = append(all.exceptions, pack.exceptions...)
 	}

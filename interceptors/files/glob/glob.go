@@ -243,10 +243,14 @@ type Starts []string
 
 // With takes in the globs of a set.
 func (s Starts) With(set Set) Starts {
+	had := len(s)
 	for _, p := range set {
 		if p.base != "" {
 			s = append(s, strings.TrimSuffix(strings.TrimSuffix(fold(p.base), "/")+"/"+p.prefix, "/"))
 		}
+	}
+	if len(s) == had {
+		return s
 	}
 	slices.Sort(s)
 	var shortest Starts
