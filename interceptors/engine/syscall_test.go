@@ -161,7 +161,7 @@ func BenchmarkQuick(b *testing.B) {
 		{"cache", s.call(create, "~/.cache/go-build/ab/cd", "go build")},
 		{"built", s.call(create, "webroot/a/b.html", "claude", "bash", "make", "cp")},
 		{"own folder", s.call(modify, "~/.codex/sessions/a.jsonl", "codex")},
-		{"source", s.call(modify, "src/app.js", "prettier")},
+		{"source", s.call(modify, "src/utils/date.js", "prettier")},
 		{"exec", s.exec("make", "cc -c -o a.o a.c")},
 	} {
 		b.Run(c.name, func(b *testing.B) {

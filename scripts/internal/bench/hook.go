@@ -37,11 +37,12 @@ func play(part string) {
 	}
 }
 
-// playHooks times the hook, an empty program and perhaps the rival, all with the same input.
+// playHooks times the hook, an empty program and perhaps the rival, in turn.
 func playHooks(part string) {
-	payload := fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"s","cwd":%q,"tool_name":"Bash",`+
-		`"tool_input":{"command":"git status --short && npm test 2>&1 | tail -20"}}`, must(os.Getwd()))
-	trial := func(argv ...string) func() time.Duration {
+	const usual, reading = "git status --short && npm test 2>&1 | tail -20", "grep -rn TODO src | head -20"
+	trial := func(line string, argv ...string) func() time.Duration {
+		payload := fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"s","cwd":%q,"tool_name":"Bash","tool_input":{"command":%q}}`,
+			must(os.Getwd()), line)
 		path := must(exec.LookPath(argv[0]))
 		return func() time.Duration {
 			var out bytes.Buffer
@@ -58,9 +59,12 @@ func playHooks(part string) {
 	if part == partInstalled {
 		hook = append(hook, "--outside")
 	}
-	trials := []func() time.Duration{trial(hook...), trial("empty")}
-	if part == partRival {
-		trials = append(trials, trial("cc-safety-net", "hook", "--coding-cli"))
+	trials := []func() time.Duration{trial(usual, hook...), trial(usual, "empty")}
+	switch part {
+	case partInstalled:
+		trials = append(trials, trial(reading, hook...))
+	case partRival:
+		trials = append(trials, trial(usual, "cc-safety-net", "hook", "--coding-cli"))
 	}
 	check(json.NewEncoder(os.Stdout).Encode(medians(100, trials...)))
 }
@@ -83,7 +87,8 @@ func (b *bench) hook() {
 	timeRow("One `guard hook` call that passes", "empty Go program", 1.8, got[0], got[1])
 	timeRow("The same", "`cc-safety-net hook`", 1.0/15, got[0], got[2])
 	got = b.small.hookTimes(partInstalled)
-	timeRow("One installed hook call that passes, with no launch", "empty Go program", 1.8, got[0], got[1])
+	timeRow("One installed hook call, before a command that only reads", "empty Go program", 1.8, got[2], got[1])
+	timeRow("The same before one that may write, which takes a snapshot", "empty Go program", 1.8, got[0], got[1])
 }
 
 // flat is how much longer still counts as no longer.
