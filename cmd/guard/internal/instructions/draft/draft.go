@@ -52,8 +52,7 @@ func Files(ctx context.Context, project git.Project) ([]File, error) {
 		d.managers()
 		d.migrations()
 		d.generated()
-		d.gate(tasks)
-		d.done(tasks)
+		d.gates(tasks)
 	})
 	if !d.cites && !t.Exists(policy.ProjectFile) {
 		asked, err := suggest.DoneGate(ctx, project)
@@ -237,17 +236,25 @@ func (d *drafter) generated() {
 	}
 }
 
-// gate makes commit checks of the quick tasks. With CI, it takes only those that
-// CI runs, since the others may not pass.
-func (d *drafter) gate(tasks []task) {
-	ci, ownLayout := ciText(d.tree), laysOutTOML(d.tree)
+// gates makes commit checks of the quick tasks, and the done gate of the tests.
+func (d *drafter) gates(tasks []task) {
+	ownLayout := laysOutTOML(d.tree)
+	d.gate(rulefile.Gate{}, "Run {} before you commit.", "When you change {}, run {} before you commit.", tasks, func(t task) bool {
+		return !t.rewrites() && (t.purpose == types || t.purpose == lint && (t.dir != "." || !ownLayout))
+	})
+	// Where the project has instructions of its own, those say what the done gate is.
+	d.gate(rulefile.Gate{Done: true}, "Run {} before you finish.", "After changing {}, run {}.", tasks, func(t task) bool {
+		return d.cites && t.purpose == test && t.ends()
+	})
+}
+
+// gate drafts one for each project. With CI, it takes only the tasks that CI runs, since the others may not pass.
+func (d *drafter) gate(empty rulefile.Gate, atRoot, inFolder string, tasks []task, suits func(task) bool) {
+	ci := ciText(d.tree)
 	for _, dir := range projects(d.tree) {
-		var gate rulefile.Gate
+		gate := empty
 		for _, t := range tasks {
-			if t.purpose == lint && dir == "." && ownLayout {
-				continue
-			}
-			if t.dir == dir && (t.purpose == lint || t.purpose == types) && !t.rewrites() && (ci == "" || t.ranBy(ci)) {
+			if t.dir == dir && suits(t) && (ci == "" || t.ranBy(ci)) {
 				gate.Checks = append(gate.Checks, t.line())
 			}
 		}
@@ -255,33 +262,10 @@ func (d *drafter) gate(tasks []task) {
 		case gate.Checks == nil:
 			continue
 		case dir == ".":
-			gate.Source = d.say("Run {} before you commit.", code(gate.Checks...))
+			gate.Source = d.say(atRoot, code(gate.Checks...))
 		default:
 			gate.Changed = []string{rulefile.Literal(dir) + "/**"}
-			gate.Source = d.say("When you change {}, run {} before you commit.", code(dir+"/"), code(gate.Checks...))
-		}
-		d.tables = append(d.tables, gate.String())
-	}
-}
-
-// done makes the done gate of the tests. Where the project has instructions of its own, those say what it is.
-func (d *drafter) done(tasks []task) {
-	ci := ciText(d.tree)
-	for _, dir := range projects(d.tree) {
-		gate := rulefile.Gate{Done: true}
-		for _, t := range tasks {
-			if t.dir == dir && t.purpose == test && t.ends() && (ci == "" || t.ranBy(ci)) {
-				gate.Checks = append(gate.Checks, t.line())
-			}
-		}
-		switch {
-		case gate.Checks == nil || !d.cites:
-			continue
-		case dir == ".":
-			gate.Source = d.say("Run {} before you finish.", code(gate.Checks...))
-		default:
-			gate.Changed = []string{rulefile.Literal(dir) + "/**"}
-			gate.Source = d.say("After changing {}, run {}.", code(dir+"/"), code(gate.Checks...))
+			gate.Source = d.say(inFolder, code(dir+"/"), code(gate.Checks...))
 		}
 		d.tables = append(d.tables, gate.String())
 	}
