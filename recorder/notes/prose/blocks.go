@@ -41,8 +41,6 @@ type fence struct {
 	lead     *Sentence
 	// continued is the command whose last line ended in a backslash.
 	continued *Sentence
-	// comment is the line above, if that is one.
-	comment string
 }
 
 const (
@@ -114,7 +112,6 @@ func (r *reader) flush() {
 	for _, s := range sentences {
 		s.Block, s.Section = r.blocks, innermost(r.headings)
 		s.InItem = first.Kind == document.Item
-		s.InStep = s.InItem && Pattern(`^\s*\d`).In(first.Raw)
 	}
 	r.row(sentences[0])
 	r.sentences = append(r.sentences, sentences...)
@@ -180,11 +177,8 @@ func (r *reader) code(line document.Line) {
 	}
 	text, continues := strings.CutSuffix(strings.TrimPrefix(Fold(line.Text), "$ "), `\`)
 	s.Text, s.Last, f.continued = s.Text+text, line.Number, nil
-	command, comment, _ := strings.Cut(" "+s.Text, " #")
+	command, _, _ := strings.Cut(" "+s.Text, " #")
 	s.Terms = []Term{{Text: strings.TrimSpace(command), Line: s.Line}}
-	if s.Comment, f.comment = f.comment+comment, ""; s.Terms[0].Text == "" {
-		f.comment = comment + " "
-	}
 	if continues {
 		f.continued = s
 	}

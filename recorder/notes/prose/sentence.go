@@ -27,10 +27,8 @@ type Sentence struct {
 	// Block is shared by the sentences of one paragraph, item or shell block.
 	Block  int
 	Fenced bool
-	// InItem is set in a list's item, and InStep if that list is numbered.
-	InItem, InStep bool
-	// Comment is what a shell block says of a command, above it and beside it.
-	Comment string
+	// InItem is set in a list's item.
+	InItem bool
 	// Lead introduces the list or shell block that the sentence starts an entry
 	// of, and Section is the heading above it. Either may be nil.
 	Lead, Section *Sentence

@@ -2,12 +2,12 @@ package lint
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
 	"guard/proxy/briefing/chain"
+	"guard/recorder/notes/document"
 	"guard/recorder/notes/prose"
 )
 
@@ -22,70 +22,35 @@ type rule struct {
 // families compares each file with those that an agent reads before it.
 func (l *linter) families() {
 	rules := map[*tree.Instructions][]rule{}
-	rulesOf := func(file *tree.Instructions) []rule {
-		if _, known := rules[file]; !known {
-			rules[file] = readRules(file)
-		}
-		return rules[file]
+	for _, file := range l.files {
+		rules[file] = readRules(file)
 	}
-	// Many rules may be pasted into one file, or one rule into many files.
-	copies := map[*prose.Sentence][]Finding{}
+	var copies []Finding
 	for _, child := range l.files {
-		reported := map[*prose.Sentence]bool{}
+		left := slices.Clone(rules[child])
 		for _, parent := range slices.Backward(l.files) {
 			if !l.inherits(child, parent) {
 				continue
 			}
-			repeats, originals := l.compare(child, parent, rulesOf(child), rulesOf(parent), reported)
-			for _, f := range l.gathered(repeats, "rules of that file are also repeated at") {
-				copies[originals[f.Line]] = append(copies[originals[f.Line]], f)
-			}
+			var repeats []Finding
+			left = slices.DeleteFunc(left, func(own rule) bool {
+				at := slices.IndexFunc(rules[parent], func(other rule) bool { return own.gist != "" && own.gist == other.gist })
+				if at >= 0 {
+					message := fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, rules[parent][at].Line)
+					repeats = append(repeats, Finding{child.Name, own.Line, "repeated", Warning, message, "delete one of the two"})
+				}
+				return at >= 0 || l.contradicts(child, own, parent, rules[parent])
+			})
+			copies = append(copies, l.gathered(repeats, 3, func(f Finding) string { return f.File })...)
 		}
 	}
-	for _, found := range copies {
-		l.findings = append(l.findings, l.gathered(found, "so do")...)
-	}
-}
-
-// compare reports a child's contradictions of one parent. It returns its repeats and, by their lines, what they repeat.
-func (l *linter) compare(child, parent *tree.Instructions, rules, inherited []rule, reported map[*prose.Sentence]bool) (
-	repeats []Finding, originals map[int]*prose.Sentence,
-) {
-	originals = map[int]*prose.Sentence{}
-	for _, own := range rules {
-		if reported[own.Sentence] {
-			continue
-		}
-		at := slices.IndexFunc(inherited, func(other rule) bool { return own.gist != "" && own.gist == other.gist })
-		if at >= 0 && dispensable(child, own.Sentence, parent) {
-			message := fmt.Sprintf("this repeats %s:%d, which an agent here has read", parent.Name, inherited[at].Line)
-			repeats = append(repeats, Finding{child.Name, own.Line, "repeated", Warning, message, "delete one of the two"})
-			originals[own.Line] = inherited[at].Sentence
-		}
-		reported[own.Sentence] = at >= 0 || l.contradicts(child, own, parent, inherited)
-	}
-	return repeats, originals
-}
-
-// dispensable reports whether a repeated sentence could go with nothing lost. A step belongs
-// to its list. A bold rule is repeated on purpose, and so is one whose item has more to say.
-func dispensable(child *tree.Instructions, s *prose.Sentence, parent *tree.Instructions) bool {
-	if s.InStep && !s.Clauses()[0].Negative || strings.HasPrefix(s.Text, "**") {
-		return false
-	}
-	return !s.InItem || !slices.ContainsFunc(child.Sentences, func(mine *prose.Sentence) bool {
-		same := func(other *prose.Sentence) bool { return other.Shape == mine.Shape }
-		return mine != s && mine.Block == s.Block && !slices.ContainsFunc(parent.Sentences, same)
-	})
+	// Many rules may be pasted into one file, or one rule into many files.
+	l.findings = append(l.findings, l.gathered(copies, 3, func(f Finding) string { return f.Message })...)
 }
 
 func (l *linter) inherits(child, parent *tree.Instructions) bool {
 	skill := child.Base == tree.Skill || parent.Base == tree.Skill
 	if child.Dir == parent.Dir || !tree.Within(parent.Dir, child.Dir) || skill || child.InToolFolder() {
-		return false
-	}
-	// A plugin is installed without its parent folders.
-	if l.tree.IsDir(path.Join(child.Dir, ".claude-plugin")) || l.tree.IsDir(path.Join(child.Dir, ".codex-plugin")) {
 		return false
 	}
 	// Where a folder has a file for each agent, no agent reads the other's.
@@ -100,7 +65,7 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 		// A parent that gives both answers, for different cases, allows either.
 		agrees := slices.ContainsFunc(inherited, func(other rule) bool { return slices.Contains(other.stances, mine) })
 		at := slices.IndexFunc(inherited, func(other rule) bool { return slices.ContainsFunc(other.stances, mine.opposes) })
-		if agrees || at < 0 || declaresOverride(child, own.Sentence) || prose.Managers.Has(mine.answer) && l.tree.Locked(child.Dir, mine.answer) {
+		if agrees || at < 0 || declaresOverride(child) || l.tree.Locked(child.Dir, mine.answer) {
 			continue
 		}
 		l.add(Warning, "contradiction", child.Name, own.Line,
@@ -111,66 +76,35 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 	return false
 }
 
-// declaresOverride reports whether a file, or the passage around a sentence,
-// says that it departs from its parent.
-func declaresOverride(file *tree.Instructions, at *prose.Sentence) bool {
-	const overrides prose.Words = "overrid*|overrul*|supersed*|precedence|unlike|exception|contrary to|differs from|" +
-		"覆盖|优先于|例外|不同于|为准"
-	const parents prose.Words = "root|parent|top-level|repo-wide|global|agents.md|claude.md|this file|these rules|" +
-		"根|上级|上层|父|全局|本文件"
-	// Test coverage, a denial, and a parent that has the last word.
-	const otherwise prose.Pattern = `覆盖率|(?:测试|用例)[^,;]{0,8}覆盖|` +
-		`(?:\bnot|n't|\bnever|\bno|\bnothing(?: here| in this file)?) (?:an? |take )?(?:overrid|overrul|supersed|exception|preced)|` +
-		`[不未没][会能得可有]?(?:覆盖|优先于|例外)|` +
-		`\b(?:root|parent|top-level)(?:'s)?(?: agents.md| claude.md| §| file| rules?)* (?:always )?` +
-		`(?:overrid(?:es|e)\b|overrules?\b|supersedes?\b|(?:takes?|has|have) precedence)|` +
-		`(?:根|上级|父级)[^,;本被]{0,16}(?:覆盖|优先于|为准)`
-	says := func(text string) bool {
-		return overrides.In(text) && overrides.In(otherwise.Regexp().ReplaceAllString(text, ""))
-	}
-	if file.Dir == "." {
-		return false
-	}
-	return file.Base == chain.Override || says(at.Context()+at.Headings()) ||
-		slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool {
-			// A sentence that names no rule of its own speaks for the whole file.
-			return says(s.Shape) && (s.Block == at.Block || parents.In(strings.ToLower(s.Text)) && len(stances(file, s)) == 0)
-		})
+// declaresOverride reports whether a nested file says that it overrides its parent.
+func declaresOverride(file *tree.Instructions) bool {
+	const says prose.Pattern = `(?:overrid|overrul|supersed|precedence over).*(?:root|parent|top-level|global|agents.md|claude.md|§)|` +
+		`overridden here|(?:覆盖|优先于).*(?:根|上级|上层|父|全局)|以本文件为准`
+	return file.Dir != "." && (file.Base == chain.Override || slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool {
+		return says.In(s.Shape) && !prose.Pattern(`(?:\bnot|n't|\bnever) (?:overr|supersed|take)|不(?:覆盖|优先于)`).In(s.Shape)
+	}))
 }
 
-func readRules(file *tree.Instructions) []rule {
-	var rules []rule
+func readRules(file *tree.Instructions) (rules []rule) {
 	for _, s := range file.Sentences {
-		if s.Fenced {
-			continue
-		}
-		r := rule{Sentence: s, stances: stances(file, s)}
 		// A list's item that is a whole sentence is a rule, whatever its verb.
 		const sentence prose.Pattern = `^[^:(|-]*(?:(?:\w+ ){4}\w|\p{Han}{8})[^:(|]*$`
-		if len(r.stances) > 0 || s.Directive() || s.InItem && !s.InStep && sentence.In(s.Shape) {
-			r.gist = gist(s)
+		if r := (rule{s, gist(s), stances(s)}); !s.Fenced && (len(r.stances) > 0 || s.Directive() || s.InItem && sentence.In(s.Shape)) {
 			rules = append(rules, r)
 		}
 	}
 	return rules
 }
 
-// gist is "" for a sentence that means something else in another folder.
+// gist is "" for what is no whole rule, or means something else in another folder.
 func gist(s *prose.Sentence) string {
-	const shortest = 8
-	words := strings.ReplaceAll(prose.Words("please").Strip(s.Shape), " ", "")
-	if s.Leads || strings.HasPrefix(s.Text, "|") || strings.HasSuffix(s.Shape, ":") || words == "run"+prose.Mark ||
-		prose.Words("needed|this|here|inherited|additional|本文件|本目录|本文档").In(s.Shape) {
+	const local prose.Pattern = `^run §$|:$|\b(?:this|here)\b|本文件|本目录`
+	if s.Leads || len(s.Clauses()) == 0 || strings.HasPrefix(s.Text, "|") || local.In(s.Shape) {
 		return ""
 	}
+	words := document.Gist(s.Shape)
 	for _, term := range s.Terms {
-		if strings.HasPrefix(term.Text, "../") {
-			return ""
-		}
 		words += " " + term.Text
-	}
-	if len(words) < shortest {
-		return ""
 	}
 	return fmt.Sprint(s.Clauses()[0].Negative, words)
 }

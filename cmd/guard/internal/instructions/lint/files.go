@@ -46,40 +46,18 @@ func (l *linter) size(file *tree.Instructions) {
 
 // notes lints MEMORY.md and the active plans.
 func (l *linter) notes() {
-	l.note(memory.FileName, l.memoryFindings)
+	l.note(memory.FileName, func(text string) ([]document.Finding, bool) {
+		return memory.Lint(text, l.Now), slices.ContainsFunc(memory.Parse(text), func(e memory.Entry) bool { return e.Affects != "" })
+	})
 	for _, name := range l.tree.Under(plan.ActiveDir) {
 		if plan.IsPlan(name) {
-			l.note(name, l.planFindings)
+			l.note(name, func(text string) ([]document.Finding, bool) { return plan.Lint(text), len(plan.Parse(text).Steps) > 0 })
 		}
 	}
 }
 
-func (l *linter) usesGuard() bool { return l.tree.IsDir(path.Dir(policy.ProjectFile)) }
-
-// memoryFindings does not hold a notebook to guard's form: a file of some length,
-// in a project that does not use guard, where no entry says what it affects.
-func (l *linter) memoryFindings(text string) []document.Finding {
-	const few = 3
-	entries := memory.Parse(text)
-	long := len(entries) > few || document.CountLines(text) > longGuide
-	if long && !l.usesGuard() && !slices.ContainsFunc(entries, func(e memory.Entry) bool { return e.Affects != "" }) {
-		return nil
-	}
-	return memory.Lint(text, l.Now)
-}
-
-// planFindings leaves alone a long plan, or a page of prose with no steps that guard
-// can find, in a project that does not use guard. It follows some other template,
-// whose headings answer the same questions.
-func (l *linter) planFindings(text string) []document.Finding {
-	const page = 25
-	if lines := document.CountLines(text); !l.usesGuard() && (lines > longGuide || lines > page && len(plan.Parse(text).Steps) == 0) {
-		return nil
-	}
-	return plan.Lint(text)
-}
-
-func (l *linter) note(name string, check func(text string) []document.Finding) {
+// note holds a file to guard's form only if it shows that form, or the project uses guard.
+func (l *linter) note(name string, check func(text string) (found []document.Finding, inForm bool)) {
 	file, err := document.Reader{Project: l.Project}.Read(l.tree.Path(name), document.MaxNotes)
 	if document.Absent(err) {
 		return
@@ -89,8 +67,10 @@ func (l *linter) note(name string, check func(text string) []document.Finding) {
 		l.unreadable(fault)
 		return
 	}
-	l.secrets(file, false)
-	for _, f := range check(file.Text) {
-		l.add(Warning, f.Check, name, f.Line, f.Message, f.Fix)
+	l.secrets(file)
+	if found, inForm := check(file.Text); inForm || l.tree.IsDir(path.Dir(policy.ProjectFile)) {
+		for _, f := range found {
+			l.add(Warning, f.Check, name, f.Line, f.Message, f.Fix)
+		}
 	}
 }

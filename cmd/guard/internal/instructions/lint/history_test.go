@@ -268,3 +268,15 @@ func TestStalePathsHideNoCommand(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestCommittedSkillAnswersForWhatTheProjectOnceHad(t *testing.T) {
+	const name = ".agents/skills/a/SKILL.md"
+	root := shop(t, fileSet{
+		name: "---\nname: a\ndescription: A.\n---\nRun `pnpm theirs`.\n\nSee `src/app.ts`.\n\nSee `api/b.md`.\n", ".agents/skills/a/api/a.md": "",
+	})
+	commit(t, root)
+	runGit(t, root, "rm", "-q", "src/app.ts")
+	if got, want := places(run(t, root, "")), name+":7 stale-path; "+name+":9 stale-path"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -72,7 +72,6 @@ type linter struct {
 	counted  map[string]bool
 	findings []Finding
 	claims   []claim
-	moves    []move
 }
 
 // Run lints a project. It runs git, and nothing that the files mention.
@@ -102,10 +101,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		findings[i].Fix += l.misspelt(f)
 		l.counted[f.File] = true
 	}
-	slices.SortFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
-	})
-	return Report{Files: len(l.counted), Findings: slices.Compact(findings)}, nil
+	return Report{Files: len(l.counted), Findings: sorted(findings)}, nil
 }
 
 func (l *linter) file(file *tree.Instructions) {
@@ -117,14 +113,10 @@ func (l *linter) file(file *tree.Instructions) {
 		l.unreadable(file.Fault)
 		return
 	}
-	l.secrets(file.File, file.Base == tree.Skill)
+	l.secrets(file.File)
 	l.size(file)
-	if l.installed(file) {
-		return
-	}
-	portable := l.portable(file)
-	l.references(file, portable)
-	if !portable {
+	if !l.installed(file) {
+		l.references(file)
 		l.vague(file)
 	}
 }
@@ -133,20 +125,35 @@ func (l *linter) add(severity Severity, check, file string, line int, message, f
 	l.findings = append(l.findings, Finding{file, max(line, 1), check, severity, message, fix})
 }
 
-func (f Finding) place() string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
+// gathered makes one finding of those that share a cause, where there are more than most. It lists the others.
+func (l *linter) gathered(found []Finding, most int, cause func(Finding) string) (kept []Finding) {
+	groups := map[string][]Finding{}
+	for _, f := range slices.DeleteFunc(sorted(found), l.silenced) {
+		groups[cause(f)] = append(groups[cause(f)], f)
+	}
+	for _, group := range groups {
+		if len(group) > most {
+			var others []string
+			for _, f := range group[1:] {
+				place := fmt.Sprintf("%s:%d", f.File, f.Line)
+				if f.Message != group[0].Message {
+					place += " (" + f.Message + ")"
+				}
+				others = append(others, place)
+			}
+			group = group[:1]
+			group[0].Message += "; also at " + wording.Few(others, listed)
+		}
+		kept = append(kept, group...)
+	}
+	return kept
+}
 
-// gathered makes one finding of more than three that have one cause. It lists the others after the words in also.
-func (l *linter) gathered(found []Finding, also string) []Finding {
-	const most = 3
-	if found = slices.DeleteFunc(found, l.silenced); len(found) <= most {
-		return found
-	}
-	var others []string
-	for _, f := range found[1:] {
-		others = append(others, f.place())
-	}
-	found[0].Message += "; " + also + " " + wording.Few(others, listed)
-	return found[:1]
+func sorted(findings []Finding) []Finding {
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(findings)
 }
 
 // listed is how many items a message spells out.

@@ -30,23 +30,11 @@ func (l *linter) chains() {
 		case link.Blank():
 		case link.HiddenBy == chain.Override:
 			l.hidden(link)
-		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut) && !l.travels(file, settings):
+		case settings.Budget > 0 && resolved.Broken == nil && at == slices.IndexFunc(resolved.Files, isCut):
 			cuts = append(cuts, l.cut(link, settings))
 		}
 	}
-	l.findings = append(l.findings, l.gathered(cuts, "the budget also ends at")...)
-}
-
-// travels reports whether a file is meant to be the root of other projects: its
-// package ships it, or its folder has Codex settings with a larger budget.
-func (l *linter) travels(file *tree.Instructions, settings chain.Settings) bool {
-	return l.shipped(file.Name) || agents.CommittedChain(path.Dir(file.Path)).Budget > settings.Budget
-}
-
-// shipped reports whether a package below the root gives a file to its users.
-func (l *linter) shipped(name string) bool {
-	dir := path.Dir(name)
-	return dir != "." && strings.Contains(l.tree.Text(path.Join(dir, "package.json")), `"`+path.Base(name)+`"`)
+	l.findings = append(l.findings, l.gathered(cuts, 3, func(f Finding) string { return f.Check })...)
 }
 
 func (l *linter) hidden(file chain.File) {

@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,15 +19,12 @@ func (r *fileScan) wrongManager(u invocation) bool {
 	script, _ := scriptName(u)
 	// Bun runs any project's scripts, and a package's users install it as they please.
 	harmless := global || !installs && (script == "" || u.Program == "bun") || sub == "" && u.Program != "yarn"
-	if harmless || r.installsOwn(u) || r.inCI(u.Program+" "+sub) {
+	if harmless || r.installsOwn(u) {
 		return false
 	}
 	dir := u.dir
 	if !u.exact {
 		dir = r.file.Dir
-	}
-	if r.file.Base == tree.Skill {
-		dir = "."
 	}
 	if u.Program == "npm" && !installs {
 		// This works, but teaches an agent the wrong manager, unless the file names
@@ -48,20 +44,6 @@ func (r *fileScan) wrongPythonManager(u invocation) {
 	if prose.Words("install|run|add|shell|sync|lock").Has(u.Subcommand()) && !configured {
 		r.mismatch(Error, u.Program, u.dir, u.line)
 	}
-}
-
-// inCI reports whether a workflow's step starts with a command, which shows that
-// the project mixes its managers on purpose. Installing a named tool does not.
-func (r *fileScan) inCI(command string) bool {
-	step := `(?m)^\s*(?:- )?(?:run: )?` + regexp.QuoteMeta(strings.TrimSpace(command))
-	if strings.HasSuffix(command, " run") {
-		step += " "
-	} else {
-		step += `(?: --[\w-]{7,})*$`
-	}
-	return slices.ContainsFunc(r.tree.Under(".github/workflows"), func(file string) bool {
-		return prose.Pattern(step).In(r.tree.Text(file))
-	})
 }
 
 func (r *fileScan) installsOwn(u invocation) bool {
@@ -93,8 +75,8 @@ func (r *fileScan) mismatch(severity Severity, manager, dir string, line int) bo
 	if severity == Warning {
 		passage = r.file.Text
 	}
-	mixed := prose.Words(right.Manager).In(strings.ToLower(passage)) || r.inCI(manager+" install") || r.inCI(manager+" ci")
-	if !known || undecided || mixed || r.tree.Standalone(dir, right) || declaresOverride(r.file, r.sentence) {
+	mixed := prose.Words(right.Manager).In(strings.ToLower(passage))
+	if !known || undecided || mixed || r.tree.Standalone(dir, right) || declaresOverride(r.file) {
 		return false
 	}
 	message := fmt.Sprintf("this says %s, but %s shows that the project uses %s", manager, right.File, right.Manager)

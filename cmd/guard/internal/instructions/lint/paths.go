@@ -72,8 +72,8 @@ func (r *fileScan) stalePath(name string, line int, weight strength) claim {
 func (r *fileScan) claimPath(c claim) {
 	first, _, nested := strings.Cut(c.name, "/")
 	c.scope, c.places = c.File, placesFrom(c.File, c.name)
-	inSkill := nested && first != ".." && r.tree.IsDir(path.Join(r.file.Dir, first))
-	if len(c.places) == 0 || r.portable && !inSkill ||
+	c.own = nested && first != ".." && r.tree.IsDir(path.Join(r.file.Dir, first))
+	if len(c.places) == 0 || r.portable && !c.own ||
 		r.hasVariant(c.name, ".template", ".example", ".sample", ".dist", ".in", ".tmpl", ".disabled") {
 		return
 	}

@@ -12,17 +12,18 @@ type fileScan struct {
 	*linter
 	file     *tree.Instructions
 	sentence *prose.Sentence
-	// portable is set on a skill for any project, which answers only for its own files.
+	// portable is set on a skill that the project publishes, outside the dot-folders, which answers only for its own files.
 	portable bool
 	// moved holds the shell blocks that have changed folder, and left those that went out of the project.
 	moved, left map[int]bool
 }
 
 // references collects the commands and paths that a file mentions, in headings too.
-func (l *linter) references(file *tree.Instructions, portable bool) {
+func (l *linter) references(file *tree.Instructions) {
 	if file.IsSpecification() {
 		return
 	}
+	portable := file.Base == tree.Skill && !strings.HasPrefix(file.Name, ".")
 	r := fileScan{linter: l, file: file, portable: portable, moved: map[int]bool{}, left: map[int]bool{}}
 	seen := map[*prose.Sentence]bool{}
 	for _, s := range file.Sentences {
@@ -31,9 +32,7 @@ func (l *linter) references(file *tree.Instructions, portable bool) {
 			r.terms()
 		}
 	}
-	if !portable {
-		r.drawings()
-	}
+	r.drawings()
 }
 
 func (r *fileScan) terms() {

@@ -10,13 +10,6 @@ import (
 	"guard/recorder/notes/document"
 )
 
-// move is a source whose instruction is now on another line.
-type move struct {
-	// Finding is where the policy cites it.
-	Finding
-	from, to string
-}
-
 // Renumber points each source in the project's policy at the line to which its
 // instruction has moved, and returns how many it changed. The rest of the file stays.
 func Renumber(ctx context.Context, request Request) (int, error) {
@@ -25,8 +18,7 @@ func Renumber(ctx context.Context, request Request) (int, error) {
 		return 0, err
 	}
 	l := &linter{Request: request, tree: t}
-	l.sources()
-	moves := slices.DeleteFunc(l.moves, func(m move) bool { return m.File != policy.ProjectFile || l.silenced(m.Finding) })
+	moves := slices.DeleteFunc(l.sources(), func(c *citation) bool { return c.moved == "" || l.silenced(c.Finding) })
 	if len(moves) == 0 {
 		return 0, nil
 	}
@@ -38,7 +30,7 @@ func Renumber(ctx context.Context, request Request) (int, error) {
 				continue
 			}
 			// With its quotes, line 1 is not taken for the start of line 12.
-			quoted := strings.NewReplacer(`"`+m.from+`"`, `"`+m.to+`"`, `'`+m.from+`'`, `'`+m.to+`'`)
+			quoted := strings.NewReplacer(`"`+m.source+`"`, `"`+m.moved+`"`, `'`+m.source+`'`, `'`+m.moved+`'`)
 			if line := quoted.Replace(lines[m.Line-1]); line != lines[m.Line-1] {
 				lines[m.Line-1] = line
 				changed++

@@ -95,7 +95,7 @@ func (r *fileScan) script(u invocation) {
 	others := slices.DeleteFunc(r.tree.Named("package.json"), func(file string) bool { return !defines(file) })
 	if hidden || !u.exact && len(others) > 0 {
 		// The line may be about that other package, above all if it names its folder.
-		named := func(file string) bool { return strings.Contains(r.sentence.Text+r.sentence.Comment, path.Dir(file)) }
+		named := func(file string) bool { return strings.Contains(r.sentence.Text, path.Dir(file)) }
 		if c.strength = whileNew; hidden || slices.ContainsFunc(others, named) {
 			c.strength = onceTracked
 		}

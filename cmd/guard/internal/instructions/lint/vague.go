@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
-	"guard/recorder/notes/document"
 	"guard/recorder/notes/prose"
 )
 
@@ -29,29 +28,12 @@ const (
 		"应该|应|必须|写得|写|代码|测试|错误|异常|注释|的|地|和|与|且|并|得到|有|性"
 )
 
-// longGuide is the number of lines past which a file is a manual more than a list of rules.
-const longGuide = 60
-
 func (l *linter) vague(file *tree.Instructions) {
-	// In a long guide to one subject, a platitude leads into the details around it.
-	long := document.CountLines(file.Text) > longGuide
-	if long && (file.Dir != "." || file.Base == tree.Skill) {
-		return
-	}
+	const commands prose.Words = "be|do|handle|test|maintain|aim|strive|please|注意|遵循|编写|写|保证|要|应|合理|适当|妥善|充分|代码"
 	for i, s := range file.Sentences {
-		// With no object, as in "handle gracefully", the sentence before gives the subject.
-		if i > 0 && file.Sentences[i-1].Block == s.Block && prose.Pattern(`^\w+ \w+ly$`).In(s.Shape) {
-			continue
-		}
-		// What follows in the same item, or in a list below, may well say what is meant.
-		explained := s.Leads || long && s.InStep ||
-			i+1 < len(file.Sentences) && file.Sentences[i+1].Block == s.Block && len(file.Sentences[i+1].Terms) > 0
-		const longest, shortest = 120, 9
-		if len(s.Terms) > 0 || explained || len(s.Shape) > longest || len(s.Shape) < shortest || !virtues.In(s.Shape) {
-			continue
-		}
-		const commands prose.Words = "be|do|handle|test|maintain|aim|strive|please|注意|遵循|编写|写|保证|要|应|合理|适当|妥善|充分|代码"
-		if (s.Directive() || commands.Starts(s.Shape)) && !strings.HasSuffix(s.Text, "**") && (virtues+"|"+padding).Strip(s.Shape) == "" {
+		// The rest of its paragraph, or a list below it, may well say what is meant.
+		explained := s.Leads || i+1 < len(file.Sentences) && file.Sentences[i+1].Block == s.Block && len(file.Sentences[i+1].Terms) > 0
+		if !explained && virtues.In(s.Shape) && (s.Directive() || commands.Starts(s.Shape)) && (virtues+"|"+padding).Strip(s.Shape) == "" {
 			l.add(Warning, "vague", file.Name, s.Line, fmt.Sprintf("nobody could check %q", strings.TrimRight(prose.Fold(s.Text), ".!; ")),
 				"name the command, limit or example that decides it, or delete it")
 		}
