@@ -25,6 +25,8 @@ type Stake struct {
 	Owner Owner
 	// Op is Delete or Modify.
 	Op Op
+	// ByGit is set where git would write another version over the file, as git reset --hard does.
+	ByGit bool
 }
 
 // GitStake is what an action would destroy in a repository, beside its files.

@@ -107,7 +107,7 @@ func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (
 	for _, stake := range stakes {
 		name, _ := r.tree.Name(stake.Path)
 		err := r.announce(keep.Announcement{
-			Op: stake.Op, Name: name, Command: command, AtStake: true, Owner: stake.Owner,
+			Op: stake.Op, Name: name, Command: command, AtStake: true, Owner: stake.Owner, ByGit: stake.ByGit,
 			Going: by.Alone && stake.Op == interceptors.Delete,
 		})
 		if err != nil && stake.Owner >= interceptors.Person {

@@ -45,11 +45,16 @@ func Copies(project string) ([]Copy, error) {
 	store := dataDir(files.Data()).kept()
 	entries, err := store.All()
 	var copies []Copy
+	// The journal names a deleted draft when it goes, and again when the task ends.
+	type version struct{ task, path, hash string }
+	listed := map[version]bool{}
 	for _, e := range slices.Backward(entries) {
 		switch {
 		case project != "" && e.Project != project, e.Kind == keep.Left, e.Owner == interceptors.InGit, !restorable(store, e):
 		case e.Kind == keep.Ref && keep.HasRef(git.Find(e.Path), e):
+		case e.Kind == keep.Replaced && listed[version{e.Task, e.Path, e.Hash}]:
 		default:
+			listed[version{e.Task, e.Path, e.Hash}] = e.Kind == keep.Replaced
 			copies = append(copies, copyOf(e))
 		}
 	}

@@ -52,7 +52,8 @@ func (j *judgement) stake(c *change) {
 		op = interceptors.Delete
 	}
 	j.staked[c.path] = true
-	j.stakes = append(j.stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op})
+	byGit := op == interceptors.Modify && c.cmd != nil && c.cmd.Program == "git"
+	j.stakes = append(j.stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op, ByGit: byGit})
 }
 
 // stakeLink takes the link that an edit names. A tool that writes by a rename replaces it, and not what it points to.

@@ -120,6 +120,9 @@ func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 	case w.doubtful:
 		// Most likely it is the agent's own, which is no reason to ask.
 		_, _ = s.keep(a, w, now)
+	case a.AtStake && a.ByGit:
+		// A discard puts the old file back, so the task's end would find nothing to keep.
+		_, _ = s.keep(a, w, now)
 	case a.AtStake && a.Op == interceptors.Delete:
 		s.holdLast(a, w, now)
 	}
