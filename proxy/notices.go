@@ -1,8 +1,6 @@
 package proxy
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/proxy/session"
@@ -89,9 +88,8 @@ func withoutKernel(name string, has session.Protection) string {
 // firstTime reports whether the user has yet to be told this of this agent.
 func firstTime(agent, text string) bool {
 	dir := filepath.Join(files.Data(), "said")
-	sum := sha256.Sum256([]byte(agent + "\n" + text))
 	_ = os.MkdirAll(dir, 0o700)
-	return !errors.Is(os.Mkdir(filepath.Join(dir, hex.EncodeToString(sum[:8])), 0o700), os.ErrExist)
+	return !errors.Is(os.Mkdir(filepath.Join(dir, checksum.Of(agent + "\n" + text)[:16]), 0o700), os.ErrExist)
 }
 
 // summarise gives a person a closing line for each project in which something happened. A pipe gets none.

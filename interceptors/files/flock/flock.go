@@ -22,6 +22,11 @@ func Open(path string, flags int) (*os.File, error) {
 	return file, nil
 }
 
+// Create is [Open] for a new file that stands for its process, which may append to it.
+func Create(path string) (*os.File, error) {
+	return Open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND)
+}
+
 // Lock is [Open] for a caller that needs only the lock.
 func Lock(path string, flags int) (unlock func(), err error) {
 	file, err := Open(path, flags)

@@ -18,7 +18,7 @@ import (
 	"github.com/google/uuid"
 
 	"guard/interceptors/checksum"
-	"guard/proxy/session/live"
+	"guard/interceptors/files/flock"
 )
 
 const holderSuffix = ".holder"
@@ -65,7 +65,7 @@ func (t *Table) link(path string) string {
 // Holder returns who holds path.
 func (t *Table) Holder(path string) (Holder, bool) {
 	link := t.link(path)
-	if !live.Held(link) {
+	if !flock.Held(link) {
 		return Holder{}, false
 	}
 	file, err := os.Open(link)
@@ -102,7 +102,7 @@ func (t *Table) Take(by Holder, path string) {
 	link := t.link(path)
 	err := os.Link(h.file.Name(), link)
 	parent := t.own[""]
-	if inherited := parent != nil && parent.paths[path]; errors.Is(err, os.ErrExist) && (inherited || !live.Held(link)) {
+	if inherited := parent != nil && parent.paths[path]; errors.Is(err, os.ErrExist) && (inherited || !flock.Held(link)) {
 		if inherited {
 			delete(parent.paths, path)
 		}
@@ -120,7 +120,7 @@ func (t *Table) holding(by Holder) *holding {
 		return h
 	}
 	_ = os.MkdirAll(t.dir, 0o700)
-	file, err := live.Hold(filepath.Join(t.dir, uuid.NewString()+holderSuffix))
+	file, err := flock.Create(filepath.Join(t.dir, uuid.NewString()+holderSuffix))
 	if err != nil {
 		return nil
 	}
@@ -173,7 +173,7 @@ func (t *Table) release(subagent string) {
 func (t *Table) List() []Claim {
 	var claims []Claim
 	for _, file := range t.holders() {
-		if live.Held(file) {
+		if flock.Held(file) {
 			claims = append(claims, t.claimsOf(file)...)
 		}
 	}
@@ -185,7 +185,7 @@ func (t *Table) List() []Claim {
 func (t *Table) Sweep() {
 	for _, file := range t.holders() {
 		// An empty holder is one that is about to be locked.
-		if info, err := os.Stat(file); err != nil || info.Size() == 0 || live.Held(file) {
+		if info, err := os.Stat(file); err != nil || info.Size() == 0 || flock.Held(file) {
 			continue
 		}
 		for _, claim := range t.claimsOf(file) {

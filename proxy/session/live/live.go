@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/flock"
 	"guard/proxy/hookclient/early"
 )
 
@@ -100,7 +101,7 @@ func createIn(root string, info Info) (*Session, error) {
 		return nil, err
 	}
 	var err error
-	if s.lock, err = Hold(filepath.Join(s.Dir, infoFile)); err == nil {
+	if s.lock, err = flock.Create(filepath.Join(s.Dir, infoFile)); err == nil {
 		err = json.NewEncoder(s.lock).Encode(info)
 	}
 	if err != nil {
@@ -148,7 +149,7 @@ func List() []*Session {
 func Sweep() {
 	for _, dir := range folders() {
 		info, err := os.Stat(filepath.Join(dir, infoFile))
-		if err == nil && time.Since(info.ModTime()) > keepDead && !Held(filepath.Join(dir, infoFile)) {
+		if err == nil && time.Since(info.ModTime()) > keepDead && !flock.Held(filepath.Join(dir, infoFile)) {
 			_ = os.RemoveAll(dir)
 		}
 	}
@@ -172,7 +173,7 @@ func at(dir string) (*Session, bool) {
 	file := filepath.Join(dir, infoFile)
 	s := &Session{Dir: dir}
 	text, err := os.ReadFile(file)
-	return s, err == nil && Held(file) && json.Unmarshal(text, &s.Info) == nil
+	return s, err == nil && flock.Held(file) && json.Unmarshal(text, &s.Info) == nil
 }
 
 // Around returns the live session that this process runs in.

@@ -18,6 +18,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/flock"
 )
 
 // Migrations are added, and never edited. The nth leads to user_version n.
@@ -111,14 +112,11 @@ func makePrivate(path string) error {
 // migrateAlone holds a lock of its own, because the switch to WAL does not
 // honour the busy timeout.
 func migrateAlone(db *sql.DB, path string) error {
-	lock, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE, 0o600)
+	lock, err := flock.Open(path+".lock", os.O_WRONLY|os.O_CREATE)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return err
-	}
 	version, err := versionOf(db)
 	if err != nil {
 		return err
