@@ -235,6 +235,8 @@ func (j *judgement) pathRules(c *change) (generated bool, err error) {
 		case !r.reaches(c):
 		case j.under(r.UnlessUnder, c.cmd):
 			generated = true
+		case j.quick && r.OnContent() && r.Keys == nil && c.showsNoText():
+			// Such rules cover every source file, and would take each open off the quick path.
 		case j.quick:
 			return false, ErrMustWait
 		default:
@@ -242,6 +244,11 @@ func (j *judgement) pathRules(c *change) (generated bool, err error) {
 		}
 	}
 	return generated, nil
+}
+
+// showsNoText reports whether nothing tells what the file will hold, as when a program opens it.
+func (c *change) showsNoText() bool {
+	return c.op != interceptors.Delete && c.content == nil && c.from == "" && c.cmd == nil
 }
 
 // reaches reports whether the rule's globs cover the change. Dependencies and

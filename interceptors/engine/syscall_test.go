@@ -147,6 +147,15 @@ func BenchmarkJudge(b *testing.B) {
 	}
 }
 
+func TestRulesOnContentDoNotHoldUpTheOpeningOfASourceFile(t *testing.T) {
+	s := newShop(t)
+	open := s.call(create, "src/new.js", "prettier")
+	s.engine.Judge(open)
+	if _, err := s.engine.Quick(open); err != nil {
+		t.Error(err)
+	}
+}
+
 func BenchmarkQuick(b *testing.B) {
 	s := newShop(b)
 	s.sh("echo webroot/ >>.git/info/exclude")
