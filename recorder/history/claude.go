@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -125,7 +126,29 @@ func (Claude) read(l log) (*thread, error) {
 		return true
 	})
 	own.adopt(sidechains, "subagent")
+	acceptHandedOverPlan(own)
 	return own, err
+}
+
+// claudePlanTool puts a plan before the person.
+const claudePlanTool = "ExitPlanMode"
+
+// acceptHandedOverPlan mends the end of a log. Where a person accepts a plan and clears the context, Claude logs
+// a rejection and goes on in a new session. After a real one, the person says what to do, and the model answers.
+func acceptHandedOverPlan(t *thread) {
+	for _, last := range slices.Backward(t.turns) {
+		if last.isNothing() {
+			continue
+		}
+		if len(last.calls) == 0 || len(last.requests) == 0 {
+			return
+		}
+		plan, asked := last.calls[len(last.calls)-1], last.requests[len(last.requests)-1].at
+		if plan.tool == claudePlanTool && plan.rejected && !asked.After(plan.end) {
+			plan.rejected, last.how = false, recorder.Finished
+		}
+		return
+	}
 }
 
 func (row *claudeRow) reply(t *thread) {

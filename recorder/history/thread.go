@@ -230,7 +230,8 @@ func (t *thread) tasks(conversation string, p place) (tasks []recorder.PastTask)
 		}
 		task := recorder.PastTask{
 			Turn: cmp.Or(next.id, fmt.Sprint(conversation, "@", next.start.UnixMilli())), Prompt: cmp.Or(next.prompt, noPrompt),
-			Summary: next.summary, Branch: next.branch, Start: next.start, End: next.end, Waited: next.waited, How: next.how,
+			Summary: next.summary, Branch: next.branch, Start: next.start, End: next.end, How: next.how,
+			Waited: next.waited + next.waitedForAnswers(),
 		}
 		for _, r := range next.requests {
 			task.Models = recorder.AddUse(task.Models, r.ModelUse)

@@ -4,8 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestClaudesRejectionsInterruptsAndNotices(t *testing.T) {
@@ -31,6 +33,47 @@ func TestClaudesRejectionsInterruptsAndNotices(t *testing.T) {
 	h.holds("tidy up | rm x (no) | declined | opus×1 {100 40 5}",
 		"wait for it | sleep 9 | interrupted | opus×1 {100 40 5}",
 		"/review src | serve, ls=0 (subagent) | finished | opus×5 {500 160 29}")
+}
+
+func TestAPlanAcceptedIntoANewSessionIsNoRejection(t *testing.T) {
+	plan := uses("ExitPlanMode", `{}`, `"is_error":true,"content":"The user doesn't want to proceed with this tool use."`, "")
+	stop := asks("[Request interrupted by user for tool use]")
+	h := newHome(t)
+	h.log(claudeLog("accepted"), asks("plan it")+plan+stop+asks("<command-name>/clear</command-name>"))
+	h.log(claudeLog("answered"), asks("plan more")+plan+says("as you say"))
+	h.importHistory()
+	h.holds("plan it |  | finished | opus×1 {100 40 5}", "plan more | ExitPlanMode (no) | declined finished | opus×2 {200 80 10}")
+
+	h.log(claudeLog("accepted"), asks("another way")+says("done"))
+	h.importHistory()
+	if !h.tasks()[0].Intervention {
+		t.Error("the session went on, so its plan had been rejected")
+	}
+}
+
+func TestWaitingForAPersonIsNotTheAgentsTime(t *testing.T) {
+	h := newHome(t)
+	slowly := func(call string) string {
+		request, result, _ := strings.Cut(call, "\n")
+		request = h.fill(request)
+		h.clock = h.clock.Add(time.Hour)
+		return request + "\n" + h.fill(result)
+	}
+	for i, call := range []string{
+		writes("a.go", "a"), uses("ExitPlanMode", `{}`, `"content":"approved"`, ""),
+		uses("Bash", `{"command":"rm x"}`, `"is_error":true,"content":"The user doesn't want to"`, ""),
+		runs("make", 0), uses("Agent", `{}`, `"content":"found"`, ""),
+	} {
+		h.log(claudeLog("a"), h.fill(asks(fmt.Sprint("task ", i)))+slowly(call)+writes("quick.go", "a")+says("done"))
+	}
+	h.importHistory()
+	var minutes []int64
+	for _, task := range h.tasks() {
+		minutes = append(minutes, task.WaitedMS/60_000)
+	}
+	if want := []int64{60, 60, 60, 0, 0}; !slices.Equal(minutes, want) {
+		t.Errorf("the tasks waited %v minutes, want %v", minutes, want)
+	}
 }
 
 func TestAForkOfClaudesCountsOnceWhicheverIsReadFirst(t *testing.T) {

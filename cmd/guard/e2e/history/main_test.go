@@ -58,6 +58,7 @@ type tokens struct{ Input, Cached, Output int }
 
 type task struct {
 	ID, Session, Agent, Task, Summary, Result, Project, Branch string
+	WaitedMS                                                   int64 `json:"waited_ms"`
 	Intervention                                               bool
 	Files                                                      []string
 	Tokens                                                     tokens
