@@ -19,13 +19,16 @@ type Value struct{ Name, Text string }
 // Values reads an environment file, less its short values, settings, placeholders and local addresses.
 func Values(file, text string) []Value {
 	var values []Value
-	for line := range strings.Lines(plain(text)) {
+	for rest := plain(text); rest != ""; {
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
 		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		if value = strings.TrimSpace(value); value == "" || strings.HasPrefix(name, "#") {
 			continue
 		}
 		if quote := value[:1]; strings.ContainsAny(quote, "\"'`") {
-			value, _, _ = strings.Cut(value[1:], quote)
+			_, opened, _ := strings.Cut(line, quote)
+			value, rest = quotedValue(opened, rest, quote[0])
 		} else {
 			value, _, _ = strings.Cut(value, " #")
 		}
@@ -35,6 +38,28 @@ func Values(file, text string) []Value {
 		}
 	}
 	return values
+}
+
+// quotedValue reads up to the closing quote, which may be on a later line, and returns the lines after that.
+// Where none comes, or the next quote opens another value, the line is the value.
+func quotedValue(line, later string, quote byte) (value, rest string) {
+	text := line + "\n" + later
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == '\\' && quote == '"':
+			i++
+		case text[i] != quote:
+		case i < len(line):
+			return line[:i], later
+		default:
+			after, rest, _ := strings.Cut(text[i+1:], "\n")
+			if after = strings.TrimSpace(after); after == "" || after[0] == '#' {
+				return text[:i], rest
+			}
+			return line, later
+		}
+	}
+	return line, later
 }
 
 // settings are the last words of names whose values are chosen from a public list, as in AWS_REGION=ap-southeast-1.
