@@ -235,6 +235,21 @@ func TestWorkThatALaterTaskBuiltOnCountsAsCommitted(t *testing.T) {
 	equal(t, "first task", f.outcome(a.id+".1"), "success false committed")
 }
 
+func TestWorkThatALaterTaskTookBackIsNotCommitted(t *testing.T) {
+	f := newRepository(t)
+	a := f.start(hook, kernel)
+	for _, text := range []string{"wrong", "a", "right"} {
+		a.StartTask("make it " + text)
+		a.does("echo "+text+" >a.txt", "modify a.txt")
+		a.EndTask(Ending{How: Finished})
+	}
+	a.exit(0)
+	f.sh("git commit -qam right")
+	Reconcile(f.root)
+	equal(t, "the task that was taken back", f.outcome(a.id+".1"), "unknown false")
+	equal(t, "the last task", f.outcome(a.id+".3"), "success false committed")
+}
+
 func TestCheckingOutIsNoEdit(t *testing.T) {
 	f := newRepository(t)
 	f.sh("git switch -qc topic; echo topic >a.txt; GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qam x; git switch -q main")

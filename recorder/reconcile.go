@@ -143,7 +143,7 @@ func (s *Store) findCommit(log commitLog, t candidate) error {
 	found, reverted, last, revert := 0, 0, commit{}, ""
 	for _, f := range files {
 		c, ok := log.commitOf(f, t.start)
-		if !ok {
+		if !ok || log.tookBack(f, c) {
 			continue
 		}
 		if found, last = found+1, c; c.revertedBy != "" {
@@ -168,6 +168,12 @@ func (s *Store) findCommit(log commitLog, t candidate) error {
 		return nil
 	}
 	return s.update(func(tx *sql.Tx) error { return addEvidence(tx, t.id, news...) })
+}
+
+// tookBack reports whether later tasks put a file back as it was before this change, on their way to a commit.
+func (log commitLog) tookBack(f File, c commit) bool {
+	again, seen := log.brought[content{f.Path, f.before.Hash}]
+	return seen && again.id == c.id && f.before.Hash != f.after.Hash
 }
 
 // wasDropped reports whether no commit since the task touches its files any more, and they are
