@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,34 @@ import (
 // spoiler is a line that no file has. A hunk that removes it cannot apply, even with patch's fuzz.
 const spoiler = "-[guard masked a secret in this hunk, so that it cannot be applied; guard diff --raw has it]\n"
 
+// secretPlace points at a secret in a kept version. A later reader may have neither the session's environment,
+// as in a CI job's next step, nor the .env of that day. The place tells it the value, which no row then holds.
+type secretPlace struct {
+	After bool `json:"after,omitempty"`
+	Start int  `json:"start"`
+	End   int  `json:"end"`
+}
+
+// placesOf returns one place for each of the values that a version holds.
+func placesOf(values []string, before, after []byte) (places []secretPlace) {
+	for _, value := range values {
+		if at := bytes.Index(after, []byte(value)); at >= 0 {
+			places = append(places, secretPlace{true, at, at + len(value)})
+		} else if at := bytes.Index(before, []byte(value)); at >= 0 {
+			places = append(places, secretPlace{false, at, at + len(value)})
+		}
+	}
+	return places
+}
+
+func (p secretPlace) value(before, after []byte) string {
+	text := before
+	if p.After {
+		text = after
+	}
+	return string(text[min(p.Start, len(text)):min(p.End, len(text))])
+}
+
 // MaskedPatch is [Store.Patch] with each secret masked, and reports whether there was one.
 // No hunk with a mask applies, since it would write the mask into the file.
 func (s *Store) MaskedPatch(f File, secrets redact.Redactor) (patch string, masked bool, err error) {
@@ -20,6 +49,9 @@ func (s *Store) MaskedPatch(f File, secrets redact.Redactor) (patch string, mask
 	before, after, err := s.contents(f)
 	if err != nil {
 		return "", false, err
+	}
+	for _, place := range f.secrets {
+		secrets = secrets.With(place.value(before, after))
 	}
 	// The whole texts are searched, since a hunk may hold only the middle of a key.
 	lines := map[string]string{}

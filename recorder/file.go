@@ -29,6 +29,8 @@ type File struct {
 	shared bool
 	// origin is set where older work was moved here: the hash of what it held then.
 	origin string
+	// secrets is where those that the session knew by their value lie in the two versions.
+	secrets []secretPlace
 }
 
 // described fills in what follows from the two versions.

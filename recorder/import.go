@@ -27,6 +27,8 @@ const (
 type Import struct {
 	// Person and Project stand in where a line names none.
 	Person, Project string
+	// Secrets masks the tasks' texts.
+	Secrets redact.Redactor
 	// Progress, if set, is told the number of tasks read and stored so far.
 	Progress func(read, stored int)
 
@@ -80,7 +82,7 @@ func (im *Import) Read(name string, from io.Reader) error {
 		if err != nil {
 			return badLine(name, number, err)
 		}
-		t = t.redacted(redact.Redactor{})
+		t = t.redacted(im.Secrets)
 		t.Person = cmp.Or(t.Person, im.Person)
 		// The digest leaves out a project that only the importer's place gave.
 		digest := t.digest()

@@ -174,6 +174,7 @@ func (r *Recorder) fileFor(t *running, c keep.Change) File {
 		before, _ := r.tree.Content(f.before)
 		after, _ := r.tree.Content(f.after)
 		f.Added, f.Removed = textdiff.Count(before, after)
+		f.secrets = placesOf(r.secrets.Known(), before, after)
 	}
 	return f
 }

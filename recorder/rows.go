@@ -108,17 +108,18 @@ func scanEvent(rows *sql.Rows) (e Event, err error) {
 // inProject is the condition for a task's own change to a file of its project.
 const inProject = `attributed AND path NOT LIKE '../%' AND path NOT LIKE '/%'`
 
-const fileColumns = `task, path, attributed, shared, added, removed, old, new, origin, inferred`
+const fileColumns = `task, path, attributed, shared, added, removed, old, new, origin, inferred, secrets`
 
 // putFile stores a file's change, as seen at a time; an imported one has none.
 func putFile(tx execer, f File, at time.Time) error {
 	return exec(tx, `INSERT OR REPLACE INTO files (time, `+fileColumns+`) VALUES (?, `+marks(fileColumns)+`)`,
-		millis(at), f.Task, f.Path, f.Attributed, f.shared, f.Added, f.Removed, asJSON(&f.before), asJSON(&f.after), f.origin, f.Inferred)
+		millis(at), f.Task, f.Path, f.Attributed, f.shared, f.Added, f.Removed, asJSON(&f.before), asJSON(&f.after), f.origin, f.Inferred,
+		asJSON(&f.secrets))
 }
 
 func scanFile(rows *sql.Rows) (f File, err error) {
 	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before),
-		asJSON(&f.after), &f.origin, &f.Inferred)
+		asJSON(&f.after), &f.origin, &f.Inferred, asJSON(&f.secrets))
 	return f.described(), err
 }
 

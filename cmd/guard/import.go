@@ -9,6 +9,7 @@ import (
 
 	"guard/interceptors/wording"
 	"guard/recorder"
+	"guard/recorder/redact"
 )
 
 func init() { register(groupRecord, newImportCommand) }
@@ -86,7 +87,7 @@ func importFiles(files []string, person string) (none recorder.Imported, err err
 	defer im.Close()
 	meter := newProgress()
 	defer meter.clear()
-	im.Person, im.Project = person, project.ID()
+	im.Person, im.Project, im.Secrets = person, project.ID(), redact.ForProject(project.Root, os.Environ())
 	im.Progress = func(read, stored int) {
 		if stored == 0 {
 			meter.show("checked", read, 0)

@@ -12,6 +12,9 @@ CREATE INDEX tasks_by_conversation ON tasks (conversation, started) WHERE conver
 -- 1 where no interceptor saw the write, and the file changed while the agent was at work.
 ALTER TABLE files ADD COLUMN inferred INTEGER NOT NULL DEFAULT 0;
 
+-- Where the secrets that the session knew lie in the two versions, as JSON.
+ALTER TABLE files ADD COLUMN secrets TEXT NOT NULL DEFAULT '';
+
 -- 0 from before an undo's first step until after its last.
 ALTER TABLE undos ADD COLUMN finished INTEGER NOT NULL DEFAULT 1;
 
