@@ -133,6 +133,14 @@ func (c checkScope) covers(other checkScope) bool {
 // After `npm test | tail` or `npm test || true`, it is not.
 func IsCheck(line string) bool { return len(checksIn(line)) > 0 }
 
+// CheckCovers reports whether one line checks all that another does, as pytest covers pytest a.py.
+func CheckCovers(line, other string) bool {
+	wider, wanted := checksIn(line), checksIn(other)
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(scope checkScope) bool {
+		return !slices.ContainsFunc(wider, func(c checkScope) bool { return c.covers(scope) })
+	})
+}
+
 func checksIn(line string) (scopes []checkScope) {
 	line = strings.TrimRight(strings.ReplaceAll(line, "2>&1", ""), "; \n")
 	if !strings.Contains(line, "pipefail") {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/interceptors/wording"
+	"guard/recorder"
 	"guard/recorder/report/internal/page"
 )
 
@@ -18,7 +19,7 @@ type Circle struct {
 	TaskRef
 	Command  string `json:"command"`
 	Failures int    `json:"failures"`
-	// Passed is set where its last run worked.
+	// Passed is set where its last run worked, or a wider check after it.
 	Passed bool `json:"passed"`
 }
 
@@ -45,6 +46,10 @@ func (b *builder) addAttempts() error {
 			line := cmp.Or(strings.Join(plainWords(attempt.Line), " "), attempt.Line)
 			if passed[line] = attempt.Status == 0; !passed[line] {
 				failures[line]++
+				continue
+			}
+			for failed, times := range failures {
+				passed[failed] = passed[failed] || times >= minCircle && recorder.CheckCovers(attempt.Line, failed)
 			}
 		}
 		for _, most := range failures.top(1, minCircle) {

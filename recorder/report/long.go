@@ -22,14 +22,24 @@ const (
 	maxLongTasks = 20
 )
 
-// durations holds the times that each kind's finished tasks took, in order.
-type durations map[recorder.Kind][]time.Duration
+// durations holds the times that each group's finished tasks took, in order.
+type durations map[peerGroup][]time.Duration
+
+// peerGroup is the tasks of a kind, or those of them that changed files: a quick answer is no measure for work.
+type peerGroup struct {
+	kind         recorder.Kind
+	changedFiles bool
+}
+
+func peersOf(t *task) peerGroup { return peerGroup{t.Kind, !t.ChangedNothing()} }
 
 func durationsOf(tasks []*task) durations {
 	byKind := durations{}
 	for _, t := range tasks {
-		if d := t.Worked(); d > 0 {
-			byKind[t.Kind] = append(byKind[t.Kind], d)
+		for _, group := range slices.Compact([]peerGroup{{kind: t.Kind}, peersOf(t)}) {
+			if d := t.Worked(); d > 0 {
+				byKind[group] = append(byKind[group], d)
+			}
 		}
 	}
 	for _, times := range byKind {
@@ -41,7 +51,7 @@ func durationsOf(tasks []*task) durations {
 // usual returns the median of the other tasks of t's kind. In a small sample, a
 // long task would otherwise raise the very mark that it is held to.
 func (d durations) usual(t *task) (median time.Duration, peers int) {
-	times := d[t.Kind]
+	times := d[peersOf(t)]
 	own, found := slices.BinarySearch(times, t.Worked())
 	if peers = len(times) - 1; !found || peers < minPeers {
 		return 0, 0
@@ -62,7 +72,7 @@ func (d durations) long(tasks []*task) []*task {
 			return true
 		}
 		// Real tasks vary so much that one in five takes three times the median.
-		return peers >= manyPeers && t.Worked() < d[t.Kind][peers-peers/manyPeers]
+		return peers >= manyPeers && t.Worked() < d[peersOf(t)][peers-peers/manyPeers]
 	})
 }
 

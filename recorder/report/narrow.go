@@ -76,7 +76,8 @@ func (p *projectTasks) exceptions(f *firing, rule *policy.Rule, subjects []Repea
 		case !pinned:
 		case len(targets) > 0:
 			tables = append(tables, exception{[]string{pattern}, targets})
-		case namesItsTarget(rule, command) && !slices.Contains(commands.commands, closed):
+		// One yes to a force push of main must not ride along with a habit of pushing a branch.
+		case subject.Times > 1 && namesItsTarget(rule, command) && !slices.Contains(commands.commands, closed):
 			commands.commands = append(commands.commands, closed)
 		}
 	}

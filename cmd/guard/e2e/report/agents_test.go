@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/interceptors/policy"
 	"guard/recorder"
@@ -93,6 +94,40 @@ func TestATaskOpensToItsDiff(t *testing.T) {
 		Omits("<script", "correct-horse", "+104000")
 	if len(out.Stdout) > 200<<10 {
 		t.Errorf("the page has %d bytes", len(out.Stdout))
+	}
+}
+
+func TestAWiderCheckEndsACircle(t *testing.T) {
+	p := shop(t, "")
+	p.Write(p.Bin+"/pytest", "#!/bin/sh\nexit $#\n")
+	session(p, "> fix a", "pytest a.py", "pytest a.py", "pytest a.py", edit, "pytest")
+	want(t, "passed", only(t, week(p).Circles).Passed, true)
+}
+
+func TestQuickAnswersAreNoMeasureForWork(t *testing.T) {
+	p := shop(t, "")
+	var tasks []recorder.Task
+	for i := range 8 {
+		task := recorder.Task{Text: "fix", Start: ago(1 + float64(i)/10), Files: []string{}}
+		if task.End = task.Start.Add(time.Second); i < 3 {
+			task.End, task.Files = task.Start.Add(10*time.Minute), []string{"a.js"}
+		}
+		tasks = append(tasks, task)
+	}
+	importTasks(p, tasks...)
+	want(t, "long tasks", len(week(p).LongTasks), 0)
+}
+
+func TestACommandApprovedOnceGetsNoException(t *testing.T) {
+	p := shop(t, "")
+	task := recorder.Task{Text: "work", Start: ago(1)}
+	for _, branch := range []string{"feature", "feature", "feature", "main"} {
+		task.Hits = append(task.Hits,
+			recorder.Hit{Rule: "git-force-push", Decision: policy.Ask, Subject: "git push --force origin " + branch, Answer: recorder.Once})
+	}
+	importTasks(p, task)
+	if text := only(t, week(p).Suggestions).Text; !strings.Contains(text, "origin feature") || strings.Contains(text, "main") {
+		t.Errorf("the exception is\n%s", text)
 	}
 }
 
