@@ -87,8 +87,8 @@ const (
 	LeftByGit
 	// HoldsPersonsWork says that the file Subject is a person's, whatever the task writes there.
 	HoldsPersonsWork
-	// Strayed says that a person's work is at Subject, a place for output.
-	Strayed
+	// Misplaced says that a person's work is at Subject, a place for output.
+	Misplaced
 	// Removed says that the file Subject goes.
 	Removed
 	// MovedFolder says that the folder Subject goes to Value.

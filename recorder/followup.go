@@ -71,7 +71,8 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) err
 	if project.Root != t.Root || branchOf(project) != t.Branch {
 		return nil
 	}
-	files, err := Collect(stream(tx, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? AND `+inProject+` LIMIT ?`, t.ID, maxFollowed))
+	files, err := Collect(stream(tx, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? AND `+inProject+` LIMIT ?`,
+		t.ID, maxFollowed))
 	if err != nil {
 		return err
 	}

@@ -48,7 +48,8 @@ func (f *recordingFile) write(pieces []cast.Piece, last bool) bool {
 	}
 	f.err = f.frames.Write(pieces)
 	if size, _ := f.file.Seek(0, io.SeekCurrent); size > maxRecording && len(pieces) > 0 {
-		notice := cast.Piece{At: pieces[len(pieces)-1].At, Code: cast.Output, Data: []byte("\r\n[guard: the recording reached its size limit]\r\n")}
+		notice := cast.Piece{At: pieces[len(pieces)-1].At, Code: cast.Output,
+			Data: []byte("\r\n[guard: the recording reached its size limit]\r\n")}
 		f.err, last = cmp.Or(f.err, f.frames.Write([]cast.Piece{notice})), true
 	}
 	if !last && f.err == nil {

@@ -116,5 +116,5 @@ func (j *judgement) dirty(at location) bool {
 
 // isDisposable reports whether a file could go without anyone's minding.
 func (c *change) isDisposable() bool {
-	return !c.held.stray && (c.entry.Output || !c.entry.Tracked && files.IsLitter(c.path))
+	return !c.held.misplaced && (c.entry.Output || !c.entry.Tracked && files.IsLitter(c.path))
 }

@@ -120,7 +120,7 @@ func (g gitCall) repository() *git.State {
 	}
 	if p.CommonDir != g.config.Project.CommonDir {
 		root := g.at(change{}, p.Root)
-		if g.isOutputFolder(&root) && !g.ledger.isStray(p.Root) || g.madeRepository(p.CommonDir) {
+		if g.isOutputFolder(&root) && !g.ledger.isMisplaced(p.Root) || g.madeRepository(p.CommonDir) {
 			return nil
 		}
 	}

@@ -23,9 +23,9 @@ type Ledger struct {
 	// written and theirs last for the task. A path in theirs has held a person's
 	// work, and a tool that unlinks and writes it anew does not change that.
 	written, theirs map[string]bool
-	// strays holds the files and folders of a person's that were moved to where only output is expected.
-	strays map[string]bool
-	traces map[traceKey]string
+	// misplaced holds the files and folders of a person's that were moved to where only output is expected.
+	misplaced map[string]bool
+	traces    map[traceKey]string
 }
 
 type traceKey struct {
@@ -36,7 +36,7 @@ type traceKey struct {
 func newLedger(config Config) *Ledger {
 	authors := authorship.New(config.Memory, config.Project.Root, config.KernelLive)
 	return &Ledger{
-		authors: authors, created: map[string]bool{}, written: map[string]bool{}, theirs: map[string]bool{}, strays: authors.Strays(),
+		authors: authors, created: map[string]bool{}, written: map[string]bool{}, theirs: map[string]bool{}, misplaced: authors.MisplacedWork(),
 		traces: map[traceKey]string{},
 	}
 }
@@ -86,23 +86,23 @@ func (l *Ledger) EndTask() {
 	clear(l.theirs)
 }
 
-// isStray reports whether a person's work was moved to this path, or to a folder above it.
-func (l *Ledger) isStray(path string) bool {
+// isMisplaced reports whether a person's work was moved to this path, or to a folder above it.
+func (l *Ledger) isMisplaced(path string) bool {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	for ; len(l.strays) > 0 && len(path) > 1; path = parent(path) {
-		if l.strays[path] {
+	for ; len(l.misplaced) > 0 && len(path) > 1; path = parent(path) {
+		if l.misplaced[path] {
 			return true
 		}
 	}
 	return false
 }
 
-// straysBelow returns the places in a folder that a person's work was moved to.
-func (l *Ledger) straysBelow(dir string) (paths []string) {
+// misplacedBelow returns the places in a folder that a person's work was moved to.
+func (l *Ledger) misplacedBelow(dir string) (paths []string) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	for path := range l.strays {
+	for path := range l.misplaced {
 		if contains(dir, path) {
 			paths = append(paths, path)
 		}
@@ -148,14 +148,14 @@ func (l *Ledger) enter(t interceptors.Trace) (theirs bool) {
 		delete(l.theirs, t.Subject)
 	case interceptors.HoldsPersonsWork:
 		l.theirs[t.Subject], l.created[t.Subject] = true, false
-	case interceptors.Strayed:
-		if !l.strays[t.Subject] {
-			l.authors.Strayed(t.Subject)
+	case interceptors.Misplaced:
+		if !l.misplaced[t.Subject] {
+			l.authors.NoteMisplaced(t.Subject)
 		}
-		l.strays[t.Subject] = true
+		l.misplaced[t.Subject] = true
 	case interceptors.Removed:
 		delete(l.traces, traceKey{interceptors.Appeared, t.Subject})
-		delete(l.strays, t.Subject)
+		delete(l.misplaced, t.Subject)
 	default:
 		l.traces[traceKey{t.Kind, t.Subject}] = t.Value
 	}

@@ -19,8 +19,8 @@ type holding struct {
 	owner   interceptors.Owner
 	// earlier is set where the agent's own work is not all this task's.
 	earlier bool
-	// stray is set where a person's work was moved to a place for output.
-	stray bool
+	// misplaced is set where a person's work was moved to a place for output.
+	misplaced bool
 }
 
 func (h holding) isPersons() bool { return h.present && h.owner >= interceptors.Person }
@@ -35,27 +35,27 @@ func (j *judgement) holdingOf(c *change) (holding, error) {
 	if c.zone == inGitDir || c.zone == inGuardFiles || c.inGitFolder() {
 		return holding{}, nil
 	}
-	stray := j.ledger.isStray(c.path)
-	if !stray && j.isOutput(c) {
+	misplaced := j.ledger.isMisplaced(c.path)
+	if !misplaced && j.isOutput(c) {
 		return holding{}, nil
 	}
 	info, err := os.Lstat(c.path)
 	if err != nil || !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
 		return holding{}, nil
 	}
-	h := holding{present: true, stray: stray}
+	h := holding{present: true, misplaced: misplaced}
 	author := j.ledger.authors.Author(c.path)
 	// A commit may have the task's work by now, which is worth asking git only when it goes.
 	if author == authorship.ThisTask && (c.op != interceptors.Delete || !c.entry.Tracked) {
 		h.owner = interceptors.AgentsOwn
 		return h, nil
 	}
-	if !stray {
+	if !misplaced {
 		if h.owner, err = j.ownerByGit(c); err != nil || h.owner != interceptors.Person {
 			return h, err
 		}
 	}
-	if author == authorship.Unknown && !stray {
+	if author == authorship.Unknown && !misplaced {
 		author = j.inferredAuthor(c)
 	}
 	switch {

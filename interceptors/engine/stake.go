@@ -73,7 +73,7 @@ func (j *judgement) historyLost(c *change) string {
 		return ""
 	}
 	at := strings.LastIndex(c.path+"/", "/.git/")
-	if !isHistory(c.path[at+1:]) || j.isOutputFolder(c) && !j.ledger.isStray(c.path) || !exists(c.path) {
+	if !isHistory(c.path[at+1:]) || j.isOutputFolder(c) && !j.ledger.isMisplaced(c.path) || !exists(c.path) {
 		return ""
 	}
 	return c.path[:at] + "/.git"
@@ -99,7 +99,7 @@ func (j *judgement) stakeInGit(stake interceptors.GitStake) {
 
 func (j *judgement) mayHoldWork(c *change) bool {
 	return c.zone != inGuardFiles && c.zone != inGitDir &&
-		(!j.isOutputFolder(c) || j.ledger.isStray(c.path) || len(j.ledger.straysBelow(c.path)) > 0)
+		(!j.isOutputFolder(c) || j.ledger.isMisplaced(c.path) || len(j.ledger.misplacedBelow(c.path)) > 0)
 }
 
 func (j *judgement) isOutputFolder(c *change) bool {
@@ -116,8 +116,8 @@ func (j *judgement) weighFolder(c *change) error {
 		return ErrMustWait
 	}
 	roots := []string{c.path}
-	if j.isOutputFolder(c) && !j.ledger.isStray(c.path) {
-		roots = j.ledger.straysBelow(c.path)
+	if j.isOutputFolder(c) && !j.ledger.isMisplaced(c.path) {
+		roots = j.ledger.misplacedBelow(c.path)
 	}
 	c.inside = &contents{}
 	for _, root := range roots {
@@ -200,7 +200,7 @@ func (j *judgement) noteAuthor(c *change) error {
 	// At the system call, the agent's edit tool looks like its housekeeping.
 	lastSight := j.action.Stage == interceptors.Proposal && j.action.Op != interceptors.Run && j.inProgramFolder(c.path) && c.tree == nil
 	if lastSight && c.held.isPersons() {
-		j.leave(interceptors.Strayed, c.path, "")
+		j.leave(interceptors.Misplaced, c.path, "")
 	}
 	switch {
 	case !j.seesWrite() && !lastSight || !c.held.present && !c.built && (c.op == interceptors.Delete || !j.isPlaceForWork(c)):
@@ -247,7 +247,7 @@ func (j *judgement) noteArrival(c *change) error {
 	if err := j.aim(&source, c.from); err != nil {
 		return err
 	}
-	if j.isOutput(&source) && j.isOutput(c) && !c.built && !j.ledger.isStray(c.from) && len(j.ledger.straysBelow(c.from)) == 0 {
+	if j.isOutput(&source) && j.isOutput(c) && !c.built && !j.ledger.isMisplaced(c.from) && len(j.ledger.misplacedBelow(c.from)) == 0 {
 		return nil
 	}
 	if c.inGitFolder() {
@@ -265,7 +265,7 @@ func (j *judgement) noteArrival(c *change) error {
 	foreign := !held.present && !source.built && exists(c.from) && !j.bornInSession(c.from)
 	switch {
 	case held.isPersons() && (j.isOutput(c) || files.IsLitter(c.path) && j.isAskedMove(c)):
-		j.leave(interceptors.Strayed, c.path, "")
+		j.leave(interceptors.Misplaced, c.path, "")
 		j.leave(interceptors.HoldsPersonsWork, c.path, "")
 	case !held.isPersons() && j.isBuildsProduct(c):
 		j.leave(interceptors.LeftByBuild, c.path, "")
@@ -289,11 +289,11 @@ func (j *judgement) noteMovedFolder(source, arrival *change) {
 	if !j.isOutputFolder(arrival) {
 		return
 	}
-	if !j.isOutputFolder(source) || j.ledger.isStray(source.path) {
-		j.leave(interceptors.Strayed, arrival.path, "")
+	if !j.isOutputFolder(source) || j.ledger.isMisplaced(source.path) {
+		j.leave(interceptors.Misplaced, arrival.path, "")
 	}
-	for _, path := range j.ledger.straysBelow(source.path) {
-		j.leave(interceptors.Strayed, arrival.path+path[len(source.path):], "")
+	for _, path := range j.ledger.misplacedBelow(source.path) {
+		j.leave(interceptors.Misplaced, arrival.path+path[len(source.path):], "")
 	}
 }
 

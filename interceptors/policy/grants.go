@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/shell"
 )
 
@@ -42,7 +43,7 @@ type grants []grant
 func (s *sources) grants() grants {
 	var all grants
 	for _, script := range s.scripts {
-		all = append(all, grant{Kind: grantScript, Name: script.Name, SHA256: digest(script.Content), content: script.Content})
+		all = append(all, grant{Kind: grantScript, Name: script.Name, SHA256: checksum.Of(script.Content), content: script.Content})
 	}
 	for _, part := range s.project.commit.Parts {
 		for _, check := range part.Checks {
@@ -117,7 +118,7 @@ func (gs grants) beyond(trusted grants) grants {
 
 func (gs grants) digest() string {
 	text, _ := json.Marshal(gs)
-	return digest(text)
+	return checksum.Of(text)
 }
 
 func (gs grants) scripts() []Script {

@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"crypto/sha256"
 	"embed"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -152,11 +150,6 @@ func fileError(name string, err error) *Error {
 		err = pathErr.Err
 	}
 	return &Error{File: name, Message: "cannot be read: " + err.Error()}
-}
-
-func digest(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
 }
 
 //go:embed packs

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"guard/interceptors/checksum"
 	"maps"
 	"slices"
 	"time"
@@ -27,7 +28,7 @@ func (s *sources) merge(granted grants) *Policy {
 			Ignore:   slices.Concat(user.lint.Ignore, project.lint.Ignore),
 		},
 		Warnings: slices.Clone(s.warnings),
-		Version:  digest(fmt.Appendf(nil, "%s\x00%s\x00%s%s", user.text, project.text, granted.digest(), s.organisation.text))[:12],
+		Version:  checksum.Of(fmt.Appendf(nil, "%s\x00%s\x00%s%s", user.text, project.text, granted.digest(), s.organisation.text))[:12],
 	}
 	p.Done = mergeDone(user.done, project.done, granted, p.Commit.Timeout)
 	maps.Copy(p.Roles, user.roles)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/interceptors/files/glob"
 	"guard/interceptors/git"
@@ -51,7 +52,7 @@ func answersOf(project git.Project) store {
 
 func (r Remembered) file() (name string, content []byte) {
 	content, _ = json.Marshal(r)
-	return digest(content) + ".json", append(content, '\n')
+	return checksum.Of(content) + ".json", append(content, '\n')
 }
 
 // Remember stores answers for a project.

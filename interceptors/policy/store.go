@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
@@ -37,7 +38,7 @@ type version struct {
 
 func storeOf(project git.Project) store {
 	id := project.ID()
-	return store{filepath.Join(files.Data(), "trust", digest([]byte(id))[:32]), id}
+	return store{filepath.Join(files.Data(), "trust", checksum.Of(id)[:32]), id}
 }
 
 func (s store) exists(folder, name string) bool {
@@ -99,7 +100,7 @@ func (s store) readScripts(gs grants) bool {
 	for i, g := range gs {
 		if g.Kind == grantScript {
 			content, err := os.ReadFile(filepath.Join(s.dir, "scripts", g.SHA256))
-			if err != nil || digest(content) != g.SHA256 {
+			if err != nil || checksum.Of(content) != g.SHA256 {
 				return false
 			}
 			gs[i].content = content
@@ -112,13 +113,13 @@ func (s store) readScripts(gs grants) bool {
 // target, a resolved path outside it. The file there is the user's and not the
 // repository's, so this trust is tied to its path and survives edits.
 func LinkTrusted(project git.Project, target string) bool {
-	return storeOf(project).exists("links", digest([]byte(target)))
+	return storeOf(project).exists("links", checksum.Of(target))
 }
 
 // TrustLinks makes [LinkTrusted] true for these targets.
 func TrustLinks(project git.Project, targets []string) error {
 	for _, target := range targets {
-		if err := storeOf(project).write("links", digest([]byte(target)), []byte(target+"\n")); err != nil {
+		if err := storeOf(project).write("links", checksum.Of(target), []byte(target+"\n")); err != nil {
 			return fmt.Errorf("store trust: %w", err)
 		}
 	}

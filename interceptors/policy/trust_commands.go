@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/git"
 )
 
@@ -11,13 +12,13 @@ import (
 // to run in this project. Trust is tied to each command's text.
 func UntrustedCommands(project git.Project, commands []string) []string {
 	s := storeOf(project)
-	return slices.DeleteFunc(slices.Clone(commands), func(command string) bool { return s.exists("commands", digest([]byte(command))) })
+	return slices.DeleteFunc(slices.Clone(commands), func(command string) bool { return s.exists("commands", checksum.Of(command)) })
 }
 
 // TrustCommands takes these commands out of [UntrustedCommands].
 func TrustCommands(project git.Project, commands []string) error {
 	for _, command := range commands {
-		if err := storeOf(project).write("commands", digest([]byte(command)), []byte(command+"\n")); err != nil {
+		if err := storeOf(project).write("commands", checksum.Of(command), []byte(command+"\n")); err != nil {
 			return fmt.Errorf("store trust: %w", err)
 		}
 	}

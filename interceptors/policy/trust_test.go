@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"guard/interceptors/checksum"
 	"os"
 	"path/filepath"
 	"strings"
@@ -102,7 +103,7 @@ func TestDamagedStoreTrustsNothing(t *testing.T) {
 	s := newSite(t)
 	s.write(HooksDir+"/pre-write", "#!/bin/sh\none")
 	s.trust()
-	s.write(filepath.Join(storeOf(s.project).dir, "scripts", digest([]byte("#!/bin/sh\none"))), "#!/bin/sh\nswapped")
+	s.write(filepath.Join(storeOf(s.project).dir, "scripts", checksum.Of("#!/bin/sh\none")), "#!/bin/sh\nswapped")
 	s.write(filepath.Join(storeOf(s.project).dir, "versions", "cut.json"), "{")
 	s.write(HooksDir+"/pre-write", "#!/bin/sh\ntwo")
 	equal(t, "state", s.state(), "ask, (held back)")

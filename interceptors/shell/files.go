@@ -24,10 +24,12 @@ func fileTable() []program {
 		{names: "mkdir", flags: "-m|--mode= -p|--parents", does: each((*call).makeDir)},
 		{names: "touch", flags: "-d|--date= -r|--reference= -t= -c|--no-create", does: each(touch)},
 		{names: "mv gmv", flags: placing, style: gnu, does: moveFiles},
-		{names: "cp gcp ditto", flags: placing + " -r|-R|--recursive -a|--archive -l|--link -s|--symbolic-link", style: abbreviates, does: copyFiles},
+		{names: "cp gcp ditto", flags: placing + " -r|-R|--recursive -a|--archive -l|--link -s|--symbolic-link",
+			style: abbreviates, does: copyFiles},
 		{names: "install ginstall", flags: placing + " -m|--mode= -o|--owner= -g|--group= -d|--directory", does: copyFiles},
 		{names: "ln link", flags: placing + " -s|--symbolic -r|--relative", does: link},
-		{names: "rsync", flags: "-n|--dry-run -e|--rsh= --exclude= --include= --exclude-from= --files-from= -f|--filter= --chmod= -r|--recursive -a|--archive -h",
+		{names: "rsync", flags: "-n|--dry-run -e|--rsh= --exclude= --include= --exclude-from= --files-from= -f|--filter= " +
+			"--chmod= -r|--recursive -a|--archive -h",
 			dry: "--list-only", style: atExec, does: rsync},
 		{names: "scp", flags: "-i= -P= -o= -F= -J=", does: copyBetweenMachines},
 		{names: "tee sponge", flags: "-a|--append", shows: &shows{after: maxSteps}, does: tee},
@@ -42,7 +44,8 @@ func fileTable() []program {
 		{names: "sd", flags: "-p|--preview -f= -n=", dry: "-p", does: editsAfter(2, "")},
 		{names: "dos2unix unix2dos ed ex vi vim nvim nano", flags: "-c= -u= -S= --cmd=", does: editsAfter(0, "")},
 		{names: "gzip bzip2 xz", flags: "-c|--stdout -k|--keep -d|--decompress -l -t -S=", does: compress},
-		{names: "tar gtar bsdtar", flags: "-f|--file= -C|--directory= -x|--get|--extract -c|--create -t|--list -O|--to-stdout --strip-components= --exclude= -T= -X= -I=", does: tarArchive},
+		{names: "tar gtar bsdtar", flags: "-f|--file= -C|--directory= -x|--get|--extract -c|--create -t|--list -O|--to-stdout " +
+			"--strip-components= --exclude= -T= -X= -I=", does: tarArchive},
 		{names: "unzip", flags: "-d= -x= -P=", dry: "-l -t -p -v -Z", does: unzip},
 		{names: "openssl", flags: "-out= -keyout= -in=", style: oneDash, writes: "-out -keyout"},
 		{names: "zip", flags: "-m|--move -x|--exclude= -P= -b=", does: zipArchive},
@@ -53,7 +56,8 @@ func fileTable() []program {
 		{names: "ssh-keygen", flags: "-f= -t= -b= -C= -N= -P= -F= -R= -E=", dry: "-l -y -F -e -L -B", does: keygen},
 		{names: "find gfind", does: find},
 		{names: "fd fdfind", flags: "-e|--extension= -t|--type= -d|--max-depth= -E|--exclude= -g|--glob -0|--print0", does: fd},
-		{names: "patch gpatch", flags: "-p|--strip= -i|--input= -d|--directory= -o|--output= -R|--reverse -r= -F= -C|--check", dry: "--check", chdir: "-d", style: atExec, does: patchFiles},
+		{names: "patch gpatch", flags: "-p|--strip= -i|--input= -d|--directory= -o|--output= -R|--reverse -r= -F= -C|--check",
+			dry: "--check", chdir: "-d", style: atExec, does: patchFiles},
 		{names: "apply_patch applypatch", does: applyPatch},
 	}
 }

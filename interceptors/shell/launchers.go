@@ -13,12 +13,14 @@ func launcherTable() []program {
 		return []program{{names: names, flags: flags, style: ordered, does: launch}}
 	}
 	return []program{
-		{names: "sudo doas pkexec run0", flags: "-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir= -R= -T= -U= -r= -t= -e|--edit -l|--list",
+		{names: "sudo doas pkexec run0", flags: "-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir= -R= -T= " +
+			"-U= -r= -t= -e|--edit -l|--list",
 			dry: "-l", style: ordered, chdir: "-D", does: launchWithPairs},
 		{names: "env cross-env", flags: "-u|--unset= -C|--chdir= -S|--split-string= -P=", style: ordered, chdir: "-C", does: launchWithPairs},
 		// An applet has no exec of its own.
 		{names: "busybox toybox", style: ordered | atExec, does: launch},
-		{names: "nohup setsid shx unbuffer chronic eatmydata fakeroot corepack winpty torsocks proxychains sail spring", style: ordered, does: launch},
+		{names: "nohup setsid shx unbuffer chronic eatmydata fakeroot corepack winpty torsocks proxychains sail spring",
+			style: ordered, does: launch},
 		{names: "time gtime", flags: "-f|--format= -o|--output=", style: ordered, writes: "-o", does: launch},
 		{names: "nice ionice", flags: "-n|--adjustment= -c|--class=", style: ordered, does: launch},
 		{names: "stdbuf", flags: "-i= -o= -e=", style: ordered, does: launch},
@@ -46,18 +48,21 @@ func launcherTable() []program {
 		{names: "concurrently hyperfine", flags: "-n|--names= -c= -p= -s= -w|--warmup= -r|--runs=", does: launchEach},
 		{names: "ssh autossh", flags: "-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -R= -S= -W= -w=",
 			style: ordered | remote | connects | atExec, skip: 1, does: secureShell},
-		{names: "xargs gxargs", flags: "-0|--null -a|--arg-file= -d|--delimiter= -E= -I= -J= -i|--replace? -L= -l? -n|--max-args= -P|--max-procs= -s= -r|--no-run-if-empty",
+		{names: "xargs gxargs", flags: "-0|--null -a|--arg-file= -d|--delimiter= -E= -I= -J= -i|--replace? -L= -l? " +
+			"-n|--max-args= -P|--max-procs= -s= -r|--no-run-if-empty",
 			style: ordered, does: xargs},
 		{names: "parallel", flags: "-0|--null -j|--jobs= -n= -N= -I= --halt=", style: ordered, does: parallel},
 		{names: "dotenv", flags: "-e= -f|--file= -v= -p=", style: ordered, subs: runs("run", ""), does: launchUnlessSub},
 		{names: "env-cmd", flags: "-f|--file= -e|--environments=", style: ordered, does: launch},
 		{names: "dotenvx doppler op infisical railway foreman honcho bundle bundler composer devbox volta fnm rbenv pyenv asdf nvm",
 			flags: "-f|--env-file= -e|--env|--environment= -p|--project= -c|--config= -s|--service= --node= --using=", subs: runs("run exec", "")},
-		{names: "direnv aws-vault chamber rustup", subs: []program{{names: "exec run", flags: "--duration= --region=", style: ordered, skip: 1, does: launch}}},
+		{names: "direnv aws-vault chamber rustup",
+			subs: []program{{names: "exec run", flags: "--duration= --region=", style: ordered, skip: 1, does: launch}}},
 		{names: "mise rtx", subs: []program{{names: "exec x", flags: "-c|--command=", does: launchAfterDashes}}},
 		{names: "nix", subs: []program{{names: "develop shell", does: nixCommand}}},
 		{names: "tmux", flags: "-L= -S= -f=", subs: []program{
-			{names: "new-session new new-window neww split-window", flags: "-s= -n= -c= -t= -x= -y= -e=", style: ordered, chdir: "-c", does: launchJoined},
+			{names: "new-session new new-window neww split-window", flags: "-s= -n= -c= -t= -x= -y= -e=", style: ordered,
+				chdir: "-c", does: launchJoined},
 			{names: "kill-server", style: atExec, does: killTmux}, {names: "kill-session", flags: "-t=", style: atExec, does: killTmux}}},
 	}
 }
@@ -175,7 +180,8 @@ func launchInImage(c *call) {
 	words = words[1:]
 	if entry, ok := c.value("--entrypoint"); ok {
 		words = slices.Concat([]Word{entry}, words)
-	} else if listed("terraform opentofu aws kubectl helm flyway liquibase pulumi migrate", image) && len(words) > 0 && words[0].Text != image {
+	} else if listed("terraform opentofu aws kubectl helm flyway liquibase pulumi migrate", image) &&
+		len(words) > 0 && words[0].Text != image {
 		words = slices.Concat([]Word{{Text: strings.TrimPrefix(image, "open")}}, words)
 	}
 	sub := c.child()

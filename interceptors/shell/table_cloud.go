@@ -10,7 +10,8 @@ func cloudTable() []program {
 	const (
 		execFlags = "-e|--env= --env-file= -u|--user= -w|--workdir= --index= -i|--interactive -t|--tty -T -d|--detach -f"
 		runFlags  = execFlags + " -v|--volume= -p|--publish= --name= --network|--net= --entrypoint= --platform= --mount= -l|--label= " +
-			"-m|--memory= --cpus= -h|--hostname= --add-host= --restart= --pull= --cap-add= --device= --gpus= --link= --volumes-from= --shm-size= --rm"
+			"-m|--memory= --cpus= -h|--hostname= --add-host= --restart= --pull= --cap-add= --device= --gpus= --link= " +
+			"--volumes-from= --shm-size= --rm"
 		composeFlags = "-f|--file= -p|--project-name= --profile= --env-file= --project-directory= --ansi= --progress="
 	)
 	exec := func() program {
@@ -45,25 +46,31 @@ func cloudTable() []program {
 			program{names: "stack", subs: []program{{names: "rm remove down"}}},
 			program{names: "cp", does: copyFromElsewhere})},
 		{names: "docker-compose podman-compose", flags: composeFlags, subs: compose()},
-		{names: "kubectl oc k", flags: "-n|--namespace= --context= --kubeconfig= --cluster= --user= -s|--server= -o|--output= -l|--selector= -A|--all-namespaces", subs: []program{
+		{names: "kubectl oc k", flags: "-n|--namespace= --context= --kubeconfig= --cluster= --user= -s|--server= -o|--output= " +
+			"-l|--selector= -A|--all-namespaces", subs: []program{
 			{names: "exec rsh", flags: "-c|--container=", style: remote | connects | atExec, skip: 1, does: launchAfterDashes},
 			{names: "run debug", style: remote, does: launchAfterDashes},
 			{names: "delete", flags: "-f|--filename= -k|--kustomize= --grace-period= --timeout= --field-selector= --all --force --wait"},
 			{names: "cp", flags: "-c|--container=", does: copyFromElsewhere}}},
-		{names: "helm", flags: "-n|--namespace= --kube-context= --kubeconfig= -f|--values= --set=", subs: []program{{names: "uninstall delete del un"}}},
+		{names: "helm", flags: "-n|--namespace= --kube-context= --kubeconfig= -f|--values= --set=",
+			subs: []program{{names: "uninstall delete del un"}}},
 		{names: "terraform tofu terragrunt", flags: "-chdir= -var= -var-file= -target= -out= -state=", style: oneDash, chdir: "-chdir",
 			does: terraform, subs: []program{{names: "destroy"}}},
 		{names: "pulumi", flags: "-C|--cwd= -s|--stack= -y|--yes -f|--force", dry: "--preview-only", subs: []program{
 			{names: "destroy down dn"}, {names: "stack", subs: []program{{names: "rm remove"}}}}},
-		{names: "aws", flags: "--region= --profile= --endpoint-url= --output= --query= --color= --exclude= --include= --no-cli-pager --debug --recursive --force --delete",
-			dry: "--generate-cli-skeleton", does: awsHelp, subs: []program{{names: "s3", subs: []program{{names: "cp", does: copyBetweenMachines}, {names: "sync", does: sendCopies}}}}},
-		{names: "gcloud", flags: "--project= --account= --region= --zone= --format= --filter= --configuration= -q|--quiet -r|-R|--recursive", subs: []program{
-			{names: "storage", subs: []program{{names: "cp", does: sendCopies}}},
-			{names: "compute", subs: []program{
-				{names: "ssh", flags: "--command=", style: remote | connects, does: textFlag}, {names: "scp", does: sendCopies}}}}},
+		{names: "aws", flags: "--region= --profile= --endpoint-url= --output= --query= --color= --exclude= --include= " +
+			"--no-cli-pager --debug --recursive --force --delete",
+			dry: "--generate-cli-skeleton", does: awsHelp,
+			subs: []program{{names: "s3", subs: []program{{names: "cp", does: copyBetweenMachines}, {names: "sync", does: sendCopies}}}}},
+		{names: "gcloud", flags: "--project= --account= --region= --zone= --format= --filter= --configuration= -q|--quiet -r|-R|--recursive",
+			subs: []program{
+				{names: "storage", subs: []program{{names: "cp", does: sendCopies}}},
+				{names: "compute", subs: []program{
+					{names: "ssh", flags: "--command=", style: remote | connects, does: textFlag}, {names: "scp", does: sendCopies}}}}},
 		{names: "gsutil", flags: "-m -q -o= -h= -u= -r|-R -d", subs: []program{{names: "rsync", dry: "-n"}, {names: "cp", does: sendCopies}}},
 		{names: "az", flags: "-g|--resource-group= -n|--name= --subscription= -o|--output= --query= -y|--yes"},
-		{names: "rclone", flags: "-n|--dry-run --config=", subs: []program{{names: "copy", does: sendCopies}, {names: "copyto", does: sendCopies}}},
+		{names: "rclone", flags: "-n|--dry-run --config=",
+			subs: []program{{names: "copy", does: sendCopies}, {names: "copyto", does: sendCopies}}},
 		{names: "heroku", flags: "-a|--app= -r|--remote= -c|--confirm=", subs: []program{
 			{names: "run run:detached", flags: "-e|--env= -s|--size=", style: ordered | remote, does: launchJoined},
 			{names: "pg:psql psql", flags: "-c|--command= -f|--file=", style: atExec, does: sqlClient("--command")}}},
@@ -72,7 +79,8 @@ func cloudTable() []program {
 		{names: "vercel", flags: "--environment= --target= --git-branch= -t|--token= -S|--scope=", subs: []program{
 			{names: "env", subs: []program{{names: "pull", does: pullEnvFile}}}}},
 		{names: "vagrant", subs: []program{{names: "ssh", flags: "-c|--command=", style: remote, does: textFlag}}},
-		{names: "gh glab", flags: "-R|--repo= -t|--title= -b|--body= -F|--body-file= -X|--method= -H|--header= -f|--raw-field= -q|--jq= -n|--notes= -y|--yes " +
+		{names: "gh glab", flags: "-R|--repo= -t|--title= -b|--body= -F|--body-file= -X|--method= -H|--header= -f|--raw-field= " +
+			"-q|--jq= -n|--notes= -y|--yes " +
 			"--visibility=", subs: []program{
 			{names: "gist snippet", subs: []program{{names: "create new", flags: "-d|--desc=", does: sendOperands}}},
 			{names: "release", subs: []program{{names: "upload", does: sendOperands}}}}},

@@ -20,8 +20,10 @@ func textTable() []program {
 		{names: "head tail", flags: "-n|--lines= -c|--bytes=", shows: &shows{}, does: headOrTail},
 		{names: "sort uniq", flags: "-k|--key= -t= -o|--output= -S= -T=", writes: "-o", shows: &shows{unless: "-o"}, does: reorder},
 		{names: "tr", shows: &shows{after: 2}, does: translate},
-		{names: "grep egrep fgrep ggrep rg ag", flags: "-e|--regexp= -f|--file= -A= -B= -C= -m|--max-count= -g|--glob= -t|--type= --include= --exclude= --exclude-dir= " +
-			"-v|--invert-match -i|--ignore-case -l|--files-with-matches -L -F|--fixed-strings -E|--extended-regexp -Z|-0|--null -x -q|--quiet -c|--count -r|-R|--recursive",
+		{names: "grep egrep fgrep ggrep rg ag",
+			flags: "-e|--regexp= -f|--file= -A= -B= -C= -m|--max-count= -g|--glob= -t|--type= --include= --exclude= --exclude-dir= " +
+				"-v|--invert-match -i|--ignore-case -l|--files-with-matches -L -F|--fixed-strings -E|--extended-regexp -Z|-0|--null " +
+				"-x -q|--quiet -c|--count -r|-R|--recursive",
 			shows: &shows{after: 1, instead: "-e -f", unless: "-q -c -l -L --files", partial: true}, does: grep},
 		{names: "basename", does: func(c *call) { c.mapPath(baseName) }},
 		{names: "dirname", does: func(c *call) { c.mapPath(dirName) }},
@@ -32,8 +34,10 @@ func textTable() []program {
 		{names: "yes", style: ordered, does: repeat},
 		{names: "printenv", does: printEnv},
 		{names: "wc date uname whoami id stat file du df ps nproc", does: func(*call) {}},
-		{names: "curl", flags: "-o|--output= -O|--remote-name --output-dir= -H|--header= -X|--request= -d|--data= --data-raw= --data-binary= --json= -F|--form= -u|--user= " +
-			"-A|--user-agent= -w|--write-out= -m|--max-time= -e= -b= -x= -T|--upload-file= -K= -C= -r= -c|--cookie-jar= -D|--dump-header= --proto= --retry= --connect-timeout= " +
+		{names: "curl", flags: "-o|--output= -O|--remote-name --output-dir= -H|--header= -X|--request= -d|--data= --data-raw= " +
+			"--data-binary= --json= -F|--form= -u|--user= " +
+			"-A|--user-agent= -w|--write-out= -m|--max-time= -e= -b= -x= -T|--upload-file= -K= -C= -r= -c|--cookie-jar= " +
+			"-D|--dump-header= --proto= --retry= --connect-timeout= " +
 			"--url= --data-urlencode= --unix-socket= --cacert= --cert= --key= --resolve= -s|--silent -S -f|--fail -L|--location -k -i -v",
 			writes: "-c -D", style: atExec, does: curl},
 		{names: "wget", flags: "-O|--output-document= -o|--output-file= -P|--directory-prefix= --header= -U= -T= -t= --spider " +

@@ -35,7 +35,7 @@ type Book struct {
 	// seesWrites is set where each write is announced just before it happens, and not a whole command ahead.
 	seesWrites bool
 	builds     journal
-	strays     journal
+	misplaced  journal
 	loadBuilds sync.Once
 	tidyBuilds sync.Once
 	// settling keeps the journals' lines in order.
@@ -60,7 +60,7 @@ type entry struct {
 // New returns a book that keeps its journals in dir; with "" it keeps none.
 func New(dir, project string, seesWrites bool) *Book {
 	return &Book{
-		dir: dir, seesWrites: seesWrites, builds: journalFor(dir, "built", project), strays: journalFor(dir, "strays", project),
+		dir: dir, seesWrites: seesWrites, builds: journalFor(dir, "built", project), misplaced: journalFor(dir, "strays", project),
 		entries: map[string]entry{}, writing: map[string]write{},
 	}
 }

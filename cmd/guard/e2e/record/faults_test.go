@@ -45,7 +45,8 @@ func TestKilledSessionIsCutOff(t *testing.T) {
 			guardtest.Eventually(t, "the session to be cut off", func() bool { return sessions(p)[0].State == recorder.CutOff })
 			resume()
 			p.Guard("show").Expect(0).Says("cut off", "no-forbidden")
-			p.Run(p.Command(guardtest.Tool(t, "sqlite3"), "-cmd", ".timeout 60000", data(p)+"/guard.db", "PRAGMA integrity_check")).Expect(0).Says("ok")
+			p.Run(p.Command(guardtest.Tool(t, "sqlite3"), "-cmd", ".timeout 60000", data(p)+"/guard.db",
+				"PRAGMA integrity_check")).Expect(0).Says("ok")
 			p.Guard("undo", "--yes").Expect(0)
 			p.Shell("git status --short").Omits("a.txt")
 		})

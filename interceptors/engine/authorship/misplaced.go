@@ -11,15 +11,15 @@ import (
 // the rest of its command line, and between file systems it is a copy.
 const arrivesWithin = time.Minute
 
-// Strayed notes, for later sessions, that a person's work is being moved to where only output is expected.
-func (b *Book) Strayed(path string) {
-	b.strays.add([]line{{Path: path, version: version{stamp: stamp{Modified: time.Now().UnixNano()}}}})
+// NoteMisplaced notes, for later sessions, that a person's work is being moved to where only output is expected.
+func (b *Book) NoteMisplaced(path string) {
+	b.misplaced.add([]line{{Path: path, version: version{stamp: stamp{Modified: time.Now().UnixNano()}}}})
 }
 
-// Strays returns the paths at which earlier sessions left such work, unless something newer has taken its place.
-func (b *Book) Strays() map[string]bool {
+// MisplacedWork returns the paths at which earlier sessions left such work, unless something newer has taken its place.
+func (b *Book) MisplacedWork() map[string]bool {
 	paths := map[string]bool{}
-	lines, _ := b.strays.read()
+	lines, _ := b.misplaced.read()
 	for _, l := range lines {
 		born, known := files.Birth(l.Path)
 		if known && born.Before(time.Unix(0, l.Modified).Add(arrivesWithin)) || !known && exists(l.Path) {
