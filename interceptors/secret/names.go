@@ -31,9 +31,14 @@ func isReference(value string) bool {
 // IsExample reports whether a value reads like one from a manual.
 func IsExample(value string) bool {
 	lower := strings.ToLower(value)
-	for _, word := range [...]string{"example", "xxxx", "your", "dummy", "fake", "sample", "placeholder",
-		"change", "replace", "000000", "..."} {
+	for _, word := range [...]string{"example", "xxxx", "dummy", "sample", "placeholder", "changeme", "replace", "000000", "..."} {
 		if strings.Contains(lower, word) {
+			return true
+		}
+	}
+	// These also occur inside other words, as in exchange, and by chance in a long key.
+	for word := range strings.FieldsFuncSeq(lower, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if strings.HasPrefix(word, "your") || strings.HasPrefix(word, "fake") || strings.HasPrefix(word, "change") {
 			return true
 		}
 	}

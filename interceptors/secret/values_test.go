@@ -22,3 +22,14 @@ func TestAQuotedValueRunsToItsClosingQuote(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlaceholdersWordInsideAnotherMakesNoPlaceholder(t *testing.T) {
+	for value, want := range map[string]bool{
+		"MyExchange2031!pw": false, "k3JdYoUr92LmQp7Xw4Rt": false,
+		"your-key-here": true, "sk-fakekey123456": true, "CHANGE_THIS_SOON": true, "pleasechangeme": true,
+	} {
+		if got := IsExample(value); got != want {
+			t.Errorf("IsExample(%q) = %t", value, got)
+		}
+	}
+}
