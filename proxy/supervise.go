@@ -19,6 +19,7 @@ import (
 	"guard/proxy/session/live"
 	"guard/proxy/session/wire"
 	"guard/proxy/terminal"
+	"guard/recorder"
 )
 
 // SupervisorCommand is the first argument of a guard that must call [Supervise].
@@ -82,6 +83,10 @@ func (s *supervisor) run() {
 		exit.Unrecorded = !outcomes[0].Recorded
 		for _, o := range outcomes {
 			exit.Secrets = append(exit.Secrets, o.Secrets...)
+		}
+		if exit.CutOff {
+			// The front would have done this, and with it has gone whoever could be told of a failure.
+			_ = recorder.ScrubRecording(s.id, exit.Secrets)
 		}
 		if exit.Status() == 0 && slices.ContainsFunc(outcomes, func(o session.Outcome) bool { return o.Unmet }) && s.target.headless() {
 			exit.Code = statusNotDone

@@ -162,9 +162,8 @@ func (r *Recording) Close(met ...string) error {
 	err := r.save(true)
 	if r.file.file != nil {
 		r.file.secrets.Relearn()
-		if err := scrub(r.file.path, append(met, r.file.secrets.Known()...)); err != nil {
-			_ = os.Remove(r.file.path)
-			return fmt.Errorf("the terminal's recording was removed, since its secrets could not be masked: %w", err)
+		if err := scrubOrRemove(r.file.path, append(met, r.file.secrets.Known()...)); err != nil {
+			return err
 		}
 	}
 	if err != nil {

@@ -2,14 +2,33 @@ package recorder
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
 	"github.com/klauspost/compress/gzip"
 
+	"guard/interceptors/files"
 	"guard/recorder/cast"
 )
+
+// ScrubRecording masks secrets in the recording, if there is one, of a session whose [Recording] died with its process.
+func ScrubRecording(session string, secrets []string) error {
+	path := dataDir(files.Data()).recording(session)
+	if !files.Exists(path) {
+		return nil
+	}
+	return scrubOrRemove(path, secrets)
+}
+
+func scrubOrRemove(path string, secrets []string) error {
+	if err := scrub(path, secrets); err != nil {
+		_ = os.Remove(path)
+		return fmt.Errorf("the terminal's recording was removed, since its secrets could not be masked: %w", err)
+	}
+	return nil
+}
 
 // scrub writes a finished recording again without these secrets. While it was made, a secret
 // that was typed or wrapped could not be known for one.
