@@ -116,15 +116,14 @@ func (c checkScope) covers(other checkScope) bool {
 	if other.name != c.name && !strings.HasPrefix(other.name, c.name+":") || c.dir != other.dir && c.dir != "" && other.dir != "" {
 		return false
 	}
-	within := func(part, whole string) bool { return strings.HasPrefix(part, whole) }
 	// Operands may each narrow it, as a package and a test's name do, or add up, as two files do.
 	narrower := !slices.ContainsFunc(c.only, func(whole string) bool {
-		return !slices.ContainsFunc(other.only, func(part string) bool { return within(part, whole) })
+		return !slices.ContainsFunc(other.only, func(part string) bool { return strings.HasPrefix(part, whole) })
 	})
 	isPath := func(word string) bool { return strings.ContainsAny(word, "/.") }
 	amongMore := len(other.only) > 0 && !slices.ContainsFunc(c.only, func(word string) bool { return !isPath(word) }) &&
 		!slices.ContainsFunc(other.only, func(part string) bool {
-			return !slices.ContainsFunc(c.only, func(whole string) bool { return within(part, whole) })
+			return !slices.ContainsFunc(c.only, func(whole string) bool { return strings.HasPrefix(part, whole) })
 		})
 	return narrower || amongMore
 }

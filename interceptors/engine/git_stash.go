@@ -34,12 +34,13 @@ func (g gitCall) dropsStash() finding {
 	if len(stashes) > max(which, 0) {
 		g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Refs: []string{"refs/stash"}})
 	}
-	if g.stashedEarlier(false) {
+	switch {
+	case g.stashedEarlier(false):
 		stashes = slices.Insert(stashes, 0, "the stash that this line makes")
-	} else if which >= 0 && g.ledger.has(interceptors.AppliedStash, "") && repo.HoldsStash(which) {
+	case which >= 0 && g.ledger.has(interceptors.AppliedStash, "") && repo.HoldsStash(which):
 		// This is git stash pop in two steps.
 		return finding{}
-	} else if which >= 0 && !slices.ContainsFunc(g.earlier, isStash) && g.holdsOnlyOwn(repo, which) {
+	case which >= 0 && !slices.ContainsFunc(g.earlier, isStash) && g.holdsOnlyOwn(repo, which):
 		return finding{}
 	}
 	if which >= 0 {

@@ -244,11 +244,12 @@ func (row *claudeRow) answer(t *thread, block claudeBlock) {
 		c.exited(reported.ClaudeStatus(output))
 		return
 	}
-	if c.runs() {
+	switch {
+	case c.runs():
 		c.exited(0, cmp.Or(result.BackgroundTaskID, result.ReturnCodeInterpretation) == "" && !result.Interrupted)
-	} else if result.Type == "create" {
+	case result.Type == "create":
 		c.created()
-	} else if len(c.steps) == 1 && c.steps[0].op == interceptors.Modify && len(result.StructuredPatch) > 0 {
+	case len(c.steps) == 1 && c.steps[0].op == interceptors.Modify && len(result.StructuredPatch) > 0:
 		diff := []string{"@@"}
 		for _, hunk := range result.StructuredPatch {
 			diff = append(diff, hunk.Lines...)
