@@ -20,7 +20,7 @@ import (
 )
 
 // ErrFull says that a copy would pass keep_max, or leave too little of the disk.
-var ErrFull = errors.New("guard's store of copies is full")
+var ErrFull = errors.New("guard's store of copies is full, or its disk has under 1 GB free")
 
 // leaveFree is how much of the disk guard never takes.
 const leaveFree = 1_000_000_000
