@@ -143,7 +143,7 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 	r.secrets.Relearn()
 	t.End, t.how, t.Tokens, t.Summary = time.Now(), ending.How, t.Tokens.Plus(ending.Tokens), r.prose(ending.Summary, "")
 	t.Models = AddUse(t.Models, ending.Models...)
-	worthKeeping := t.stored || ending.How != "" || r.ranWithoutHooks()
+	worthKeeping := t.stored || ending.How != "" || !r.session.AgentGone && r.ranWithoutHooks()
 	hooked, checks, end := r.session.HooksFired, t.checks, t.End
 	r.mu.Unlock()
 

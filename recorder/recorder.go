@@ -105,7 +105,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r.identified = r.identify()
 	folder := folderID(s.Root)
 	r.writer.add(func(tx *sql.Tx) error { return putFolder(tx, s.ID, folder) })
-	if !r.expectsHooks() {
+	if !r.expectsHooks() && !s.AgentGone {
 		r.saveTask(r.task)
 		r.noticeEdits(r.span)
 	}

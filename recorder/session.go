@@ -36,6 +36,8 @@ type Session struct {
 	Receipt             json.RawMessage `json:"receipt,omitempty"`
 	InstructionsVersion string          `json:"instructions_version,omitempty"`
 	PolicyVersion       string          `json:"policy_version,omitempty"`
+	// AgentGone is given to [Start] for a project that only the agent's survivors reach. The launch is no task there.
+	AgentGone bool `json:"-"`
 
 	// The recorder fills in the rest.
 

@@ -107,7 +107,7 @@ func Unguardable(root string, cause error) error {
 
 func (r *Router) start(p *project) (_ *Session, err error) {
 	config, has := r.first.Config, r.first.has
-	config.Project, config.Dir = p.Project, p.Root
+	config.Project, config.Dir, config.agentGone = p.Project, p.Root, r.first.finished.Load()
 	if config.Policy, err = policy.Load(p.Project); err != nil {
 		return nil, err
 	}

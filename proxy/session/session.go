@@ -65,6 +65,8 @@ type Config struct {
 	replies  *replies
 	// launchID is the first one's id, which the agent has in its environment.
 	launchID string
+	// agentGone is set for a project that the agent's survivors are the first to reach.
+	agentGone bool
 }
 
 // Protection is what a launch has turned out to have.
@@ -151,7 +153,7 @@ func Start(config Config, has Protection) (*Session, error) {
 	s.record.Recorder = recorder.Start(recorder.Session{
 		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
 		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: s.receipt.encode(), Plan: s.Briefing.Plan,
-		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version,
+		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version, AgentGone: s.agentGone,
 	}, s.Policy.Settings, func(err error) { s.warn(err.Error()) })
 	return s, nil
 }

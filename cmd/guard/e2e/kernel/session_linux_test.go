@@ -125,6 +125,17 @@ guard show`)
 	}
 }
 
+func TestSurvivorsDoNotMakeTheEndedLaunchATaskOfAnotherProject(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `git init -q ../other; mkdir ../other/.guard
+		printf 'version = 1\n[[rule]]\nid = "no-nproc"\ncommand = ["nproc"]\nwhy = "no"\n' >../other/.guard/policy.toml`).unprivileged()
+	survivor(p, "cd ../other; /usr/bin/nproc")
+	tasks := p.guard("export", "--all").Expect(0).Says("by-agent", "outlived the agent", "no-nproc").Stdout
+	if strings.Count(tasks, "\n") != 2 {
+		t.Errorf("want the agent's task and the survivors', and got:\n%s", tasks)
+	}
+}
+
 func TestTheClosingLineSaysThatGuardStaysBehind(t *testing.T) {
 	t.Parallel()
 	p := guardtest.New(t)
