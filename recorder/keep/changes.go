@@ -173,13 +173,20 @@ func (s *Span) oldVersions(to *snapshot, moved map[string]blob) (before map[stri
 	s.mu.Lock()
 	for name, w := range s.writes {
 		if w.before != nil {
-			before[name] = *w.before
-			delete(blobs, name)
+			if before[name] = *w.before; !w.before.lacksOnlyRoom() {
+				delete(blobs, name)
+			}
 		}
 	}
 	s.mu.Unlock()
 	for name, v := range s.tree.fetch(blobs) {
-		before[name], fromGit[name] = v, true
+		if seen := before[name]; !seen.lacksOnlyRoom() {
+			before[name], fromGit[name] = v, true
+		} else if v.Hash == seen.digest {
+			// The disk was full at the write, and git has the very content that was read then.
+			seen.Hash, seen.Skipped = v.Hash, ""
+			before[name], fromGit[name] = seen, true
+		}
 	}
 	return before, fromGit
 }

@@ -87,6 +87,9 @@ func (v Version) sameContent(other Version) bool {
 	return v.Same(other)
 }
 
+// lacksOnlyRoom reports whether the content was read, and could not be copied.
+func (v Version) lacksOnlyRoom() bool { return v.Skipped == noRoom && v.digest != "" }
+
 // ChangedAt returns when the file was last changed, for a version just read.
 func (v Version) ChangedAt() time.Time { return time.Unix(0, v.fileStat.changed) }
 

@@ -151,3 +151,16 @@ func TestTheRecordCatchesUpWhenAFullDiskHasRoomAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestACommittedFileOverwrittenOnAFullDiskIsUndoneFromGit(t *testing.T) {
+	p := newProject(t)
+	p.Shell("echo committed >kept.txt; git add kept.txt; git commit -qm kept").Expect(0)
+	w := onOwnDisk(p, `mkfifo ../go ../said && {
+		guard run -- sh -c 'echo >../said; read x <../go; echo agent >kept.txt; echo >../said; read x <../go' &
+		read x <../said; fill; echo >../go; read x <../said; rm $D/filler; mount -o remount,size=2g $D; echo >../go
+		wait; guard undo --yes; }`)
+	w.Expect(0)
+	if got := p.Read("kept.txt"); got != "committed\n" {
+		t.Errorf("kept.txt holds %q after:\n%s", got, w.Output())
+	}
+}
