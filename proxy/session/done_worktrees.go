@@ -25,23 +25,29 @@ type otherWorktrees struct {
 	written map[git.Project]map[string]bool
 }
 
+// note asks the disk with no lock held, since a silent mount must hold up only its own caller.
 func (o *otherWorktrees) note(own git.Project, writes []interceptors.Write) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
 	for _, w := range writes {
-		project := git.Find(filepath.Dir(w.Path))
-		if w.Ignored || project.Root == own.Root || !project.IsRepository() || project.CommonDir != own.CommonDir {
+		if w.Ignored {
 			continue
 		}
-		if o.written == nil {
-			o.written = map[git.Project]map[string]bool{}
+		if project := git.Find(filepath.Dir(w.Path)); project.Root != own.Root && project.IsRepository() && project.CommonDir == own.CommonDir {
+			name, _ := files.Within(project.Root, w.Path)
+			o.add(project, name)
 		}
-		if o.written[project] == nil {
-			o.written[project] = map[string]bool{}
-		}
-		name, _ := files.Within(project.Root, w.Path)
-		o.written[project][name] = true
 	}
+}
+
+func (o *otherWorktrees) add(project git.Project, name string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.written == nil {
+		o.written = map[git.Project]map[string]bool{}
+	}
+	if o.written[project] == nil {
+		o.written[project] = map[string]bool{}
+	}
+	o.written[project][name] = true
 }
 
 // list leaves out the worktrees that have been removed since.

@@ -52,6 +52,8 @@ func New(p *guardtest.Project, name string) *Agent {
 	guardtest.Check(p.T, err)
 	guardtest.Check(p.T, os.Mkdir(dir+"/bin", 0o755))
 	guardtest.Check(p.T, os.Symlink(program, dir+"/bin/"+name))
+	// On its own screen Claude registers a handler for links, at no set time, which would count as a change outside the project.
+	p.Write(dir+"/bin/xdg-mime", "#!/bin/sh\n")
 	a.launcher = dir + "/isolate"
 	// After Bin, so that a test may put a shim in front of the agent.
 	p.Write(a.launcher, "#!/bin/sh\nPATH="+shell.Quote(p.Bin)+":"+shell.Quote(dir+"/bin")+":$PATH\nexec "+isolate(p, dir, a.Model)+" \"$@\"\n")
