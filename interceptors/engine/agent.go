@@ -14,6 +14,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine/ancestry"
+	"guard/interceptors/files"
 )
 
 // isBookkeeping reports whether an agent is saving something other than hooks in
@@ -131,7 +132,7 @@ func isApplet(agent interceptors.AgentFacts, p *interceptors.Process) bool {
 
 // isShellScript tells a wrapper that has the agent's name from the agent.
 func isShellScript(p *interceptors.Process) bool {
-	file, err := os.Open(p.Path)
+	file, err := files.Open(p.Path, 0)
 	if err != nil {
 		return false
 	}

@@ -14,7 +14,7 @@ func HasCacheTag(dir string) bool {
 	if info, err := os.Lstat(dir + "/CACHEDIR.TAG"); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	tag, err := os.Open(dir + "/CACHEDIR.TAG")
+	tag, err := Open(dir+"/CACHEDIR.TAG", 0)
 	if err != nil {
 		return false
 	}

@@ -2,15 +2,13 @@ package files
 
 import (
 	"bytes"
-	"os"
-	"syscall"
 )
 
 // IsShim reports whether path is one of guard's PATH shims. It goes by
 // [ShimMarker], since links and second shim folders defeat any test of the path.
 func IsShim(path string) bool {
 	// O_NONBLOCK, in case the path names a FIFO.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := Open(path, 0)
 	if err != nil {
 		return false
 	}

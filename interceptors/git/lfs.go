@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"guard/interceptors/files"
 	"io"
 	"os"
 	"path/filepath"
@@ -44,7 +45,7 @@ func (p Project) matchesPointer(ctx context.Context, path string) bool {
 	if err != nil || !slices.Contains(lines, "size "+strconv.FormatInt(info.Size(), 10)) {
 		return false
 	}
-	file, err := os.Open(full)
+	file, err := files.Open(full, 0)
 	if err != nil {
 		return false
 	}

@@ -3,6 +3,7 @@
 package git
 
 import (
+	"guard/interceptors/files"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,7 +63,7 @@ func gitDirAt(dir string) (string, bool) {
 
 // pointer reads a file in dir that holds the path of another folder.
 func pointer(dir, name, prefix string) (string, bool) {
-	text, err := os.ReadFile(filepath.Join(dir, name))
+	text, err := files.Read(filepath.Join(dir, name))
 	target, ok := strings.CutPrefix(string(text), prefix)
 	if err != nil || !ok {
 		return "", false

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"compress/gzip"
+	"guard/interceptors/files"
 	"io"
 	"os"
 	"slices"
@@ -86,7 +87,7 @@ func (c *call) members(archive Word, list func(*os.File, int64) []string) []stri
 	if err != nil || c.Remote || !info.Mode().IsRegular() || info.Size() > maxArchive {
 		return nil
 	}
-	file, err := os.Open(e.source)
+	file, err := files.Open(e.source, 0)
 	if err != nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"guard/interceptors/files"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -200,7 +201,7 @@ func (s *shell) read(path string) string {
 	case info.Size() > smallFile && !s.eager:
 		return deferred
 	}
-	text, err := os.ReadFile(e.source)
+	text, err := files.Read(e.source)
 	if err != nil {
 		return unknown
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
 	"guard/proxy/session/approval"
@@ -28,7 +29,7 @@ func readText(path string) (*string, bool) {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > largestText {
 		return nil, false
 	}
-	content, err := os.ReadFile(path)
+	content, err := files.Read(path)
 	return new(string(content)), err == nil
 }
 

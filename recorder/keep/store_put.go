@@ -166,7 +166,7 @@ func (s Store) clone(path string, size int64) (string, error) {
 
 // openPlain opens a file that may have become a link or a named pipe since it was looked at.
 func openPlain(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	return files.Open(path, syscall.O_NOFOLLOW)
 }
 
 func ignoreAbsent(err error) error {

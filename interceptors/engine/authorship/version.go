@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guard/interceptors/checksum"
+	"guard/interceptors/files"
 )
 
 const (
@@ -46,7 +47,7 @@ func sumOf(path string) string {
 	case !info.Mode().IsRegular():
 		return ""
 	}
-	file, err := os.Open(path)
+	file, err := files.Open(path, 0)
 	if err != nil {
 		return ""
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/shell"
 )
 
@@ -24,7 +25,7 @@ func Read(path string) (string, bool) {
 	if !info.Mode().IsRegular() || info.Size() > maxRead {
 		return "", false
 	}
-	text, err := os.ReadFile(path)
+	text, err := files.Read(path)
 	return string(text), err == nil
 }
 

@@ -1,0 +1,36 @@
+package files
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// Open opens somebody else's file for reading, with any further flags, and does not wait for a named pipe's writer.
+//
+// os.Open would offer the file to Go's poller. On FUSE that is a request to the daemon, made where the runtime
+// cannot interrupt it, so one silent mount would stop every goroutine at the next garbage collection.
+func Open(path string, flags int) (*os.File, error) {
+	for {
+		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK|flags, 0)
+		if err == syscall.EINTR { //nolint:errorlint // It is the bare number.
+			continue
+		} else if err != nil {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+		// os.NewFile polls only a descriptor that does not block. Were this to fail, it would do as os.Open does.
+		_ = syscall.SetNonblock(fd, false)
+		return os.NewFile(uintptr(fd), path), nil
+	}
+}
+
+// Read is os.ReadFile by way of [Open].
+func Read(path string) ([]byte, error) {
+	file, err := Open(path, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
