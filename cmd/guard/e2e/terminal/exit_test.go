@@ -140,6 +140,8 @@ func TestKillNine(t *testing.T) {
 			s.WaitFor("typed")
 			agent, supervisor := p.pids()
 			processes := map[string]int{"agent": agent, "supervisor": supervisor, "front": parentOf(supervisor)}
+			// The record is written beside the agent's start.
+			guardtest.Eventually(t, "the session to be stored", func() bool { return strings.Contains(p.Guard("sessions").Stdout, "live") })
 			kill(t, processes[victim], syscall.SIGKILL)
 			for name, pid := range processes {
 				awaitEnd(t, name, pid)

@@ -259,7 +259,10 @@ while True:
 			return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 20, Col: 70, Xpixel: 700, Ypixel: 400})
 		})
 		w.WaitFor("size 20 70 700 400")
+		_, supervisor := p.pids()
 		w.HangUp()
+		// Until it ends, its session holds the files that the next agent writes.
+		awaitEnd(t, "the supervisor", supervisor)
 	}
 }
 
