@@ -14,7 +14,7 @@ import (
 func Open(path string, flags int) (*os.File, error) {
 	for {
 		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK|flags, 0)
-		if err == syscall.EINTR { //nolint:errorlint // It is the bare number.
+		if err == syscall.EINTR {
 			continue
 		} else if err != nil {
 			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
