@@ -30,12 +30,7 @@ func TestADaysWorkWithInstalledHooks(t *testing.T) {
 			each(t, everyAgent, func(t *testing.T, w workshop) {
 				w.setUpEverywhere()
 				moves := slices.DeleteFunc(w.day(), func(m move) bool { return slices.Contains(m.hears, "git reset --hard") })
-				hits := "migrations/hook=1 no-console/hook=2 no-yarn/hook=2 slow-expr/hook=1"
-				if how == "plain" {
-					// Only the kernel interceptor knows that noisy.js is a script's work, and not a person's.
-					hits = "delete-uncommitted/hook=1 " + hits
-				}
-				check := w.plan(moves, hits)
+				check := w.plan(moves, "migrations/hook=1 no-console/hook=2 no-yarn/hook=2 slow-expr/hook=1")
 				args := w.agent.Headless(work)
 				if w.agent.Name == "codex" {
 					args = w.agent.Headless(work, w.allowGit()...)
