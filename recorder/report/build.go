@@ -37,12 +37,13 @@ type builder struct {
 	Request
 	store            *recorder.Store
 	all, before, now []*task
+	// both selects the two periods.
+	both recorder.Filter
 	// projects holds the name under which each projectKey is counted.
 	projects map[string]string
 	// here is the projectKey of Here.
 	here     string
 	outlines []recorder.Outline
-	looks    map[string][]recorder.Look
 	report   *Report
 }
 
@@ -50,7 +51,7 @@ type builder struct {
 func Build(ctx context.Context, store *recorder.Store, request Request) (*Report, error) {
 	r := &Report{Period: request.Period, Project: request.Project, Notes: []string{}}
 	r.Before.Period = r.previous()
-	b := &builder{Request: request, store: store, report: r}
+	b := &builder{Request: request, store: store, report: r, both: Period{r.Before.Since, r.Until}.Filter(r.Project)}
 	if err := b.readTasks(); err != nil {
 		return nil, err
 	}
@@ -77,8 +78,7 @@ func (b *builder) readTasks() error {
 	if b.here = cmp.Or(repository, b.Here.ID()); err != nil {
 		return err
 	}
-	both := Period{b.report.Before.Since, b.Period.Until}
-	for t, err := range b.store.Tasks(both.Filter(b.Project)) {
+	for t, err := range b.store.Tasks(b.both) {
 		if err != nil {
 			return err
 		}
@@ -129,28 +129,4 @@ func (b *builder) addNotes() error {
 
 func (t *task) ref() TaskRef {
 	return TaskRef{ID: t.ID, Task: t.Text, Start: t.Start, Agent: t.Agent, Person: t.Person}
-}
-
-// counter counts how often each text comes up.
-type counter map[string]int
-
-// top returns up to n texts that came up at least so many times, commonest first.
-func (c counter) top(n, atLeast int) []Repeat {
-	found := []Repeat{}
-	for text, times := range c {
-		if text != "" && times >= atLeast {
-			found = append(found, Repeat{text, times})
-		}
-	}
-	slices.SortFunc(found, func(a, b Repeat) int { return cmp.Or(b.Times-a.Times, cmp.Compare(a.Text, b.Text)) })
-	return first(found, n)
-}
-
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
-
-func share[N int | int64](part, whole N) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return float64(part) / float64(whole)
 }

@@ -29,7 +29,7 @@ func (b *builder) addAttempts() error {
 	for _, t := range b.all {
 		byID[t.ID] = t
 	}
-	for attempt, err := range b.store.Attempts(Period{b.report.Before.Since, b.Period.Until}.Filter(b.Project)) {
+	for attempt, err := range b.store.Attempts(b.both) {
 		if err != nil {
 			return err
 		}
@@ -68,15 +68,13 @@ func (r *Report) circleSection() page.Section {
 		times  int
 		detail string
 	}
-	var entries []entry
-	for _, c := range r.Circles {
+	entries := each(r.Circles, func(c Circle) entry {
 		end := "and never passed"
 		if c.Passed {
 			end = "then passed"
 		}
-		entries = append(entries, entry{c.TaskRef, c.Failures,
-			fmt.Sprintf("%s failed %d times, %s", wording.Clip(c.Command, 80), c.Failures, end)})
-	}
+		return entry{c.TaskRef, c.Failures, fmt.Sprintf("%s failed %d times, %s", wording.Clip(c.Command, 80), c.Failures, end)}
+	})
 	for _, retry := range r.Retries {
 		detail := dotted("stopped by "+retry.Rule, repeats(first(retry.Tried, 3)))
 		if i := slices.IndexFunc(entries, func(e entry) bool { return e.ID == retry.ID }); i >= 0 {

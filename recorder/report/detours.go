@@ -123,14 +123,11 @@ func (p *projectTasks) shortcuts(ctx context.Context) (all []Suggestion) {
 			continue
 		}
 		s := Suggestion{
-			Type: SaveDetour, File: instructionsFile, Times: len(tasks),
+			Type: SaveDetour, File: instructionsFile, Times: len(tasks), Tasks: each(tasks, func(t *task) string { return t.ID }),
 			Title: fmt.Sprintf("%s keeps failing before %s works", d.fails, d.works),
 			Text:  fmt.Sprintf("- Run %s, not %s, which fails here.", wording.Code(d.works), wording.Code(d.fails)),
 			Evidence: []string{fmt.Sprintf("Agents took that detour in %d tasks, the last on %s: guard show %s",
 				len(tasks), last.Start.Format("2 Jan"), recorder.ShortID(last.ID))},
-		}
-		for _, t := range tasks {
-			s.Tasks = append(s.Tasks, t.ID)
 		}
 		all = append(all, p.unlessWritten(ctx, s, nil, last.Start)...)
 	}

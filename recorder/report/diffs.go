@@ -24,7 +24,7 @@ const (
 
 func (b *builder) addDiffs() error {
 	room, secrets := maxPageDiff, map[string]redact.Redactor{}
-	for i, t := range slices.Backward(b.report.timelines) {
+	for _, t := range slices.Backward(b.report.timelines) {
 		files, err := b.store.Files(t.ID)
 		if err != nil {
 			return err
@@ -44,10 +44,10 @@ func (b *builder) addDiffs() error {
 				diff.Hunks, diff.Note = b.hunks(f, secrets[t.Root], min(own, maxFileDiff))
 			}
 			own, room = own-len(diff.Hunks), room-len(diff.Hunks)
-			b.report.timelines[i].diffs = append(b.report.timelines[i].diffs, diff)
+			t.diffs = append(t.diffs, diff)
 		}
 		if len(files) > maxDiffFiles {
-			b.report.timelines[i].diffs = append(b.report.timelines[i].diffs, page.Diff{Note: wording.More(len(files) - maxDiffFiles)})
+			t.diffs = append(t.diffs, page.Diff{Note: wording.More(len(files) - maxDiffFiles)})
 		}
 	}
 	return nil

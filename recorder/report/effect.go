@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
+	"guard/interceptors/shell"
 	"guard/interceptors/wording"
-	"guard/recorder/report/internal/deed"
 )
 
 // chance is the probability above which a fall in hits may well be luck.
@@ -130,15 +130,12 @@ func (p *projectTasks) lineAbout(ctx context.Context, f *firing) (newest line, f
 
 // marksOf returns the phrases by which a line about a rule is known.
 func (p *projectTasks) marksOf(f *firing) []string {
-	marks := []string{f.ID, f.Why, f.instead}
-	for _, subject := range f.Subjects {
-		marks = append(marks, subject.Text)
+	rule := p.policy.Rule(f.ID)
+	marks := append(each(f.Subjects, func(r Repeat) string { return r.Text }), f.ID, f.Why, f.instead, p.demand(f, rule))
+	if rule == nil {
+		return marks
 	}
-	rule := deed.Rule(p.policy, f.ID)
-	if rule != nil {
-		marks = slices.Concat(marks, patternTexts(rule.Command), rule.Path)
-	}
-	return append(marks, p.demand(f, rule))
+	return slices.Concat(marks, each(rule.Command, shell.Pattern.String), rule.Path)
 }
 
 // mentions reports whether text holds a phrase as whole words: npm is not in pnpm.

@@ -46,7 +46,9 @@ func tally(tasks []*task) Tally {
 		}
 		sum.Hits += len(t.hits)
 		sum.Refusals += t.refusals
-		sum.Retries += t.retries
+		for _, times := range t.stops {
+			sum.Retries += times - 1
+		}
 		sum.WorkedMS += t.Worked().Milliseconds()
 		sum.WaitedMS += t.WaitedMS
 		sum.Tokens = sum.Tokens.Plus(t.Tokens)
@@ -66,14 +68,11 @@ func groupBy(tasks []*task, key func(*task) string) map[string][]*task {
 	return groups
 }
 
-func largestFirst(groups map[string][]*task) []string {
-	return slices.SortedFunc(maps.Keys(groups), func(a, b string) int { return cmp.Or(len(groups[b])-len(groups[a]), cmp.Compare(a, b)) })
-}
-
 // grouped returns a row for each key that the period's tasks have, largest first.
 func grouped[Row any](b *builder, key func(*task) string, row func(string, Group) Row) []Row {
 	rows, now, before := []Row{}, groupBy(b.now, key), groupBy(b.before, key)
-	for _, name := range largestFirst(now) {
+	largestFirst := func(a, b string) int { return cmp.Or(len(now[b])-len(now[a]), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(now), largestFirst) {
 		sum := tally(now[name])
 		rows = append(rows, row(name, Group{sum, sum.RatedTasks < smallGroup, tally(before[name])}))
 	}
@@ -92,11 +91,8 @@ func (b *builder) personOf(t *task) string {
 }
 
 func (b *builder) addDays() {
-	b.report.Days = []Day{}
 	byDate := groupBy(b.now, (*task).date)
-	for _, date := range b.Period.dates(maxDays) {
-		b.report.Days = append(b.report.Days, Day{date, tally(byDate[date])})
-	}
+	b.report.Days = each(b.Period.dates(maxDays), func(date string) Day { return Day{date, tally(byDate[date])} })
 }
 
 func (b *builder) addGroups() {

@@ -19,7 +19,7 @@ import (
 
 // instruct proposes the line that would keep agents from meeting a rule.
 func (p *projectTasks) instruct(ctx context.Context, f *firing) []Suggestion {
-	text := p.instruction(f)
+	text := p.instruction(f, "")
 	if text == "" {
 		return nil
 	}
@@ -47,7 +47,7 @@ func (p *projectTasks) instruct(ctx context.Context, f *firing) []Suggestion {
 			last := sentenceEndLine(lines[number-1:])
 			s.Line, s.Replaces = last.number, last.text
 			// The line may say more than the rule does, so it keeps its words.
-			s.Text = sentenceEnd(s.Replaces) + " " + p.sharpening(f, s.Replaces)
+			s.Text = sentenceEnd(s.Replaces) + " " + p.instruction(f, s.Replaces)
 		}
 	}
 	return []Suggestion{s}
@@ -90,7 +90,7 @@ func findText(lines []line, text string) (line, bool) {
 }
 
 func (p *projectTasks) sourceOf(f *firing) string {
-	if rule := deed.Rule(p.policy, f.ID); rule != nil {
+	if rule := p.policy.Rule(f.ID); rule != nil {
 		return cmp.Or(rule.Source, f.Source)
 	}
 	return f.Source
@@ -111,12 +111,9 @@ func (p *projectTasks) firingEvidence(f *firing) []string {
 	return evidence
 }
 
-// instruction returns what to tell agents, or "" where no instruction could help.
-func (p *projectTasks) instruction(f *firing) string { return p.sharpening(f, "") }
-
-// sharpening is the instruction, less the reasons that an existing line gives.
-func (p *projectTasks) sharpening(f *firing, existing string) string {
-	rule := deed.Rule(p.policy, f.ID)
+// instruction returns what to tell agents, less the reasons that an existing line gives, or "" where no instruction could help.
+func (p *projectTasks) instruction(f *firing, existing string) string {
+	rule := p.policy.Rule(f.ID)
 	why, instead := f.Why, f.instead
 	if rule != nil {
 		why, instead = cmp.Or(rule.Why, why), cmp.Or(rule.Instead, instead)
@@ -192,7 +189,7 @@ func ruleDemand(rule *policy.Rule) string {
 	var text string
 	switch {
 	case len(rule.Command) > 0:
-		text = "Do not run " + codeList(patternTexts(rule.Command), "or")
+		text = "Do not run " + codeList(each(rule.Command, shell.Pattern.String), "or")
 		if len(rule.Branch) > 0 {
 			text += " on the branch " + codeList(rule.Branch, "or")
 		}
@@ -205,10 +202,7 @@ func ruleDemand(rule *policy.Rule) string {
 	case rule.Removes != nil:
 		text = "Do not remove lines that match " + wording.Code(rule.Removes.String()) + " from " + codeList(rule.Path, "or")
 	default:
-		var ops []string
-		for _, op := range rule.On {
-			ops = append(ops, string(op))
-		}
+		ops := each(rule.On, func(op shell.Op) string { return string(op) })
 		text = "Do not " + wording.List(ops, "or") + " " + codeList(rule.Path, "or")
 	}
 	if len(rule.Except) > 0 {
@@ -218,7 +212,7 @@ func ruleDemand(rule *policy.Rule) string {
 		text += " from " + codeList(rule.In, "or")
 	}
 	if len(rule.UnlessUnder) > 0 {
-		text += ", except through " + codeList(patternTexts(rule.UnlessUnder), "or")
+		text += ", except through " + codeList(each(rule.UnlessUnder, shell.Pattern.String), "or")
 	}
 	return text
 }
@@ -253,21 +247,9 @@ func (p *projectTasks) gateDemand(id string) (text string, special bool) {
 	return "", deed.Unwritten(id) && !strings.HasPrefix(id, gate.ScriptRulePrefix)
 }
 
-func patternTexts(patterns []shell.Pattern) []string {
-	texts := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		texts[i] = pattern.String()
-	}
-	return texts
-}
-
 func codeList(texts []string, conjunction string) string {
 	if len(texts) == 0 {
 		return "any file"
 	}
-	spans := make([]string, len(texts))
-	for i, text := range texts {
-		spans[i] = wording.Code(wording.Line(text))
-	}
-	return wording.List(spans, conjunction)
+	return wording.List(each(texts, func(text string) string { return wording.Code(wording.Line(text)) }), conjunction)
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"guard/interceptors/wording"
 	"guard/recorder"
@@ -59,9 +58,7 @@ func (r *Report) page() page.Page {
 	if p.Timeline = r.timelineDays(); len(r.timelines) < r.Tasks {
 		p.TimelineNote = fmt.Sprintf("The latest %d of %d tasks.", len(r.timelines), r.Tasks)
 	}
-	for _, s := range r.Suggestions {
-		p.Advice = append(p.Advice, r.advice(s))
-	}
+	p.Advice = each(r.Suggestions, r.advice)
 	return p
 }
 
@@ -71,25 +68,18 @@ func nonEmpty(sections ...page.Section) []page.Section {
 
 func (r *Report) compared() bool { return r.Before.Tasks > 0 }
 
-// was writes the earlier period's value, where there was an earlier period.
-func (r *Report) was(value string) string {
-	if !r.compared() {
-		return ""
-	}
-	return "was " + value
-}
-
 // change marks a value that is better when lower.
 func (r *Report) change(now, before float64, text string) page.Change {
-	c := page.Change{Text: r.was(text)}
-	switch {
-	case !r.compared() || now == before:
+	switch was := "was " + text; {
+	case !r.compared():
+		return page.Change{}
 	case now > before:
-		c.Arrow, c.Tone = "↑", page.Bad
+		return page.Change{Arrow: "↑", Text: was, Tone: page.Bad}
+	case now < before:
+		return page.Change{Arrow: "↓", Text: was, Tone: page.Good}
 	default:
-		c.Arrow, c.Tone = "↓", page.Good
+		return page.Change{Text: was}
 	}
-	return c
 }
 
 // neutral marks a value that is neither better nor worse when lower.
@@ -145,13 +135,6 @@ func (r *Report) figures() []page.Figure {
 	return figures
 }
 
-func highest[T any, N int | int64](items []T, value func(T) N) (most N) {
-	for _, item := range items {
-		most = max(most, value(item))
-	}
-	return most
-}
-
 func (r Results) bar(full int) []page.Segment {
 	return []page.Segment{
 		{Length: share(r.Success, full), Tone: page.Good}, {Length: share(r.Partial, full), Tone: page.Warn},
@@ -182,12 +165,10 @@ func outcomeTone(o outcome) page.Tone {
 }
 
 func (r *Report) advice(s Suggestion) page.Advice {
-	a := page.Advice{Title: s.Title, Evidence: s.Evidence, Old: s.Replaces, Code: s.Text, Language: "markdown", Tone: page.Accent}
+	a := page.Advice{Title: s.Title, Tag: smallIf(s.SmallSample), Tone: page.Accent, Evidence: s.Evidence,
+		Old: s.Replaces, Code: s.Text, Language: "markdown"}
 	if len(r.Projects) > 1 && s.Project != "" {
 		a.Title = s.Project + ": " + a.Title
-	}
-	if s.SmallSample {
-		a.Tag = smallTag
 	}
 	switch {
 	case s.Effect != nil && s.Effect.Lowered:
@@ -207,6 +188,4 @@ func (r *Report) advice(s Suggestion) page.Advice {
 }
 
 // dotted joins the parts that are not empty.
-func dotted(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
-}
+func dotted(parts ...string) string { return page.Join(" · ", parts...) }

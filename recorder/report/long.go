@@ -152,10 +152,6 @@ func (t *task) describe(e recorder.Event) string {
 
 // isPlumbing reports whether a program only serves another in its line.
 func isPlumbing(program string) bool {
-	switch program {
-	case "cd", "pwd", "echo", "printf", "true", ":", "set", "export", "test", "[", "head", "tail", "tee",
-		"sort", "uniq", "wc", "cut", "tr", "sh", "bash", "zsh":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"cd", "pwd", "echo", "printf", "true", ":", "set", "export", "test", "[", "head", "tail", "tee",
+		"sort", "uniq", "wc", "cut", "tr", "sh", "bash", "zsh"}, program)
 }

@@ -19,8 +19,9 @@ type FlaggedTask struct {
 // lookFailing is for a task that changed files and left a check failing.
 const lookFailing recorder.LookKind = "failing"
 
-func (b *builder) addLooks() (err error) {
-	if b.looks, err = b.store.LooksSince(b.Period.Since); err != nil {
+func (b *builder) addLooks() error {
+	looks, err := b.store.LooksSince(b.Period.Since)
+	if err != nil {
 		return err
 	}
 	failing, err := b.store.LeftFailing(b.Period.Filter(b.Project))
@@ -31,12 +32,13 @@ func (b *builder) addLooks() (err error) {
 	// A failure needs no look once a later task of its session has gone well.
 	mended := map[string]bool{}
 	for _, t := range slices.Backward(b.now) {
-		if e, failed := failing[t.ID]; failed && !t.ChangedNothing() && !mended[t.Session] && b.looks[t.ID] == nil {
-			b.looks[t.ID] = []recorder.Look{{Kind: lookFailing, Text: e.Text}}
+		t.looks = looks[t.ID]
+		if e, failed := failing[t.ID]; failed && !t.ChangedNothing() && !mended[t.Session] && t.looks == nil {
+			t.looks = []recorder.Look{{Kind: lookFailing, Text: e.Text}}
 		}
 		mended[t.Session] = mended[t.Session] || t.Result == recorder.Success
-		if looks := b.looks[t.ID]; looks != nil {
-			b.report.Flagged = append(b.report.Flagged, FlaggedTask{t.ref(), looks})
+		if t.looks != nil {
+			b.report.Flagged = append(b.report.Flagged, FlaggedTask{t.ref(), t.looks})
 		}
 	}
 	return nil
@@ -44,20 +46,16 @@ func (b *builder) addLooks() (err error) {
 
 // lookLines returns the first few of a task's list, a line each.
 func lookLines(looks []recorder.Look, most int) []string {
-	lines := make([]string, len(looks))
-	for i, look := range looks {
-		lines[i] = look.String()
-	}
-	return wording.First(lines, most)
+	return wording.First(each(looks, recorder.Look.String), most)
 }
 
 func (r *Report) lookSection() page.Section {
 	s := page.Section{Title: "Look at this", Heads: [2]string{"Task", "Things"}, Tasks: true, Foot: more(shownTasks, len(r.Flagged))}
 	shown := first(r.Flagged, shownTasks)
-	most := highest(shown, func(t FlaggedTask) int64 { return int64(len(t.Looks)) })
+	most := highest(shown, func(t FlaggedTask) int { return len(t.Looks) })
 	for _, t := range shown {
 		s.Rows = append(s.Rows, page.Row{
-			Label: t.Task, Value: fmt.Sprint(len(t.Looks)), Bar: bar(share(int64(len(t.Looks)), most), page.Warn),
+			Label: t.Task, Value: fmt.Sprint(len(t.Looks)), Bar: bar(share(len(t.Looks), most), page.Warn),
 			Detail: strings.Join(lookLines(t.Looks, 3), " · "), Origin: t.origin(),
 		})
 	}

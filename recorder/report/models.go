@@ -53,10 +53,9 @@ func (b *builder) addModels() {
 			}
 		}
 	}
-	models := []Model{}
-	for _, use := range uses {
-		models = append(models, Model{use, share(use.Cached, use.Input), unpriced[use.Model]})
-	}
+	models := each(uses, func(use recorder.ModelUse) Model {
+		return Model{use, share(use.Cached, use.Input), unpriced[use.Model]}
+	})
 	slices.SortStableFunc(models, func(a, b Model) int { return cmp.Compare(total(b.Tokens), total(a.Tokens)) })
 	b.report.Models = models
 }

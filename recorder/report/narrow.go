@@ -32,17 +32,14 @@ func (p *projectTasks) narrow(f *firing) []Suggestion {
 		Evidence:    []string{fmt.Sprintf("A person was asked %s, and said yes; nobody said no.", wording.Count(f.Approved, "time"))},
 		SmallSample: f.Approved < smallGroup,
 	}
-	rule, id := deed.Rule(p.policy, f.ID), f.ID
+	rule, id := p.policy.Rule(f.ID), f.ID
 	if rule == nil {
 		s.File = "the policy file that defines " + f.ID
 	} else if rule.Origin.Layer == policy.User {
 		s.File, id = policy.UserFile(), policy.WrittenID(id)
 	}
 	welcome := f.welcome.top(maxExceptions, 1)
-	var texts []string
-	for _, table := range p.exceptions(f, rule, welcome) {
-		texts = append(texts, table.toml(id))
-	}
+	texts := each(p.exceptions(f, rule, welcome), func(table exception) string { return table.toml(id) })
 	if len(texts) == 0 {
 		return nil
 	}
@@ -56,7 +53,7 @@ func (p *projectTasks) exceptions(f *firing, rule *policy.Rule, subjects []Repea
 	var commands, files exception
 	for _, subject := range subjects {
 		text := subject.Text
-		if text == "" || strings.Contains(text, redact.Mask) || strings.Contains(text, "…") || wording.Printable(text) != text {
+		if strings.Contains(text, redact.Mask) || strings.Contains(text, "…") || wording.Printable(text) != text {
 			continue
 		}
 		if deed.IsPath(rule, text) {
@@ -157,10 +154,7 @@ func (e exception) toml(rule string) string {
 }
 
 func tomlList(key string, items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = tomlString(item)
-	}
+	quoted := each(items, tomlString)
 	const longestLine = 60
 	if text := strings.Join(quoted, ", "); len(items) == 0 {
 		return ""

@@ -48,7 +48,8 @@ type Report struct {
 	// Notes says what the report leaves out, or why it is empty.
 	Notes []string `json:"notes"`
 
-	timelines []timeline
+	// timelines holds the tasks that the HTML page tells step by step.
+	timelines []*task
 }
 
 // Previous is the period that a report is measured against.

@@ -8,6 +8,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/recorder"
+	"guard/recorder/report/internal/page"
 )
 
 // outcome is what came of a hit.
@@ -40,42 +41,36 @@ type task struct {
 	recorder.Task
 	// hits holds each rule once for each action, where Hits has it for each
 	// offending part of a line.
-	hits              []recorder.Hit
-	refusals, retries int
-	attempts          []recorder.Attempt
+	hits []recorder.Hit
+	// stops counts the actions that each rule stopped, and refusals those that any did.
+	stops    counter
+	refusals int
+	attempts []recorder.Attempt
+	looks    []recorder.Look
+	// actions and diffs are read only for a timeline.
+	actions []recorder.Event
+	diffs   []page.Diff
 }
 
 func newTask(recorded recorder.Task) *task {
-	t := &task{Task: recorded}
-	stops := counter{}
-	for rest := t.Hits; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && sameAction(rest[0], rest[n]) {
-			n++
+	t := &task{Task: recorded, stops: counter{}}
+	// The action in hand begins at this place in t.hits.
+	from, refused := 0, false
+	for i, h := range t.Hits {
+		if i > 0 && !sameAction(t.hits[from], h) {
+			from, refused = len(t.hits), false
 		}
-		t.addAction(rest[:n], stops)
-		rest = rest[n:]
-	}
-	return t
-}
-
-func (t *task) addAction(hits []recorder.Hit, stops counter) {
-	from, refused := len(t.hits), false
-	for _, h := range hits {
 		if slices.ContainsFunc(t.hits[from:], func(other recorder.Hit) bool { return other.Rule == h.Rule }) {
 			continue
 		}
-		t.hits = append(t.hits, h)
-		if outcomeOf(h) == stopped {
-			if refused = true; stops[h.Rule] > 0 {
-				t.retries++
-			}
-			stops[h.Rule]++
+		if t.hits = append(t.hits, h); outcomeOf(h) != stopped {
+			continue
+		}
+		if t.stops[h.Rule]++; !refused {
+			t.refusals, refused = t.refusals+1, true
 		}
 	}
-	if refused {
-		t.refusals++
-	}
+	return t
 }
 
 // sameAction reports whether two hits came from one event.
@@ -94,20 +89,23 @@ type firing struct {
 	instead string
 	// unwanted counts the subjects that were not let through, welcome those that a person approved, and subjects all.
 	unwanted, welcome, subjects counter
-	declined                    int
-	tasks                       []*task
+	// declined is set where a person said no.
+	declined bool
+	tasks    []*task
 }
 
 // firings returns the rules that fired in the tasks, by id.
 func firings(tasks []*task) map[string]*firing {
 	byID := map[string]*firing{}
 	for _, t := range tasks {
-		stops := counter{}
 		for _, h := range t.hits {
 			if byID[h.Rule] == nil {
 				byID[h.Rule] = &firing{Rule: Rule{ID: h.Rule}, unwanted: counter{}, welcome: counter{}, subjects: counter{}}
 			}
-			byID[h.Rule].add(t, h, stops)
+			byID[h.Rule].add(t, h)
+		}
+		for id, times := range t.stops {
+			byID[id].Retries += times - 1
 		}
 		for _, h := range t.Hits {
 			f := byID[h.Rule]
@@ -124,20 +122,15 @@ func firings(tasks []*task) map[string]*firing {
 	return byID
 }
 
-func (f *firing) add(t *task, h recorder.Hit, stops counter) {
+func (f *firing) add(t *task, h recorder.Hit) {
 	if f.Hits++; f.Tasks == 0 || f.tasks[f.Tasks-1] != t {
 		f.tasks, f.Tasks = append(f.tasks, t), f.Tasks+1
 	}
 	f.Why, f.Source, f.instead = cmp.Or(h.Why, f.Why), cmp.Or(h.Source, f.Source), cmp.Or(h.Instead, f.instead)
-	if h.Answer == recorder.No {
-		f.declined++
-	}
+	f.declined = f.declined || h.Answer == recorder.No
 	switch outcomeOf(h) {
 	case stopped:
-		if f.Stopped++; stops[h.Rule] > 0 {
-			f.Retries++
-		}
-		stops[h.Rule]++
+		f.Stopped++
 	case approved:
 		f.Approved++
 	case covered:
@@ -153,22 +146,27 @@ func mostHitsFirst(byID map[string]*firing) []*firing {
 	return slices.SortedFunc(maps.Values(byID), func(a, b *firing) int { return cmp.Or(b.Hits-a.Hits, cmp.Compare(a.ID, b.ID)) })
 }
 
+// compare returns the rules that fired now, most hits first, with what came of each before.
+func compare(now, before map[string]*firing) []*firing {
+	for id, f := range now {
+		if earlier := before[id]; earlier != nil {
+			f.HitsBefore, f.declined = earlier.Hits, f.declined || earlier.declined
+		}
+	}
+	return mostHitsFirst(now)
+}
+
 func (b *builder) addRules() {
 	r, now, before := b.report, firings(b.now), firings(b.before)
-	r.Rules, r.QuietRules, r.Retries = []Rule{}, []Rule{}, []Retry{}
-	for _, f := range mostHitsFirst(now) {
-		if earlier := before[f.ID]; earlier != nil {
-			f.HitsBefore = earlier.Hits
-		}
-		r.Rules = append(r.Rules, f.Rule)
-	}
+	r.Rules = each(compare(now, before), func(f *firing) Rule { return f.Rule })
+	r.QuietRules, r.Retries = []Rule{}, []Retry{}
 	for _, f := range mostHitsFirst(before) {
 		if now[f.ID] == nil {
 			r.QuietRules = append(r.QuietRules, Rule{ID: f.ID, HitsBefore: f.Hits, Why: f.Why, Source: f.Source, Subjects: []Repeat{}})
 		}
 	}
 	for _, t := range b.now {
-		if t.retries == 0 {
+		if t.refusals < 2 {
 			continue
 		}
 		for _, f := range mostHitsFirst(firings([]*task{t})) {

@@ -14,7 +14,6 @@ const (
 	shownRows  = 10
 	shownTasks = 5
 	shownNames = 30
-	smallTag   = "small sample"
 )
 
 // some writes "3 stopped", and nothing for none.
@@ -34,7 +33,7 @@ func more(shown, all int) string {
 
 func smallIf(small bool) string {
 	if small {
-		return smallTag
+		return "small sample"
 	}
 	return ""
 }
@@ -84,10 +83,7 @@ func (r *Report) ruleSection() page.Section {
 				some(rule.Approved, "approved"), some(rule.Covered, "passed unasked"), repeats(first(rule.Subjects, 2))),
 		})
 	}
-	var quiet []string
-	for _, rule := range first(r.QuietRules, shownTasks) {
-		quiet = append(quiet, fmt.Sprintf("%s (was %d)", rule.ID, rule.HitsBefore))
-	}
+	quiet := each(first(r.QuietRules, shownTasks), func(rule Rule) string { return fmt.Sprintf("%s (was %d)", rule.ID, rule.HitsBefore) })
 	if len(quiet) > 0 {
 		s.Foot = dotted(s.Foot, "Quiet now: "+wording.List(quiet, "and")+".")
 	}
@@ -127,10 +123,8 @@ func (r *Report) kindSection() page.Section {
 func (r *Report) longSection() page.Section {
 	s := page.Section{Title: "Far longer than usual", Heads: [2]string{"Task", "Took"}, Tasks: true,
 		Foot: more(shownTasks, r.Totals.LongTasks)}
-	if r.Totals.LongTasks+r.Before.LongTasks > 0 {
-		s.Lead = fmt.Sprintf("%s at %d× the usual or more%s.", wording.Count(r.Totals.LongTasks, "task"),
-			longFactor, r.against(r.Before.LongTasks))
-	}
+	s.Lead = fmt.Sprintf("%s at %d× the usual or more%s.", wording.Count(r.Totals.LongTasks, "task"),
+		longFactor, r.against(r.Before.LongTasks))
 	shown := first(r.LongTasks, shownTasks)
 	most := highest(shown, func(t LongTask) int64 { return t.WorkedMS })
 	for _, t := range shown {

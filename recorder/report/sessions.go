@@ -10,7 +10,7 @@ import (
 func (b *builder) addSessions() error {
 	r := b.report
 	r.WeakSessions = []WeakSession{}
-	for s, err := range b.store.Sessions(Period{r.Before.Since, r.Until}.Filter(b.Project)) {
+	for s, err := range b.store.Sessions(b.both) {
 		if err != nil {
 			return err
 		}

@@ -20,21 +20,14 @@ func (b *builder) addSuggestions(ctx context.Context) {
 	for _, project := range r.Projects {
 		r.Suggestions = append(r.Suggestions, b.newProjectTasks(project.Project, byProject[project.Project]).suggestions(ctx)...)
 	}
-	if s, ok := planFirst(r); ok {
-		r.Suggestions = append(r.Suggestions, s)
-	}
+	r.Suggestions = append(r.Suggestions, planFirst(r)...)
 }
 
 func (p *projectTasks) suggestions(ctx context.Context) []Suggestion {
 	all := slices.Concat(p.recurring(ctx), p.shortcuts(ctx))
 	var looser []Suggestion
-	before := firings(p.before)
-	for _, f := range mostHitsFirst(firings(p.now)) {
-		declined := f.declined > 0
-		if earlier := before[f.ID]; earlier != nil {
-			f.HitsBefore, declined = earlier.Hits, declined || earlier.declined > 0
-		}
-		if f.Approved >= minHits && !declined {
+	for _, f := range compare(firings(p.now), firings(p.before)) {
+		if f.Approved >= minHits && !f.declined {
 			looser = append(looser, p.narrow(f)...)
 		}
 		// Where people mostly say yes, an instruction against it would be wrong.
@@ -51,20 +44,20 @@ func (p *projectTasks) suggestions(ctx context.Context) []Suggestion {
 
 // planFirst speaks of the kind that needs a person most, if that is at least
 // every other task, and well above the other kinds.
-func planFirst(r *Report) (Suggestion, bool) {
+func planFirst(r *Report) []Suggestion {
 	for _, k := range r.Kinds {
 		others := share(r.Interventions-k.Interventions, r.RatedTasks-k.RatedTasks)
 		if k.SmallSample || k.Kind == recorder.Other || k.RatedTasks == r.RatedTasks || k.InterventionRate < max(0.5, 2*others) {
 			continue
 		}
-		return Suggestion{
+		return []Suggestion{{
 			Type: PlanFirst, Title: fmt.Sprintf("Agree on a plan before %s tasks: guard plan new NAME", k.Kind),
 			SmallSample: k.RatedTasks < smallPeriod,
 			Evidence: []string{fmt.Sprintf("A person stepped in on %d of %d %s tasks (%s), against %s of the others.",
 				k.Interventions, k.RatedTasks, k.Kind, wording.Percent(k.InterventionRate), wording.Percent(others))},
-		}, true
+		}}
 	}
-	return Suggestion{}, false
+	return nil
 }
 
 // repeats writes "npm ci ×3, yarn add x".

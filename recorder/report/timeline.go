@@ -18,34 +18,21 @@ const (
 	maxLooks     = 8
 )
 
-// timeline is a task with the actions that went ahead in it.
-type timeline struct {
-	*task
-	actions []recorder.Event
-	looks   []recorder.Look
-	diffs   []page.Diff
-}
-
-func (b *builder) addTimelines() error {
+func (b *builder) addTimelines() (err error) {
 	if !b.Timelines {
 		return nil
 	}
-	for _, t := range b.now[max(0, len(b.now)-maxTimelines):] {
-		actions, err := b.actions(t)
-		if err != nil {
+	b.report.timelines = b.now[max(0, len(b.now)-maxTimelines):]
+	for _, t := range b.report.timelines {
+		if t.actions, err = b.actions(t); err != nil {
 			return err
 		}
-		b.report.timelines = append(b.report.timelines, timeline{task: t, actions: actions, looks: b.looks[t.ID]})
 	}
 	return nil
 }
 
-func (r *Report) timelineDays() []page.TaskDay {
-	var days []page.TaskDay
-	var longest time.Duration
-	for _, t := range r.timelines {
-		longest = max(longest, t.elapsed())
-	}
+func (r *Report) timelineDays() (days []page.TaskDay) {
+	longest := highest(r.timelines, (*task).elapsed)
 	for i, t := range r.timelines {
 		if i == 0 || t.date() != r.timelines[i-1].date() {
 			days = append(days, page.TaskDay{Label: t.Start.Format("Monday 2 January")})
@@ -63,10 +50,10 @@ func (t *task) elapsed() time.Duration {
 	return t.End.Sub(t.Start)
 }
 
-func (t timeline) row(longest time.Duration) page.Task {
+func (t *task) row(longest time.Duration) page.Task {
 	row := page.Task{
 		Time: t.Start.Format("15:04"), Text: wording.Clip(t.Text, 300), Tone: resultTone(t.result()),
-		Length: share(int64(t.elapsed()), int64(longest)), Took: "–",
+		Length: share(t.elapsed(), longest), Took: "–",
 	}
 	if !t.End.IsZero() {
 		row.Took = wording.Duration(t.elapsed().Milliseconds())
@@ -90,7 +77,7 @@ func (t timeline) row(longest time.Duration) page.Task {
 }
 
 // steps returns the task's hits, and as many of its actions as there is room for.
-func (t timeline) steps() []page.Step {
+func (t *task) steps() []page.Step {
 	var steps []page.Step
 	for _, h := range first(t.hits, maxSteps) {
 		step := t.step(h.Time, h.Subject)
@@ -111,11 +98,11 @@ func (t timeline) steps() []page.Step {
 	return steps
 }
 
-func (t timeline) step(at time.Time, text string) page.Step {
+func (t *task) step(at time.Time, text string) page.Step {
 	step := page.Step{Text: wording.Clip(text, 160), At: -1}
 	if !at.IsZero() {
 		offset := max(0, at.Sub(t.Start))
-		step.Time, step.At = "+"+wording.Duration(offset.Milliseconds()), min(1, share(int64(offset), int64(t.elapsed())))
+		step.Time, step.At = "+"+wording.Duration(offset.Milliseconds()), min(1, share(offset, t.elapsed()))
 	}
 	return step
 }

@@ -12,17 +12,20 @@ import (
 	"guard/recorder/request"
 )
 
-// drafts holds the files that a session created.
-type drafts map[string]bool
+// session is what the replay knows of one session so far.
+type session struct {
+	kernelLive bool
+	// created holds the files that it has made.
+	created map[string]bool
+	// heard is set on a session from history, which no rule judged at the time, so that no event says what was requested.
+	heard *request.Conversation
+}
 
 // run is the replay of one task.
 type run struct {
 	*trial
-	task       recorder.Task
-	kernelLive bool
-	created    drafts
-	// heard is set on a task from history, which no rule judged at the time, so that no event says what was requested.
-	heard *request.Conversation
+	session
+	task recorder.Task
 	// moved is set where the task's worktree is gone, and the project's own stands in.
 	moved bool
 
@@ -35,21 +38,17 @@ type run struct {
 	hooked bool
 }
 
-func (r *replay) newRun(b *trial, t recorder.Task) (*run, error) {
+func (r *replay) newRun(b *trial, t recorder.Task) (_ *run, err error) {
 	run := &run{trial: b, task: t, moved: t.Imported || !files.Exists(t.Root), deeds: map[string]bool{}}
 	if t.Imported {
 		return run, nil
 	}
-	session, _, err := r.store.Session(t.Session)
-	if err != nil {
+	if run.session, err = r.sessionOf(t); err != nil {
 		return nil, err
 	}
-	if r.created[t.Session] == nil {
-		r.created[t.Session] = drafts{}
-	}
-	run.kernelLive, run.created = slices.Contains(session.Interceptors, interceptors.Kernel), r.created[t.Session]
-	if session.FromHistory() {
-		return run, r.hear(run)
+	if run.heard != nil {
+		run.heard.Hear(request.OwnWords(t.Text))
+		return run, nil
 	}
 	files, err := r.store.Files(t.ID)
 	for _, f := range files {
@@ -60,21 +59,24 @@ func (r *replay) newRun(b *trial, t recorder.Task) (*run, error) {
 	return run, err
 }
 
-// hear adds a task's prompt to what its session has heard, which starts with the tasks before the first that is replayed.
-func (r *replay) hear(run *run) error {
-	t := run.task
-	if r.heard[t.Session] == nil {
-		r.heard[t.Session] = &request.Conversation{}
+// sessionOf returns a task's session. One from history has heard the tasks before the first that is replayed.
+func (r *replay) sessionOf(t recorder.Task) (session, error) {
+	if s, known := r.sessions[t.Session]; known {
+		return s, nil
+	}
+	recorded, _, err := r.store.Session(t.Session)
+	s := session{kernelLive: slices.Contains(recorded.Interceptors, interceptors.Kernel), created: map[string]bool{}}
+	if err == nil && recorded.FromHistory() {
+		s.heard = &request.Conversation{}
 		for earlier, err := range r.store.Tasks(recorder.Filter{Session: t.Session, Until: t.Start}) {
 			if err != nil {
-				return err
+				return s, err
 			}
-			r.heard[t.Session].Hear(request.OwnWords(earlier.Text))
+			s.heard.Hear(request.OwnWords(earlier.Text))
 		}
 	}
-	run.heard = r.heard[t.Session]
-	run.heard.Hear(request.OwnWords(t.Text))
-	return nil
+	r.sessions[t.Session] = s
+	return s, err
 }
 
 // today returns where a recorded path is judged.
@@ -118,7 +120,7 @@ func (r *run) importedAction(e recorder.Event) (interceptors.Action, bool) {
 	if len(e.Matches) == 0 || e.Matches[0].Subject == "" || e.Interceptor == interceptors.Audit {
 		return interceptors.Action{}, false
 	}
-	rule, subject := deed.Rule(r.policy, e.Matches[0].Rule), e.Matches[0].Subject
+	rule, subject := r.policy.Rule(e.Matches[0].Rule), e.Matches[0].Subject
 	a := interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Dir: r.project.Root, Line: subject}
 	if !deed.IsPath(rule, subject) {
 		return a, true

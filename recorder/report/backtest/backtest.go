@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/engine"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/recorder"
-	"guard/recorder/request"
 )
 
 // Request says what to replay, and under which policy.
@@ -75,11 +75,8 @@ type replay struct {
 	// repository is that of Here.
 	repository string
 	// trials holds nil for a project that is not on this machine.
-	trials map[string]*trial
-	// created holds the files that each session has made so far.
-	created map[string]drafts
-	// heard holds what the person has said so far in each session from history.
-	heard map[string]*request.Conversation
+	trials   map[string]*trial
+	sessions map[string]session
 	// listed holds each change's place in its list.
 	listed map[listing]int
 }
@@ -91,9 +88,8 @@ type listing struct {
 
 // Run replays the selected tasks.
 func Run(store *recorder.Store, what Request) (Result, error) {
-	r := &replay{Request: what, store: store, trials: map[string]*trial{}, created: map[string]drafts{}, listed: map[listing]int{}}
+	r := &replay{Request: what, store: store, trials: map[string]*trial{}, sessions: map[string]session{}, listed: map[listing]int{}}
 	r.result = Result{Stopped: []Change{}, Passed: []Change{}, Other: []Change{}, Uncertain: []Change{}, NotReplayed: []string{}}
-	r.heard = map[string]*request.Conversation{}
 	tasks, err := r.tasks()
 	if err == nil {
 		r.repository, err = store.RepositoryOf(r.Here.ID())
@@ -184,7 +180,7 @@ func (r *replay) trialFor(t recorder.Task) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.trials[id] = newTrial(project, rules)
+	r.trials[id] = &trial{project, rules, map[setting]*engine.Engine{}}
 	r.result.NotReplayed = append(r.result.NotReplayed, notReplayed(rules)...)
 	return r.trials[id], nil
 }

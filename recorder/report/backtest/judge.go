@@ -28,10 +28,6 @@ type setting struct {
 	noExceptions bool
 }
 
-func newTrial(project git.Project, rules *policy.Policy) *trial {
-	return &trial{project, rules, map[setting]*engine.Engine{}}
-}
-
 func (b *trial) engine(s setting) *engine.Engine {
 	if b.engines[s] == nil {
 		rules := *b.policy
@@ -60,7 +56,7 @@ func (r *run) judge(e recorder.Event, action interceptors.Action) (verdict inter
 	fresh := today.Matches
 	var matches []interceptors.Match
 	for _, m := range fresh {
-		rule := deed.Rule(r.policy, m.Rule)
+		rule := r.policy.Rule(m.Rule)
 		switch {
 		case hasRule(e.Matches, m.Rule) || m.Rule == "role":
 			matches = append(matches, m)
@@ -79,7 +75,7 @@ func (r *run) judge(e recorder.Event, action interceptors.Action) (verdict inter
 		if hasRule(fresh, m.Rule) {
 			continue
 		}
-		rule := deed.Rule(r.policy, m.Rule)
+		rule := r.policy.Rule(m.Rule)
 		switch {
 		case rule == nil:
 			if deed.Unwritten(m.Rule) && (m.Rule != "role" || action.Role == "") {
@@ -124,9 +120,9 @@ func readsContent(rule *policy.Rule) bool {
 
 // treeGone reports whether a match rests on more than the recorded words.
 func (r *run) treeGone(e recorder.Event, m interceptors.Match) bool {
-	rule := deed.Rule(r.policy, m.Rule)
+	rule := r.policy.Rule(m.Rule)
 	if rule == nil {
-		rule = deed.Rule(&policy.Policy{Rules: r.policy.Off}, m.Rule)
+		rule = (&policy.Policy{Rules: r.policy.Off}).Rule(m.Rule)
 	}
 	part := m.Command
 	if m.Op == "" {

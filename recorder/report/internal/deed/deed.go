@@ -10,14 +10,6 @@ import (
 	"guard/interceptors/shell"
 )
 
-// Rule returns the policy's rule of this id, or nil.
-func Rule(rules *policy.Policy, id string) *policy.Rule {
-	if i := slices.IndexFunc(rules.Rules, func(r policy.Rule) bool { return r.ID == id }); i >= 0 {
-		return &rules.Rules[i]
-	}
-	return nil
-}
-
 // Unwritten reports whether id names a refusal that no [[rule]] table stands behind.
 func Unwritten(id string) bool {
 	switch id {

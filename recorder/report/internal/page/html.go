@@ -29,7 +29,7 @@ func tag(format markup, args ...any) markup {
 }
 
 // optional is tag for one text, and nothing where that is empty.
-func optional(format markup, text string) markup {
+func optional[Text string | markup](format markup, text Text) markup {
 	if text == "" {
 		return ""
 	}
@@ -85,13 +85,9 @@ func changeSpan(c Change) markup {
 }
 
 func (p Page) figures() markup {
-	if len(p.Figures) == 0 {
-		return ""
-	}
-	figures := each(p.Figures, func(f Figure) markup {
+	return optional(`<dl class="figures card">%s</dl>`, each(p.Figures, func(f Figure) markup {
 		return tag(`<div><dt>%s</dt><dd><strong>%s</strong>%s</dd></div>`, f.Label, f.Value, changeSpan(f.Change))
-	})
-	return tag(`<dl class="figures card">%s</dl>`, figures)
+	}))
 }
 
 func (p Page) trend() markup {
@@ -122,7 +118,7 @@ func rowItem(r Row) markup {
 	}
 	var detail markup
 	if badge := optional(` <span class="tag">%s</span>`, r.Tag); r.Detail != "" {
-		detail = tag(`<p>%s%s</p>`, join(" · ", r.Aside, r.Detail), badge)
+		detail = tag(`<p>%s%s</p>`, Join(" · ", r.Aside, r.Detail), badge)
 	} else {
 		label += optional(` <small>%s</small>`, r.Aside) + badge
 	}
@@ -145,7 +141,8 @@ func (p Page) timeline() markup {
 			open, day.Label, wording.Count(len(day.Tasks), "task"), resultStrip(day.Tasks), each(day.Tasks, taskItem))
 	}
 	return tag(`<section class="card timeline" id="tasks"><h2>Task by task</h2>
-<p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. Open a task for what it changed.
+<p class="lead">A bar is a task's length, in the colour of its result. A tick is an action, and a dot a rule's hit. `+
+		`Open a task for what it changed.
 %s</p>%s</section>`, p.TimelineNote, days)
 }
 
@@ -164,17 +161,12 @@ func diffItem(d Diff) markup {
 		text := wording.PrintableLines(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 		return tag(`<span class="%s">%s</span>`, class, markup(html.EscapeString(text)))
 	})
-	if lines != "" {
-		lines = tag(`<pre>%s</pre>`, lines)
-	}
-	return tag(`<div class="diff"><p><code>%s</code> <small>%s</small></p>%s</div>`, d.Path, join(" · ", d.Counts, d.Note), lines)
+	return tag(`<div class="diff"><p><code>%s</code> <small>%s</small></p>%s</div>`,
+		d.Path, Join(" · ", d.Counts, d.Note), optional(`<pre>%s</pre>`, lines))
 }
 
 func (p Page) suggestions() markup {
-	if len(p.Advice) == 0 {
-		return ""
-	}
-	return tag(`<section id="suggestions" aria-label="%s"><ol>%s</ol></section>`, adviceTitle, each(p.Advice, adviceItem))
+	return optional(`<section id="suggestions" aria-label="`+adviceTitle+`"><ol>%s</ol></section>`, each(p.Advice, adviceItem))
 }
 
 func adviceItem(a Advice) markup {

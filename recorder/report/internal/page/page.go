@@ -2,6 +2,11 @@
 // string in a Page is plain text: each format escapes it where it writes it.
 package page
 
+import (
+	"slices"
+	"strings"
+)
+
 // Page is all that a report shows.
 type Page struct {
 	Kicker, Title, Period, Against string
@@ -37,12 +42,7 @@ type Change struct {
 	Tone        Tone
 }
 
-func (c Change) String() string {
-	if c.Arrow == "" {
-		return c.Text
-	}
-	return c.Arrow + " " + c.Text
-}
+func (c Change) String() string { return Join(" ", c.Arrow, c.Text) }
 
 // Figure is a headline number.
 type Figure struct {
@@ -70,7 +70,7 @@ type Column struct {
 	Tone   Tone
 }
 
-// Section is a titled list of bars.
+// Section is a titled list of one bar or more.
 type Section struct {
 	Title, Lead, Foot string
 	// Heads names the labels and the values, for a table.
@@ -128,4 +128,9 @@ type Advice struct {
 	Evidence   []string
 	// Where says what to do with Code, which takes the place of Old.
 	Where, Old, Code, Language string
+}
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

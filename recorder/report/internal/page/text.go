@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"guard/interceptors/wording"
@@ -22,7 +23,7 @@ type screen struct {
 func (p Page) Text(columns int, color bool) string {
 	s := &screen{columns: min(max(columns, 60), 100), color: color}
 	s.wrap("", "", bold, p.Kicker+": "+p.Title)
-	s.wrap("", "", Faint, join(", ", p.Period, p.Against))
+	s.wrap("", "", Faint, Join(", ", p.Period, p.Against))
 	if len(p.Notes) > 0 {
 		s.line("")
 	}
@@ -93,17 +94,6 @@ func gap(text string, columns int) string {
 
 func pad(text string, columns int) string { return text + gap(text, columns) }
 
-func join(separator string, parts ...string) string {
-	var text string
-	for _, part := range parts {
-		if text != "" && part != "" {
-			text += separator
-		}
-		text += part
-	}
-	return text
-}
-
 func (s *screen) heading(title string) {
 	s.line("")
 	s.line(s.paint(bold, title) + " " + s.paint(Faint, strings.Repeat("─", s.columns-len(title)-1)))
@@ -118,13 +108,12 @@ func (s *screen) change(c Change) string {
 
 func (s *screen) figures(figures []Figure) {
 	const width = 39
-	across := max(1, s.columns/width)
-	for i := 0; i < len(figures); i += across {
-		if i == 0 {
-			s.line("")
-		}
+	if len(figures) > 0 {
+		s.line("")
+	}
+	for across := range slices.Chunk(figures, s.columns/width) {
 		row := ""
-		for _, f := range figures[i:min(i+across, len(figures))] {
+		for _, f := range across {
 			row += pad("  "+pad(f.Label, 15)+gap(f.Value, 7)+s.paint(bold, f.Value)+" "+s.change(f.Change), width)
 		}
 		s.line(row)
@@ -193,11 +182,11 @@ func (s *screen) section(section Section) {
 			text += " " + s.change(row.Change)
 		}
 		detail := row.Detail
-		aside, padded := wording.Line(join(", ", row.Aside, row.Tag)), pad(text, label+bar+value+len("     ^ was 100%"))+" "
+		aside, padded := wording.Line(Join(", ", row.Aside, row.Tag)), pad(text, label+bar+value+len("     ^ was 100%"))+" "
 		if detail == "" && ansi.StringWidth(padded+aside) <= s.columns {
 			text = padded + s.paint(Faint, aside)
 		} else {
-			detail = join(" · ", detail, aside)
+			detail = Join(" · ", detail, aside)
 		}
 		s.line(text)
 		s.wrap("    ", "    ", Faint, detail)
