@@ -145,7 +145,7 @@ func acceptHandedOverPlan(t *thread) {
 		}
 		plan, asked := last.calls[len(last.calls)-1], last.requests[len(last.requests)-1].at
 		if plan.tool == claudePlanTool && plan.rejected && !asked.After(plan.end) {
-			plan.rejected, last.how = false, recorder.Finished
+			plan.rejected, last.How = false, recorder.Finished
 		}
 		return
 	}
@@ -154,7 +154,7 @@ func acceptHandedOverPlan(t *thread) {
 func (row *claudeRow) reply(t *thread) {
 	m := row.Message
 	if row.IsAPIErrorMessage {
-		t.active(row.Timestamp).how = recorder.Errored
+		t.active(row.Timestamp).How = recorder.Errored
 	}
 	if m.Model == "<synthetic>" || row.IsAPIErrorMessage {
 		return
@@ -213,11 +213,11 @@ func (row *claudeRow) prompt(t *thread, parts text) {
 	if len(words) == 0 {
 		return
 	}
-	if next := t.prompt(row.UUID, words.String(), row.Timestamp); next.id == row.UUID {
+	if next := t.prompt(row.UUID, words.String(), row.Timestamp); next.Turn == row.UUID {
 		next.optional = command
 		// HEAD stands for no branch.
 		if row.GitBranch != "HEAD" {
-			next.branch = row.GitBranch
+			next.Branch = row.GitBranch
 		}
 	}
 }

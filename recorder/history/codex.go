@@ -155,7 +155,7 @@ func (r *codexReader) take(line *codexLine) {
 		r.count(p)
 	case "task_complete":
 		if r.said(p.LastMessage, r.now, true); p.Error != nil {
-			r.last().how = recorder.Errored
+			r.last().How = recorder.Errored
 		}
 	case "turn_aborted":
 		if p.Reason == "interrupted" {
@@ -174,7 +174,7 @@ func (r *codexReader) begin(words string) *turn {
 		id = fmt.Sprint(r.id, "/", r.turnID, "/", r.prompts, "/", r.now.UnixMilli())
 	}
 	next := r.prompt(id, words, r.now)
-	next.branch = r.branch
+	next.Branch = r.branch
 	if began, ok := timeOfID(r.turnID); ok && r.replays {
 		forked, _ := timeOfID(r.id)
 		next.copied = began < forked

@@ -85,7 +85,7 @@ func (r *copilotReader) take(line *copilotLine) {
 		r.subagents[cmp.Or(subagent, d.ToolCallID)] = d.AgentName
 	case "user.message":
 		if subagent == "" && (d.Source == "" || d.Source == "user") && d.Content != "" {
-			r.prompt(line.ID, d.Content, at).branch = r.branch
+			r.prompt(line.ID, d.Content, at).Branch = r.branch
 		}
 	case "assistant.message":
 		if subagent == "" {
@@ -105,9 +105,9 @@ func (r *copilotReader) take(line *copilotLine) {
 			r.bills = append(r.bills, bill{at, recorder.ModelUse{Model: model, Tokens: total.Usage.Tokens()}})
 		}
 	case "session.task_complete":
-		r.active(at).how = recorder.Finished
+		r.active(at).How = recorder.Finished
 	case "session.error":
-		r.last().how = recorder.Errored
+		r.last().How = recorder.Errored
 	case "abort":
 		if subagent == "" {
 			r.interrupted(at)

@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"guard/recorder"
+	"guard/recorder/history/reported"
 )
 
 // maxRecord bounds the memory that one line takes. The longest real ones hold a few images.
@@ -166,13 +167,11 @@ type text []string
 
 func (t *text) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '"' {
-		*t = make(text, 1)
-		return json.Unmarshal(raw, &(*t)[0])
+		*t = text{reported.Lenient[string](raw)}
+		return nil
 	}
-	var parts []struct{ Text string }
-	_ = json.Unmarshal(raw, &parts)
 	*t = nil
-	for _, part := range parts {
+	for _, part := range reported.Lenient[[]struct{ Text string }](raw) {
 		if part.Text != "" {
 			*t = append(*t, part.Text)
 		}

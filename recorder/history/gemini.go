@@ -252,8 +252,8 @@ func (m *geminiMessage) addTo(t *thread) {
 	switch words := m.Content.words; {
 	case m.Type == geminiReply:
 		m.reply(t)
-	case m.Type == "error" && len(t.turns) > 0 && t.last().how == "":
-		t.last().how = recorder.Errored
+	case m.Type == "error" && len(t.turns) > 0 && t.last().How == "":
+		t.last().How = recorder.Errored
 	case m.Type == "info" && words == "Request cancelled.":
 		t.interrupted(m.Timestamp)
 	case m.Type != "user":

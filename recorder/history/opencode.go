@@ -137,7 +137,7 @@ func (m *opencodeMessage) reply(t *thread) {
 	case m.Error.Name == "MessageAbortedError":
 		t.interrupted(ended)
 	case m.Error.Name != "":
-		t.active(ended).how = recorder.Errored
+		t.active(ended).How = recorder.Errored
 	case string(m.Summary) != "true":
 		t.said(m.words(), ended, m.Time.Completed > 0 && !usesTools)
 	}

@@ -12,74 +12,64 @@ import (
 
 	_ "modernc.org/sqlite" // opencode's database
 
+	"guard/interceptors/files"
 	"guard/recorder"
 )
 
-// openOpencode opens the database for reading. It holds credentials too: only session, message and part are asked for.
-func openOpencode(path string) (*sql.DB, error) {
+// queryOpencode reads the database, and calls visit each time that it has scanned a row into the fields.
+// The database holds credentials too: only session, message and part are asked for.
+func queryOpencode(path string, fields []any, visit func(), query string, args ...any) error {
 	options := "mode=ro&_pragma=busy_timeout(5000)"
 	// With no journal, nobody has it open, and even a reader would leave journals beside it.
-	if _, err := os.Stat(path + "-wal"); err != nil {
+	if !files.Exists(path + "-wal") {
 		options = "mode=ro&immutable=1"
 	}
-	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		visit()
+	}
+	return rows.Err()
 }
 
 // opencodeSessions lists a database's sessions, each as PATH#ID.
 func opencodeSessions(database log) (logs []log, err error) {
-	db, err := openOpencode(database.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	// Parts are most of the file, and only a session's latest can still change.
-	rows, err := db.Query(`SELECT id, coalesce(parent_id, ''), directory, time_created, time_updated,
-		(SELECT count(*) FROM part WHERE session_id = s.id),
-		coalesce((SELECT time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1), 0),
-		coalesce((SELECT time_updated FROM part WHERE session_id = s.id ORDER BY rowid DESC LIMIT 1), 0) FROM session s`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var allParts int64
-	for rows.Next() {
-		var s opencodeSession
-		var updated, parts, lastMessage, lastPart int64
-		if err := rows.Scan(&s.ID, &s.ParentID, &s.Directory, &s.Time.Created, &updated, &parts, &lastMessage, &lastPart); err != nil {
-			return logs, err
-		}
+	var s opencodeSession
+	var updated, parts, lastMessage, lastPart, allParts int64
+	take := func() {
 		l := recorder.Log{Path: database.Path + "#" + s.ID, Stamp: fmt.Sprint(updated, parts, lastMessage, lastPart), LogHead: s.head()}
 		logs, allParts = append(logs, log{Log: l, size: parts, order: s.Time.Created}), allParts+parts
 	}
+	// Parts are most of the file, and only a session's latest can still change.
+	err = queryOpencode(database.Path, []any{&s.ID, &s.ParentID, &s.Directory, &s.Time.Created, &updated, &parts, &lastMessage, &lastPart},
+		take, `SELECT id, coalesce(parent_id, ''), directory, time_created, time_updated,
+		(SELECT count(*) FROM part WHERE session_id = s.id),
+		coalesce((SELECT time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1), 0),
+		coalesce((SELECT time_updated FROM part WHERE session_id = s.id ORDER BY rowid DESC LIMIT 1), 0) FROM session s`)
 	for i := range logs {
 		logs[i].size *= database.size / max(1, allParts)
 	}
-	return logs, rows.Err()
+	return logs, err
 }
 
 func opencodeRows(path, session string, visit func(opencodeSession, *opencodeMessage)) error {
-	db, err := openOpencode(path)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	rows, err := db.Query(`SELECT s.time_created, m.id, coalesce(p.data, '{}'),
-		iif(p.id IS NULL OR p.id = (SELECT min(id) FROM part WHERE message_id = m.id), m.data, '')
-		FROM session s JOIN message m ON m.session_id = s.id LEFT JOIN part p ON p.message_id = m.id
-		WHERE s.id = ? ORDER BY m.time_created, m.id, p.id`, session)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
 	var s opencodeSession
+	var id string
+	var message, partText []byte
 	var damage error
 	m := &opencodeMessage{}
-	for rows.Next() {
-		var id string
-		var message, partText []byte
-		if err := rows.Scan(&s.Time.Created, &id, &partText, &message); err != nil {
-			return err
-		}
+	take := func() {
 		var part opencodePart
 		fault := decode(partText, &part)
 		if id != m.ID {
@@ -91,8 +81,12 @@ func opencodeRows(path, session string, visit func(opencodeSession, *opencodeMes
 			damage = fmt.Errorf("the message %s is not JSON", id)
 		}
 	}
+	err := queryOpencode(path, []any{&s.Time.Created, &id, &partText, &message}, take, `SELECT s.time_created, m.id, coalesce(p.data, '{}'),
+		iif(p.id IS NULL OR p.id = (SELECT min(id) FROM part WHERE message_id = m.id), m.data, '')
+		FROM session s JOIN message m ON m.session_id = s.id LEFT JOIN part p ON p.message_id = m.id
+		WHERE s.id = ? ORDER BY m.time_created, m.id, p.id`, session)
 	visit(s, m)
-	return cmp.Or(rows.Err(), damage)
+	return cmp.Or(err, damage)
 }
 
 // opencodeTree lists the sessions that are files, and that no database has taken over.

@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -39,8 +38,7 @@ func newLocator(here git.Project, repository string) *locator {
 
 func (l *locator) isGone(dir string) bool {
 	if _, known := l.gone[dir]; !known {
-		_, err := os.Stat(dir)
-		l.gone[dir] = err != nil
+		l.gone[dir] = !files.Exists(dir)
 	}
 	return l.gone[dir]
 }

@@ -32,13 +32,8 @@ type thread struct {
 
 // turn is a prompt and all that follows it.
 type turn struct {
-	// id is the same in each copy of the turn; "" where the log has none.
-	id              string
-	prompt, summary string
-	branch          string
-	start, end      time.Time
-	waited          time.Duration
-	how             recorder.How
+	// Turn is "" where the log has no id for it. Answered, Models and Steps are filled in last.
+	recorder.PastTask
 	// optional is set where the turn is no task unless the model answered, as for /clear.
 	optional bool
 	// copied is set on what a fork has from its parent.
@@ -58,14 +53,15 @@ func (t *thread) prompt(id, words string, at time.Time) *turn {
 	if request.FromHook(words) && len(t.turns) > 0 {
 		return t.active(at)
 	}
-	t.turns = append(t.turns, &turn{id: id, prompt: wording.Shorten(strings.TrimSpace(words), maxProse), start: at, end: at})
+	words = wording.Shorten(strings.TrimSpace(words), maxProse)
+	t.turns = append(t.turns, &turn{PastTask: recorder.PastTask{Turn: id, Prompt: words, Start: at, End: at}})
 	return t.last()
 }
 
 // last returns the latest turn. Before the first prompt, that is one that counts only if work follows.
 func (t *thread) last() *turn {
 	if len(t.turns) == 0 {
-		t.turns = []*turn{{prompt: noPrompt, optional: true}}
+		t.turns = []*turn{{optional: true}}
 	}
 	return t.turns[len(t.turns)-1]
 }
@@ -78,18 +74,18 @@ func (t *thread) active(at time.Time) *turn {
 }
 
 func (t *turn) reach(at time.Time) {
-	if t.start.IsZero() {
-		t.start = at
+	if t.Start.IsZero() {
+		t.Start = at
 	}
-	if at.After(t.end) {
-		t.end = at
+	if at.After(t.End) {
+		t.End = at
 	}
 }
 
 // resume takes up a finished turn again, as when a background task reports. The pause was no work.
 func (t *thread) resume(at time.Time) {
-	if current := t.last(); current.how == recorder.Finished && at.After(current.end) {
-		current.waited += at.Sub(current.end)
+	if current := t.last(); current.How == recorder.Finished && at.After(current.End) {
+		current.Waited += at.Sub(current.End)
 		current.reach(at)
 	}
 }
@@ -97,25 +93,25 @@ func (t *thread) resume(at time.Time) {
 // said takes a message of the model's. One that calls no tool ends the turn.
 func (t *thread) said(words string, at time.Time, final bool) {
 	current := t.active(at)
-	if current.how = ""; final {
-		current.how = recorder.Finished
+	if current.How = ""; final {
+		current.How = recorder.Finished
 	}
 	if strings.TrimSpace(words) != "" {
-		current.summary = wording.Shorten(words, maxProse)
+		current.Summary = wording.Shorten(words, maxProse)
 	}
 }
 
 // interrupted ends the turn. A rejection that stops the agent is logged as an interrupt too, and counts once.
 func (t *thread) interrupted(at time.Time) {
 	current := t.active(at)
-	lastRequest := current.start
+	lastRequest := current.Start
 	if n := len(current.requests); n > 0 {
 		lastRequest = current.requests[n-1].at
 	}
 	if slices.ContainsFunc(current.calls, func(c *call) bool { return c.rejected && !c.end.Before(lastRequest) }) {
-		current.how = ""
+		current.How = ""
 	} else {
-		current.how = recorder.Interrupted
+		current.How = recorder.Interrupted
 	}
 }
 
@@ -164,7 +160,7 @@ func (t *thread) result(id string, at time.Time) *call {
 func (t *thread) merge(other *thread) {
 	earlier := t.turns
 	for _, next := range other.turns {
-		i := slices.IndexFunc(earlier, func(known *turn) bool { return known.id == next.id && known.start.Equal(next.start) })
+		i := slices.IndexFunc(earlier, func(known *turn) bool { return known.Turn == next.Turn && known.Start.Equal(next.Start) })
 		if i < 0 {
 			t.turns = append(t.turns, next)
 		} else if len(next.requests) >= len(t.turns[i].requests) {
@@ -172,7 +168,7 @@ func (t *thread) merge(other *thread) {
 		}
 	}
 	if len(earlier) > 0 {
-		slices.SortStableFunc(t.turns, func(a, b *turn) int { return a.start.Compare(b.start) })
+		slices.SortStableFunc(t.turns, func(a, b *turn) int { return a.Start.Compare(b.Start) })
 	}
 	t.bills = append(t.bills, other.bills...)
 	if t.requests == nil {
@@ -210,7 +206,7 @@ func (t *thread) adopt(subagent *thread, name string) {
 }
 
 func (t *thread) turnAt(at time.Time) *turn {
-	i := max(0, sort.Search(len(t.turns), func(i int) bool { return t.turns[i].start.After(at) })-1)
+	i := max(0, sort.Search(len(t.turns), func(i int) bool { return t.turns[i].Start.After(at) })-1)
 	for i > 0 && t.turns[i].isNothing() {
 		i--
 	}
@@ -218,7 +214,7 @@ func (t *thread) turnAt(at time.Time) *turn {
 }
 
 func (t *turn) isNothing() bool {
-	return t.start.IsZero() || t.optional && len(t.requests)+len(t.calls) == 0
+	return t.Start.IsZero() || t.optional && len(t.requests)+len(t.calls) == 0
 }
 
 // tasks returns the turns as the record takes them.
@@ -228,15 +224,13 @@ func (t *thread) tasks(conversation string, p place) (tasks []recorder.PastTask)
 		if next.copied || next.isNothing() {
 			continue
 		}
-		task := recorder.PastTask{
-			Turn: cmp.Or(next.id, fmt.Sprint(conversation, "@", next.start.UnixMilli())), Prompt: cmp.Or(next.prompt, noPrompt),
-			Summary: next.summary, Branch: next.branch, Start: next.start, End: next.end, How: next.how,
-			Waited: next.waited + next.waitedForAnswers(),
-		}
+		task := next.PastTask
+		task.Turn, task.Prompt = cmp.Or(task.Turn, fmt.Sprint(conversation, "@", task.Start.UnixMilli())), cmp.Or(task.Prompt, noPrompt)
+		task.Waited += next.waitedForAnswers()
 		for _, r := range next.requests {
 			task.Models = recorder.AddUse(task.Models, r.ModelUse)
 		}
-		if task.Answered = next.start; len(next.requests) > 0 {
+		if task.Answered = next.Start; len(next.requests) > 0 {
 			task.Answered = next.requests[0].at
 		}
 		slices.SortStableFunc(next.calls, func(a, b *call) int { return a.start.Compare(b.start) })

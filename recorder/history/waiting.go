@@ -19,7 +19,7 @@ func (t *turn) waitedForAnswers() (waited time.Duration) {
 	// Calls of one reply begin together, so each is timed from the end of the one before.
 	var free time.Time
 	for _, c := range slices.SortedStableFunc(slices.Values(t.calls), func(a, b *call) int { return a.end.Compare(b.end) }) {
-		if c.subagent != "" || c.end.After(t.end) {
+		if c.subagent != "" || c.end.After(t.End) {
 			continue
 		}
 		took := min(c.end.Sub(c.start), c.end.Sub(free))
