@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"time"
 
 	"guard/interceptors"
 	"guard/interceptors/checksum"
@@ -86,7 +85,7 @@ func id(t recorder.Task, of string, bytes int) string {
 func taskSpan(t recorder.Task) span {
 	s := span{
 		TraceID: id(t, "trace", 16), SpanID: id(t, "task", 8), Name: "invoke_agent", Kind: kindInternal,
-		Start: t.Start.UnixNano(), End: orElse(t.End, t.Start).UnixNano(),
+		Start: t.Start.UnixNano(), End: cmp.Or(t.End, t.Start).UnixNano(),
 	}
 	if t.Agent != "" {
 		s.Name += " " + t.Agent
@@ -128,7 +127,7 @@ func taskSpan(t recorder.Task) span {
 }
 
 func hitSpan(t recorder.Task, hit recorder.Hit, number int, parent span) span {
-	at := orElse(hit.Time, t.Start).UnixNano()
+	at := cmp.Or(hit.Time, t.Start).UnixNano()
 	s := span{
 		TraceID: parent.TraceID, SpanID: id(t, strconv.Itoa(number), 8), ParentID: parent.SpanID,
 		Name: "execute_tool " + hit.Rule, Kind: kindInternal, Start: at, End: at,
@@ -151,13 +150,6 @@ func hitSpan(t recorder.Task, hit recorder.Hit, number int, parent span) span {
 func (s *span) fail(sort string) {
 	s.Status.Code = statusError
 	s.Attributes.text("error.type", sort)
-}
-
-func orElse(t, otherwise time.Time) time.Time {
-	if t.IsZero() {
-		return otherwise
-	}
-	return t
 }
 
 // attributes leaves out empty texts and counts of 0, which the record cannot tell from unknown ones.

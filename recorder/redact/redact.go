@@ -71,17 +71,26 @@ func (r Redactor) Find(text string) []Finding {
 // Text returns text with [Mask] for each secret.
 func (r Redactor) Text(text string) string {
 	found := r.Find(text)
+	if r.learned != nil && len(found) > 0 {
+		r.learned.meet(text, found)
+	}
+	return replace(text, found, func(string) string { return Mask })
+}
+
+// Lines is [Redactor.Text] that keeps each line's number, where a key spans several.
+func (r Redactor) Lines(text string) string {
+	return replace(text, r.Find(text), func(value string) string { return Mask + strings.Repeat("\n", strings.Count(value, "\n")) })
+}
+
+func replace(text string, found []Finding, mask func(value string) string) string {
 	if len(found) == 0 {
 		return text
-	}
-	if r.learned != nil {
-		r.learned.meet(text, found)
 	}
 	var out strings.Builder
 	at := 0
 	for _, f := range found {
 		out.WriteString(text[at:f.Start])
-		out.WriteString(Mask)
+		out.WriteString(mask(text[f.Start:f.End]))
 		at = f.End
 	}
 	out.WriteString(text[at:])
@@ -114,15 +123,4 @@ func merge(found []Finding) []Finding {
 		merged = append(merged, f)
 	}
 	return merged
-}
-
-// Lines is [Redactor.Text] that keeps each line's number, where a key spans several.
-func (r Redactor) Lines(text string) string {
-	var out strings.Builder
-	at := 0
-	for _, f := range r.Find(text) {
-		out.WriteString(text[at:f.Start] + Mask + strings.Repeat("\n", strings.Count(text[f.Start:f.End], "\n")))
-		at = f.End
-	}
-	return out.String() + text[at:]
 }

@@ -46,18 +46,19 @@ func Statuses(ctx context.Context, project git.Project, completed bool) (statuse
 
 func (p Plan) status(stale func(Check) bool) Status {
 	status := Status{Plan: p, Ticked: len(p.Steps) - len(p.Open()), State: string(Pass), Obstacles: []string{}}
-	has := func(outcome Outcome) bool {
-		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Outcome == outcome })
-	}
 	switch {
 	case len(p.Checks) == 0:
 		status.State = "none"
-	case has(Fail):
+	case p.has(Fail):
 		status.State = string(Fail)
-	case has(Pending):
+	case p.has(Pending):
 		status.State = string(Pending)
 	case slices.ContainsFunc(p.Checks, stale):
 		status.State = "stale"
 	}
 	return status
+}
+
+func (p Plan) has(outcome Outcome) bool {
+	return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Outcome == outcome })
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,9 +22,7 @@ type Verified struct {
 }
 
 // Failed reports whether any command failed.
-func (v Verified) Failed() bool {
-	return slices.ContainsFunc(v.Checks, func(c Check) bool { return c.Outcome == Fail })
-}
+func (v Verified) Failed() bool { return v.has(Fail) }
 
 // Verify has run carry out each of the plan's commands, in order, and writes
 // the results at the ends of their lines. It changes no other byte, and keeps

@@ -29,9 +29,6 @@ func passes(text string, box document.Box) bool {
 		row := strings.Trim(text, "| ")
 		value, labelled = row[strings.LastIndexByte(row, '|')+1:], true
 	}
-	if !labelled {
-		value = text
-	}
 	switch {
 	case box == document.Unticked:
 		return false

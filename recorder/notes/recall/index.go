@@ -115,22 +115,32 @@ func reindex(tx *sql.Tx, project git.Project, versions map[string]version, resul
 	return err
 }
 
-func indexedVersions(tx *sql.Tx) (map[string]version, error) {
-	rows, err := tx.Query("SELECT path, version FROM files")
+// querier is a database or a transaction.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+}
+
+// eachRow runs a query, and calls visit each time that it has scanned a row into the fields.
+func eachRow(q querier, fields []any, visit func(), query string, args ...any) error {
+	rows, err := q.Query(query, args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer rows.Close()
-	versions := map[string]version{}
 	for rows.Next() {
-		var path string
-		var v version
-		if err := rows.Scan(&path, &v); err != nil {
-			return nil, err
+		if err := rows.Scan(fields...); err != nil {
+			return err
 		}
-		versions[path] = v
+		visit()
 	}
-	return versions, rows.Err()
+	return rows.Err()
+}
+
+func indexedVersions(tx *sql.Tx) (map[string]version, error) {
+	var path string
+	var v version
+	versions := map[string]version{}
+	return versions, eachRow(tx, []any{&path, &v}, func() { versions[path] = v }, "SELECT path, version FROM files")
 }
 
 func insert(tx *sql.Tx, passages []Passage) error {

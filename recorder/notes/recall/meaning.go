@@ -14,6 +14,7 @@ import (
 
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
+	"guard/recorder/internal/database"
 )
 
 const (
@@ -68,7 +69,7 @@ func embedNew(ctx context.Context, db *sql.DB, server policy.Embeddings, model s
 		}
 		vectors, err := embed(ctx, server, texts)
 		if err == nil {
-			err = storeVectors(db, model, batch, vectors)
+			err = database.Update(db, func(tx *sql.Tx) error { return storeVectors(tx, model, batch, vectors) })
 		}
 		if err != nil {
 			return left, err
@@ -78,31 +79,15 @@ func embedNew(ctx context.Context, db *sql.DB, server policy.Embeddings, model s
 	return 0, nil
 }
 
-func withoutVectors(db *sql.DB, model string) ([]Passage, error) {
-	rows, err := db.Query(`SELECT title, text FROM passages p
+func withoutVectors(db *sql.DB, model string) (passages []Passage, err error) {
+	var p Passage
+	err = eachRow(db, []any{&p.Title, &p.Text}, func() { passages = append(passages, p) }, `SELECT title, text FROM passages p
 		WHERE NOT EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.model = ?)
 		GROUP BY digest ORDER BY source = 'doc', id`, model)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var passages []Passage
-	for rows.Next() {
-		var p Passage
-		if err := rows.Scan(&p.Title, &p.Text); err != nil {
-			return nil, err
-		}
-		passages = append(passages, p)
-	}
-	return passages, rows.Err()
+	return passages, err
 }
 
-func storeVectors(db *sql.DB, model string, passages []Passage, vectors []vector) error {
-	tx, err := db.Begin()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
+func storeVectors(tx *sql.Tx, model string, passages []Passage, vectors []vector) error {
 	for i, p := range passages {
 		packed, err := binary.Append(nil, binary.LittleEndian, []float32(vectors[i]))
 		if err == nil {
@@ -112,27 +97,19 @@ func storeVectors(db *sql.DB, model string, passages []Passage, vectors []vector
 			return err
 		}
 	}
-	return tx.Commit()
+	return nil
 }
 
 func closest(db *sql.DB, model string, query vector) ([]int64, error) {
-	rows, err := db.Query("SELECT p.id, v.vector FROM passages p JOIN vectors v USING (digest) WHERE v.model = ?", model)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
+	var id int64
+	var packed sql.RawBytes
 	scores, stored := map[int64]float64{}, make([]float32, len(query))
-	for rows.Next() {
-		var id int64
-		var packed sql.RawBytes
-		if err := rows.Scan(&id, &packed); err != nil {
-			return nil, err
-		}
+	err := eachRow(db, []any{&id, &packed}, func() {
 		if _, err := binary.Decode(packed, binary.LittleEndian, stored); err == nil && query.closeness(stored) > 0 {
 			scores[id] = query.closeness(stored)
 		}
-	}
-	return highest(scores, candidates), rows.Err()
+	}, "SELECT p.id, v.vector FROM passages p JOIN vectors v USING (digest) WHERE v.model = ?", model)
+	return highest(scores, candidates), err
 }
 
 // fuse merges rankings by rank alone, since BM25's scores and cosines share no scale.

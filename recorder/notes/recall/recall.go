@@ -127,25 +127,14 @@ func rank(tx *sql.Tx, terms []string, near []int64, limit int, now time.Time) ([
 
 // byKeywords weighs a title thrice, what was decided above what was merely written,
 // and what no longer holds below both.
-func byKeywords(tx *sql.Tx, terms []string, limit int, today string) ([]int64, error) {
-	rows, err := tx.Query(`
+func byKeywords(tx *sql.Tx, terms []string, limit int, today string) (ids []int64, err error) {
+	var id int64
+	err = eachRow(tx, []any{&id}, func() { ids = append(ids, id) }, `
 		SELECT p.id FROM words JOIN passages p ON p.id = words.rowid
 		WHERE words MATCH ?
 		ORDER BY bm25(words, 3, 1) * CASE
 			WHEN p.until <> '' AND p.until < ? THEN 0.75 WHEN p.source = 'memory' THEN 1.5 WHEN p.source = 'plan' THEN 1.25 ELSE 1
 		END, p.id
 		LIMIT ?`, anyOf(terms), today, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var ids []int64
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		ids = append(ids, id)
-	}
-	return ids, rows.Err()
+	return ids, err
 }
