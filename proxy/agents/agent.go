@@ -51,7 +51,8 @@ type adapter interface {
 	ignoresUserHooks(in Invocation) string
 	proposed(text string) string
 	encode(e Event, r Reply) []byte
-	owed(e Event, briefing string, first bool) bool
+	// remembers reports whether a conversation that starts holds the briefing already.
+	remembers(e Event, briefing string) bool
 	history(in Invocation) history.Source
 }
 
@@ -63,7 +64,12 @@ type facts struct {
 	contextLimit int
 	// showsNotices is set where a reply's systemMessage reaches the user.
 	showsNotices bool
-	tools        toolNames
+	// startsSilently is set where a conversation may begin with its first prompt, and no SessionStart.
+	startsSilently bool
+	// events and fields are what it adds to the dialect. Fields are separated by spaces, and include those that guard does not read.
+	events map[string]Kind
+	fields string
+	tools  toolNames
 	// skillDirs holds the folders, from the project's root, in which it finds skills.
 	skillDirs []string
 	hosts     []Host
@@ -82,9 +88,9 @@ func (defaults) proposed(text string) string { return text }
 
 func (defaults) encode(e Event, r Reply) []byte { return encodeReply(e, r) }
 
-func (defaults) owed(e Event, _ string, _ bool) bool {
-	return e.Kind == SessionStart || e.Kind == SubagentStart
-}
+func (defaults) remembers(Event, string) bool { return false }
+
+func (defaults) history(Invocation) history.Source { return history.Source{} }
 
 // Known returns the agents that guard supports by itself.
 func Known() (known []*Agent) {

@@ -91,3 +91,13 @@ func TestNoTwoAgentsGiveAToolTwoMeanings(t *testing.T) {
 		}
 	}
 }
+
+func TestNoTwoAgentsGiveAnEventTwoMeanings(t *testing.T) {
+	for _, a := range adapters {
+		for name, want := range a.facts().events {
+			if got := (payload{Event: name}).event().Kind; got != want {
+				t.Errorf("%s: %s is of kind %s, want %s", a.facts().Name, name, got, want)
+			}
+		}
+	}
+}

@@ -46,6 +46,9 @@ func (claude) facts() facts {
 			{Name: "Claude's extension and app"}, {"VS Code", "chat.useClaudeHooks is on"},
 			{"Cursor", "its third-party hooks are on"}, {"TRAE", "it is set to import Claude's hooks"},
 		}, acpHosts()...),
+		fields: "prompt_id effort context_window duration_ms error_details is_interrupt background_tasks session_crons session_title " +
+			"seconds_since_last_response context_tokens prompt_cache_likely_expired estimated_cache_write_usd scratchpad_dir " +
+			"permission_suggestions",
 		tools: toolNames{
 			run: "Bash PowerShell", mayRun: "Monitor ExitWorktree",
 			edit: "Write Edit MultiEdit NotebookEdit", read: "Read Grep Glob LSP",
@@ -146,11 +149,11 @@ func claudeEvents() []string {
 	}
 }
 
-func (claude) userHooks(in Invocation, install Install) userHooks {
+func (c claude) userHooks(in Invocation, install Install) userHooks {
 	groups := newPlugin(install.command("", "claude", wire.FlagOutside), append(claudeEvents(), "SessionEnd")...)
 	// Claude's exit waits for this one.
 	groups["SessionEnd"][0].Hooks[0].Timeout = 10
-	return userHooks{file: filepath.Join(in.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"), groups: groups}
+	return userHooks{file: filepath.Join(c.home(in), "settings.json"), groups: groups}
 }
 
 // writePlugin returns the folder of a plugin with guard's hooks. Claude's limit on
@@ -211,7 +214,7 @@ func (c claude) decode(raw []byte) (Event, error) {
 	if err == nil {
 		err = c.readOwnTools(&e, p)
 	}
-	e.log, e.sharedLog = claudeRecord, p.AgentTranscript == ""
+	e.log, e.costMark, e.sharedLog = claudeRecord, "costUSD", p.AgentTranscript == ""
 	e.logLags = e.Name == "Stop" && sizeOf(e.Transcript) > 0
 	if e.Kind == Prompt && strings.HasPrefix(e.Prompt, "<task-notification>") {
 		e.Prompt, e.Continues = "(a background task ended)", true
@@ -219,7 +222,7 @@ func (c claude) decode(raw []byte) (Event, error) {
 	switch e.Name {
 	case "Stop":
 		// The task goes on until the subagents that it left running have reported.
-		for _, task := range lenient[struct {
+		for _, task := range reported.Lenient[struct {
 			Tasks []struct{ Type, Status string } `json:"background_tasks"`
 		}](raw).Tasks {
 			if task.Type == "subagent" && task.Status == "running" {
@@ -227,7 +230,7 @@ func (c claude) decode(raw []byte) (Event, error) {
 			}
 		}
 	case "PostToolUseFailure":
-		failure := lenient[struct {
+		failure := reported.Lenient[struct {
 			Error       string
 			Interrupted bool `json:"is_interrupt"`
 		}](raw)
@@ -237,7 +240,7 @@ func (c claude) decode(raw []byte) (Event, error) {
 		e.outcome.Interrupted = failure.Interrupted && e.Subagent.ID == ""
 	case "PostToolUse":
 		// A command that goes on in the background has no status yet.
-		if r := lenient[struct{ BackgroundTaskID, TaskID string }](p.ToolResponse); cmp.Or(r.BackgroundTaskID, r.TaskID) == "" {
+		if r := reported.Lenient[struct{ BackgroundTaskID, TaskID string }](p.ToolResponse); cmp.Or(r.BackgroundTaskID, r.TaskID) == "" {
 			e.exited(0)
 		}
 	}
@@ -245,7 +248,7 @@ func (c claude) decode(raw []byte) (Event, error) {
 }
 
 func claudeRecord(text []byte) record {
-	line := lenient[struct {
+	line := reported.Lenient[struct {
 		Type    string
 		Message struct {
 			ID, Model  string
@@ -257,7 +260,7 @@ func claudeRecord(text []byte) record {
 	}](text)
 	message := line.Message
 	r := record{id: message.ID, final: message.StopReason != "" && message.StopReason != "tool_use"}
-	r.Tokens = tokensOf(message.Usage.Tokens())
+	r.Tokens = message.Usage.Tokens()
 	if r.model = message.Model; line.Type == "cost-state" {
 		r.costs = map[string]float64{}
 		for model, use := range line.ModelUsage {
@@ -303,6 +306,6 @@ func (claude) toolless(_ context.Context, _ Invocation, schema, _ string) toolle
 	}
 }
 
-func (claude) history(in Invocation) history.Source {
-	return history.Source{Format: history.Claude{}, Homes: []string{in.folder("CLAUDE_CONFIG_DIR", ".claude")}}
+func (c claude) history(in Invocation) history.Source {
+	return history.Source{Format: history.Claude{}, Homes: []string{c.home(in)}}
 }

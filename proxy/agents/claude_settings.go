@@ -11,6 +11,7 @@ import (
 
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/jsonc"
+	"guard/recorder/history/reported"
 )
 
 // claudeSettings holds the keys that decide which hooks and instructions Claude loads.
@@ -135,7 +136,8 @@ func (c claude) ignoresUserHooks(in Invocation) string {
 		return "disableAllHooks is set in claude's settings"
 	case s.AllowManagedHooksOnly:
 		return "allowManagedHooksOnly is set in claude's managed settings"
-	case lenient[bool](s.StrictPluginOnlyCustomization), slices.Contains(lenient[[]string](s.StrictPluginOnlyCustomization), "hooks"):
+	case reported.Lenient[bool](s.StrictPluginOnlyCustomization),
+		slices.Contains(reported.Lenient[[]string](s.StrictPluginOnlyCustomization), "hooks"):
 		return "strictPluginOnlyCustomization is set in claude's managed settings"
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 	"guard/interceptors/git"
 	"guard/interceptors/shell"
 	"guard/proxy/agents/internal/powershell"
+	"guard/recorder/history/reported"
 )
 
 // readOwnTools finds what those of Claude's tools would do whose input does not say it in shell.
@@ -27,12 +28,12 @@ func (c claude) readOwnTools(e *Event, p payload) error {
 
 // asCommand returns the input of a shell tool that would do what ExitWorktree does.
 func (claude) asCommand(p payload) json.RawMessage {
-	exit := lenient[struct {
+	exit := reported.Lenient[struct {
 		Action  string
 		Discard bool `json:"discard_changes"`
 	}](p.ToolInput)
 	// After the tool, Claude is back in the main worktree.
-	left := lenient[struct{ WorktreePath string }](p.ToolResponse).WorktreePath
+	left := reported.Lenient[struct{ WorktreePath string }](p.ToolResponse).WorktreePath
 	tree := git.Find(p.Cwd)
 	if exit.Action != "remove" || left == "" && tree.GitDir == tree.CommonDir {
 		return nil

@@ -14,6 +14,7 @@ import (
 	"guard/proxy/agents/internal/codexconf"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
+	"guard/recorder"
 	"guard/recorder/history"
 	"guard/recorder/history/reported"
 )
@@ -37,8 +38,11 @@ func (codex) facts() facts {
 			Placeholders: []string{".codex", ".agents", ".aws"},
 		},
 		showsNotices: true,
-		skillDirs:    []string{".agents/skills", ".codex/skills"},
-		hosts:        append([]Host{{Name: "Codex's extension and app"}}, acpHosts()...),
+		// A review is a conversation of its own, whose start Codex does not announce.
+		startsSilently: true,
+		fields:         "turn_id tool_target_is_remote",
+		skillDirs:      []string{".agents/skills", ".codex/skills"},
+		hosts:          append([]Host{{Name: "Codex's extension and app"}}, acpHosts()...),
 		tools: toolNames{
 			run: "Bash", edit: "apply_patch", read: "view_image",
 			quiet: "spawn_agent collaboration* multi_agent_v1* list_agent_models request_user_input request_user_input_async " +
@@ -177,6 +181,11 @@ func (c codex) prepare(in Invocation, setup Setup) (Prepared, error) {
 	return p, err
 }
 
+// codexHandler is what only Codex reads in a [hookHandler].
+type codexHandler struct {
+	ContextLimit json.Number `json:"additionalContextLimit,omitempty"`
+}
+
 func (codex) userHooks(in Invocation, install Install) userHooks {
 	home, command := in.folder("CODEX_HOME", ".codex"), install.command("", "codex", wire.FlagOutside)
 	// Codex follows the links in a home that the variable names, and in no other.
@@ -194,7 +203,7 @@ func (codex) userHooks(in Invocation, install Install) userHooks {
 		}
 		return home + "/config.toml", move.Apply, left
 	}
-	return userHooks{file: file, groups: lenient[plugin](hooks.JSON()), trust: trust}
+	return userHooks{file: file, groups: reported.Lenient[plugin](hooks.JSON()), trust: trust}
 }
 
 // placeForFlags puts guard's -c beside the user's last one. Some versions keep
@@ -264,14 +273,14 @@ type codexLine struct {
 }
 
 func codexRecord(text []byte) (r record) {
-	line := lenient[codexLine](text).Payload
+	line := reported.Lenient[codexLine](text).Payload
 	r.model = line.Model
 	switch item := line.Item; {
 	case line.Type == "token_count":
 		// The same count is repeated whenever the rate limits change.
-		r.id, r.Tokens = string(line.Info.Total), tokensOf(line.Info.Last.Tokens())
+		r.id, r.Tokens = string(line.Info.Total), line.Info.Last.Tokens()
 	case line.Type == "item_completed" && item.Status != nil && len(item.Command) > 0:
-		r.Commands = []Command{{item.Command[len(item.Command)-1], *item.Status}}
+		r.Commands = []recorder.Ran{{Line: item.Command[len(item.Command)-1], Status: *item.Status}}
 	case line.Type == "turn_aborted":
 		r.Interrupted = true
 	case line.Type == "task_complete":
@@ -285,15 +294,15 @@ func codexRecord(text []byte) (r record) {
 func (codex) workdir(e Event) string {
 	var asked string
 	for _, text := range lastLines(e.Transcript, e.Call) {
-		if line := lenient[codexLine](text).Payload; line.Type == "function_call" && line.CallID == e.Call {
-			asked = lenient[reported.ToolInput]([]byte(line.Arguments)).Workdir
+		if line := reported.Lenient[codexLine](text).Payload; line.Type == "function_call" && line.CallID == e.Call {
+			asked = reported.Lenient[reported.ToolInput]([]byte(line.Arguments)).Workdir
 		}
 	}
 	if asked == "" || asked[0] == '/' {
 		return cmp.Or(asked, e.Dir)
 	}
 	for text := range linesFrom(e.Transcript, 0) {
-		if lenient[codexLine](text).Payload.Cwd == e.Dir {
+		if reported.Lenient[codexLine](text).Payload.Cwd == e.Dir {
 			return absolute(e.Dir, asked)
 		}
 		break
@@ -301,18 +310,15 @@ func (codex) workdir(e Event) string {
 	return e.Dir
 }
 
-func (c codex) owed(e Event, briefing string, first bool) bool {
-	// A review is a conversation of its own, whose start Codex does not announce.
-	starts := c.defaults.owed(e, briefing, first) || e.Kind == Prompt && first
-	return starts && (e.Forgot || !codexRemembers(e.Transcript, briefing))
-}
-
-// codexRemembers reports whether a conversation has held text since it was last
+// remembers reports whether a conversation has held text since it was last
 // compacted, as one that is resumed or forked may.
-func codexRemembers(transcript, text string) bool {
+func (codex) remembers(e Event, text string) bool {
+	if e.Forgot {
+		return false
+	}
 	held := false
-	for raw := range linesFrom(transcript, 0) {
-		line := lenient[codexLine](raw)
+	for raw := range linesFrom(e.Transcript, 0) {
+		line := reported.Lenient[codexLine](raw)
 		held = held && line.Type != "compacted"
 		for _, part := range line.Payload.Content {
 			held = held || strings.Contains(part.Text, strings.TrimSpace(text))

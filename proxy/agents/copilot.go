@@ -40,6 +40,7 @@ func (copilot) facts() facts {
 		},
 		skillDirs: []string{".github/skills", ".agents/skills", ".claude/skills"},
 		hosts:     append([]Host{{Name: "VS Code"}}, acpHosts()...),
+		fields:    "tool_result stop_reason initial_prompt parent_agent_id agent_name sessionId transcriptPath agentName",
 		tools: toolNames{
 			run: "Bash", edit: "Write Edit", read: "Read Grep Glob rg",
 			quiet: "read_agent list_agents write_agent read_bash stop_bash list_bash report_intent task_complete " +
@@ -150,7 +151,7 @@ func (copilot) proposed(text string) string {
 }
 
 func (copilot) decode(raw []byte) (Event, error) {
-	more := lenient[struct {
+	more := reported.Lenient[struct {
 		AgentName, SessionID string
 		Parent               string `json:"parent_agent_id"`
 		Result               struct {
@@ -174,7 +175,7 @@ func (copilot) decode(raw []byte) (Event, error) {
 
 func (copilot) encode(e Event, r Reply) []byte {
 	if refusal, context := r.texts(e); refusal == "" && context != "" && e.Kind != BeforeTool {
-		return marshal(reply{Context: context})
+		return marshal(map[string]string{"additionalContext": context})
 	}
 	return encodeReply(e, r)
 }
@@ -184,7 +185,7 @@ func copilotRecord(text []byte) (r record) {
 	if bytes.HasPrefix(text, []byte(`{"type":"hook.`)) {
 		return r
 	}
-	line := lenient[struct {
+	line := reported.Lenient[struct {
 		Type, AgentID string
 		Data          struct {
 			Content, Model string
@@ -195,7 +196,7 @@ func copilotRecord(text []byte) (r record) {
 	switch usage := line.Data.Usage; {
 	case line.Type == "session.usage_record":
 		r.model = cmp.Or(usage.Model, line.Data.Model)
-		r.Tokens = tokensOf(usage.Tokens())
+		r.Tokens = usage.Tokens()
 	case line.AgentID != "":
 	case line.Type == "assistant.message":
 		r.Summary, r.final = line.Data.Content, len(line.Data.ToolRequests) == 0

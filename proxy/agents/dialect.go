@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"guard/proxy/agents/internal/argv"
+	"guard/recorder/history/reported"
 )
 
 // payload is a hook's input in the dialect that Claude Code began. The others
@@ -37,40 +40,35 @@ type payload struct {
 	ToolResponse json.RawMessage `json:"tool_response"`
 }
 
-// knownFields are those that some agent is known to send, used or not.
-const knownFields = "hook_event_name session_id transcript_path cwd source prompt last_assistant_message agent_id " +
-	"agent_type agent_transcript_path tool_name tool_use_id tool_input tool_response tool_result tool_target_is_remote " +
-	"turn_id prompt_id model permission_mode effort context_window timestamp duration_ms error error_details is_interrupt " +
-	"reason trigger stop_hook_active stop_reason background_tasks session_crons session_title custom_instructions " +
-	"seconds_since_last_response context_tokens prompt_cache_likely_expired estimated_cache_write_usd scratchpad_dir " +
-	"prompt_response mcp_context initial_prompt parent_agent_id agent_name sessionId transcriptPath agentName models exit_code " +
-	"permission_suggestions notification_type message details"
+// sharedFields are those that several agents send, used or not.
+const sharedFields = "hook_event_name session_id transcript_path cwd source prompt last_assistant_message model stop_hook_active " +
+	"agent_id agent_type agent_transcript_path tool_name tool_use_id tool_input tool_response " +
+	"permission_mode timestamp error reason trigger custom_instructions"
 
-func kindOf(name string) Kind {
-	switch name {
-	case "SessionStart":
-		return SessionStart
-	case "UserPromptSubmit", "BeforeAgent":
-		return Prompt
-	case "PreToolUse", "BeforeTool":
-		return BeforeTool
-	case "PostToolUse", "PostToolUseFailure", "AfterTool":
-		return AfterTool
-	case "PermissionRequest", "Notification":
-		return Waiting
-	case "SubagentStart":
-		return SubagentStart
-	case "SubagentStop":
-		return SubagentStop
-	case "Stop", "StopFailure", "AfterAgent":
-		return Stop
-	case "Interrupt":
-		return Interrupt
-	case "SessionEnd":
-		return SessionEnd
-	}
-	return Other
+// vocabulary holds what the words of the dialect mean.
+type vocabulary struct {
+	events map[string]Kind
+	fields map[string]bool
+	tools  map[string]toolKind
 }
+
+// knownNames is one table for all agents, since one may call hooks by another's names. No two give one name two meanings.
+var knownNames = sync.OnceValue(func() vocabulary {
+	all := vocabulary{fields: map[string]bool{}, tools: map[string]toolKind{}, events: map[string]Kind{
+		"SessionStart": SessionStart, "UserPromptSubmit": Prompt, "PreToolUse": BeforeTool, "PermissionRequest": Waiting,
+		"PostToolUse": AfterTool, "PostToolUseFailure": AfterTool, "SubagentStart": SubagentStart, "SubagentStop": SubagentStop,
+		"Stop": Stop, "StopFailure": Stop, "Interrupt": Interrupt, "SessionEnd": SessionEnd,
+	}}
+	for _, a := range adapters {
+		f := a.facts()
+		maps.Copy(all.events, f.events)
+		for name := range strings.FieldsSeq(sharedFields + " " + f.fields) {
+			all.fields[name] = true
+		}
+		f.tools.addTo(all.tools)
+	}
+	return all
+})
 
 // readPayload reads all of an event but its tool's input. An event that does not
 // name itself is an error, unless unnamed gives its name.
@@ -79,13 +77,13 @@ func readPayload(raw []byte, unnamed string) (payload, Event, error) {
 	if err := json.Unmarshal(raw, &fields); err != nil {
 		return payload{}, sniff(raw), fmt.Errorf("the hook's payload is not a JSON object: %w", err)
 	}
-	p := lenient[payload](raw)
+	p := reported.Lenient[payload](raw)
 	if p.Event = cmp.Or(p.Event, unnamed); p.Event == "" {
 		return p, Event{}, errors.New("the hook's payload names no event")
 	}
 	e := p.event()
 	for name := range fields {
-		if !argv.Listed(knownFields, name) {
+		if !knownNames().fields[name] {
 			e.Unknown = append(e.Unknown, "field "+name)
 		}
 	}
@@ -116,9 +114,9 @@ func (e *Event) noteOpened(openers string) {
 
 func (p payload) event() Event {
 	e := Event{
-		Kind: kindOf(p.Event), Name: p.Event, Conversation: p.Session, Dir: p.Cwd,
+		Kind: cmp.Or(knownNames().events[p.Event], Other), Name: p.Event, Conversation: p.Session, Dir: p.Cwd,
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Tool: p.Tool, Call: p.Call, Summary: p.Summary,
-		model: lenient[string](p.Model),
+		model: reported.Lenient[string](p.Model),
 	}
 	if p.AgentID != "" {
 		e.Subagent = Subagent{p.AgentID, p.AgentType}
@@ -150,12 +148,6 @@ type skipped struct{}
 
 func (*skipped) UnmarshalJSON([]byte) error { return nil }
 
-// lenient reads what it can of JSON whose shape may change with any release.
-func lenient[T any](text []byte) (value T) {
-	_ = json.Unmarshal(text, &value)
-	return value
-}
-
 // sniff finds the event's name in a payload that is cut short or too large, so
 // that a tool's huge output is not answered as a tool about to run.
 func sniff(raw []byte) Event {
@@ -169,7 +161,7 @@ func sniff(raw []byte) Event {
 		if err != nil || stream.Decode(&value) != nil {
 			return Event{}
 		}
-		if name := lenient[string](value); key == "hook_event_name" && name != "" {
+		if name := reported.Lenient[string](value); key == "hook_event_name" && name != "" {
 			return payload{Event: name}.event()
 		}
 	}
@@ -179,7 +171,6 @@ func sniff(raw []byte) Event {
 type reply struct {
 	Decision string         `json:"decision,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
-	Context  string         `json:"additionalContext,omitempty"`
 	Message  string         `json:"systemMessage,omitempty"`
 	Specific *specificReply `json:"hookSpecificOutput,omitempty"`
 }
@@ -236,8 +227,7 @@ type hookHandler struct {
 	Command   string `json:"command"`
 	Timeout   int64  `json:"timeout"`
 	OnFailure string `json:"onFailure,omitempty"`
-	// ContextLimit is Codex's.
-	ContextLimit json.Number `json:"additionalContextLimit,omitempty"`
+	codexHandler
 }
 
 // plugin maps each event to its hooks, in a plugin of Claude Code's format.

@@ -94,7 +94,7 @@ type editorPayload struct {
 
 // Caller returns the agent that has sent a payload to this one's installed hook: an editor's, or else this one.
 func (a *Agent) Caller(payload []byte) *Agent {
-	p := lenient[editorPayload](payload)
+	p := reported.Lenient[editorPayload](payload)
 	for _, e := range editors() {
 		if e.sends(p, a) {
 			return &Agent{Name: e.name, Dialect: e.name, adapter: e}
@@ -114,7 +114,7 @@ func (ed editor) decode(raw []byte) (Event, error) {
 	if !json.Valid(raw) {
 		return claude{}.decode(raw)
 	}
-	given := lenient[editorPayload](raw)
+	given := reported.Lenient[editorPayload](raw)
 	p := given.payload
 	p.Event = cmp.Or(ed.events[p.Event], p.Event, given.EventCamel)
 	p.Session = cmp.Or(given.ConversationID, p.Session, given.SessionCamel)
@@ -153,15 +153,10 @@ func (ed editor) readTool(e Event, input json.RawMessage) (Event, error) {
 			e.Tool = actsLike(own, one)
 		}
 		if e.Tool == deleteTool {
-			e.readDelete(lenient[reported.ToolInput](one))
-			continue
-		}
-		earlier := e
-		e.Actions, e.Paths = nil, nil
-		if err := e.readTool(one); err != nil {
+			e.readDelete(reported.Lenient[reported.ToolInput](one))
+		} else if err := e.readTool(one); err != nil {
 			return e, err
 		}
-		e.Actions, e.Paths = append(earlier.Actions, e.Actions...), append(earlier.Paths, e.Paths...)
 	}
 	e.Tool = own
 	return e, nil
@@ -170,11 +165,11 @@ func (ed editor) readTool(e Event, input json.RawMessage) (Event, error) {
 // actsLike tells what a tool does by its arguments, since the editors add and rename
 // tools without documenting them. An MCP server's arguments may mean anything.
 func actsLike(tool string, input json.RawMessage) string {
-	in, name := lenient[reported.ToolInput](input), strings.ToLower(tool)
+	in, name := reported.Lenient[reported.ToolInput](input), strings.ToLower(tool)
 	hasPath := cmp.Or(in.FilePath, in.FilePathCamel, in.NotebookPath, in.Path) != ""
 	switch {
 	case strings.HasPrefix(name, "mcp"):
-	case strings.HasPrefix(strings.TrimSpace(cmp.Or(in.PatchText, lenient[string](input))), "*** Begin Patch"):
+	case strings.HasPrefix(strings.TrimSpace(cmp.Or(in.PatchText, reported.Lenient[string](input))), "*** Begin Patch"):
 		return "apply_patch"
 	case hasPath && strings.HasPrefix(name, "delete"):
 		return deleteTool
@@ -199,10 +194,10 @@ func (e *Event) readDelete(in reported.ToolInput) {
 // eachFile returns a tool's input in the usual spelling, once for each file that it lists.
 func eachFile(input json.RawMessage) (inputs []json.RawMessage) {
 	// Some send the input as a string of JSON.
-	if text := lenient[string](input); json.Valid([]byte(text)) {
+	if text := reported.Lenient[string](input); json.Valid([]byte(text)) {
 		input = []byte(text)
 	}
-	lists := lenient[struct {
+	lists := reported.Lenient[struct {
 		Replacements []json.RawMessage
 		Files        []string
 		FilePaths    []string `json:"file_paths"`
@@ -216,7 +211,7 @@ func eachFile(input json.RawMessage) (inputs []json.RawMessage) {
 	for _, path := range append(lists.Files, lists.FilePaths...) {
 		inputs = append(inputs, marshal(map[string]string{"file_path": path}))
 	}
-	fields := lenient[map[string]json.RawMessage](input)
+	fields := reported.Lenient[map[string]json.RawMessage](input)
 	switch {
 	case len(inputs) > 0:
 		return inputs

@@ -90,6 +90,8 @@ type Event struct {
 	log          func(line []byte) record
 	sharedLog    bool
 	subagentLogs string
+	// costMark is in each line of Transcript that has running costs.
+	costMark string
 	// model is the one in use, where the payload names it.
 	model string
 	// logLags is set where Transcript may not yet hold the turn's last message.
@@ -135,7 +137,8 @@ func (a *Agent) Encode(e Event, r Reply) []byte { return a.adapter.encode(e, r) 
 // it where a conversation starts without it, and otherwise "". first is set for
 // the first event that names e's transcript.
 func (a *Agent) Owed(e Event, briefing string, first bool) string {
-	if briefing == "" || !a.adapter.owed(e, briefing, first) {
+	starts := e.Kind == SessionStart || e.Kind == SubagentStart || e.Kind == Prompt && first && a.adapter.facts().startsSilently
+	if briefing == "" || !starts || a.adapter.remembers(e, briefing) {
 		return ""
 	}
 	return briefing

@@ -48,8 +48,12 @@ func (gemini) facts() facts {
 			Name: "gemini", InstalledIn: []string{"/gemini-cli/"}, Settings: []string{".gemini/*"},
 			HookKeys: []string{"hooks", "hooksConfig"},
 		},
-		usesShell: true, showsNotices: true,
+		usesShell: true, showsNotices: true, startsSilently: true,
 		skillDirs: []string{".gemini/skills", ".agents/skills"},
+		events: map[string]Kind{
+			"BeforeAgent": Prompt, "BeforeTool": BeforeTool, "Notification": Waiting, "AfterTool": AfterTool, "AfterAgent": Stop,
+		},
+		fields: "prompt_response mcp_context notification_type message details",
 		tools: toolNames{
 			run: "run_shell_command", edit: "write_file replace", read: "read_file grep_search glob list_directory",
 			quiet: "invoke_agent complete_task activate_skill write_todos update_topic web_fetch google_web_search read_many_files " +
@@ -103,8 +107,8 @@ func (g gemini) settings(in Invocation) (s geminiSettings) {
 }
 
 func (s geminiSettings) fileNames() []string {
-	names := lenient[[]string](s.Context.FileName)
-	if name := lenient[string](s.Context.FileName); name != "" {
+	names := reported.Lenient[[]string](s.Context.FileName)
+	if name := reported.Lenient[string](s.Context.FileName); name != "" {
 		names = []string{name}
 	}
 	if !slices.Contains(names, "GEMINI.md") {
@@ -138,12 +142,8 @@ func (g gemini) native(in Invocation) briefing.Native {
 // trustedFolders returns Gemini's list, and what it says of the working
 // directory: "" where the user has not yet been asked.
 func (g gemini) trustedFolders(in Invocation) (folders map[string]string, level string) {
-	file := in.getenv(geminiTrustFile)
-	if file == "" {
-		file = g.home(in) + "/trustedFolders.json"
-	}
 	folders = map[string]string{}
-	jsonc.Layer(&folders, file)
+	jsonc.Layer(&folders, cmp.Or(in.getenv(geminiTrustFile), g.home(in)+"/trustedFolders.json"))
 	// In this order a folder comes after those that hold it.
 	for _, rule := range slices.Sorted(maps.Keys(folders)) {
 		dir := filepath.Clean(rule)
@@ -193,7 +193,7 @@ func (g gemini) userHooks(in Invocation, install Install) userHooks {
 	// hide them from the hook, which would then pass everything.
 	const variables = `GUARD_SESSION="$GUARD_SESSION" GUARD_SOCKET="$GUARD_SOCKET" `
 	command := install.command(variables, "gemini", wire.FlagEverywhere)
-	groups := newPlugin(command, "SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent")
+	groups := newPlugin(command, slices.AppendSeq([]string{"SessionStart"}, maps.Keys(g.facts().events))...)
 	for _, group := range groups {
 		group[0].Hooks[0].Name, group[0].Hooks[0].Timeout = entryName, HookTimeout.Milliseconds()
 	}
@@ -219,12 +219,7 @@ func RelayedWrite(kind Kind, path, content string) []byte {
 }
 
 // RelayedRefusal returns the reason in the hook's reply to a [RelayedWrite], or "" where it passes.
-func RelayedRefusal(output []byte) string { return lenient[reply](output).Reason }
-
-// owed adds the first prompt, where no SessionStart came before it.
-func (g gemini) owed(e Event, briefing string, first bool) bool {
-	return g.defaults.owed(e, briefing, first) || e.Kind == Prompt && first
-}
+func RelayedRefusal(output []byte) string { return reported.Lenient[reply](output).Reason }
 
 func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
 	p := newPrepared("gemini", in, g.hooks(in, setup))
@@ -283,7 +278,7 @@ func (g gemini) decode(raw []byte) (Event, error) {
 	case Prompt:
 		e.Prompt = reported.GeminiPrompt(e.Prompt)
 	case AfterTool:
-		response := lenient[struct {
+		response := reported.Lenient[struct {
 			LLMContent string
 			Error      *struct{}
 		}](p.ToolResponse)
@@ -293,7 +288,7 @@ func (g gemini) decode(raw []byte) (Event, error) {
 			e.exited(status)
 		}
 	case Stop:
-		e.Summary = strings.TrimSpace(lenient[struct {
+		e.Summary = strings.TrimSpace(reported.Lenient[struct {
 			Text string `json:"prompt_response"`
 		}](raw).Text)
 		e.outcome.Summary = e.Summary
@@ -310,13 +305,13 @@ func (gemini) encode(e Event, r Reply) []byte {
 }
 
 func geminiRecord(text []byte) record {
-	line := lenient[struct {
+	line := reported.Lenient[struct {
 		ID, Type, Content string
 		Model             string
 		Tokens            reported.GeminiUsage
 	}](text)
 	r := record{id: line.ID, model: line.Model}
-	r.Tokens = tokensOf(line.Tokens.Tokens())
+	r.Tokens = line.Tokens.Tokens()
 	r.Interrupted = line.Type == "info" && line.Content == "Request cancelled."
 	return r
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/recorder/history/reported"
 )
@@ -16,7 +15,7 @@ const geminiSearchLimit = 1000
 
 // readInput judges the file that Gemini would edit, which need not be the one that its hook names.
 func (g gemini) readInput(e *Event, raw json.RawMessage) error {
-	in := lenient[reported.ToolInput](raw)
+	in := reported.Lenient[reported.ToolInput](raw)
 	if in.FilePath == "" {
 		return e.readTool(raw)
 	}
@@ -27,17 +26,13 @@ func (g gemini) readInput(e *Event, raw json.RawMessage) error {
 			paths = found
 		}
 	}
-	input := lenient[map[string]json.RawMessage](raw)
-	var actions []interceptors.Action
-	var touched []string
+	input := reported.Lenient[map[string]json.RawMessage](raw)
 	for _, path := range paths {
 		input["file_path"] = marshal(path)
 		if err := e.readTool(marshal(input)); err != nil {
 			return err
 		}
-		actions, touched = append(actions, e.Actions...), append(touched, e.Paths...)
 	}
-	e.Actions, e.Paths = actions, touched
 	return nil
 }
 

@@ -1,9 +1,6 @@
 package agents
 
-import (
-	"guard/recorder"
-	"guard/recorder/history"
-)
+import "guard/recorder/history"
 
 // History returns where the agent keeps its own logs, and in what format. in needs only Env and Dir.
 // It has no Format for an agent that the user has described.
@@ -11,10 +8,4 @@ func (a *Agent) History(in Invocation) history.Source {
 	source := a.adapter.history(in)
 	source.Agent, source.Worktrees = a.Name, a.adapter.facts().Worktrees
 	return source
-}
-
-func (defaults) history(Invocation) history.Source { return history.Source{} }
-
-func tokensOf(t recorder.Tokens) Tokens {
-	return Tokens{Input: t.Input, Cached: t.Cached, Output: t.Output}
 }

@@ -17,6 +17,7 @@ import (
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
+	"guard/recorder"
 	"guard/recorder/history"
 	"guard/recorder/history/reported"
 )
@@ -40,9 +41,10 @@ func (opencode) facts() facts {
 		AgentFacts: interceptors.AgentFacts{
 			Name: "opencode", Settings: []string{"opencode/*", ".opencode/*", "*/opencode.*"}, HookKeys: []string{"plugin"},
 		},
-		usesShell: true,
+		usesShell: true, startsSilently: true,
 		skillDirs: []string{".opencode/skills", ".agents/skills", ".claude/skills"},
 		hosts:     acpHosts(),
+		fields:    "models exit_code",
 		tools: toolNames{
 			run: "bash", edit: "write edit multiedit apply_patch patch", read: "read grep glob list lsp",
 			quiet: "task skill todowrite webfetch websearch question",
@@ -112,7 +114,8 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	dir, err := setup.write(file{"guard.js", plugin}, file{briefingFile, setup.Briefing})
 	add := func(key, entry string) {
 		// A plugin's entry may be a pair of its name and its options.
-		list := slices.DeleteFunc(lenient[[]json.RawMessage](config[key]), func(item json.RawMessage) bool { return setup.owns(string(item)) })
+		inherited := func(item json.RawMessage) bool { return setup.owns(string(item)) }
+		list := slices.DeleteFunc(reported.Lenient[[]json.RawMessage](config[key]), inherited)
 		config[key] = marshal(append(list, marshal(entry)))
 	}
 	if p.Hooks {
@@ -133,19 +136,20 @@ func (opencode) userHooks(in Invocation, install Install) userHooks {
 	}
 }
 
-// owed takes the first prompt for the start, of which opencode tells nothing.
-func (o opencode) owed(e Event, briefing string, first bool) bool {
-	return o.defaults.owed(e, briefing, first) || e.Kind == Prompt && first
-}
-
 func (opencode) decode(raw []byte) (Event, error) {
 	_, e, err := readEvent(raw, "", "read")
-	more := lenient[struct {
-		Models []Use
+	more := reported.Lenient[struct {
+		Models []struct {
+			Model    string
+			Tokens   Tokens
+			Requests int
+			CostUSD  float64
+		}
 		Status *int `json:"exit_code"`
 	}](raw)
-	for _, use := range more.Models {
-		e.outcome.add(Outcome{Tokens: use.Tokens, Models: []Use{use}})
+	for _, m := range more.Models {
+		use := recorder.ModelUse{Model: m.Model, Tokens: m.Tokens, Requests: m.Requests, CostUSD: m.CostUSD}
+		e.outcome.add(Outcome{Tokens: use.Tokens, Models: []recorder.ModelUse{use}})
 	}
 	if more.Status != nil {
 		e.exited(*more.Status)

@@ -7,11 +7,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/shell"
+	"guard/recorder"
 	"guard/recorder/history/reported"
 )
 
@@ -33,26 +33,19 @@ const (
 	quietTool
 )
 
-// toolKinds is one table for all agents, since one may call hooks by another's
-// names for its tools. No two give one name two meanings.
-var toolKinds = sync.OnceValue(func() map[string]toolKind {
-	kinds := map[string]toolKind{}
-	for _, a := range adapters {
-		t := a.facts().tools
-		for kind, names := range []string{runTool: t.run, mayRunTool: t.mayRun, editTool: t.edit, readTool: t.read, quietTool: t.quiet} {
-			for name := range strings.FieldsSeq(names) {
-				kinds[name] = toolKind(kind)
-			}
+func (t toolNames) addTo(kinds map[string]toolKind) {
+	for kind, names := range []string{runTool: t.run, mayRunTool: t.mayRun, editTool: t.edit, readTool: t.read, quietTool: t.quiet} {
+		for name := range strings.FieldsSeq(names) {
+			kinds[name] = toolKind(kind)
 		}
 	}
-	return kinds
-})
+}
 
 func kindOfTool(tool string) toolKind {
-	if kind, ok := toolKinds()[tool]; ok {
+	if kind, ok := knownNames().tools[tool]; ok {
 		return kind
 	}
-	for name, kind := range toolKinds() {
+	for name, kind := range knownNames().tools {
 		if start, ok := strings.CutSuffix(name, "*"); ok && strings.HasPrefix(tool, start) {
 			return kind
 		}
@@ -60,15 +53,15 @@ func kindOfTool(tool string) toolKind {
 	return unknownTool
 }
 
-// readTool fills in the event's actions and paths.
+// readTool adds to the event's actions and paths.
 func (e *Event) readTool(raw json.RawMessage) error {
 	if e.Kind != BeforeTool && e.Kind != AfterTool {
 		return nil
 	}
-	in := lenient[reported.ToolInput](raw)
+	in := reported.Lenient[reported.ToolInput](raw)
 	path := in.File()
 	// Copilot sends a patch as the whole input.
-	patch := cmp.Or(in.PatchText, in.Command, lenient[string](raw))
+	patch := cmp.Or(in.PatchText, in.Command, reported.Lenient[string](raw))
 	e.use(interceptors.Action{Op: interceptors.Call, Tool: e.Tool, Arguments: raw})
 	for _, file := range filesRead(e.Tool, path, raw) {
 		e.use(interceptors.Action{Op: interceptors.Read, Path: files.Absolute(e.Dir, file)})
@@ -76,19 +69,19 @@ func (e *Event) readTool(raw json.RawMessage) error {
 	switch kind := kindOfTool(e.Tool); {
 	case (kind == runTool || kind == mayRunTool) && in.Command != "":
 		dir := files.Absolute(e.Dir, cmp.Or(in.Workdir, in.DirPath))
-		e.Actions = []interceptors.Action{{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: in.Command, Dir: dir}}
-		e.Paths = []string{dir}
+		e.Actions = append(e.Actions, interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: in.Command, Dir: dir})
+		e.Paths = append(e.Paths, dir)
 	case kind == editTool && path != "":
-		e.Paths = []string{files.Absolute(e.Dir, path)}
+		e.Paths = append(e.Paths, files.Absolute(e.Dir, path))
 		if e.Kind == BeforeTool {
-			e.Actions = []interceptors.Action{writeAction(in, e.Paths[0])}
+			e.Actions = append(e.Actions, writeAction(in, files.Absolute(e.Dir, path)))
 		}
 	case kind == editTool && patch != "":
 		return e.readPatch(patch)
 	case (kind == runTool || kind == editTool) && e.Kind == BeforeTool:
 		return fmt.Errorf("the input of the tool %s names no command or file", e.Tool)
 	case kind == readTool:
-		e.Paths = []string{files.Absolute(e.Dir, path)}
+		e.Paths = append(e.Paths, files.Absolute(e.Dir, path))
 	case kind != quietTool:
 		e.Unknown = append(e.Unknown, "tool "+e.Tool)
 	}
@@ -111,7 +104,7 @@ func filesRead(tool, path string, raw json.RawMessage) []string {
 	if !readsByName && (lists || kindOfTool(tool) != readTool) {
 		return nil
 	}
-	several := lenient[struct{ Paths, Include []string }](raw)
+	several := reported.Lenient[struct{ Paths, Include []string }](raw)
 	return slices.DeleteFunc(slices.Concat([]string{path}, several.Paths, several.Include), func(file string) bool { return file == "" })
 }
 
@@ -138,13 +131,12 @@ func (e *Event) readPatch(patch string) error {
 // exited notes the status of the command that an AfterTool event reports.
 func (e *Event) exited(status int) {
 	if e.Kind == AfterTool && len(e.Actions) == 1 {
-		e.outcome.Commands = []Command{{e.Actions[0].Line, status}}
+		e.outcome.Commands = []recorder.Ran{{Line: e.Actions[0].Line, Status: status}}
 	}
 }
 
 func writeAction(in reported.ToolInput, path string) interceptors.Action {
-	action := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Hook, Path: path}
-	action.Content = in.Whole()
+	action := interceptors.Action{Op: interceptors.Modify, Interceptor: interceptors.Hook, Path: path, Content: in.Whole()}
 	info, err := os.Stat(path)
 	if err != nil {
 		action.Op = interceptors.Create
@@ -153,7 +145,7 @@ func writeAction(in reported.ToolInput, path string) interceptors.Action {
 	if action.Content != nil || in.NotebookPath != "" || err == nil && (!info.Mode().IsRegular() || info.Size() > MaxPayload) {
 		return action
 	}
-	old, _ := os.ReadFile(path)
+	old, _ := files.Read(path)
 	text := string(old)
 	for _, edit := range in.Replacements() {
 		var applies bool
@@ -186,13 +178,10 @@ func applyEdit(r reported.Replacement, text string) (string, bool) {
 // opencode do when the exact text is not there.
 func replaceLoosely(text, before, after string) (string, bool) {
 	lines, wanted := strings.Split(text, "\n"), strings.Split(strings.TrimSuffix(before, "\n"), "\n")
-	for start := 0; start+len(wanted) <= len(lines); start++ {
-		same := 0
-		for same < len(wanted) && strings.TrimSpace(lines[start+same]) == strings.TrimSpace(wanted[same]) {
-			same++
-		}
-		if same == len(wanted) {
-			return strings.Join(slices.Replace(lines, start, start+same, strings.TrimSuffix(after, "\n")), "\n"), true
+	same := func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+	for start, end := 0, len(wanted); end <= len(lines); start, end = start+1, end+1 {
+		if slices.EqualFunc(lines[start:end], wanted, same) {
+			return strings.Join(slices.Replace(lines, start, end, strings.TrimSuffix(after, "\n")), "\n"), true
 		}
 	}
 	return "", false

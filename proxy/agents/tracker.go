@@ -7,15 +7,18 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"guard/recorder"
+	"guard/recorder/history/reported"
 )
 
 // Outcome is what an agent's events and transcript say of one task.
 type Outcome struct {
 	Tokens Tokens
 	// Models holds the part of Tokens whose model is known, in the order that it was reported.
-	Models []Use
+	Models []recorder.ModelUse
 	// Commands lists the commands whose status is known, as they ended.
-	Commands []Command
+	Commands []recorder.Ran
 	// Interrupted is set where a person stopped the agent.
 	Interrupted bool
 	// Finished is set where a transcript says that the turn came to its end.
@@ -27,31 +30,10 @@ type Outcome struct {
 }
 
 // Tokens counts what the model was sent and what it wrote, subagents included.
-type Tokens struct {
-	// Input includes Cached, and Output includes reasoning.
-	Input  int64
-	Cached int64
-	Output int64
-}
-
-// Use is what was asked of one model, and what the agent says that it cost.
-type Use struct {
-	Model    string
-	Tokens   Tokens
-	Requests int
-	CostUSD  float64
-}
-
-// Command is a command line that an agent ran, and its exit status.
-type Command struct {
-	Line   string
-	Status int
-}
+type Tokens = recorder.Tokens
 
 func (o *Outcome) add(more Outcome) {
-	o.Tokens.Input += more.Tokens.Input
-	o.Tokens.Cached += more.Tokens.Cached
-	o.Tokens.Output += more.Tokens.Output
+	o.Tokens = o.Tokens.Plus(more.Tokens)
 	o.Models = append(o.Models, more.Models...)
 	o.Commands = append(o.Commands, more.Commands...)
 	o.Interrupted = o.Interrupted || more.Interrupted
@@ -125,11 +107,11 @@ func (t *Tracker) Observe(e Event) {
 	if e.Kind == SessionStart || e.Kind == SubagentStart {
 		offset = sizeOf(e.Transcript)
 	}
-	t.follow(transcript{path: e.Transcript, read: e.log, subagent: e.Subagent.ID != "" && !e.sharedLog, offset: offset, model: e.model})
+	t.follow(e, transcript{path: e.Transcript, subagent: e.Subagent.ID != "" && !e.sharedLog, offset: offset, model: e.model})
 	if e.subagentLogs != "" {
 		found, _ := filepath.Glob(e.subagentLogs)
 		for _, path := range found {
-			t.follow(transcript{path: path, read: e.log, subagent: true})
+			t.follow(e, transcript{path: path, subagent: true})
 		}
 	}
 	if e.logLags {
@@ -137,16 +119,14 @@ func (t *Tracker) Observe(e Event) {
 	}
 }
 
-func (t *Tracker) follow(log transcript) {
-	for _, known := range t.transcripts {
-		if known.path == log.path {
-			return
-		}
+func (t *Tracker) follow(e Event, log transcript) {
+	if slices.ContainsFunc(t.transcripts, func(known *transcript) bool { return known.path == log.path }) {
+		return
 	}
-	log.counted, log.costs = map[string]Tokens{}, map[string]float64{}
-	if log.offset > 0 {
+	log.read, log.counted, log.costs = e.log, map[string]Tokens{}, map[string]float64{}
+	if log.offset > 0 && e.costMark != "" {
 		// A resumed conversation's costs go on from what it had come to.
-		for _, line := range lastLines(log.path, "costUSD") {
+		for _, line := range lastLines(log.path, e.costMark) {
 			maps.Copy(log.costs, log.read(line).costs)
 		}
 	}
@@ -198,7 +178,7 @@ func (t *Tracker) catchUp(log *transcript) {
 		if spent := log.spent(r.costs); log.current {
 			t.outcome.Models = append(t.outcome.Models, spent...)
 		}
-		if at := lenient[struct{ Timestamp time.Time }](line).Timestamp; at.Before(t.began) {
+		if at := reported.Lenient[struct{ Timestamp time.Time }](line).Timestamp; at.Before(t.began) {
 			continue
 		}
 		log.current = true
@@ -214,13 +194,13 @@ func (t *Tracker) catchUp(log *transcript) {
 }
 
 // count returns the tokens that a line adds to those of earlier lines.
-func (log *transcript) count(r record) (Tokens, []Use) {
+func (log *transcript) count(r record) (Tokens, []recorder.ModelUse) {
 	log.model = cmp.Or(r.model, log.model)
-	use := Use{Model: log.model, Tokens: r.Tokens, Requests: 1}
+	use := recorder.ModelUse{Model: log.model, Tokens: r.Tokens, Requests: 1}
 	if r.id != "" {
 		earlier := log.counted[r.id]
 		log.counted[r.id] = r.Tokens
-		use.Tokens = Tokens{r.Tokens.Input - earlier.Input, r.Tokens.Cached - earlier.Cached, r.Tokens.Output - earlier.Output}
+		use.Tokens = r.Tokens.Plus(Tokens{Input: -earlier.Input, Cached: -earlier.Cached, Output: -earlier.Output})
 		if earlier != (Tokens{}) {
 			use.Requests = 0
 		}
@@ -228,14 +208,14 @@ func (log *transcript) count(r record) (Tokens, []Use) {
 	if use.Model == "" || use.Tokens == (Tokens{}) {
 		return use.Tokens, nil
 	}
-	return use.Tokens, []Use{use}
+	return use.Tokens, []recorder.ModelUse{use}
 }
 
 // spent returns what running totals add to the last ones.
-func (log *transcript) spent(totals map[string]float64) (uses []Use) {
+func (log *transcript) spent(totals map[string]float64) (uses []recorder.ModelUse) {
 	for _, model := range slices.Sorted(maps.Keys(totals)) {
 		if more := totals[model] - log.costs[model]; more > 0 {
-			uses = append(uses, Use{Model: model, CostUSD: more})
+			uses = append(uses, recorder.ModelUse{Model: model, CostUSD: more})
 		}
 		log.costs[model] = totals[model]
 	}

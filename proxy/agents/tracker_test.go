@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"guard/recorder"
 )
 
 // conversation feeds one agent's events and transcript to a Tracker.
@@ -56,14 +58,15 @@ func TestCodexTasks(t *testing.T) {
 	c.event("UserPromptSubmit", "")
 	c.log(codexTokens(2), codexTokens(2), `"payload":{"type":"item_completed","item":{"command":["bash","-lc","make test"],"exit_code":2}}`)
 	c.event("Interrupt", "")
-	c.ends(Outcome{Tokens: Tokens{10, 4, 1}, Commands: []Command{{"make test", 2}}, Interrupted: true})
+	c.ends(Outcome{Tokens: Tokens{Input: 10, Cached: 4, Output: 1},
+		Commands: []recorder.Ran{{Line: "make test", Status: 2}}, Interrupted: true})
 
 	c.log(`"payload":{"type":"turn_aborted"}`)
 	c.event("UserPromptSubmit", "")
 	c.log(codexTokens(3))
 	write(t, c.path, c.text+`{"torn`)
 	c.event("Stop", `,"last_assistant_message":"done"`)
-	c.ends(Outcome{Tokens: Tokens{10, 4, 1}, Summary: "done"})
+	c.ends(Outcome{Tokens: Tokens{Input: 10, Cached: 4, Output: 1}, Summary: "done"})
 }
 
 func TestClaudeCountsEachMessageOnce(t *testing.T) {
@@ -72,24 +75,24 @@ func TestClaudeCountsEachMessageOnce(t *testing.T) {
 	message := `"type":"assistant","message":{"id":"m","usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,"output_tokens":%d}}`
 	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 9),
 		`"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}`)
-	c.ends(Outcome{Tokens: Tokens{7, 4, 9}, Interrupted: true})
+	c.ends(Outcome{Tokens: Tokens{Input: 7, Cached: 4, Output: 9}, Interrupted: true})
 }
 
 func TestExitStatuses(t *testing.T) {
 	for _, c := range []struct {
 		agent, event, tool, fields string
-		want                       []Command
+		want                       []recorder.Ran
 	}{
-		{"claude", "PostToolUse", "Bash", `"tool_response":{}`, []Command{{"x", 0}}},
+		{"claude", "PostToolUse", "Bash", `"tool_response":{}`, []recorder.Ran{{Line: "x", Status: 0}}},
 		{"claude", "PostToolUse", "Bash", `"tool_response":{"backgroundTaskId":"b"}`, nil},
-		{"claude", "PostToolUseFailure", "Bash", `"error":"Exit code 3\nhi"`, []Command{{"x", 3}}},
+		{"claude", "PostToolUseFailure", "Bash", `"error":"Exit code 3\nhi"`, []recorder.Ran{{Line: "x", Status: 3}}},
 		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nExit Code: 3\nProcess Group PGID: 1"}`,
-			[]Command{{"x", 3}}},
-		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nProcess Group PGID: 1"}`, []Command{{"x", 0}}},
+			[]recorder.Ran{{Line: "x", Status: 3}}},
+		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Output: hi\nProcess Group PGID: 1"}`, []recorder.Ran{{Line: "x", Status: 0}}},
 		{"gemini", "AfterTool", "run_shell_command", `"tool_response":{"llmContent":"Command was cancelled"}`, nil},
-		{"opencode", "PostToolUse", "bash", `"exit_code":3`, []Command{{"x", 3}}},
+		{"opencode", "PostToolUse", "bash", `"exit_code":3`, []recorder.Ran{{Line: "x", Status: 3}}},
 		{"copilot", "PostToolUse", "Bash", `"tool_result":{"text_result_for_llm":"<shellId: 0 completed with exit code 3>"}`,
-			[]Command{{"x", 3}}},
+			[]recorder.Ran{{Line: "x", Status: 3}}},
 	} {
 		talk := converse(t, c.agent)
 		talk.event(c.event, fmt.Sprintf(`,"tool_name":%q,"tool_input":{"command":"x"},%s`, c.tool, c.fields))
@@ -135,7 +138,8 @@ func TestClaudesModelsAndCosts(t *testing.T) {
 	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 3))
 	c.text += fmt.Sprintf(cost, 1.25)
 	c.log()
-	c.ends(Outcome{Tokens: Tokens{5, 0, 3}, Models: []Use{
-		{Model: "big", Tokens: Tokens{5, 0, 1}, Requests: 1}, {Model: "big", Tokens: Tokens{Output: 2}}, {Model: "big", CostUSD: 0.25},
+	c.ends(Outcome{Tokens: Tokens{Input: 5, Cached: 0, Output: 3}, Models: []recorder.ModelUse{
+		{Model: "big", Tokens: Tokens{Input: 5, Cached: 0, Output: 1}, Requests: 1},
+		{Model: "big", Tokens: Tokens{Output: 2}}, {Model: "big", CostUSD: 0.25},
 	}})
 }

@@ -7,7 +7,8 @@ import (
 	"iter"
 	"math"
 	"os"
-	"syscall"
+
+	"guard/interceptors/files"
 )
 
 // tailSize is how far back lastLines looks. A call is among a transcript's
@@ -19,7 +20,7 @@ const tailSize = 256 << 10
 func linesFrom(path string, offset int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		// The path comes from a payload, and opening a pipe would block.
-		file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		file, err := files.Open(path, 0)
 		if err != nil {
 			return
 		}

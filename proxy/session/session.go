@@ -183,7 +183,7 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	unmet := s.stopAtExit(exit)
 	s.checkCommits()
 	// Claude Code writes down its costs as it exits.
-	s.record.Used(recordedUse(s.tracker.EndTask().Models))
+	s.record.Used(recorder.AddUse(nil, s.tracker.EndTask().Models...))
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
 	s.review(summary.Changes)
 	s.tellUncovered()

@@ -95,21 +95,7 @@ func (s *Session) ending(how recorder.How, began time.Time) recorder.Ending {
 	case outcome.Finished:
 		how = recorder.Finished
 	}
-	ending := recorder.Ending{How: how, Summary: outcome.Summary, Tokens: recordedTokens(outcome.Tokens), Models: recordedUse(outcome.Models)}
-	for _, command := range outcome.Commands {
-		ending.Commands = append(ending.Commands, recorder.Ran(command))
+	return recorder.Ending{
+		How: how, Summary: outcome.Summary, Tokens: outcome.Tokens, Models: recorder.AddUse(nil, outcome.Models...), Commands: outcome.Commands,
 	}
-	return ending
-}
-
-func recordedTokens(t agents.Tokens) recorder.Tokens {
-	return recorder.Tokens{Input: t.Input, Output: t.Output, Cached: t.Cached}
-}
-
-func recordedUse(uses []agents.Use) (models []recorder.ModelUse) {
-	for _, use := range uses {
-		models = recorder.AddUse(models,
-			recorder.ModelUse{Model: use.Model, Tokens: recordedTokens(use.Tokens), Requests: use.Requests, CostUSD: use.CostUSD})
-	}
-	return models
 }

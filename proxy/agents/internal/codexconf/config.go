@@ -29,7 +29,10 @@ type Config struct {
 	DeveloperInstructions string `toml:"developer_instructions"`
 	Features              struct{ Hooks *bool }
 	Hooks                 struct {
-		State map[string]struct{ Enabled *bool }
+		State map[string]struct {
+			Enabled *bool
+			Hash    string `toml:"trusted_hash"`
+		}
 	}
 	Projects map[string]struct {
 		TrustLevel string `toml:"trust_level"`

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"guard/proxy/agents/internal/askonce"
 	"io"
 	"os"
 	"os/exec"
@@ -15,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"guard/proxy/agents/internal/askonce"
 )
 
 // probeTimeout is generous, since giving up costs the session its hooks.

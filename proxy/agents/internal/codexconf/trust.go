@@ -72,16 +72,9 @@ func (m Move) wanted() map[string]string {
 }
 
 func trusts(config []byte, wanted map[string]string) bool {
-	var c struct {
-		Hooks struct {
-			State map[string]struct {
-				Hash string `toml:"trusted_hash"`
-			}
-		}
-	}
-	_ = toml.Unmarshal(config, &c)
+	state := merge(config).Hooks.State
 	for key, hash := range wanted {
-		if c.Hooks.State[key].Hash != hash {
+		if state[key].Hash != hash {
 			return false
 		}
 	}
