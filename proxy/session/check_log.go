@@ -45,7 +45,7 @@ func (w checkWatcher) Checking(check string) (ended func()) {
 func (w checkWatcher) Checked(result gate.Result) {
 	end := result.Start.Add(result.Took)
 	if result.Passed() {
-		w.usedUp(result.Check).clear()
+		_ = os.Remove(w.usedUpMark(result.Check))
 		w.checkLog.passed(result.Check, end)
 	}
 	if w.record.Recorder != nil {
@@ -56,26 +56,11 @@ func (w checkWatcher) Checked(result gate.Result) {
 	}
 }
 
-// usedUpMark is a file that says that a check has used up its attempts in this
+// usedUpMark returns the file that says that a check has used up its attempts in this
 // worktree. It outlasts the session, since each headless task has one of its own.
-type usedUpMark string
-
-func (s *Session) usedUp(check string) usedUpMark {
-	return usedUpMark(filepath.Join(files.Data(), "used-up", checksum.Of(s.Project.Root + "\x00" + check)[:24]))
+func (s *Session) usedUpMark(check string) string {
+	return filepath.Join(files.Data(), "used-up", checksum.Of(s.Project.Root + "\x00" + check)[:24])
 }
-
-func (m usedUpMark) has() bool {
-	_, err := os.Stat(string(m))
-	return err == nil
-}
-
-// set may fail: the agent is then only sent back again.
-func (m usedUpMark) set() {
-	_ = os.MkdirAll(filepath.Dir(string(m)), 0o700)
-	_ = os.WriteFile(string(m), nil, 0o600)
-}
-
-func (m usedUpMark) clear() { _ = os.Remove(string(m)) }
 
 // checkLog knows when a task's checks ended.
 type checkLog struct {
@@ -91,13 +76,9 @@ func (l *checkLog) wrote(writes []interceptors.Write) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, w := range writes {
-		if w.Op != interceptors.Delete {
-			continue
+		if w.Op == interceptors.Delete {
+			l.deleted[w.Path] = time.Now()
 		}
-		if l.deleted == nil {
-			l.deleted = map[string]time.Time{}
-		}
-		l.deleted[w.Path] = time.Now()
 	}
 }
 
@@ -139,7 +120,7 @@ func (l *checkLog) latest() recorder.CheckRun {
 func (l *checkLog) newTask() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.own, l.lastPass, l.deleted = nil, recorder.CheckRun{}, nil
+	l.own, l.lastPass, l.deleted = nil, recorder.CheckRun{}, map[string]time.Time{}
 }
 
 // ended returns, once, when the agent's earliest run of a line came back.

@@ -87,19 +87,12 @@ func (s *Session) judgePast(action interceptors.Action) interceptors.Verdict {
 	return v.With(open...)
 }
 
-// relatedRules reports whether two rules are of one built-in family, as a database
+// related reports whether two rules are of one built-in family, as a database
 // reset and the DROP TABLE that it leads to are.
-func relatedRules(p *policy.Policy) func(a, b string) bool {
-	packs := map[string]string{}
-	for _, rule := range p.Rules {
-		if rule.Origin.Layer == policy.Builtin {
-			packs[rule.ID] = rule.Origin.File
-		}
-	}
-	return func(a, b string) bool {
-		pack, builtin := packs[a]
-		return builtin && pack == packs[b]
-	}
+func (s *Session) related(a, b string) bool {
+	isBuiltin := func(rule *policy.Rule) bool { return rule != nil && rule.Origin.Layer == policy.Builtin }
+	one, other := s.Policy.Rule(a), s.Policy.Rule(b)
+	return isBuiltin(one) && isBuiltin(other) && one.Origin.File == other.Origin.File
 }
 
 func (s *Session) note(at attempt, verdict interceptors.Verdict, answer recorder.Answer) {

@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"guard/interceptors"
@@ -37,31 +40,23 @@ type doneGate struct {
 	prompted, stopped bool
 
 	elsewhere otherWorktrees
-
-	mu     sync.Mutex
-	cancel context.CancelFunc
+	cancel    atomic.Pointer[context.CancelFunc]
 }
 
 // takeTurn ends the checks of a stop, unless they are the agent's last word, and waits for that stop.
 func (d *doneGate) takeTurn() (release func()) {
-	d.mu.Lock()
-	if d.cancel != nil {
-		d.cancel()
+	if cancel := d.cancel.Load(); cancel != nil {
+		(*cancel)()
 	}
-	d.mu.Unlock()
 	d.turn.Lock()
 	return d.turn.Unlock
 }
 
-func (d *doneGate) interruptWith(cancel context.CancelFunc) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.cancel = cancel
-}
-
 func (d *doneGate) newTask() {
-	d.changed, d.sentBack, d.sentBackBy, d.last, d.prompted, d.stopped = nil, 0, nil, nil, true, false
-	d.elsewhere.clear()
+	d.sentBack, d.last, d.prompted, d.stopped = 0, nil, true, false
+	clear(d.changed)
+	clear(d.sentBackBy)
+	d.elsewhere.written.Clear()
 }
 
 // stop judges the agent's wish to finish. It either sends the agent back, or ends the task.
@@ -74,20 +69,19 @@ func (s *Session) stop(ctx context.Context, event agents.Event) agents.Reply {
 		d.stopped = true
 		return agents.Reply{}
 	}
-	// An agent that cannot be sent back need not wait for the answer either.
-	if !event.CanSendBack {
-		ctx = context.WithoutCancel(ctx)
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if event.CanSendBack {
-		d.interruptWith(cancel)
+		d.cancel.Store(&cancel)
+	} else {
+		// An agent that cannot be sent back need not wait for the answer either.
+		ctx = context.WithoutCancel(ctx)
 	}
 	if !s.runDoneChecks(ctx) {
 		s.endTask(recorder.Interrupted)
 		return agents.Reply{}
 	}
-	mendable := slices.DeleteFunc(failures(d.last), func(r gate.Result) bool { return s.usedUp(r.Check).has() })
+	mendable := slices.DeleteFunc(failures(d.last), func(r gate.Result) bool { return files.Exists(s.usedUpMark(r.Check)) })
 	if len(mendable) > 0 && event.CanSendBack && d.sentBack < s.Policy.Done.Attempts {
 		return agents.Reply{SendBack: s.sendBack(mendable)}
 	}
@@ -118,7 +112,9 @@ func (s *Session) runDoneChecks(ctx context.Context) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go s.onInterrupt(ctx, time.Now(), cancel)
-	s.noteChanged(s.record.Changes())
+	for _, change := range s.edits(s.record.Changes()) {
+		s.done.changed[s.shortPath(change.Path)] = true
+	}
 	s.done.last = nil
 	own := changedWorktree{s.Project, slices.Sorted(maps.Keys(s.done.changed))}
 	var all []gate.Result
@@ -153,16 +149,6 @@ func (s *Session) edits(changes []recorder.Change) []recorder.Change {
 	})
 }
 
-func (s *Session) noteChanged(changes []recorder.Change) {
-	if s.done.changed == nil {
-		s.done.changed = map[string]bool{}
-	}
-	for _, change := range s.edits(changes) {
-		name, _ := files.Within(s.Project.Root, change.Path)
-		s.done.changed[name] = true
-	}
-}
-
 func failures(results []gate.Result) []gate.Result {
 	return slices.DeleteFunc(slices.Clone(results), gate.Result.Passed)
 }
@@ -170,9 +156,7 @@ func failures(results []gate.Result) []gate.Result {
 // sendBack counts an attempt, and words it for the model.
 func (s *Session) sendBack(failed []gate.Result) string {
 	d := &s.done
-	if d.sentBack++; d.sentBackBy == nil {
-		d.sentBackBy = map[string]int{}
-	}
+	d.sentBack++
 	parts := []string{agents.SentBackLead}
 	for _, result := range failed {
 		// One check may fail in two worktrees.
@@ -205,9 +189,6 @@ func (s *Session) concludeDone() string {
 	d := &s.done
 	results := d.last
 	d.last = nil
-	if d.unmet == nil {
-		d.unmet = map[string]bool{}
-	}
 	var passed, failed []string
 	for _, result := range results {
 		if result.Passed() {
@@ -234,11 +215,13 @@ func (s *Session) concludeDone() string {
 
 // standing says why a failing check sends the agent back no more, and notes one that has now used up its attempts.
 func (s *Session) standing(check string) string {
-	switch attempts, mark := s.done.sentBackBy[check], s.usedUp(check); {
-	case mark.has():
+	switch attempts, mark := s.done.sentBackBy[check], s.usedUpMark(check); {
+	case files.Exists(mark):
 		return ", and is only reported until it has passed again"
 	case attempts >= s.Policy.Done.Attempts:
-		mark.set()
+		// If this fails, the agent is only sent back again.
+		_ = os.MkdirAll(filepath.Dir(mark), 0o700)
+		_ = os.WriteFile(mark, nil, 0o600)
 		fallthrough
 	case attempts > 0:
 		return " after " + wording.Count(attempts, "attempt") + " to mend it"

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,9 +19,12 @@ type changedWorktree struct {
 
 // otherWorktrees holds what a task wrote in the project's other worktrees. Agents make
 // them for their work, and the record's snapshots cover only the session's own.
-type otherWorktrees struct {
-	mu      sync.Mutex
-	written map[git.Project]map[string]bool
+type otherWorktrees struct{ written sync.Map }
+
+// worktreeFile is a key of written.
+type worktreeFile struct {
+	project git.Project
+	name    string
 }
 
 // note asks the disk with no lock held, since a silent mount must hold up only its own caller.
@@ -33,38 +35,23 @@ func (o *otherWorktrees) note(own git.Project, writes []interceptors.Write) {
 		}
 		if project := git.Find(filepath.Dir(w.Path)); project.Root != own.Root && project.IsRepository() && project.CommonDir == own.CommonDir {
 			name, _ := files.Within(project.Root, w.Path)
-			o.add(project, name)
+			o.written.Store(worktreeFile{project, name}, true)
 		}
 	}
-}
-
-func (o *otherWorktrees) add(project git.Project, name string) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.written == nil {
-		o.written = map[git.Project]map[string]bool{}
-	}
-	if o.written[project] == nil {
-		o.written[project] = map[string]bool{}
-	}
-	o.written[project][name] = true
 }
 
 // list leaves out the worktrees that have been removed since.
 func (o *otherWorktrees) list() (trees []changedWorktree) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for project, names := range o.written {
+	changed := map[git.Project][]string{}
+	for key := range o.written.Range {
+		file := key.(worktreeFile)
+		changed[file.project] = append(changed[file.project], file.name)
+	}
+	for project, names := range changed {
 		if git.Find(project.Root) == project {
-			trees = append(trees, changedWorktree{project, slices.Sorted(maps.Keys(names))})
+			trees = append(trees, changedWorktree{project, slices.Sorted(slices.Values(names))})
 		}
 	}
 	slices.SortFunc(trees, func(a, b changedWorktree) int { return strings.Compare(a.project.Root, b.project.Root) })
 	return trees
-}
-
-func (o *otherWorktrees) clear() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.written = nil
 }

@@ -18,9 +18,10 @@ import (
 const ruleUnreadable = "unreadable-hook"
 
 // hook answers one event of an agent's hook, as far as it concerns this project.
-func (s *Session) hook(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
+func (s *Session) hook(ctx context.Context, call Call) agents.Reply {
 	s.heardHook()
-	m := s.hookCaller(s.members.get(memberID), agent, event.Dir)
+	agent, event := call.Agent, call.Event
+	m := s.hookCaller(s.members.get(call.Member), agent, event.Dir)
 	s.noteUnknown(event.Unknown)
 	s.trackTask(m, event)
 	s.hear(m, event)
@@ -59,9 +60,15 @@ func (s *Session) refuseUnreadable(ctx context.Context, cause error) agents.Repl
 	return agents.Reply{Deny: r.refused, Reason: r.message}
 }
 
+// firstSight reports whether this is the first that was heard of what these words name.
+func (s *Session) firstSight(words ...string) bool {
+	_, met := s.sighted.LoadOrStore(strings.Join(words, "\x00"), true)
+	return !met
+}
+
 func (s *Session) noteUnknown(names []string) {
 	for _, name := range names {
-		if _, noted := s.unknown.LoadOrStore(name, true); !noted {
+		if s.firstSight("unknown", name) {
 			s.record.Event(recorder.Event{Interceptor: interceptors.Hook, Note: "unknown " + name})
 		}
 	}
@@ -80,7 +87,7 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 			return s.stop(ctx, event)
 		}
 	case agents.SubagentStop:
-		s.claims.table.Release(m.actor(event))
+		s.claims.Release(m.actor(event))
 	}
 	return agents.Reply{}
 }
@@ -89,9 +96,9 @@ func (s *Session) react(ctx context.Context, m *member, event agents.Event) agen
 func (s *Session) instructions(m *member, agent *agents.Agent, event agents.Event) string {
 	var owed, role string
 	if m.briefByHook.Load() {
-		owed = agent.Owed(event, m.briefing.Text, m.firstSight("transcript "+event.Transcript+event.Conversation))
+		owed = agent.Owed(event, m.briefing.Text, s.firstSight("transcript", m.id, event.Transcript, event.Conversation))
 	}
-	if event.Subagent.ID != "" && m.firstSight(event.Subagent.ID) {
+	if event.Subagent.ID != "" && s.firstSight("subagent", m.id, event.Subagent.ID) {
 		role = m.briefing.RoleText(event.Subagent.Type)
 	}
 	return paragraphs(owed, role)
@@ -160,12 +167,12 @@ func (s *Session) ruledUses(ctx context.Context, event agents.Event) []intercept
 // judgeProposal judges a line or an edit as the agent proposed it.
 func (s *Session) judgeProposal(ctx context.Context, at attempt) interceptors.Verdict {
 	at.verdict = s.pipeline.Judge(at.action)
-	return s.pipeline.Scripts(ctx, at.action, at.verdict.With(s.claims.conflicts(at, func() bool { return true })...))
+	return s.pipeline.Scripts(ctx, at.action, at.verdict.With(s.conflicts(at, func() bool { return true })...))
 }
 
 // proceed does the bookkeeping for a line or edit that may go ahead.
 func (s *Session) proceed(ctx context.Context, action interceptors.Action, v interceptors.Verdict, subagent string) {
-	s.claims.take(v, subagent, action.Role)
+	s.claim(v, subagent, action.Role)
 	s.record.atStake(v)
 	// The kernel interceptor will see the real writes.
 	if !s.has.Kernel {

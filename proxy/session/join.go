@@ -25,10 +25,14 @@ func (s *Session) hookCaller(m *member, agent *agents.Agent, dir string) *member
 	if known := s.members.find(func(other *member) bool { return speaks(other) && other.role == m.role }); known != nil {
 		return known
 	}
-	in := agents.Invocation{Env: s.Env, Dir: cmp.Or(dir, s.Dir)}
-	unlaunched := &member{agent: agent, briefing: s.brief(agent, in, m.role), role: m.role}
-	unlaunched.briefByHook.Store(true)
-	return s.members.add(unlaunched)
+	return s.members.add(s.unlaunched(agent, dir, m.role))
+}
+
+// unlaunched returns a member that no launch has briefed, so that its hooks must.
+func (s *Session) unlaunched(agent *agents.Agent, dir, role string) *member {
+	m := &member{agent: agent, briefing: s.brief(agent, agents.Invocation{Env: s.Env, Dir: cmp.Or(dir, s.Dir)}, role), role: role}
+	m.briefByHook.Store(true)
+	return m
 }
 
 func (s *Session) brief(agent *agents.Agent, in agents.Invocation, role string) *briefing.Briefing {
@@ -66,15 +70,11 @@ func (s *Session) join(ctx context.Context, caller *member, call wire.Join) wire
 	if err := os.WriteFile(file, []byte(m.briefing.Full), 0o600); err != nil {
 		file = ""
 	}
-	return wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file, Message: s.caveat(call)}
-}
-
-// caveat says how joining differs from what the launch asked for.
-func (s *Session) caveat(call wire.Join) string {
+	reply := wire.Reply{Member: m.id, Briefing: m.briefing.Text, ContextFile: file}
 	if call.NoKernel && s.has.Kernel {
-		return "the kernel interceptor of the session around this cannot be switched off from inside; use another terminal"
+		reply.Message = "the kernel interceptor of the session around this cannot be switched off from inside; use another terminal"
 	}
-	return ""
+	return reply
 }
 
 // joined takes the command that a member is about to become.

@@ -121,7 +121,7 @@ func (s *Session) settleCall(ctx context.Context, at attempt, scripted bool) rul
 	shared := at.action.Stage == interceptors.SystemCall && at.action.Caller != nil && process.IsGuard(at.action.Caller.Path)
 	// With hooks, a direct edit has been judged there, where its author is known.
 	if !shared {
-		at.verdict = at.verdict.With(s.claims.conflicts(at, func() bool { return !s.hookFired.Load() && s.lineage.isDirectEdit(at.action) })...)
+		at.verdict = at.verdict.With(s.conflicts(at, func() bool { return !s.hookFired.Load() && s.lineage.isDirectEdit(at.action) })...)
 	}
 	if scripted {
 		at.verdict = at.verdict.With(s.scriptsOnCall(ctx, at)...)
@@ -136,7 +136,7 @@ func (s *Session) settleCall(ctx context.Context, at attempt, scripted bool) rul
 		s.attribute(ctx, at)
 		// Between prompts only watchers and servers write, and no task's end is near.
 		if !shared && !s.task.idle.Load() {
-			s.claims.take(at.verdict, "", "")
+			s.claim(at.verdict, "", "")
 		}
 	}
 	s.pipeline.Allowed(at.action, at.verdict)

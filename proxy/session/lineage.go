@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -124,8 +125,5 @@ func namesFile(p *interceptors.Process, path string) bool {
 }
 
 func commandLine(action interceptors.Action) string {
-	if action.Line != "" {
-		return action.Line
-	}
-	return shell.Join(action.Argv)
+	return cmp.Or(action.Line, shell.Join(action.Argv))
 }

@@ -1,23 +1,14 @@
 package session
 
 import (
-	"slices"
 	"strings"
 
-	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
-// flagChecks tells a reviewer what the task's checks do not prove. It goes by what
-// the task left, so that what the agent has put right shows nothing.
-func (s *Session) flagChecks(changes []recorder.Change) {
-	edits := s.edits(changes)
-	s.flagWeakened(edits)
-	s.flagUnchecked(edits)
-}
-
+// flagWeakened tells a reviewer of checks that prove less than they did.
 func (s *Session) flagWeakened(edits []recorder.Change) {
 	gained := s.gainedByTests(edits)
 	for _, change := range edits {
@@ -36,18 +27,18 @@ func (s *Session) flagWeakened(edits []recorder.Change) {
 				whys = append(whys, strings.TrimSuffix(match.Why+" ("+detail+")", " ()"))
 			}
 		}
-		if name, _ := files.Within(s.Project.Root, change.Path); len(whys) > 0 {
-			s.record.Flag(recorder.Look{Kind: recorder.LookWeakened, Subject: name, Text: strings.Join(whys, "; ")})
+		if len(whys) > 0 {
+			s.record.Flag(recorder.Look{Kind: recorder.LookWeakened, Subject: s.shortPath(change.Path), Text: strings.Join(whys, "; ")})
 		}
 	}
 }
 
 func (s *Session) weakens(id string) bool {
-	return slices.ContainsFunc(s.Policy.Rules, func(rule policy.Rule) bool {
-		return rule.ID == id && (rule.WeakensChecks() || rule.When == policy.EmptiesTests)
-	})
+	rule := s.Policy.Rule(id)
+	return rule != nil && (rule.WeakensChecks() || rule.When == policy.EmptiesTests)
 }
 
+// flagUnchecked tells a reviewer of edits that no check has seen.
 func (s *Session) flagUnchecked(edits []recorder.Change) {
 	pass := s.checkLog.latest()
 	if pass.End.IsZero() {
@@ -56,8 +47,7 @@ func (s *Session) flagUnchecked(edits []recorder.Change) {
 	var later []string
 	for _, change := range edits {
 		if s.checkLog.changedAt(change.Path).After(pass.End) && !recorder.IsProse(change.Path) {
-			name, _ := files.Within(s.Project.Root, change.Path)
-			later = append(later, name)
+			later = append(later, s.shortPath(change.Path))
 		}
 	}
 	if len(later) == 0 {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -38,7 +37,6 @@ type member struct {
 	delegations int
 	// held is context that waits for an event which can carry it, by reader.
 	held map[string]string
-	met  map[string]bool
 }
 
 type members struct {
@@ -54,7 +52,7 @@ func (ms *members) add(m *member) *member {
 	if len(ms.list) > 0 {
 		m.id = strconv.Itoa(len(ms.list))
 	}
-	m.held, m.met = map[string]string{}, map[string]bool{}
+	m.held = map[string]string{}
 	ms.list = append(ms.list, m)
 	if m.role != "" {
 		ms.confined.Store(true)
@@ -65,14 +63,8 @@ func (ms *members) add(m *member) *member {
 func (ms *members) replaceLaunched(m *member) {
 	ms.mu.Lock()
 	defer ms.mu.Unlock()
-	m.held, m.met = map[string]string{}, ms.list[0].sighted()
+	m.held = map[string]string{}
 	ms.list[0] = m
-}
-
-func (m *member) sighted() map[string]bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return maps.Clone(m.met)
 }
 
 func (ms *members) find(fits func(*member) bool) *member {
@@ -166,13 +158,4 @@ func (m *member) takeHeld(reader string) string {
 	defer m.mu.Unlock()
 	defer delete(m.held, reader)
 	return m.held[reader]
-}
-
-// firstSight reports whether this is the first that was heard of a subagent or a transcript.
-func (m *member) firstSight(name string) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	first := !m.met[name]
-	m.met[name] = true
-	return first
 }

@@ -183,8 +183,8 @@ func (s *Session) diff(v interceptors.Verdict, edit interceptors.Action) string 
 		return ""
 	}
 	isSecret := func(path string) bool { return path != "" && files.IsSecret(s.shortPath(path)) }
-	if slices.ContainsFunc([]string{edit.Path, target, edit.From}, isSecret) ||
-		slices.ContainsFunc(v.Stakes, func(stake interceptors.Stake) bool { return stake.Path == target && stake.Owner == interceptors.Secret }) {
+	staked := func(stake interceptors.Stake) bool { return stake.Path == target && stake.Owner == interceptors.Secret }
+	if slices.ContainsFunc([]string{edit.Path, target, edit.From}, isSecret) || slices.ContainsFunc(v.Stakes, staked) {
 		return "(not shown: the file holds secrets)\n"
 	}
 	return recorder.Preview(*cmp.Or(before, new("")), *after, s.record.Secrets())

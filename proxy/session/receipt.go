@@ -9,6 +9,7 @@ import (
 
 // receipt is the launch's receipt, with what has been handed over since.
 type receipt struct {
+	// mu is held while it is stored, so that an older receipt never replaces a newer.
 	mu      sync.Mutex
 	current briefing.Receipt
 }
@@ -25,28 +26,20 @@ func (r *receipt) replace(with briefing.Receipt, store func(json.RawMessage)) {
 	store(r.encode())
 }
 
-// amend adds items, and calls store under the lock, so that an older receipt never replaces a newer.
-func (r *receipt) amend(items []briefing.Item, store func(json.RawMessage)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	changed := false
-	for _, item := range items {
-		changed = r.current.Amend(item) || changed
-	}
-	if changed {
-		store(r.encode())
-	}
-}
-
 // recordHanded stores the files that a reply carries to a reader. It does not
 // wait for the session's end, which a session that is cut off never reaches.
 func (s *Session) recordHanded(m *member, reader string) {
-	items := m.briefing.Handed(reader)
-	// The receipt bears the name of the launched agent.
-	if m.id != "" {
-		for i := range items {
-			items[i].Why += " (" + m.agent.Name + ")"
+	items, changed := m.briefing.Handed(reader), false
+	s.receipt.mu.Lock()
+	defer s.receipt.mu.Unlock()
+	for _, item := range items {
+		// The receipt bears the name of the launched agent.
+		if m.id != "" {
+			item.Why += " (" + m.agent.Name + ")"
 		}
+		changed = s.receipt.current.Amend(item) || changed
 	}
-	s.receipt.amend(items, s.record.SetReceipt)
+	if changed {
+		s.record.SetReceipt(s.receipt.encode())
+	}
 }

@@ -2,11 +2,12 @@ package session
 
 import (
 	"context"
+	"os"
+
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/recorder"
 	"guard/recorder/redact"
-	"os"
 )
 
 // record is the session's recorder. [Verify] has none, so what judging an action

@@ -25,7 +25,7 @@ const keepRefused = 7 * 24 * time.Hour
 
 // replies lets a person's next message answer for the last deed that was refused for want of an answer.
 // The deed waits in a file, since that message may come to another supervisor: after a resume, or
-// an idle end. The projects of one agent share it, and nil stands for an agent that takes no messages.
+// an idle end. The projects of one agent share it.
 type replies struct {
 	mu   sync.Mutex
 	byID map[string]*exchange
@@ -109,9 +109,6 @@ func (x *exchange) message(text string) (context string) {
 
 // useYes reports, once, that the person's message has allowed this very deed.
 func (r *replies) useYes(conversation string, deed refusedDeed) bool {
-	if r == nil {
-		return false
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	x := r.of(conversation)
@@ -124,9 +121,6 @@ func (r *replies) useYes(conversation string, deed refusedDeed) bool {
 
 // await makes a deed the one that the next message may answer, and returns how to say so; "" where none can.
 func (r *replies) await(conversation string, deed refusedDeed) string {
-	if r == nil {
-		return ""
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	x := r.of(conversation)

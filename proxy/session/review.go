@@ -11,7 +11,10 @@ import (
 func (s *Session) review(changes []recorder.Change) {
 	s.pipeline.Refresh()
 	if len(changes) > 0 {
-		s.flagChecks(changes)
+		// These go by what the task left, so that what the agent has put right shows nothing.
+		edits := s.edits(changes)
+		s.flagWeakened(edits)
+		s.flagUnchecked(edits)
 	}
 	for _, finding := range s.audit.EndTask(changes) {
 		s.note(attempt{action: finding.Action}, interceptors.NewVerdict(finding.Matches...), "")

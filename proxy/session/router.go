@@ -42,7 +42,6 @@ type Router struct {
 // NewRouter returns the router of a launch whose first session has started.
 func NewRouter(first *Session) *Router {
 	r := &Router{first: first, projects: newProjects(first)}
-	first.replies = &replies{byID: map[string]*exchange{}}
 	r.open.Store(&[]*Session{first})
 	r.latest.Store(newConversation("", r.projects.first))
 	return r
@@ -87,7 +86,6 @@ func (r *Router) enter(p *project) (*Session, error) {
 	}
 	if r.first.finished.Load() {
 		s.finished.Store(true)
-		s.claims.ended.Store(true)
 		s.record.Finish(recorder.Exit{})
 		s.record.Outlive()
 		s.Live.Linger()
@@ -131,8 +129,7 @@ func (r *Router) start(p *project) (_ *Session, err error) {
 
 // welcome briefs a conversation that begins in dir, in a project that the launch knew nothing of.
 func (s *Session) welcome(agent *agents.Agent, dir string) {
-	m := &member{agent: agent, briefing: s.brief(agent, agents.Invocation{Env: s.Env, Dir: dir}, "")}
-	m.briefByHook.Store(true)
+	m := s.unlaunched(agent, dir, "")
 	s.members.replaceLaunched(m)
 	s.receipt.replace(m.briefing.Receipt, s.record.SetReceipt)
 	s.record.SetBriefed()

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -18,8 +17,8 @@ type conversation struct {
 	welcome sync.Once
 
 	mu sync.Mutex
-	// task is what began the open task; nil between tasks.
-	task *opening
+	// task is the prompt that began the open task, for the projects that it reaches later; nil between tasks.
+	task *Call
 	// visited holds the other projects that the open task has worked in.
 	visited []*project
 	// briefed holds the projects whose instructions each reader has had.
@@ -28,22 +27,14 @@ type conversation struct {
 	due map[string]string
 }
 
-// opening is a prompt, for the projects that its task reaches later.
-type opening struct {
-	agent *agents.Agent
-	event agents.Event
-}
-
 func newConversation(id string, home *project) *conversation {
 	return &conversation{id: id, home: home, briefed: map[string][]*project{}, due: map[string]string{}}
 }
 
 // conversationOf returns an event's conversation. An agent that the agent started works for the outer task.
-func (r *Router) conversationOf(memberID string, agent *agents.Agent, event agents.Event) *conversation {
-	if r.first.has.Hooks && (memberID != "" || agent.Dialect != r.first.Agent.Dialect) {
-		return r.latest.Load()
-	}
-	if event.Conversation == "" {
+func (r *Router) conversationOf(call Call) *conversation {
+	event := call.Event
+	if event.Conversation == "" || r.first.has.Hooks && (call.Member != "" || call.Agent.Dialect != r.first.Agent.Dialect) {
 		return r.latest.Load()
 	}
 	known, ok := r.conversations.Load(event.Conversation)
@@ -84,6 +75,12 @@ func ReadCall(member string, agent *agents.Agent, payload []byte) Call {
 	return Call{Member: member, Agent: agent, Payload: payload, Event: event, Fault: fault}
 }
 
+// echo returns the call as a further project hears of it.
+func (c Call) echo() Call {
+	c.Event = c.Event.Echo()
+	return c
+}
+
 // Hook answers a call.
 func (r *Router) Hook(ctx context.Context, call Call) agents.Reply {
 	if call.Fault != nil {
@@ -95,36 +92,36 @@ func (r *Router) Hook(ctx context.Context, call Call) agents.Reply {
 	}
 	own := memberID == "" && event.Subagent.ID == "" && (r.first.Agent == nil || r.first.Agent.Dialect == agent.Dialect)
 	forModel, forPerson := r.first.replies.hear(call, own)
-	reply := r.route(ctx, memberID, agent, *event)
+	reply := r.route(ctx, call)
 	reply.Context, reply.Tell = paragraphs(forModel, reply.Context), paragraphs(reply.Tell, forPerson)
 	return reply
 }
 
-func (r *Router) route(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
-	c := r.conversationOf(memberID, agent, event)
+func (r *Router) route(ctx context.Context, call Call) agents.Reply {
+	c, event := r.conversationOf(call), call.Event
 	home, err := r.enter(c.home)
 	if err != nil {
 		return agents.Reply{Deny: event.Kind == agents.BeforeTool, Reason: err.Error()}
 	}
 	if home != r.first {
-		c.welcome.Do(func() { home.welcome(agent, cmp.Or(event.Dir, home.Dir)) })
+		c.welcome.Do(func() { home.welcome(call.Agent, event.Dir) })
 	}
 	var reply agents.Reply
 	switch {
 	case event.Kind == agents.BeforeTool:
-		reply = r.beforeTool(ctx, c, memberID, agent, event)
-	case memberID != "" && event.Kind != agents.AfterTool:
-		reply = home.hook(ctx, memberID, agent, event)
+		reply = r.beforeTool(ctx, c, call)
+	case call.Member != "" && event.Kind != agents.AfterTool:
+		reply = home.hook(ctx, call)
 	default:
-		reply = c.tell(ctx, memberID, agent, event)
+		reply = c.tell(ctx, call)
 	}
 	// Guard's own remarks go in front, and need room.
-	reply.Context = c.carry(event, reply, agent.ContextLimit()*9/10)
+	reply.Context = c.carry(event, reply, call.Agent.ContextLimit()*9/10)
 	return reply
 }
 
 // beforeTool takes a tool call to each project that it touches. The first refusal ends that.
-func (r *Router) beforeTool(ctx context.Context, c *conversation, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
+func (r *Router) beforeTool(ctx context.Context, c *conversation, call Call) agents.Reply {
 	r.projects.refresh()
 	t := &tour{projects: r.projects, home: c.home, named: true, stops: []*project{c.home}}
 	var told string
@@ -136,17 +133,17 @@ func (r *Router) beforeTool(ctx context.Context, c *conversation, memberID strin
 		case err != nil:
 			continue
 		}
-		seen := event
+		seen := call
 		if next.at != c.home {
-			seen = event.Echo()
-			c.brief(event.Subagent.ID, next.at)
+			seen = call.echo()
+			c.brief(call.Event.Subagent.ID, next.at)
 			if next.isWorkedIn() {
 				c.visit(ctx, next.at)
 			}
 		}
-		reply := s.hook(next.into(ctx), memberID, agent, seen)
+		reply := s.hook(next.into(ctx), seen)
 		if reply.Deny {
-			c.owe(event.Subagent.ID, told)
+			c.owe(call.Event.Subagent.ID, told)
 			return reply
 		}
 		told = paragraphs(told, reply.Context)
@@ -155,15 +152,15 @@ func (r *Router) beforeTool(ctx context.Context, c *conversation, memberID strin
 }
 
 // tell gives any other event to the projects that the task has visited, and then to the conversation's own.
-func (c *conversation) tell(ctx context.Context, memberID string, agent *agents.Agent, event agents.Event) agents.Reply {
+func (c *conversation) tell(ctx context.Context, call Call) agents.Reply {
 	var told, forPerson string
 	for _, p := range c.visitedSoFar() {
 		s := p.session.Load()
-		switch {
+		switch event := call.Event; {
 		case event.Kind == agents.Prompt && !event.Continues:
 			s.dropTask()
 		case event.Kind != agents.SessionStart && event.Kind != agents.SubagentStart:
-			reply := s.hook(ctx, memberID, agent, event.Echo())
+			reply := s.hook(ctx, call.echo())
 			if reply.Deny || reply.SendBack != "" {
 				return reply
 			}
@@ -171,23 +168,23 @@ func (c *conversation) tell(ctx context.Context, memberID string, agent *agents.
 		}
 	}
 	home := c.home.session.Load()
-	reply := home.hook(ctx, memberID, agent, event)
+	reply := home.hook(ctx, call)
 	reply.Context, reply.Tell = paragraphs(reply.Context, told), paragraphs(reply.Tell, forPerson)
-	c.follow(agent, event, home.task.isOpen())
+	c.follow(call, home.task.isOpen())
 	return reply
 }
 
-func (c *conversation) follow(agent *agents.Agent, event agents.Event, taskOpen bool) {
+func (c *conversation) follow(call Call, taskOpen bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if event.Forgot {
-		delete(c.briefed, event.Subagent.ID)
+	if call.Event.Forgot {
+		delete(c.briefed, call.Event.Subagent.ID)
 	}
 	switch {
 	case !taskOpen:
 		c.task, c.visited = nil, nil
-	case event.Kind == agents.Prompt && (!event.Continues || c.task == nil):
-		c.task, c.visited = &opening{agent, event.Echo()}, nil
+	case call.Event.Kind == agents.Prompt && (!call.Event.Continues || c.task == nil):
+		c.task, c.visited = new(call.echo()), nil
 	}
 }
 
@@ -213,7 +210,7 @@ func (c *conversation) visit(ctx context.Context, p *project) {
 		return
 	}
 	c.visited = append(c.visited, p)
-	s.hook(ctx, "", c.task.agent, c.task.event)
+	s.hook(ctx, *c.task)
 }
 
 // brief owes a reader the instructions of a project that it has reached into, once.

@@ -97,10 +97,10 @@ func withinProject(ctx context.Context, action interceptors.Action) interceptors
 // ownPaths drops the paths that lie in other projects, which then give their own instructions.
 func ownPaths(ctx context.Context, paths []string) []string {
 	s, ok := ctx.Value(stopKey{}).(stop)
+	if !ok {
+		return paths
+	}
 	return slices.DeleteFunc(paths, func(path string) bool {
-		if !ok {
-			return false
-		}
 		owners := s.projects.owners(files.Resolve(path), s.home, s.named)
 		s.add(owners, false)
 		return len(owners) > 0 && owners[0] != s.at

@@ -89,19 +89,21 @@ type Session struct {
 	audit     *audit.Audit
 	record    record
 	lineage   lineage
-	claims    claimant
 	checks    checkStarter
 	checkLog  checkLog
 	done      doneGate
 	tracker   agents.Tracker
 	members   members
 	task      task
-	shells    shellTokens
 	receipt   receipt
 	changeLog changeLog
 
-	// unknown holds what hooks have sent that guard does not know, each noted once.
-	unknown sync.Map
+	// claims is nil under [Verify], which takes none and meets none.
+	claims *claims.Table
+	// shellLines holds the line of each shell that the shell interceptor has passed, by its token.
+	shellLines sync.Map
+	// sighted is for [Session.firstSight].
+	sighted sync.Map
 
 	hookFired atomic.Bool
 	// finished is set once the agent has ended, and only its survivors act.
@@ -117,9 +119,12 @@ func assemble(config Config, has Protection, allowed func() []string) (_ *Sessio
 	s := &Session{Config: config, has: has, lineage: lineage{config.Live.Agent, config.Agent}}
 	s.launchID = cmp.Or(s.launchID, s.Live.ID)
 	s.requests = cmp.Or(s.requests, &requests{byID: map[string]*said{}})
+	s.replies = cmp.Or(s.replies, &replies{byID: map[string]*exchange{}})
+	s.done.changed, s.done.sentBackBy, s.done.unmet = map[string]bool{}, map[string]int{}, map[string]bool{}
+	s.checkLog.deleted, s.task.before = map[string]time.Time{}, map[string]*string{}
 	s.checks.root, s.checks.judge = s.Project.Root, checkJudge{s}
 	s.approvals = approval.New(approval.Config{
-		Now: time.Now, Allowed: allowed, Related: relatedRules(s.Policy), Policy: s.Policy, Root: s.Project.Root,
+		Now: time.Now, Allowed: allowed, Related: s.related, Policy: s.Policy, Root: s.Project.Root,
 		Remembered: func() []policy.Remembered { return policy.RememberedIn(s.Project) }, Requested: s.requested, HasCopy: s.hasCopy,
 	})
 	programs := pipeline.Programs{Dir: s.Live.Dir, Lifted: s.approvals.Lifted, Watcher: checkWatcher{s}}
@@ -137,7 +142,7 @@ func assemble(config Config, has Protection, allowed func() []string) (_ *Sessio
 	s.members.add(&member{agent: s.Agent, briefing: s.Briefing}).briefByHook.Store(has.BriefByHook)
 	s.audit = audit.New(audit.Config{
 		Root: s.Project.Root, Kernel: has.Kernel, Judge: s.judgePast, Dirty: s.pipeline.Dirty,
-		Lifted: s.approvals.Lifted, HeldByOther: s.claims.heldByOther, HookFired: s.hookFired.Load,
+		Lifted: s.approvals.Lifted, HeldByOther: s.heldByOther, HookFired: s.hookFired.Load,
 	})
 	return s, nil
 }
@@ -148,7 +153,7 @@ func Start(config Config, has Protection) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.claims.table, s.claims.self, s.claims.ledger = claims.New(filepath.Dir(s.Live.Dir)), s.Live.Info, s.pipeline.Ledger()
+	s.claims = claims.New(filepath.Dir(s.Live.Dir))
 	s.receipt.current, s.changeLog.self = s.Briefing.Receipt, s.Live
 	s.record.Recorder = recorder.Start(recorder.Session{
 		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
@@ -179,7 +184,6 @@ func (s *Session) SnapshotReady() <-chan struct{} { return s.record.SnapshotRead
 // Finish stores the agent's end, and tells the user what went unguarded.
 func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	s.finished.Store(true)
-	s.claims.ended.Store(true)
 	unmet := s.stopAtExit(exit)
 	s.checkCommits()
 	// Claude Code writes down its costs as it exits.
@@ -188,7 +192,7 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	s.review(summary.Changes)
 	s.tellUncovered()
 	summary.Looks, summary.Unmet = s.record.Looks(), unmet
-	s.claims.table.ReleaseAll()
+	s.claims.ReleaseAll()
 	if report := s.audit.Report(); report != "" {
 		s.warn(report + "\nhint: guard show " + recorder.ShortID(s.Live.ID) + " has the details")
 	}
@@ -203,8 +207,8 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 // Close ends the session, once nothing that it guards is running.
 func (s *Session) Close() {
 	s.pipeline.Close()
-	s.claims.table.ReleaseAll()
-	s.claims.table.Sweep()
+	s.claims.ReleaseAll()
+	s.claims.Sweep()
 	s.record.Close()
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"guard/interceptors"
@@ -15,20 +14,15 @@ import (
 	"guard/proxy/session/wire"
 )
 
-// shellTokens names the shells that the shell interceptor has passed.
-type shellTokens struct{ lines sync.Map }
-
 // shellCount serves all projects, since one chain may hold the tokens of several.
 var shellCount atomic.Int64
 
-func (t *shellTokens) next() string { return strconv.FormatInt(shellCount.Add(1), 10) }
-
-func (t *shellTokens) bind(token, line string) { t.lines.Store(token, line) }
+func newShellToken() string { return strconv.FormatInt(shellCount.Add(1), 10) }
 
 // linesOf returns the lines that these shells were given.
-func (t *shellTokens) linesOf(tokens []string) (lines []string) {
+func (s *Session) linesOf(tokens []string) (lines []string) {
 	for _, token := range tokens {
-		if line, ok := t.lines.Load(token); ok {
+		if line, ok := s.shellLines.Load(token); ok {
 			lines = append(lines, line.(string))
 		}
 	}
@@ -41,7 +35,7 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	if process.ReadsCommands(call.Argv) {
 		return wire.Reply{ShellChain: call.ShellChain}
 	}
-	token := s.shells.next()
+	token := newShellToken()
 	tokens := append(strings.Fields(call.ShellChain), token)
 	reply := wire.Reply{ShellChain: strings.Join(tokens, " ")}
 	at := attempt{scope: approval.Scope{Shells: slices.Insert(tokens, 0, m.launchToken())}, action: withinProject(ctx, shellAction(m, call))}
@@ -54,14 +48,14 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 			s.pipeline.Ledger().Lapse()
 		}
 	}
-	at.action.Within = s.shells.linesOf(at.scope.Shells)
-	s.shells.bind(token, at.action.Line)
+	at.action.Within = s.linesOf(at.scope.Shells)
+	s.shellLines.Store(token, at.action.Line)
 	s.pipeline.Refresh()
 	if call.ShellChain == "" && !s.has.Hooks && !m.isCommand.Load() {
 		at.verdict = s.judgeProposal(ctx, at)
 	} else {
 		at.verdict = s.pipeline.Judge(at.action)
-		at.verdict = at.verdict.With(s.claims.conflicts(at, func() bool { return false })...)
+		at.verdict = at.verdict.With(s.conflicts(at, func() bool { return false })...)
 	}
 	reply.Refuse, reply.Message = s.settleShell(ctx, at)
 	return reply
@@ -74,9 +68,9 @@ func (s *Session) shellOfHook(call wire.Shell) (token string, ok bool) {
 	}
 	line, ok := s.task.pickUp(call.Argv)
 	if ok {
-		token = s.shells.next()
+		token = newShellToken()
 		s.approvals.BindShell(token, line)
-		s.shells.bind(token, line)
+		s.shellLines.Store(token, line)
 	}
 	return token, ok
 }
@@ -117,7 +111,7 @@ func (s *Session) admit(ctx context.Context, m *member, command wire.Shell) (ref
 	if m.agent == nil {
 		_, isLine := process.ShellText(command.Argv)
 		m.isCommand.Store(isLine || slices.Contains(builders, process.Name(command.Argv)))
-		s.shells.bind(m.launchToken(), at.action.Line)
+		s.shellLines.Store(m.launchToken(), at.action.Line)
 		at.verdict = s.judgeProposal(ctx, at)
 	} else if at.verdict = s.pipeline.Judge(at.action); len(at.verdict.Matches) == 0 {
 		// An agent's own start is no attempt, and must not open a task before its prompt.

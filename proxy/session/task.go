@@ -1,7 +1,6 @@
 package session
 
 import (
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -51,7 +50,11 @@ func (t *task) close(end func(began time.Time)) {
 	t.began = time.Time{}
 	t.idle.Store(true)
 	end(began)
-	t.dropLines()
+	// No later shell may pass in the name of a line that never ran, such as one
+	// that the user turned down at the agent's own question.
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lines = nil
 }
 
 // awaitUser notes that the agent has put a question of its own to the user.
@@ -91,14 +94,6 @@ func (t *task) proposed(line string) {
 	}
 }
 
-// dropLines forgets the lines that never ran, such as one that the user turned
-// down at the agent's own question. No later shell may pass in their name.
-func (t *task) dropLines() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.lines = nil
-}
-
 // pickUp returns, once, the line passed by a hook that argv is about to run.
 func (t *task) pickUp(argv []string) (string, bool) {
 	t.mu.Lock()
@@ -120,9 +115,8 @@ func (t *task) returned(line string) map[string]*string {
 	if i := slices.Index(t.lines, line); i >= 0 {
 		t.lines = slices.Delete(t.lines, i, i+1)
 	}
-	before := make(map[string]*string, len(t.before))
-	maps.Copy(before, t.before)
-	t.before, t.beforeBytes = nil, 0
+	before := t.before
+	t.before, t.beforeBytes = map[string]*string{}, 0
 	return before
 }
 
@@ -151,9 +145,6 @@ func (t *task) lacksText(path string) bool {
 func (t *task) keepText(path string, text *string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.before == nil {
-		t.before = map[string]*string{}
-	}
 	if _, known := t.before[path]; known {
 		return
 	}

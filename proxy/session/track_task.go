@@ -30,7 +30,7 @@ func (s *Session) trackTask(m *member, event agents.Event) {
 	s.tracker.Observe(event)
 	switch {
 	case !leads && (event.Kind == agents.Stop || event.Kind == agents.SessionEnd):
-		s.claims.table.Release(m.actor(event))
+		s.claims.Release(m.actor(event))
 	case leads && event.Kind == agents.Interrupt:
 		defer s.done.takeTurn()()
 		s.endTask(recorder.Interrupted)
@@ -78,7 +78,7 @@ func (s *Session) endTask(how recorder.How) {
 		s.concludeDone()
 		s.review(s.record.EndTask(ending))
 		s.approvals.EndTask()
-		s.claims.table.ReleaseAll()
+		s.claims.ReleaseAll()
 	})
 }
 

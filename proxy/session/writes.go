@@ -1,8 +1,6 @@
 package session
 
-import (
-	"context"
-)
+import "context"
 
 // attribute takes the writes of an action that is about to go ahead. It may
 // wait for the task's first snapshot, and for git.

@@ -72,8 +72,8 @@ type Config struct {
 
 // Approvals holds a session's answers. It is safe for concurrent use.
 type Approvals struct {
-	config   Config
-	refusals Refusals
+	config  Config
+	refusal refusal
 	// asking is held for the length of a question, so that what waits behind
 	// it can be settled by its answer.
 	asking   sync.Mutex
@@ -87,9 +87,7 @@ type Approvals struct {
 }
 
 // New returns the approvals of a session in which nothing has been asked yet.
-func New(config Config) *Approvals {
-	return &Approvals{config: config, refusals: Refusals{Now: config.Now}, standing: newStanding()}
-}
+func New(config Config) *Approvals { return &Approvals{config: config, standing: newStanding()} }
 
 func (as *Approvals) add(in Scope, action interceptors.Action, matches []interceptors.Match) {
 	a := &approval{matches: matches, call: in.Call}

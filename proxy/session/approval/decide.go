@@ -37,14 +37,15 @@ func (as *Approvals) Decide(ctx context.Context, in Scope, action interceptors.A
 		defer as.asking.Unlock()
 		out.Open, out.Lifted = as.Unsettled(in, action, v)
 	}
-	if out.Open.Decision.Stops() && (as.refusals.Repeats(action, out.Open) || as.ofCommand(in, out.Open.Matches[0]) == recorder.No) {
+	if out.Open.Decision.Stops() &&
+		(as.refusal.repeatedBy(action, out.Open, as.config.Now()) || as.ofCommand(in, out.Open.Matches[0]) == recorder.No) {
 		return Outcome{Refused: true, Retry: true}
 	}
 	if out.Open.Decision == policy.Ask {
 		out.Answer = as.ask(ctx, in, v, Only(policy.Ask, out.Open).Matches, ask)
 	}
 	if out.Refused = out.Open.Decision.Stops() && !out.Answer.Approves(); out.Refused {
-		as.refusals.Add(action, out.Open)
+		as.refusal.set(action, out.Open, as.config.Now())
 		return out
 	}
 	if out.Answer == "" && len(out.Lifted) > 0 {

@@ -6,7 +6,6 @@
 package claims
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"os"
@@ -214,7 +213,7 @@ func (t *Table) claimsOf(name string) []Claim {
 	}
 	defer file.Close()
 	self, _ := file.Stat()
-	lines := json.NewDecoder(bufio.NewReader(file))
+	lines := json.NewDecoder(file)
 	var claim Claim
 	if lines.Decode(&claim.Holder) != nil {
 		return nil

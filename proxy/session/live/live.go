@@ -122,10 +122,7 @@ func (s *Session) LeaseSocket() string { return filepath.Join(s.Dir, leaseFile) 
 func (s *Session) Linger() { _ = os.WriteFile(filepath.Join(s.Dir, lingerFile), nil, 0o600) }
 
 // Lingering reports whether Linger was called.
-func (s *Session) Lingering() bool {
-	_, err := os.Stat(filepath.Join(s.Dir, lingerFile))
-	return err == nil
-}
+func (s *Session) Lingering() bool { return files.Exists(filepath.Join(s.Dir, lingerFile)) }
 
 // Remove marks the session's clean end.
 func (s *Session) Remove() {

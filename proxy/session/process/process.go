@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"guard/interceptors/files"
 )
 
 var shells = []string{"sh", "bash", "zsh", "dash", "ksh", "fish"}
@@ -16,9 +18,7 @@ var shells = []string{"sh", "bash", "zsh", "dash", "ksh", "fish"}
 // nothing: Ruby's file watcher is called guard too.
 func IsGuard(path string) bool {
 	self, _ := os.Executable()
-	a, errA := os.Stat(self)
-	b, errB := os.Stat(path)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	return files.Same(self, path)
 }
 
 // Name returns the program's name, without its folder or a login shell's dash.
