@@ -77,8 +77,7 @@ func analyze(line string, in Context) (commands []*Command, err error) {
 func (a *analysis) run(line string) {
 	login, _ := a.getenv("SHELL")
 	s := &shell{analysis: a, dir: a.in.Dir, zsh: bareName(login) == "zsh"}
-	s.runText(line)
-	s.finish()
+	s.runScript(line)
 }
 
 func limit(count, most int, what string) {
@@ -161,12 +160,8 @@ func AnalyzeExec(argv []string, in Context) (command *Command) {
 			command = a.commands[len(a.commands)-1]
 		}
 	}()
-	words := make([]Word, len(argv))
-	for i, arg := range argv {
-		words[i].Text = arg
-	}
 	s := &shell{analysis: a, dir: in.Dir}
-	s.execute(words, Join(argv))
+	s.execute(mapped(argv, func(arg string) Word { return Word{Text: arg} }), Join(argv))
 	return nil
 }
 

@@ -5,12 +5,12 @@ import (
 	"archive/zip"
 	"bufio"
 	"compress/gzip"
-	"guard/interceptors/files"
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // maxArchive is the size up to which an archive is opened to list its files.
@@ -19,15 +19,13 @@ const maxArchive = 4 << 20
 func tarArchive(c *call) {
 	if len(c.Args) > 0 && !strings.HasPrefix(c.Args[0].Text, "-") {
 		// The old form, tar xzf a.tgz.
-		parsed := parseArguments(c.Program, slices.Concat([]Word{{Text: "-" + c.Args[0].Text}}, c.Args[1:]))
-		c.args = &parsed
+		c.args = new(parseArguments(c.Program, slices.Concat([]Word{{Text: "-" + c.Args[0].Text}}, c.Args[1:])))
 	}
 	archive, named := c.value("-f")
 	named = named && archive.Text != "-"
 	if c.has("-c") && named {
 		c.write(archive, unknown)
-	}
-	if c.has("-c") && !named {
+	} else if c.has("-c") {
 		c.passOn(c.origins(c.operands()...))
 	}
 	if c.has("--remove-files") {
@@ -43,8 +41,7 @@ func tarArchive(c *call) {
 		members = c.members(archive, tarMembers)
 	}
 	count, _ := c.value("--strip-components")
-	strip, _ := strconv.Atoi(count.Text)
-	c.extract("-C", members, max(0, strip))
+	c.extract("-C", members, max(0, number(count, 0)))
 }
 
 func zipArchive(c *call) {
@@ -125,9 +122,5 @@ func zipMembers(file *os.File, size int64) []string {
 	if err != nil {
 		return nil
 	}
-	var names []string
-	for _, member := range reader.File {
-		names = append(names, member.Name)
-	}
-	return names
+	return mapped(reader.File, func(member *zip.File) string { return member.Name })
 }

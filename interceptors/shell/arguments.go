@@ -165,25 +165,39 @@ func (p *arguments) find(spelling string) (flag, bool) {
 	return flag{}, false
 }
 
-func (p *arguments) all(spelling string) []Word {
-	row, _ := p.lookUp(spelling)
+// all returns the value of each use of the space-separated flags.
+func (p *arguments) all(spellings string) []Word {
 	var list []Word
-	for _, f := range p.flags {
-		if p.counts(f, row.name) {
-			list = append(list, f.value)
+	for spelling := range strings.FieldsSeq(spellings) {
+		row, _ := p.lookUp(spelling)
+		for _, f := range p.flags {
+			if p.counts(f, row.name) {
+				list = append(list, f.value)
+			}
 		}
 	}
 	return list
 }
 
-// hasAny reports whether one of the space-separated flags is given.
-func (p *arguments) hasAny(spellings string) bool {
+// value returns the value of the first of the space-separated flags that is given.
+func (p *arguments) value(spellings string) (Word, bool) {
 	for spelling := range strings.FieldsSeq(spellings) {
-		if _, ok := p.find(spelling); ok {
-			return true
+		if f, ok := p.find(spelling); ok {
+			return f.value, true
 		}
 	}
-	return false
+	return Word{}, false
+}
+
+// hasAny reports whether one of the space-separated flags is given.
+func (p *arguments) hasAny(spellings string) bool {
+	_, ok := p.value(spellings)
+	return ok
+}
+
+// hasOnly reports whether each flag that counts is among these canonical names.
+func (p *arguments) hasOnly(names string) bool {
+	return !slices.ContainsFunc(p.flags, func(f flag) bool { return p.counts(f, f.name) && !listed(names, f.name) })
 }
 
 // dryRun reports whether the arguments ask only for a rehearsal, or for help.
@@ -211,11 +225,7 @@ func (p *arguments) dryRun(args []Word) bool {
 }
 
 func plain(operands []operand) []Word {
-	words := make([]Word, len(operands))
-	for i, o := range operands {
-		words[i] = o.Word
-	}
-	return words
+	return mapped(operands, func(o operand) Word { return o.Word })
 }
 
 // Subcommand returns the first word that is not a flag or a flag's value, in
@@ -259,6 +269,9 @@ func (c *Command) Flag(name string) (value string, ok bool) {
 	f, ok := c.parsed().find(name)
 	return f.value.Text, ok
 }
+
+// HasFlag reports whether [Command.Flag] finds one of these.
+func (c *Command) HasFlag(names ...string) bool { return slices.ContainsFunc(names, c.parsed().hasAny) }
 
 // FlagValues returns the value of each use of a flag, as for git commit -m.
 func (c *Command) FlagValues(name string) []Word { return c.parsed().all(name) }

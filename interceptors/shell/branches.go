@@ -12,8 +12,7 @@ func (s *shell) binary(c *syntax.BinaryCmd) status {
 		piped := s.capture(c.X)
 		last := s.fork()
 		last.stdin = &piped
-		last.statement(c.Y)
-		last.finish()
+		last.runToEnd(c.Y)
 		return either
 	}
 	left := s.statement(c.X)
@@ -48,8 +47,7 @@ func (s *shell) binary(c *syntax.BinaryCmd) status {
 func (s *shell) unreached(statements ...*syntax.Stmt) {
 	sub := s.fork()
 	sub.flow, sub.stdout = exited, nil
-	sub.statements(statements)
-	sub.finish()
+	sub.runToEnd(statements...)
 }
 
 // afterFailure returns the branch in which the last command failed.
@@ -136,10 +134,8 @@ func (s *shell) forLoop(c *syntax.ForClause) {
 		s.unreached(c.Do...)
 	}
 	for _, item := range items {
-		v := scalar(item.value())
-		v.swept = item.swept
 		if loop.Name != nil {
-			s.set(loop.Name.Value, v)
+			s.set(loop.Name.Value, item.variable())
 		}
 		for _, name := range loop.Names {
 			s.set(name.Value, scalar(unknown))

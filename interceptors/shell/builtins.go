@@ -3,43 +3,39 @@ package shell
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 )
 
 func builtinTable() []program {
-	ends := func(st status) func(*call) {
-		return func(c *call) { c.printed, c.status = true, st }
-	}
 	leaves := func(how flow) func(*call) {
-		return func(c *call) { c.printed, c.shell.flow = true, max(c.shell.flow, how) }
+		return func(c *call) { c.shell.flow = max(c.shell.flow, how) }
 	}
 	return []program{
-		{names: "true :", does: ends(succeeds)},
-		{names: "false", does: ends(fails)},
-		{names: "sleep wait umask ulimit hash alias unalias", does: ends(either)},
-		{names: "exit", does: leaves(exited)},
-		{names: "return", does: leaves(returned)},
-		{names: "break continue", does: leaves(leftLoop)},
-		{names: "test [", does: runTest},
-		{names: "cd pushd", does: changeDir},
-		{names: "popd", does: popDir},
+		{names: "true :", style: quiet, does: func(c *call) { c.status = succeeds }},
+		{names: "false", style: quiet, does: func(c *call) { c.status = fails }},
+		{names: "sleep wait umask ulimit hash alias unalias", style: quiet, does: func(*call) {}},
+		{names: "exit", style: quiet, does: leaves(exited)},
+		{names: "return", style: quiet, does: leaves(returned)},
+		{names: "break continue", style: quiet, does: leaves(leftLoop)},
+		{names: "test [", style: quiet, does: runTest},
+		{names: "cd pushd", style: quiet, does: changeDir},
+		{names: "popd", style: quiet, does: popDir},
 		{names: "pwd", does: func(c *call) { c.print(c.dir + "\n") }},
-		{names: "set", does: func(c *call) { c.printed = true; c.shell.setOptions(c.Args) }},
-		{names: "shopt", does: shellOptions},
-		{names: "setopt unsetopt", does: zshOptions},
-		{names: "unset", does: unset},
-		{names: "shift", does: shift},
-		{names: "read", flags: "-a= -d= -n= -N= -p= -t= -u= -r", does: readLine},
-		{names: "mapfile readarray", flags: "-d= -n= -s= -u= -t", does: readLines},
+		{names: "set", style: quiet, does: func(c *call) { c.shell.setOptions(c.Args) }},
+		{names: "shopt", style: quiet, does: each(shellOption)},
+		{names: "setopt unsetopt", style: quiet, does: each(zshOption)},
+		{names: "unset", style: quiet, does: each(unset)},
+		{names: "shift", style: quiet, does: shift},
+		{names: "read", flags: "-a= -d= -n= -N= -p= -t= -u= -r", style: quiet, does: readLine},
+		{names: "mapfile readarray", flags: "-d= -n= -s= -u= -t", style: quiet, does: readLines},
 		{names: "getopts", does: func(c *call) { c.shell.unsure = true }},
-		{names: "trap", style: ordered, does: trap},
+		{names: "trap", style: ordered | quiet, does: trap},
 		{names: "eval", style: ordered, does: func(c *call) { c.runHere(joinValues(c.rest(0))) }},
 		{names: "source .", style: ordered, does: source},
 		{names: "command builtin exec noglob nocorrect", flags: "-a=", style: ordered, does: runDirectly},
-		{names: "which", does: which},
+		{names: "which", does: each(which)},
 	}
 }
 
@@ -48,12 +44,11 @@ func runTest(c *call) {
 	if c.Program == "[" && len(args) > 0 {
 		args = args[:len(args)-1]
 	}
-	c.printed, c.status = true, c.shell.test(args)
+	c.status = c.shell.test(args)
 }
 
 func changeDir(c *call) {
 	s := c.shell
-	c.printed = true
 	to := cmp.Or(s.lookUp("HOME").String(), unknown)
 	if operands := c.operands(); len(operands) > 0 {
 		to = operands[0].value()
@@ -77,7 +72,6 @@ func changeDir(c *call) {
 
 func popDir(c *call) {
 	s := c.shell
-	c.printed = true
 	if last := len(s.dirStack) - 1; last >= 0 {
 		s.dir, s.dirStack, s.stranded = s.dirStack[last], s.dirStack[:last], ""
 	}
@@ -108,37 +102,27 @@ func (s *shell) setOptions(args []Word) {
 	}
 }
 
-func shellOptions(c *call) {
-	c.printed = true
-	for _, name := range c.operands() {
-		switch name.Text {
-		case "globstar":
-			c.shell.globStar = c.has("-s")
-		case "dotglob":
-			c.shell.dotGlob = c.has("-s")
-		case "nullglob":
-			c.shell.nullGlob = c.has("-s")
-		}
+func shellOption(c *call, name Word) {
+	switch name.Text {
+	case "globstar":
+		c.shell.globStar = c.has("-s")
+	case "dotglob":
+		c.shell.dotGlob = c.has("-s")
+	case "nullglob":
+		c.shell.nullGlob = c.has("-s")
 	}
 }
 
-func unset(c *call) {
-	c.printed = true
-	for _, name := range c.operands() {
-		if c.has("-f") {
-			delete(c.shell.functions, name.Text)
-		} else {
-			c.shell.store(name.Text, variable{})
-		}
+func unset(c *call, name Word) {
+	if c.has("-f") {
+		delete(c.shell.functions, name.Text)
+	} else {
+		c.shell.store(name.Text, variable{})
 	}
 }
 
 func shift(c *call) {
-	c.printed = true
-	n := 1
-	if len(c.Args) > 0 {
-		n, _ = strconv.Atoi(c.Args[0].Text)
-	}
+	n := number(wordsOr(c.Args, "1")[0], 0)
 	if params := c.shell.params; n > 0 && n < len(params) {
 		c.shell.params = slices.Concat(params[:1], params[n+1:])
 	}
@@ -154,7 +138,6 @@ func (c *call) delimiter() string {
 
 func readLine(c *call) {
 	s := c.shell
-	c.printed = true
 	line := unknown
 	if s.stdin != nil && !c.has("-u") {
 		c.status = statusOf(s.stdin.text != "")
@@ -163,14 +146,11 @@ func readLine(c *call) {
 			line, c.status = strings.TrimSuffix(line, "\n"), either
 		}
 	}
-	names := values(c.operands())
 	if name, ok := c.value("-a"); ok {
 		s.set(name.Text, array(expand.ReadFields(s.expander(), line, -1, true)))
 		return
 	}
-	if len(names) == 0 {
-		names = []string{"REPLY"}
-	}
+	names := values(wordsOr(c.operands(), "REPLY"))
 	fields := expand.ReadFields(s.expander(), line, len(names), c.has("-r"))
 	for i, name := range names {
 		v := scalar("")
@@ -185,10 +165,9 @@ func readLine(c *call) {
 }
 
 func readLines(c *call) {
-	c.printed = true
 	v := array(records(c.stdin, c.delimiter()))
 	v.swept = true
-	c.shell.set(append(values(c.operands()), "MAPFILE")[0], v)
+	c.shell.set(wordsOr(c.operands(), "MAPFILE")[0].value(), v)
 }
 
 // records splits text at a delimiter, leaving out what is empty.
@@ -206,7 +185,6 @@ func records(text, delimiter string) []string {
 }
 
 func trap(c *call) {
-	c.printed = true
 	if operands := c.operands(); len(operands) > 1 && operands[0].Text != "-" {
 		c.shell.traps = append(c.shell.traps, operands[0].value())
 	}
@@ -238,7 +216,7 @@ func source(c *call) {
 
 func runDirectly(c *call) {
 	if c.Program == "command" && c.has("-v -V") {
-		which(c)
+		each(which)(c)
 		return
 	}
 	c.printed = true
@@ -246,8 +224,4 @@ func runDirectly(c *call) {
 }
 
 // which prints a path with the right name, which is all that matters of it.
-func which(c *call) {
-	for _, name := range c.operands() {
-		c.print(unknown + "/" + name.value() + "\n")
-	}
-}
+func which(c *call, name Word) { c.print(unknown + "/" + name.value() + "\n") }

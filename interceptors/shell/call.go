@@ -21,10 +21,7 @@ type call struct {
 }
 
 func (s *shell) newCommand(text string) *Command {
-	command := &Command{Text: text, Via: s.via, Remote: s.remote}
-	if known(s.dir) {
-		command.Dir = s.dir
-	}
+	command := &Command{Text: text, Dir: ifKnown(s.dir), Via: s.via, Remote: s.remote}
 	s.commands = append(s.commands, command)
 	return command
 }
@@ -89,7 +86,8 @@ func (c *call) applyRow(row *program) {
 			dirs = c.GlobalValues(row.chdir)
 		}
 		for _, dir := range dirs {
-			c.chdir(dir)
+			c.dir = c.resolve(dir)
+			c.Dir = ifKnown(c.dir)
 		}
 	}
 	if c.DryRun || c.shell.seesExecs() && !row.is(atExec) {
@@ -98,23 +96,22 @@ func (c *call) applyRow(row *program) {
 	if row.shows != nil && !c.shell.oneExec {
 		c.showFiles(row.shows)
 	}
-	for name := range strings.FieldsSeq(row.writes) {
-		for _, file := range c.args.all(name) {
-			if file.Text != "-" && !c.shell.oneExec {
-				c.write(file, unknown)
-			}
+	for _, file := range c.args.all(row.writes) {
+		if file.Text != "-" && !c.shell.oneExec {
+			c.write(file, unknown)
 		}
 	}
+	c.printed = c.printed || row.is(quiet)
 	if row.does != nil {
 		row.does(c)
 	}
 }
 
-func (c *call) chdir(dir Word) {
-	c.dir, c.Dir = c.resolve(dir), ""
-	if known(c.dir) {
-		c.Dir = c.dir
+func ifKnown(dir string) string {
+	if known(dir) {
+		return dir
 	}
+	return ""
 }
 
 func (c *call) print(text string) {
@@ -137,14 +134,7 @@ func (c *call) defers() bool {
 func (c *call) has(flags string) bool { return c.args.hasAny(flags) }
 
 // value returns the value of the first of the space-separated flags that is given.
-func (c *call) value(flags string) (Word, bool) {
-	for name := range strings.FieldsSeq(flags) {
-		if f, ok := c.args.find(name); ok {
-			return f.value, true
-		}
-	}
-	return Word{}, false
-}
+func (c *call) value(flags string) (Word, bool) { return c.args.value(flags) }
 
 // operands returns the words after all subcommands.
 func (c *call) operands() []Word { return plain(c.args.words[len(c.args.path):]) }
@@ -183,6 +173,5 @@ func (c *call) start(words []Word) {
 func (c *call) startShell(text string, params ...Word) {
 	sub := c.child()
 	sub.params = params
-	sub.runText(text)
-	sub.finish()
+	sub.runScript(text)
 }

@@ -28,25 +28,15 @@ func (s *shell) testClause(expr syntax.TestExpr) status {
 	case *syntax.BinaryTest:
 		switch e.Op {
 		case syntax.AndTest:
-			return both(s.testClause(e.X), s.testClause(e.Y))
+			return min(s.testClause(e.X), s.testClause(e.Y))
 		case syntax.OrTest:
-			return both(s.testClause(e.X).not(), s.testClause(e.Y).not()).not()
+			return max(s.testClause(e.X), s.testClause(e.Y))
 		}
 		if x, y := operand(e.X), operand(e.Y); !strings.ContainsAny(y, "*?[(") {
 			return s.test([]string{x, e.Op.String(), y})
 		}
 	case *syntax.Word:
 		return s.test([]string{operand(e)})
-	}
-	return either
-}
-
-func both(a, b status) status {
-	switch {
-	case a == fails || b == fails:
-		return fails
-	case a == succeeds && b == succeeds:
-		return succeeds
 	}
 	return either
 }

@@ -138,7 +138,7 @@ func (c *call) deleteExtras(source, target string) {
 	for _, d := range entries {
 		from, to := source+"/"+d.Name(), path.Join(target, d.Name())
 		switch {
-		case slices.ContainsFunc(excludes, func(w Word) bool { return matchWord(strings.Trim(w.Text, "/"), d.Name()) }):
+		case slices.ContainsFunc(excludes, func(w Word) bool { return MatchName(strings.Trim(w.Text, "/"), d.Name()) }):
 		case c.shell.stat(from).absent:
 			c.remove(Word{Text: to, swept: true}, true)
 		case d.IsDir() && !files.IsInstalledFolder(d.Name()):

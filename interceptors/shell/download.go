@@ -8,10 +8,7 @@ import (
 // download puts downloaded text in files, or on standard output.
 func (c *call) download(files []Word) {
 	c.print("")
-	if len(files) == 0 {
-		files = []Word{{Text: "-"}}
-	}
-	for _, file := range files {
+	for _, file := range wordsOr(files, "-") {
 		if listed("- /dev/stdout", file.Text) {
 			c.print(downloaded + "\n")
 		} else {
@@ -30,9 +27,7 @@ func (c *call) remoteNames(folderFlag string) []Word {
 		}
 	}
 	if dir, ok := c.value(folderFlag); ok {
-		for i := range files {
-			files[i] = below(dir, files[i].value())
-		}
+		return mapped(files, func(file Word) Word { return below(dir, file.value()) })
 	}
 	return files
 }

@@ -17,25 +17,25 @@ func fileTable() []program {
 		placing = "-t|--target-directory= -T|--no-target-directory -S|--suffix= -n|--no-clobber -f|--force -v|--verbose"
 	)
 	return []program{
-		{names: "rm grm unlink", flags: "-r|-R|--recursive -f|--force -d|--dir", style: gnu, does: removeFiles},
-		{names: "rimraf del premove trash trash-put srm", does: removeTrees},
-		{names: "rmdir", does: func(c *call) { c.printed = true }},
-		{names: "shred gshred", flags: "-u|--remove? -n|--iterations= -s|--size=", style: gnu, does: shred},
-		{names: "mkdir", flags: "-m|--mode= -p|--parents", does: each((*call).makeDir)},
-		{names: "touch", flags: "-d|--date= -r|--reference= -t= -c|--no-create", does: each(touch)},
+		{names: "rm grm unlink", flags: "-r|-R|--recursive -f|--force -d|--dir", style: gnu | quiet, does: removeFiles},
+		{names: "rimraf del premove trash trash-put srm", does: each(removeTrees)},
+		{names: "rmdir", style: quiet, does: func(*call) {}},
+		{names: "shred gshred", flags: "-u|--remove? -n|--iterations= -s|--size=", style: gnu, does: each(shred)},
+		{names: "mkdir", flags: "-m|--mode= -p|--parents", style: quiet, does: each((*call).makeDir)},
+		{names: "touch", flags: "-d|--date= -r|--reference= -t= -c|--no-create", style: quiet, does: each(touch)},
 		{names: "mv gmv", flags: placing, style: gnu, does: moveFiles},
 		{names: "cp gcp ditto", flags: placing + " -r|-R|--recursive -a|--archive -l|--link -s|--symbolic-link",
-			style: abbreviates, does: copyFiles},
-		{names: "install ginstall", flags: placing + " -m|--mode= -o|--owner= -g|--group= -d|--directory", does: copyFiles},
+			style: abbreviates | quiet, does: copyFiles},
+		{names: "install ginstall", flags: placing + " -m|--mode= -o|--owner= -g|--group= -d|--directory", style: quiet, does: copyFiles},
 		{names: "ln link", flags: placing + " -s|--symbolic -r|--relative", does: link},
 		{names: "rsync", flags: "-n|--dry-run -e|--rsh= --exclude= --include= --exclude-from= --files-from= -f|--filter= " +
 			"--chmod= -r|--recursive -a|--archive -h",
 			dry: "--list-only", style: atExec, does: rsync},
 		{names: "scp", flags: "-i= -P= -o= -F= -J=", does: copyBetweenMachines},
 		{names: "tee sponge", flags: "-a|--append", shows: &shows{after: maxSteps}, does: tee},
-		{names: "truncate gtruncate", flags: "-s|--size= -r|--reference=", style: gnu, does: each(truncate)},
+		{names: "truncate gtruncate", flags: "-s|--size= -r|--reference=", style: gnu | quiet, does: each(truncate)},
 		{names: "dd gdd", style: atExec, does: diskDump},
-		{names: "chmod chown chgrp", flags: "-R|--recursive --reference=", style: atExec, does: changeMode},
+		{names: "chmod chown chgrp", flags: "-R|--recursive --reference=", style: atExec | quiet, does: changeMode},
 		{names: "sed gsed", flags: "-i|-I|--in-place? -e|--expression= -f|--file= -E|-r|--regexp-extended -n|--quiet",
 			shows: &shows{after: 1, instead: "-e -f", unless: "-i", partial: true}, does: streamEdit},
 		{names: "awk gawk", flags: "-i|--include= -v= -F= -f=", shows: &shows{after: 1, instead: "-f", unless: "-i", partial: true}, does: awk},
@@ -43,7 +43,7 @@ func fileTable() []program {
 			shows: &shows{after: 1, unless: "-i", partial: true}, does: editsAfter(1, "-i")},
 		{names: "sd", flags: "-p|--preview -f= -n=", dry: "-p", does: editsAfter(2, "")},
 		{names: "dos2unix unix2dos ed ex vi vim nvim nano", flags: "-c= -u= -S= --cmd=", does: editsAfter(0, "")},
-		{names: "gzip bzip2 xz", flags: "-c|--stdout -k|--keep -d|--decompress -l -t -S=", does: compress},
+		{names: "gzip bzip2 xz", flags: "-c|--stdout -k|--keep -d|--decompress -l -t -S=", does: each(compress)},
 		{names: "tar gtar bsdtar", flags: "-f|--file= -C|--directory= -x|--get|--extract -c|--create -t|--list -O|--to-stdout " +
 			"--strip-components= --exclude= -T= -X= -I=", does: tarArchive},
 		{names: "unzip", flags: "-d= -x= -P=", dry: "-l -t -p -v -Z", does: unzip},
@@ -62,10 +62,9 @@ func fileTable() []program {
 	}
 }
 
-// each applies one change to every operand.
+// each does one thing with every operand.
 func each(change func(*call, Word)) func(*call) {
 	return func(c *call) {
-		c.printed = true
 		for _, operand := range c.operands() {
 			change(c, operand)
 		}
@@ -78,22 +77,18 @@ func removeFiles(c *call) {
 }
 
 // removeTrees is for programs that expand globs themselves and need no -r.
-func removeTrees(c *call) {
-	for _, operand := range c.operands() {
-		for _, file := range c.shell.glob(operand) {
-			_, e := c.shell.follow(c.resolve(file))
-			c.remove(file, e.isDir || e.absent)
-		}
+func removeTrees(c *call, pattern Word) {
+	for _, file := range c.shell.glob(pattern) {
+		_, e := c.shell.follow(c.resolve(file))
+		c.remove(file, e.isDir || e.absent)
 	}
 }
 
-func shred(c *call) {
-	for _, file := range c.operands() {
-		if c.has("-u") && !strings.HasPrefix(file.Text, "/dev/") {
-			c.remove(file, false)
-		} else {
-			c.write(file, unknown)
-		}
+func shred(c *call, file Word) {
+	if c.has("-u") && !strings.HasPrefix(file.Text, "/dev/") {
+		c.remove(file, false)
+	} else {
+		c.write(file, unknown)
 	}
 }
 
@@ -134,16 +129,20 @@ func diskDump(c *call) {
 	}
 	for _, arg := range c.Args {
 		if file, ok := strings.CutPrefix(arg.value(), "of="); ok {
-			if rest, ok := strings.CutPrefix(file, "~/"); ok {
-				file = c.shell.lookUp("HOME").String() + "/" + rest
-			}
-			c.write(newWord(file), text)
+			c.write(c.expandHome(file), text)
 		}
 	}
 }
 
+// expandHome is for a ~/ inside an argument, as in of=~/a and @~/a.
+func (c *call) expandHome(file string) Word {
+	if rest, ok := strings.CutPrefix(file, "~/"); ok {
+		file = c.shell.lookUp("HOME").String() + "/" + rest
+	}
+	return newWord(file)
+}
+
 func changeMode(c *call) {
-	c.printed = true
 	files := c.operands()
 	// A mode such as -x reads as a flag.
 	modeIsFlag := c.Program == "chmod" && c.has("-x -w -r")
@@ -207,7 +206,7 @@ func (c *call) edited(script string, extended bool, text string) string {
 func (c *call) editFiles(files []Word, edit func(string) string) {
 	c.printed = true
 	for _, file := range files {
-		old := c.shell.read(c.resolve(file))
+		old := c.read(file)
 		c.shell.need(old)
 		c.write(file, edit(old))
 	}
@@ -248,14 +247,9 @@ func awk(c *call) {
 	}
 }
 
-func compress(c *call) {
-	if c.has("-c -k -d -l -t") {
-		return
-	}
-	for _, file := range c.operands() {
-		if file.Text != "-" {
-			c.move(file, newWord(file.value()+"."+c.Program[:2]))
-		}
+func compress(c *call, file Word) {
+	if file.Text != "-" && !c.has("-c -k -d -l -t") {
+		c.move(file, newWord(file.value()+"."+c.Program[:2]))
 	}
 }
 
@@ -263,6 +257,6 @@ func keygen(c *call) {
 	if file, ok := c.value("-f"); ok {
 		c.write(file, unknown)
 	} else if !c.has("-R") {
-		c.write(newWord(c.shell.lookUp("HOME").String()+"/.ssh/id_ed25519"), unknown)
+		c.write(c.expandHome("~/.ssh/id_ed25519"), unknown)
 	}
 }

@@ -44,17 +44,18 @@ func find(c *call) {
 	for len(words) > 0 && (listed("-H -L -P -E -x -s -d", words[0].Text) || words[0].vanished) {
 		words = words[1:]
 	}
-	split := slices.IndexFunc(words, func(w Word) bool { return strings.HasPrefix(w.Text, "-") || listed("( !", w.Text) })
-	if split < 0 {
-		split = len(words)
+	c.search(splitAt(words, func(w Word) bool { return strings.HasPrefix(w.Text, "-") || listed("( !", w.Text) }))
+}
+
+// splitAt returns the words before the first that starts something else, and the rest.
+func splitAt(words []Word, starts func(Word) bool) (before, rest []Word) {
+	if at := slices.IndexFunc(words, starts); at >= 0 {
+		return words[:at], words[at:]
 	}
-	c.search(words[:split], words[split:])
+	return words, nil
 }
 
 func (c *call) search(roots, expression []Word) {
-	if len(roots) == 0 {
-		roots = []Word{{Text: "."}}
-	}
 	f := &search{call: c, words: expression, maxDepth: maxNesting}
 	test := f.alternatives()
 	if !f.acts {
@@ -66,7 +67,7 @@ func (c *call) search(roots, expression []Word) {
 	c.print("")
 	c.shell.sweeps++
 	if c.shell.eager {
-		for _, root := range roots {
+		for _, root := range wordsOr(roots, ".") {
 			f.searchRoot(root, test)
 		}
 	} else {
@@ -76,7 +77,7 @@ func (c *call) search(roots, expression []Word) {
 		if len(b.items) == 0 {
 			c.startForEach(b.words, "{}", nil)
 		} else {
-			c.start(slices.Concat(b.words, sweptWords(b.items)))
+			c.start(slices.Concat(b.words, mapped(b.items, sweptWord)))
 		}
 	}
 }
@@ -102,14 +103,9 @@ func (f *search) searchRoot(root Word, test predicate) {
 	}
 	// In the project and in temp space, finding no such file is an answer.
 	// Elsewhere, a sweep is judged by where it is aimed.
-	if f.hits == 0 && (!f.narrowed || !known(at) || !f.shell.isHere(at) || !f.nearby(at)) {
+	if f.hits == 0 && (!f.narrowed || !known(at) || !f.shell.isHere(at) || !within(f.shell.in.Dir, at) && !f.isScratch(at)) {
 		f.tryActions(below(root, unknown).value())
 	}
-}
-
-func (f *search) nearby(at string) bool {
-	_, inside := files.Within(f.shell.in.Dir, at)
-	return inside || f.isScratch(at)
 }
 
 func (f *search) visit(file found, depth int, test predicate) {
@@ -146,17 +142,13 @@ func (f *search) delete(file *found) {
 	if file.kind.IsDir() {
 		f.hits--
 	} else {
-		f.remove(sweptWords([]string{file.name})[0], false)
+		f.remove(sweptWord(file.name), false)
 	}
 }
 
 func (f *search) exec(inItsFolder bool) predicate {
-	end := slices.IndexFunc(f.words, func(w Word) bool { return w.Text == ";" || w.Text == "+" })
-	if end < 0 {
-		end = len(f.words)
-	}
-	words := f.words[:end]
-	f.words = f.words[min(end+1, len(f.words)):]
+	words, rest := splitAt(f.words, func(w Word) bool { return w.Text == ";" || w.Text == "+" })
+	f.words = rest[min(1, len(rest)):]
 	last := len(words) - 1
 	// One rm for each file is the same as one for all, and far fewer commands.
 	together := last > 0 && words[last].Text == "{}" && !inItsFolder && !strings.Contains(joinValues(words[:last]), "{}") &&
@@ -182,15 +174,14 @@ func (f *search) exec(inItsFolder bool) predicate {
 
 // fd is read as the find that would pick at least the same files.
 func fd(c *call) {
-	run := slices.IndexFunc(c.Args, func(w Word) bool { return listed("-x -X --exec --exec-batch", w.Text) })
+	own, run := splitAt(c.Args, func(w Word) bool { return listed("-x -X --exec --exec-batch", w.Text) })
 	var action []Word
-	if run >= 0 {
-		action = slices.Concat([]Word{{Text: "-exec"}}, c.Args[run+1:])
+	if run != nil {
+		action = slices.Concat([]Word{{Text: "-exec"}}, run[1:])
 		if !strings.Contains(joinValues(action), "{}") {
 			action = append(action, Word{Text: "{}"})
 		}
-		parsed := parseArguments(c.Program, c.Args[:run])
-		c.args = &parsed
+		c.args = new(parseArguments(c.Program, own))
 	} else if c.has("-0") {
 		action = []Word{{Text: "-print0"}}
 	}

@@ -33,7 +33,7 @@ func gitNeedsArguments(c *call) {
 }
 
 func gitRevParse(c *call) {
-	if len(c.Args) == 0 || !c.heard() || !c.has("--show-toplevel") || len(c.operands()) > 0 {
+	if !c.heard() || !c.has("--show-toplevel") || len(c.operands()) > 0 {
 		return
 	}
 	if top := c.topLevel(); top != "" {
@@ -47,8 +47,7 @@ func gitListing(c *call) {
 	const harmless = "--cached --modified --others --ignored --deleted --exclude-standard --directory -z " +
 		"--name-only --diff-filter --relative --merged --no-merged --list --format"
 	sub := c.Subcommand()
-	if !c.heard() || sub == "diff" && !c.has("--name-only") ||
-		slices.ContainsFunc(c.args.flags, func(f flag) bool { return !f.global && !listed(harmless, f.name) }) || c.defers() {
+	if !c.heard() || sub == "diff" && !c.has("--name-only") || !c.args.hasOnly(harmless) || c.defers() {
 		return
 	}
 	args := []string{sub}
@@ -71,22 +70,20 @@ func gitClone(c *call) {
 	}
 }
 
-func gitRemove(c *call) {
+func gitRemove(c *call, spec Word) {
 	if c.has("--cached") {
 		return
 	}
-	for _, spec := range c.operands() {
-		if spec.Unknown || !strings.ContainsAny(spec.Text, "*?[:") {
-			c.remove(spec, c.has("-r") && (spec.Unknown || c.shell.isDir(c.resolve(spec))))
-			continue
-		}
-		files := c.shell.glob(spec)
-		if out, ok := c.git("ls-files", "-z", "--", spec.Text); ok {
-			files = sweptWords(records(out, "\x00"))
-		}
-		for _, file := range files {
-			c.remove(file, false)
-		}
+	if spec.Unknown || !strings.ContainsAny(spec.Text, "*?[:") {
+		c.remove(spec, c.has("-r") && (spec.Unknown || c.shell.isDir(c.resolve(spec))))
+		return
+	}
+	files := c.shell.glob(spec)
+	if out, ok := c.git("ls-files", "-z", "--", spec.Text); ok {
+		files = mapped(records(out, "\x00"), sweptWord)
+	}
+	for _, file := range files {
+		c.remove(file, false)
 	}
 }
 

@@ -3,7 +3,6 @@ package shell
 import (
 	"io/fs"
 	"regexp"
-	"slices"
 	"strings"
 
 	"guard/interceptors/files"
@@ -22,10 +21,7 @@ func grep(c *call) {
 	if len(patterns) == 0 && len(files) > 0 {
 		patterns, files = files[:1], files[1:]
 	}
-	plainLines := len(files) <= 1 && !slices.ContainsFunc(c.args.flags, func(f flag) bool {
-		return !listed("--regexp --invert-match --ignore-case --fixed-strings --extended-regexp -x", f.name)
-	})
-	if !plainLines {
+	if len(files) > 1 || !c.args.hasOnly("--regexp --invert-match --ignore-case --fixed-strings --extended-regexp -x") {
 		return
 	}
 	c.filter(files, func(text string) string {
@@ -80,15 +76,15 @@ func searchFiles(c *call) {
 	if !c.has("-e --files") && len(roots) > 0 {
 		patterns, roots = roots[:1], roots[1:]
 	}
-	if len(roots) == 0 {
-		roots = []Word{{Text: "."}}
-	}
 	c.shell.sweeps++
-	search := textSearch{call: c, end: c.terminator("--null"), budget: maxSearched}
+	search := textSearch{call: c, end: "\n", budget: maxSearched}
+	if c.has("--null") {
+		search.end = "\x00"
+	}
 	if !c.has("-v -L --files --type --glob --exclude --exclude-dir --file") {
 		search.expression = c.grepExpression(patterns)
 	}
-	for _, root := range roots {
+	for _, root := range wordsOr(roots, ".") {
 		if c.shell.isDir(c.resolve(root)) {
 			search.folder(root)
 			root = below(root, unknown)
@@ -122,8 +118,8 @@ func (t *textSearch) folder(dir Word) {
 		case hidden, name == ".git", files.IsInstalledFolder(name):
 		case d.IsDir():
 			t.folder(file)
-		case len(includes) > 0 && !slices.ContainsFunc(includes, func(w Word) bool { return matchWord(w.Text, name) }):
-		case isSmall(d) && t.expression.MatchString(t.shell.read(t.resolve(file))):
+		case len(includes) > 0 && !anyMatches(includes, name):
+		case isSmall(d) && t.expression.MatchString(t.read(file)):
 			t.print(file.Text + t.end)
 		}
 	}
@@ -132,11 +128,4 @@ func (t *textSearch) folder(dir Word) {
 func isSmall(d fs.DirEntry) bool {
 	info, err := d.Info()
 	return err == nil && info.Mode().IsRegular() && info.Size() <= smallFile
-}
-
-func (c *call) terminator(nullFlags string) string {
-	if c.has(nullFlags) {
-		return "\x00"
-	}
-	return "\n"
 }

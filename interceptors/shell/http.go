@@ -73,10 +73,7 @@ func (c *call) attached(fields []Word) []origin {
 			continue
 		}
 		file, _, _ := strings.Cut(field.Text[at+1:], ";")
-		if rest, ok := strings.CutPrefix(file, "~/"); ok {
-			file = c.shell.lookUp("HOME").String() + "/" + rest
-		}
-		body = append(body, c.origins(newWord(file))...)
+		body = append(body, c.origins(c.expandHome(file))...)
 	}
 	return body
 }
@@ -85,10 +82,7 @@ func curlRequest(c *call) {
 	if c.has("--unix-socket") {
 		return
 	}
-	var fields []Word
-	for flag := range strings.FieldsSeq("--data --data-raw --data-binary --data-urlencode --json --form") {
-		fields = append(fields, c.args.all(flag)...)
-	}
+	fields := c.args.all("--data --data-raw --data-binary --data-urlencode --json --form")
 	method, _ := c.value("--request")
 	c.request(method.Text, append(c.args.all("--url"), c.addresses()...), append(c.attached(fields), c.origins(c.args.all("-T")...)...))
 }

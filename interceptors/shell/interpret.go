@@ -132,9 +132,7 @@ func (s *shell) compound(command syntax.Command) status {
 	case *syntax.Block:
 		return s.statements(c.Stmts)
 	case *syntax.Subshell:
-		sub := s.fork()
-		sub.statements(c.Stmts)
-		sub.finish()
+		s.fork().runToEnd(c.Stmts...)
 	case *syntax.IfClause:
 		s.ifClause(c)
 	case *syntax.CaseClause:

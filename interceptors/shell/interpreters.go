@@ -8,24 +8,18 @@ import (
 	"guard/interceptors/shell/internal/script"
 )
 
-const (
-	pythonCode     = script.Python
-	javaScriptCode = script.JavaScript
-	rubyCode       = script.Ruby
-)
-
 func interpreterTable() []program {
 	return []program{
 		{names: "sh bash zsh dash ksh ash mksh fish", flags: "-o= -O= --rcfile= --init-file= -c|--command -n",
 			dry: "-n --version", style: ordered | atExec, does: runShell},
-		{names: "python pypy py", flags: "-c= -m= -W= -X=", style: ordered | atExec, does: interpreter(pythonCode, "-c")},
+		{names: "python pypy py", flags: "-c= -m= -W= -X=", style: ordered | atExec, does: interpreter(script.Python, "-c")},
 		{names: "node tsx ts-node", flags: "-e|--eval= -p|-pe|--print= -r|--require= --import= --loader= --input-type= " +
 			"-C|--conditions= -c|--check",
-			dry: "--check", style: ordered | atExec, does: interpreter(javaScriptCode, "-e -p")},
+			dry: "--check", style: ordered | atExec, does: interpreter(script.JavaScript, "-e -p")},
 		{names: "deno", subs: []program{
-			{names: "eval", does: func(c *call) { c.runCode(javaScriptCode, joinValues(c.operands())) }},
-			{names: "run", style: ordered, does: interpreter(javaScriptCode, "")}}},
-		{names: "ruby", flags: "-e= -r= -I= -C= -i? -c", dry: "-c", chdir: "-C", style: ordered | atExec, does: interpreter(rubyCode, "-e")},
+			{names: "eval", does: func(c *call) { c.runCode(script.JavaScript, joinValues(c.operands())) }},
+			{names: "run", style: ordered, does: interpreter(script.JavaScript, "")}}},
+		{names: "ruby", flags: "-e= -r= -I= -C= -i? -c", dry: "-c", chdir: "-C", style: ordered | atExec, does: interpreter(script.Ruby, "-e")},
 		{names: "perl", flags: "-e|-E= -I= -M? -m? -F? -i? -c", dry: "-c", style: ordered, does: interpreter(script.Perl, "-e")},
 		{names: "php", flags: "-r= -d= -c= -l", dry: "-l", style: ordered | atExec, does: interpreter(script.PHP, "-r")},
 	}
@@ -97,8 +91,7 @@ func runShell(c *call) {
 	sub := c.child()
 	sub.params, sub.errExit, sub.noUnset = withoutVanished(words), c.has("-e"), c.has("-u")
 	sub.zsh = c.Program == "zsh"
-	sub.runText(text)
-	sub.finish()
+	sub.runScript(text)
 }
 
 // interpreter is for a language's program, whose codeFlags take code.
@@ -107,10 +100,7 @@ func interpreter(language script.Language, codeFlags string) func(*call) {
 		if c.startModule() {
 			return
 		}
-		var code []Word
-		for name := range strings.FieldsSeq(codeFlags) {
-			code = append(code, c.args.all(name)...)
-		}
+		code := c.args.all(codeFlags)
 		words := c.rest(0)
 		switch {
 		case c.shell.oneExec:

@@ -46,7 +46,6 @@ func isSignal(name string) bool {
 }
 
 func killByID(c *call) {
-	c.printed = true
 	targets, harmful := signalOf(c.Args)
 	if !harmful || c.Remote || len(c.Args) > 0 && listed("-l -L", c.Args[0].Text) {
 		return
@@ -72,8 +71,7 @@ func killByID(c *call) {
 func (c *call) kill(listings func(*arguments) [][]string) {
 	rest, harmful := signalOf(c.Args)
 	if harmful && !c.Remote && known(joinValues(rest)) {
-		parsed := parseArguments(c.Program, rest)
-		c.Reach.Kills = &Kill{Listings: listings(&parsed)}
+		c.Reach.Kills = &Kill{Listings: listings(new(parseArguments(c.Program, rest)))}
 	}
 }
 

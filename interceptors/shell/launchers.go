@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -29,7 +28,7 @@ func launcherTable() []program {
 		{names: "strace ltrace", flags: "-o= -e= -p= -s= -P=", style: ordered, writes: "-o", does: launch},
 		{names: "sshpass", flags: "-p= -f= -d= -P=", style: ordered, does: launch},
 		{names: "xcrun", flags: "--sdk|-sdk= --toolchain= -f|--find", dry: "--find", style: ordered, does: launch},
-		{names: "rtk", style: ordered, subs: runs("proxy err test summary", ""), does: launchUnlessSub},
+		{names: "rtk", style: ordered, subs: runs("proxy err test summary", ""), does: unlessSub(launch)},
 		{names: "pkgx firejail valgrind numactl setpriv prlimit catchsegv faketty ssh-agent dbus-run-session", style: ordered, does: launch},
 		{names: "sandbox-exec systemd-run", flags: "-f= -p|--property= -n= -D= -u|--unit= -E|--setenv=", style: ordered, does: launch},
 		{names: "envchain faketime", style: ordered, skip: 1, does: launch},
@@ -45,14 +44,14 @@ func launcherTable() []program {
 		{names: "script", flags: "-c|--command=", style: ordered, skip: 1, does: launchOrText},
 		{names: "nix-shell", flags: "--run|-c|--command= -A= -I=", does: textFlag},
 		{names: "watch", flags: "-n|--interval=", style: ordered, does: launchJoined},
-		{names: "concurrently hyperfine", flags: "-n|--names= -c= -p= -s= -w|--warmup= -r|--runs=", does: launchEach},
+		{names: "concurrently hyperfine", flags: "-n|--names= -c= -p= -s= -w|--warmup= -r|--runs=", does: each(launchText)},
 		{names: "ssh autossh", flags: "-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -R= -S= -W= -w=",
 			style: ordered | remote | connects | atExec, skip: 1, does: secureShell},
 		{names: "xargs gxargs", flags: "-0|--null -a|--arg-file= -d|--delimiter= -E= -I= -J= -i|--replace? -L= -l? " +
 			"-n|--max-args= -P|--max-procs= -s= -r|--no-run-if-empty",
 			style: ordered, does: xargs},
 		{names: "parallel", flags: "-0|--null -j|--jobs= -n= -N= -I= --halt=", style: ordered, does: parallel},
-		{names: "dotenv", flags: "-e= -f|--file= -v= -p=", style: ordered, subs: runs("run", ""), does: launchUnlessSub},
+		{names: "dotenv", flags: "-e= -f|--file= -v= -p=", style: ordered, subs: runs("run", ""), does: unlessSub(launch)},
 		{names: "env-cmd", flags: "-f|--file= -e|--environments=", style: ordered, does: launch},
 		{names: "dotenvx doppler op infisical railway foreman honcho bundle bundler composer devbox volta fnm rbenv pyenv asdf nvm",
 			flags: "-f|--env-file= -e|--env|--environment= -p|--project= -c|--config= -s|--service= --node= --using=", subs: runs("run exec", "")},
@@ -80,9 +79,12 @@ func (c *call) launchByConvention() {
 	}
 }
 
-func launchUnlessSub(c *call) {
-	if len(c.args.path) == 0 {
-		launch(c)
+// unlessSub is for what a program does when it is given none of its subcommands.
+func unlessSub(does func(*call)) func(*call) {
+	return func(c *call) {
+		if len(c.args.path) == 0 {
+			does(c)
+		}
 	}
 }
 
@@ -147,11 +149,7 @@ func launchJoined(c *call) {
 	}
 }
 
-func launchEach(c *call) {
-	for _, text := range c.operands() {
-		c.startShell(text.value())
-	}
-}
+func launchText(c *call, text Word) { c.startShell(text.value()) }
 
 func launchAfterDashes(c *call) {
 	textFlag(c)
@@ -200,12 +198,9 @@ func (c *call) takeStdin() string {
 func xargs(c *call) {
 	text := c.takeStdin()
 	if file, ok := c.value("-a"); ok {
-		text = c.shell.read(c.resolve(file))
+		text = c.read(file)
 	}
-	words := c.rest(0)
-	if len(words) == 0 {
-		words = []Word{{Text: "echo"}}
-	}
+	words := wordsOr(c.rest(0), "echo")
 	placeholder, replaces := c.value("-I -J -i")
 	var items []string
 	switch delimiter, delimited := c.value("-d"); {
@@ -223,24 +218,22 @@ func xargs(c *call) {
 		return
 	}
 	batch, _ := c.value("-n -L")
-	size, _ := strconv.Atoi(batch.Text)
+	size := number(batch, 0)
 	if size <= 0 {
 		size = max(1, len(items))
 	}
 	for chunk := range slices.Chunk(items, size) {
-		c.start(slices.Concat(words, sweptWords(chunk)))
+		c.start(slices.Concat(words, mapped(chunk, sweptWord)))
 	}
 	if len(items) == 0 {
 		c.start(words)
 	}
 }
 
-func sweptWords(items []string) []Word {
-	words := newWords(items)
-	for i := range words {
-		words[i].swept = true
-	}
-	return words
+func sweptWord(value string) Word {
+	word := newWord(value)
+	word.swept = true
+	return word
 }
 
 // startForEach starts words once for each item, put in the placeholder's place.
@@ -260,8 +253,7 @@ func (c *call) startForEach(words []Word, placeholder string, items []string) {
 		for i, word := range words {
 			if strings.Contains(word.value(), placeholder) {
 				c.shell.spend(len(item) * strings.Count(word.value(), placeholder))
-				filled[i] = newWord(strings.ReplaceAll(word.value(), placeholder, item))
-				filled[i].swept = true
+				filled[i] = sweptWord(strings.ReplaceAll(word.value(), placeholder, item))
 			}
 		}
 		c.start(filled)
@@ -281,7 +273,7 @@ func parallel(c *call) {
 		c.startShell(strings.Join(items, "\n"))
 		return
 	}
-	for _, item := range sweptWords(items) {
-		c.startShell(strings.ReplaceAll(text, "{}", `"$1"`), Word{}, item)
+	for _, item := range items {
+		c.startShell(strings.ReplaceAll(text, "{}", `"$1"`), Word{}, sweptWord(item))
 	}
 }

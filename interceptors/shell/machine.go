@@ -28,7 +28,7 @@ func machineTable() []program {
 	const selecting = "-P|--parent= -g|--pgroup= -G|--group= -s|--session= -t|--terminal= -u|--euid= -U|--uid= -F|--pidfile= " +
 		"-f|--full -x|--exact -n|--newest -o|--oldest -i|--ignore-case -v|--inverse --signal="
 	return []program{
-		{names: "kill", style: atExec, does: killByID},
+		{names: "kill", style: atExec | quiet, does: killByID},
 		{names: "pkill", flags: selecting, style: atExec, does: func(c *call) { c.kill(pgrepOf) }},
 		{names: "pgrep", flags: selecting, does: func(*call) {}},
 		{names: "killall", flags: "-u|--user= -s|--signal= -r|-m|--regexp -I|--ignore-case -l|--list -o= -y=", dry: "-l", style: atExec,
@@ -49,7 +49,7 @@ func crontab(c *call) {
 	}
 	text := c.stdin
 	if files := c.operands(); len(files) > 0 && files[0].Text != "-" {
-		text = c.shell.read(c.resolve(files[0]))
+		text = c.read(files[0])
 	}
 	edited := !known(text) && slices.ContainsFunc(c.earlier(), func(other *Command) bool {
 		return other.Program == "crontab" && other.parsed().hasAny("-l")

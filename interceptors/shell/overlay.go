@@ -1,12 +1,13 @@
 package shell
 
 import (
-	"guard/interceptors/files"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 const (
@@ -92,6 +93,14 @@ func resolve(dir, path string) string {
 func (c *call) resolve(word Word) string {
 	path, _ := c.shell.onHost(resolve(c.dir, word.value()))
 	return path
+}
+
+// read returns the text of the file that a word names, or a mark.
+func (c *call) read(file Word) string { return c.shell.read(c.resolve(file)) }
+
+func within(dir, path string) bool {
+	_, ok := files.Within(dir, path)
+	return ok
 }
 
 // stat returns what is at a path, without following a last link.

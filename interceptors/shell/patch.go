@@ -48,7 +48,7 @@ func (c *call) applyFiles(files []patch.File) {
 		}
 		old := ""
 		if file.Old != "" {
-			old = c.shell.read(c.resolve(from))
+			old = c.read(from)
 			c.shell.need(old)
 		}
 		text, ok := file.Apply(old)
@@ -71,7 +71,7 @@ func (c *call) patchText(files []Word) string {
 	text := ""
 	for _, file := range files {
 		if file.Text != "-" {
-			text += c.shell.read(c.resolve(file))
+			text += c.read(file)
 		}
 	}
 	if stdin := c.shell.in.Stdin; text == "" && c.shell.oneExec && stdin != nil {
@@ -126,13 +126,7 @@ func gitApply(c *call) {
 }
 
 func (c *call) excluded(name string) bool {
-	matches := func(flag string) (matched bool) {
-		for _, pattern := range c.args.all(flag) {
-			matched = matched || matchWord(pattern.Text, name)
-		}
-		return matched
-	}
-	return c.has("--include") && !matches("--include") || matches("--exclude") && !matches("--include")
+	return !anyMatches(c.args.all("--include"), name) && (c.has("--include") || anyMatches(c.args.all("--exclude"), name))
 }
 
 func patchFiles(c *call) {

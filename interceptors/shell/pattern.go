@@ -57,10 +57,7 @@ func ParsePattern(text string) (Pattern, error) {
 		}
 	}
 	parsed := parseArguments(p.program, args)
-	p.flags = parsed.flags
-	for _, word := range parsed.words {
-		p.words = append(p.words, word.Text)
-	}
+	p.flags, p.words = parsed.flags, values(plain(parsed.words))
 	return p, nil
 }
 
@@ -108,7 +105,7 @@ func matchWords(want []string, have []operand) bool {
 			}
 			continue
 		}
-		if matchWord(want[0], word.Text) && matchWords(want[1:], have[i+1:]) {
+		if MatchName(want[0], word.Text) && matchWords(want[1:], have[i+1:]) {
 			return true
 		}
 		if !word.doubtful {
@@ -119,14 +116,16 @@ func matchWords(want []string, have []operand) bool {
 }
 
 // MatchName reports whether a name fits a pattern with *, ? and {a,b}, as a word of a [Pattern] does.
-func MatchName(pattern, name string) bool { return matchWord(pattern, name) }
-
-func matchWord(pattern, text string) bool {
+func MatchName(pattern, text string) bool {
 	if !strings.ContainsAny(pattern, "*?{[") {
 		return pattern == text || strings.TrimPrefix(pattern, "./") == strings.TrimPrefix(text, "./")
 	}
 	// Here a slash is a character like any other.
 	return doublestar.MatchUnvalidated(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(text, "/", "\x00"))
+}
+
+func anyMatches(patterns []Word, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern Word) bool { return MatchName(pattern.Text, name) })
 }
 
 func (p *arguments) matchesFlag(want flag) bool {
@@ -137,7 +136,7 @@ func (p *arguments) matchesFlag(want flag) bool {
 		return ok
 	}
 	return slices.ContainsFunc(p.flags, func(f flag) bool {
-		return f.name == row.name && (!want.hasValue || matchWord(want.value.Text, f.value.Text))
+		return f.name == row.name && (!want.hasValue || MatchName(want.value.Text, f.value.Text))
 	})
 }
 
@@ -147,5 +146,5 @@ func (p *arguments) holds(pattern string) bool {
 		name, value, hasValue := strings.Cut(pattern, "=")
 		return p.matchesFlag(flag{name: name, value: Word{Text: value}, hasValue: hasValue})
 	}
-	return slices.ContainsFunc(p.words, func(o operand) bool { return matchWord(pattern, o.Text) })
+	return slices.ContainsFunc(p.words, func(o operand) bool { return MatchName(pattern, o.Text) })
 }

@@ -32,7 +32,7 @@ func and(a, b predicate) predicate {
 			// What only may be pruned has to be walked.
 			defer func() { file.pruned = false }()
 		}
-		return both(left, b(file))
+		return min(left, b(file))
 	}
 }
 

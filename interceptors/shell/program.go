@@ -57,6 +57,8 @@ const (
 	connects
 	// atExec: does also applies to a single exec, as no further exec will show it.
 	atExec
+	// quiet: it prints nothing.
+	quiet
 )
 
 // arity is how a flag takes values.

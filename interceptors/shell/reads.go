@@ -35,25 +35,16 @@ type shows struct {
 	partial bool
 }
 
-// printedFiles returns what a printing program's arguments name.
-func (c *call) printedFiles(how *shows) []Word {
-	files := c.operands()
-	if !c.has(how.instead) {
-		files = files[min(how.after, len(files)):]
-	}
-	return files
-}
-
 // showFiles passes on the text of a printing program's files, or of its standard input.
 func (c *call) showFiles(how *shows) {
 	if c.has(how.unless) {
 		return
 	}
-	files := c.printedFiles(how)
-	if len(files) == 0 {
-		files = []Word{{Text: "-"}}
+	files := c.operands()
+	if !c.has(how.instead) {
+		files = files[min(how.after, len(files)):]
 	}
-	origins := c.origins(files...)
+	origins := c.origins(wordsOr(files, "-")...)
 	for i := range origins {
 		origins[i].partial = origins[i].partial || how.partial
 	}

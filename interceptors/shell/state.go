@@ -62,13 +62,13 @@ const (
 	exited
 )
 
-// status is how a command ends.
-type status uint8
+// status is how a command ends. In this order, min is "and" and max is "or".
+type status int8
 
 const (
-	either status = iota
+	fails status = iota - 1
+	either
 	succeeds
-	fails
 )
 
 func statusOf(ok bool) status {
@@ -78,12 +78,7 @@ func statusOf(ok bool) status {
 	return fails
 }
 
-func (st status) not() status {
-	if st == either {
-		return either
-	}
-	return statusOf(st == fails)
-}
+func (st status) not() status { return -st }
 
 // input is what is left to read on a descriptor.
 type input struct {
@@ -179,9 +174,20 @@ func (s *shell) print(text string) {
 func (s *shell) capture(statements ...*syntax.Stmt) input {
 	sub := s.fork()
 	sub.stdout = &strings.Builder{}
-	sub.statements(statements)
-	sub.finish()
+	sub.runToEnd(statements...)
 	return input{sub.stdout.String(), s.carried[sub.stdout]}
+}
+
+// runToEnd runs statements as all that is left for this shell to do.
+func (s *shell) runToEnd(statements ...*syntax.Stmt) {
+	s.statements(statements)
+	s.finish()
+}
+
+// runScript is runToEnd for text.
+func (s *shell) runScript(text string) {
+	s.runText(text)
+	s.finish()
 }
 
 // finish runs the traps, with the variables as they are at the end.
@@ -194,8 +200,6 @@ func (s *shell) finish() {
 	traps := s.traps
 	s.traps = nil
 	for _, text := range traps {
-		sub := s.fork()
-		sub.runText(text)
-		sub.finish()
+		s.fork().runScript(text)
 	}
 }

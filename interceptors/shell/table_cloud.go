@@ -94,7 +94,7 @@ func cloudTable() []program {
 	}
 }
 
-func pullEnvFile(c *call) { c.write(append(c.operands(), Word{Text: ".env.local"})[0], unknown) }
+func pullEnvFile(c *call) { c.write(wordsOr(c.operands(), ".env.local")[0], unknown) }
 
 // awsHelp notes that aws takes help as a last word, not as a flag.
 func awsHelp(c *call) {

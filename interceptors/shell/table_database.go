@@ -3,7 +3,7 @@ package shell
 import (
 	"strings"
 
-	"guard/interceptors/files"
+	"guard/interceptors/shell/internal/script"
 	"guard/interceptors/shell/internal/sql"
 )
 
@@ -32,7 +32,7 @@ func databaseTable() []program {
 			{names: "db", subs: []program{{names: "execute", flags: "--file= --url=", style: atExec, does: sqlClient("")}}}}},
 		{names: "manage.py django-admin django", flags: "--settings= --database=", dry: "--plan --check", subs: []program{
 			{names: "dbshell", style: atExec, does: sqlOperands},
-			{names: "shell", flags: "-c|--command=", does: func(c *call) { c.runCode(pythonCode, c.texts("-c")) }}}},
+			{names: "shell", flags: "-c|--command=", does: func(c *call) { c.runCode(script.Python, c.texts("-c")) }}}},
 		{names: "mongosh mongo", flags: "--eval= -f|--file= --host= --port= -u|--username= -p|--password=", style: atExec, does: mongoClient},
 		{names: "redis-cli valkey-cli keydb-cli", flags: "-h= -p= -n= -a= -u= -s= -r= -i= --user= --pass= --pattern= --cacert= --cert= --key=",
 			style: ordered | atExec, does: redisClient},
@@ -51,10 +51,7 @@ func databaseTable() []program {
 // texts returns what a client is told to run: the values of a flag, the files
 // named by --file, and its standard input.
 func (c *call) texts(flag string) string {
-	var texts []string
-	if flag != "" {
-		texts = values(c.args.all(flag))
-	}
+	texts := values(c.args.all(flag))
 	for _, file := range c.args.all("--file") {
 		if file.Text != "-" {
 			texts = append(texts, c.clientScript(file))
@@ -71,7 +68,7 @@ func (c *call) clientScript(file Word) string {
 	if c.shell.oneExec {
 		return ""
 	}
-	return c.shell.read(c.resolve(file))
+	return c.read(file)
 }
 
 func (c *call) runSQL(text string) {
@@ -109,17 +106,13 @@ func fileDatabase(c *call) {
 // in temp space and in neither the project nor the home folder.
 func (c *call) isScratch(path string) bool {
 	s := c.shell
-	within := func(dir string) bool {
-		_, ok := files.Within(dir, path)
-		return ok
-	}
 	if c.Remote || s.disposable(path) || s.oneExec && s.stat(path).absent || s.in.Tree != nil && known(path) && s.in.Tree.Draft(path) {
 		return !c.Remote
 	}
 	home, _ := s.getenv("HOME")
 	// A line starts in the project, but an exec may start anywhere.
-	return (within("/tmp") || within("/var/tmp") || within(s.tempDir())) &&
-		!within(home) && (s.oneExec || !within(s.in.Dir)) && (s.in.Tree == nil || !within(s.in.Tree.TopLevel(s.in.Dir)))
+	return (within("/tmp", path) || within("/var/tmp", path) || within(s.tempDir(), path)) && !within(home, path) &&
+		(s.oneExec || !within(s.in.Dir, path)) && (s.in.Tree == nil || !within(s.in.Tree.TopLevel(s.in.Dir), path))
 }
 
 func mongoClient(c *call) {

@@ -61,7 +61,7 @@ func gitTable() []program {
 			{names: "rev-parse", does: gitRevParse},
 			{names: "revert", flags: "-n|--no-commit -m|--mainline= -e|--edit -X|--strategy-option= --strategy= -s|--signoff"},
 			{names: "rm", flags: "-f|--force -n|--dry-run -r -q|--quiet --cached --ignore-unmatch" + pathspec,
-				style: abbreviates | atExec, does: gitRemove},
+				style: abbreviates | atExec, does: each(gitRemove)},
 			{names: "stash", flags: "-m|--message= -u|--include-untracked -a|--all -k|--keep-index -p|--patch -q|--quiet -S|--staged" + pathspec},
 			{names: "submodule", flags: "-f|--force -b|--branch= -j|--jobs= --depth= --name= --recursive -q|--quiet",
 				subs: []program{{names: "foreach", style: ordered, does: gitForEach}}},

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"guard/interceptors/shell/internal/script"
 )
 
 // packageTable describes package managers and task runners.
@@ -32,9 +34,9 @@ func packageTable() []program {
 				{names: "run run-script"}, {names: "test t"}, {names: "publish pub"}, {names: "view info show v"}, {names: "dist-tag dist-tags"},
 				{names: "exec x", flags: npxFlags, style: ordered, does: launchPackage}}},
 		{names: "pnpm", flags: "-C|--dir= -F|--filter= -r|--recursive -w|--workspace-root -s|--silent --reporter=",
-			style: runsScripts, chdir: "-C", subs: managed(), does: launchImplied},
+			style: runsScripts, chdir: "-C", subs: managed(), does: unlessSub(runScriptOrTool)},
 		{names: "bun", flags: "--cwd= -F|--filter= -e|--eval= --bun", style: runsScripts, chdir: "--cwd", subs: managed(), does: bun},
-		{names: "yarn", flags: "--cwd= -s|--silent", style: runsScripts, chdir: "--cwd", does: launchImplied, subs: managed(
+		{names: "yarn", flags: "--cwd= -s|--silent", style: runsScripts, chdir: "--cwd", does: unlessSub(runScriptOrTool), subs: managed(
 			program{names: "npm"},
 			program{names: "workspace", style: ordered, skip: 1, does: launchSelf},
 			program{names: "workspaces", subs: []program{{names: "foreach", flags: "--from= --include= --exclude= -j=",
@@ -54,7 +56,7 @@ func packageTable() []program {
 		{names: "just task", flags: "-f|--justfile= -d= -n|--dry-run", dry: "--dry --list --summary --show", style: anyOrder},
 		{names: "rake", flags: "-f|--rakefile= -n|--dry-run -T|--tasks -D|--describe", dry: "-T -D", style: anyOrder},
 		{names: "rails", flags: "-e|--environment= -T|--tasks", dry: "-T", subs: []program{
-			{names: "runner r", does: func(c *call) { c.runCode(rubyCode, joinValues(c.operands())) }},
+			{names: "runner r", does: func(c *call) { c.runCode(script.Ruby, joinValues(c.operands())) }},
 			{names: "generate g"}, {names: "dbconsole db", does: sqlClient("")}}},
 		{names: "gradle gradlew", flags: "-p|--project-dir= -x|--exclude-task= -m|--dry-run -P= -D= --tests=", style: anyOrder},
 		{names: "mvn mvnw", flags: "-f|--file= -pl|--projects= -P= -D= -s= -T=", style: anyOrder},
@@ -102,12 +104,6 @@ func launchPackage(c *call) {
 	c.start(words)
 }
 
-func launchImplied(c *call) {
-	if len(c.args.path) == 0 {
-		runScriptOrTool(c)
-	}
-}
-
 // runScriptOrTool starts a word that may name a script or an installed tool,
 // as in yarn prisma. A name with a colon is a script's.
 func runScriptOrTool(c *call) {
@@ -118,9 +114,9 @@ func runScriptOrTool(c *call) {
 
 func bun(c *call) {
 	if code, ok := c.value("--eval"); ok {
-		c.runCode(javaScriptCode, code.value())
-	} else {
-		launchImplied(c)
+		c.runCode(script.JavaScript, code.value())
+	} else if len(c.args.path) == 0 {
+		runScriptOrTool(c)
 	}
 }
 

@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -109,14 +108,11 @@ func (c *call) filter(files []Word, change func(string) string) {
 	if !c.heard() {
 		return
 	}
-	if len(files) == 0 {
-		files = []Word{{Text: "-"}}
-	}
 	var text strings.Builder
-	for _, file := range files {
+	for _, file := range wordsOr(files, "-") {
 		switch {
 		case file.Text != "-":
-			text.WriteString(c.shell.read(c.resolve(file)))
+			text.WriteString(c.read(file))
 		case c.shell.stdin == nil:
 			text.WriteString(unknown)
 		default:
@@ -197,19 +193,13 @@ func realPath(c *call) {
 }
 
 func list(c *call) {
-	onlyNames := !slices.ContainsFunc(c.args.flags, func(f flag) bool {
-		return !listed("--all --almost-all --directory -t -r -1 -S", f.name)
-	})
+	onlyNames := c.args.hasOnly("--all --almost-all --directory -t -r -1 -S")
 	if !c.heard() || !onlyNames || c.Remote || !known(c.dir) || c.defers() {
 		return
 	}
 	c.shell.sweeps++
 	c.print("")
-	operands := c.operands()
-	if len(operands) == 0 {
-		operands = []Word{{Text: "."}}
-	}
-	for _, operand := range operands {
+	for _, operand := range wordsOr(c.operands(), ".") {
 		entries, err := c.shell.readDir(c.resolve(operand))
 		if (err != nil || c.has("-d")) && (operand.Unknown || !c.shell.stat(c.resolve(operand)).absent) {
 			c.print(operand.value() + "\n")

@@ -13,6 +13,13 @@ func scalar(value string) variable {
 	return variable{Variable: expand.Variable{Set: true, Kind: expand.String, Str: value}}
 }
 
+func (w Word) variable() variable { return variable{scalar(w.value()).Variable, w.swept} }
+
+func (v variable) exported() variable {
+	v.Exported = true
+	return v
+}
+
 func array(list []string) variable {
 	return variable{Variable: expand.Variable{Set: true, Kind: expand.Indexed, List: list}}
 }
@@ -25,9 +32,7 @@ func (s *shell) lookUp(name string) variable {
 		return v
 	}
 	if value, ok := s.getenv(name); ok && name != "IFS" {
-		v := scalar(value)
-		v.Exported = true
-		return v
+		return scalar(value).exported()
 	}
 	switch {
 	case listed("RANDOM BASHPID PPID", name):
@@ -52,7 +57,7 @@ func (s *shell) special(name string) (variable, bool) {
 	case "#":
 		return scalar(strconv.Itoa(len(positional))), true
 	case "@", "*":
-		v := array(append([]string{}, values(positional)...))
+		v := array(values(positional))
 		v.swept = len(positional) > 0 && positional[0].swept
 		return v, true
 	}
@@ -62,9 +67,7 @@ func (s *shell) special(name string) (variable, bool) {
 	n, err := strconv.Atoi(name)
 	switch {
 	case err == nil && n < len(s.params):
-		v := scalar(s.params[n].value())
-		v.swept = s.params[n].swept
-		return v, true
+		return s.params[n].variable(), true
 	case name == "0":
 		return scalar("bash"), true
 	}
@@ -86,11 +89,7 @@ func (s *shell) set(name string, v variable) {
 
 func (s *shell) assign(name, value string) { s.set(name, scalar(value)) }
 
-func (s *shell) export(name, value string) {
-	v := scalar(value)
-	v.Exported = true
-	s.store(name, v)
-}
+func (s *shell) export(name, value string) { s.store(name, scalar(value).exported()) }
 
 func (s *shell) save(name string) saved {
 	value, had := s.variables[name]
@@ -172,9 +171,7 @@ func (s *shell) declare(clause *syntax.DeclClause) {
 			s.store(name, variable{})
 		}
 		if exports {
-			v := s.lookUp(name)
-			v.Exported = true
-			s.store(name, v)
+			s.store(name, s.lookUp(name).exported())
 		}
 	}
 }

@@ -55,10 +55,12 @@ func newWord(value string) Word {
 	return Word{Text: readable(value), Unknown: true, partial: value}
 }
 
-func newWords(values []string) []Word {
-	words := make([]Word, len(values))
-	for i, value := range values {
-		words[i] = newWord(value)
+func newWords(values []string) []Word { return mapped(values, newWord) }
+
+// wordsOr returns words or, where there are none, the one that a program takes instead.
+func wordsOr(words []Word, fallback string) []Word {
+	if len(words) == 0 {
+		return []Word{{Text: fallback}}
 	}
 	return words
 }
@@ -74,12 +76,14 @@ func (w Word) value() string {
 	return w.partial
 }
 
-func values(words []Word) []string {
-	list := make([]string, len(words))
-	for i, word := range words {
-		list[i] = word.value()
+func values(words []Word) []string { return mapped(words, Word.value) }
+
+func mapped[From, To any](list []From, change func(From) To) []To {
+	changed := make([]To, len(list))
+	for i := range list {
+		changed[i] = change(list[i])
 	}
-	return list
+	return changed
 }
 
 func joinValues(words []Word) string { return strings.Join(values(words), " ") }

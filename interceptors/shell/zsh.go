@@ -137,7 +137,7 @@ func (s *shell) appendZshFields(fields []Word, g zshGlob) []Word {
 }
 
 func (s *shell) isPicked(name string, g zshGlob, qualifiers []string) bool {
-	if slices.ContainsFunc(g.excluded, func(pattern string) bool { return matchWord(pattern, name) }) {
+	if slices.ContainsFunc(g.excluded, func(pattern string) bool { return MatchName(pattern, name) }) {
 		return false
 	}
 	if len(qualifiers) == 0 && !strings.Contains(g.text, "|") {
@@ -207,17 +207,14 @@ func modified(name string, qualifiers []string) string {
 	return name
 }
 
-// zshOptions runs setopt and unsetopt, whose names ignore case and underscores.
-func zshOptions(c *call) {
-	c.printed = true
-	for _, word := range c.operands() {
-		switch on := c.Program == "setopt"; strings.ToLower(strings.ReplaceAll(word.Text, "_", "")) {
-		case "globdots", "dotglob":
-			c.shell.dotGlob = on
-		case "nullglob":
-			c.shell.nullGlob = on
-		case "extendedglob":
-			c.shell.extendedGlob = on
-		}
+// zshOption runs setopt and unsetopt, whose names ignore case and underscores.
+func zshOption(c *call, name Word) {
+	switch on := c.Program == "setopt"; strings.ToLower(strings.ReplaceAll(name.Text, "_", "")) {
+	case "globdots", "dotglob":
+		c.shell.dotGlob = on
+	case "nullglob":
+		c.shell.nullGlob = on
+	case "extendedglob":
+		c.shell.extendedGlob = on
 	}
 }

@@ -16,12 +16,7 @@ func (r *evaluator) peek(n int) token {
 
 func (r *evaluator) at(n int, kind tokenKind, texts ...string) bool {
 	t := r.peek(n)
-	for _, text := range texts {
-		if t.kind == kind && t.text == text {
-			return true
-		}
-	}
-	return false
+	return t.kind == kind && among(t.text, texts...)
 }
 
 func (r *evaluator) skip(n int) { r.tokens = r.tokens[min(n, len(r.tokens)):] }

@@ -132,8 +132,6 @@ func opener(language Language, prefix, quote string) string {
 }
 
 func upTo(code, end string) int {
-	if i := strings.Index(code, end); i >= 0 {
-		return i
-	}
-	return len(code)
+	before, _, _ := strings.Cut(code, end)
+	return len(before)
 }

@@ -123,10 +123,8 @@ func lastWord(text string) string {
 }
 
 func upTo(text, end string) int {
-	if i := strings.Index(text, end); i >= 0 {
-		return i
-	}
-	return len(text)
+	before, _, _ := strings.Cut(text, end)
+	return len(before)
 }
 
 // quoted returns the length of the quoted text that text starts with.
