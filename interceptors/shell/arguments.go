@@ -7,7 +7,6 @@ import (
 
 // arguments is a command's arguments as its program would read them.
 type arguments struct {
-	done bool
 	// top is the program's row and row the innermost subcommand's; both are nil
 	// for a program that the tables lack.
 	top, row *program
@@ -15,6 +14,7 @@ type arguments struct {
 	path  []*program
 	flags []flag
 	// words holds the subcommands, in their canonical spelling, then the operands.
+	// It is nil until the arguments are parsed.
 	words []operand
 	// dashes is how many words stand before "--", or -1.
 	dashes int
@@ -38,7 +38,7 @@ type operand struct {
 }
 
 func (c *Command) parsed() *arguments {
-	if !c.arguments.done {
+	if c.arguments.words == nil {
 		c.arguments = parseArguments(c.Program, c.Args)
 	}
 	return &c.arguments
@@ -46,7 +46,7 @@ func (c *Command) parsed() *arguments {
 
 func parseArguments(name string, args []Word) arguments {
 	top := findProgram(name)
-	p := arguments{done: true, top: top, row: top, dashes: -1, words: make([]operand, 0, len(args))}
+	p := arguments{top: top, row: top, dashes: -1, words: make([]operand, 0, len(args))}
 	flagsEnded, doubtful := false, false
 	for i := 0; i < len(args); i++ {
 		text := args[i].value()

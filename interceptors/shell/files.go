@@ -31,7 +31,7 @@ func fileTable() []program {
 		{names: "rsync", flags: "-n|--dry-run -e|--rsh= --exclude= --include= --exclude-from= --files-from= -f|--filter= " +
 			"--chmod= -r|--recursive -a|--archive -h",
 			dry: "--list-only", style: atExec, does: rsync},
-		{names: "scp", flags: "-i= -P= -o= -F= -J=", does: copyBetweenMachines},
+		{names: "scp", flags: "-i= -P= -o= -F= -J=", does: inTurn(sendCopies, copyFromElsewhere)},
 		{names: "tee sponge", flags: "-a|--append", shows: &shows{after: maxSteps}, does: tee},
 		{names: "truncate gtruncate", flags: "-s|--size= -r|--reference=", style: gnu | quiet, does: each(truncate)},
 		{names: "dd gdd", style: atExec, does: diskDump},

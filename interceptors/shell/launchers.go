@@ -39,14 +39,14 @@ func launcherTable() []program {
 		{names: "timeout gtimeout", flags: "-k|--kill-after= -s|--signal=", style: ordered, skip: 1, does: launch},
 		{names: "taskset chrt gosu su-exec", style: ordered, skip: 1, does: launch},
 		{names: "chroot", style: ordered | remote, skip: 1, does: launch},
-		{names: "flock", flags: "-w|--timeout= -E= -c|--command=", style: ordered, skip: 1, does: launchOrText},
+		{names: "flock", flags: "-w|--timeout= -E= -c|--command=", style: ordered, skip: 1, does: inTurn(textFlag, launch)},
 		{names: "su runuser", flags: "-c|--command= -s|--shell= -g= -u|--user=", does: launchAsUser},
-		{names: "script", flags: "-c|--command=", style: ordered, skip: 1, does: launchOrText},
+		{names: "script", flags: "-c|--command=", style: ordered, skip: 1, does: inTurn(textFlag, launch)},
 		{names: "nix-shell", flags: "--run|-c|--command= -A= -I=", does: textFlag},
 		{names: "watch", flags: "-n|--interval=", style: ordered, does: launchJoined},
 		{names: "concurrently hyperfine", flags: "-n|--names= -c= -p= -s= -w|--warmup= -r|--runs=", does: each(launchText)},
 		{names: "ssh autossh", flags: "-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -R= -S= -W= -w=",
-			style: ordered | remote | connects | atExec, skip: 1, does: secureShell},
+			style: ordered | remote | connects | atExec, skip: 1, does: inTurn(sendStdin, launchJoined)},
 		{names: "xargs gxargs", flags: "-0|--null -a|--arg-file= -d|--delimiter= -E= -I= -J= -i|--replace? -L= -l? " +
 			"-n|--max-args= -P|--max-procs= -s= -r|--no-run-if-empty",
 			style: ordered, does: xargs},
@@ -124,9 +124,12 @@ func textFlag(c *call) {
 	}
 }
 
-func launchOrText(c *call) {
-	textFlag(c)
-	launch(c)
+// inTurn is for a program that does two things.
+func inTurn(first, second func(*call)) func(*call) {
+	return func(c *call) {
+		first(c)
+		second(c)
+	}
 }
 
 func launchAsUser(c *call) {

@@ -138,11 +138,6 @@ func sendCopies(c *call) {
 	}
 }
 
-func copyBetweenMachines(c *call) {
-	sendCopies(c)
-	copyFromElsewhere(c)
-}
-
 // readerTable describes the programs that only print or send files, and whose output is not worked out.
 func readerTable() []program {
 	return []program{

@@ -85,8 +85,3 @@ func (c *call) discardElsewhere() {
 		c.loseElsewhere(c.shell.connection, "the uncommitted work that git "+c.Subcommand()+" finds there")
 	}
 }
-
-func secureShell(c *call) {
-	sendStdin(c)
-	launchJoined(c)
-}

@@ -61,7 +61,8 @@ func cloudTable() []program {
 		{names: "aws", flags: "--region= --profile= --endpoint-url= --output= --query= --color= --exclude= --include= " +
 			"--no-cli-pager --debug --recursive --force --delete",
 			dry: "--generate-cli-skeleton", does: awsHelp,
-			subs: []program{{names: "s3", subs: []program{{names: "cp", does: copyBetweenMachines}, {names: "sync", does: sendCopies}}}}},
+			subs: []program{{names: "s3", subs: []program{
+				{names: "cp", does: inTurn(sendCopies, copyFromElsewhere)}, {names: "sync", does: sendCopies}}}}},
 		{names: "gcloud", flags: "--project= --account= --region= --zone= --format= --filter= --configuration= -q|--quiet -r|-R|--recursive",
 			subs: []program{
 				{names: "storage", subs: []program{{names: "cp", does: sendCopies}}},
