@@ -41,7 +41,7 @@ func newCheckout(ctx context.Context, source git.Project, t *pendingCommit) (*ch
 	}
 	c := &checkout{source: source, folder: folder, root: filepath.Join(folder, filepath.Base(source.Root))}
 	if err := c.fill(ctx, t); err != nil {
-		c.remove()
+		removeFolder(folder)
 		return nil, err
 	}
 	return c, nil
@@ -232,8 +232,6 @@ func (c *checkout) borrow(ctx context.Context, root *os.Root) error {
 	}
 	return errors.Join(root.MkdirAll(".git/info", 0o700), root.WriteFile(".git/info/exclude", []byte(excluded.String()), 0o600))
 }
-
-func (c *checkout) remove() { removeFolder(c.folder) }
 
 // removeFolder follows no link, and neither does the walk that opens the folders which a check left read-only.
 func removeFolder(folder string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"guard/interceptors"
@@ -14,7 +15,7 @@ import (
 // check runs what the commit calls for. Something may change the commit's files
 // meanwhile, a formatter or a person, and the checks then run once more.
 func (g *Gate) check(ctx context.Context, c attempt, t *pendingCommit) []interceptors.Match {
-	if len(g.checksFor(t.changed)) == 0 {
+	if len(checksFor(g.config.Policy.Commit.Parts, t.changed)) == 0 {
 		return nil
 	}
 	ctx, release, err := g.takeTurn(ctx, c.project.Root)
@@ -47,9 +48,17 @@ func (c attempt) busy() []interceptors.Match {
 	return []interceptors.Match{c.refusal(RuleCheck, "other checks in this worktree are still running")}
 }
 
-func (g *Gate) checksFor(changed []string) (checks []string) {
-	for _, part := range g.config.Policy.Commit.Parts {
-		checks = addChecks(checks, part.Checks, part.Changed, changed)
+// checksFor returns, once each, the checks of the parts whose globs are nil or cover a changed path.
+func checksFor(parts []policy.CommitPart, changed []string) (checks []string) {
+	for _, part := range parts {
+		if part.Changed != nil && firstMatch(changed, part.Changed...) == "" {
+			continue
+		}
+		for _, check := range part.Checks {
+			if !slices.Contains(checks, check) {
+				checks = append(checks, check)
+			}
+		}
 	}
 	return checks
 }
@@ -60,7 +69,7 @@ func (g *Gate) checksFor(changed []string) (checks []string) {
 func (g *Gate) runChecks(ctx context.Context, c attempt, at Occasion, t *pendingCommit) (passed []string, failed []interceptors.Match) {
 	dir, tree := c.project.Root, treeID{c.project.Root, t.commit}
 	var scratch *checkout
-	for _, check := range g.checksFor(t.changed) {
+	for _, check := range checksFor(g.config.Policy.Commit.Parts, t.changed) {
 		if _, known := g.recall(at, check, tree); known {
 			continue
 		}
@@ -70,7 +79,7 @@ func (g *Gate) runChecks(ctx context.Context, c attempt, at Occasion, t *pending
 				return nil, []interceptors.Match{c.refusal(RuleCheck, "guard cannot make a scratch checkout of the commit: "+err.Error())}
 			}
 			dir = scratch.root
-			defer scratch.remove() // Only one is made, and the later checks need it.
+			defer removeFolder(scratch.folder) // Only one is made, and the later checks need it.
 		}
 		result := g.runCheck(ctx, at, check, dir)
 		if !result.Passed() {

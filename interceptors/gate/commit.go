@@ -147,13 +147,6 @@ func (c attempt) unreadable(err error) []interceptors.Match {
 	return []interceptors.Match{c.refusal(RuleCheck, "guard cannot tell what the commit holds: "+err.Error())}
 }
 
-func (c attempt) has(flags ...string) bool {
-	return slices.ContainsFunc(flags, func(name string) bool {
-		_, ok := c.Flag(name)
-		return ok
-	})
-}
-
 // firstMatch returns the first of files that one of globs covers, or "".
 func firstMatch(files []string, globs ...string) string {
 	// A change anywhere in a package must start the checks for packages/*.

@@ -2,8 +2,8 @@ package gate
 
 import (
 	"context"
+
 	"guard/interceptors/git"
-	"slices"
 )
 
 // HasDone reports whether the policy has a done gate, which no person has lifted.
@@ -13,10 +13,7 @@ func (g *Gate) HasDone() bool { return len(g.config.Policy.Done.Parts) > 0 && !g
 // one of the project's worktrees, and returns their results. All of them run, so that
 // the agent hears of every fault at once. It fails only where ctx ends first.
 func (g *Gate) Done(ctx context.Context, project git.Project, changed []string) ([]Result, error) {
-	var checks []string
-	for _, part := range g.config.Policy.Done.Parts {
-		checks = addChecks(checks, part.Checks, part.Changed, changed)
-	}
+	checks := checksFor(g.config.Policy.Done.Parts, changed)
 	if len(changed) == 0 || len(checks) == 0 {
 		return nil, nil
 	}
@@ -57,17 +54,4 @@ func (g *Gate) rememberOnDisk(before, after worktree, checks []string) {
 		g.remember(before.id, checks...)
 		g.remember(after.id, checks...)
 	}
-}
-
-// addChecks adds a part's checks, if its globs are nil or cover a changed path.
-func addChecks(checks, more, globs, changed []string) []string {
-	if globs != nil && firstMatch(changed, globs...) == "" {
-		return checks
-	}
-	for _, check := range more {
-		if !slices.Contains(checks, check) {
-			checks = append(checks, check)
-		}
-	}
-	return checks
 }

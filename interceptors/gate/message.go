@@ -24,7 +24,7 @@ const (
 
 // message returns the commit's message, if the command line settles it.
 func (c attempt) message() (string, bool) {
-	if c.has("--edit") {
+	if c.HasFlag("--edit") {
 		return "", false
 	}
 	var paragraphs []string
@@ -70,19 +70,19 @@ func (c attempt) merging() bool {
 
 // judgeMessage reports whether the matter is settled before the commit.
 func (g *Gate) judgeMessage(c attempt) (settled bool, wrong []interceptors.Match) {
-	if len(g.patterns()) == 0 || g.lifted(RuleMessage) || c.has("--fixup", "--squash") || c.merging() {
+	if len(g.patterns()) == 0 || g.lifted(RuleMessage) || c.HasFlag("--fixup", "--squash") || c.merging() {
 		return true, nil
 	}
 	message, known := c.message()
 	if !known {
 		// An amend that keeps its message adds no new one.
-		return c.has("--amend") && c.has("--no-edit") && !c.has("--message", "--file", "--reuse-message"), nil
+		return c.HasFlag("--amend") && c.HasFlag("--no-edit") && !c.HasFlag("--message", "--file", "--reuse-message"), nil
 	}
 	pattern := g.unmet(message)
 	switch {
 	case pattern == nil:
 		return true, nil
-	case c.has("--signoff", "--trailer") && !strings.HasPrefix(pattern.String(), "^"):
+	case c.HasFlag("--signoff", "--trailer") && !strings.HasPrefix(pattern.String(), "^"):
 		// It may be after a trailer that git has yet to add.
 		return false, nil
 	}

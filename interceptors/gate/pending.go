@@ -53,7 +53,7 @@ func readPending(ctx context.Context, c attempt) (*pendingCommit, error) {
 	disk := r.Disk(index)
 	committed := c.selection(r, head, index, disk)
 	base := head
-	if c.has("--amend") {
+	if c.HasFlag("--amend") {
 		base = r.Revision("HEAD^")
 	}
 	t := &pendingCommit{changed: committed.Differences(base)}
@@ -61,7 +61,7 @@ func readPending(ctx context.Context, c attempt) (*pendingCommit, error) {
 	t.head, _ = c.project.Command(ctx, "rev-parse", "--verify", "--quiet", "HEAD").Line()
 	t.compare(r, c.project.Root, committed, disk)
 	t.noteUnindexed(committed, index, disk)
-	t.empty = len(t.changed) == 0 && !c.has("--amend", "--allow-empty", "--fixup") && !c.merging() && c.now
+	t.empty = len(t.changed) == 0 && !c.HasFlag("--amend", "--allow-empty", "--fixup") && !c.merging() && c.now
 	return t, r.Err
 }
 
@@ -69,11 +69,11 @@ func readPending(ctx context.Context, c attempt) (*pendingCommit, error) {
 func (c attempt) selection(r *git.Lister, head, index, disk git.Listing) git.Listing {
 	specs, known := c.pathspecs()
 	// Where the choice is yet to be made, it may be of anything.
-	if !known || c.has("--all", "--patch", "--interactive") {
+	if !known || c.HasFlag("--all", "--patch", "--interactive") {
 		return disk
 	}
 	committed := maps.Clone(index)
-	if c.has("--only") || len(specs) > 0 && !c.has("--include") {
+	if c.HasFlag("--only") || len(specs) > 0 && !c.HasFlag("--include") {
 		committed = maps.Clone(head)
 	}
 	if len(specs) > 0 {
@@ -92,7 +92,7 @@ func (c attempt) pathspecs() (specs []string, known bool) {
 	if name, ok := c.Flag("--pathspec-from-file"); ok {
 		text, known := c.read(name)
 		separators := "\r\n"
-		if c.has("--pathspec-file-nul") {
+		if c.HasFlag("--pathspec-file-nul") {
 			separators = "\x00"
 		}
 		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }), known

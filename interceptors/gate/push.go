@@ -17,7 +17,7 @@ func (g *Gate) hasCommitChecks() bool {
 // judgePush checks what git commit never saw. Only the tip of each pushed branch
 // is checked, since a later commit may have mended an earlier one.
 func (g *Gate) judgePush(ctx context.Context, c attempt, at stage) []interceptors.Match {
-	if at == early || !g.hasCommitChecks() || c.has("--delete") {
+	if at == early || !g.hasCommitChecks() || c.HasFlag("--delete") {
 		return nil
 	}
 	if !c.now && !g.lifted(RuleAlone) {
@@ -51,12 +51,12 @@ func (c attempt) pushedTips(ctx context.Context) []string {
 				names = append(names, c.commitCalled(ctx, source))
 			}
 		}
-	} else if c.has("--all", "--mirror") {
+	} else if c.HasFlag("--all", "--mirror") {
 		names = []string{"--branches"}
-	} else if !c.has("--tags") {
+	} else if !c.HasFlag("--tags") {
 		names = []string{"HEAD"}
 	}
-	if c.has("--tags", "--mirror") {
+	if c.HasFlag("--tags", "--mirror") {
 		names = append(names, "--tags")
 	}
 	if names == nil {

@@ -57,7 +57,7 @@ func (p *Policy) IsSettings(path string) bool {
 	parts := strings.Split(path, "/")
 	for i := range parts {
 		// Whichever project or home it lies in, it is known by the end of its path.
-		if tail := strings.Join(parts[i:], "/"); agentFiles().Covers(tail) || isAgentFolder(tail) {
+		if tail := strings.Join(parts[i:], "/"); agentFiles().Covers(tail) || agentFolders().Covers(tail+"/x") {
 			return filepath.Ext(path) == ".json" || !slices.ContainsFunc(parts[i:], isScriptFolder)
 		}
 	}
@@ -68,12 +68,16 @@ func isScriptFolder(name string) bool {
 	return name == "hooks" || name == "plugin" || name == "plugins"
 }
 
-// isAgentFolder reports whether a folder holds an agent's settings, and little else.
-func isAgentFolder(tail string) bool {
-	return slices.ContainsFunc([]string{"settings.json", "config.toml", "hooks.json", "opencode.json"}, func(name string) bool {
-		return tail != "" && agentFiles().Covers(tail+"/"+name)
-	})
-}
+// agentFolders covers what lies directly in a folder that holds an agent's settings, and little else.
+var agentFolders = sync.OnceValue(func() glob.Set {
+	var globs []string
+	for _, file := range agentFiles().Fixed("/") {
+		if dir := filepath.Dir(file)[1:]; dir != "" && filepath.Ext(file) != "" {
+			globs = append(globs, glob.Escape(dir)+"/*")
+		}
+	}
+	return glob.Compile(globs, "")
+})
 
 // agentFiles holds what the built-in rules on agents' hooks protect, from any root.
 var agentFiles = sync.OnceValue(func() glob.Set {

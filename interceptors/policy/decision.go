@@ -1,5 +1,7 @@
 package policy
 
+import "slices"
+
 // Decision is what a rule wants done with an action that it matches.
 type Decision string
 
@@ -17,15 +19,4 @@ func (d Decision) Stops() bool { return d == Ask || d == Deny }
 // Stricter reports whether d outranks other.
 func (d Decision) Stricter(other Decision) bool { return d.rank() > other.rank() }
 
-func (d Decision) rank() int {
-	switch d {
-	case Warn:
-		return 1
-	case Ask:
-		return 2
-	case Deny:
-		return 3
-	default:
-		return 0
-	}
-}
+func (d Decision) rank() int { return slices.Index([]Decision{Warn, Ask, Deny}, d) }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,7 +123,7 @@ func (r *reader) rule(n *node) Rule {
 	earlier := len(r.globs)
 	rule := Rule{
 		ID:          r.text(t.member("id")),
-		Action:      choice(r, t.member("action"), "action", Deny, Ask, Warn),
+		Action:      cmp.Or(choice(r, t.member("action"), "action", Deny, Ask, Warn), Deny),
 		Command:     each(t.member("command"), r.pattern),
 		Tool:        each(t.member("tool"), r.toolName),
 		Input:       r.regexp(t.member("input")),
@@ -149,9 +150,6 @@ func (r *reader) rule(n *node) Rule {
 	}
 	for i := earlier; i < len(r.globs); i++ {
 		r.globs[i].origin = rule.Origin
-	}
-	if rule.Action == "" {
-		rule.Action = Deny
 	}
 	if rule.Path == nil && (rule.Adds != nil || rule.Removes != nil) {
 		rule.Path = []string{"**"}
@@ -260,13 +258,20 @@ func (r *reader) exception(n *node) Exception {
 
 func (r *reader) commit(n *node) Commit {
 	t := r.table(n, "[commit]", "checks", "message", "timeout", "when")
-	commit := Commit{Timeout: r.duration(t.member("timeout"), 0)}
-	always := CommitPart{Checks: each(t.member("checks"), r.filled), Message: r.regexp(t.member("message")), Origin: r.origin(t)}
-	if always.Checks != nil || always.Message != nil {
-		commit.Parts = []CommitPart{always}
+	return Commit{
+		Timeout: r.duration(t.member("timeout"), 0),
+		Parts:   r.parts(t, "commit.when", "it needs changed, and also or checks", "changed", "also", "checks"),
 	}
-	for _, n := range r.tables(t.member("when"), "commit.when") {
-		t := r.table(n, "[[commit.when]]", "changed", "also", "checks")
+}
+
+// parts reads a gate's own table, and then each of its [[name]] tables, which have these keys.
+func (r *reader) parts(gate *node, name, needs string, keys ...string) (parts []CommitPart) {
+	always := CommitPart{Checks: each(gate.member("checks"), r.filled), Message: r.regexp(gate.member("message")), Origin: r.origin(gate)}
+	if always.Checks != nil || always.Message != nil {
+		parts = []CommitPart{always}
+	}
+	for _, n := range r.tables(gate.member("when"), name) {
+		t := r.table(n, "[["+name+"]]", keys...)
 		part := CommitPart{
 			Changed: each(t.member("changed"), r.glob),
 			Also:    each(t.member("also"), r.glob),
@@ -274,11 +279,11 @@ func (r *reader) commit(n *node) Commit {
 			Origin:  r.origin(n),
 		}
 		if part.Changed == nil || part.Also == nil && part.Checks == nil {
-			r.fail(n.at, "[[commit.when]] is incomplete", "it needs changed, and also or checks")
+			r.fail(n.at, "[["+name+"]] is incomplete", needs)
 		}
-		commit.Parts = append(commit.Parts, part)
+		parts = append(parts, part)
 	}
-	return commit
+	return parts
 }
 
 func (r *reader) role(n *node) Role {
@@ -286,10 +291,17 @@ func (r *reader) role(n *node) Role {
 	return Role{each(t.member("paths"), r.glob), r.text(t.member("instructions"))}
 }
 
+// Dialects lists what an agent's dialect may be. The adapters set it, since they import this
+// package; a program without them starts no agent, and takes any name.
+var Dialects func() []string
+
 func (r *reader) agent(n *node) Agent {
 	t := r.table(n, "[agent."+n.key+"]", "dialect", "instructions_flag", "instructions_file_flag")
+	if Dialects != nil {
+		choice(r, t.member("dialect"), "dialect", Dialects()...)
+	}
 	return Agent{
-		Dialect:              choice(r, t.member("dialect"), "dialect", "codex", "claude", "gemini", "opencode", "copilot"),
+		Dialect:              r.text(t.member("dialect")),
 		InstructionsFlag:     r.filled(t.member("instructions_flag")),
 		InstructionsFileFlag: r.filled(t.member("instructions_file_flag")),
 	}

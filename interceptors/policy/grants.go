@@ -45,12 +45,7 @@ func (s *sources) grants() grants {
 	for _, script := range s.scripts {
 		all = append(all, grant{Kind: grantScript, Name: script.Name, SHA256: checksum.Of(script.Content), content: script.Content})
 	}
-	for _, part := range s.project.commit.Parts {
-		for _, check := range part.Checks {
-			all = append(all, grant{Kind: grantCheck, Name: check, Paths: part.Changed})
-		}
-	}
-	all = append(all, s.project.done.grants()...)
+	all = slices.Concat(all, checkGrants(grantCheck, s.project.commit.Parts), checkGrants(grantDone, s.project.done.Parts))
 	for _, o := range s.project.overrides {
 		if s.loosens(o) {
 			all = append(all, grant{Kind: grantBuiltin, Name: o.rule, Action: o.action})
@@ -74,6 +69,15 @@ func (s *sources) loosens(o override) bool {
 		rule = s.pinned(rule)
 		return rule.ID == o.rule && !rule.Binding && rule.Action.Stricter(o.action)
 	})
+}
+
+func checkGrants(kind grantKind, parts []CommitPart) (all grants) {
+	for _, part := range parts {
+		for _, check := range part.Checks {
+			all = append(all, grant{Kind: kind, Name: check, Paths: part.Changed})
+		}
+	}
+	return all
 }
 
 func allowGrant(e Exception) grant {
@@ -138,14 +142,22 @@ func (gs grants) output(f *file) []string {
 	})
 }
 
-// floor returns how far a built-in rule may be loosened.
-func (gs grants) floor(rule string) (Decision, bool) {
+// checks returns a part for each of one gate's granted checks.
+func (gs grants) checks(kind grantKind, written []CommitPart) (parts []CommitPart) {
 	for _, g := range gs {
-		if g.Kind == grantBuiltin && g.Name == rule {
-			return g.Action, true
+		if g.Kind != kind {
+			continue
 		}
+		// A check of an older version has no line in today's file.
+		origin := Origin{Layer: Project, File: ProjectFile}
+		for _, part := range written {
+			if slices.Contains(part.Checks, g.Name) && slices.Equal(part.Changed, g.Paths) {
+				origin = part.Origin
+			}
+		}
+		parts = append(parts, CommitPart{Changed: g.Paths, Checks: []string{g.Name}, Origin: origin})
 	}
-	return "", false
+	return parts
 }
 
 // exceptions returns the granted ones. An older version's exception holds only

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -29,14 +30,10 @@ func UserFile() string { return filepath.Join(files.Config(), "policy.toml") }
 // in its last trusted version; [Policy.Untrusted] says what is held back.
 // A fault in a file is an [*Error].
 func Load(project git.Project) (*Policy, error) {
-	s, err := readSources(project, filepath.Join(rootOf(project), ProjectFile))
+	s, err := readChecked(project, filepath.Join(rootOf(project), ProjectFile))
 	if err != nil {
 		return nil, err
 	}
-	if err := s.check(); err != nil {
-		return nil, err
-	}
-	s.findDead(project)
 	review := s.review(project)
 	p := s.merge(review.inForce)
 	if !p.bindsOutput() {
@@ -55,14 +52,10 @@ func LoadFile(project git.Project, path string) (*Policy, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, fileError(path, err)
 	}
-	s, err := readSources(project, path)
+	s, err := readChecked(project, path)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.check(); err != nil {
-		return nil, err
-	}
-	s.findDead(project)
 	s.scripts = nil
 	return s.merge(s.grants()), nil
 }
@@ -112,6 +105,19 @@ func readSources(project git.Project, path string) (*sources, error) {
 		return nil, err
 	}
 	return &s, nil
+}
+
+// readChecked also finds the faults that only show beside the built-in rules and the project's files.
+func readChecked(project git.Project, path string) (*sources, error) {
+	s, err := readSources(project, path)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(s.organisation.checkIDs(), s.user.checkIDs(), s.project.checkIDs()); err != nil {
+		return nil, err
+	}
+	s.findDead(project)
+	return s, nil
 }
 
 // readFile takes a missing file as an empty one, but not a link to a missing

@@ -3,10 +3,11 @@ package policy
 import (
 	"cmp"
 	"fmt"
-	"guard/interceptors/checksum"
 	"maps"
 	"slices"
 	"time"
+
+	"guard/interceptors/checksum"
 )
 
 const defaultCheckTimeout = 10 * time.Minute
@@ -102,11 +103,11 @@ func (s *sources) overridden(rule Rule, granted grants) Rule {
 		return rule
 	}
 	if rule.Action.Stricter(theirs.action) {
-		floor, trusted := granted.floor(rule.ID)
-		if userSet || rule.Binding || !trusted {
+		at := slices.IndexFunc(granted, func(g grant) bool { return g.Kind == grantBuiltin && g.Name == rule.ID })
+		if userSet || rule.Binding || at < 0 {
 			return rule
 		}
-		if floor.Stricter(theirs.action) {
+		if floor := granted[at].Action; floor.Stricter(theirs.action) {
 			theirs.action = floor
 		}
 	}
@@ -121,18 +122,6 @@ func mergeCommit(user, project Commit, granted grants) Commit {
 			commit.Parts = append(commit.Parts, part)
 		}
 	}
-	for _, g := range granted {
-		if g.Kind != grantCheck {
-			continue
-		}
-		// A check of an older version has no line in today's file.
-		origin := Origin{Layer: Project, File: ProjectFile}
-		for _, part := range project.Parts {
-			if slices.Contains(part.Checks, g.Name) && slices.Equal(part.Changed, g.Paths) {
-				origin = part.Origin
-			}
-		}
-		commit.Parts = append(commit.Parts, CommitPart{Changed: g.Paths, Checks: []string{g.Name}, Origin: origin})
-	}
+	commit.Parts = append(commit.Parts, granted.checks(grantCheck, project.Parts)...)
 	return commit
 }

@@ -56,16 +56,6 @@ func (s *sources) excepted(f *file, name string) string {
 	return s.idInForce(Builtin, strings.TrimPrefix(name, Builtin.prefix()))
 }
 
-// check finds the faults that only show beside the built-in rules.
-func (s *sources) check() error {
-	for _, f := range []*file{s.organisation, s.user, s.project} {
-		if err := f.checkIDs(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // checkIDs lets a file name only built-in rules and its own, so it has no way to
 // reach a rule of another layer's.
 func (f *file) checkIDs() error {

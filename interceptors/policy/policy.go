@@ -134,7 +134,7 @@ type Commit struct {
 	Timeout time.Duration
 }
 
-// CommitPart is a [commit] table, or one [[commit.when]].
+// CommitPart is a [commit] table, or one [[commit.when]]. The done gate has such parts too.
 type CommitPart struct {
 	// Changed is nil for a part that covers every commit.
 	Changed []string

@@ -68,19 +68,10 @@ func Remember(project git.Project, answers []Remembered) error {
 
 // RememberedIn returns a project's stored answers. One that cannot be read allows nothing.
 func RememberedIn(project git.Project) []Remembered {
-	var all []Remembered
-	dir := answersOf(project).dir
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		var r Remembered
-		text, err := os.ReadFile(filepath.Join(dir, entry.Name()))
-		if err != nil || json.Unmarshal(text, &r) != nil {
-			continue
-		}
-		if name, _ := r.file(); name == entry.Name() {
-			all = append(all, r)
-		}
-	}
+	all := readAll(answersOf(project).dir, func(r Remembered, name string) bool {
+		right, _ := r.file()
+		return name == right
+	})
 	slices.SortFunc(all, func(a, b Remembered) int {
 		return cmp.Or(strings.Compare(a.Rule, b.Rule), strings.Compare(a.String(), b.String()))
 	})

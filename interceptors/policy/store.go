@@ -54,6 +54,29 @@ func (s store) write(folder, name string, content []byte) error {
 	return renameio.WriteFile(filepath.Join(dir, name), content, 0o600, renameio.WithTempDir(dir))
 }
 
+// readAll returns the JSON files in a folder that can be read, and that have the right name.
+func readAll[T any](dir string, named func(value T, name string) bool) (all []T) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		var value T
+		text, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err == nil && json.Unmarshal(text, &value) == nil && named(value, entry.Name()) {
+			all = append(all, value)
+		}
+	}
+	return all
+}
+
+// trust stores each text under its digest.
+func (s store) trust(folder string, texts []string) error {
+	for _, text := range texts {
+		if err := s.write(folder, checksum.Of(text), []byte(text+"\n")); err != nil {
+			return fmt.Errorf("store trust: %w", err)
+		}
+	}
+	return nil
+}
+
 func (s store) has(gs grants) bool { return s.exists("versions", gs.digest()+".json") }
 
 func (s store) add(gs grants) error {
@@ -73,15 +96,7 @@ func (s store) add(gs grants) error {
 
 // versions returns the latest first.
 func (s store) versions() []version {
-	var versions []version
-	entries, _ := os.ReadDir(filepath.Join(s.dir, "versions"))
-	for _, entry := range entries {
-		var v version
-		text, err := os.ReadFile(filepath.Join(s.dir, "versions", entry.Name()))
-		if err == nil && strings.HasSuffix(entry.Name(), ".json") && json.Unmarshal(text, &v) == nil {
-			versions = append(versions, v)
-		}
-	}
+	versions := readAll(filepath.Join(s.dir, "versions"), func(_ version, name string) bool { return strings.HasSuffix(name, ".json") })
 	slices.SortFunc(versions, func(a, b version) int { return b.TrustedAt.Compare(a.TrustedAt) })
 	return versions
 }
@@ -118,12 +133,7 @@ func LinkTrusted(project git.Project, target string) bool {
 
 // TrustLinks makes [LinkTrusted] true for these targets.
 func TrustLinks(project git.Project, targets []string) error {
-	for _, target := range targets {
-		if err := storeOf(project).write("links", checksum.Of(target), []byte(target+"\n")); err != nil {
-			return fmt.Errorf("store trust: %w", err)
-		}
-	}
-	return nil
+	return storeOf(project).trust("links", targets)
 }
 
 // Revoke forgets all that was ever trusted for the project.

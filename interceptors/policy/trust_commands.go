@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"slices"
 
 	"guard/interceptors/checksum"
@@ -17,10 +16,5 @@ func UntrustedCommands(project git.Project, commands []string) []string {
 
 // TrustCommands takes these commands out of [UntrustedCommands].
 func TrustCommands(project git.Project, commands []string) error {
-	for _, command := range commands {
-		if err := storeOf(project).write("commands", checksum.Of(command), []byte(command+"\n")); err != nil {
-			return fmt.Errorf("store trust: %w", err)
-		}
-	}
-	return nil
+	return storeOf(project).trust("commands", commands)
 }

@@ -9,6 +9,15 @@ import (
 	"guard/proxy/briefing"
 )
 
+func init() { policy.Dialects = dialects }
+
+func dialects() (names []string) {
+	for _, agent := range Known() {
+		names = append(names, agent.Dialect)
+	}
+	return names
+}
+
 // described is an agent from the user's configuration. It behaves as the agent
 // whose dialect it speaks, except that a flag of its own may take the briefing.
 type described struct {
