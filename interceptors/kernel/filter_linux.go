@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"unsafe"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // Offsets in struct seccomp_data. The low half of an argument comes first on
 // every machine that guard is built for.
@@ -16,17 +12,6 @@ const (
 
 // writeFlags are the flags of an open that can change a file.
 const writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
-
-// installFilter filters the calling thread and returns the listener.
-func installFilter() (int, unix.Errno) {
-	// Without WAIT_KILLABLE_RECV a signal restarts the call, so it is judged
-	// twice, and under a timer a slow verdict never arrives.
-	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-	code := filter()
-	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
-	return int(fd), errno
-}
 
 // filter returns the BPF program. The kernel remembers which calls it always
 // allows, so those never run it.

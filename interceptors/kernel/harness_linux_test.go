@@ -18,7 +18,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	kernel.Main()
 	if helper := os.Getenv("KERNEL_TEST_HELPER"); helper != "" {
 		runHelper(helper)
 	}

@@ -7,12 +7,13 @@ import (
 	"os/exec"
 	"strconv"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
-)
 
-// ownBinary stays this very program after its file is upgraded or removed.
-const ownBinary = "/proc/self/exe"
+	"guard/interceptors/kernel/launcher"
+	"guard/interceptors/wording"
+)
 
 // Launch is one command started under a filter of its own. A process may hold
 // several.
@@ -28,7 +29,7 @@ type Launch struct {
 // NewLaunch prepares a launcher. The descriptors of this process that are not
 // close-on-exec reach the command under their own numbers.
 func NewLaunch() (*Launch, error) {
-	if _, err := os.Stat(ownBinary); err != nil {
+	if _, err := os.Stat(launcher.OwnBinary); err != nil {
 		return nil, fmt.Errorf("it needs /proc: %w", err)
 	}
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
@@ -37,7 +38,7 @@ func NewLaunch() (*Launch, error) {
 	}
 	defer unix.Close(pair[1])
 	l := &Launch{
-		cmd:     &exec.Cmd{Path: ownBinary, Env: []string{}},
+		cmd:     &exec.Cmd{Path: launcher.OwnBinary, Env: []string{}},
 		channel: os.NewFile(uintptr(pair[0]), "launcher"),
 	}
 	// ExtraFiles counts from 3, so inherited descriptors go along in their
@@ -46,11 +47,13 @@ func NewLaunch() (*Launch, error) {
 	for ; isInherited(fd) && err == nil; fd++ {
 		err = l.pass(fd)
 	}
-	if err = errors.Join(err, l.pass(pair[1])); err != nil {
+	code := filter()
+	size, unsent := l.channel.Write(unsafe.Slice((*byte)(unsafe.Pointer(&code[0])), len(code)*unix.SizeofSockFilter))
+	if err = errors.Join(err, unsent, l.pass(pair[1])); err != nil {
 		l.Close()
 		return nil, err
 	}
-	l.cmd.Args = []string{launcherName, strconv.Itoa(fd)}
+	l.cmd.Args = []string{launcher.Name, strconv.Itoa(fd), strconv.Itoa(size)}
 	return l, nil
 }
 
@@ -91,7 +94,7 @@ func (l *Launch) Ready(project string) error {
 	if listener < 0 {
 		return installError(unix.Errno(hello))
 	}
-	s, err := newServer(newListener(listener), project, hello == gaveUpPrivileges)
+	s, err := newServer(newListener(listener), project, hello == launcher.GaveUpPrivileges)
 	if err != nil {
 		unix.Close(listener)
 		return err
@@ -109,7 +112,7 @@ func (l *Launch) probe(s *server) error {
 		return err
 	}
 	result, _, err := l.receive()
-	if err == nil && unix.Errno(result) != probeResult {
+	if err == nil && unix.Errno(result) != launcher.ProbeResult {
 		return fmt.Errorf("a trial system call went wrong: %w", unix.Errno(result))
 	}
 	return err
@@ -159,8 +162,8 @@ func sentDescriptor(control []byte) int {
 func (l *Launch) Exec(path string, argv, env []string) error {
 	l.closePassed()
 	defer l.channel.Close()
-	_, err := l.channel.Write(order{filtered: l.filtered, path: path, argv: argv, env: env}.encode())
-	if err != nil {
+	order := launcher.Order{Filtered: l.filtered, Path: path, Shown: wording.Printable(path), Argv: argv, Env: env}
+	if _, err := l.channel.Write(order.Encode()); err != nil {
 		return fmt.Errorf("tell the launcher to run %s: %w", path, err)
 	}
 	return nil

@@ -10,9 +10,6 @@ import (
 
 var errNeedsLinux = errors.New("it needs Linux")
 
-// Main does nothing: only Linux has a launcher.
-func Main() {}
-
 // Launch exists so that callers compile. There is never one on this system.
 type Launch struct{}
 

@@ -137,11 +137,3 @@ func (l *Launch) readyAsTenant(held *lease, project string) (err error) {
 	l.filtered = err == nil
 	return err
 }
-
-// installMark gives the calling thread a filter that allows everything.
-func installMark() unix.Errno {
-	code := []unix.SockFilter{give(unix.SECCOMP_RET_ALLOW)}
-	program := unix.SockFprog{Len: 1, Filter: &code[0]}
-	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program)))
-	return errno
-}
