@@ -62,11 +62,11 @@ func Launch(options Options, console Console) (terminal.Exit, error) {
 		return terminal.Exit{}, err
 	}
 	project := git.Find(t.launch.Dir)
-	if err := settleTrust(project, options.Trust, options.Unattended || settings.Unattended, console); err != nil {
-		return terminal.Exit{}, err
-	}
 	options.Unattended = options.Unattended || settings.Unattended
 	options.NoKernel = options.NoKernel || !settings.Kernel
+	if err := settleTrust(project, options.Trust, options.Unattended, console); err != nil {
+		return terminal.Exit{}, err
+	}
 	return runFront(options, project, settings, console)
 }
 

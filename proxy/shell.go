@@ -70,16 +70,13 @@ func interceptShells(env []string, root string) ([]string, error) {
 
 // IsShell reports whether guard was started under the name of a shell, and so
 // must call [Shell].
-func IsShell(argv0 string) bool { return slices.Contains(loginShells, shellName(argv0)) }
-
-// shellName drops the dash that marks a login shell.
-func shellName(argv0 string) string { return strings.TrimPrefix(filepath.Base(argv0), "-") }
+func IsShell(argv0 string) bool { return slices.Contains(loginShells, process.Name([]string{argv0})) }
 
 // Shell puts a shell's command to the session, and then becomes the real shell.
 // tell shows the caller a refusal or a warning. It returns a nil error, and the
 // status of a command that could not be run, where the command is refused.
 func Shell(argv []string, tell func(message string)) (status int, err error) {
-	name := shellName(argv[0])
+	name := process.Name(argv)
 	path, err := realShell(name)
 	if login := os.Getenv(shellVariable); login != "" && filepath.Base(filepath.Dir(argv[0])) == loginFolder {
 		path, err = login, nil

@@ -75,7 +75,7 @@ func (s *server) exec(c caller, r request) (translation, error) {
 func (s *server) wasRefused(tid int, command func() string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, refused := s.refusedExecs.byProcess[tid]
+	_, refused := s.refusedExecs[tid]
 	return refused && s.refusedExecs.has(tid, command())
 }
 

@@ -50,13 +50,13 @@ func (c caller) action(op interceptors.Op, path string) interceptors.Action {
 	return interceptors.Action{Op: op, Stage: stage, Interceptor: interceptors.Kernel, Path: path, Caller: c.image.process}
 }
 
-// change is the translation of doing op to one entry.
-func (s *server) change(c caller, op interceptors.Op, e entry) translation {
-	path, ok := s.names.pathToChange(c.tid, e)
-	if !ok {
-		return translation{}
+// change is the translation of doing a to one entry, whose path it fills in.
+func (s *server) change(c caller, a interceptors.Action, e entry) (d translation) {
+	if path, ok := s.names.pathToChange(c.tid, e); ok {
+		a.Path = path
+		d.actions = []interceptors.Action{a}
 	}
-	return translation{actions: []interceptors.Action{c.action(op, path)}}
+	return d
 }
 
 func (s *server) open(c caller, r request) (translation, error) {
@@ -138,7 +138,7 @@ func (s *server) link(c caller, r request) (translation, error) {
 	if e.exists() {
 		return translation{}, nil
 	}
-	return s.change(c, interceptors.Create, e), nil
+	return s.change(c, c.action(interceptors.Create, ""), e), nil
 }
 
 // alter covers truncate and chmod.
@@ -152,14 +152,11 @@ func (s *server) alter(c caller, r request) (translation, error) {
 	if !e.is(unix.S_IFREG) || r.kind == kindChmod && uint64(e.mode&permissions) == r.value&permissions {
 		return translation{}, nil
 	}
-	d := s.change(c, interceptors.Modify, e)
-	if r.kind == kindChmod && len(d.actions) > 0 {
-		d.actions[0].ModeOnly = true
+	a := c.action(interceptors.Modify, "")
+	if a.ModeOnly = r.kind == kindChmod; !a.ModeOnly && r.value == 0 {
+		a.Content = new(string)
 	}
-	if r.kind == kindTruncate && r.value == 0 && len(d.actions) > 0 {
-		d.actions[0].Content = new(string)
-	}
-	return d, nil
+	return s.change(c, a, e), nil
 }
 
 func (s *server) rename(c caller, r request) (translation, error) {

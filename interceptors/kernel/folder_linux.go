@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"errors"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -28,14 +29,9 @@ type namedFolder struct {
 	at         time.Time
 }
 
-func splitName(path string) (folder, name string) {
-	slash := strings.LastIndexByte(path, '/') + 1
-	return path[:slash], path[slash:]
-}
-
 // remember takes an entry that was found and named the long way.
 func (last *lastFolder) remember(c caller, from lookup, text string, e entry, path string) {
-	folder, name := splitName(text)
+	folder, name := filepath.Split(text)
 	if !e.direct || from.confined || name != e.name || name == "." || name == ".." {
 		return
 	}
@@ -47,7 +43,7 @@ func (last *lastFolder) remember(c caller, from lookup, text string, e entry, pa
 // find returns what is at text, and its path, if it lies in the same folder and
 // is a plain file or nothing.
 func (last *lastFolder) find(c caller, from lookup, text string) (node, string, bool) {
-	folder, name := splitName(text)
+	folder, name := filepath.Split(text)
 	f := last.Load()
 	if f == nil || f.image != c.image || f.dirfd != from.dirfd || f.text != folder || from.confined || name == "" ||
 		time.Since(f.at) > folderLife {

@@ -176,7 +176,8 @@ func (l *Launch) Serve(judge Judge) error {
 		return nil
 	}
 	defer l.server.close()
-	return l.server.serve(judge)
+	l.server.judge = judge
+	return receiveAll(l.server.listener, l.server.handle)
 }
 
 // Close abandons a launch in place of Exec and Serve. A launcher that was

@@ -105,15 +105,12 @@ func (l *listener) sendTo(conn *net.UnixConn) error {
 	return err
 }
 
-// lease is this process's share of another's listener.
-type lease struct {
-	listener *listener
+// rented is this process's share of another's listener. It is one for the process, as its place in the tree is.
+var rented struct {
+	atomic.Pointer[listener]
 	// taken is set once a launch serves it. That one also gets the calls of later launches.
 	taken atomic.Bool
 }
-
-// rented is one for the process, as its place in the tree is.
-var rented atomic.Pointer[lease]
 
 // Rent makes this process a tenant of the one that [Launch.Sublet] serves conn from. It must come before any launch is ready.
 func Rent(conn net.Conn) error {
@@ -124,15 +121,15 @@ func Rent(conn net.Conn) error {
 		conn.Close()
 		return errors.Join(errors.New("the session around this one keeps its listener"), err)
 	}
-	rented.Store(&lease{listener: &listener{fd: fd, owner: conn}})
+	rented.Store(&listener{fd: fd, owner: conn})
 	return nil
 }
 
 // readyAsTenant is Ready for a launcher that found the tree's listener taken, and marked itself instead.
-func (l *Launch) readyAsTenant(held *lease, project string) (err error) {
-	if !held.taken.Swap(true) {
+func (l *Launch) readyAsTenant(held *listener, project string) (err error) {
+	if !rented.taken.Swap(true) {
 		unprivileged, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0)
-		l.server, err = newServer(held.listener, project, unprivileged == 1)
+		l.server, err = newServer(held, project, unprivileged == 1)
 	}
 	l.filtered = err == nil
 	return err

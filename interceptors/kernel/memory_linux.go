@@ -29,10 +29,14 @@ type memory struct {
 
 // read fills as much of buffer as is mapped.
 func (m memory) read(address uint64, buffer []byte) (int, error) {
+	return m.gather(buffer, unix.RemoteIovec{Base: uintptr(address), Len: len(buffer)})
+}
+
+// gather reads several places into one buffer, each after the other.
+func (m memory) gather(buffer []byte, remote ...unix.RemoteIovec) (int, error) {
 	local := unix.Iovec{Base: &buffer[0], Len: uint64(len(buffer))}
-	remote := unix.RemoteIovec{Base: uintptr(address), Len: len(buffer)}
 	n, _, errno := unix.Syscall6(unix.SYS_PROCESS_VM_READV, uintptr(m.tid),
-		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), 1, 0)
+		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote[0])), uintptr(len(remote)), 0)
 	if errno != 0 {
 		return 0, errno
 	}
@@ -132,14 +136,9 @@ type execID struct {
 func (m *memory) runs(s *execID) bool {
 	const size = len(s.random)
 	var buffer [size + 256]byte
-	local := unix.Iovec{Base: &buffer[0], Len: uint64(len(buffer))}
-	remote := [2]unix.RemoteIovec{
-		{Base: uintptr(s.address), Len: size},
-		{Base: uintptr(m.pathAddress), Len: min(len(buffer)-size, int(page-m.pathAddress%page))},
-	}
-	n, _, errno := unix.Syscall6(unix.SYS_PROCESS_VM_READV, uintptr(m.tid),
-		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), uintptr(len(remote)), 0)
-	if errno != 0 || int(n) < size || [size]byte(buffer[:size]) != s.random {
+	n, err := m.gather(buffer[:], unix.RemoteIovec{Base: uintptr(s.address), Len: size},
+		unix.RemoteIovec{Base: uintptr(m.pathAddress), Len: min(len(buffer)-size, int(page-m.pathAddress%page))})
+	if err != nil || n < size || [size]byte(buffer[:size]) != s.random {
 		return false
 	}
 	if path, _, whole := bytes.Cut(buffer[size:n], []byte{0}); whole {

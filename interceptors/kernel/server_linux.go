@@ -44,7 +44,7 @@ func newServer(l *listener, project string, unprivileged bool) (*server, error) 
 	}
 	return &server{
 		listener: l, unprivileged: unprivileged,
-		family: newFamily(), names: names, unseen: map[int]bool{},
+		family: newFamily(), names: names, refusedExecs: recent{}, messages: recent{}, unseen: map[int]bool{},
 	}, nil
 }
 
@@ -76,11 +76,6 @@ func (s *server) answerProbe() error {
 	}
 	root.close()
 	return nil
-}
-
-func (s *server) serve(judge Judge) error {
-	s.judge = judge
-	return receiveAll(s.listener, s.handle)
 }
 
 // caller is a thread that waits in a system call.
@@ -134,15 +129,13 @@ func (s *server) handle(n *notification) {
 	answer := Answer{Refuse: d.refused}
 	var slow func(context.Context) Answer
 	for len(d.actions) > 0 && slow == nil && answer == (Answer{}) {
-		answer, slow = s.ask(d.actions[0])
-		d.actions = d.actions[1:]
+		answer, slow = s.askNext(&d)
 	}
 	if slow != nil || answer.Message != "" || d.note != "" {
 		go s.finish(c, d, answer, slow)
 		return
 	}
-	s.settle(d, answer.Refuse)
-	s.listener.answer(c.id, answer.Refuse)
+	s.reply(c, d, answer.Refuse)
 }
 
 // finish does whatever may take time, while only the caller waits.
@@ -158,18 +151,19 @@ func (s *server) finish(c caller, d translation, answer Answer, slow func(contex
 		if answer.Refuse || len(d.actions) == 0 {
 			break
 		}
-		answer, slow = s.ask(d.actions[0])
-		d.actions = d.actions[1:]
+		answer, slow = s.askNext(&d)
 	}
 	if !answer.Refuse {
 		s.tell(c, c.tid, d.note)
 	}
-	s.settle(d, answer.Refuse)
-	s.listener.answer(c.id, answer.Refuse)
+	s.reply(c, d, answer.Refuse)
 }
 
-func (s *server) ask(a interceptors.Action) (answer Answer, slow func(context.Context) Answer) {
+// askNext takes the first of the actions, and puts it to the judge.
+func (s *server) askNext(d *translation) (answer Answer, slow func(context.Context) Answer) {
 	defer refuseOnPanic(&answer)
+	a := d.actions[0]
+	d.actions = d.actions[1:]
 	return s.judge.Judge(a)
 }
 
@@ -198,10 +192,11 @@ func refuseOnPanic(answer *Answer) {
 	}
 }
 
-func (s *server) settle(d translation, refused bool) {
+func (s *server) reply(c caller, d translation, refused bool) {
 	if d.settle != nil {
 		d.settle(refused)
 	}
+	s.listener.answer(c.id, refused)
 }
 
 // noteUnseen reports a caller that cannot be read. Most other errors are the

@@ -92,9 +92,7 @@ func writePatiently(fd int, text []byte) {
 }
 
 // recent remembers one text for each process, for as long as a retry takes.
-type recent struct {
-	byProcess map[int]occurrence
-}
+type recent map[int]occurrence
 
 type occurrence struct {
 	text string
@@ -103,15 +101,9 @@ type occurrence struct {
 
 func (o occurrence) expired() bool { return time.Since(o.at) > 3*time.Second }
 
-func (r *recent) has(pid int, text string) bool {
-	last, ok := r.byProcess[pid]
-	return ok && last.text == text && !last.expired()
-}
+func (r recent) has(pid int, text string) bool { return r[pid].text == text && !r[pid].expired() }
 
-func (r *recent) add(pid int, text string) {
-	if r.byProcess == nil {
-		r.byProcess = map[int]occurrence{}
-	}
-	maps.DeleteFunc(r.byProcess, func(_ int, o occurrence) bool { return o.expired() })
-	r.byProcess[pid] = occurrence{text, time.Now()}
+func (r recent) add(pid int, text string) {
+	maps.DeleteFunc(r, func(_ int, o occurrence) bool { return o.expired() })
+	r[pid] = occurrence{text, time.Now()}
 }

@@ -134,7 +134,3 @@ func (s Shell) StartupFile() string {
 	}
 	return filepath.Join(home, ".bash_profile")
 }
-
-func startupFiles() []string {
-	return []string{Bash.StartupFile(), Zsh.StartupFile(), Fish.StartupFile()}
-}

@@ -61,7 +61,7 @@ func Tidy() (changed []string, err error) {
 		return nil, nil
 	}
 	t := readTraces()
-	for _, file := range slices.Concat(t.Edited, startupFiles()) {
+	for _, file := range append(t.Edited, Bash.StartupFile(), Zsh.StartupFile(), Fish.StartupFile()) {
 		removed, err := removeBlock(file)
 		if err != nil {
 			return changed, err

@@ -25,7 +25,7 @@ func (m *Monitor) Ask(ctx context.Context, q Question) Reply {
 	}
 	timeout := cmp.Or(q.Timeout, defaultTimeout)
 	id, answers := m.request(message{Kind: ask, Question: q.clipped(), Deadline: time.Now().Add(timeout)})
-	defer m.forget(id)
+	defer m.replies.Delete(id)
 	why := TimedOut
 	select {
 	case answer := <-answers:
@@ -44,7 +44,7 @@ func (m *Monitor) Ask(ctx context.Context, q Question) Reply {
 // and otherwise after it ends. After Release it is dropped.
 func (m *Monitor) Notice(text string) {
 	id, printed := m.request(message{Kind: notice, Text: text})
-	defer m.forget(id)
+	defer m.replies.Delete(id)
 	// The wait keeps the notice ahead of what the agent prints next.
 	select {
 	case <-printed:
@@ -54,28 +54,11 @@ func (m *Monitor) Notice(text string) {
 }
 
 func (m *Monitor) request(request message) (id int, answers <-chan Reply) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.lastID++
-	request.ID = m.lastID
-	m.replies[request.ID] = make(chan Reply, 1)
+	request.ID = int(m.lastID.Add(1))
+	replies := make(chan Reply, 1)
+	m.replies.Store(request.ID, replies)
 	m.link.send(request)
-	return request.ID, m.replies[request.ID]
-}
-
-func (m *Monitor) deliver(id int, answer Reply) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if answers, waiting := m.replies[id]; waiting {
-		answers <- answer
-		delete(m.replies, id)
-	}
-}
-
-func (m *Monitor) forget(id int) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.replies, id)
+	return request.ID, replies
 }
 
 // clipped bounds a question, and says what it leaves out.

@@ -164,9 +164,7 @@ func (f *front) agentHasScreen() bool {
 
 func (f *front) printNotices() {
 	for _, text := range f.notices {
-		if f.config.Notice != nil {
-			f.config.Notice(text)
-		}
+		f.config.Notice(text)
 	}
 	f.notices = nil
 }

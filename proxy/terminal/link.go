@@ -79,10 +79,9 @@ type link struct {
 	in chan message
 
 	mu sync.Mutex
-	// queue keeps send from blocking while the other process is stopped.
-	queue   []message
-	writing bool
-	idle    sync.Cond
+	// queue keeps send from blocking while the other process is stopped. Its first is being written.
+	queue []message
+	idle  sync.Cond
 }
 
 func socketPair() ([2]int, error) {
@@ -120,9 +119,7 @@ func (l *link) receive() {
 func (l *link) send(m message) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.queue = append(l.queue, m)
-	if !l.writing {
-		l.writing = true
+	if l.queue = append(l.queue, m); len(l.queue) == 1 {
 		go l.write()
 	}
 }
@@ -130,17 +127,13 @@ func (l *link) send(m message) {
 func (l *link) write() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for len(l.queue) > 0 {
-		batch := l.queue
-		l.queue = nil
+	for ; len(l.queue) > 0; l.queue = l.queue[1:] {
+		m := l.queue[0]
 		l.mu.Unlock()
-		for _, m := range batch {
-			// A failure means that the other end is gone, which receive reports.
-			_ = json.NewEncoder(l.file).Encode(m)
-		}
+		// A failure means that the other end is gone, which receive reports.
+		_ = json.NewEncoder(l.file).Encode(m)
 		l.mu.Lock()
 	}
-	l.writing = false
 	l.idle.Broadcast()
 }
 
@@ -148,7 +141,7 @@ func (l *link) write() {
 func (l *link) flush() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for l.writing {
+	for len(l.queue) > 0 {
 		l.idle.Wait()
 	}
 }

@@ -41,9 +41,9 @@ type Monitor struct {
 	interactive   atomic.Bool
 	lastInterrupt atomic.Pointer[time.Time]
 
-	mu      sync.Mutex
-	lastID  int
-	replies map[int]chan Reply
+	lastID atomic.Int64
+	// replies holds a chan Reply for each request that waits for one, by its id.
+	replies sync.Map
 }
 
 // Supervise runs session in a process that Run started, and returns when it does.
@@ -55,10 +55,7 @@ func Supervise(session func(*Monitor)) error {
 		return errors.New("the supervisor is started by guard itself")
 	}
 	_ = os.Unsetenv(handoffVariable)
-	m := &Monitor{
-		calls: make(chan func()), done: make(chan struct{}), unheard: make(chan struct{}),
-		replies: map[int]chan Reply{},
-	}
+	m := &Monitor{calls: make(chan func()), done: make(chan struct{}), unheard: make(chan struct{})}
 	m.stopHearing = sync.OnceFunc(func() { m.interactive.Store(false); close(m.unheard) })
 	m.interactive.Store(h.Terminal != 0)
 
@@ -112,7 +109,9 @@ func (m *Monitor) serve(signals, children <-chan os.Signal, finished <-chan stru
 func (m *Monitor) receive(received message) {
 	switch received.Kind {
 	case reply:
-		m.deliver(received.ID, Reply{Answer: received.Answer, Reason: received.Text})
+		if answers, waiting := m.replies.LoadAndDelete(received.ID); waiting {
+			answers.(chan Reply) <- Reply{Answer: received.Answer, Reason: received.Text}
+		}
 	case interrupted:
 		m.lastInterrupt.Store(new(time.Now()))
 	case hungUp:

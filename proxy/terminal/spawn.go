@@ -62,7 +62,6 @@ func (f *front) spawn(link int, slave *os.File) error {
 	if f.user != nil {
 		h.Terminal = lend(f.user.portable())
 	}
-	cmd.SysProcAttr = nil
 	if slave != nil {
 		for stream, isTerminal := range f.user.streams {
 			if isTerminal {

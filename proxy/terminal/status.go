@@ -18,7 +18,7 @@ func (f *front) status(text string) {
 		f.pause()
 		f.out.setTitle(text)
 		f.arrange()
-	case text == "" || f.view != nil || f.config.Notice == nil:
+	case text == "" || f.view != nil:
 	case f.exit != nil || f.user == nil:
 		f.config.Notice(text)
 	default:

@@ -50,8 +50,7 @@ func startWitness(shell string) *witness {
 	for _, sig := range forwarded {
 		fmt.Fprintf(&script, "trap 's=1; echo %d' %d\n", sig, sig)
 	}
-	w := &witness{questions: questions, answers: answers, reader: bufio.NewReaderSize(answers, 64)}
-	w.seen = map[syscall.Signal]int{}
+	w := &witness{questions: questions, answers: answers, reader: bufio.NewReaderSize(answers, 64), seen: map[syscall.Signal]int{}}
 	w.cmd = &exec.Cmd{
 		Path: shell, Args: []string{"sh", "-c", script.String() + witnessLoop, "guard-signals"},
 		Env: []string{}, Dir: "/", Stdin: stdin, Stdout: stdout,
