@@ -40,8 +40,7 @@ func Correction(prompt string) (lesson string, corrects bool) {
 	text = strings.NewReplacer("’", "'", "\u00a0", " ").Replace(text)
 	for {
 		text = strings.TrimLeftFunc(text, isPause)
-		text = text[prefixLength(text, "please"):]
-		text = strings.TrimSpace(text)
+		text = strings.TrimSpace(text[prefixLength(text, "please"):])
 		sort, length := opensWith(text)
 		switch {
 		case sort == preface:

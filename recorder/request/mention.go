@@ -102,28 +102,20 @@ func (p phrase) stanceBefore(end int) stance {
 	return p.stance
 }
 
-// ofTopics returns what the phrases say of any of a rule's topics.
-func ofTopics(phrases []phrase, topics []string) stance {
+// ofTopic returns what the phrases say of one of a rule's topics.
+func ofTopic(phrases []phrase, topic string) stance {
 	said := unsaid
-	for _, topic := range topics {
-		for _, p := range phrases {
-			said = max(said, p.ofTopic(fold(topic)))
-		}
-	}
-	return said
-}
-
-func (p phrase) ofTopic(topic string) stance {
-	said := unsaid
-	for start, end := range occurrences(p.text, topic) {
-		if !standsAlone(p.text, start, end) || isQuoted(p.text, start) {
-			continue
-		}
-		// "Remove the CI cache" removes no workflow.
-		if rest, _, _ := strings.Cut(p.rest(end), ","); filler.Strip(rest) != "" {
-			said = max(said, p.stance.asPlace())
-		} else {
-			said = max(said, p.stance)
+	for _, p := range phrases {
+		for start, end := range occurrences(p.text, topic) {
+			if !standsAlone(p.text, start, end) || isQuoted(p.text, start) {
+				continue
+			}
+			// "Remove the CI cache" removes no workflow.
+			if rest, _, _ := strings.Cut(p.rest(end), ","); filler.Strip(rest) != "" {
+				said = max(said, p.stance.asPlace())
+			} else {
+				said = max(said, p.stance)
+			}
 		}
 	}
 	return said

@@ -190,17 +190,12 @@ func (r *phraseReader) raise(from int, least, to stance) {
 
 // add puts a shape's terms back in it, and returns those that are left.
 func (r *phraseReader) add(shape string, terms []prose.Term, s stance) []prose.Term {
-	var text strings.Builder
-	for {
-		before, after, marked := strings.Cut(shape, prose.Mark)
-		if text.WriteString(before); !marked {
-			break
-		}
-		text.WriteString("`" + fold(terms[0].Text) + "`")
-		shape, terms = after, terms[1:]
+	parts := strings.Split(shape, prose.Mark)
+	for i, term := range terms[:len(parts)-1] {
+		parts[i] += "`" + fold(term.Text) + "`"
 	}
-	r.phrases = append(r.phrases, phrase{text.String(), s, r.enquiry, r.assent})
-	return terms
+	r.phrases = append(r.phrases, phrase{strings.Join(parts, ""), s, r.enquiry, r.assent})
+	return terms[len(parts)-1:]
 }
 
 // fold spells a name as a sentence's shape would.

@@ -36,15 +36,12 @@ func (c *Conversation) Asked(rules *policy.Policy, root string, v interceptors.V
 		return false
 	}
 	// No copy takes back a reading.
-	if match.Op == interceptors.Read {
+	if match.Op == interceptors.Read || slices.ContainsFunc(match.Targets, rules.IsSettings) {
 		return false
 	}
 	c.mu.Lock()
 	prompts := slices.Clone(c.prompts)
 	c.mu.Unlock()
-	if slices.ContainsFunc(match.Targets, rules.IsSettings) {
-		return false
-	}
 	return !slices.ContainsFunc(v.Changes(match), func(change interceptors.Write) bool {
 		said := lastWordOn(prompts, root, change.Path, rule.UnlessAsked, needs(rule, change.Op))
 		return rules.IsSettings(change.Path) || !said
@@ -73,7 +70,9 @@ func lastWordOn(prompts []func() []phrase, root, path string, topics []string, l
 		}
 		// A name outweighs a topic: "fix ci.yml, and leave the other workflows alone".
 		if said < least && !barredByName {
-			said = max(said, ofTopics(phrases, topics))
+			for _, topic := range topics {
+				said = max(said, ofTopic(phrases, fold(topic)))
+			}
 		}
 		if said >= least {
 			asked = said != forbidden

@@ -1,8 +1,6 @@
 package document
 
-import (
-	"slices"
-)
+import "slices"
 
 // AppendItem adds a list item at the end of the section with this heading, which it makes if need
 // be, or at the end of the text for "". Every byte that was there stays.

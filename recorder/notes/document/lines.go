@@ -165,9 +165,9 @@ func (l *Line) classify() {
 }
 
 func startsWithYear(text string) bool {
-	rest := strings.TrimLeft(text, "0123456789")
-	return len(text)-len(rest) == 4 && len(rest) > 1 && (strings.HasPrefix(rest, "年") || strings.ContainsRune("-/.", rune(rest[0])) &&
-		rest[1] >= '0' && rest[1] <= '9')
+	_, rest := number(text)
+	dated := strings.HasPrefix(rest, "年") || len(rest) > 1 && strings.Contains("-/.", rest[:1]) && isDigit(rest[1])
+	return dated && len(text)-len(rest) == 4
 }
 
 func cutBullet(text string) (string, bool) {

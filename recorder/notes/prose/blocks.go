@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -76,10 +77,7 @@ func (r *reader) heading(line document.Line) {
 }
 
 func outside(open []opener, depth int) []opener {
-	for len(open) > 0 && open[len(open)-1].depth >= depth {
-		open = open[:len(open)-1]
-	}
-	return open
+	return slices.DeleteFunc(open, func(o opener) bool { return o.depth >= depth })
 }
 
 func innermost(open []opener) *Sentence {
@@ -89,15 +87,7 @@ func innermost(open []opener) *Sentence {
 	return open[len(open)-1].sentence
 }
 
-func (r *reader) lead() *Sentence {
-	if item := innermost(r.items); item != nil {
-		return item
-	}
-	if r.intro != nil {
-		return r.intro
-	}
-	return innermost(r.headings)
-}
+func (r *reader) lead() *Sentence { return cmp.Or(innermost(r.items), r.intro, innermost(r.headings)) }
 
 func (r *reader) flush() {
 	if len(r.pending) == 0 {

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -194,6 +195,9 @@ func (c *Clause) govern(text string, terms []Term) {
 // Conditional reports whether the sentence, or its lead-in, makes an exception.
 func (s *Sentence) Conditional() bool { return conditions.In(s.Context()) }
 
+// UnlabelledVerb returns Verb without an opening such as "Rule:".
+func (c Clause) UnlabelledVerb() string { return c.Verb[strings.LastIndexByte(c.Verb, ':')+1:] }
+
 // Uses reports whether the clause is about using or running its objects, and
 // not, say, about skipping or editing them.
 func (c Clause) Uses() bool {
@@ -201,10 +205,7 @@ func (c Clause) Uses() bool {
 		"must|should|we|you|" +
 		"this|the|project|repo|repository|a|an|any|and|or|plain|bare|raw|directly|here|in|instead|" +
 		"使用|运行|执行|调用|改用|采用|用|直接|主动|擅自|随意|随便|请|必须|应该|应|统一|一律|始终|只能|只|仅|本项目|项目|本仓库|优先|跑|而要|而"
-	verb := c.Verb
-	if label := strings.LastIndexByte(verb, ':'); label >= 0 {
-		verb = verb[label+1:]
-	}
+	verb := c.UnlabelledVerb()
 	return len(c.Objects) > 0 && using.Strip(verb) == "" && (c.Negative || Words("use|uses|run|prefer|call|用|运行|执行").In(verb))
 }
 
@@ -249,9 +250,9 @@ func (s *Sentence) Manager() string {
 
 // Rivals returns the package managers that do the same job as this one.
 func Rivals(manager string) []string {
-	for _, family := range []Words{"npm|yarn|pnpm|bun", "pip|uv|poetry|pipenv"} {
+	for _, family := range []Words{NodeManagers, pythonManagers} {
 		if family.Has(manager) {
-			return strings.Split(strings.Trim(strings.Replace("|"+string(family)+"|", "|"+manager+"|", "|", 1), "|"), "|")
+			return slices.DeleteFunc(strings.Split(string(family), "|"), func(name string) bool { return name == manager })
 		}
 	}
 	return nil

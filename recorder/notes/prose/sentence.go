@@ -45,6 +45,14 @@ type Term struct {
 	Form Form
 }
 
+// Texts returns the text of each term.
+func Texts(terms []Term) (texts []string) {
+	for _, term := range terms {
+		texts = append(texts, term.Text)
+	}
+	return texts
+}
+
 // Form is how a term was set off from the words around it.
 type Form int
 
@@ -221,8 +229,12 @@ func closeUp(words []string) string {
 
 func inToken(b byte) bool { return isAlnum(b) || b == '.' || b == '-' || b == '_' || b == '@' }
 
-// Managers are the package managers that are known by name.
-const Managers Words = "npm|yarn|pnpm|bun|pip|uv|poetry|pipenv"
+// The package managers that are known by name.
+const (
+	NodeManagers   Words = "npm|yarn|pnpm|bun"
+	pythonManagers Words = "pip|uv|poetry|pipenv"
+	Managers             = NodeManagers + "|" + pythonManagers
+)
 
 // bare measures a tool, command or path that was written with no backticks.
 func bare(text string) (term Term, width int) {
