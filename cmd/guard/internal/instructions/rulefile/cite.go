@@ -14,8 +14,8 @@ const (
 	BeforeFinishing prose.Pattern = `(?:before|prior to) (?:you |you're |you are |the task is |a task is )?` +
 		`(?:finish|complet|end|stop|done|hand|(?:mark|consider|declar|call|say|report|claim)\w* .*(?:done|complete|finished))|` +
 		`when (?:you are|you're|you have|you've) (?:done|finished)|(?:完成|结束|交付)(?:任务)?之?前`
-	AfterChanging prose.Pattern = `\b(?:after|when|whenever|if) (?:you |you've |you have |making |make |made |any |each |every |a |all |code )*` +
-		`(?:chang|modif|edit|touch)|(?:修改|改动|变更).*[后时]`
+	AfterChanging prose.Pattern = `\b(?:after|when|whenever|if) ` +
+		`(?:you |you've |you have |making |make |made |any |each |every |a |all |code )*(?:chang|modif|edit|touch)|(?:修改|改动|变更).*[后时]`
 )
 
 // Citation is a comment that gives the source of a part of a gate.

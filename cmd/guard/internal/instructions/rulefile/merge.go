@@ -27,97 +27,69 @@ func insert(text string, at int, addition string) string {
 // AddGate adds either checks or a message to a valid policy. TOML allows one
 // [commit] or [done], so where that exists, in any spelling, they go inside it.
 func AddGate(text string, g Gate) string {
-	at := locate(text, g.Name())
-	entry := "checks = " + array(g.Checks)
+	added, name, table := Append(text, g.String()), g.Name(), ""
+	if g.Changed != nil {
+		return added
+	}
+	entry := "checks = [" + list(g.Checks, ", ") + "]"
 	if g.Message != "" {
 		entry = "message = " + tomlString(g.Message)
 	}
-	switch {
-	case g.Changed != nil || at.spelling == absent:
-		return Append(text, g.String())
-	case g.Message == "" && at.checks.found:
-		return at.checks.extend(text, g)
-	case at.spelling == inline && strings.HasPrefix(strings.TrimSpace(text[at.entry:]), "}"):
-		return insert(text, at.entry, entry)
-	case at.spelling == inline:
-		return insert(text, at.entry, " "+entry+",")
-	case at.spelling == dotted:
-		return insert(text, at.entry, g.comment()+g.Name()+"."+entry+"\n")
-	}
-	return insert(text, at.entry, "\n"+g.comment()+entry)
-}
-
-type spelling int
-
-const (
-	absent spelling = iota
-	header
-	dotted
-	inline
-)
-
-// layout is where a text keeps a gate's table.
-type layout struct {
-	spelling spelling
-	// entry is where a new key can go.
-	entry  int
-	checks checks
-}
-
-// checks is where the value of its checks stands.
-type checks struct {
-	found, bare, empty bool
-	// line is where its key's line starts, and start and end bound its last string.
-	line, start, end int
-}
-
-func (c checks) extend(text string, g Gate) string {
-	switch {
-	case c.bare:
-		text = insert(insert(text, c.end, ", "+list(g.Checks)+"]"), c.start, "[")
-	case c.empty:
-		text = insert(text, c.end, list(g.Checks))
-	default:
-		text = insert(text, c.end, ", "+list(g.Checks))
-	}
-	return insert(text, c.line, g.comment())
-}
-
-func locate(text, name string) layout {
-	var parser unstable.Parser
 	// Spaces in place of a byte-order mark keep the offsets.
 	rest := strings.TrimPrefix(text, "\uFEFF")
 	marked := len(text) - len(rest)
-	text = strings.Repeat(" ", marked) + rest
-	parser.Reset([]byte(text))
-	var at layout
-	table := ""
-	for parser.NextExpression() {
+	spaced := strings.Repeat(" ", marked) + rest
+	var parser unstable.Parser
+	for parser.Reset([]byte(spaced)); parser.NextExpression(); {
 		node := parser.Expression()
 		key, start, end := keyOf(node)
-		line := max(strings.LastIndexByte(text[:start], '\n')+1, min(start, len(text)-len(strings.TrimLeft(text, " "))))
+		line := max(strings.LastIndexByte(text[:start], '\n')+1, min(start, len(text)-len(strings.TrimLeft(spaced, " "))))
 		switch {
 		case node.Kind != unstable.KeyValue:
 			if table = key + "."; key == name {
-				at.spelling, at.entry = header, end+strings.IndexAny(text[end:]+"\n", "\r\n")
+				added = insert(text, end+strings.IndexAny(text[end:]+"\n", "\r\n"), "\n"+g.comment()+entry)
 			}
+		case table+key == name+".checks" && g.Message == "":
+			return extend(text, g, node, line)
 		case table == "" && key == name:
-			at.spelling, at.entry = inline, end+strings.IndexByte(text[end:], '{')+1
-			for members := node.Value().Children(); members.Next(); {
-				if key, _, end := keyOf(members.Node()); key == "checks" {
-					at.checks = checksAt(text, members.Node().Value(), line, end)
-				}
-			}
+			return addInline(text, g, node, line, entry)
 		case table == "" && strings.HasPrefix(key, name+"."):
 			// The comments above a key are about that key.
 			comments := prose.Pattern(`(?m:^[ \t]*#.*\n)*\z`).Regexp().FindString(text[marked:max(line, marked)])
-			at.spelling, at.entry = dotted, line-len(comments)
-		}
-		if node.Kind == unstable.KeyValue && table+key == name+".checks" {
-			at.checks = checksAt(text, node.Value(), line, end)
+			added = insert(text, line-len(comments), g.comment()+name+"."+entry+"\n")
 		}
 	}
-	return at
+	return added
+}
+
+// addInline adds to a gate that is written in braces, and whose line starts at an offset.
+func addInline(text string, g Gate, gate *unstable.Node, line int, entry string) string {
+	for members := gate.Value().Children(); members.Next(); {
+		if key, _, _ := keyOf(members.Node()); key == "checks" && g.Message == "" {
+			return extend(text, g, members.Node(), line)
+		}
+	}
+	_, _, end := keyOf(gate)
+	at := end + strings.IndexByte(text[end:], '{') + 1
+	if strings.HasPrefix(strings.TrimSpace(text[at:]), "}") {
+		return insert(text, at, entry)
+	}
+	return insert(text, at, " "+entry+",")
+}
+
+// extend adds g's checks to those that are there, and its comment at the start of their line.
+func extend(text string, g Gate, checks *unstable.Node, line int) string {
+	more, value := list(g.Checks, ", "), checks.Value()
+	if value.Kind == unstable.String {
+		text = insert(insert(text, int(value.Raw.Offset+value.Raw.Length), ", "+more+"]"), int(value.Raw.Offset), "[")
+		return insert(text, line, g.comment())
+	}
+	_, _, end := keyOf(checks)
+	at, separator := end+strings.IndexByte(text[end:], '[')+1, ""
+	for items := value.Children(); items.Next(); {
+		at, separator = int(items.Node().Raw.Offset+items.Node().Raw.Length), ", "
+	}
+	return insert(insert(text, at, separator+more), line, g.comment())
 }
 
 func keyOf(node *unstable.Node) (key string, start, end int) {
@@ -130,17 +102,4 @@ func keyOf(node *unstable.Node) (key string, start, end int) {
 		end = int(part.Raw.Offset + part.Raw.Length)
 	}
 	return strings.Join(parts, "."), start, end
-}
-
-func checksAt(text string, value *unstable.Node, line, keyEnd int) checks {
-	c := checks{found: true, line: line, bare: value.Kind == unstable.String}
-	last := value.Raw
-	if !c.bare {
-		c.empty, last = true, unstable.Range{Offset: uint32(keyEnd + strings.IndexByte(text[keyEnd:], '[') + 1)}
-		for items := value.Children(); items.Next(); {
-			c.empty, last = false, items.Node().Raw
-		}
-	}
-	c.start, c.end = int(last.Offset), int(last.Offset+last.Length)
-	return c
 }

@@ -3,6 +3,7 @@
 package rulefile
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,32 +38,27 @@ type Gate struct {
 	Source string
 }
 
-// pair is a key with a string, or with a list.
-type pair struct {
-	key, text string
-	items     []string
-	evenEmpty bool
-}
-
 // String returns the table.
 func (r Rule) String() string {
-	return table("[[rule]]", []pair{
-		{key: "id", text: r.ID}, {key: "command", items: r.Command}, {key: "branch", items: r.Branch},
-		{key: "path", items: r.Path}, {key: "except", items: r.Except}, {key: "keys", items: r.Keys},
-		{key: "on", items: r.On}, {key: "adds", text: r.Adds}, {key: "in", items: r.In}, {key: "unless_under", items: r.UnlessUnder},
-		{key: "unless_asked", items: r.UnlessAsked, evenEmpty: r.UnlessAsked != nil},
-		{key: "action", text: string(r.Action)}, {key: "why", text: r.Why}, {key: "instead", text: r.Instead},
-		{key: "source", text: r.Source}, {key: "stops", items: r.Stops}, {key: "passes", items: r.Passes},
-	})
+	unlessAsked := listKey("unless_asked", r.UnlessAsked)
+	if r.UnlessAsked != nil {
+		unlessAsked = cmp.Or(unlessAsked, "unless_asked = []\n")
+	}
+	return "[[rule]]\n" + textKey("id", r.ID) + listKey("command", r.Command) + listKey("branch", r.Branch) +
+		listKey("path", r.Path) + listKey("except", r.Except) + listKey("keys", r.Keys) +
+		listKey("on", r.On) + textKey("adds", r.Adds) + listKey("in", r.In) + listKey("unless_under", r.UnlessUnder) + unlessAsked +
+		textKey("action", string(r.Action)) + textKey("why", r.Why) + textKey("instead", r.Instead) +
+		textKey("source", r.Source) + listKey("stops", r.Stops) + listKey("passes", r.Passes)
 }
 
 // String returns the table.
 func (g Gate) String() string {
+	keys := listKey("changed", g.Changed) + listKey("also", g.Also) + listKey("checks", g.Checks) + textKey("message", g.Message)
 	if g.Changed != nil {
-		return g.comment() + table("[["+g.Name()+".when]]", g.pairs())
+		return g.comment() + "[[" + g.Name() + ".when]]\n" + keys
 	}
 	// [commit] gathers keys from many sentences, so the source stays with its key.
-	return table(strings.TrimSuffix("["+g.Name()+"]\n"+g.comment(), "\n"), g.pairs())
+	return "[" + g.Name() + "]\n" + g.comment() + keys
 }
 
 // Name is that of the gate's table.
@@ -73,60 +69,38 @@ func (g Gate) Name() string {
 	return "commit"
 }
 
-func (g Gate) pairs() []pair {
-	return []pair{
-		{key: "changed", items: g.Changed}, {key: "also", items: g.Also},
-		{key: "checks", items: g.Checks}, {key: "message", text: g.Message},
-	}
-}
+func (g Gate) comment() string { return textKey("# source", g.Source) }
 
-func (g Gate) comment() string {
-	if g.Source == "" {
+// textKey returns a key's line, or "" for no text.
+func textKey(key, text string) string {
+	if text == "" {
 		return ""
 	}
-	return "# source = " + tomlString(g.Source) + "\n"
+	return key + " = " + tomlString(text) + "\n"
 }
 
-// table lays its keys out as TOML's formatters do by default, since a project's
-// checks may run one over the policy: nothing is aligned, and a long list has a line for each item.
-func table(header string, pairs []pair) string {
+// listKey lays a list out as TOML's formatters do by default, since a project's checks may run
+// one over the policy: nothing is aligned, and a long list has a line for each item. It is "" for no items.
+func listKey(key string, items []string) string {
 	const columns = 80
-	text := header + "\n"
-	for _, p := range pairs {
-		line := p.key + " = " + tomlString(p.text) + array(p.items)
-		switch {
-		case p.evenEmpty && len(p.items) == 0:
-			line += "[]"
-		case p.text == "" && len(p.items) == 0:
-			continue
-		case len(p.items) > 0 && utf8.RuneCountInString(line) > columns:
-			line = p.key + " = [\n"
-			for _, item := range p.items {
-				line += "  " + tomlString(item) + ",\n"
-			}
-			line += "]"
-		}
-		text += line + "\n"
-	}
-	return text
-}
-
-func array(items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
-	return "[" + list(items) + "]"
+	if line := key + " = [" + list(items, ", ") + "]"; utf8.RuneCountInString(line) <= columns {
+		return line + "\n"
+	}
+	return key + " = [\n  " + list(items, ",\n  ") + ",\n]\n"
 }
 
-func list(items []string) string {
+func list(items []string, separator string) string {
 	quoted := make([]string, len(items))
 	for i, item := range items {
 		quoted[i] = tomlString(item)
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(quoted, separator)
 }
 
-// tomlString returns "" for no text, and a literal string where that spares escapes.
+// tomlString returns a literal string where that spares escapes.
 func tomlString(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
@@ -134,10 +108,7 @@ func tomlString(text string) string {
 		}
 		return r
 	}, text)
-	switch {
-	case text == "":
-		return ""
-	case strings.ContainsAny(text, `\"`) && !strings.Contains(text, "'"):
+	if strings.ContainsAny(text, `\"`) && !strings.Contains(text, "'") {
 		return "'" + text + "'"
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
