@@ -17,6 +17,12 @@ import (
 	"guard/recorder/notes/document"
 )
 
+const claudeFile, claudeFolder = "CLAUDE.md", ".claude"
+
+func (claude) agentFile() briefing.AgentFile {
+	return briefing.AgentFile{Name: claudeFile, Folder: claudeFolder, Slips: []string{"claude.md", "Claude.md", "CLAUDE.MD"}}
+}
+
 func (c claude) native(in Invocation) briefing.Native {
 	native := briefing.Native{ContextLimit: claudeContextLimit}
 	if c.stripped(in) != "" || !c.reads(in, "project") {
@@ -34,11 +40,11 @@ func (c claude) native(in Invocation) briefing.Native {
 	}
 	var personal []string
 	if c.reads(in, "user") {
-		personal = append([]string{c.home(in) + "/CLAUDE.md"}, markdownBelow(c.home(in)+"/rules")...)
+		personal = append([]string{c.home(in) + "/" + claudeFile}, markdownBelow(c.home(in)+"/rules")...)
 	}
 	native.Nested = c.fileNames(in, dir, settings)
 	all := slices.Concat(personal, upTo("/", dir, native.Nested...))
-	for _, rules := range upTo("/", dir, ".claude/rules") {
+	for _, rules := range upTo("/", dir, claudeFolder+"/rules") {
 		all = append(all, markdownBelow(rules)...)
 	}
 	native.Files = slices.DeleteFunc(all, settings.excludes)
@@ -53,18 +59,18 @@ func (c claude) native(in Invocation) briefing.Native {
 
 // fileNames returns the names of the instruction files that it looks for in each folder.
 func (c claude) fileNames(in Invocation, dir string, settings claudeSettings) []string {
-	names := []string{"CLAUDE.md", ".claude/CLAUDE.md"}
+	names := []string{claudeFile, claudeFolder + "/" + claudeFile}
 	if c.reads(in, "local") {
 		names = append(names, "CLAUDE.local.md")
 	}
 	hasOwn := slices.ContainsFunc(upTo("/", dir, names...), func(path string) bool {
-		return isFile(path) && !files.Same(path, c.home(in)+"/CLAUDE.md") && !settings.excludes(path)
+		return isFile(path) && !files.Same(path, c.home(in)+"/"+claudeFile) && !settings.excludes(path)
 	})
 	mode := settings.instructionFiles()
 	if mode == "claude-md" || hasOwn && mode != "claude-md-and-agents-md" || c.program(in).before(2, 1, 277) {
 		return names
 	}
-	return append(names, "AGENTS.md", ".claude/AGENTS.md")
+	return append(names, "AGENTS.md", claudeFolder+"/AGENTS.md")
 }
 
 // instructionFiles is an option of the built-in plugin that loads AGENTS.md, which has two names.

@@ -12,9 +12,23 @@ import (
 // Of the invocation it reads only Env and Dir.
 func Conventions(in Invocation) briefing.Conventions {
 	in.Args = nil
-	all := briefing.Conventions{Chain: codex{}.sources(in).Chain(), Instructions: copilotInstructions, ScopedDir: copilotScopedDir}
+	settings := codex{}.sources(in).Chain()
 	// These two switch the project's instructions off for Codex alone.
-	all.Chain.Untrusted, all.Chain.Budget = false, chain.Defaults().Budget
+	settings.Untrusted, settings.Budget = false, chain.Defaults().Budget
+	return conventions(settings)
+}
+
+// CommittedConventions is [Conventions] by the settings in a folder's own files,
+// which unlike a user's are the same on every machine.
+func CommittedConventions(dir string) briefing.Conventions {
+	return conventions(codexconf.Committed(dir))
+}
+
+func conventions(settings chain.Settings) briefing.Conventions {
+	all := briefing.Conventions{
+		Chain: settings, ChainConfig: codex{}.chainConfig(), AgentFile: claude{}.agentFile(),
+		Instructions: copilotInstructions, ScopedDir: copilotScopedDir,
+	}
 	for _, a := range adapters {
 		for _, dir := range a.facts().skillDirs {
 			if !slices.Contains(all.SkillDirs, dir) {
@@ -24,7 +38,3 @@ func Conventions(in Invocation) briefing.Conventions {
 	}
 	return all
 }
-
-// CommittedChain returns the settings of the chain that a folder's own files give,
-// which unlike a user's are the same on every machine.
-func CommittedChain(dir string) chain.Settings { return codexconf.Committed(dir) }

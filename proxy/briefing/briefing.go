@@ -4,15 +4,13 @@
 package briefing
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"guard/interceptors/checksum"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
-	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 )
 
@@ -53,8 +51,8 @@ type Briefing struct {
 // sources is what a briefing is drawn from. It is fixed once Build returns.
 type sources struct {
 	Request
-	reader   document.Reader
-	settings chain.Settings
+	Conventions
+	reader document.Reader
 	// own holds what the agent loads by itself, and told what guard has read
 	// for the start; together they are all that the model begins with.
 	own, told loads
@@ -68,13 +66,13 @@ func Build(request Request) *Briefing {
 	if dir, err := filepath.EvalSymlinks(request.Dir); err == nil {
 		request.Dir = dir
 	}
-	s := &sources{Request: request, reader: document.Reader{Project: request.Project}}
-	s.settings = s.Native.Conventions.Chain
+	s := &sources{Request: request, Conventions: request.Native.Conventions, reader: document.Reader{Project: request.Project}}
 	s.own = s.ownFiles(s.Native.Files)
 
 	b := builder{sources: s, now: time.Now()}
 	b.result = &Briefing{sources: s, Receipt: Receipt{Agent: s.Native.Agent, Items: []Item{}}}
-	if s.settings.Untrusted {
+	b.result.demand.given, b.result.demand.unreported = map[string]map[string]bool{}, map[string][]Item{}
+	if s.Chain.Untrusted {
 		b.chain()
 	} else {
 		// These two cost more than all the rest, and the agent is waiting.
@@ -95,12 +93,8 @@ func Build(request Request) *Briefing {
 	return b.result
 }
 
-// Subagent returns what a subagent of this type is told at its start: Text,
-// and the paths and instructions of the role with that name, if there is one.
-func (b *Briefing) Subagent(kind string) string { return join(b.Text, b.RoleText(kind)) }
-
-// RoleText returns a role's paths and instructions alone, for a subagent that
-// gets Text another way. It is "" where no role has that name, and for the
+// RoleText returns the paths and instructions of a role, for a subagent
+// of that type. It is "" where no role has that name, and for the
 // session's own role, which Text holds already.
 func (b *Briefing) RoleText(name string) string {
 	if name == b.sources.Role {
@@ -111,17 +105,13 @@ func (b *Briefing) RoleText(name string) string {
 
 // join puts a blank line between passages, and a newline after the last.
 func join(passages ...string) string {
-	var out strings.Builder
+	var kept []string
 	for _, passage := range passages {
-		if passage == "" {
-			continue
+		if passage != "" {
+			kept = append(kept, strings.TrimSuffix(passage, "\n")+"\n")
 		}
-		if out.Len() > 0 {
-			out.WriteByte('\n')
-		}
-		out.WriteString(strings.TrimSuffix(passage, "\n") + "\n")
 	}
-	return out.String()
+	return strings.Join(kept, "\n")
 }
 
 // titled returns a passage under a heading that says where it comes from.
@@ -131,9 +121,9 @@ func (l loads) version() string {
 	if len(l) == 0 {
 		return ""
 	}
-	sum := sha256.New()
+	var all strings.Builder
 	for _, file := range l {
-		sum.Write([]byte(file.Name + "\x00" + file.Body() + "\x00"))
+		all.WriteString(file.Name + "\x00" + file.Body() + "\x00")
 	}
-	return hex.EncodeToString(sum.Sum(nil)[:6])
+	return checksum.Of(all.String())[:12]
 }

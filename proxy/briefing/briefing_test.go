@@ -48,6 +48,8 @@ func request(t testing.TB, dir string, native Native) Request {
 	native.Conventions = Conventions{
 		Chain: chain.Defaults(), SkillDirs: []string{".agents/skills", ".claude/skills", ".github/skills"},
 		Instructions: ".github/copilot-instructions.md", ScopedDir: ".github/instructions",
+		ChainConfig: ChainConfig{Agent: "Codex", BudgetKey: "project_doc_max_bytes", MarkersKey: "project_root_markers"},
+		AgentFile:   AgentFile{Name: "CLAUDE.md", Folder: ".claude"},
 	}
 	native.Conventions.Chain.Home = os.Getenv("HOME") + "/.codex"
 	return Request{Dir: dir, Project: project, Policy: rules, Native: native}
@@ -223,8 +225,8 @@ instructions = "No inline styles."
 	b := Build(r)
 	has(t, b.Text, "pnpm-only refuses running `npm`, `yarn`: this repository uses pnpm", "approval for modifying or deleting `migrations/**`",
 		"`^feat: `", "!make untrusted", "`api/**`", "Keep handlers thin.", "!inline", "memory add")
-	has(t, b.Subagent("web"), "pnpm-only", "No inline styles.")
-	has(t, b.Subagent("backend"), "Keep handlers thin.")
+	has(t, join(b.Text, b.RoleText("web")), "pnpm-only", "No inline styles.")
+	has(t, join(b.Text, b.RoleText("backend")), "Keep handlers thin.")
 	has(t, b.RoleText("explorer"), "!#")
 }
 
@@ -292,4 +294,15 @@ func TestAStartInASubmodule(t *testing.T) {
 	has(t, statuses(b), "added ../../AGENTS.md", "loaded AGENTS.md")
 	has(t, Build(request(t, root+"/libs/a", Native{Files: []string{root + "/AGENTS.md"}})).Text, "!OUTER", "INNER")
 	has(t, Build(request(t, root+"/libs/clone", codex)).Text, "!OUTER")
+}
+
+func TestScopeOfAgentFile(t *testing.T) {
+	own := AgentFile{Name: "OWN.md", Folder: ".own"}
+	for file, want := range map[string]string{
+		"OWN.md": ".", ".own/OWN.md": ".", "a/.own/OWN.md": "a", "/p/.own/AGENTS.md": "/p", "a.own/OWN.md": "a.own", ".own/a/OWN.md": ".own/a",
+	} {
+		if got := own.Scope(file); got != want {
+			t.Errorf("%s speaks for %q, want %q", file, got, want)
+		}
+	}
 }

@@ -20,15 +20,14 @@ const longestRepeat = 500
 var (
 	standardSlips = []string{"agents.md", "Agents.md", "AGENTS.MD", "AGENT.md", "agent.md", "AGENTS.md.txt"}
 	overrideSlips = []string{"agents.override.md", "AGENTS.OVERRIDE.md", "AGENTS-override.md", "AGENTS.overrides.md"}
-	claudeSlips   = []string{"claude.md", "Claude.md", "CLAUDE.MD"}
 	contextSlips  = []string{"CONTEXT.md", "Context.md"}
 )
 
 // chain gives the model whatever of the AGENTS.md chain it would not get.
 func (b *builder) chain() {
-	resolved := chain.Resolve(b.reader, b.Dir, b.settings)
+	resolved := chain.Resolve(b.reader, b.Dir, b.Chain)
 	if b.Native.LoadsChain {
-		b.result.Receipt.Budget = &b.settings.Budget
+		b.result.Receipt.Budget = &b.Chain.Budget
 	}
 	b.aboveSubmodule(b.Project, resolved.Root)
 	for _, file := range resolved.Files {
@@ -48,23 +47,23 @@ func (b *builder) chain() {
 		}
 	}
 	if b.Native.LoadsChain && resolved.Broken != nil && b.switchedOff() == "" {
-		b.warn(fmt.Sprintf("%s loads none of the project's AGENTS.md files, because %v; guard adds the others", b.Native.Agent, resolved.Broken))
+		b.warn(b.Native.Agent + " loads none of the project's AGENTS.md files, because " + resolved.Broken.Error() + "; guard adds the others")
 	}
-	if b.settings.Untrusted && slices.ContainsFunc(resolved.Files, func(f chain.File) bool { return !f.Global }) {
+	if b.Chain.Untrusted && slices.ContainsFunc(resolved.Files, func(f chain.File) bool { return !f.Global }) {
 		b.warn("the project's instructions are left out: " + b.switchedOff())
 	}
 	b.imports(b.told)
 	b.outOfReach(resolved)
 }
 
-// switchedOff says how the user has told Codex to load no project files. guard
+// switchedOff says how the user has told the chain's agent to load no project files. guard
 // does not overrule that.
 func (s *sources) switchedOff() string {
 	switch {
-	case s.settings.Untrusted:
-		return "Codex's configuration marks this project as untrusted"
-	case s.settings.Budget == 0:
-		return "project_doc_max_bytes is 0"
+	case s.Chain.Untrusted:
+		return s.ChainConfig.Agent + "'s configuration marks this project as untrusted"
+	case s.Chain.Budget == 0:
+		return s.ChainConfig.BudgetKey + " is 0"
 	}
 	return ""
 }
@@ -105,14 +104,13 @@ func (b *builder) faulty(file chain.File) {
 		b.skip(file.File, KindChain, file.Fault)
 		return
 	}
-	item := faultItem(file.File, KindChain, file.Fault)
+	lost := faultItem(file.File, KindChain, file.Fault)
+	item := lost
 	item.Status, item.Bytes = Loaded, loaded
 	if loaded < file.Size {
 		item.Lines = document.CountLines(file.Text[:min(loaded, len(file.Text))])
-		b.note(item)
-		lost := faultItem(file.File, KindChain, file.Fault)
 		lost.Bytes, lost.Lines = lost.Bytes-item.Bytes, lost.Lines-item.Lines
-		b.note(lost)
+		b.note(item, lost)
 		b.warn(fmt.Sprintf("%v; %s loads its first %d bytes, and the rest is lost", file.Fault, b.Native.Agent, loaded))
 		return
 	}
@@ -122,22 +120,18 @@ func (b *builder) faulty(file chain.File) {
 	}
 }
 
-// remainder gives what Codex leaves out of a file.
+// remainder gives what the agent leaves out of a file.
 func (b *builder) remainder(file chain.File, broken bool) {
 	title := "Instructions from " + file.Name
 	from := resumeAt(file.Text, file.Loaded)
 	head, rest := file.Text[:from], document.Clean(file.Text[from:])
-	if strings.TrimSpace(file.Text[file.Loaded:]) == "" {
-		b.give(file.File, KindChain, title, true)
-		return
-	}
-	if broken {
-		b.give(file.File, KindChain, title, false)
+	if whole := strings.TrimSpace(file.Text[file.Loaded:]) == ""; whole || broken {
+		b.give(file.File, KindChain, title, whole)
 		return
 	}
 	b.told, b.full = append(b.told, file.File), append(b.full, titled(title, file.Body()))
 	line := strings.Count(head, "\n") + 1
-	budget := fmt.Sprintf("%s's budget of %d bytes (project_doc_max_bytes)", b.Native.Agent, b.settings.Budget)
+	budget := fmt.Sprintf("%s's budget of %d bytes (%s)", b.Native.Agent, b.Chain.Budget, b.ChainConfig.BudgetKey)
 	cut := itemFor(file.File, KindChain, Cut, "dropped: past "+budget)
 	if file.Loaded > 0 {
 		b.note(Item{Path: file.Name, Kind: KindChain, Status: Loaded, Bytes: file.Loaded, Lines: line - 1, Why: "only its start"})
@@ -165,8 +159,8 @@ func resumeAt(text string, cut int) int {
 	return cut
 }
 
-// agentFiles accounts for what the agent loads beside the chain, and for a
-// CLAUDE.md that it does not.
+// agentFiles accounts for what the agent loads beside the chain, and for an
+// [AgentFile] that it does not.
 func (b *builder) agentFiles() {
 	for _, file := range b.own {
 		if !b.listed(file) {
@@ -174,7 +168,7 @@ func (b *builder) agentFiles() {
 		}
 	}
 	for _, folder := range chain.Folders(b.Project.Root, b.Dir) {
-		file, err := b.reader.Read(filepath.Join(folder, chain.Claude), document.MaxInstructions)
+		file, err := b.reader.Read(filepath.Join(folder, b.AgentFile.Name), document.MaxInstructions)
 		// Many such files only point to the chain.
 		if _, held := slices.Concat(b.own, b.told).holder(file); err != nil || held || b.listed(file) ||
 			slices.Contains([]string{"", "@" + chain.Standard}, file.Body()) {
@@ -200,10 +194,11 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 	if rest, below := files.Within(b.Project.Root, resolved.Root); !below || rest == "." {
 		return
 	}
+	why := "above " + b.reader.Name(resolved.Root) + ", where " + b.ChainConfig.MarkersKey + " starts the chain"
 	for _, folder := range chain.Folders(b.Project.Root, filepath.Dir(resolved.Root)) {
-		for _, file := range chain.InFolder(b.reader, folder, b.settings.Names()) {
+		for _, file := range chain.InFolder(b.reader, folder, b.Chain.Names()) {
 			if _, loaded := b.own.holder(file.File); !loaded {
-				b.note(itemFor(file.File, KindChain, Skipped, "above "+b.reader.Name(resolved.Root)+", where project_root_markers starts the chain"))
+				b.note(itemFor(file.File, KindChain, Skipped, why))
 			}
 		}
 	}
@@ -212,8 +207,8 @@ func (b *builder) outOfReach(resolved chain.Chain) {
 func (s *sources) misnamedInChain(folder string) []Item {
 	items := append(s.misnamed(folder, KindChain, chain.Standard, standardSlips...),
 		s.misnamed(folder, KindChain, chain.Override, overrideSlips...)...)
-	if slices.Contains(s.Native.Nested, chain.Claude) {
-		items = append(items, s.misnamed(folder, KindAgentFile, chain.Claude, claudeSlips...)...)
+	if slices.Contains(s.Native.Nested, s.AgentFile.Name) {
+		items = append(items, s.misnamed(folder, KindAgentFile, s.AgentFile.Name, s.AgentFile.Slips...)...)
 	}
 	return items
 }
@@ -228,7 +223,7 @@ func (s *sources) misnamed(folder string, kind Kind, right string, slips ...stri
 		if err != nil || slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
 			continue
 		}
-		if seen = append(seen, info); name != right && info.Mode().IsRegular() && !slices.Contains(s.settings.Fallbacks, name) {
+		if seen = append(seen, info); name != right && info.Mode().IsRegular() && !slices.Contains(s.Chain.Fallbacks, name) {
 			file, _ := s.reader.Read(filepath.Join(folder, name), document.MaxInstructions)
 			items = append(items, itemFor(file, kind, Misnamed, "only "+right+" is read"))
 		}

@@ -24,7 +24,7 @@ func superproject(inner git.Project) (git.Project, bool) {
 }
 
 // aboveSubmodule gives the chain of the repositories that hold a submodule, outermost first.
-// Codex's own chain starts at the submodule, but the work is the outer project's too.
+// An agent's own chain starts at the submodule, but the work is the outer project's too.
 func (b *builder) aboveSubmodule(inner git.Project, root string) {
 	outer, ok := superproject(inner)
 	if !ok || b.switchedOff() != "" {
@@ -36,7 +36,7 @@ func (b *builder) aboveSubmodule(inner git.Project, root string) {
 			continue
 		}
 		// Whether a link is trusted is the outer project's matter.
-		for _, file := range chain.InFolder(document.Reader{Project: outer}, folder, b.settings.Names()) {
+		for _, file := range chain.InFolder(document.Reader{Project: outer}, folder, b.Chain.Names()) {
 			if file.Name, _ = filepath.Rel(b.Project.Root, file.Path); file.Fault != nil {
 				b.skip(file.File, KindChain, file.Fault)
 			} else if file.Chosen {

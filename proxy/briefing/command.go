@@ -14,15 +14,15 @@ import (
 // the line has this program's whole path.
 func (s *sources) command(arguments string) string {
 	self, err := os.Executable()
-	if err != nil || files.Same(self, lookUp("guard", s.getenv("PATH"))) {
+	if err != nil || files.Same(self, s.guardOnPath()) {
 		self = "guard"
 	}
 	return "`" + shell.Join([]string{self}) + " " + arguments + "`"
 }
 
-func lookUp(name, folders string) string {
-	for _, dir := range filepath.SplitList(folders) {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+func (s *sources) guardOnPath() string {
+	for _, dir := range filepath.SplitList(s.getenv("PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, "guard")); err == nil && filepath.IsAbs(dir) {
 			return path
 		}
 	}

@@ -94,10 +94,10 @@ func (b *builder) describePlan(p plan.Plan) string {
 		section("Decisions", p.Decisions), section("Handoff", p.Handoff), section("Last verification", strings.Join(checks, "\n")))
 }
 
-// dutyCommand is a command that the agent must not fail to find. Codex runs its
+// dutyCommand is a command that the agent must not fail to find. An agent may run its
 // lines in a login shell, where Debian's profile sets PATH anew.
 func (b *builder) dutyCommand(arguments string) string {
-	line, path := b.command(arguments), lookUp("guard", b.getenv("PATH"))
+	line, path := b.command(arguments), b.guardOnPath()
 	if !strings.HasPrefix(line, "`guard ") || path == "" || slices.Contains([]string{"/usr/bin", "/usr/local/bin"}, filepath.Dir(path)) {
 		return line
 	}

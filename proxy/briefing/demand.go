@@ -29,9 +29,6 @@ type demand struct {
 func (d *demand) first(reader, file string) bool {
 	d.Lock()
 	defer d.Unlock()
-	if d.given == nil {
-		d.given = map[string]map[string]bool{}
-	}
 	if d.given[reader] == nil {
 		d.given[reader] = map[string]bool{}
 	}
@@ -43,9 +40,6 @@ func (d *demand) first(reader, file string) bool {
 func (d *demand) note(reader string, item Item) {
 	d.Lock()
 	defer d.Unlock()
-	if d.unreported == nil {
-		d.unreported = map[string][]Item{}
-	}
 	d.unreported[reader] = append(d.unreported[reader], item)
 }
 
@@ -126,7 +120,7 @@ func (b *Briefing) Forget(reader string) {
 }
 
 func (s *sources) handouts(targets []string) []handout {
-	if s.settings.Untrusted {
+	if s.Chain.Untrusted {
 		return nil
 	}
 	var found []handout
@@ -148,9 +142,9 @@ func (s *sources) handouts(targets []string) []handout {
 			}
 		}
 		for _, one := range s.scoped {
-			if !visited[one.file.Path] && one.applies(name) {
-				visited[one.file.Path] = true
-				found = append(found, one.handout())
+			if !visited[one.Path] && one.applies(name) {
+				visited[one.Path] = true
+				found = append(found, one.handout)
 			}
 		}
 	}
@@ -203,7 +197,7 @@ func (s *sources) inFolder(folder string) []handout {
 		}
 	}
 	if s.switchedOff() == "" {
-		for _, file := range chain.InFolder(s.reader, folder, s.settings.Names()) {
+		for _, file := range chain.InFolder(s.reader, folder, s.Chain.Names()) {
 			if file.HiddenBy != "" {
 				found = append(found, handout{Item: itemFor(file.File, KindChain, Hidden, "by "+file.HiddenBy)})
 			} else {

@@ -114,8 +114,8 @@ func isProse(path string) bool {
 // imports gives what the chain's files import.
 func (b *builder) imports(importers loads) {
 	for _, top := range importers {
-		_, global := files.Within(b.settings.Home, top.Path)
-		found, refused := b.imported(top, global && b.settings.Home != "")
+		_, global := files.Within(b.Chain.Home, top.Path)
+		found, refused := b.imported(top, global && b.Chain.Home != "")
 		b.note(refused...)
 		for _, file := range found {
 			if !b.told.has(file) {

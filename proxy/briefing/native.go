@@ -2,6 +2,7 @@ package briefing
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type Native struct {
 	LoadsChain bool
 
 	// Files holds the absolute paths of other files that the agent loads whole
-	// at its start, such as CLAUDE.md. Those that do not exist are passed over,
+	// at its start. Those that do not exist are passed over,
 	// and a link counts as its target.
 	Files []string
 	// Deferred holds those of Files of which it loads only the imports at its start.
@@ -29,19 +30,17 @@ type Native struct {
 	Imports  Imports
 	// Checkout is set where it moves to a new worktree, which lacks what is not committed.
 	Checkout bool
-	// HidesClaude is set where it would load CLAUDE.md, but for an AGENTS.md.
+	// HidesClaude is set where it would load Conventions.AgentFile, but for an AGENTS.md.
 	HidesClaude bool
 
 	// Nested holds the names of files that the agent loads by itself when it
-	// first opens a file in their folder, such as CLAUDE.md or AGENTS.md. See
-	// [Briefing.Opened].
+	// first opens a file in their folder. See [Briefing.Opened].
 	Nested []string
 	// LoadsInstructions is set for an agent that reads Conventions.Instructions and
 	// ScopedDir. It loads a scoped file at its start if that has one of UniversalGlobs.
 	LoadsInstructions bool
 	UniversalGlobs    []string
-	// SkillDirs holds the folders, from the project root, in which the agent
-	// finds skills: ".claude/skills", for one.
+	// SkillDirs holds the folders, from the project root, in which the agent finds skills.
 	SkillDirs []string
 
 	// ContextLimit is how many bytes of a hook's context the agent passes on
@@ -56,6 +55,33 @@ type Conventions struct {
 	SkillDirs []string
 	// Instructions is a file for all work, and ScopedDir holds those with applyTo globs.
 	Instructions, ScopedDir string
+	ChainConfig             ChainConfig
+	AgentFile               AgentFile
+}
+
+// ChainConfig names, for messages, where the chain's settings come from.
+type ChainConfig struct {
+	// Agent is the one whose configuration they are, and File is where a project keeps that.
+	Agent, File           string
+	BudgetKey, MarkersKey string
+}
+
+// AgentFile is an instruction file that one agent has beside the chain.
+type AgentFile struct {
+	Name string
+	// Folder may hold the file too, which then speaks for the folder above.
+	Folder string
+	// Slips are the likely misspellings of Name.
+	Slips []string
+}
+
+// Scope returns the folder that an instruction file speaks for.
+func (a AgentFile) Scope(file string) string {
+	dir := filepath.Dir(file)
+	if filepath.Base(dir) == a.Folder {
+		return filepath.Dir(dir)
+	}
+	return dir
 }
 
 // loads is a set of files that have reached the model.

@@ -1,6 +1,7 @@
 package briefing
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,42 +52,22 @@ func describeRule(rule policy.Rule) string {
 	var subject string
 	switch {
 	case len(rule.Command) > 0:
-		subject = "running " + quoted(rule.Command)
-		if len(rule.Branch) > 0 {
-			subject += " on the branch " + quoted(rule.Branch)
-		}
+		subject = "running " + quoted(rule.Command) + ifAny(" on the branch ", rule.Branch)
 	case len(rule.Keys) > 0:
 		subject = writes(rule) + " the keys " + quoted(rule.Keys) + " of " + quoted(rule.Path)
 	case rule.Adds != nil || rule.Removes != nil:
-		subject = "some edits"
-		if len(rule.Path) > 0 {
-			subject += " to " + quoted(rule.Path)
-		}
+		subject = "some edits" + ifAny(" to ", rule.Path)
 	case len(rule.Path) == 0 && len(rule.Tool) > 0:
 		subject = "the tool " + quoted(rule.Tool)
 	default:
 		subject = writes(rule) + " " + quoted(rule.Path)
 	}
-	if len(rule.Except) > 0 {
-		subject += " except " + quoted(rule.Except)
-	}
-	if len(rule.In) > 0 {
-		subject += " in " + quoted(rule.In)
-	}
-	if len(rule.UnlessUnder) > 0 {
-		subject += " other than by " + quoted(rule.UnlessUnder)
-	}
+	subject += ifAny(" except ", rule.Except) + ifAny(" in ", rule.In) + ifAny(" other than by ", rule.UnlessUnder)
 	if rule.When != "" || rule.Input != nil || rule.UnlessEnv != "" {
 		subject += ", in some cases"
 	}
-	effect := "refuses"
-	switch rule.Action {
-	case policy.Ask:
-		effect = "needs the user's approval for"
-	case policy.Warn:
-		effect = "warns of"
-	}
-	text := rule.ID + " " + effect + " " + subject
+	effects := map[policy.Decision]string{policy.Ask: "needs the user's approval for", policy.Warn: "warns of"}
+	text := rule.ID + " " + cmp.Or(effects[rule.Action], "refuses") + " " + subject
 	if rule.Why != "" {
 		text += ": " + rule.Why
 	}
@@ -120,11 +101,7 @@ func describeCommit(commit policy.Commit) []string {
 		if part.Message != nil {
 			needs = append(needs, "have a message that matches `"+part.Message.String()+"`")
 		}
-		which := "A commit"
-		if part.Changed != nil {
-			which += " that changes " + quoted(part.Changed)
-		}
-		lines = append(lines, which+" must "+strings.Join(needs, " and ")+".")
+		lines = append(lines, "A commit"+ifAny(" that changes ", part.Changed)+" must "+strings.Join(needs, " and ")+".")
 	}
 	return lines
 }
@@ -132,10 +109,7 @@ func describeCommit(commit policy.Commit) []string {
 func describeDone(done policy.Done) []string {
 	var lines []string
 	for _, part := range done.Parts[:min(len(done.Parts), rulesShown)] {
-		what := "files"
-		if part.Changed != nil {
-			what = quoted(part.Changed)
-		}
+		what := cmp.Or(quoted(part.Changed), "files")
 		lines = append(lines, "A task that changes "+what+" must pass "+quoted(part.Checks)+" before you finish.")
 	}
 	return lines
@@ -159,10 +133,15 @@ func roleText(rules *policy.Policy, name string) string {
 
 // mayWrite reports whether the session's role lets the agent change a file.
 func (s *sources) mayWrite(name string) bool {
-	if s.Policy == nil || len(s.Policy.Roles[s.Role].Paths) == 0 {
-		return true
+	return s.Policy == nil || len(s.Policy.Roles[s.Role].Paths) == 0 || glob.Covers(s.Policy.Roles[s.Role].Paths, name)
+}
+
+// ifAny returns items after the words that lead to them, or "" for none.
+func ifAny[T any](lead string, items []T) string {
+	if len(items) == 0 {
+		return ""
 	}
-	return glob.Covers(s.Policy.Roles[s.Role].Paths, name)
+	return lead + quoted(items)
 }
 
 func quoted[T any](items []T) string {

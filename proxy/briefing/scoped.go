@@ -19,21 +19,12 @@ const (
 
 // scoped is an instructions file for the files that its applyTo globs match.
 type scoped struct {
-	file  document.File
+	handout
 	globs []string
-	body  string
-	own   bool
 }
 
 func (s scoped) applies(name string) bool {
 	return slices.ContainsFunc(s.globs, func(pattern string) bool { return glob.Covers([]string{fromRoot(pattern)}, name) })
-}
-
-func (s scoped) when() string { return "for " + strings.Join(s.globs, ", ") }
-
-func (s scoped) handout() handout {
-	return handout{Item: itemFor(s.file, KindInstructions, OnDemand, s.when()),
-		title: "Instructions from " + s.file.Name + ", " + s.when(), body: s.body, own: s.own}
 }
 
 // fromRoot takes a glob with no slash to mean a name in any folder, which is what people intend.
@@ -45,7 +36,7 @@ func fromRoot(pattern string) string {
 }
 
 func (b *builder) projectInstructions() {
-	if file, ok := b.read(filepath.Join(b.Project.Root, b.Native.Conventions.Instructions), KindInstructions, document.MaxInstructions); ok {
+	if file, ok := b.read(filepath.Join(b.Project.Root, b.Instructions), KindInstructions, document.MaxInstructions); ok {
 		b.giveOnce(file, KindInstructions, "Instructions from "+file.Name, b.Native.LoadsInstructions)
 	}
 }
@@ -61,7 +52,7 @@ func (b *builder) contexts() {
 }
 
 func (b *builder) scopedInstructions() {
-	dir := filepath.Join(b.Project.Root, b.Native.Conventions.ScopedDir)
+	dir := filepath.Join(b.Project.Root, b.ScopedDir)
 	// A folder that is missing or unreadable has nothing to give.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -80,24 +71,22 @@ func (b *builder) scopedInstructions() {
 
 func (b *builder) scope(file document.File) {
 	front, body := document.SplitFrontMatter(file.Text)
-	s := scoped{file: file, globs: front.List("applyTo"), body: document.Clean(body)}
-	bad := slices.IndexFunc(s.globs, func(pattern string) bool { return !glob.Valid(pattern) })
-	switch {
-	case s.body == "":
+	globs, body := front.List("applyTo"), document.Clean(body)
+	when := "for " + strings.Join(globs, ", ")
+	universal := func(pattern string) bool { return slices.Contains(b.Native.UniversalGlobs, pattern) }
+	switch bad := slices.IndexFunc(globs, func(pattern string) bool { return !glob.Valid(pattern) }); {
+	case body == "":
 		b.note(itemFor(file, KindInstructions, Skipped, "blank"))
-	case len(s.globs) == 0:
+	case len(globs) == 0:
 		b.note(itemFor(file, KindInstructions, Skipped, "no applyTo in its front matter"))
-	case b.Native.LoadsInstructions && slices.ContainsFunc(s.globs, b.isUniversal):
-		b.note(itemFor(file, KindInstructions, Loaded, s.when()))
+	case b.Native.LoadsInstructions && slices.ContainsFunc(globs, universal):
+		b.note(itemFor(file, KindInstructions, Loaded, when))
 	case bad >= 0:
-		b.skip(file, KindInstructions, &document.Fault{Name: file.Name, Cause: "has a broken glob in applyTo: " + s.globs[bad]})
+		b.skip(file, KindInstructions, &document.Fault{Name: file.Name, Cause: "has a broken glob in applyTo: " + globs[bad]})
 	default:
-		s.own = b.Native.LoadsInstructions
-		b.scoped = append(b.scoped, s)
-		b.note(s.handout().foreseen(b.Native.Agent))
+		title := "Instructions from " + file.Name + ", " + when
+		h := handout{Item: itemFor(file, KindInstructions, OnDemand, when), title: title, body: body, own: b.Native.LoadsInstructions}
+		b.scoped = append(b.scoped, scoped{h, globs})
+		b.note(h.foreseen(b.Native.Agent))
 	}
-}
-
-func (b *builder) isUniversal(glob string) bool {
-	return slices.Contains(b.Native.UniversalGlobs, glob)
 }

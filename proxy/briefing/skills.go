@@ -1,6 +1,7 @@
 package briefing
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -29,13 +30,11 @@ type skillList struct {
 
 func (b *builder) skills() {
 	list := skillList{names: map[string]string{}}
-	dirs := slices.Clone(b.Native.SkillDirs)
-	for _, dir := range slices.Concat(b.Native.Conventions.SkillDirs, []string{"skills"}) {
-		if !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-	}
+	dirs := slices.Concat(b.Native.SkillDirs, b.Conventions.SkillDirs, []string{"skills"})
 	for i, dir := range dirs {
+		if slices.Index(dirs, dir) < i {
+			continue
+		}
 		// A folder that is missing or unreadable has no skills.
 		entries, _ := os.ReadDir(filepath.Join(b.Project.Root, dir))
 		for at, entry := range entries {
@@ -65,10 +64,7 @@ func (b *builder) skill(list *skillList, folder string, native bool) {
 		return
 	}
 	front, _ := document.SplitFrontMatter(file.Text)
-	name, description := front.Text("name"), front.Text("description")
-	if name == "" {
-		name = filepath.Base(folder)
-	}
+	name, description := cmp.Or(front.Text("name"), filepath.Base(folder)), front.Text("description")
 	line := fmt.Sprintf("- %s: %s (%s)", name, document.Shorten(description, longestDescription), file.Name)
 	fault, faulty := errors.AsType[*document.Fault](err)
 	switch {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"guard/interceptors/git"
 	"guard/proxy/briefing/chain"
@@ -15,12 +14,12 @@ import (
 // repository, or where git fails, it adds nothing.
 func (b *Briefing) Survey(ctx context.Context) Receipt {
 	receipt, s := b.Receipt, b.sources
-	if !s.Project.IsRepository() || s.settings.Untrusted {
+	if !s.Project.IsRepository() || s.Chain.Untrusted {
 		return receipt
 	}
 	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
-	for _, name := range slices.Concat(s.settings.Names(), s.Native.Nested, []string{contextName}, standardSlips,
-		overrideSlips, contextSlips, claudeSlips) {
+	for _, name := range slices.Concat(s.Chain.Names(), s.Native.Nested, []string{contextName}, standardSlips,
+		overrideSlips, contextSlips, s.AgentFile.Slips) {
 		args = append(args, ":(glob)**/"+name)
 	}
 	names, _ := s.Project.Command(ctx, args...).List()
@@ -29,7 +28,7 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		path := filepath.Join(s.Project.Root, name)
 		// The start has accounted for the folders on the way.
 		if _, ok := s.inProject(path); ok && !s.onTheWay(filepath.Dir(path)) {
-			folders = append(folders, strings.TrimSuffix(filepath.Dir(path), "/.claude"))
+			folders = append(folders, s.AgentFile.Scope(path))
 		}
 	}
 	slices.Sort(folders)
@@ -41,13 +40,10 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		items = append(items, s.misnamedInChain(folder)...)
 		items = append(items, s.misnamed(folder, KindContext, contextName, contextSlips...)...)
 	}
-	receipt.Items = append(slices.Clone(receipt.Items), withoutPages(s.Project, items)...)
+	// Documentation such as docs/agents.md has the name that it should have.
+	items = slices.DeleteFunc(items, func(item Item) bool { return item.Status == Misnamed && chain.IsPage(s.Project.Root, item.Path) })
+	receipt.Items = append(slices.Clone(receipt.Items), items...)
 	return receipt
-}
-
-// withoutPages drops documentation such as docs/agents.md, which has the name it should have.
-func withoutPages(project git.Project, items []Item) []Item {
-	return slices.DeleteFunc(items, func(item Item) bool { return item.Status == Misnamed && chain.IsPage(project.Root, item.Path) })
 }
 
 // Link is an instruction file that leads out of the project.

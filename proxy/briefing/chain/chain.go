@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"guard/recorder/notes/document"
@@ -133,11 +132,8 @@ func FindRoot(dir string, markers []string) string {
 
 // Folders returns each folder from root down to dir, which lies in it.
 func Folders(root, dir string) []string {
-	folders := []string{dir}
-	for dir != root && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		folders = append(folders, dir)
+	if dir == root || dir == filepath.Dir(dir) {
+		return []string{dir}
 	}
-	slices.Reverse(folders)
-	return folders
+	return append(Folders(root, filepath.Dir(dir)), dir)
 }

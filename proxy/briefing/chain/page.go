@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// Claude is the name of Claude Code's own instruction file.
-const Claude = "CLAUDE.md"
-
 var documentationFolders = []string{
 	"docs", "doc", "documentation", "content", "wiki", "commands", "prompts", "instructions", "references", "reference", "rules", "skills",
 }

@@ -32,6 +32,9 @@ type File struct {
 
 type drafter struct {
 	tree *tree.Tree
+	// dirs holds the projects, and tasks those of them all.
+	dirs  []string
+	tasks []task
 	// lines is AGENTS.md, and tables the policy.
 	lines, tables []string
 	// cites is set where the drafted AGENTS.md will be the project's.
@@ -45,15 +48,12 @@ func Files(ctx context.Context, project git.Project) ([]File, error) {
 		return nil, err
 	}
 	name := instructionsName(t)
-	d := drafter{tree: t, cites: !t.Exists(name), lines: []string{"# Instructions for agents"}}
-	tasks := findTasks(t)
-	d.section("Commands", func() { d.commands(tasks) })
-	d.section("Rules", func() {
-		d.managers()
-		d.migrations()
-		d.generated()
-		d.gates(tasks)
-	})
+	d := drafter{tree: t, dirs: projects(t), cites: !t.Exists(name), lines: []string{"# Instructions for agents"}}
+	for _, dir := range d.dirs {
+		d.tasks = append(d.tasks, folder{t, dir}.tasks()...)
+	}
+	d.section("Commands", d.commands)
+	d.section("Rules", d.managers, d.migrations, d.generated, d.gates)
 	if !d.cites && !t.Exists(policy.ProjectFile) {
 		asked, err := suggest.DoneGate(ctx, project)
 		if err != nil {
@@ -61,12 +61,14 @@ func Files(ctx context.Context, project git.Project) ([]File, error) {
 		}
 		d.tables = append(d.tables, asked...)
 	}
-	// opencode reads CLAUDE.md only until there is an AGENTS.md.
-	if own := document.Clean(t.Text(tree.Claude)); own != "" && own != "@"+chain.Standard {
-		d.lines = append(d.lines, "", "Read "+code(tree.Claude)+" too: it has more of this project's instructions.")
+	// Some agents read this file only until there is an AGENTS.md.
+	older := t.Conventions.AgentFile.Name
+	if own := document.Clean(t.Text(older)); own != "" && own != "@"+chain.Standard {
+		d.lines = append(d.lines, "", "Read "+code(older)+" too: it has more of this project's instructions.")
 	}
 	if len(d.lines) == 1 {
-		d.lines = append(d.lines, "", "<!-- List the commands that build and test this project, and the rules that an agent could not guess. -->")
+		const invitation = "<!-- List the commands that build and test this project, and the rules that an agent could not guess. -->"
+		d.lines = append(d.lines, "", invitation)
 	}
 	return []File{
 		{name, strings.Join(d.lines, "\n") + "\n", !d.cites},
@@ -110,20 +112,20 @@ func Create(project git.Project, file File) (created bool, err error) {
 }
 
 // section leaves the heading out where nothing comes under it.
-func (d *drafter) section(title string, fill func()) {
+func (d *drafter) section(title string, parts ...func()) {
 	before := len(d.lines)
 	d.lines = append(d.lines, "", "## "+title, "")
-	if fill(); len(d.lines) == before+3 {
+	for _, add := range parts {
+		add()
+	}
+	if len(d.lines) == before+3 {
 		d.lines = d.lines[:before]
 	}
 }
 
 // say adds an instruction, and returns the source for a rule that enforces it.
-func (d *drafter) say(format string, args ...string) string {
-	for _, arg := range args {
-		format = strings.Replace(format, "{}", arg, 1)
-	}
-	if d.lines = append(d.lines, "- "+format); !d.cites {
+func (d *drafter) say(format string, args ...any) string {
+	if d.lines = append(d.lines, "- "+fmt.Sprintf(format, args...)); !d.cites {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", chain.Standard, len(d.lines))
@@ -131,38 +133,33 @@ func (d *drafter) say(format string, args ...string) string {
 
 func code(items ...string) string { return "`" + strings.Join(items, "`, `") + "`" }
 
-func (d *drafter) commands(tasks []task) {
+func (d *drafter) commands() {
 	for _, purpose := range purposes() {
 		var lines []string
-		for _, t := range tasks {
+		for _, t := range d.tasks {
 			if t.purpose == purpose {
 				lines = append(lines, t.line())
 			}
 		}
 		if lines != nil {
-			d.say("{}: {}", string(purpose), code(lines...))
+			d.say("%s: %s", purpose, code(lines...))
 		}
 	}
 	if ci := ciFiles(d.tree); len(ci) > 0 {
 		if path.Dir(ci[0]) == workflows {
 			ci[0] = workflows + "/"
 		}
-		d.say("CI is defined in {}.", code(ci[0]))
+		d.say("CI is defined in %s.", code(ci[0]))
 	}
 }
 
 func (d *drafter) managers() {
 	var everywhere []string
-	for _, dir := range projects(d.tree) {
+	for _, dir := range d.dirs {
 		seen := slices.Clone(everywhere)
 		locks := d.tree.Locks(dir)
 		for _, lock := range locks {
-			rivals := prose.Rivals(lock.Manager)
-			// Where two managers' locks lie side by side, neither is known to be right.
-			disputed := slices.ContainsFunc(locks, func(other tree.Lock) bool {
-				return path.Dir(other.File) == dir && slices.Contains(rivals, other.Manager)
-			})
-			if path.Dir(lock.File) == dir && !disputed && rivals != nil && !slices.Contains(seen, lock.Manager) {
+			if path.Dir(lock.File) == dir && !lock.Disputed(locks) && prose.Managers.Has(lock.Manager) && !slices.Contains(seen, lock.Manager) {
 				seen = append(seen, lock.Manager)
 				d.manager(dir, lock)
 			}
@@ -180,10 +177,10 @@ func (d *drafter) manager(dir string, lock tree.Lock) {
 	}
 	rule.Why = "dependencies are managed with " + lock.Manager + ", as " + lock.File + " shows"
 	if dir == "." {
-		rule.Source = d.say("Use {} to manage dependencies.", lock.Manager)
+		rule.Source = d.say("Use %s to manage dependencies.", lock.Manager)
 	} else {
 		rule.ID = rulefile.Slug(dir, rule.ID)
-		rule.Source = d.say("Dependencies in {} are managed with {}.", code(dir+"/"), lock.Manager)
+		rule.Source = d.say("Dependencies in %s are managed with %s.", code(dir+"/"), lock.Manager)
 	}
 	rule.Confine(dir)
 	d.tables = append(d.tables, rule.String())
@@ -198,18 +195,10 @@ func (d *drafter) migrations() {
 	rule.ID, rule.Why = "migrations-add-only", "an existing migration may have been applied already"
 	where := ""
 	if len(folders) <= mostProjects {
-		where = " in " + code(slashed(folders)...)
+		where = " in `" + strings.Join(folders, "/`, `") + "/`"
 	}
-	rule.Source = d.say("Never edit or delete an existing migration{}: add a new one.", where)
+	rule.Source = d.say("Never edit or delete an existing migration%s: add a new one.", where)
 	d.tables = append(d.tables, rule.String())
-}
-
-func slashed(folders []string) []string {
-	names := make([]string, len(folders))
-	for i, folder := range folders {
-		names[i] = folder + "/"
-	}
-	return names
 }
 
 func (d *drafter) generated() {
@@ -228,32 +217,32 @@ func (d *drafter) generated() {
 		}
 		// A name such as db:generate may stand for other files, and a subproject's task does not run from the root.
 		if len(rule.UnlessUnder) == 1 && prose.Pattern(` \w+$`).In(rule.UnlessUnder[0]) && rulefile.Generators(d.tree, ".") != nil {
-			rule.Source = d.say("Never edit the generated files in {} by hand: run {}.", code(folder+"/"), code(rule.UnlessUnder...))
+			rule.Source = d.say("Never edit the generated files in %s by hand: run %s.", code(folder+"/"), code(rule.UnlessUnder...))
 		} else {
-			rule.Source = d.say("Never edit the generated files in {} by hand.", code(folder+"/"))
+			rule.Source = d.say("Never edit the generated files in %s by hand.", code(folder+"/"))
 		}
 		d.tables = append(d.tables, rule.String())
 	}
 }
 
 // gates makes commit checks of the quick tasks, and the done gate of the tests.
-func (d *drafter) gates(tasks []task) {
+func (d *drafter) gates() {
 	ownLayout := laysOutTOML(d.tree)
-	d.gate(rulefile.Gate{}, "Run {} before you commit.", "When you change {}, run {} before you commit.", tasks, func(t task) bool {
+	d.gate(rulefile.Gate{}, "Run %s before you commit.", "When you change %s, run %s before you commit.", func(t task) bool {
 		return !t.rewrites() && (t.purpose == types || t.purpose == lint && (t.dir != "." || !ownLayout))
 	})
 	// Where the project has instructions of its own, those say what the done gate is.
-	d.gate(rulefile.Gate{Done: true}, "Run {} before you finish.", "After changing {}, run {}.", tasks, func(t task) bool {
+	d.gate(rulefile.Gate{Done: true}, "Run %s before you finish.", "After changing %s, run %s.", func(t task) bool {
 		return d.cites && t.purpose == test && t.ends()
 	})
 }
 
 // gate drafts one for each project. With CI, it takes only the tasks that CI runs, since the others may not pass.
-func (d *drafter) gate(empty rulefile.Gate, atRoot, inFolder string, tasks []task, suits func(task) bool) {
+func (d *drafter) gate(empty rulefile.Gate, atRoot, inFolder string, suits func(task) bool) {
 	ci := ciText(d.tree)
-	for _, dir := range projects(d.tree) {
+	for _, dir := range d.dirs {
 		gate := empty
-		for _, t := range tasks {
+		for _, t := range d.tasks {
 			if t.dir == dir && suits(t) && (ci == "" || t.ranBy(ci)) {
 				gate.Checks = append(gate.Checks, t.line())
 			}
@@ -264,7 +253,7 @@ func (d *drafter) gate(empty rulefile.Gate, atRoot, inFolder string, tasks []tas
 		case dir == ".":
 			gate.Source = d.say(atRoot, code(gate.Checks...))
 		default:
-			gate.Changed = []string{rulefile.Literal(dir) + "/**"}
+			gate.Confine(dir)
 			gate.Source = d.say(inFolder, code(dir+"/"), code(gate.Checks...))
 		}
 		d.tables = append(d.tables, gate.String())

@@ -12,11 +12,8 @@ import (
 const workflows = ".github/workflows"
 
 func ciFiles(t *tree.Tree) []string {
-	others := slices.DeleteFunc([]string{".gitlab-ci.yml", ".circleci/config.yml", "Jenkinsfile", "azure-pipelines.yml"},
-		func(name string) bool {
-			return !t.Exists(name)
-		})
-	return slices.Concat(t.Under(workflows), others)
+	others := []string{".gitlab-ci.yml", ".circleci/config.yml", "Jenkinsfile", "azure-pipelines.yml"}
+	return slices.Concat(t.Under(workflows), slices.DeleteFunc(others, func(name string) bool { return !t.Exists(name) }))
 }
 
 // ciText leaves comments out, since a step that is commented out does not run.
@@ -42,19 +39,17 @@ func generatedFolders(t *tree.Tree) []string {
 			folders = append(folders, folder)
 		}
 	}
+	const attributed prose.Pattern = `^/?([\w./-]+)/\*\*?\s.*\slinguist-generated(?:=true)?(?:\s|$)`
 	for line := range strings.Lines(t.Text(".gitattributes")) {
-		if match := prose.Pattern(`^/?([\w./-]+)/\*\*?\s.*\slinguist-generated(?:=true)?(?:\s|$)`).Groups(strings.Replace(line, " ", "  ",
-			1)); match != nil {
+		if match := attributed.Groups(strings.Replace(line, " ", "  ", 1)); match != nil {
 			folders = append(folders, path.Clean(match[1]))
 		}
 	}
 	slices.Sort(folders)
-	folders = slices.DeleteFunc(slices.Compact(folders), func(folder string) bool {
-		return len(t.Under(folder)) == 0 || tree.Borrowed(folder)
-	})
 	var outermost []string
 	for _, folder := range folders {
-		if !slices.ContainsFunc(outermost, func(outer string) bool { return tree.Within(outer, folder) }) {
+		inner := slices.ContainsFunc(outermost, func(outer string) bool { return tree.Within(outer, folder) })
+		if !inner && len(t.Under(folder)) > 0 && !tree.Borrowed(folder) {
 			outermost = append(outermost, folder)
 		}
 	}

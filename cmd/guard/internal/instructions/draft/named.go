@@ -98,5 +98,5 @@ func (f folder) node() []task {
 		// Such a package only publishes something that is built elsewhere.
 		return nil
 	}
-	return append(tasks, f.task(install, manager+" install"))
+	return append(tasks, task{purpose: install, dir: f.dir, command: manager + " install"})
 }

@@ -99,14 +99,6 @@ func projects(t *tree.Tree) []string {
 	return append([]string{"."}, dirs[:min(len(dirs), mostProjects)]...)
 }
 
-func findTasks(t *tree.Tree) []task {
-	var all []task
-	for _, dir := range projects(t) {
-		all = append(all, folder{t, dir}.tasks()...)
-	}
-	return all
-}
-
 type folder struct {
 	tree *tree.Tree
 	dir  string
@@ -115,8 +107,17 @@ type folder struct {
 func (f folder) has(name string) bool    { return f.tree.Exists(path.Join(f.dir, name)) }
 func (f folder) text(name string) string { return f.tree.Text(path.Join(f.dir, name)) }
 
-func (f folder) task(p purpose, command string) task {
-	return task{purpose: p, dir: f.dir, command: command}
+// usual holds a tool's usual commands.
+type usual map[purpose]string
+
+// given returns them as tasks, provided that the folder shows the tool.
+func (f folder) given(shown bool, commands usual) (tasks []task) {
+	for _, p := range purposes() {
+		if shown && commands[p] != "" {
+			tasks = append(tasks, task{purpose: p, dir: f.dir, command: commands[p]})
+		}
+	}
+	return tasks
 }
 
 // tasks prefers the project's own entry points to its tools' usual commands.
@@ -135,65 +136,52 @@ func (f folder) tasks() []task {
 }
 
 func (f folder) python() []task {
-	var tasks []task
-	prefix := ""
+	commands, prefix := usual{}, ""
 	switch {
 	case f.has("uv.lock"):
-		prefix, tasks = "uv run ", []task{f.task(install, "uv sync")}
+		prefix, commands[install] = "uv run ", "uv sync"
 	case f.has("poetry.lock"):
-		prefix, tasks = "poetry run ", []task{f.task(install, "poetry install")}
+		prefix, commands[install] = "poetry run ", "poetry install"
 	case f.has("Pipfile.lock"):
-		prefix, tasks = "pipenv run ", []task{f.task(install, "pipenv install --dev")}
+		prefix, commands[install] = "pipenv run ", "pipenv install --dev"
 	case f.has("pdm.lock"):
-		prefix, tasks = "pdm run ", []task{f.task(install, "pdm install")}
+		prefix, commands[install] = "pdm run ", "pdm install"
 	case f.has("pixi.lock"):
 		// Which of its environments holds a tool is not known.
-		return []task{f.task(install, "pixi install")}
+		return f.given(true, usual{install: "pixi install"})
 	case f.has("requirements.txt"):
-		tasks = []task{f.task(install, "pip install -r requirements.txt")}
+		commands[install] = "pip install -r requirements.txt"
 	}
 	manifests := f.text("pyproject.toml") + f.text("requirements.txt") + f.text("requirements-dev.txt") + f.text("Pipfile") +
 		f.text("setup.cfg")
 	if prose.Words("pytest").In(manifests) || f.has("pytest.ini") {
-		tasks = append(tasks, f.task(test, prefix+"pytest"))
+		commands[test] = prefix + "pytest"
 	} else if f.has("manage.py") {
-		tasks = append(tasks, f.task(test, prefix+"python manage.py test"))
+		commands[test] = prefix + "python manage.py test"
 	}
 	if prose.Words("ruff").In(manifests) || f.has("ruff.toml") {
-		tasks = append(tasks, f.task(lint, prefix+"ruff check ."))
+		commands[lint] = prefix + "ruff check ."
 	}
-	return tasks
+	return f.given(true, commands)
 }
 
 func (f folder) compiled() []task {
-	var tasks []task
-	if f.has("go.mod") {
-		linter := "go vet ./..."
-		if f.has(".golangci.yml") || f.has(".golangci.yaml") {
-			linter = "golangci-lint run"
-		}
-		tasks = append(tasks, f.task(install, "go mod download"), f.task(build, "go build ./..."), f.task(test, "go test ./..."),
-			f.task(lint, linter))
+	linter, gradle := "go vet ./...", f.wrapper("gradlew", "gradle")
+	if f.has(".golangci.yml") || f.has(".golangci.yaml") {
+		linter = "golangci-lint run"
 	}
-	if f.has("Cargo.toml") {
-		tasks = append(tasks, f.task(install, "cargo fetch"), f.task(build, "cargo build"), f.task(test, "cargo test"),
-			f.task(lint, "cargo clippy"), f.task(format, "cargo fmt"))
-	}
-	if f.has("pom.xml") {
-		tasks = append(tasks, f.task(test, f.wrapper("mvnw", "mvn")+" test"))
-	}
-	if f.has("build.gradle") || f.has("build.gradle.kts") {
-		tasks = append(tasks, f.task(build, f.wrapper("gradlew", "gradle")+" build"), f.task(test, f.wrapper("gradlew", "gradle")+" test"))
-	}
-	if f.has("Package.swift") {
-		tasks = append(tasks, f.task(install, "swift package resolve"), f.task(build, "swift build"), f.task(test, "swift test"))
-	}
-	if slices.ContainsFunc(f.tree.Under(f.dir), func(name string) bool {
+	dotnet := slices.ContainsFunc(f.tree.Under(f.dir), func(name string) bool {
 		return (strings.HasSuffix(name, ".sln") || strings.HasSuffix(name, ".csproj")) && path.Dir(name) == f.dir
-	}) {
-		tasks = append(tasks, f.task(install, "dotnet restore"), f.task(build, "dotnet build"), f.task(test, "dotnet test"))
-	}
-	return tasks
+	})
+	return slices.Concat(
+		f.given(f.has("go.mod"), usual{install: "go mod download", build: "go build ./...", test: "go test ./...", lint: linter}),
+		f.given(f.has("Cargo.toml"),
+			usual{install: "cargo fetch", build: "cargo build", test: "cargo test", lint: "cargo clippy", format: "cargo fmt"}),
+		f.given(f.has("pom.xml"), usual{test: f.wrapper("mvnw", "mvn") + " test"}),
+		f.given(f.has("build.gradle") || f.has("build.gradle.kts"), usual{build: gradle + " build", test: gradle + " test"}),
+		f.given(f.has("Package.swift"), usual{install: "swift package resolve", build: "swift build", test: "swift test"}),
+		f.given(dotnet, usual{install: "dotnet restore", build: "dotnet build", test: "dotnet test"}),
+	)
 }
 
 func (f folder) wrapper(script, program string) string {
@@ -204,28 +192,21 @@ func (f folder) wrapper(script, program string) string {
 }
 
 func (f folder) others() []task {
-	var tasks []task
-	add := func(shown bool, p purpose, command string) {
-		if shown {
-			tasks = append(tasks, f.task(p, command))
-		}
-	}
 	gems, composer, pubspec := f.text("Gemfile"), f.text("composer.json"), f.text("pubspec.yaml")
-	add(gems != "", install, "bundle install")
-	add(strings.Contains(gems, "rspec"), test, "bundle exec rspec")
-	add(!strings.Contains(gems, "rspec") && f.has("bin/rails"), test, "bin/rails test")
-	add(strings.Contains(gems, "rubocop"), lint, "bundle exec rubocop")
-	add(composer != "", install, "composer install")
-	add(composer != "" && f.has("artisan"), test, "php artisan test")
-	add(strings.Contains(composer, "phpunit/phpunit") && !f.has("artisan"), test, "vendor/bin/phpunit")
-	add(f.has("mix.exs"), install, "mix deps.get")
-	add(f.has("mix.exs"), test, "mix test")
 	dart := "dart"
 	if strings.Contains(pubspec, "sdk: flutter") {
 		dart = "flutter"
 	}
-	add(pubspec != "", install, dart+" pub get")
-	add(pubspec != "" && f.has("test"), test, dart+" test")
-	add(pubspec != "", lint, dart+" analyze")
-	return tasks
+	return slices.Concat(
+		f.given(gems != "", usual{install: "bundle install"}),
+		f.given(strings.Contains(gems, "rspec"), usual{test: "bundle exec rspec"}),
+		f.given(!strings.Contains(gems, "rspec") && f.has("bin/rails"), usual{test: "bin/rails test"}),
+		f.given(strings.Contains(gems, "rubocop"), usual{lint: "bundle exec rubocop"}),
+		f.given(composer != "", usual{install: "composer install"}),
+		f.given(composer != "" && f.has("artisan"), usual{test: "php artisan test"}),
+		f.given(strings.Contains(composer, "phpunit/phpunit") && !f.has("artisan"), usual{test: "vendor/bin/phpunit"}),
+		f.given(f.has("mix.exs"), usual{install: "mix deps.get", test: "mix test"}),
+		f.given(pubspec != "", usual{install: dart + " pub get", lint: dart + " analyze"}),
+		f.given(pubspec != "" && f.has("test"), usual{test: dart + " test"}),
+	)
 }

@@ -10,10 +10,7 @@ import (
 	"guard/recorder/notes/prose"
 )
 
-const (
-	nodeManagers prose.Words = "npm|pnpm|yarn|bun"
-	interpreters prose.Words = "python|python3|node|bash|sh|zsh|ruby|tsx|ts-node|bun|deno|php|pytest|source|uv"
-)
+const interpreters prose.Words = "python|python3|node|bash|sh|zsh|ruby|tsx|ts-node|bun|deno|php|pytest|source|uv"
 
 // invocation is a command, and where the file has it run.
 type invocation struct {
@@ -81,7 +78,7 @@ func (r *fileScan) command(u invocation) {
 		r.program(first, u.line)
 	case interpreters.Has(u.Program) && len(args) > 0 && prose.Pattern(`\.(?:py|[cm]?[jt]s|sh|rb|php)$`).In(args[0].Text):
 		r.program(args[0].Text, u.line)
-	case nodeManagers.Has(u.Program):
+	case prose.NodeManagers.Has(u.Program):
 		if !r.wrongManager(u) {
 			r.script(u)
 		}
@@ -108,5 +105,5 @@ func (r *fileScan) program(text string, line int) {
 	case fileName.In(name) && strings.Contains(text, "/") && r.hasFolder(path.Dir(name)):
 		weight = always
 	}
-	r.claimPath(claim{Finding: r.staleCommand(line, "the command needs "+name+", which does not exist", ""), strength: weight, name: name})
+	r.claimPath(r.staleCommand(name, line, weight, "the command needs "+name+", which does not exist", ""))
 }

@@ -2,9 +2,10 @@ package lint
 
 import (
 	"context"
-	"guard/cmd/guard/internal/instructions/tree"
 	"path"
 	"slices"
+
+	"guard/cmd/guard/internal/instructions/tree"
 )
 
 // strength says how much more it takes to report something that is missing.

@@ -54,7 +54,8 @@ func (l *linter) inherits(child, parent *tree.Instructions) bool {
 		return false
 	}
 	// Where a folder has a file for each agent, no agent reads the other's.
-	foreign := (child.Base == tree.Claude) != (parent.Base == tree.Claude) && slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
+	own := l.tree.Conventions.AgentFile.Name
+	foreign := (child.Base == own) != (parent.Base == own) && slices.ContainsFunc(l.files, func(f *tree.Instructions) bool {
 		return f != parent && f.Dir == parent.Dir && f.Base == child.Base && !f.Copy && len(f.Sentences) > 1
 	})
 	return !foreign && !l.tree.Hidden(parent)
@@ -65,7 +66,7 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 		// A parent that gives both answers, for different cases, allows either.
 		agrees := slices.ContainsFunc(inherited, func(other rule) bool { return slices.Contains(other.stances, mine) })
 		at := slices.IndexFunc(inherited, func(other rule) bool { return slices.ContainsFunc(other.stances, mine.opposes) })
-		if agrees || at < 0 || declaresOverride(child) || l.tree.Locked(child.Dir, mine.answer) {
+		if agrees || at < 0 || l.declaresOverride(child) || l.tree.Locked(child.Dir, mine.answer) {
 			continue
 		}
 		l.add(Warning, "contradiction", child.Name, own.Line,
@@ -77,8 +78,9 @@ func (l *linter) contradicts(child *tree.Instructions, own rule, parent *tree.In
 }
 
 // declaresOverride reports whether a nested file says that it overrides its parent.
-func declaresOverride(file *tree.Instructions) bool {
-	const says prose.Pattern = `(?:overrid|overrul|supersed|precedence over).*(?:root|parent|top-level|global|agents.md|claude.md|§)|` +
+func (l *linter) declaresOverride(file *tree.Instructions) bool {
+	own := prose.Pattern(strings.ToLower(l.tree.Conventions.AgentFile.Name))
+	says := `(?:overrid|overrul|supersed|precedence over).*(?:root|parent|top-level|global|agents.md|` + own + `|§)|` +
 		`overridden here|(?:覆盖|优先于).*(?:根|上级|上层|父|全局)|以本文件为准`
 	return file.Dir != "." && (file.Base == chain.Override || slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool {
 		return says.In(s.Shape) && !prose.Pattern(`(?:\bnot|n't|\bnever) (?:overr|supersed|take)|不(?:覆盖|优先于)`).In(s.Shape)
@@ -102,9 +104,5 @@ func gist(s *prose.Sentence) string {
 	if s.Leads || len(s.Clauses()) == 0 || strings.HasPrefix(s.Text, "|") || local.In(s.Shape) {
 		return ""
 	}
-	words := document.Gist(s.Shape)
-	for _, term := range s.Terms {
-		words += " " + term.Text
-	}
-	return fmt.Sprint(s.Clauses()[0].Negative, words)
+	return fmt.Sprint(s.Clauses()[0].Negative, document.Gist(s.Shape), prose.Texts(s.Terms))
 }

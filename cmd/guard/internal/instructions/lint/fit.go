@@ -93,10 +93,8 @@ func contrary(rule policy.Rule, cited []*prose.Sentence) string {
 func banned(s *prose.Sentence) []string {
 	terms := prose.Rivals(s.Manager())
 	for _, c := range s.Clauses() {
-		for _, term := range c.Objects {
-			if c.Negative {
-				terms = append(terms, term.Text)
-			}
+		if c.Negative {
+			terms = append(terms, prose.Texts(c.Objects)...)
 		}
 	}
 	return terms

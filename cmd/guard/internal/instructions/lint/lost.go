@@ -8,14 +8,13 @@ import (
 
 	"guard/cmd/guard/internal/instructions/tree"
 	"guard/interceptors/wording"
-	"guard/proxy/agents"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 )
 
-// chains finds what Codex would not load, in each folder that adds to the chain.
+// chains finds what an agent would not load, in each folder that adds to the chain.
 func (l *linter) chains() {
-	settings, reader := agents.CommittedChain(l.Project.Root), document.Reader{Project: l.Project}
+	settings, reader := l.tree.Conventions.Chain, document.Reader{Project: l.Project}
 	var cuts []Finding
 	for _, file := range l.files {
 		if !slices.Contains(settings.Names(), file.Base) || file.Fault != nil {
@@ -80,7 +79,8 @@ func (l *linter) cut(file chain.File, settings chain.Settings) Finding {
 	if len(below) > 0 {
 		lost += "; so is all of " + wording.Few(below, listed)
 	}
-	message := fmt.Sprintf("the chain passes Codex's budget of %d bytes here: without guard, %s", settings.Budget, lost)
-	return Finding{file.Name, first, "budget", Error, message,
-		"shorten this file or those above it, or raise project_doc_max_bytes in .codex/config.toml"}
+	config := l.tree.Conventions.ChainConfig
+	message := fmt.Sprintf("the chain passes %s's budget of %d bytes here: without guard, %s", config.Agent, settings.Budget, lost)
+	fix := "shorten this file or those above it, or raise " + config.BudgetKey + " in " + config.File
+	return Finding{file.Name, first, "budget", Error, message, fix}
 }

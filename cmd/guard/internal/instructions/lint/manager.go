@@ -60,31 +60,26 @@ func (r *fileScan) installsOwn(u invocation) bool {
 // mismatch claims a manager that the lock files speak against, and reports whether they do.
 func (r *fileScan) mismatch(severity Severity, manager, dir string, line int) bool {
 	locks := slices.DeleteFunc(r.tree.Locks(dir), func(lock tree.Lock) bool {
-		return nodeManagers.Has(lock.Manager) != nodeManagers.Has(manager)
+		return prose.NodeManagers.Has(lock.Manager) != prose.NodeManagers.Has(manager)
 	})
 	if len(locks) == 0 || slices.ContainsFunc(locks, func(lock tree.Lock) bool { return lock.Manager == manager }) {
 		return false
 	}
 	right, known := r.governing(locks, dir)
-	// With two managers' lock files side by side, the project has not chosen.
-	undecided := path.Base(right.File) != "package.json" && slices.ContainsFunc(locks, func(lock tree.Lock) bool {
-		return lock.Manager != right.Manager && path.Dir(lock.File) == path.Dir(right.File)
-	})
+	undecided := path.Base(right.File) != "package.json" && right.Disputed(locks)
 	// A sentence that names both sets them side by side, in whatever language.
 	passage := r.sentence.Text
 	if severity == Warning {
 		passage = r.file.Text
 	}
 	mixed := prose.Words(right.Manager).In(strings.ToLower(passage))
-	if !known || undecided || mixed || r.tree.Standalone(dir, right) || declaresOverride(r.file) {
+	if !known || undecided || mixed || r.tree.Standalone(dir, right) || r.declaresOverride(r.file) {
 		return false
 	}
 	message := fmt.Sprintf("this says %s, but %s shows that the project uses %s", manager, right.File, right.Manager)
-	fix := "write " + right.Manager + ", here and wherever else the file says " + manager
-	r.claims = append(r.claims, claim{
-		Finding:  Finding{r.file.Name, line, "stale-command", severity, message, fix},
-		strength: always, name: manager, scope: right.File + " " + string(severity),
-	})
+	c := r.staleCommand(manager, line, always, message, "write "+right.Manager+", here and wherever else the file says "+manager)
+	c.Severity, c.scope = severity, right.File+" "+string(severity)
+	r.claims = append(r.claims, c)
 	return true
 }
 

@@ -6,16 +6,15 @@ import (
 	"strings"
 
 	"guard/cmd/guard/internal/instructions/tree"
-	"guard/proxy/agents"
 	"guard/proxy/briefing/chain"
 )
 
 // names finds files that no agent reads, since their names are only nearly right.
 func (l *linter) names() {
-	fallbacks := agents.CommittedChain(l.Project.Root).Fallbacks
+	fallbacks, agentFile := l.tree.Conventions.Chain.Fallbacks, l.tree.Conventions.AgentFile.Name
 	for _, name := range l.tree.Files {
 		dir, base := path.Dir(name), path.Base(name)
-		right := rightName(name)
+		right := rightName(name, agentFile)
 		if right == "" || slices.Contains(fallbacks, base) || tree.Borrowed(name) || !l.tree.Exists(name) {
 			continue
 		}
@@ -23,7 +22,7 @@ func (l *linter) names() {
 		switch {
 		case right == tree.Skill && path.Base(path.Dir(dir)) != "skills", right != tree.Skill && l.tree.Page(name):
 			continue
-		case slices.Contains(l.tree.Named(right), path.Join(dir, right)), base == "AGENT.md" && l.tree.Exists(tree.Claude):
+		case slices.Contains(l.tree.Named(right), path.Join(dir, right)), base == "AGENT.md" && l.tree.Exists(agentFile):
 			// The folder has its instructions, and this is another tool's file.
 			continue
 		case right == tree.Context && len(l.tree.Named(right)) == 0 && (base == "CONTEXT.md" || dir == "."):
@@ -38,9 +37,9 @@ func (l *linter) names() {
 }
 
 // rightName returns the name that a file's only nearly is, or "".
-func rightName(name string) string {
+func rightName(name, agentFile string) string {
 	base := path.Base(name)
-	for _, right := range []string{chain.Standard, chain.Override, tree.Claude, tree.Context, tree.Skill} {
+	for _, right := range []string{chain.Standard, chain.Override, agentFile, tree.Context, tree.Skill} {
 		if base != right && strings.EqualFold(base, right) {
 			return right
 		}

@@ -3,10 +3,10 @@ package lint
 import (
 	"net/url"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"guard/cmd/guard/internal/instructions/tree"
 	"guard/interceptors/files"
 	"guard/recorder/notes/prose"
 )
@@ -18,14 +18,14 @@ const (
 )
 
 func (r *fileScan) link(term prose.Term) {
-	// Claude Code imports a file that is named after an @.
+	// A file that is named after an @ is imported.
 	target, err := url.Parse(strings.TrimPrefix(term.Text, "@"))
 	if err != nil || target.Scheme != "" || target.Host != "" {
 		return
 	}
 	text, rooted := strings.CutPrefix(target.Path, "/")
 	name, ok := spelledPath(text)
-	if !ok || slices.ContainsFunc(placesFrom(r.file.Name, name), r.tree.Exists) {
+	if !ok || slices.ContainsFunc(r.places(name), r.tree.Exists) {
 		return
 	}
 	c := r.stalePath(name, term.Line, always)
@@ -65,13 +65,13 @@ func (r *fileScan) possiblePath(text string, line int) {
 
 func (r *fileScan) stalePath(name string, line int, weight strength) claim {
 	f := Finding{r.file.Name, line, "stale-path", Warning, name + " does not exist", ""}
-	return claim{Finding: f, strength: weight, name: name, ifRemoved: name + " no longer exists"}
+	return claim{Finding: f, strength: weight, name: name, scope: r.file.Name, ifRemoved: name + " no longer exists"}
 }
 
 // claimPath adds the places to a claim, and keeps it unless a template for its path exists.
 func (r *fileScan) claimPath(c claim) {
 	first, _, nested := strings.Cut(c.name, "/")
-	c.scope, c.places = c.File, placesFrom(c.File, c.name)
+	c.places = r.places(c.name)
 	c.own = nested && first != ".." && r.tree.IsDir(path.Join(r.file.Dir, first))
 	if len(c.places) == 0 || r.portable && !c.own ||
 		r.hasVariant(c.name, ".template", ".example", ".sample", ".dist", ".in", ".tmpl", ".disabled") {
@@ -106,18 +106,10 @@ func spelledPath(text string) (string, bool) {
 	return name, !output && !files.IsPrecious(name) && !files.IsLitter(name) && !strings.Contains(name, ".local.")
 }
 
-// placesFrom returns where in the project a name could be: beside a file, or in any folder above.
-func placesFrom(file, name string) (places []string) {
-	for dir := path.Dir(file); filepath.IsLocal(path.Join(dir, name)); dir = path.Dir(dir) {
-		if places = append(places, path.Join(dir, name)); dir == "." {
-			break
-		}
-	}
-	return places
-}
+func (r *fileScan) places(name string) []string { return tree.Places(path.Dir(r.file.Name), name) }
 
 func (r *fileScan) hasFolder(name string) bool {
-	return slices.ContainsFunc(placesFrom(r.file.Name, name), r.tree.IsDir)
+	return slices.ContainsFunc(r.places(name), r.tree.IsDir)
 }
 
 func (r *fileScan) hasVariant(stem string, endings ...string) bool {
@@ -127,7 +119,7 @@ func (r *fileScan) hasVariant(stem string, endings ...string) bool {
 // found also takes a name to be relative to any package, or to be a module's,
 // which has no extension or that of what it is compiled to.
 func (r *fileScan) found(name string) bool {
-	if slices.ContainsFunc(placesFrom(r.file.Name, name), r.tree.Exists) || len(r.tree.Ending(name)) > 0 {
+	if slices.ContainsFunc(r.places(name), r.tree.Exists) || len(r.tree.Ending(name)) > 0 {
 		return true
 	}
 	// A route's path leaves out the (groups) that its folder is in.
@@ -151,7 +143,7 @@ func (l *linter) pathFix(from, name string) string {
 		return prose.Pattern(`\.\w+$|[-_]|s\b`).Regexp().ReplaceAllString(strings.ToLower(file), "")
 	}
 	namesakes := l.tree.Ending(path.Base(name))
-	for _, place := range placesFrom(from, name) {
+	for _, place := range tree.Places(path.Dir(from), name) {
 		for _, file := range slices.Concat(l.tree.Under(path.Dir(place)), namesakes) {
 			if max(len(file)-len(place), len(place)-len(file)) <= 4 && loosely(file) == loosely(place) && l.tree.Exists(file) {
 				return "did it move to " + file + "?"

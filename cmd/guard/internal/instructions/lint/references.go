@@ -57,11 +57,11 @@ func (r *fileScan) terms() {
 			}
 		}
 	}
-	if manager := r.sentence.Manager(); nodeManagers.Has(manager) && !r.portable {
+	if manager := r.sentence.Manager(); prose.NodeManagers.Has(manager) && !r.portable {
 		r.mismatch(Error, manager, r.file.Dir, r.sentence.Line)
 	}
 }
 
-func (r *fileScan) staleCommand(line int, message, fix string) Finding {
-	return Finding{r.file.Name, line, "stale-command", Error, message, fix}
+func (r *fileScan) staleCommand(name string, line int, weight strength, message, fix string) claim {
+	return claim{Finding: Finding{r.file.Name, line, "stale-command", Error, message, fix}, strength: weight, name: name, scope: r.file.Name}
 }

@@ -65,30 +65,23 @@ func (l *linter) changed(ctx context.Context) ([]string, error) {
 // staleContexts holds each file against the nearest context.md above it.
 func (l *linter) staleContexts(changed []string) {
 	const notCode prose.Words = ".md|.mdx|.txt|.rst|.png|.jpg|.jpeg|.gif|.svg|.ico|.lock|.gitignore"
-	causes := map[string][]string{}
+	contexts, causes := map[string]bool{}, map[string][]string{}
 	for _, file := range l.files {
-		if file.Base == tree.Context {
-			causes[path.Dir(file.Name)] = []string{}
-		}
+		contexts[file.Name] = file.Base == tree.Context
 	}
 	for _, name := range changed {
 		if notCode.Has(strings.ToLower(path.Ext(name))) || tree.Writer(path.Base(name)) != "" || strings.HasPrefix(name, ".guard/") {
 			continue
 		}
-		dir := path.Dir(name)
-		for causes[dir] == nil && dir != "." {
-			dir = path.Dir(dir)
-		}
-		if causes[dir] != nil {
-			causes[dir] = append(causes[dir], name)
+		places := tree.Places(path.Dir(name), tree.Context)
+		if at := slices.IndexFunc(places, func(place string) bool { return contexts[place] }); at >= 0 {
+			causes[places[at]] = append(causes[places[at]], name)
 		}
 	}
-	for dir, names := range causes {
-		file := path.Join(dir, tree.Context)
-		if len(names) == 0 || slices.Contains(changed, file) {
-			continue
+	for file, names := range causes {
+		if !slices.Contains(changed, file) {
+			l.add(Error, "context-stale", file, 1, fmt.Sprintf("%s changed since %s, and this file did not", wording.Few(names, 1), l.Since),
+				"bring it up to date with the change")
 		}
-		l.add(Error, "context-stale", file, 1, fmt.Sprintf("%s changed since %s, and this file did not", wording.Few(names, 1), l.Since),
-			"bring it up to date with the change")
 	}
 }

@@ -31,7 +31,7 @@ func stances(s *prose.Sentence) (found []stance) {
 		return nil
 	}
 	if manager := s.Manager(); manager != "" {
-		return []stance{{topic: fmt.Sprint("manager ", nodeManagers.Has(manager)), answer: manager}}
+		return []stance{{topic: fmt.Sprint("manager ", prose.NodeManagers.Has(manager)), answer: manager}}
 	}
 	if indent := indentation(s); indent != nil {
 		return indent

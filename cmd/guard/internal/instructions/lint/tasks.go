@@ -27,14 +27,14 @@ const (
 func (r *fileScan) undefined(u invocation, manifests, bases []string, kind, name string, known []string) claim {
 	message := fmt.Sprintf("none of the %d %s files that apply has a %s %q", len(manifests), bases[0], kind, name)
 	fix := policy.Suggest(name, known, "name a "+kind+" that exists, or remove the command")
-	c := claim{Finding: r.staleCommand(u.line, message, fix), strength: always, name: kind + " " + name, scope: r.file.Name}
+	c := r.staleCommand(kind+" "+name, u.line, always, message, fix)
 	switch len(manifests) {
 	case 1:
 		c.Message = fmt.Sprintf("%s has no %s %q", manifests[0], kind, name)
 	case 0:
 		c.Message = fmt.Sprintf("there is no %s to define the %s %q", bases[0], kind, name)
 		for _, base := range bases {
-			c.places = append(c.places, placesFrom(r.file.Name, base)...)
+			c.places = append(c.places, r.places(base)...)
 		}
 		// A folder that builds nothing may wait for its code, and "just" and "task" are also plain words.
 		isPackage := slices.ContainsFunc(r.tree.Manifests(), func(file string) bool { return path.Dir(file) == u.dir })
@@ -81,7 +81,7 @@ func (r *fileScan) script(u invocation) {
 	hidden := slices.ContainsFunc(manifests, defines)
 	if hidden {
 		// That a package below has the script too does not excuse its loss from this one.
-		if anywhere || !r.tree.Exists(own) || slices.ContainsFunc(placesFrom(own, "package.json"), func(file string) bool {
+		if anywhere || !r.tree.Exists(own) || slices.ContainsFunc(tree.Places(u.dir, "package.json"), func(file string) bool {
 			return r.tree.Exists(file) && defines(file)
 		}) {
 			return
@@ -123,12 +123,11 @@ func (r *fileScan) filtered(u invocation, script string) []string {
 		}
 	}
 	fix := policy.Suggest(name, known, "name a package that exists, or remove the command")
-	r.claims = append(r.claims, claim{
-		Finding: r.staleCommand(u.line, fmt.Sprintf("no package is named %q any more", name), fix), name: "package " + name, scope: r.file.Name,
-		lastHeld: func(ctx context.Context) string {
-			return r.tree.LastMatch(ctx, `"name": *"(@[^/]*/)?`+regexp.QuoteMeta(name)+`"`, "package.json", "*/package.json")
-		},
-	})
+	c := r.staleCommand("package "+name, u.line, onceTracked, fmt.Sprintf("no package is named %q any more", name), fix)
+	c.lastHeld = func(ctx context.Context) string {
+		return r.tree.LastMatch(ctx, `"name": *"(@[^/]*/)?`+regexp.QuoteMeta(name)+`"`, "package.json", "*/package.json")
+	}
+	r.claims = append(r.claims, c)
 	return nil
 }
 

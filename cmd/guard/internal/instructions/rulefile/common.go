@@ -1,6 +1,7 @@
 package rulefile
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -15,22 +16,14 @@ import (
 // those that a lock file shows some part of it to need.
 func OnlyManager(t *tree.Tree, dir, manager string) Rule {
 	rule := Rule{ID: manager + "-only", Instead: "run the same command with " + manager, Passes: []string{manager + " install"}}
+	// npm and Bun also serve to look a package up or run a file, and pip to list.
+	onlySome := map[string]string{
+		"pip": "pip install", "bun": "bun {install,add,remove}", "npm": "npm {install,ci,uninstall,update,run,test,start} !--global",
+	}
 	for _, rival := range prose.Rivals(manager) {
-		if Locked(t, dir, rival) {
-			continue
+		if !slices.ContainsFunc(t.Locks(dir), func(lock tree.Lock) bool { return lock.Manager == rival && tree.Within(dir, lock.File) }) {
+			rule.Command, rule.Stops = append(rule.Command, cmp.Or(onlySome[rival], rival)), append(rule.Stops, rival+" install")
 		}
-		// npm and Bun also serve to look a package up or run a file, and pip to list.
-		switch rival {
-		case "pip":
-			rule.Command = append(rule.Command, "pip install")
-		case "bun":
-			rule.Command = append(rule.Command, "bun {install,add,remove}")
-		case "npm":
-			rule.Command = append(rule.Command, "npm {install,ci,uninstall,update,run,test,start} !--global")
-		default:
-			rule.Command = append(rule.Command, rival)
-		}
-		rule.Stops = append(rule.Stops, rival+" install")
 	}
 	if manager == "uv" {
 		rule.Passes, rule.Instead = []string{"uv sync", "uv pip install requests"}, "use uv add, uv sync or uv run"
@@ -38,11 +31,6 @@ func OnlyManager(t *tree.Tree, dir, manager string) Rule {
 	// A manager may call another to do its work.
 	rule.UnlessUnder = []string{manager}
 	return rule
-}
-
-// Locked reports whether some part of dir has a lock file of this manager's.
-func Locked(t *tree.Tree, dir, manager string) bool {
-	return slices.ContainsFunc(t.Locks(dir), func(lock tree.Lock) bool { return lock.Manager == manager && tree.Within(dir, lock.File) })
 }
 
 // Confine makes a rule on commands hold only in a folder.
@@ -59,6 +47,13 @@ func (r *Rule) Confine(dir string) {
 		}
 	}
 	r.Passes = append(r.Passes, outside)
+}
+
+// Confine makes a gate hold only for changes in a folder.
+func (g *Gate) Confine(dir string) {
+	if dir != "." {
+		g.Changed = []string{Literal(dir) + "/**"}
+	}
 }
 
 // InFolder returns a command line that runs a command in dir.

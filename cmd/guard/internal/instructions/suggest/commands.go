@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ const (
 
 // command returns the command line that a term stands for, or "".
 func command(c prose.Clause, term prose.Term) string {
-	first, _, _ := strings.Cut(term.Text, " ")
+	first := program(term.Text)
 	runnable := prose.Pattern(`^(?:\./|scripts/|bin/|vendor/bin/)[\w./-]*\w$`).In(first) &&
 		(runs.In(c.Shape) || strings.HasPrefix(first, "./") || c.Verb == "") ||
 		prose.Pattern(`^[\w./-]+\.sh$`).In(first) && c.Uses() || runs.In(c.Verb) && prose.Pattern(`^[a-z][a-z0-9-]+$`).In(first)
@@ -65,16 +66,11 @@ func (p passage) required() []string {
 
 // permitted returns the commands that the passage allows, and does not ask for.
 func (p passage) permitted() []string {
-	var lines []string
-	for _, term := range p.excepted() {
-		lines = append(lines, term.Text)
-	}
+	lines := prose.Texts(p.excepted())
 	for _, s := range p.neighbours() {
 		for _, c := range s.Clauses() {
-			for _, term := range c.Objects {
-				if c.Permits() && !s.Conditional() {
-					lines = append(lines, term.Text)
-				}
+			if c.Permits() && !s.Conditional() {
+				lines = append(lines, prose.Texts(c.Objects)...)
 			}
 		}
 	}
@@ -85,9 +81,7 @@ func (p passage) permitted() []string {
 func (p passage) commands() []Proposal {
 	var proposals []Proposal
 	for _, c := range p.Clauses() {
-		if proposal, ok := p.ban(c); ok {
-			proposals = append(proposals, proposal)
-		}
+		proposals = append(proposals, p.ban(c)...)
 	}
 	manager := p.Manager()
 	if len(proposals) > 0 || manager == "" || p.Conditional() {
@@ -97,9 +91,7 @@ func (p passage) commands() []Proposal {
 	if len(rule.Command) == 0 {
 		return nil
 	}
-	if rule.Action = p.strength(); rule.Action == policy.Deny && p.contested(prose.Rivals(manager)) {
-		rule.Action = policy.Ask
-	}
+	rule.Action = p.strengthAgainst(prose.Rivals(manager))
 	rule.Confine(p.file.Dir)
 	const choosing prose.Words = "use|uses|using|always|only|prefer|manager|management|dependency|install|manage|deps|all|with|via|" +
 		"使用|采用|用|统一|本项目|项目|只|包管理器|包管理|工具"
@@ -107,18 +99,22 @@ func (p passage) commands() []Proposal {
 	return []Proposal{ruleProposal("command", rule).from(c, choosing.Strip(c.Verb))}
 }
 
-// contested reports whether a folder below chooses one of these package managers.
-func (p passage) contested(managers []string) bool {
-	return slices.ContainsFunc(p.files, func(file *tree.Instructions) bool {
+// strengthAgainst only asks where a folder below chooses one of these programs as its package manager.
+func (p passage) strengthAgainst(banned []string) policy.Decision {
+	chooses := func(file *tree.Instructions) bool {
 		return file.Dir != p.file.Dir && file.Base != tree.Skill && tree.Within(p.file.Dir, file.Dir) &&
-			slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool { return slices.Contains(managers, s.Manager()) })
-	})
+			slices.ContainsFunc(file.Sentences, func(s *prose.Sentence) bool { return slices.Contains(banned, s.Manager()) })
+	}
+	if p.strength() == policy.Deny && slices.ContainsFunc(p.files, chooses) {
+		return policy.Ask
+	}
+	return p.strength()
 }
 
-func (p passage) ban(c prose.Clause) (Proposal, bool) {
+func (p passage) ban(c prose.Clause) []Proposal {
 	// "Use `git mv`, not `mv` + `rm`" is against the pair, and neither alone.
 	if !c.Negative || strings.Contains(c.Shape, "§ + §") {
-		return Proposal{}, false
+		return nil
 	}
 	dir, c := p.where(c)
 	banned, unread := p.bannedCommands(c)
@@ -139,20 +135,15 @@ func (p passage) ban(c prose.Clause) (Proposal, bool) {
 		}
 	}
 	if rule.Command == nil {
-		return Proposal{}, false
+		return nil
 	}
-	rule.ID, rule.Action = rulefile.Slug("no", banned[0]), p.strength()
-	if rule.Action == policy.Deny && p.contested(banned) {
-		rule.Action = policy.Ask
-	}
+	rule.ID, rule.Action = rulefile.Slug("no", banned[0]), p.strengthAgainst(banned)
 	if slices.ContainsFunc(banned, searchers.Has) {
 		rule.Action = policy.Warn
 	}
 	for _, line := range required {
 		pattern, example := patternFor(line)
-		if rule.Instead == "" {
-			rule.Instead = "use " + line
-		}
+		rule.Instead = cmp.Or(rule.Instead, "use "+line)
 		if pattern == "" || strings.Contains(pattern, "path/to") {
 			continue
 		}
@@ -168,7 +159,7 @@ func (p passage) ban(c prose.Clause) (Proposal, bool) {
 		}))
 	}
 	rule.Confine(dir)
-	return ruleProposal("command", rule).from(c, c.Head+" "+unread), true
+	return []Proposal{ruleProposal("command", rule).from(c, c.Head+" "+unread)}
 }
 
 // runByTasks reports whether the project's own tasks run a program. A ban on typing

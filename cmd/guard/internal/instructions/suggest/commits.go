@@ -16,23 +16,6 @@ const (
 	commitTypes prose.Words = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
 )
 
-// commits proposes parts of the commit gate.
-func (p passage) commits() []Proposal {
-	var proposals []Proposal
-	if gate, ok := p.checks(); ok {
-		id := rulefile.Slug("check", strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, "")))
-		proposals = append(proposals, gateProposal("commit-check", id, gate).from(prose.Clause{}, p.unreadOfChecks()))
-	}
-	if message := p.message(); message != "" {
-		proposal := gateProposal("commit-message", "commit-format", rulefile.Gate{Message: message})
-		proposals = append(proposals, proposal.from(prose.Clause{}, p.unreadOfMessage()))
-	}
-	if gate, ok := p.companion(); ok {
-		proposals = append(proposals, gateProposal("companion", rulefile.Slug("update", path.Base(gate.Also[0])), gate))
-	}
-	return proposals
-}
-
 // unreadOfChecks returns the words that a commit check does not express, in the part of the sentence that asks for it.
 func (p passage) unreadOfChecks() string {
 	const words = everyone + "|" + changes + "|§|run|runs|running|always|make|making|creating|sure|ensure|pass|passes|both|all|then|to|a|" +
@@ -60,14 +43,15 @@ func (p passage) unreadOfMessage() string {
 	return words.Strip(p.Shape)
 }
 
-func (p passage) checks() (rulefile.Gate, bool) {
+// checks proposes checks for the commit gate.
+func (p passage) checks() []Proposal {
 	var gate rulefile.Gate
 	context := p.Context()
 	if p.Section != nil {
 		context += " " + p.Section.Shape
 	}
 	if len(p.Terms) == 0 || !beforeCommit.In(context) || prose.Words("no need|need not|optional*|consider|无需|不必|不需要|可选").In(context) {
-		return gate, false
+		return nil
 	}
 	inverted := prose.Words("commit without|commit unless|commit until|commit before").In(p.Shape)
 	meant := p.termsForCommit()
@@ -81,15 +65,20 @@ func (p passage) checks() (rulefile.Gate, bool) {
 			}
 		}
 	}
-	if p.file.Dir != "." {
-		gate.Changed = []string{rulefile.Literal(p.file.Dir) + "/**"}
-	}
-	if p.Conditional() && !inverted {
+	gate.Confine(p.file.Dir)
+	conditional := p.Conditional() && !inverted
+	if conditional {
 		// Only a condition on paths can be kept.
 		gate.Changed = p.changedPaths()
-		return gate, gate.Changed != nil && gate.Checks != nil
 	}
-	return gate, gate.Checks != nil
+	if gate.Checks == nil || conditional && gate.Changed == nil {
+		return nil
+	}
+	return gateProposal("commit-check", p.checkID("check", gate), gate, p.unreadOfChecks())
+}
+
+func (p passage) checkID(prefix string, gate rulefile.Gate) string {
+	return rulefile.Slug(prefix, strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, "")))
 }
 
 // termsForCommit leaves out A in "for speed, run A; before a commit, run B", and C
@@ -133,40 +122,32 @@ func (p passage) changedPaths() []string {
 	if c.Negative || !changes.In(c.Shape) {
 		return nil
 	}
-	return globs(p.targets(c.Objects))
-}
-
-func globs(targets []target) []string {
-	var found []string
-	for _, t := range targets {
-		if t.folder {
-			t.name += "/**"
-		}
-		found = append(found, t.name)
-	}
-	return found
+	return p.globs(c.Objects)
 }
 
 // companion reads "when you change X, update Y".
-func (p passage) companion() (rulefile.Gate, bool) {
+func (p passage) companion() []Proposal {
 	const shape prose.Pattern = `^(?:(?:when(?:ever)?|if|after) (?:you )?(?:chang|modify|edit|touch)\w* (?:anything |files |` +
 		`code )?(?:in |under )?§,? (?:always |also |you must )*update §|` +
 		`(?:any )?changes? (?:to|in|under) § must (?:also )?update §|(?:修改|改动) ?§ ?(?:目录)?(?:时|后),? ?(?:必须|请|需要|需|要|同步|同时)*更新 ?§)` +
 		`(?: too| as well| in the same commit| accordingly)?$`
 	if len(p.Terms) != 2 || !shape.In(p.Shape) {
-		return rulefile.Gate{}, false
+		return nil
 	}
-	gate := rulefile.Gate{Changed: globs(p.targets(p.Terms[:1])), Also: globs(p.targets(p.Terms[1:]))}
-	return gate, gate.Changed != nil && gate.Also != nil
+	gate := rulefile.Gate{Changed: p.globs(p.Terms[:1]), Also: p.globs(p.Terms[1:])}
+	if gate.Changed == nil || gate.Also == nil {
+		return nil
+	}
+	return gateProposal("companion", rulefile.Slug("update", path.Base(gate.Also[0])), gate, "")
 }
 
-// message returns the expression for the commit format that the sentence names.
-func (p passage) message() string {
+// message proposes the commit format that the sentence names.
+func (p passage) message() []Proposal {
 	const conventional prose.Words = "conventional commit*|conventional-commit*|conventionalcommits*|semantic commit*|约定式提交"
 	const messages prose.Words = "commit message*|commit subject*|commit format|commits|提交信息|提交消息|提交说明|提交格式|commit 信息"
 	text := strings.ToLower(p.Text)
 	if p.Fenced || p.Clauses()[0].Negative {
-		return ""
+		return nil
 	}
 	var types []string
 	for _, c := range p.Clauses() {
@@ -179,7 +160,7 @@ func (p passage) message() string {
 	listed := len(types) > 1 && slices.ContainsFunc(types, commitTypes.Has)
 	template := prose.Pattern(`<?type>?\(<?scope>?\)!?: `).In(text)
 	if !conventional.In(text) && (!messages.In(p.Context()) || !listed && !template) {
-		return ""
+		return nil
 	}
 	// After "conventional commits", a few types are examples unless the text says otherwise.
 	if !listed || prose.Words("e.g|such as|like|etc|example|如|等").In(p.Shape) ||
@@ -188,5 +169,6 @@ func (p passage) message() string {
 			return !listed || commitTypes.Has(t)
 		})...)
 	}
-	return `^(` + strings.Join(types, "|") + `)(\(.+\))?!?: `
+	gate := rulefile.Gate{Message: `^(` + strings.Join(types, "|") + `)(\(.+\))?!?: `}
+	return gateProposal("commit-message", "commit-format", gate, p.unreadOfMessage())
 }

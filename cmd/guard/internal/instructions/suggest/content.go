@@ -43,8 +43,7 @@ func (p passage) contents() []Proposal {
 			continue
 		}
 		for _, term := range placed.Objects {
-			code, ok := constructFor(c, term)
-			if ok && !p.inOtherLanguage(code) {
+			if code, ok := constructFor(c, term); ok && !p.inOtherLanguage(code) {
 				proposals = append(proposals, p.banCode(c, term, code))
 			}
 		}
@@ -55,10 +54,7 @@ func (p passage) contents() []Proposal {
 // inOtherLanguage reports whether the folder has no file that the construct can
 // stand in, as with Go's `any`. A project with no code yet may come to have any.
 func (p passage) inOtherLanguage(code construct) bool {
-	has := func(extensions string) bool {
-		known := prose.Words(strings.ReplaceAll(extensions, ",", "|"))
-		return slices.ContainsFunc(p.tree.Under(p.file.Dir), func(name string) bool { return known.Has(strings.TrimPrefix(path.Ext(name), ".")) })
-	}
+	has := func(extensions string) bool { return len(p.present(p.file.Dir, extensions)) > 0 }
 	return !has(code.extensions) && (has(sourceCode) || p.file.Dir != ".")
 }
 
@@ -118,11 +114,16 @@ func callOf(name string) construct {
 
 func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Proposal {
 	dir, c := p.where(c)
-	extensions, unread := p.present(dir, code.extensions), allCode.Strip(c.Tail)
-	if named := prose.Pattern(`\bin (python|go|rust|java|ruby|php|swift|kotlin)\b`).Groups(c.Tail); named != nil &&
-		code.extensions == sourceCode {
+	extensions, unread := strings.Split(code.extensions, ","), allCode.Strip(c.Tail)
+	switch named := prose.Pattern(`\bin (python|go|rust|java|ruby|php|swift|kotlin)\b`).Groups(c.Tail); {
+	case code.extensions != sourceCode:
+	case named != nil:
 		extensions = []string{strings.NewReplacer("python", "py", "rust", "rs", "ruby", "rb", "kotlin", "kt").Replace(named[1])}
 		unread = prose.Words(named[1]).Strip(unread)
+	default:
+		if found := p.present(dir, sourceCode); len(found) > 0 {
+			extensions = found
+		}
 	}
 	rule := rulefile.Rule{ID: rulefile.Slug("no", term.Text), Adds: code.pattern,
 		Path: []string{path.Join(dir, "**", "*.{"+strings.Join(extensions, ",")+"}")}}
@@ -133,7 +134,7 @@ func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Propos
 	if shipped.In(c.Shape) || prose.Pattern(`^\.?(?:panic|unwrap|expect)\b`).In(term.Text) {
 		rule.Except = []string{"**/{test,tests,__tests__}/**", "**/*{.test,.spec,_test}.*", "**/test_*"}
 	}
-	if excepted := p.exceptedPaths(); excepted != nil {
+	if excepted := p.globs(p.excepted()); excepted != nil {
 		rule.Except, unread = append(rule.Except, excepted...), exceptionWords.Strip(unread)
 	}
 	// A question at every line would be worse than none: a ban with a way out only warns.
@@ -145,15 +146,10 @@ func (p passage) banCode(c prose.Clause, term prose.Term, code construct) Propos
 	return ruleProposal("content", rule).from(c, c.Head+" "+unread)
 }
 
-// present returns those of the extensions that files in dir have, or all if none has any.
+// present returns those of the extensions that files in dir have.
 func (p passage) present(dir, extensions string) []string {
-	all, files := strings.Split(extensions, ","), p.tree.Under(dir)
-	found := slices.DeleteFunc(slices.Clone(all), func(ext string) bool {
+	return slices.DeleteFunc(strings.Split(extensions, ","), func(ext string) bool {
 		ext = "." + ext
-		return !slices.ContainsFunc(files, func(name string) bool { return strings.HasSuffix(name, ext) })
+		return !slices.ContainsFunc(p.tree.Under(dir), func(name string) bool { return strings.HasSuffix(name, ext) })
 	})
-	if len(found) == 0 || extensions != sourceCode {
-		return all
-	}
-	return found
 }

@@ -3,7 +3,6 @@ package suggest
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"guard/cmd/guard/internal/instructions/rulefile"
 	"guard/interceptors/git"
@@ -48,24 +47,21 @@ func (p passage) finishing() []Proposal {
 	if occasion.Sentence != p.Sentence {
 		others = append(others, occasion.Terms...)
 	}
-	if gate.Checks == nil || !p.scope(&gate, others) || len(gate.Checks) > 1 && prose.Words("or|或").In(p.Shape) && len(others) < 2 {
+	if gate.Checks == nil || len(gate.Checks) > 1 && prose.Words("or|或").In(p.Shape) && len(others) < 2 {
 		return nil
 	}
-	id := rulefile.Slug("done", strings.TrimPrefix(gate.Checks[0], rulefile.InFolder(p.file.Dir, "")))
-	return []Proposal{gateProposal("done-check", id, gate).from(prose.Clause{}, finishingWords.Strip(occasion.Shape+" "+p.Shape))}
+	// A term that is no path is a limit that cannot be kept.
+	if gate.Changed = p.globs(others); len(gate.Changed) < len(others) {
+		return nil
+	}
+	if others == nil {
+		gate.Confine(p.file.Dir)
+	}
+	return gateProposal("done-check", p.checkID("done", gate), gate, finishingWords.Strip(occasion.Shape+" "+p.Shape))
 }
 
 func (p passage) isFinishing() bool {
 	return rulefile.BeforeFinishing.In(p.Shape) || rulefile.AfterChanging.In(p.Shape)
-}
-
-// scope confines a gate to the paths that the sentence names, or to its file's folder.
-// It reports false where a term is no path, and so a limit that cannot be kept.
-func (p passage) scope(gate *rulefile.Gate, terms []prose.Term) bool {
-	if gate.Changed = globs(p.targets(terms)); terms == nil && p.file.Dir != "." {
-		gate.Changed = []string{rulefile.Literal(p.file.Dir) + "/**"}
-	}
-	return len(gate.Changed) >= len(terms)
 }
 
 // DoneGate returns the tables of [done] that a project's instructions call for, for a policy that has none.

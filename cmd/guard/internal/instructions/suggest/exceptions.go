@@ -3,7 +3,6 @@ package suggest
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 
 	"guard/recorder/notes/prose"
@@ -24,18 +23,6 @@ func (p passage) excepted() []prose.Term {
 		}
 	}
 	return terms
-}
-
-// exceptedPaths returns globs for those of them that are paths.
-func (p passage) exceptedPaths() []string {
-	var globs []string
-	for _, t := range p.targets(p.excepted()) {
-		if t.folder {
-			t.name = path.Join(t.name, "**")
-		}
-		globs = append(globs, t.name)
-	}
-	return globs
 }
 
 // bansMore reports whether the sentence has more bans than there are proposals for it.

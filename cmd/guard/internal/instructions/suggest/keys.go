@@ -23,7 +23,7 @@ func (p passage) keys() (proposals []Proposal) {
 		file, names, words := p.dataFile(c)
 		words = strings.NewReplacer("版本号", " version ", "版本", " version ", "依赖", " dependencies ").Replace(words)
 		names = append(names, strings.Fields(aboutKeys.Strip(words))...)
-		sample := strings.NewReplacer("**/", "", "*", "x").Replace(file)
+		sample := p.sample(target{name: file}, nil)
 		rule := rulefile.Rule{Path: []string{file}, On: []string{"modify", "delete"}, Action: p.strength()}
 		for _, name := range names {
 			if key := p.keyIn(sample, name); key != "" {
@@ -109,18 +109,14 @@ func (p passage) dependencies() []Proposal {
 		"新的|新|第三方|任何|之前|前|包|项|我|要|需要|擅自|随意|随便"
 	for _, c := range p.Clauses() {
 		if words := said(c); c.Negative && adds.In(words) && things.In(words) {
-			proposals := p.newDependencies()
-			for i := range proposals {
-				proposals[i] = proposals[i].from(c, about.Strip(words))
-			}
-			return proposals
+			return p.newDependencies(c, about.Strip(words))
 		}
 	}
 	return nil
 }
 
 // newDependencies stops a package manager before it runs, and an edit of a manifest by its keys.
-func (p passage) newDependencies() (proposals []Proposal) {
+func (p passage) newDependencies(c prose.Clause, unread string) (proposals []Proposal) {
 	run := rulefile.Rule{ID: "new-dependency", Action: p.strength()}
 	for _, m := range manifests() {
 		if len(p.tree.Named(m.file)) == 0 {
@@ -136,11 +132,11 @@ func (p passage) newDependencies() (proposals []Proposal) {
 			ID: rulefile.Slug("new-dependency-in", m.file), Action: run.Action, Path: []string{path.Join(p.file.Dir, "**", m.file)},
 			On: []string{"create"}, Keys: m.keys, UnlessUnder: m.commands,
 			Stops: []string{"add to " + sample + ": " + key}, Passes: []string{"change " + sample + ": " + key},
-		}))
+		}).from(c, unread))
 	}
 	if run.Command == nil {
 		return nil
 	}
 	run.Confine(p.file.Dir)
-	return append(proposals, ruleProposal("command", run))
+	return append(proposals, ruleProposal("command", run).from(c, unread))
 }

@@ -151,6 +151,3 @@ func (p passage) yieldToPrompt(rule *rulefile.Rule) {
 		}
 	}
 }
-
-// unlabelled drops an opening such as "Rule:".
-func unlabelled(text string) string { return text[strings.LastIndexByte(text, ':')+1:] }

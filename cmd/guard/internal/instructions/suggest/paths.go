@@ -75,17 +75,13 @@ func (p passage) resolve(text string) string {
 // unlisted places a path that git ignores, or that is yet to be made: where its
 // first folder is, or else at any depth.
 func (p passage) unlisted(name string) string {
-	first, _, nested := strings.Cut(name, "/")
+	first, rest, nested := strings.Cut(name, "/")
 	if !nested && (name[0] == '.' || path.Ext(name) == "") {
 		return path.Join(p.file.Dir, name)
 	}
-	for dir := p.file.Dir; nested; dir = path.Dir(dir) {
-		if p.tree.IsDir(path.Join(dir, first)) {
-			return path.Join(dir, name)
-		}
-		if dir == "." {
-			break
-		}
+	places := tree.Places(p.file.Dir, first)
+	if at := slices.IndexFunc(places, p.tree.IsDir); nested && at >= 0 {
+		return path.Join(places[at], rest)
 	}
 	return path.Join(p.file.Dir, "**", name)
 }
@@ -94,6 +90,30 @@ func (p passage) unlisted(name string) string {
 type target struct {
 	name   string
 	folder bool
+}
+
+func (t target) glob() string {
+	if t.folder {
+		return t.name + "/**"
+	}
+	return t.name
+}
+
+// sample returns a file that a target covers, for an example.
+func (p passage) sample(t target, except []string) string {
+	name := strings.NewReplacer("**/", "", "*", "x").Replace(t.name)
+	if t.folder {
+		return rulefile.Sample(p.tree, name, except)
+	}
+	return name
+}
+
+// globs returns one for each of the terms that is a path.
+func (p passage) globs(terms []prose.Term) (found []string) {
+	for _, t := range p.targets(terms) {
+		found = append(found, t.glob())
+	}
+	return found
 }
 
 func (p passage) targets(terms []prose.Term) []target {
@@ -116,7 +136,7 @@ func (p passage) namesFile(base string) bool {
 func (p passage) paths() []Proposal {
 	for i, c := range p.Clauses() {
 		if targets := p.targets(c.Objects); c.Negative && closed.In(c.Shape) && len(targets) == 1 && targets[0].folder {
-			return []Proposal{closeFolder(targets[0].name, p.strength()).from(c, c.Head)}
+			return []Proposal{p.closeFolder(targets[0].name).from(c, c.Head)}
 		}
 		words := c.Verb + " " + c.Tail
 		bans := c.Negative && (edits + "|" + deletes).In(words) && (aboutFiles+"|§").Strip(c.Verb) == ""
@@ -136,11 +156,11 @@ func (p passage) paths() []Proposal {
 		grows := addOnly.In(p.Shape) || settled.In(c.Shape) ||
 			migrations && (!machine.In(p.Shape) || p.required() == nil && rulefile.Generators(p.tree, targets[0].name) == nil)
 		if grows && !slices.ContainsFunc(targets, func(t target) bool { return !t.folder || strings.Contains(t.name, "*") }) {
-			return []Proposal{p.addOnly(targets, p.strength()).from(c, unread)}
+			return []Proposal{p.addOnly(targets).from(c, unread)}
 		}
 		// An append-only file may be changed, so long as it only grows.
 		if !addOnly.In(c.Shape) {
-			return []Proposal{p.protect(c, targets, p.strength()).from(c, unread)}
+			return []Proposal{p.protect(c, targets).from(c, unread)}
 		}
 	}
 	return nil
@@ -182,31 +202,31 @@ func (p passage) antecedent(clause int) []target {
 	if len(earlier) > 1 && len(earlier[0].Terms) == 0 && !earlier[0].Negative {
 		earlier = earlier[1:]
 	}
-	if len(earlier) == 0 || earlier[0].Negative || aboutFiles.Strip(unlabelled(earlier[0].Verb)) != "" || edits.In(earlier[0].Verb) {
+	if len(earlier) == 0 || earlier[0].Negative || aboutFiles.Strip(earlier[0].UnlabelledVerb()) != "" || edits.In(earlier[0].Verb) {
 		return nil
 	}
 	return p.targets(earlier[0].Objects)
 }
 
-func (p passage) addOnly(targets []target, action policy.Decision) Proposal {
+func (p passage) addOnly(targets []target) Proposal {
 	folders := make([]string, len(targets))
 	for i, t := range targets {
 		folders[i] = t.name
 	}
 	rule := rulefile.AddOnly(p.tree, folders...)
-	rule.Action = action
+	rule.Action = p.strength()
 	return ruleProposal("add-only", rule)
 }
 
-func closeFolder(name string, action policy.Decision) Proposal {
+func (p passage) closeFolder(name string) Proposal {
 	return ruleProposal("path", rulefile.Rule{
-		ID: rulefile.Slug("no-new-files-in", path.Base(name)), Action: action,
+		ID: rulefile.Slug("no-new-files-in", path.Base(name)), Action: p.strength(),
 		Path: []string{name + "/**"}, On: []string{"create"}, Stops: []string{"create " + name + "/example.txt"},
 	})
 }
 
-func (p passage) protect(c prose.Clause, targets []target, action policy.Decision) Proposal {
-	rule := rulefile.Rule{ID: rulefile.Slug("protect", path.Base(targets[0].name)), Action: action, Except: p.exceptedPaths()}
+func (p passage) protect(c prose.Clause, targets []target) Proposal {
+	rule := rulefile.Rule{ID: rulefile.Slug("protect", path.Base(targets[0].name)), Action: p.strength(), Except: p.globs(p.excepted())}
 	verb := "modify "
 	if words := c.Verb + " " + c.Tail; deletes.In(words) && !edits.In(words) {
 		rule.On, verb = []string{"delete"}, "delete "
@@ -214,11 +234,7 @@ func (p passage) protect(c prose.Clause, targets []target, action policy.Decisio
 		rule.On = []string{"modify", "delete"}
 	}
 	for _, t := range targets {
-		glob, sample := t.name, strings.NewReplacer("**/", "", "*", "x").Replace(t.name)
-		if t.folder {
-			glob, sample = glob+"/**", rulefile.Sample(p.tree, sample, rule.Except)
-		}
-		rule.Path, rule.Stops = append(rule.Path, glob), append(rule.Stops, verb+sample)
+		rule.Path, rule.Stops = append(rule.Path, t.glob()), append(rule.Stops, verb+p.sample(t, rule.Except))
 		if writer := tree.Writer(path.Base(t.name)); writer != "" {
 			rule.UnlessUnder, rule.Instead = append(rule.UnlessUnder, writer), "let "+writer+" write it"
 		}

@@ -18,7 +18,7 @@ func (p passage) reads() (proposals []Proposal) {
 			continue
 		}
 		rule := rulefile.Rule{
-			ID: rulefile.Slug("no-reading", path.Base(targets[0].name)), Action: p.strength(), On: []string{"read"}, Except: p.exceptedPaths(),
+			ID: rulefile.Slug("no-reading", path.Base(targets[0].name)), Action: p.strength(), On: []string{"read"}, Except: p.globs(p.excepted()),
 		}
 		if edits.In(c.Verb) {
 			rule.On = append(rule.On, "create", "modify", "delete")
@@ -26,15 +26,12 @@ func (p passage) reads() (proposals []Proposal) {
 			rule.On = append(rule.On, "delete")
 		}
 		for _, t := range targets {
-			glob, sample := t.name, strings.NewReplacer("**/", "", "*", "x").Replace(t.name)
-			if t.folder {
-				glob, sample = glob+"/**", rulefile.Sample(p.tree, sample, rule.Except)
-			} else if slices.ContainsFunc(c.Objects, func(term prose.Term) bool { return term.Text == path.Base(glob) }) &&
-				strings.HasPrefix(path.Base(glob), ".env") {
+			glob := t.glob()
+			if base := path.Base(glob); strings.HasPrefix(base, ".env") && slices.Contains(prose.Texts(c.Objects), base) {
 				// Each package may have one, and git lists none of them.
-				glob = path.Join(p.file.Dir, "**", path.Base(glob))
+				glob = path.Join(p.file.Dir, "**", base)
 			}
-			rule.Path, rule.Stops = append(rule.Path, glob), append(rule.Stops, "read "+sample)
+			rule.Path, rule.Stops = append(rule.Path, glob), append(rule.Stops, "read "+p.sample(t, rule.Except))
 		}
 		unread := (aboutFiles + "|" + reading).Strip(c.Verb) + " " + aboutFiles.Strip(c.Head+" "+c.Tail)
 		proposals = append(proposals, ruleProposal("path", rule).from(c, unread))

@@ -71,9 +71,9 @@ type finder struct {
 	files     []*tree.Instructions
 	citations []rulefile.Citation
 	result    Result
-	// ids counts the uses of each id, and proposed holds what each proposal matches.
+	// ids counts the uses of each id, and proposed holds the outcome for what each proposal matches.
 	ids      map[string]int
-	proposed map[string]bool
+	proposed map[string]outcome
 }
 
 // Find reads the project's instruction files, but for skills, which hold only
@@ -84,7 +84,7 @@ func Find(ctx context.Context, request Request) (Result, error) {
 		return Result{}, err
 	}
 	f := finder{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{},
-		proposed: map[string]bool{}}
+		proposed: map[string]outcome{}}
 	f.citations = rulefile.Citations(t.Text(policy.ProjectFile))
 	f.result = Result{[]Proposal{}, []Instruction{}, []Instruction{}, []string{}}
 	for _, file := range f.files {
@@ -139,7 +139,7 @@ func (p passage) neighbours() []*prose.Sentence {
 // proposals asks each proposer, and keeps what expresses the whole sentence.
 func (p passage) proposals() []Proposal {
 	all := slices.Concat(p.commands(), p.branches(), p.paths(), p.reads(), p.keys(), p.dependencies(),
-		p.contents(), p.commits(), p.finishing())
+		p.contents(), p.checks(), p.message(), p.companion(), p.finishing())
 	for _, proposal := range all {
 		p.yieldToPrompt(proposal.rule)
 	}
@@ -167,15 +167,10 @@ func (f *finder) consider(p passage) error {
 		}
 		enforced, open = enforced || state == inForce, open || state == offered
 	}
-	switch {
-	case (open || enforced) && p.bansMore(proposals):
-		instruction.Partly = true
+	if instruction.Partly = (open || enforced) && p.bansMore(proposals); instruction.Partly || !open && !enforced {
 		f.result.Unenforced = append(f.result.Unenforced, instruction)
-	case open:
-	case enforced:
+	} else if !open {
 		f.result.Enforced = append(f.result.Enforced, instruction)
-	default:
-		f.result.Unenforced = append(f.result.Unenforced, instruction)
 	}
 	return nil
 }

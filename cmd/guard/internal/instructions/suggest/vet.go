@@ -25,21 +25,19 @@ func ruleProposal(kind string, rule rulefile.Rule) Proposal {
 	return Proposal{ID: rule.ID, Kind: kind, Action: rule.Action, rule: &rule}
 }
 
-func gateProposal(kind, id string, gate rulefile.Gate) Proposal {
-	return Proposal{ID: id, Kind: kind, Action: policy.Deny, gate: &gate}
+func gateProposal(kind, id string, gate rulefile.Gate, unread string) []Proposal {
+	return []Proposal{{ID: id, Kind: kind, Action: policy.Deny, gate: &gate, unread: unread}}
 }
 
 // propose offers a proposal, if it is new and the loader and engine bear it out.
 func (f *finder) propose(p Proposal) (outcome, error) {
 	key := p.matches()
-	if open, seen := f.proposed[key]; seen && open {
-		return offered, nil
-	} else if seen {
-		return inForce, nil
+	if earlier, seen := f.proposed[key]; seen {
+		return earlier, nil
 	}
 	id, written := f.name(p)
 	if p.ID = id; written || f.covered(p) {
-		f.proposed[key] = false
+		f.proposed[key] = inForce
 		return inForce, nil
 	}
 	if p.gate != nil && p.gate.Checks != nil && !f.keepNewChecks(p.gate) {
@@ -63,7 +61,7 @@ func (f *finder) propose(p Proposal) (outcome, error) {
 			return unsound, nil
 		}
 	}
-	f.proposed[key] = true
+	f.proposed[key] = offered
 	f.result.Proposals = append(f.result.Proposals, p)
 	return offered, nil
 }

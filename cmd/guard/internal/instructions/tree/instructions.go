@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"guard/interceptors/files/glob"
-	"guard/proxy/agents"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/prose"
@@ -16,7 +15,6 @@ import (
 
 // The names of instruction files, beside those of the chain.
 const (
-	Claude  = chain.Claude
 	Context = "context.md"
 	Skill   = "SKILL.md"
 )
@@ -36,7 +34,7 @@ type Instructions struct {
 // Instructions reads the instruction files that no glob in ignore matches,
 // parents before their children.
 func (t *Tree) Instructions(ignore []string) []*Instructions {
-	bases := append(agents.CommittedChain(t.Project.Root).Names(), Claude, Context, Skill)
+	bases := append(t.Conventions.Chain.Names(), t.Conventions.AgentFile.Name, Context, Skill)
 	var files []*Instructions
 	seen := map[string]bool{}
 	for _, name := range t.instructionNames(bases) {
@@ -47,10 +45,7 @@ func (t *Tree) Instructions(ignore []string) []*Instructions {
 		if document.Absent(err) {
 			continue
 		}
-		file := &Instructions{File: read, Dir: strings.TrimSuffix(path.Dir(name), "/.claude"), Base: path.Base(name)}
-		if file.Dir == ".claude" {
-			file.Dir = "."
-		}
+		file := &Instructions{File: read, Dir: t.Conventions.AgentFile.Scope(name), Base: path.Base(name)}
 		if file.Fault, _ = errors.AsType[*document.Fault](err); file.Fault == nil {
 			same := file.Dir + "\x00" + file.Body()
 			if file.Base == Skill {

@@ -49,6 +49,13 @@ func (p *Package) Script(name string) string {
 // Lock is the evidence that a folder is managed with one package manager.
 type Lock struct{ Manager, File string }
 
+// Disputed reports whether one of the locks is a rival's, and lies beside this one. Neither is then known to be right.
+func (l Lock) Disputed(locks []Lock) bool {
+	return slices.ContainsFunc(locks, func(other Lock) bool {
+		return path.Dir(other.File) == path.Dir(l.File) && slices.Contains(prose.Rivals(l.Manager), other.Manager)
+	})
+}
+
 // Locks returns the evidence that bears on dir.
 func (t *Tree) Locks(dir string) []Lock {
 	var locks []Lock
@@ -122,7 +129,7 @@ func (t *Tree) NodeManager(dir string) string {
 	preferred, declared := manager, false
 	for _, lock := range t.Locks(dir) {
 		depth := strings.Count(lock.File, "/")
-		if prose.Words("npm|yarn|pnpm|bun").Has(lock.Manager) && Within(path.Dir(lock.File), dir) &&
+		if prose.NodeManagers.Has(lock.Manager) && Within(path.Dir(lock.File), dir) &&
 			(depth > nearest || depth == nearest && lock.Manager == preferred && !declared) {
 			manager, nearest, declared = lock.Manager, depth, path.Base(lock.File) == "package.json"
 		}

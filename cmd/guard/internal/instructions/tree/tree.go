@@ -15,12 +15,16 @@ import (
 
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/proxy/agents"
+	"guard/proxy/briefing"
 	"guard/recorder/notes/prose"
 )
 
 // Tree is a project's files, less the ignored ones. It is for one goroutine.
 type Tree struct {
 	Project git.Project
+	// Conventions holds only what the project's own files set.
+	Conventions briefing.Conventions
 	// Files is sorted. It may name a file that was deleted and is still tracked.
 	Files []string
 
@@ -36,6 +40,7 @@ type Tree struct {
 // Load lists a project.
 func Load(ctx context.Context, project git.Project) (*Tree, error) {
 	t := &Tree{Project: project, packages: map[string]*Package{}, texts: map[string]string{}, past: map[string]string{}}
+	t.Conventions = agents.CommittedConventions(project.Root)
 	var err error
 	if project.IsRepository() {
 		t.Files, err = project.Command(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard").NoTimeout().List()
@@ -128,6 +133,16 @@ func (t *Tree) Under(dir string) []string {
 // Within reports whether name is dir or lies in it.
 func Within(dir, name string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir) && name[len(dir)] == '/'
+}
+
+// Places returns where in the project a name could be: in dir, or in any folder above, the nearest first.
+func Places(dir, name string) (places []string) {
+	for ; filepath.IsLocal(path.Join(dir, name)); dir = path.Dir(dir) {
+		if places = append(places, path.Join(dir, name)); dir == "." {
+			break
+		}
+	}
+	return places
 }
 
 // Near returns the files with these names that someone who works in dir could
