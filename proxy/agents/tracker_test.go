@@ -143,3 +143,20 @@ func TestClaudesModelsAndCosts(t *testing.T) {
 		{Model: "big", Tokens: Tokens{Output: 2}}, {Model: "big", CostUSD: 0.25},
 	}})
 }
+
+func TestOpencodesModelsAndCosts(t *testing.T) {
+	c := converse(t, "opencode")
+	c.event("Stop", `,"models":[{"model":"big","tokens":{"input":10,"cached":4,"output":1},"requests":1,"costUSD":0.5}]`)
+	tokens := Tokens{Input: 10, Cached: 4, Output: 1}
+	c.ends(Outcome{Tokens: tokens, Models: []recorder.ModelUse{{Model: "big", Tokens: tokens, Requests: 1, CostUSD: 0.5}}})
+}
+
+func TestAFirstPromptIsOwedTheBriefingWhereNoStartIsAnnounced(t *testing.T) {
+	for agent, want := range map[string]bool{"codex": true, "gemini": true, "opencode": true, "claude": false, "copilot": false} {
+		c := converse(t, agent)
+		prompt := c.event("UserPromptSubmit", "")
+		if first, later := c.agent.Owed(prompt, "text", true) != "", c.agent.Owed(prompt, "text", false) != ""; first != want || later {
+			t.Errorf("%s: owed at the first prompt: %v, at a later one: %v", agent, first, later)
+		}
+	}
+}
