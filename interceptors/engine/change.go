@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -44,10 +43,11 @@ type change struct {
 	inside *contents
 }
 
-func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
+func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) {
 	c := change{op: interceptors.Op(effect.Op), cmd: cmd, recursive: effect.Recursive, content: effect.Content}
 	if effect.Unknown {
-		return j.unknownTarget(c, effect)
+		j.unknownTarget(c, effect)
+		return
 	}
 	path, from := effect.Path, effect.From
 	if !j.syscall() {
@@ -57,151 +57,122 @@ func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
 		}
 	}
 	c.top = path
-	err := j.aim(&c, path)
-	switch {
-	case err != nil, j.foreignChange(path, from, cmd):
+	switch c = j.at(c, path); {
+	case j.foreignChange(path, from, cmd):
 	case from != "":
-		err = j.move(c, from)
+		j.move(c, from)
 	case c.op == interceptors.Delete:
-		err = j.remove(c)
+		j.remove(c)
 	default:
-		err = j.write(c)
+		j.write(c)
 	}
-	if err != nil || path == effect.Path {
-		return err
+	if path == effect.Path {
+		return
 	}
 	if cmd == nil {
 		j.stakeLink(c, effect.Path)
 	}
 	// A protected name protects what it links to.
-	return j.otherName(c, effect.Path)
+	j.otherName(c, effect.Path)
 }
 
-// aim points a change at a path.
-func (j *judgement) aim(c *change, path string) error {
+// at returns the same change at another path.
+func (j *judgement) at(c change, path string) change {
 	c.location, c.entry, c.matchesAbsolute = j.locate(path), git.Entry{}, j.rules.starts.Admit(path)
 	c.built, c.held, c.inside = false, holding{}, nil
-	known := true
-	switch {
-	case c.zone != inProject:
-	case j.quick:
+	if c.zone != inProject {
+		return c
+	}
+	known := false
+	if j.quick {
 		c.entry, known = c.tree.Cached(c.rel)
-	default:
-		c.entry = j.checked(c.tree).Lookup(c.rel)
 	}
 	if !known {
-		return ErrMustWait
+		j.mustWait()
+		c.entry = j.checked(c.tree).Lookup(c.rel)
 	}
-	if c.zone == inProject {
-		j.recogniseOutput(c)
-	}
-	return nil
-}
-
-// at returns the same change at another path. It is for conditions and walks,
-// which a quick judgement never reaches.
-func (j *judgement) at(c change, path string) change {
-	_ = j.aim(&c, path)
+	j.recogniseOutput(&c)
 	return c
 }
 
-func (j *judgement) otherName(c change, path string) error {
-	if j.grant.Lifted || j.foreignChange(j.realPath(path, false), "", c.cmd) {
-		return nil
+func (j *judgement) otherName(c change, path string) {
+	if !j.grant.Lifted && !j.foreignChange(j.realPath(path, false), "", c.cmd) {
+		c = j.at(c, path)
+		j.pathRules(&c)
 	}
-	if err := j.aim(&c, path); err != nil {
-		return err
-	}
-	_, err := j.pathRules(&c)
-	return err
 }
 
-func (j *judgement) unknownTarget(c change, effect shell.Effect) error {
-	if j.quick {
-		return ErrMustWait
-	}
+func (j *judgement) unknownTarget(c change, effect shell.Effect) {
+	j.mustWait()
 	if j.kernelWillJudge() && (c.cmd == nil || !c.cmd.Remote) {
-		return nil
+		return
 	}
 	c.unknown = true
 	if effect.Path != "" {
 		c.top = j.realPath(effect.Path, true)
 		c = j.at(c, filepath.Join(c.top, anyName))
 	}
-	if j.foreignChange(c.top, "", c.cmd) {
-		return nil
+	if !j.foreignChange(c.top, "", c.cmd) {
+		j.conditionRules(&c)
+		j.pathRules(&c)
 	}
-	if err := j.conditionRules(&c); err != nil {
-		return err
-	}
-	_, err := j.pathRules(&c)
-	return err
 }
 
-func (j *judgement) write(c change) error {
+func (j *judgement) write(c change) {
 	if c.op == interceptors.Create && !j.syscall() && !j.past() && exists(c.path) {
 		if isFolder(c.path) && !c.recursive {
-			return nil
+			return
 		}
 		c.op = interceptors.Modify
 	}
 	if c.recursive && c.op == interceptors.Modify && isFolder(c.path) {
-		return j.below(c)
+		j.below(c)
+		return
 	}
-	if err := j.file(&c); err != nil || !c.recursive {
-		return err
+	j.file(&c)
+	if c.recursive {
+		c.unknown = true
+		j.otherName(c, filepath.Join(c.path, anyName))
 	}
-	c.unknown = true
-	return j.otherName(c, filepath.Join(c.path, anyName))
 }
 
 // file judges a change to one file, and lists it among the writes.
-func (j *judgement) file(c *change) error {
+func (j *judgement) file(c *change) {
 	if j.isPlaceholder(c) {
-		return nil
+		return
 	}
-	if err := j.weigh(c); err != nil {
-		return err
-	}
-	generated, err := j.fileRules(c)
-	if err != nil {
-		return err
-	}
+	j.weigh(c)
+	generated := j.fileRules(c)
 	if c.zone != inProject || isInGitFolder(c.rel) {
-		return nil
+		return
 	}
-	j.writes = append(j.writes, interceptors.Write{Op: c.op, Path: c.path, Output: c.entry.Output, Ignored: c.entry.Ignored != ""})
+	write := interceptors.Write{Op: c.op, Path: c.path, Output: c.entry.Output, Ignored: c.entry.Ignored != ""}
+	j.verdict.Writes = append(j.verdict.Writes, write)
 	if generated {
 		j.generated++
 	}
-	return nil
 }
 
 // fileRules applies every rule on files, and reports what pathRules does.
-func (j *judgement) fileRules(c *change) (generated bool, err error) {
+func (j *judgement) fileRules(c *change) (generated bool) {
 	if j.grant.Lifted || j.isWorktreeRemoval(c) {
-		return false, nil
+		return false
 	}
-	if err := j.conditionRules(c); err != nil {
-		return false, err
-	}
-	target, temporary := j.tempSibling(c)
-	switch {
-	case temporary && target == "":
-		return false, nil
-	case temporary:
-		edit := change{op: interceptors.Create, top: target}
+	j.conditionRules(c)
+	switch target, temporary := j.tempSibling(c); {
+	case !temporary:
+		generated = j.pathRules(c)
+		j.confine(c)
+		j.otherNames(c)
+	case target != "":
+		edit := j.at(change{op: interceptors.Create, top: target}, target)
 		if exists(target) {
 			edit.op = interceptors.Modify
 		}
-		if err := j.aim(&edit, target); err != nil {
-			return false, err
-		}
-		generated, err = j.pathRules(&edit)
-		return generated, cmp.Or(err, j.confine(&edit))
+		generated = j.pathRules(&edit)
+		j.confine(&edit)
 	}
-	generated, err = j.pathRules(c)
-	return generated, cmp.Or(err, j.confine(c), j.otherNames(c))
+	return generated
 }
 
 func isInGitFolder(rel string) bool {
@@ -209,9 +180,9 @@ func isInGitFolder(rel string) bool {
 }
 
 // conditionRules applies the rules that have a condition and no path.
-func (j *judgement) conditionRules(c *change) error {
+func (j *judgement) conditionRules(c *change) {
 	if j.quick && c.mayLoseWork() {
-		return ErrMustWait
+		j.mustWait()
 	}
 	for _, r := range j.rules.anyPath {
 		if !r.covers(c.op) {
@@ -221,14 +192,13 @@ func (j *judgement) conditionRules(c *change) error {
 			j.fileMatch(r, c, found)
 		}
 	}
-	return nil
 }
 
 // pathRules applies the rules with globs. It reports whether one of them makes
 // the change a generator's own output.
-func (j *judgement) pathRules(c *change) (generated bool, err error) {
+func (j *judgement) pathRules(c *change) (generated bool) {
 	if c.wholeWorktree || c.tree == nil && !c.matchesAbsolute || c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) {
-		return false, nil
+		return false
 	}
 	for _, r := range j.rules.byPath {
 		switch {
@@ -237,13 +207,12 @@ func (j *judgement) pathRules(c *change) (generated bool, err error) {
 			generated = true
 		case j.quick && r.OnContent() && r.Keys == nil && c.showsNoText():
 			// Such rules cover every source file, and would take each open off the quick path.
-		case j.quick:
-			return false, ErrMustWait
 		default:
+			j.mustWait()
 			j.pathRule(r, c)
 		}
 	}
-	return generated, nil
+	return generated
 }
 
 // showsNoText reports whether nothing tells what the file will hold, as when a program opens it.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,32 +18,31 @@ type finding struct {
 }
 
 // command judges one program. Aliases counts the git aliases that led to it.
-func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
+func (j *judgement) command(cmd *shell.Command, aliases int) {
 	if j.quick && (j.needsRepository(cmd) || j.needsBranch(cmd) || len(cmd.Reads) > 0 || cmd.Reach.Kills != nil) {
-		return ErrMustWait
+		j.mustWait()
 	}
 	if each := j.inEachSubmodule(cmd); len(each) > 0 {
 		for _, there := range each {
-			err = cmp.Or(err, j.command(there, aliases))
+			j.command(there, aliases)
 		}
-		return err
+		return
 	}
 	j.commandRules(cmd)
-	j.reads(cmd)
+	for _, reading := range cmd.Reads {
+		j.read(reading, cmd)
+	}
 	j.noteGenerator(cmd)
 	for _, effect := range cmd.Effects {
-		if err := j.effect(effect, cmd); err != nil {
-			return err
-		}
+		j.effect(effect, cmd)
 	}
-	if cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
-		gitCall{j, cmd}.losses()
-		j.noteCommit(cmd)
-		gitCall{j, cmd}.noteSwitch()
-		err = j.expandAlias(cmd, aliases)
+	if g := (gitCall{j, cmd}); cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
+		g.losses()
+		g.noteCommit()
+		g.noteSwitch()
+		g.expandAlias(aliases)
 	}
 	j.earlier = append(j.earlier, cmd)
-	return err
 }
 
 func (j *judgement) commandRules(cmd *shell.Command) {

@@ -27,6 +27,16 @@ type gitCall struct {
 	cmd *shell.Command
 }
 
+// isGit reports whether a command is git with one of these subcommands.
+func isGit(cmd *shell.Command, subcommands ...string) bool {
+	return cmd.Program == "git" && slices.Contains(subcommands, cmd.Subcommand())
+}
+
+// follows reports whether the line runs one of these subcommands of git first.
+func (g gitCall) follows(subcommands ...string) bool {
+	return slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool { return isGit(cmd, subcommands...) })
+}
+
 func (g gitCall) has(flags ...string) bool {
 	return slices.ContainsFunc(flags, func(flag string) bool {
 		_, ok := g.cmd.Flag(flag)
@@ -138,12 +148,7 @@ func (g gitCall) repository() *git.State {
 // before it gets to this command.
 func (g gitCall) startsRepositoryAt(dir string) bool {
 	return slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
-		if cmd.Program != "git" {
-			return false
-		}
-		sub := cmd.Subcommand()
-		return sub == "init" && cmd.Dir == dir && len(cmd.Operands()) == 0 ||
-			(sub == "init" || sub == "clone" || sub == "worktree") && !exists(dir)
+		return isGit(cmd, "init") && cmd.Dir == dir && len(cmd.Operands()) == 0 || isGit(cmd, "init", "clone", "worktree") && !exists(dir)
 	})
 }
 
@@ -161,53 +166,48 @@ func (g gitCall) configuration() git.Config {
 }
 
 // expandAlias judges what a git alias stands for.
-func (j *judgement) expandAlias(cmd *shell.Command, depth int) (err error) {
-	name := cmd.Subcommand()
+func (g gitCall) expandAlias(depth int) {
+	name, args := g.cmd.Subcommand(), g.cmd.Args
 	if name == "" || isGitCommand(name) {
-		return nil
+		return
 	}
-	git := gitCall{j, cmd}
-	text, ok := git.configuration().Get("alias." + name)
-	at := slices.IndexFunc(cmd.Args, func(word shell.Word) bool { return word.Text == name })
+	text, ok := g.configuration().Get("alias." + name)
+	at := slices.Index(texts(args), name)
 	if !ok || at < 0 {
-		return nil
+		return
 	}
 	if depth == maxAliases {
-		j.add(cmd, interceptors.Match{
-			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: cmd.Text,
+		g.add(g.cmd, interceptors.Match{
+			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: g.cmd.Text,
 			Why: "its git aliases refer to one another without end", Instead: "write the git command out",
 		})
-		return nil
+		return
 	}
-	first := len(j.matches)
+	first := len(g.verdict.Matches)
 	if script, isScript := strings.CutPrefix(text, "!"); !isScript {
 		words, _ := shellwords.Parse(text)
-		err = git.judgeAs(slices.Concat(texts(cmd.Args[:at]), words, texts(cmd.Args[at+1:])), depth+1)
-	} else if !j.running() {
+		g.judgeAs(slices.Concat(texts(args[:at]), words, texts(args[at+1:])), depth+1)
+	} else if !g.running() {
 		// The kernel interceptor reads no script: it will see what this one runs.
-		err = j.line(script+" "+shell.Join(texts(cmd.Args[at+1:])), j.projectAt(git.dir()).Root, depth+1)
+		g.line(script+" "+shell.Join(texts(args[at+1:])), g.projectAt(g.dir()).Root, depth+1)
 	}
-	for i := range j.matches[first:] {
-		m := &j.matches[first+i]
+	for i := range g.verdict.Matches[first:] {
+		m := &g.verdict.Matches[first+i]
 		m.Detail = strings.TrimSpace(m.Detail + "\ngit " + name + " is an alias for: " + text)
 	}
-	return err
 }
 
 // judgeAs judges the command as if it had been given these arguments.
-func (g gitCall) judgeAs(args []string, aliases int) error {
+func (g gitCall) judgeAs(args []string, aliases int) {
 	// Dir has taken in each -C already.
 	for range g.cmd.GlobalValues("-C") {
 		if i := slices.Index(args, "-C"); i >= 0 {
 			args = slices.Delete(args, i, i+2)
 		}
 	}
-	expanded, err := g.analyzeExec(append([]string{"git"}, args...), g.cmd.Dir)
-	if err != nil {
-		return err
-	}
+	expanded := g.analyzeExec(append([]string{"git"}, args...), g.cmd.Dir)
 	expanded.Env, expanded.Stdin, expanded.Via = g.cmd.Env, g.cmd.Stdin, g.cmd
-	return g.command(expanded, aliases)
+	g.command(expanded, aliases)
 }
 
 func texts(words []shell.Word) []string {
@@ -222,7 +222,7 @@ func anyUnknown(words []shell.Word) bool {
 	return slices.ContainsFunc(words, func(word shell.Word) bool { return word.Unknown })
 }
 
-// isGitCommand worktrees the usual subcommands a look at the aliases, which
+// isGitCommand spares the usual subcommands a look at the aliases, which
 // cannot take their names.
 func isGitCommand(name string) bool {
 	switch name {

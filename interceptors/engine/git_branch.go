@@ -36,11 +36,11 @@ func (g gitCall) changesBranch(patterns []string) finding {
 
 // changedBranches takes a command that names no branch to be about the one that is checked out.
 func (g gitCall) changedBranches() []string {
-	isGit, sub := g.cmd.Program == "git", g.cmd.Subcommand()
+	byGit, sub := g.cmd.Program == "git", g.cmd.Subcommand()
 	switch {
-	case isGit && g.cmd.DryRun, g.has("--abort", "--quit"):
+	case byGit && g.cmd.DryRun, g.has("--abort", "--quit"):
 		return nil
-	case isGit && sub == "push":
+	case byGit && sub == "push":
 		if g.cmd.Remote || g.cmd.Dir == "" || g.action.Branch != "" || g.pushConcernsOthers() {
 			return g.pushedBranches()
 		}
@@ -51,7 +51,7 @@ func (g gitCall) changedBranches() []string {
 	case g.cmd.Remote, g.action.Branch == "" && g.repository() == nil && !g.inNewWorktree():
 		// The repositories that tests make have a main too.
 		return nil
-	case isGit:
+	case byGit:
 		if named, ok := g.namedBranches(sub); ok {
 			return named
 		}

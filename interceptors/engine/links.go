@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -67,33 +66,30 @@ func (e *Engine) allLinks() []link {
 
 // otherNames judges a change under each protected name of the same file. The
 // kernel interceptor sees only where ~/.bashrc leads, and a hard link leads nowhere.
-func (j *judgement) otherNames(c *change) (err error) {
+func (j *judgement) otherNames(c *change) {
 	for _, l := range j.allLinks() {
 		if rest, ok := files.Within(l.target, c.path); ok && l.name != l.target {
-			err = cmp.Or(err, j.otherName(*c, filepath.Join(l.name, rest)))
+			j.otherName(*c, filepath.Join(l.name, rest))
 		}
 	}
 	if c.op != interceptors.Modify || c.from != "" || j.past() {
-		return err
+		return
 	}
 	file, names := inodeOf(c.path)
 	if names < 2 {
-		return err
+		return
 	}
 	index := j.inodes.Load()
 	if index == nil || time.Since(index.made) > inodesLastFor {
-		if j.quick {
-			return ErrMustWait
-		}
+		j.mustWait()
 		index = j.indexInodes()
 		j.inodes.Store(index)
 	}
 	for _, name := range index.names[file] {
 		if now, _ := inodeOf(name); now == file && name != c.path {
-			err = cmp.Or(err, j.otherName(*c, name))
+			j.otherName(*c, name)
 		}
 	}
-	return err
 }
 
 // indexInodes looks through all that path rules cover.

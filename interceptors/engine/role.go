@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,31 +9,30 @@ import (
 )
 
 // confine keeps a write in the project within the paths of each role in force.
-func (j *judgement) confine(c *change) error {
+func (j *judgement) confine(c *change) {
 	if j.config.Role == "" && j.action.Role == "" || c.zone != inProject || c.entry.Output || c.entry.Incidental || isInGitFolder(c.rel) {
-		return nil
+		return
 	}
 	// A folder is no change that git would see, and guard keeps the shared
 	// memory and plans on every role's behalf.
 	if c.cmd != nil && c.cmd.Program == "mkdir" || j.byGuard() {
-		return nil
+		return
 	}
 	// The audit sees only the result, and so cannot tell that guard made it.
 	if j.action.Interceptor == interceptors.Audit && (c.rel == "MEMORY.md" || strings.HasPrefix(c.rel, "docs/plans/")) {
-		return nil
+		return
 	}
-	return cmp.Or(j.confineTo(j.config.Role, c), j.confineTo(j.action.Role, c))
+	j.confineTo(j.config.Role, c)
+	j.confineTo(j.action.Role, c)
 }
 
-func (j *judgement) confineTo(role string, c *change) error {
+func (j *judgement) confineTo(role string, c *change) {
 	paths, known := j.rules.roles[role]
 	if !known || paths.Match(c.globPath()) {
-		return nil
+		return
 	}
 	// A cached answer may not know yet that the path is ignored.
-	if j.quick {
-		return ErrMustWait
-	}
+	j.mustWait()
 	why := fmt.Sprintf("the role %s may change nothing in the project", role)
 	if globs := j.config.Policy.Roles[role].Paths; len(globs) > 0 {
 		why = fmt.Sprintf("the role %s may change only %s", role, strings.Join(globs, ", "))
@@ -43,5 +41,4 @@ func (j *judgement) confineTo(role string, c *change) error {
 		Rule: ruleRole, Decision: policy.Deny, Why: why,
 		Instead: "keep to those paths, and say what you need changed elsewhere",
 	}, c))
-	return nil
 }

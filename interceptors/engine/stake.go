@@ -11,29 +11,27 @@ import (
 	"guard/interceptors/checksum"
 	"guard/interceptors/engine/ancestry"
 	"guard/interceptors/files"
-	"guard/interceptors/git"
 )
 
 // weigh finds whose bytes a change meets, lists those that it would destroy,
 // and leaves a trace of whose they will be afterwards.
-func (j *judgement) weigh(c *change) (err error) {
+func (j *judgement) weigh(c *change) {
 	if j.past() || c.unknown || j.changesOnlyMode(c) {
-		return nil
+		return
 	}
 	j.noteRepository(c)
 	if c.op == interceptors.Delete && c.recursive && c.to == "" && !c.inGitFolder() && j.mayHoldWork(c) && isFolder(c.path) {
-		return j.weighFolder(c)
+		j.weighFolder(c)
+		return
 	}
-	if c.held, err = j.holdingOf(c); err != nil {
-		return err
-	}
+	c.held = j.holdingOf(c)
 	if c.to == "" {
 		j.stake(c)
 	}
 	if gitDir := j.historyLost(c); gitDir != "" && (c.recursive || !j.syscall()) {
 		j.stakeRepository(gitDir)
 	}
-	return j.noteAuthor(c)
+	j.noteAuthor(c)
 }
 
 func (j *judgement) changesOnlyMode(c *change) bool {
@@ -53,7 +51,7 @@ func (j *judgement) stake(c *change) {
 	}
 	j.staked[c.path] = true
 	byGit := op == interceptors.Modify && c.cmd != nil && c.cmd.Program == "git"
-	j.stakes = append(j.stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op, ByGit: byGit})
+	j.verdict.Stakes = append(j.verdict.Stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op, ByGit: byGit})
 }
 
 // stakeLink takes the link that an edit names. A tool that writes by a rename replaces it, and not what it points to.
@@ -62,8 +60,7 @@ func (j *judgement) stakeLink(c change, path string) {
 		return
 	}
 	if link := j.at(c, j.realPath(path, false)); link.path != c.path {
-		j.hold(&link)
-		j.stake(&link)
+		j.weighLoss(&link)
 	}
 }
 
@@ -87,12 +84,12 @@ func (j *judgement) stakeRepository(gitDir string) {
 }
 
 func (j *judgement) stakeInGit(stake interceptors.GitStake) {
-	i := slices.IndexFunc(j.gitStakes, func(old interceptors.GitStake) bool { return old.Dir == stake.Dir })
+	i := slices.IndexFunc(j.verdict.GitStakes, func(old interceptors.GitStake) bool { return old.Dir == stake.Dir })
 	if i < 0 {
-		j.gitStakes = append(j.gitStakes, stake)
+		j.verdict.GitStakes = append(j.verdict.GitStakes, stake)
 		return
 	}
-	old := &j.gitStakes[i]
+	old := &j.verdict.GitStakes[i]
 	old.Staged, old.Whole = old.Staged || stake.Staged, old.Whole || stake.Whole
 	old.Refs = slices.Compact(slices.Sorted(slices.Values(append(old.Refs, stake.Refs...))))
 }
@@ -111,28 +108,16 @@ func (j *judgement) isOutputFolder(c *change) bool {
 
 // weighFolder is for a folder whose files no rule looks at one by one: one
 // outside the project, or output that a person's work was moved into.
-func (j *judgement) weighFolder(c *change) error {
-	if j.quick {
-		return ErrMustWait
-	}
+func (j *judgement) weighFolder(c *change) {
+	j.mustWait()
 	roots := []string{c.path}
 	if j.isOutputFolder(c) && !j.ledger.isMisplaced(c.path) {
 		roots = j.ledger.misplacedBelow(c.path)
 	}
 	c.inside = &contents{}
 	for _, root := range roots {
-		_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-			if err != nil {
-				return nil
-			}
-			if j.walked++; j.walked > maxWalked {
-				j.tooManyFiles(c)
-				return fs.SkipAll
-			}
-			return j.weighPart(j.at(*c, path), d, c.inside)
-		})
+		j.descend(*c, root, func(part change, d fs.DirEntry) bool { return j.weighPart(part, d, c.inside) })
 	}
-	return nil
 }
 
 // contents is what a folder that goes as a whole holds.
@@ -143,7 +128,7 @@ type contents struct {
 	committed bool
 }
 
-func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) error {
+func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) (enter bool) {
 	switch {
 	case d.Name() == ".git" && d.IsDir():
 		j.stakeRepository(c.path)
@@ -152,14 +137,11 @@ func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) error {
 		} else {
 			j.leave(interceptors.NestedClone, filepath.Dir(c.path), "")
 		}
-		return fs.SkipDir
-	case d.IsDir() && (files.IsDependencyFolder(d.Name()) || files.HasCacheTag(c.path) || j.isOthersOutput(&c)):
-		return fs.SkipDir
+		return false
 	case d.IsDir():
-		return nil
+		return !files.IsDependencyFolder(d.Name()) && !files.HasCacheTag(c.path) && !j.isOthersOutput(&c)
 	}
-	j.hold(&c)
-	j.stake(&c)
+	j.weighLoss(&c)
 	if c.held.isPersons() && !c.isDisposable() || c.held.earlier && !j.byBuild() {
 		inside.work.add(c.path, j.display(c.location))
 	}
@@ -167,7 +149,7 @@ func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) error {
 		inside.secrets.add(c.path, j.display(c.location))
 	}
 	inside.committed = inside.committed || c.held.present && c.held.owner == interceptors.InGit
-	return nil
+	return false
 }
 
 // isOthersOutput reports whether a folder outside the project is a build folder of the repository that it lies in.
@@ -175,17 +157,19 @@ func (j *judgement) isOthersOutput(c *change) bool {
 	if c.tree != nil || !files.IsBuildFolder(filepath.Base(c.path)) {
 		return false
 	}
-	around := git.Find(filepath.Dir(c.path))
-	rel, _ := files.Within(around.Root, c.path)
-	if !around.IsRepository() {
+	around, rel := j.innerRepository(c.location)
+	if around == nil {
 		return false
 	}
-	entry := j.checked(j.state(around)).Lookup(rel)
+	entry := around.Lookup(rel)
 	return entry.Disposable && !entry.HoldsTracked
 }
 
-// hold is holdingOf for conditions and walks, which a quick judgement never reaches.
-func (j *judgement) hold(c *change) { c.held, _ = j.holdingOf(c) }
+// weighLoss is weigh for a file that is destroyed on the side, and whose next author is of no interest.
+func (j *judgement) weighLoss(c *change) {
+	c.held = j.holdingOf(c)
+	j.stake(c)
+}
 
 // seesWrite reports whether this is the last that guard sees of a write before it happens.
 func (j *judgement) seesWrite() bool {
@@ -193,9 +177,10 @@ func (j *judgement) seesWrite() bool {
 }
 
 // noteAuthor leaves the trace that says whose the file is once it has changed.
-func (j *judgement) noteAuthor(c *change) error {
+func (j *judgement) noteAuthor(c *change) {
 	if c.from != "" {
-		return j.noteArrival(c)
+		j.noteArrival(c)
+		return
 	}
 	// At the system call, the agent's edit tool looks like its housekeeping.
 	lastSight := j.action.Stage == interceptors.Proposal && j.action.Op != interceptors.Run && j.inProgramFolder(c.path) && c.tree == nil
@@ -217,7 +202,6 @@ func (j *judgement) noteAuthor(c *change) error {
 	default:
 		j.noteOwn(c, c.held.earlier)
 	}
-	return nil
 }
 
 func (j *judgement) isPlaceForWork(c *change) bool {
@@ -242,25 +226,19 @@ func (j *judgement) noteOwn(c *change, earlier bool) {
 
 // noteArrival has a moved file keep its owner. Between file systems a move is a
 // copy and a delete, so a person's work is marked at every stage that shows the move.
-func (j *judgement) noteArrival(c *change) error {
-	source := change{op: interceptors.Modify}
-	if err := j.aim(&source, c.from); err != nil {
-		return err
-	}
+func (j *judgement) noteArrival(c *change) {
+	source := j.at(change{op: interceptors.Modify}, c.from)
 	if j.isOutput(&source) && j.isOutput(c) && !c.built && !j.ledger.isMisplaced(c.from) && len(j.ledger.misplacedBelow(c.from)) == 0 {
-		return nil
+		return
 	}
 	if c.inGitFolder() {
-		return nil
+		return
 	}
 	if isFolder(c.from) {
 		j.noteMovedFolder(&source, c)
-		return nil
+		return
 	}
-	held, err := j.holdingOf(&source)
-	if err != nil {
-		return err
-	}
+	held := j.holdingOf(&source)
 	// What lay in temp space before the session is not the agent's either.
 	foreign := !held.present && !source.built && exists(c.from) && !j.bornInSession(c.from)
 	switch {
@@ -274,7 +252,6 @@ func (j *judgement) noteArrival(c *change) error {
 	case j.seesWrite() && j.isPlaceForWork(c):
 		j.noteOwn(c, held.earlier || c.held.earlier)
 	}
-	return nil
 }
 
 // isAskedMove tells mv from a program that sets a backup aside while it rewrites a file.
