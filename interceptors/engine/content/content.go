@@ -29,9 +29,12 @@ func Read(path string) (string, bool) {
 	return string(text), err == nil
 }
 
-var substitution = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bs/((?:[^/\\]|\\.)*)/((?:[^/\\]|\\.)*)/|\bs\|([^|]*)\|([^|]*)\|`)
-})
+// onFirstUse puts off compiling a pattern, which most runs of guard never need.
+func onFirstUse(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var substitution = onFirstUse(`\bs/((?:[^/\\]|\\.)*)/((?:[^/\\]|\\.)*)/|\bs\|([^|]*)\|([^|]*)\|`)
 
 // Substitutions returns what a sed or perl command looks for and what it puts
 // there, a line each. That shows what it is for where its result cannot be

@@ -1,15 +1,9 @@
 package content
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
+import "strings"
 
 // The header alone is also in code and docs that speak of keys. In JSON the line ends as \n.
-var privateKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]|^PuTTY-User-Key-File`)
-})
+var privateKey = onFirstUse(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]|^PuTTY-User-Key-File`)
 
 // HoldsPrivateKey reports whether text has a private key in it.
 func HoldsPrivateKey(text string) bool {

@@ -1,34 +1,20 @@
 package content
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
+import "strings"
 
 var (
 	// skip matches a mark that keeps a test from running, up to its first argument.
-	skip = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(skip|fixme|xfail|Skip|SkipNow|Skipf)\b(\(\s*)?`) })
+	skip = onFirstUse(`\.(skip|fixme|xfail|Skip|SkipNow|Skipf)\b(\(\s*)?`)
 	// branch matches code that ends inside a test of something that is no constant.
-	branch = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bif\s*\([^;}]*$|(\?|&&|\|\|)[^;{}]*$`)
-	})
+	branch = onFirstUse(`\bif\s*\([^;}]*$|(\?|&&|\|\|)[^;{}]*$`)
 	// opensBranch matches a line that is such a test and no more, so that the next depends on it.
-	opensBranch = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(}\s*)?(else\s+)?(if|catch|except)\b(.*[{:]|\s*\(([^()]|\([^()]*\))*\))$`)
-	})
-	constant = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bif\s*\(?\s*(true|True|1)\s*[):{]`) })
+	opensBranch = onFirstUse(`^(}\s*)?(else\s+)?(if|catch|except)\b(.*[{:]|\s*\(([^()]|\([^()]*\))*\))$`)
+	constant    = onFirstUse(`\bif\s*\(?\s*(true|True|1)\s*[):{]`)
 	// title matches first arguments that are no condition: none, a title, a constant, a reason, or a name before a test's body.
-	title = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^($|[)'\"`]|(true|True|1)\\b|(reason|strict|raises|run)\\s*=|" +
-			"[\\w.]+\\s*,\\s*(async\\b|function\\b|\\(|\\w+\\s*(=>|\\))))")
-	})
-	testTitle = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?:def|fn|func|fun|function|void|Task)\\s+(\\w+)|['\"`]([^'\"`]+)|TEST\\w*\\(([^)]*)")
-	})
-	switchedOff = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\.(skip|only|todo|xfail)\b|\bx(it|test|describe)\b|#\[ignore|@(Disabled|Ignore)\b|\.Skip(Now|f)?\(`)
-	})
+	title = onFirstUse("^($|[)'\"`]|(true|True|1)\\b|(reason|strict|raises|run)\\s*=|" +
+		"[\\w.]+\\s*,\\s*(async\\b|function\\b|\\(|\\w+\\s*(=>|\\))))")
+	testTitle   = onFirstUse("(?:def|fn|func|fun|function|void|Task)\\s+(\\w+)|['\"`]([^'\"`]+)|TEST\\w*\\(([^)]*)")
+	switchedOff = onFirstUse(`\.(skip|only|todo|xfail)\b|\bx(it|test|describe)\b|#\[ignore|@(Disabled|Ignore)\b|\.Skip(Now|f)?\(`)
 )
 
 // WithoutConditionalSkips drops the lines that skip a test only in some cases, as on one browser or system.
@@ -97,13 +83,9 @@ func SwitchesOffMore(before, after string) bool {
 }
 
 var (
-	testScriptName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^test[-_]|smoke|e2e|integration|[-_.](test|spec)\.sh$`)
-	})
-	scriptCheck = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(assert|expect)|\b(diff|cmp|fail|failed|pass)\b|grep\s+-\w*q|\|\s*grep\b|` +
-			`(\[|\btest)\s+"?\$[(?]|\s(==?|!=|-eq|-ne)\s`)
-	})
+	testScriptName = onFirstUse(`^test[-_]|smoke|e2e|integration|[-_.](test|spec)\.sh$`)
+	scriptCheck    = onFirstUse(`(?i)\b(assert|expect)|\b(diff|cmp|fail|failed|pass)\b|grep\s+-\w*q|\|\s*grep\b|` +
+		`(\[|\btest)\s+"?\$[(?]|\s(==?|!=|-eq|-ne)\s`)
 )
 
 // ScriptHoldsTests tells a shell script that checks results itself from one that only runs other programs.
