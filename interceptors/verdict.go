@@ -145,8 +145,9 @@ type Commit struct {
 	Alone bool
 }
 
-// The rules that no policy holds: they say that a line could not be judged.
+// The rules that no policy holds: they say that a write lies outside a role's paths, or that a line could not be judged.
 const (
+	RuleRole       = "role"
 	RuleUnparsable = "unparsable"
 	RuleTooLarge   = "too-large"
 )

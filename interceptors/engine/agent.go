@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"bufio"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -135,13 +133,9 @@ func isApplet(agent interceptors.AgentFacts, p *interceptors.Process) bool {
 
 // isShellScript tells a wrapper that has the agent's name from the agent.
 func isShellScript(p *interceptors.Process) bool {
-	file, err := files.Open(p.Path, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	line, _ := bufio.NewReader(io.LimitReader(file, 64)).ReadString('\n')
-	return strings.HasPrefix(line, "#!") && strings.Contains(line, "sh") || strings.HasSuffix(p.Path, "sh")
+	head, opened := files.Head(p.Path, 64)
+	line, _, _ := strings.Cut(string(head), "\n")
+	return strings.HasPrefix(line, "#!") && strings.Contains(line, "sh") || opened && strings.HasSuffix(p.Path, "sh")
 }
 
 // leavesWorktree reports whether an agent is removing a worktree of its own. It does that once the

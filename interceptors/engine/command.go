@@ -64,12 +64,9 @@ func (j *judgement) commandRules(cmd *shell.Command) {
 // names reports whether one of the rule's patterns is cmd. A rehearsal passes,
 // unless a project has ruled out the program as a whole.
 func (r *rule) names(cmd *shell.Command) bool {
-	for _, pattern := range r.Command {
-		if (!cmd.DryRun || !r.builtin() && !strings.Contains(pattern.String(), " ")) && pattern.Matches(cmd) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Command, func(pattern shell.Pattern) bool {
+		return (!cmd.DryRun || !r.builtin() && !strings.Contains(pattern.String(), " ")) && pattern.Matches(cmd)
+	})
 }
 
 func (j *judgement) commandRule(r *rule, cmd *shell.Command) {
@@ -99,22 +96,22 @@ func (j *judgement) excusedAll(r *rule, cmd *shell.Command, targets []string) bo
 }
 
 func (j *judgement) commandCondition(when policy.Condition, cmd *shell.Command) finding {
-	if found, known := j.reachCondition(when, cmd); known {
+	if found := j.reachCondition(when, cmd); found.holds {
 		return found
 	}
+	git := gitCall{j, cmd}
 	switch {
 	case when == "":
 		return finding{holds: true}
 	case when == policy.RunsDownload:
 		return finding{holds: cmd.RunsDownload}
 	case when == policy.RewritesKeptHistory:
-		return finding{holds: gitCall{j, cmd}.rewritesKeptHistory()}
+		return finding{holds: git.rewritesKeptHistory()}
 	case when == policy.DiscardsChanges && cmd.Program == "patch" && !cmd.Remote:
-		return gitCall{j, cmd}.reversesDiff()
+		return git.reversesDiff()
 	case cmd.Program != "git" || cmd.Remote:
 		return finding{}
 	}
-	git := gitCall{j, cmd}
 	switch when {
 	case policy.DiscardsChanges:
 		return git.losses().changes

@@ -37,6 +37,13 @@ func (g gitCall) follows(subcommands ...string) bool {
 	return slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool { return isGit(cmd, subcommands...) })
 }
 
+// before returns an earlier command of the line, as it found things.
+func (g gitCall) before(i int) gitCall {
+	then := *g.judgement
+	then.earlier = g.earlier[:i]
+	return gitCall{&then, g.earlier[i]}
+}
+
 func (g gitCall) has(flags ...string) bool {
 	return slices.ContainsFunc(flags, func(flag string) bool {
 		_, ok := g.cmd.Flag(flag)

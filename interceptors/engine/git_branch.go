@@ -36,11 +36,10 @@ func (g gitCall) changesBranch(patterns []string) finding {
 
 // changedBranches takes a command that names no branch to be about the one that is checked out.
 func (g gitCall) changedBranches() []string {
-	byGit, sub := g.cmd.Program == "git", g.cmd.Subcommand()
 	switch {
-	case byGit && g.cmd.DryRun, g.has("--abort", "--quit"):
+	case g.cmd.Program == "git" && g.cmd.DryRun, g.has("--abort", "--quit"):
 		return nil
-	case byGit && sub == "push":
+	case isGit(g.cmd, "push"):
 		if g.cmd.Remote || g.cmd.Dir == "" || g.action.Branch != "" || g.pushConcernsOthers() {
 			return g.pushedBranches()
 		}
@@ -51,8 +50,8 @@ func (g gitCall) changedBranches() []string {
 	case g.cmd.Remote, g.action.Branch == "" && g.repository() == nil && !g.inNewWorktree():
 		// The repositories that tests make have a main too.
 		return nil
-	case byGit:
-		if named, ok := g.namedBranches(sub); ok {
+	case g.cmd.Program == "git":
+		if named, ok := g.namedBranches(g.cmd.Subcommand()); ok {
 			return named
 		}
 	}
@@ -135,9 +134,7 @@ func (g gitCall) checkedOut() string {
 		if cmd.Program != "git" || cmd.DryRun || cmd.Remote || cmd.Dir == "" {
 			continue
 		}
-		before := *g.judgement
-		before.earlier = g.earlier[:i]
-		earlier := gitCall{&before, cmd}
+		earlier := g.before(i)
 		if name, ok := earlier.addsWorktree(g.dir()); ok {
 			return name
 		}
@@ -207,10 +204,8 @@ func (g gitCall) noteSwitch() {
 // previousBranch returns what git checkout - goes back to.
 func (g gitCall) previousBranch() string {
 	for i, cmd := range slices.Backward(g.earlier) {
-		if sub := cmd.Subcommand(); cmd.Program == "git" && (sub == "checkout" || sub == "switch") {
-			before := *g.judgement
-			before.earlier = g.earlier[:i]
-			return gitCall{&before, cmd}.checkedOut()
+		if isGit(cmd, "checkout", "switch") {
+			return g.before(i).checkedOut()
 		}
 	}
 	ref, _ := g.localState().Read(g.dir(), "rev-parse", "--symbolic-full-name", "@{-1}")

@@ -127,7 +127,7 @@ func (g gitCall) reversesDiff() finding {
 		return finding{}
 	}
 	diff := gitCall{g.judgement, g.earlier[len(g.earlier)-1]}
-	if diff.cmd.Program != "git" || diff.cmd.Subcommand() != "diff" || diff.has("--cached") || len(diff.cmd.Effects) > 0 {
+	if !isGit(diff.cmd, "diff") || diff.has("--cached") || len(diff.cmd.Effects) > 0 {
 		return finding{}
 	}
 	if revisions, _, divided := diff.cmd.SplitOperands(); divided && len(revisions) > 1 {
@@ -141,23 +141,25 @@ func (g gitCall) reversesDiff() finding {
 	return diff.overwrites(d)
 }
 
-// kernelWillJudgeAfterSave reports whether the line first commits or stashes, and the kernel
-// interceptor will see what that has left to lose.
-func (g gitCall) kernelWillJudgeAfterSave() bool {
-	return g.kernelWillJudge() && g.cmd.Subcommand() != "diff" && slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
-		return cmd.Program == "git" && (cmd.Subcommand() == "commit" || cmd.Subcommand() == "stash")
-	})
+// scope returns where to look for what a command discards; unknown pathspecs stand for everywhere. It returns no
+// repository where the kernel interceptor will see more: the real pathspecs, or what an earlier commit or stash has left to lose.
+func (g gitCall) scope(pathspecs []shell.Word) (*git.State, []shell.Word) {
+	if anyUnknown(pathspecs) {
+		if g.kernelWillJudge() {
+			return nil, nil
+		}
+		pathspecs = nil
+	}
+	repo := g.repository()
+	if g.kernelWillJudge() && g.cmd.Subcommand() != "diff" && g.follows("commit", "stash") {
+		return nil, nil
+	}
+	return repo, pathspecs
 }
 
 func (g gitCall) overwrites(d discard) finding {
-	if anyUnknown(d.pathspecs) {
-		if g.kernelWillJudge() {
-			return finding{}
-		}
-		d.pathspecs = nil
-	}
-	repo := g.repository()
-	if repo == nil || g.stashedEarlier(false) || g.kernelWillJudgeAfterSave() {
+	var repo *git.State
+	if repo, d.pathspecs = g.scope(d.pathspecs); repo == nil || g.stashedEarlier(false) {
 		return finding{}
 	}
 	return g.overwritesIn(repo, g.existingDir(repo), d)
@@ -217,7 +219,7 @@ func gitFailed(err error) finding {
 // files, or to untracked ones too, in a stash.
 func (g gitCall) stashedEarlier(untracked bool) bool {
 	for _, cmd := range slices.Backward(g.earlier) {
-		if cmd.Program != "git" || cmd.Subcommand() != "stash" || cmd.Dir != g.cmd.Dir {
+		if !isGit(cmd, "stash") || cmd.Dir != g.cmd.Dir {
 			continue
 		}
 		stash := gitCall{g.judgement, cmd}
@@ -232,15 +234,8 @@ func (g gitCall) stashedEarlier(untracked bool) bool {
 
 // cleans has git rehearse the same git clean, and looks through what it names.
 func (g gitCall) cleans() finding {
-	pathspecs := g.cmd.Operands()
-	if anyUnknown(pathspecs) {
-		if g.kernelWillJudge() {
-			return finding{}
-		}
-		pathspecs = nil
-	}
-	repo := g.repository()
-	if repo == nil || !g.has("-x", "-X") && g.stashedEarlier(true) || g.kernelWillJudgeAfterSave() {
+	repo, pathspecs := g.scope(g.cmd.Operands())
+	if repo == nil || !g.has("-x", "-X") && g.stashedEarlier(true) {
 		return finding{}
 	}
 	var flags []string

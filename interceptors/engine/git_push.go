@@ -1,11 +1,11 @@
 package engine
 
 import (
-	"net/url"
+	"cmp"
 	"slices"
 	"strings"
 
-	"guard/interceptors/shell"
+	"guard/interceptors/git"
 )
 
 // forcesPush lets --force-with-lease pass: it overwrites only what has been seen.
@@ -31,11 +31,8 @@ func (g gitCall) deletesRemoteRef() bool {
 
 // destination returns the remote or URL that is named; "" for the default.
 func (g gitCall) destination() string {
-	if remote := g.verb(); remote != "" {
-		return remote
-	}
 	remote, _ := g.cmd.Flag("--repo")
-	return remote
+	return cmp.Or(g.verb(), remote)
 }
 
 // refspecs returns what would be pushed, which the configuration may say.
@@ -43,10 +40,7 @@ func (g gitCall) refspecs() []string {
 	if operands := g.cmd.Operands(); len(operands) > 1 {
 		return texts(operands[1:])
 	}
-	config, remote := g.configuration(), g.destination()
-	if remote == "" {
-		remote = "origin"
-	}
+	config, remote := g.configuration(), cmp.Or(g.destination(), "origin")
 	specs := config.Remote(remote, "push")
 	if slices.Contains(config.Remote(remote, "mirror"), "true") {
 		specs = append(specs, "+refs/*:refs/*")
@@ -64,12 +58,12 @@ func (g gitCall) pushConcernsOthers() bool {
 	if g.cmd.Dir == "" {
 		return false
 	}
-	ours := []string{g.address(project.Root, project.Root), g.address(project.Root, project.CommonDir)}
+	ours := []git.Address{g.address(project.Root, project.Root), g.address(project.Root, project.CommonDir)}
 	for _, remote := range g.checked(g.state(project)).Config().URLs("") {
 		ours = append(ours, g.address(project.Root, remote))
 	}
 	root, named := g.projectAt(g.dir()).Root, g.destination()
-	var theirs []string
+	var theirs []git.Address
 	for _, remote := range append(g.configuration().URLs(named), named) {
 		if remote != "" {
 			theirs = append(theirs, g.address(root, remote))
@@ -77,37 +71,16 @@ func (g gitCall) pushConcernsOthers() bool {
 	}
 	// A repository that this line makes has no configuration yet.
 	for _, cmd := range g.earlier {
-		if sub := cmd.Subcommand(); cmd.Program == "git" && (sub == "clone" || sub == "remote") {
-			theirs = append(theirs, g.addresses(cmd)...)
+		if isGit(cmd, "clone", "remote") {
+			for _, word := range cmd.Operands() {
+				theirs = append(theirs, g.address(cmd.Dir, word.Text))
+			}
 		}
 	}
-	return slices.ContainsFunc(theirs, func(address string) bool {
-		// An address on this machine has no host before its colon.
-		return slices.Contains(ours, address) || !strings.HasPrefix(address, ":")
-	})
+	return slices.ContainsFunc(theirs, func(address git.Address) bool { return address.Host != "" || slices.Contains(ours, address) })
 }
 
-func (g gitCall) addresses(cmd *shell.Command) []string {
-	var addresses []string
-	for _, word := range cmd.Operands() {
-		addresses = append(addresses, g.address(cmd.Dir, word.Text))
-	}
-	return addresses
-}
-
-// address gives the spellings of one repository's URL a common form, so that
-// git@host:a/b.git is https://host/a/b.
-func (e *Engine) address(dir, remote string) string {
-	host, path := "", remote
-	if parsed, err := url.Parse(remote); err == nil && strings.Contains(remote, "://") {
-		host, path = parsed.Hostname(), parsed.Path
-	} else if before, after, ok := strings.Cut(remote, ":"); ok && !strings.Contains(before, "/") {
-		host, path = before[strings.LastIndex(before, "@")+1:], after
-	}
-	if host == "" {
-		path = e.realPath(absolute(absolute("/", dir), path), true)
-	} else {
-		path = strings.ToLower(path)
-	}
-	return strings.ToLower(host) + ":" + strings.Trim(strings.TrimSuffix(strings.TrimRight(path, "/"), ".git"), "/")
+// address returns where a remote is that is named in dir.
+func (e *Engine) address(dir, remote string) git.Address {
+	return git.ParseAddress(remote, func(path string) string { return e.realPath(absolute(absolute("/", dir), path), true) })
 }

@@ -95,9 +95,7 @@ func (g gitCall) movesBranch(name string, to shell.Word) finding {
 // which is the usual way to make a reset safe.
 func (g gitCall) savedEarlier() bool {
 	return g.cmd.Subcommand() == "reset" && slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
-		sub := cmd.Subcommand()
-		return cmd.Program == "git" && (sub == "branch" || sub == "tag") && len(cmd.Args) == 2 &&
-			len(cmd.Operands()) == 1 && cmd.Dir == g.cmd.Dir
+		return isGit(cmd, "branch", "tag") && len(cmd.Args) == 2 && len(cmd.Operands()) == 1 && cmd.Dir == g.cmd.Dir
 	})
 }
 
@@ -155,6 +153,6 @@ func keepersOf(branch, current string) []string {
 // kernel interceptor can see whether that worked, so without it the answer is no.
 func (g gitCall) mergedEarlier(branch string) bool {
 	return g.kernelWillJudge() && slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
-		return cmd.Program == "git" && cmd.Subcommand() == "merge" && slices.Contains(texts(cmd.Operands()), branch)
+		return isGit(cmd, "merge") && slices.Contains(texts(cmd.Operands()), branch)
 	})
 }

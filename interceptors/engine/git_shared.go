@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"guard/interceptors/git"
-	"guard/interceptors/shell"
 )
 
 // popsOthersStash finds a stash that was made in another worktree: all of them share one list.
@@ -20,12 +19,9 @@ func (g gitCall) popsOthersStash() finding {
 	if repo == nil || len(repo.Worktrees()) < 2 {
 		return finding{}
 	}
-	which := 0
-	if operands := g.cmd.Operands(); len(operands) > 1 {
-		var err error
-		if which, err = strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(operands[1].Text, "stash@{"), "}")); err != nil {
-			return finding{}
-		}
+	which, known := g.stashNamed()
+	if !known {
+		return finding{}
 	}
 	which -= g.stashesPushed(repo)
 	stashes, _ := repo.Stashes() // Where git cannot list them, it cannot pop one.
@@ -45,7 +41,7 @@ func (g gitCall) stashesPushed(repo *git.State) (count int) {
 	mayHaveWritten := false
 	for _, cmd := range g.earlier {
 		stash := gitCall{g.judgement, cmd}
-		if cmd.Program != "git" || cmd.Subcommand() != "stash" {
+		if !isGit(cmd, "stash") {
 			mayHaveWritten = mayHaveWritten || len(cmd.Effects) > 0
 			continue
 		}
@@ -112,12 +108,8 @@ func isMerged(repo *git.State, ref, trunk string) bool {
 	if err != nil || !strings.Contains(commits, "+") {
 		return err == nil
 	}
-	changed := func(revisions string) ([]string, error) {
-		out, err := repo.Read(repo.Root, "diff", "--name-only", "--no-renames", "-z", revisions, "--")
-		return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
-	}
-	own, ownErr := changed(trunk + "..." + ref)
-	differing, err := changed(trunk + ".." + ref)
+	own, ownErr := repo.List("diff", "--name-only", "--no-renames", "-z", trunk+"..."+ref, "--")
+	differing, err := repo.List("diff", "--name-only", "--no-renames", "-z", trunk+".."+ref, "--")
 	return ownErr == nil && err == nil && len(own) > 0 &&
 		!slices.ContainsFunc(own, func(file string) bool { return slices.Contains(differing, file) })
 }
@@ -125,9 +117,8 @@ func isMerged(repo *git.State, ref, trunk string) bool {
 // hooksPathMatters reports whether git would run other hooks, and fewer, without the present value of core.hooksPath.
 func (g gitCall) hooksPathMatters() bool {
 	project := g.projectAt(g.dir())
-	out, _ := git.NewState(project).Read(project.Root, "config", "-z", "--type=path", "--get-all", hooksPath)
 	// The last value is the one that guard gives its own git.
-	values := strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+	values, _ := git.NewState(project).List("config", "-z", "--type=path", "--get-all", hooksPath)
 	if len(values) < 2 {
 		return false
 	}
@@ -144,14 +135,11 @@ func (g gitCall) rewritesKeptHistory() bool {
 	if named || g.cmd.Remote || g.cmd.Dir == "" {
 		return true
 	}
-	ran := func(subcommand string) bool {
-		return slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool { return cmd.Program == "git" && cmd.Subcommand() == subcommand })
-	}
 	switch dir := g.dir(); {
-	case ran("worktree"):
+	case g.follows("worktree"):
 		return true
 	case !exists(dir):
-		return !ran("clone")
+		return !g.follows("clone")
 	default:
 		return !g.projectAt(dir).IsRepository() || g.repository() != nil
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,7 +151,7 @@ func (j *judgement) inEachSubmodule(cmd *shell.Command) (commands []*shell.Comma
 		return nil
 	}
 	for via := cmd.Via; via != nil; via = via.Via {
-		if via.Program != "git" || via.Subcommand() != "submodule" || via.Dir == "" {
+		if !isGit(via, "submodule") || via.Dir == "" {
 			continue
 		}
 		if repo := (gitCall{j, via}).repository(); repo != nil {
@@ -167,9 +168,7 @@ func (j *judgement) inEachSubmodule(cmd *shell.Command) (commands []*shell.Comma
 
 func (f finding) and(other finding) finding {
 	f.holds, f.targets, f.loses = f.holds || other.holds, append(f.targets, other.targets...), append(f.loses, other.loses...)
-	if f.detail == "" {
-		f.detail = other.detail
-	}
+	f.detail = cmp.Or(f.detail, other.detail)
 	return f
 }
 

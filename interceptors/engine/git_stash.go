@@ -40,7 +40,7 @@ func (g gitCall) dropsStash() finding {
 	case which >= 0 && g.ledger.has(interceptors.AppliedStash, "") && repo.HoldsStash(which):
 		// This is git stash pop in two steps.
 		return finding{}
-	case which >= 0 && !slices.ContainsFunc(g.earlier, isStash) && g.holdsOnlyOwn(repo, which):
+	case which >= 0 && !g.follows("stash") && g.holdsOnlyOwn(repo, which):
 		return finding{}
 	}
 	if which >= 0 {
@@ -49,27 +49,28 @@ func (g gitCall) dropsStash() finding {
 	return finding{holds: len(stashes) > 0, loses: stashes}
 }
 
-func isStash(cmd *shell.Command) bool { return cmd.Program == "git" && cmd.Subcommand() == "stash" }
-
 func appliesStash(cmd *shell.Command) bool {
-	return isStash(cmd) && gitCall{cmd: cmd}.verb() == "apply"
+	return isGit(cmd, "stash") && gitCall{cmd: cmd}.verb() == "apply"
+}
+
+// stashNamed returns the number of the stash that git stash pop or drop is about.
+func (g gitCall) stashNamed() (which int, known bool) {
+	operands := g.cmd.Operands()
+	if len(operands) < 2 {
+		return 0, true
+	}
+	which, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(operands[1].Text, "stash@{"), "}"))
+	return which, err == nil
 }
 
 // stashDropped returns the number of the stash that would go; -1 for any or all.
 func (g gitCall) stashDropped() (which int, drops bool) {
 	switch g.cmd.Subcommand() {
 	case "stash":
-		operands := g.cmd.Operands()
-		if g.verb() != "drop" {
-			return -1, g.verb() == "clear"
+		if which, known := g.stashNamed(); known && g.verb() == "drop" {
+			return which, true
 		}
-		if len(operands) == 1 {
-			return 0, true
-		}
-		if n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(operands[1].Text, "stash@{"), "}")); err == nil {
-			return n, true
-		}
-		return -1, true
+		return -1, g.verb() == "drop" || g.verb() == "clear"
 	case "reflog":
 		// The list of stashes is a reflog.
 		age, _ := g.cmd.Flag("--expire")
@@ -113,11 +114,11 @@ func (g gitCall) holdsOnlyOwn(repo *git.State, which int) bool {
 			}
 			args = []string{"ls-tree", "-r", "--name-only", "-z", part}
 		}
-		out, err := repo.Read(repo.Root, args...)
+		names, err := repo.List(args...)
 		if err != nil {
 			return false
 		}
-		for name := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
+		for _, name := range names {
 			sum, noted := g.ledger.trace(interceptors.StashedOwn, filepath.Join(repo.Root, name))
 			if own++; !noted || own > maxAsked {
 				return false

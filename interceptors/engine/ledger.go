@@ -127,9 +127,13 @@ func (l *Ledger) keep(traces []interceptors.Trace) {
 	for _, t := range traces {
 		// The authors look at the disk, where a mount may be silent, so they come after the lock.
 		theirs := l.enter(t)
-		switch author, isLeft := authorOf(t.Kind); {
-		case isLeft && !theirs:
-			l.authors.Writes(t.Subject, author, t.Value)
+		switch {
+		case t.Kind == interceptors.LeftByTask && !theirs:
+			l.authors.Writes(t.Subject, authorship.ThisTask, t.Value)
+		case t.Kind == interceptors.LeftByEarlierTask && !theirs:
+			l.authors.Writes(t.Subject, authorship.EarlierTask, t.Value)
+		case t.Kind == interceptors.LeftByBuild:
+			l.authors.Writes(t.Subject, authorship.Build, t.Value)
 		case t.Kind == interceptors.HoldsPersonsWork, t.Kind == interceptors.Removed:
 			l.authors.Forget(t.Subject)
 		case t.Kind == interceptors.MovedFolder:
@@ -160,16 +164,6 @@ func (l *Ledger) enter(t interceptors.Trace) (theirs bool) {
 		l.traces[traceKey{t.Kind, t.Subject}] = t.Value
 	}
 	return l.theirs[t.Subject]
-}
-
-func authorOf(kind interceptors.TraceKind) (_ authorship.Author, isLeft bool) {
-	switch kind {
-	case interceptors.LeftByTask:
-		return authorship.ThisTask, true
-	case interceptors.LeftByEarlierTask:
-		return authorship.EarlierTask, true
-	}
-	return authorship.Build, kind == interceptors.LeftByBuild
 }
 
 func (l *Ledger) forget(kind interceptors.TraceKind) {

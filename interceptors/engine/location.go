@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/git"
 )
 
@@ -90,12 +91,12 @@ func (e *Engine) locate(path string) location {
 	return location{path: path}
 }
 
-// projectPath is the path that the project's globs see; "" outside the project.
-func (p location) projectPath() string {
+// globPath is the place as globs see it. The project's see nothing outside it.
+func (p location) globPath() glob.Path {
 	if p.tree == nil {
-		return ""
+		return glob.Path{Abs: p.path}
 	}
-	return p.rel
+	return glob.Path{Abs: p.path, Rel: p.rel}
 }
 
 // inGitFolder goes by the path from the top of the zone, since a worktree may itself lie below a .git.

@@ -46,15 +46,9 @@ func (j *judgement) mayWait() bool {
 // needsRepository reports whether a condition may ask git about the command.
 // The subcommands that tools run all the time can lose nothing.
 func (j *judgement) needsRepository(cmd *shell.Command) bool {
-	if cmd.Program != "git" {
-		return false
-	}
-	switch cmd.Subcommand() {
-	case "", "cat-file", "check-ignore", "diff", "diff-files", "diff-index", "for-each-ref", "log", "ls-files", "ls-tree",
-		"merge-base", "rev-list", "rev-parse", "show", "status", "symbolic-ref":
-		return len(cmd.Effects) > 0
-	}
-	return true
+	onlyReads := isGit(cmd, "", "cat-file", "check-ignore", "diff", "diff-files", "diff-index", "for-each-ref", "log", "ls-files", "ls-tree",
+		"merge-base", "rev-list", "rev-parse", "show", "status", "symbolic-ref")
+	return cmd.Program == "git" && (!onlyReads || len(cmd.Effects) > 0)
 }
 
 // mayLoseWork reports whether a condition may ask git whose work the file holds.

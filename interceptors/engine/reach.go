@@ -15,30 +15,30 @@ import (
 )
 
 // reachCondition works out the conditions on what a command does beyond this machine's files.
-func (j *judgement) reachCondition(when policy.Condition, cmd *shell.Command) (found finding, known bool) {
+func (j *judgement) reachCondition(when policy.Condition, cmd *shell.Command) finding {
 	switch reach := &cmd.Reach; when {
 	case policy.LosesRemoteFiles:
-		return finding{holds: len(reach.RemoteLosses) > 0, loses: reach.RemoteLosses}, true
+		return finding{holds: len(reach.RemoteLosses) > 0, loses: reach.RemoteLosses}
 	case policy.DeletesOverHTTP:
-		return finding{holds: len(reach.DeletedURLs) > 0, loses: reach.DeletedURLs}, true
+		return finding{holds: len(reach.DeletedURLs) > 0, loses: reach.DeletedURLs}
 	case policy.SweepsContainers:
-		return finding{holds: reach.SweepsContainers}, true
+		return finding{holds: reach.SweepsContainers}
 	case policy.ReplacesCrontab:
-		return finding{holds: reach.ReplacesCrontab}, true
+		return finding{holds: reach.ReplacesCrontab}
 	case policy.ChangesSystemModes:
 		return finding{holds: slices.ContainsFunc(reach.ModeTrees, func(folder string) bool {
 			return j.isSystemTree(folder) || reach.OpensToOthers && j.isHomeSecrets(folder)
-		})}, true
+		})}
 	case policy.KillsOthers:
-		return j.killsOthers(cmd), true
+		return j.killsOthers(cmd)
 	case policy.ShowsOutput:
-		return finding{holds: cmd.Shown}, true
+		return finding{holds: cmd.Shown}
 	case policy.NamesProduction:
-		return finding{holds: namesStage(cmd, production())}, true
+		return finding{holds: namesStage(cmd, production())}
 	case policy.NamesNoStaging:
-		return finding{holds: namesStage(cmd, production()) || !namesStage(cmd, staging())}, true
+		return finding{holds: namesStage(cmd, production()) || !namesStage(cmd, staging())}
 	}
-	return finding{}, false
+	return finding{}
 }
 
 func stageWords(words string) func() *regexp.Regexp {

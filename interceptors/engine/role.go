@@ -38,7 +38,7 @@ func (j *judgement) confineTo(role string, c *change) {
 		why = fmt.Sprintf("the role %s may change only %s", role, strings.Join(globs, ", "))
 	}
 	j.add(c.cmd, j.about(interceptors.Match{
-		Rule: ruleRole, Decision: policy.Deny, Why: why,
+		Rule: interceptors.RuleRole, Decision: policy.Deny, Why: why,
 		Instead: "keep to those paths, and say what you need changed elsewhere",
 	}, c))
 }

@@ -9,11 +9,6 @@ import (
 	"guard/interceptors/shell"
 )
 
-// Rules that the engine applies by itself, and that no pack could state.
-const (
-	ruleRole = "role"
-)
-
 // rule is a policy's rule with its globs compiled and its exceptions at hand.
 type rule struct {
 	*policy.Rule
@@ -141,8 +136,6 @@ func (j *judgement) excused(r *rule, cmd *shell.Command, at *location) bool {
 	}
 	return false
 }
-
-func (p location) globPath() glob.Path { return glob.Path{Abs: p.path, Rel: p.projectPath()} }
 
 func (j *judgement) runsIn(folders glob.Set, cmd *shell.Command) bool {
 	dir := j.action.Dir

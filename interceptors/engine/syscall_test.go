@@ -156,6 +156,22 @@ func TestRulesOnContentDoNotHoldUpTheOpeningOfASourceFile(t *testing.T) {
 	}
 }
 
+func TestAQuickJudgementLeavesStandardInputToASlowOne(t *testing.T) {
+	s := newShop(t)
+	asked := 0
+	patch := s.exec("sh", "patch -p1")
+	patch.Stdin = func() string {
+		asked++
+		return "--- a/.env\n+++ /dev/null\n"
+	}
+	if _, err := s.engine.Quick(patch); !errors.Is(err, engine.ErrMustWait) || asked > 0 {
+		t.Errorf("Quick read it %d times, and returned %v", asked, err)
+	}
+	if v := s.engine.Judge(patch); !v.Decision.Stops() {
+		t.Errorf("the patch passed: %+v", v)
+	}
+}
+
 func BenchmarkQuick(b *testing.B) {
 	s := newShop(b)
 	s.sh("echo webroot/ >>.git/info/exclude")

@@ -34,8 +34,8 @@ func (j *judgement) uncommitted(at location) []string {
 	paths, asked := j.unsaved[at.tree.Root]
 	if !asked {
 		// Where git fails, nothing is known to have moved.
-		out, _ := at.tree.Read(at.tree.Root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
-		for line := range strings.SplitSeq(out, "\x00") {
+		lines, _ := at.tree.List("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+		for _, line := range lines {
 			if len(line) > 3 {
 				paths = append(paths, filepath.Join(at.tree.Root, line[3:]))
 			}
@@ -142,12 +142,12 @@ func (j *judgement) subjectGoes(r *rule, c *change) bool {
 		return false
 	}
 	// Of several with that name, the test is of the nearest.
-	out, _ := c.tree.Read(c.tree.Root, "ls-files", "-z", "--with-tree=HEAD", "--", ":(icase)*"+name+".*")
+	namesakes, _ := c.tree.List("ls-files", "-z", "--with-tree=HEAD", "--", ":(icase)*"+name+".*")
 	nearest, goes := -1, false
-	for rel := range strings.SplitSeq(out, "\x00") {
+	for _, rel := range namesakes {
 		path := filepath.Join(c.tree.Root, rel)
 		switch near := sharedFolders(rel, c.rel); {
-		case rel == "" || !isSubject(path) || near < nearest:
+		case !isSubject(path) || near < nearest:
 		case near > nearest:
 			nearest, goes = near, isGone(path)
 		default:

@@ -52,10 +52,8 @@ func (j *judgement) noteGenerator(cmd *shell.Command) {
 
 func launchedBy(patterns []shell.Pattern, cmd *shell.Command) bool {
 	for ; cmd != nil; cmd = cmd.Via {
-		for _, pattern := range patterns {
-			if pattern.Matches(cmd) {
-				return true
-			}
+		if slices.ContainsFunc(patterns, func(pattern shell.Pattern) bool { return pattern.Matches(cmd) }) {
+			return true
 		}
 	}
 	return false

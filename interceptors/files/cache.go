@@ -1,7 +1,6 @@
 package files
 
 import (
-	"io"
 	"os"
 	"strings"
 )
@@ -14,14 +13,8 @@ func HasCacheTag(dir string) bool {
 	if info, err := os.Lstat(dir + "/CACHEDIR.TAG"); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	tag, err := Open(dir+"/CACHEDIR.TAG", 0)
-	if err != nil {
-		return false
-	}
-	defer tag.Close()
-	start := make([]byte, len(cacheSignature))
-	_, err = io.ReadFull(tag, start)
-	return err == nil && string(start) == cacheSignature
+	start, _ := Head(dir+"/CACHEDIR.TAG", len(cacheSignature))
+	return string(start) == cacheSignature
 }
 
 // IsCache reports whether a path outside any project lies in a cache or a store

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"crypto/sha256"
 	"io"
 	"io/fs"
 	"os"
@@ -33,4 +34,28 @@ func Read(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(file)
+}
+
+// Head returns up to size bytes from the start of a file. Of a named pipe it takes none.
+func Head(path string, size int) (_ []byte, opened bool) {
+	file, err := Open(path, 0)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	head := make([]byte, size)
+	n, _ := file.ReadAt(head, 0)
+	return head[:n], true
+}
+
+// SHA256 hashes a file without holding it in memory.
+func SHA256(path string) ([]byte, error) {
+	file, err := Open(path, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return sum.Sum(nil), err
 }

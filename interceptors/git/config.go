@@ -15,9 +15,9 @@ type Config []Setting
 // Config returns the configuration that git uses here, the user's included.
 func (s *State) Config() Config {
 	config, _ := s.config.get(s, func() (Config, error) {
-		out, err := s.Read(s.Root, "config", "--list", "-z")
+		items, err := s.List("config", "--list", "-z")
 		var config Config
-		for _, item := range split(out, "\x00") {
+		for _, item := range items {
 			key, value, _ := strings.Cut(item, "\n")
 			config = append(config, Setting{key, value})
 		}

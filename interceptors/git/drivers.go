@@ -67,7 +67,7 @@ func (g git) disarmSubmodules(global []string, levels int) ([]string, error) {
 	index, _ := g.command(slices.Concat(global, []string{"ls-files", "-z", "--stage", "--", ":/"})...).Output()
 	var options []string
 	for line := range strings.SplitSeq(string(index), "\x00") {
-		if !strings.HasPrefix(line, "160000 ") {
+		if !strings.HasPrefix(line, ModeSubmodule+" ") {
 			continue
 		}
 		_, path, _ := strings.Cut(line, "\t")

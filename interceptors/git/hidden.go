@@ -17,9 +17,9 @@ type indexed struct {
 }
 
 func (s *State) readIndex() (indexed, error) {
-	out, err := s.Read(s.Root, "ls-files", "-v", "-z")
+	records, err := s.List("ls-files", "-v", "-z")
 	index := indexed{hidden: map[string]bool{}}
-	for _, record := range split(out, "\x00") {
+	for _, record := range records {
 		tag, path, _ := strings.Cut(record, " ")
 		index.paths = append(index.paths, path)
 		if tag == "h" || tag == "s" || tag == "S" {
@@ -70,8 +70,8 @@ func (s *State) Submodules() (all []Project) {
 	if _, err := os.Lstat(s.abs(".gitmodules")); err != nil {
 		return nil
 	}
-	out, _ := s.Read(s.Root, "ls-files", "--stage", "-z")
-	for _, record := range split(out, "\x00") {
+	records, _ := s.List("ls-files", "--stage", "-z")
+	for _, record := range records {
 		if _, path, _ := strings.Cut(record, "\t"); strings.HasPrefix(record, ModeSubmodule) {
 			if sub := Find(s.abs(path)); sub.Root == s.abs(path) && sub.IsRepository() {
 				all = append(append(all, sub), NewState(sub).Submodules()...)

@@ -63,6 +63,16 @@ const RemotePrefix = "remote-"
 
 // RemoteID names the repository at an address, however that is spelt. It is a digest, since an address may hold a password.
 func (p Project) RemoteID(address string) string {
+	at := ParseAddress(address, func(path string) string { return resolve(p.Root, path) })
+	return RemotePrefix + checksum.Of(at.Host + "/" + at.Path)[:24]
+}
+
+// Address is the form that the spellings of one repository's URL have in common, so that
+// git@host:a/b.git is https://host/a/b. One on this machine has no Host.
+type Address struct{ Host, Path string }
+
+// ParseAddress reads a URL or a path. locate makes a path on this machine absolute and free of links.
+func ParseAddress(address string, locate func(path string) string) Address {
 	host, path, scp := strings.Cut(address, ":")
 	if parsed, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
 		host, path = parsed.Hostname(), parsed.Path
@@ -70,10 +80,9 @@ func (p Project) RemoteID(address string) string {
 		host, path = "", address
 	}
 	if host = host[strings.LastIndexByte(host, '@')+1:]; host == "" {
-		path = resolve(p.Root, path)
+		path = locate(path)
 	} else {
 		path = strings.ToLower(path)
 	}
-	path = strings.Trim(strings.TrimSuffix(strings.TrimRight(path, "/"), ".git"), "/")
-	return RemotePrefix + checksum.Of(strings.ToLower(host) + "/" + path)[:24]
+	return Address{strings.ToLower(host), strings.Trim(strings.TrimSuffix(strings.TrimRight(path, "/"), ".git"), "/")}
 }

@@ -2,15 +2,14 @@ package git
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"guard/interceptors/files"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // maxPointerSize is the Git LFS specification's limit on a pointer file.
@@ -45,12 +44,6 @@ func (p Project) matchesPointer(ctx context.Context, path string) bool {
 	if err != nil || !slices.Contains(lines, "size "+strconv.FormatInt(info.Size(), 10)) {
 		return false
 	}
-	file, err := files.Open(full, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return err == nil && slices.Contains(lines, fmt.Sprintf("oid sha256:%x", sum.Sum(nil)))
+	sum, err := files.SHA256(full)
+	return err == nil && slices.Contains(lines, fmt.Sprintf("oid sha256:%x", sum))
 }

@@ -3,14 +3,14 @@ package git
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // Lister reads listings of a project. It writes nothing, so it works where .git
@@ -47,14 +47,14 @@ func (l *Lister) records(args ...string) []string { return split(l.git("", args.
 // list reads records that have the mode first, the id in the given column, and
 // the path after a tab.
 func (l *Lister) list(column int, args ...string) Listing {
-	files := Listing{}
+	listing := Listing{}
 	for _, record := range l.records(args...) {
 		about, path, _ := strings.Cut(record, "\t")
 		if columns := strings.Fields(about); len(columns) > column {
-			files[path] = File{columns[0], columns[column]}
+			listing[path] = File{columns[0], columns[column]}
 		}
 	}
-	return files
+	return listing
 }
 
 // Revision is empty for a commit that does not exist, as on a new branch.
@@ -123,11 +123,11 @@ func (l *Lister) link(path string) File {
 }
 
 // Hash gives plain files the ids that git would on adding them.
-func (l *Lister) Hash(files Listing, paths []string) {
+func (l *Lister) Hash(listing Listing, paths []string) {
 	// The paths go in batches, to stay below the system's limit on arguments.
 	for batch := range slices.Chunk(paths, 200) {
 		for i, id := range strings.Fields(l.git("", append([]string{"hash-object", "--"}, batch...)...)) {
-			files[batch[i]] = File{files[batch[i]].Mode, id}
+			listing[batch[i]] = File{listing[batch[i]].Mode, id}
 		}
 	}
 }
@@ -136,51 +136,45 @@ func (l *Lister) Hash(files Listing, paths []string) {
 // Staging and committing leave it the same. A nested repository is one file.
 func (p Project) Content(ctx context.Context) (Listing, error) {
 	if !p.IsRepository() {
-		return plainContent(os.DirFS(p.Root))
+		return plainContent(p.Root)
 	}
 	l := p.Lister(ctx, "")
-	files := l.Disk(l.Index())
+	listing := l.Disk(l.Index())
 	var plain []string
 	for _, path := range l.Untracked() {
 		switch info, err := os.Lstat(filepath.Join(p.Root, path)); {
 		case err != nil:
 		case info.IsDir():
-			files[strings.TrimSuffix(path, "/")] = File{Mode: ModeSubmodule}
+			listing[strings.TrimSuffix(path, "/")] = File{Mode: ModeSubmodule}
 		case info.Mode().IsRegular():
 			plain = append(plain, path)
 		default:
-			files[path] = l.link(path)
+			listing[path] = l.link(path)
 		}
 	}
-	l.Hash(files, plain)
-	for path, file := range files {
+	l.Hash(listing, plain)
+	for path, file := range listing {
 		if file.Mode != ModeSubmodule {
-			files[path] = File{ID: file.ID}
+			listing[path] = File{ID: file.ID}
 		} else if root := filepath.Join(p.Root, path); Find(root).Root == root {
 			nested, err := Find(root).Content(ctx)
-			files[path], l.Err = File{ID: nested.Digest().Short()}, cmp.Or(l.Err, err)
+			listing[path], l.Err = File{ID: nested.Digest().Short()}, cmp.Or(l.Err, err)
 		} else {
-			delete(files, path)
+			delete(listing, path)
 		}
 	}
-	return files, l.Err
+	return listing, l.Err
 }
 
 // plainContent reads every file of a project that git knows nothing of.
-func plainContent(folder fs.FS) (Listing, error) {
-	files := Listing{}
-	return files, fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+func plainContent(root string) (Listing, error) {
+	listing := Listing{}
+	return listing, fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		file, err := folder.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		sum := sha256.New()
-		_, err = io.Copy(sum, file)
-		files[path] = File{ID: string(sum.Sum(nil))}
+		sum, err := files.SHA256(filepath.Join(root, path))
+		listing[path] = File{ID: string(sum)}
 		return err
 	})
 }

@@ -3,10 +3,11 @@
 package git
 
 import (
-	"guard/interceptors/files"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // Project is the nearest folder with a .git entry, or else the folder that the

@@ -12,11 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// trustFor is how long an answer is used without a look at the files that
-	// it came from, unless [State.Refresh] is called.
-	trustFor = 100 * time.Millisecond
-)
+// trustFor is how long an answer is used without a look at the files that
+// it came from, unless [State.Refresh] is called.
+const trustFor = 100 * time.Millisecond
 
 // State caches what git says of one worktree. Each answer is kept beside the
 // times and sizes of the files that it came from, so that it stays true when a
@@ -65,6 +63,12 @@ func (s *State) Read(dir string, args ...string) (string, error) {
 	return out, nil
 }
 
+// List is Read in the root, for a command that was given -z.
+func (s *State) List(args ...string) ([]string, error) {
+	out, err := s.Read(s.Root, args...)
+	return split(out, "\x00"), err
+}
+
 func (s *State) command(args ...string) Command { return s.Command(context.Background(), args...) }
 
 // tracked returns the sorted paths in the index. Where git fails there are
@@ -73,8 +77,11 @@ func (s *State) tracked(now int64, wait bool) ([]string, bool) {
 	if !s.IsRepository() {
 		return nil, true
 	}
-	if index, ok := s.index.peek(s, now); ok || !wait {
-		return index.paths, ok
+	if index := s.index.peek(s, now); index != nil {
+		return index.value.paths, true
+	}
+	if !wait {
+		return nil, false
 	}
 	index, _ := s.index.get(s, s.readIndex)
 	return index.paths, true
@@ -120,36 +127,29 @@ type answer[T any] struct {
 	checked atomic.Int64
 }
 
-func (c *cached[T]) peek(s *State, now int64) (value T, ok bool) {
+// peek returns the answer if it still holds, and otherwise nil.
+func (c *cached[T]) peek(s *State, now int64) *answer[T] {
 	a := c.current.Load()
-	if a == nil {
-		return value, false
-	}
-	if s.due(a.checked.Load(), now) {
+	if a != nil && s.due(a.checked.Load(), now) {
 		// A failure is kept only briefly: git may do better next time.
 		if a.err != nil || !slices.Equal(a.stats, statsOf(c.sources)) {
-			return value, false
+			return nil
 		}
 		a.checked.Store(now)
 	}
-	return a.value, true
-}
-
-func (c *cached[T]) failed() bool {
-	a := c.current.Load()
-	return a == nil || a.err != nil
+	return a
 }
 
 func (c *cached[T]) get(s *State, load func() (T, error)) (T, error) {
 	c.loading.Lock()
 	defer c.loading.Unlock()
-	if _, ok := c.peek(s, s.now()); !ok {
+	a := c.peek(s, s.now())
+	if a == nil {
 		// The stats come first, so that a change during the load is seen later.
-		a := &answer[T]{stats: statsOf(c.sources)}
+		a = &answer[T]{stats: statsOf(c.sources)}
 		a.value, a.err = load()
 		a.checked.Store(s.now())
 		c.current.Store(a)
 	}
-	a := c.current.Load()
 	return a.value, a.err
 }

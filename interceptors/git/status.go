@@ -118,15 +118,15 @@ func (s *State) CachedDirty(rel string) (dirty, known bool) {
 	if entry, ok := s.Cached(rel); !ok || !entry.Tracked {
 		return !entry.Output, ok
 	}
-	snap, ok := s.status.peek(s, s.now())
-	if !ok || s.status.failed() {
+	snap := s.status.peek(s, s.now())
+	if snap == nil || snap.err != nil {
 		return false, false
 	}
-	if _, changed := snap.changes[rel]; changed {
+	if _, changed := snap.value.changes[rel]; changed {
 		return true, true
 	}
 	var st unix.Stat_t
-	return false, unix.Lstat(s.abs(rel), &st) == nil && snap.covers(st.Ctim)
+	return false, unix.Lstat(s.abs(rel), &st) == nil && snap.value.covers(st.Ctim)
 }
 
 // Committed reports whether the last commit has a file at this path.

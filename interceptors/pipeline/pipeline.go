@@ -93,7 +93,7 @@ func (p *Pipeline) denies(v interceptors.Verdict) bool {
 
 // RuleIDs lists the rules that a pipeline under this policy can report.
 func RuleIDs(p *policy.Policy) []string {
-	ids := append(gate.Rules(p), "role", interceptors.RuleUnparsable, interceptors.RuleTooLarge)
+	ids := append(gate.Rules(p), interceptors.RuleRole, interceptors.RuleUnparsable, interceptors.RuleTooLarge)
 	for _, rule := range p.Rules {
 		ids = append(ids, rule.ID)
 	}

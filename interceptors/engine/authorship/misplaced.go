@@ -1,7 +1,6 @@
 package authorship
 
 import (
-	"os"
 	"time"
 
 	"guard/interceptors/files"
@@ -22,14 +21,9 @@ func (b *Book) MisplacedWork() map[string]bool {
 	lines, _ := b.misplaced.read()
 	for _, l := range lines {
 		born, known := files.Birth(l.Path)
-		if known && born.Before(time.Unix(0, l.Modified).Add(arrivesWithin)) || !known && exists(l.Path) {
+		if known && born.Before(time.Unix(0, l.Modified).Add(arrivesWithin)) || !known && stampOf(l.Path) != (stamp{}) {
 			paths[l.Path] = true
 		}
 	}
 	return paths
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

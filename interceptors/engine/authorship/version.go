@@ -1,9 +1,7 @@
 package authorship
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
-	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -47,16 +45,11 @@ func sumOf(path string) string {
 	case !info.Mode().IsRegular():
 		return ""
 	}
-	file, err := files.Open(path, 0)
+	sum, err := files.SHA256(path)
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(sum.Sum(nil))
+	return hex.EncodeToString(sum)
 }
 
 // version is what a file held when its writer had finished.
