@@ -15,8 +15,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRules, newAllowCommand) }
-
 func newAllowCommand() *cobra.Command {
 	var id string
 	var forget bool

@@ -18,9 +18,7 @@ import (
 	"guard/interceptors/wording"
 )
 
-func init() { register(groupRules, checkCommand) }
-
-func checkCommand() *cobra.Command {
+func newCheckCommand() *cobra.Command {
 	var request check.Request
 	var role string
 	var asJSON bool

@@ -13,8 +13,6 @@ import (
 // helpers: one would hide the other, and break other programs' completions.
 const zshCompleter = "_guard_cli"
 
-func init() { register(groupSetup, newCompletionCommand) }
-
 func newCompletionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion SHELL",

@@ -16,8 +16,6 @@ import (
 	"guard/proxy/shim"
 )
 
-func init() { register(groupInstructions, newContextCommand) }
-
 type contextOptions struct {
 	agent, role        string
 	print, added, json bool

@@ -15,8 +15,6 @@ import (
 	"guard/cmd/guard/internal/scratch"
 )
 
-func init() { register(groupSetup, newDemoCommand) }
-
 func newDemoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",

@@ -14,8 +14,6 @@ import (
 	"guard/recorder/redact"
 )
 
-func init() { register(groupEveryday, newDiffCommand) }
-
 type diffOptions struct{ stat, unattributed, raw, asJSON bool }
 
 // filePatch is one file of guard diff --json.

@@ -10,8 +10,6 @@ import (
 	"guard/interceptors/wording"
 )
 
-func init() { register(groupSetup, newDoctorCommand) }
-
 func newDoctorCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

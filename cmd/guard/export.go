@@ -17,8 +17,6 @@ import (
 	"guard/recorder/otlp"
 )
 
-func init() { register(groupRecord, newExportCommand) }
-
 type exportOptions struct {
 	period        periodFlags
 	week          bool

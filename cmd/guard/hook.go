@@ -3,13 +3,11 @@ package main
 import (
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"guard/proxy/hookclient"
 	"guard/proxy/hookclient/early"
-
-	"github.com/spf13/cobra"
 )
-
-func init() { register(groupSetup, newHookCommand) }
 
 func newHookCommand() *cobra.Command {
 	return &cobra.Command{

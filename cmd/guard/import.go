@@ -12,8 +12,6 @@ import (
 	"guard/recorder/redact"
 )
 
-func init() { register(groupRecord, newImportCommand) }
-
 func newImportCommand() *cobra.Command {
 	var person string
 	var asJSON, fromLogs bool

@@ -11,9 +11,7 @@ import (
 	"guard/interceptors/wording"
 )
 
-func init() { register(groupSetup, initCommand) }
-
-func initCommand() *cobra.Command {
+func newInitCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "init",

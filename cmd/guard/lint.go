@@ -15,9 +15,7 @@ import (
 	"guard/interceptors/wording"
 )
 
-func init() { register(groupInstructions, lintCommand) }
-
-func lintCommand() *cobra.Command {
+func newLintCommand() *cobra.Command {
 	var since, format string
 	var strict, asJSON, fix bool
 	cmd := &cobra.Command{

@@ -15,7 +15,7 @@ import (
 
 // The build tag keeps the man page generator, and the start-up time of the
 // libraries behind it, out of the released binary.
-func init() { register(groupSetup, newManualCommand) }
+func init() { taggedCommands = append(taggedCommands, newManualCommand()) }
 
 func newManualCommand() *cobra.Command {
 	return &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newMarkCommand) }
-
 type markOptions struct {
 	result, kind                 string
 	intervention, noIntervention bool

@@ -6,8 +6,6 @@ import (
 	"guard/cmd/guard/internal/mcp"
 )
 
-func init() { register(groupContinuity, newMCPCommand) }
-
 func newMCPCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",

@@ -17,21 +17,15 @@ import (
 	"guard/recorder/redact"
 )
 
-func init() { register(groupContinuity, newMemoryCommand) }
-
 func newMemoryCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return withSubcommands(&cobra.Command{
 		Use:   "memory",
 		Short: "Keep the project's decisions in MEMORY.md",
 		Long: `Keep the project's decisions in MEMORY.md, in its root. Each session starts with
 the entries that still hold, and is asked to add its own.`,
 		Example: `  guard memory add "Use pnpm" --why "workspaces" --affects "every install"
   guard memory list`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newMemoryAddCommand(), newMemoryListCommand())
-	return cmd
+	}, newMemoryAddCommand(), newMemoryListCommand(), newDigestCommand(), newDistillCommand(), newReviewCommand(), newProfileCommand())
 }
 
 func newMemoryAddCommand() *cobra.Command {

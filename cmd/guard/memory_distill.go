@@ -23,8 +23,6 @@ import (
 	"guard/recorder/notes/distill"
 )
 
-func init() { registerUnder("memory", newDistillCommand) }
-
 // distillTimeout ends an agent that hangs, which under a schedule nobody would see.
 const distillTimeout = 10 * time.Minute
 

@@ -14,11 +14,6 @@ import (
 	"guard/recorder/notes/profile"
 )
 
-func init() {
-	registerUnder("memory", newReviewCommand)
-	registerUnder("memory", newProfileCommand)
-}
-
 func newReviewCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

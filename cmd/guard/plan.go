@@ -14,10 +14,8 @@ import (
 	"guard/recorder/notes/plan"
 )
 
-func init() { register(groupContinuity, newPlanCommand) }
-
 func newPlanCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return withSubcommands(&cobra.Command{
 		Use:   "plan",
 		Short: "Keep plans that outlive a session, and verify them",
 		Long: `Keep plans in docs/plans/active/. Each session starts with the active plan's goal,
@@ -25,11 +23,7 @@ constraints, open steps, decisions and last verification.`,
 		Example: `  guard plan new session-api
   guard plan verify session-api
   guard plan done session-api`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newPlanNewCommand(), newPlanListCommand(), newPlanVerifyCommand(), newPlanDoneCommand())
-	return cmd
+	}, newPlanNewCommand(), newPlanListCommand(), newPlanVerifyCommand(), newPlanDoneCommand())
 }
 
 func newPlanNewCommand() *cobra.Command {

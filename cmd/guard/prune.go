@@ -10,8 +10,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newPruneCommand) }
-
 func newPruneCommand() *cobra.Command {
 	var olderThan momentFlag
 	var all, dryRun, asJSON bool

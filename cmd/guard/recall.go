@@ -16,8 +16,6 @@ import (
 	"guard/recorder/notes/recall"
 )
 
-func init() { register(groupContinuity, newRecallCommand) }
-
 func newRecallCommand() *cobra.Command {
 	var limit int
 	var asJSON, full bool

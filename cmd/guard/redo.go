@@ -7,8 +7,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupEveryday, newRedoCommand) }
-
 func newRedoCommand() *cobra.Command {
 	return withUndoFlags(&cobra.Command{
 		Use:   "redo",

@@ -17,8 +17,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newReplayCommand) }
-
 // secondsFlag is a duration that may also be a bare number, as asciinema has it.
 type secondsFlag time.Duration
 

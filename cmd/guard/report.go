@@ -14,8 +14,6 @@ import (
 	retro "guard/recorder/report"
 )
 
-func init() { register(groupEveryday, newReportCommand) }
-
 // weekFlags are period flags that cover the last seven days by default.
 type weekFlags struct {
 	periodFlags

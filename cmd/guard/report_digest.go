@@ -16,8 +16,6 @@ import (
 	"guard/recorder/report/digest"
 )
 
-func init() { registerUnder("memory", newDigestCommand) }
-
 func newDigestCommand() *cobra.Command {
 	var flags weekFlags
 	var asJSON bool

@@ -16,8 +16,6 @@ import (
 	"guard/recorder/keep"
 )
 
-func init() { register(groupEveryday, newRestoreCommand) }
-
 func newRestoreCommand() *cobra.Command {
 	var restoring recorder.Restoring
 	var all, asJSON bool

@@ -8,37 +8,8 @@ import (
 	"guard/proxy/agents"
 )
 
-// group is a heading in guard --help.
-type group string
-
-const (
-	groupEveryday     group = "Every day"
-	groupRules        group = "Rules"
-	groupInstructions group = "Instructions"
-	groupRecord       group = "More of the record"
-	groupContinuity   group = "Memory and plans"
-	groupSetup        group = "Set-up"
-)
-
-type subcommand struct {
-	group  group
-	parent string
-	build  func() *cobra.Command
-}
-
-// subcommands holds constructors, not commands, so that the hook client does
-// not pay for building a command tree that it never uses.
-var subcommands []subcommand
-
-// register adds a top-level command. Each command's file calls it from init.
-func register(g group, build func() *cobra.Command) {
-	subcommands = append(subcommands, subcommand{group: g, build: build})
-}
-
-// registerUnder adds a command below a top-level one that has another file.
-func registerUnder(parent string, build func() *cobra.Command) {
-	subcommands = append(subcommands, subcommand{parent: parent, build: build})
-}
+// taggedCommands holds the hidden commands that only a build tag brings in.
+var taggedCommands []*cobra.Command
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
@@ -61,29 +32,40 @@ Flags before the agent's name are guard's; all after it are the agent's.`,
 	}
 	// Set no template on any command: text/template makes the linker keep every
 	// exported method, 4 MB that each hook call would map.
-	root.SetHelpCommandGroupID(string(groupSetup))
+	root.SetHelpCommandGroupID("Set-up")
 	launches(root)
-	for _, g := range []group{groupEveryday, groupRecord, groupRules, groupInstructions, groupContinuity, groupSetup} {
-		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g) + ":"})
-	}
-	byName := map[string]*cobra.Command{}
-	for _, sub := range subcommands {
-		if sub.parent == "" {
-			cmd := sub.build()
-			cmd.GroupID = string(sub.group)
-			byName[cmd.Name()] = cmd
-			root.AddCommand(cmd)
-		}
-	}
-	for _, sub := range subcommands {
-		if parent := byName[sub.parent]; parent != nil {
-			parent.AddCommand(sub.build())
-		}
-	}
+	addGroup(root, "Every day",
+		newRunCommand(), newShowCommand(), newDiffCommand(), newUndoCommand(), newRedoCommand(), newRestoreCommand(), newReportCommand())
+	addGroup(root, "More of the record",
+		newSessionsCommand(), newSearchCommand(), newReplayCommand(), newMarkCommand(), newExportCommand(), newImportCommand(), newPruneCommand())
+	addGroup(root, "Rules", newRulesCommand(), newCheckCommand(), newTrustCommand(), newAllowCommand())
+	addGroup(root, "Instructions", newContextCommand(), newLintCommand())
+	addGroup(root, "Memory and plans", newMemoryCommand(), newPlanCommand(), newRecallCommand(), newScheduleCommand(), newMCPCommand())
+	addGroup(root, "Set-up", newInitCommand(), newSetupCommand(), newShimCommand(), newDoctorCommand(), newDemoCommand(),
+		newHookCommand(), newCompletionCommand(), newVersionCommand())
+	root.AddCommand(taggedCommands...)
 	for _, cmd := range root.Commands() {
 		explainArguments(cmd)
 	}
 	return root
+}
+
+// addGroup adds commands under a heading of guard --help.
+func addGroup(root *cobra.Command, heading string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: heading, Title: heading + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = heading
+		root.AddCommand(cmd)
+	}
+}
+
+// withSubcommands completes a command that only holds others.
+func withSubcommands(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	// Without these, cobra answers a mistyped subcommand with help and status 0.
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(subcommands...)
+	return cmd
 }
 
 // completeAgent adds the agents to the commands that cobra offers. A program

@@ -6,20 +6,15 @@ import (
 	"guard/interceptors/policy"
 )
 
-func init() { register(groupRules, rulesCommand) }
-
-func rulesCommand() *cobra.Command {
-	return &cobra.Command{
+func newRulesCommand() *cobra.Command {
+	return withSubcommands(&cobra.Command{
 		Use:   "rules",
 		Short: "List and test the rules in force",
 		Long: `Rules come from four places: the packs built into guard, your organisation's
 /etc/guard/policy.toml, your own $XDG_CONFIG_HOME/guard/policy.toml, and the
 project's .guard/policy.toml. Where several match an action, the strictest wins.`,
 		Example: "  guard rules list\n  guard rules test",
-		// Without these, cobra answers a mistyped subcommand with help and status 0.
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	}, newRulesListCommand(), newRulesTestCommand(), newRulesSuggestCommand(), newBacktestCommand())
 }
 
 // layerFlags lets a command be narrowed to the rules of some layers.

@@ -17,8 +17,6 @@ import (
 	"guard/recorder/report/backtest"
 )
 
-func init() { registerUnder("rules", newBacktestCommand) }
-
 func newBacktestCommand() *cobra.Command {
 	var flags weekFlags
 	var asJSON bool

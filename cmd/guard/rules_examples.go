@@ -14,9 +14,7 @@ import (
 	"guard/interceptors/wording"
 )
 
-func init() { registerUnder("rules", rulesTestCommand) }
-
-func rulesTestCommand() *cobra.Command {
+func newRulesTestCommand() *cobra.Command {
 	var asJSON bool
 	var layers layerFlags
 	cmd := &cobra.Command{

@@ -12,9 +12,7 @@ import (
 	"guard/interceptors/shell"
 )
 
-func init() { registerUnder("rules", rulesListCommand) }
-
-func rulesListCommand() *cobra.Command {
+func newRulesListCommand() *cobra.Command {
 	var asJSON bool
 	var layers layerFlags
 	cmd := &cobra.Command{

@@ -16,11 +16,9 @@ import (
 	"guard/interceptors/wording"
 )
 
-func init() { registerUnder("rules", rulesSuggestCommand) }
-
 type suggestFlags struct{ write, yes, all, asJSON bool }
 
-func rulesSuggestCommand() *cobra.Command {
+func newRulesSuggestCommand() *cobra.Command {
 	var flags suggestFlags
 	cmd := &cobra.Command{
 		Use:   "suggest [ID…]",

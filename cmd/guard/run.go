@@ -15,8 +15,6 @@ import (
 	"guard/proxy/agents"
 )
 
-func init() { register(groupEveryday, newRunCommand) }
-
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARG…]",

@@ -14,10 +14,8 @@ import (
 	"guard/interceptors/wording"
 )
 
-func init() { register(groupContinuity, newScheduleCommand) }
-
 func newScheduleCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return withSubcommands(&cobra.Command{
 		Use:   "schedule",
 		Short: "Run commands at set times, with no daemon",
 		Long: `Run commands at set times. guard has no daemon: install has the system call tick
@@ -25,12 +23,7 @@ each minute, and tick runs what is due.`,
 		Example: `  guard schedule add distill --cron '@every 6h' -- guard memory distill
   guard schedule install
   guard schedule list`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newScheduleAddCommand(), newScheduleListCommand(), newScheduleRemoveCommand(), newScheduleTickCommand(),
-		newScheduleInstallCommand())
-	return cmd
+	}, newScheduleAddCommand(), newScheduleListCommand(), newScheduleRemoveCommand(), newScheduleTickCommand(), newScheduleInstallCommand())
 }
 
 func newScheduleAddCommand() *cobra.Command {

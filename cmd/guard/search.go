@@ -12,8 +12,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newSearchCommand) }
-
 func newSearchCommand() *cobra.Command {
 	var period periodFlags
 	var limit int

@@ -13,8 +13,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupRecord, newSessionsCommand) }
-
 type sessionsOptions struct {
 	period periodFlags
 	limit  int

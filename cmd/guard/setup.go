@@ -13,9 +13,7 @@ import (
 	"guard/proxy/shim"
 )
 
-func init() { register(groupSetup, setupCommand) }
-
-func setupCommand() *cobra.Command {
+func newSetupCommand() *cobra.Command {
 	var everywhere, remove bool
 	cmd := &cobra.Command{
 		Use:   "setup [--everywhere] [AGENT…]",

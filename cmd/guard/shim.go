@@ -16,10 +16,8 @@ import (
 	"guard/proxy/shim"
 )
 
-func init() { register(groupSetup, newShimCommand) }
-
 func newShimCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return withSubcommands(&cobra.Command{
 		Use:   "shim",
 		Short: "Make a plain agent name, such as codex, run guarded",
 		Long: `A shim is a small script that has an agent's name and comes first on PATH. It
@@ -30,11 +28,7 @@ GUARD_DISABLE=1 makes a shim run the agent unguarded, except inside a session.`,
 		Example: `  guard shim install
   eval "$(guard shim env)"
   guard shim list`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newShimInstallCommand(), newShimRemoveCommand(), newShimListCommand(), newShimEnvCommand(), newShimBypassCommand())
-	return cmd
+	}, newShimInstallCommand(), newShimRemoveCommand(), newShimListCommand(), newShimEnvCommand(), newShimBypassCommand())
 }
 
 func newShimListCommand() *cobra.Command {

@@ -9,8 +9,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupEveryday, newShowCommand) }
-
 // shown is a session with its tasks, or a task that has no session here.
 type shown struct {
 	*recorder.Session

@@ -17,9 +17,7 @@ import (
 	"guard/recorder/notes/plan"
 )
 
-func init() { register(groupRules, trustCommand) }
-
-func trustCommand() *cobra.Command {
+func newTrustCommand() *cobra.Command {
 	var dryRun, revoke bool
 	cmd := &cobra.Command{
 		Use:   "trust",

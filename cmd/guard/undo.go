@@ -9,8 +9,6 @@ import (
 	"guard/recorder"
 )
 
-func init() { register(groupEveryday, newUndoCommand) }
-
 func newUndoCommand() *cobra.Command {
 	return withUndoFlags(&cobra.Command{
 		Use:   "undo [ID]",

@@ -11,8 +11,6 @@ import (
 // version is set by scripts/stage.
 var version string
 
-func init() { register(groupSetup, newVersionCommand) }
-
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
