@@ -31,12 +31,12 @@ project. guard rules list shows these answers.`,
 		Example: "  guard allow git-force-push\n  guard allow --forget ci-workflow",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: personOnly,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: inProject(func(c call) error {
 			if forget {
-				return forgetAnswers(args[0])
+				return forgetAnswers(c.project, c.args[0])
 			}
-			return allow(args[0], id)
-		},
+			return allow(c.project, c.args[0], id)
+		}),
 	}
 	cmd.Flags().StringVar(&id, "session", "", "the session's `ID`, or the start of it")
 	cmd.Flags().BoolVar(&forget, "forget", false, "drop what the answer p has allowed under the rule")
@@ -44,11 +44,7 @@ project. guard rules list shows these answers.`,
 	return cmd
 }
 
-func forgetAnswers(rule string) error {
-	_, project, err := here()
-	if err != nil {
-		return err
-	}
+func forgetAnswers(project git.Project, rule string) error {
 	dropped, err := policy.Forget(project, rule)
 	if err != nil {
 		return err
@@ -62,8 +58,8 @@ func forgetAnswers(rule string) error {
 	return nil
 }
 
-func allow(rule, id string) error {
-	session, err := pickLive(id)
+func allow(project git.Project, rule, id string) error {
+	session, err := pickLive(project, id)
 	if err != nil {
 		return err
 	}
@@ -82,12 +78,8 @@ func allow(rule, id string) error {
 	return nil
 }
 
-func pickLive(id string) (proxy.LiveSession, error) {
-	sessions, err := liveSessions(id != "")
-	if err != nil {
-		return proxy.LiveSession{}, err
-	}
-	sessions = slices.DeleteFunc(sessions, func(s proxy.LiveSession) bool { return !strings.HasPrefix(s.ID, id) })
+func pickLive(project git.Project, id string) (proxy.LiveSession, error) {
+	sessions := slices.DeleteFunc(liveSessions(project, id != ""), func(s proxy.LiveSession) bool { return !strings.HasPrefix(s.ID, id) })
 	// A dev server left from this morning must not stand in the way of today's agent.
 	if active := slices.DeleteFunc(slices.Clone(sessions), func(s proxy.LiveSession) bool { return s.Lingering }); len(active) > 0 {
 		sessions = active
@@ -102,20 +94,16 @@ func pickLive(id string) (proxy.LiveSession, error) {
 		}
 		return proxy.LiveSession{}, withHint(errors.New(none), "guard sessions --live --all lists those that are running")
 	}
-	var names []string
-	for _, s := range sessions {
-		names = append(names, liveName(s))
-	}
+	names := mapped(sessions, liveName)
 	return proxy.LiveSession{}, withHint(errors.New("several sessions are running: "+strings.Join(names, ", ")), "name one with --session")
 }
 
 // liveSessions returns this project's running sessions; with all, or outside a
 // repository, every project's.
-func liveSessions(all bool) ([]proxy.LiveSession, error) {
-	_, project, err := here()
+func liveSessions(project git.Project, all bool) []proxy.LiveSession {
 	return slices.DeleteFunc(proxy.LiveSessions(), func(s proxy.LiveSession) bool {
 		return !all && project.IsRepository() && s.Project != project.ID()
-	}), err
+	})
 }
 
 func liveName(s proxy.LiveSession) string {

@@ -12,7 +12,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/cmd/guard/internal/check"
-	"guard/interceptors"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
@@ -21,7 +20,6 @@ import (
 func newCheckCommand() *cobra.Command {
 	var request check.Request
 	var role string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check {-- COMMAND | --write PATH | --delete PATH}",
 		Short: "Say what guard would do with a command or an edit, and why",
@@ -37,33 +35,20 @@ The status is 0 if it would run, 1 if it would be stopped, and 2 on an error.`,
 		Example: `  guard check -- 'git fetch && git reset --hard origin/main'
   guard check --write .env
   guard check --json --delete migrations`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var err error
-			if request.Command, err = lineOf(args); err != nil {
+		RunE: anywhere(func(c call) (err error) {
+			if request.Command, err = lineOf(c.args); err != nil {
 				return err
 			}
-			request.HasCommand = len(args) > 0
-			result, err := checkInRole(role)(cmd.Context(), request)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				err = printJSON(result)
-			} else {
-				printMatches(result.Matches)
-			}
-			if err == nil && result.Verdict.Stops() {
-				return exitError{status: 1}
-			}
-			return err
-		},
+			request.HasCommand = len(c.args) > 0
+			result, err := checkInRole(role)(c.Context(), request)
+			return cmp.Or(present(c, result, err, printMatches), failIf(result.Verdict.Stops()))
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Write, "write", "", "judge creating or changing the file at `PATH`")
 	flags.StringVar(&request.Delete, "delete", "", "judge deleting the file or folder at `PATH`")
 	flags.StringVar(&role, "role", "", "judge it for an agent in this `ROLE` (default: GUARD_ROLE, or this session's)")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	return withJSON(cmd)
 }
 
 // checkInRole returns what answers guard check, and the MCP tool of that name.
@@ -92,9 +77,7 @@ func policyInForce(project git.Project, role string) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, text := range append(project.Warnings(), rules.Warnings...) {
-		warn(text)
-	}
+	warn(append(project.Warnings(), rules.Warnings...)...)
 	if len(rules.Untrusted) > 0 {
 		warn("not applied until you run guard trust: " + strings.Join(rules.Untrusted, "; "))
 	}
@@ -125,11 +108,11 @@ func lineOf(args []string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
-func printMatches(matches []interceptors.Match) {
-	if len(matches) == 0 {
+func printMatches(result check.Result) {
+	if len(result.Matches) == 0 {
 		fmt.Println(green.paint("allow") + ": no rule matches")
 	}
-	for _, m := range matches {
+	for _, m := range result.Matches {
 		color := yellow
 		if m.Decision == policy.Deny {
 			color = red

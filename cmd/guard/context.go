@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
@@ -17,8 +18,8 @@ import (
 )
 
 type contextOptions struct {
-	agent, role        string
-	print, added, json bool
+	agent, role  string
+	print, added bool
 }
 
 // contextResult is the output of guard context --json.
@@ -40,19 +41,18 @@ skipped or cut, with the reason and the size in bytes and lines.`,
   guard context --agent claude
   guard context --print | less`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runContext(cmd, options) },
+		RunE: inProject(func(c call) error { return runContext(c, options) }),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.agent, "agent", "codex", "the `AGENT` to account for")
 	flags.StringVar(&options.role, "role", "", "include this `ROLE`'s paths and instructions")
 	flags.BoolVar(&options.print, "print", false, "print the text: the whole chain and all that guard adds")
 	flags.BoolVar(&options.added, "added", false, "print only the text that guard adds for this agent")
-	flags.BoolVar(&options.json, "json", false, "print JSON")
-	return cmd
+	return withJSON(cmd)
 }
 
-func runContext(cmd *cobra.Command, options contextOptions) error {
-	brief, err := briefHere(options)
+func runContext(c call, options contextOptions) error {
+	brief, err := briefHere(c.dir, c.project, options)
 	if err != nil {
 		return err
 	}
@@ -62,35 +62,26 @@ func runContext(cmd *cobra.Command, options contextOptions) error {
 	} else if options.print {
 		text = brief.Full
 	}
-	if options.json {
-		return printJSON(contextResult{brief.Survey(cmd.Context()), list(brief.Warnings), text})
+	if c.asJSON {
+		return printJSON(contextResult{brief.Survey(c.Context()), list(brief.Warnings), text})
 	}
 	if options.print || options.added {
 		printDocument(text)
 	} else {
-		err = printReceipt(os.Stdout, brief.Survey(cmd.Context()))
+		err = printReceipt(brief.Survey(c.Context()))
 	}
-	for _, warning := range brief.Warnings {
-		warn(warning)
-	}
+	warn(brief.Warnings...)
 	return err
 }
 
-func briefHere(options contextOptions) (*briefing.Briefing, error) {
-	dir, project, err := here()
-	if err != nil {
-		return nil, err
-	}
+func briefHere(dir string, project git.Project, options contextOptions) (*briefing.Briefing, error) {
 	rules, err := policy.Load(project)
 	if err != nil {
 		return nil, err
 	}
 	agent := agents.Find(options.agent, rules.Agents)
 	if agent == nil {
-		names := slices.Sorted(maps.Keys(rules.Agents))
-		for _, known := range agents.Known() {
-			names = append(names, known.Name)
-		}
+		names := append(slices.Sorted(maps.Keys(rules.Agents)), knownAgents()...)
 		return nil, withHint(fmt.Errorf("unknown agent %q", options.agent), "the agents are: "+strings.Join(names, ", "))
 	}
 	if err := rules.CheckRole(options.role); err != nil {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
+	"os"
 	"strconv"
 	"text/tabwriter"
 
@@ -13,21 +13,21 @@ import (
 )
 
 // printStoredReceipt prints a past session's receipt as guard context would.
-func printStoredReceipt(w io.Writer, stored []byte) error {
+func printStoredReceipt(stored []byte) error {
 	var receipt briefing.Receipt
 	if err := json.Unmarshal(stored, &receipt); err != nil {
 		return fmt.Errorf("read the session's receipt: %w", err)
 	}
-	return printReceipt(w, receipt)
+	return printReceipt(receipt)
 }
 
-func printReceipt(w io.Writer, receipt briefing.Receipt) error {
+func printReceipt(receipt briefing.Receipt) error {
 	if len(receipt.Items) == 0 {
-		_, err := fmt.Fprintln(w, "No instructions: no AGENTS.md applies here, and guard adds nothing.")
+		_, err := fmt.Println("No instructions: no AGENTS.md applies here, and guard adds nothing.")
 		return err
 	}
 	agent := wording.Printable(cmp.Or(receipt.Agent, "the program"))
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	var loaded, added int
 	fmt.Fprintln(table, "STATUS\tFILE\t  BYTES\tLINES  NOTE")
 	for _, item := range receipt.Items {

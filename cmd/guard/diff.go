@@ -14,7 +14,7 @@ import (
 	"guard/recorder/redact"
 )
 
-type diffOptions struct{ stat, unattributed, raw, asJSON bool }
+type diffOptions struct{ stat, unattributed, raw bool }
 
 // filePatch is one file of guard diff --json.
 type filePatch struct {
@@ -38,22 +38,21 @@ every write, so it shows them all.`,
 		Example: `  guard diff
   guard diff 019b5678-9abc --stat`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return o.diff(args) },
+		RunE: anywhere(func(c call) error { return o.diff(c) }),
 	}
 	cmd.Flags().BoolVar(&o.stat, "stat", false, "list the files and their line counts only")
 	cmd.Flags().BoolVar(&o.unattributed, "unattributed", false, "also show what others changed meanwhile")
 	cmd.Flags().BoolVar(&o.raw, "raw", false, "show secrets too, so that every hunk applies")
-	addJSONFlag(cmd, &o.asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
-func (o diffOptions) diff(args []string) error {
+func (o diffOptions) diff(c call) error {
 	store, err := recorder.OpenReadOnly()
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	ref, err := findShown(store, args, recorder.TaskRef)
+	ref, err := c.findShown(store, recorder.TaskRef)
 	if err != nil {
 		return err
 	}
@@ -64,23 +63,23 @@ func (o diffOptions) diff(args []string) error {
 	if len(files) == 0 {
 		remark(describeRef(ref) + " changed no file")
 	}
-	_, project, _ := here()
+	root := c.project.Root
 	if session, known, _ := store.Session(ref.Session); known {
-		project.Root = session.Root
+		root = session.Root
 	}
-	patches, secrets := []filePatch{}, redact.ForProject(project.Root, os.Environ())
+	patches, secrets := []filePatch{}, redact.ForProject(root, os.Environ())
 	for _, f := range files {
-		if o.stat && !o.asJSON {
+		if o.stat && !c.asJSON {
 			fmt.Println(describeFile(f))
 			continue
 		}
-		if patch := o.patch(store, f, secrets); o.asJSON {
+		if patch := o.patch(store, f, secrets); c.asJSON {
 			patches = append(patches, filePatch{f, patch})
 		} else {
 			printPatch(patch)
 		}
 	}
-	if o.asJSON {
+	if c.asJSON {
 		return printJSON(patches)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,7 +12,6 @@ import (
 )
 
 func newDoctorCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Prove that guard is on, and say how to mend what is not",
@@ -22,27 +22,16 @@ that git reads the repository, and the policy, its hook scripts and the record.
 
 The exit status is 1 if there is a fault.`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return runDoctor(asJSON) },
+		RunE: inProject(runDoctor),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the checks as JSON")
+	cmd.Flags().Bool("json", false, "print the checks as JSON")
 	return cmd
 }
 
-func runDoctor(asJSON bool) error {
-	dir, project, err := here()
-	if err != nil {
-		return err
-	}
-	checks := doctor.Examine(dir, project)
-	if asJSON {
-		err = printJSON(checks)
-	} else {
-		printExamination(checks)
-	}
-	if err == nil && slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Status == doctor.Fault }) {
-		return exitError{status: 1}
-	}
-	return err
+func runDoctor(c call) error {
+	checks := doctor.Examine(c.dir, c.project)
+	faulty := slices.ContainsFunc(checks, func(check doctor.Check) bool { return check.Status == doctor.Fault })
+	return cmp.Or(present(c, checks, nil, printExamination), failIf(faulty))
 }
 
 func printExamination(checks []doctor.Check) {

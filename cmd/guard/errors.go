@@ -22,6 +22,14 @@ type exitError struct {
 func (e exitError) Error() string { return fmt.Sprint(e.cause) }
 func (e exitError) Unwrap() error { return e.cause }
 
+// failIf gives the status 1 to a command whose result says what is wrong.
+func failIf(failed bool) error {
+	if failed {
+		return exitError{status: 1}
+	}
+	return nil
+}
+
 // hinter is an error that knows what the user could try. Any package may
 // return one.
 type hinter interface {
@@ -57,7 +65,11 @@ func report(err error) int {
 	return status
 }
 
-func warn(text string) { remark("warning: " + text) }
+func warn(texts ...string) {
+	for _, text := range texts {
+		remark("warning: " + text)
+	}
+}
 
 // remark writes to stderr, where all that is not a command's result goes.
 func remark(text string) {

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,17 +43,17 @@ with a marker at each refusal.`,
   guard export | jq -r 'select(.intervention) | .task'
   guard export --cast > session.cast && asciinema play session.cast`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: anywhere(func(c call) error {
 			if !o.cast {
-				return o.exportTasks(cmd.Context(), args)
+				return o.exportTasks(c)
 			}
-			replay, err := openReplay(args)
+			replay, err := openReplay(c)
 			if err != nil {
 				return err
 			}
 			defer replay.Close()
 			return replay.WriteCast(os.Stdout)
-		},
+		}),
 	}
 	o.period.addTo(cmd)
 	cmd.Flags().BoolVar(&o.week, "week", false, "the same as --since 7d")
@@ -69,36 +68,36 @@ with a marker at each refusal.`,
 	return cmd
 }
 
-func (o exportOptions) exportTasks(ctx context.Context, args []string) error {
+func (o exportOptions) exportTasks(c call) error {
 	store, err := recorder.OpenReadOnly()
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	filter, err := o.filter(store, args)
+	filter, err := o.filter(c, store)
 	if err != nil {
 		return err
 	}
-	if recorder.Reconcile(filter.Project); len(args) > 0 {
+	if recorder.Reconcile(filter.Project); len(c.args) > 0 {
 		// Its folder may hold another repository by now.
 		filter.Project = ""
 	}
 	if o.person == "" {
-		if o.person, err = ownName(ctx); err != nil {
+		if o.person, err = ownName(c); err != nil {
 			return err
 		}
 	}
 	return o.write(store, filter)
 }
 
-func (o exportOptions) filter(store *recorder.Store, args []string) (recorder.Filter, error) {
-	if len(args) == 0 {
+func (o exportOptions) filter(c call, store *recorder.Store) (recorder.Filter, error) {
+	if len(c.args) == 0 {
 		if o.week {
 			o.period.since.Time = time.Now().AddDate(0, 0, -7)
 		}
-		return o.period.filter()
+		return o.period.filter(c), c.lost
 	}
-	ref, err := store.Find(args[0])
+	ref, err := store.Find(c.args[0])
 	recorder.Identify(ref.Project)
 	switch ref.Kind {
 	case recorder.SessionRef:
@@ -182,18 +181,17 @@ func (w *jsonWriter) Close() error {
 }
 
 // ownName returns the name that the user's own tasks carry.
-func ownName(ctx context.Context) (string, error) {
+func ownName(c call) (string, error) {
 	settings, _, err := policy.LoadUser()
 	if err != nil {
 		return "", err
 	} else if settings.Person != "" {
 		return settings.Person, nil
 	}
-	_, project, err := here()
-	if err != nil {
-		return "", err
+	if c.lost != nil {
+		return "", c.lost
 	}
 	// Git fails where no name is set.
-	name, _ := project.Command(ctx, "config", "user.name").Line()
+	name, _ := c.project.Command(c.Context(), "config", "user.name").Line()
 	return cmp.Or(name, os.Getenv("USER")), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/git"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/redact"
@@ -14,7 +15,7 @@ import (
 
 func newImportCommand() *cobra.Command {
 	var person string
-	var asJSON, fromLogs bool
+	var fromLogs bool
 	var past historyOptions
 	cmd := &cobra.Command{
 		Use:   "import [FILE… | --history [AGENT…]]",
@@ -33,45 +34,37 @@ their files, runs nothing, and masks secrets. A later run adds only what is new.
   guard import team/*.jsonl && guard report --week --all
   ssh runner guard export --all | guard import`,
 		PreRunE: personOnly,
-		RunE: func(cmd *cobra.Command, files []string) error {
-			if past.asJSON = asJSON; fromLogs {
-				return past.run(cmd.Context(), files)
+		RunE: inProject(func(c call) error {
+			if fromLogs {
+				return past.run(c)
 			} else if past.all || past.again {
 				return withHint(errors.New("--all and --again go with --history"), "try guard import --history --all")
 			}
-			if len(files) == 0 && isTerminal(os.Stdin) {
+			if len(c.args) == 0 && isTerminal(os.Stdin) {
 				return withHint(errors.New("nothing to import"), "name a file that guard export wrote, pipe one in, or add --history")
-			} else if len(files) == 0 {
-				files = []string{"-"}
+			} else if len(c.args) == 0 {
+				c.args = []string{"-"}
 			}
-			done, err := importFiles(files, person)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(done)
-			}
-			fmt.Printf("Imported %s; %d updated, %d already there.\n", wording.Count(done.Added, "task"), done.Updated, done.Known)
-			if done.Elsewhere > 0 {
-				remark(wording.Count(done.Elsewhere, "task") + " came from other projects; --all covers them in reports and searches")
-			}
-			return nil
-		},
+			done, err := importFiles(c.project, c.args, person)
+			return present(c, done, err, printImported)
+		}),
 	}
 	cmd.Flags().StringVar(&person, "person", "", "the `NAME` of whose tasks these are, where a line does not say")
 	cmd.Flags().BoolVar(&fromLogs, "history", false, "read the agents' own logs of past sessions")
 	cmd.Flags().BoolVar(&past.again, "again", false, "read every log afresh, and bring back what was pruned")
 	addAllFlag(cmd, &past.all)
-	addJSONFlag(cmd, &asJSON)
 	cmd.MarkFlagsMutuallyExclusive("history", "person")
-	return cmd
+	return withJSON(cmd)
 }
 
-func importFiles(files []string, person string) (none recorder.Imported, err error) {
-	_, project, err := here()
-	if err != nil {
-		return none, err
+func printImported(done recorder.Imported) {
+	fmt.Printf("Imported %s; %d updated, %d already there.\n", wording.Count(done.Added, "task"), done.Updated, done.Known)
+	if done.Elsewhere > 0 {
+		remark(wording.Count(done.Elsewhere, "task") + " came from other projects; --all covers them in reports and searches")
 	}
+}
+
+func importFiles(project git.Project, files []string, person string) (none recorder.Imported, err error) {
 	store, err := recorder.Open()
 	if err != nil {
 		return none, err

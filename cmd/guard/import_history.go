@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -17,7 +16,7 @@ import (
 	"guard/recorder/report/backtest"
 )
 
-type historyOptions struct{ all, again, asJSON bool }
+type historyOptions struct{ all, again bool }
 
 // importedHistory is what guard import --history prints.
 type importedHistory struct {
@@ -27,12 +26,8 @@ type importedHistory struct {
 	WouldStop []backtest.Change `json:"would_stop"`
 }
 
-func (o historyOptions) run(ctx context.Context, names []string) error {
-	dir, project, err := here()
-	if err != nil {
-		return err
-	}
-	sources, err := historySources(names, agents.Invocation{Env: os.Environ(), Dir: dir})
+func (o historyOptions) run(c call) error {
+	sources, err := historySources(c.args, agents.Invocation{Env: os.Environ(), Dir: c.dir})
 	if err != nil {
 		return err
 	}
@@ -48,12 +43,12 @@ func (o historyOptions) run(ctx context.Context, names []string) error {
 	meter := newProgress()
 	defer meter.clear()
 	request := history.Request{
-		Sources: sources, Here: project, Dir: dir, All: o.all || !project.IsRepository(), Again: o.again,
+		Sources: sources, Here: c.project, Dir: c.dir, All: o.all || !c.project.IsRepository(), Again: o.again,
 		RecordPrompts: settings.RecordPrompts,
 		Progress:      meter.showBytes,
 	}
 	found := importedHistory{WouldStop: []backtest.Change{}}
-	if found.Result, err = history.Import(ctx, store, request); err != nil {
+	if found.Result, err = history.Import(c.Context(), store, request); err != nil {
 		return err
 	}
 	unjudged := found.judge(store, request, meter)
@@ -64,7 +59,7 @@ func (o historyOptions) run(ctx context.Context, names []string) error {
 	if unjudged != nil {
 		remark("the tasks were imported, but not judged: " + wording.Printable(unjudged.Error()))
 	}
-	if o.asJSON {
+	if c.asJSON {
 		return printJSON(found)
 	}
 	found.print(request.All)
@@ -198,7 +193,7 @@ func (h importedHistory) printStops() {
 	}
 	slices.SortStableFunc(rules, func(a, b backtest.Change) int { return cmp.Or(cmp.Compare(b.After, a.After), b.Times-a.Times) })
 	fmt.Println("\n" + bold.paint("Of "+wording.Count(h.Actions, "action")+", today's rules would have stopped or asked about these"))
-	columns, doubtful := max(pageColumns(), 60), false
+	columns, doubtful := pageColumns(), false
 	for _, r := range rules {
 		colour, name := yellow, wording.Clip(r.Rule, 22)
 		if r.After == policy.Deny {

@@ -21,17 +21,13 @@ a short AGENTS.md and .guard/policy.toml at the project's root. A file that exis
 is left as it is, and none of the project's code is run.`,
 		Example: "  guard init\n  guard init --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
-			files, err := draft.Files(cmd.Context(), project)
+		RunE: inProject(func(c call) error {
+			files, err := draft.Files(c.Context(), c.project)
 			if err != nil {
 				return err
 			}
 			if !dryRun {
-				return createDrafts(project, files)
+				return createDrafts(c.project, files)
 			}
 			for _, file := range files {
 				if !file.Exists {
@@ -39,7 +35,7 @@ is left as it is, and none of the project's code is run.`,
 				}
 			}
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the drafts, and write nothing")
 	return cmd

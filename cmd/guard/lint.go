@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -17,7 +18,7 @@ import (
 
 func newLintCommand() *cobra.Command {
 	var since, format string
-	var strict, asJSON, fix bool
+	var strict, fix bool
 	cmd := &cobra.Command{
 		Use:   "lint",
 		Short: "Find what is stale, vague or lost in the project's instructions",
@@ -38,41 +39,33 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if asJSON {
+		RunE: inProject(func(c call) error {
+			if c.asJSON {
 				format = "json"
 			}
 			if !slices.Contains([]string{"text", "json", "github"}, format) {
 				return withHint(fmt.Errorf("unknown format %q", format), "the formats are text, json and github")
 			}
 			// An unset variable in CI must not turn the comparison off in silence.
-			if cmd.Flags().Changed("since") && since == "" {
+			if c.Flags().Changed("since") && since == "" {
 				return withHint(errors.New("--since is empty"), "name a commit, such as origin/main")
 			}
-			report, err := runLint(cmd, since, fix)
-			if err == nil {
-				err = printLint(report, format)
+			report, err := runLint(c, since, fix)
+			if err != nil {
+				return err
 			}
-			if err == nil && (report.Count(lint.Error) > 0 || strict && len(report.Findings) > 0) {
-				return exitError{status: 1}
-			}
-			return err
-		},
+			return cmp.Or(printLint(report, format), failIf(report.Count(lint.Error) > 0 || strict && len(report.Findings) > 0))
+		}),
 	}
 	cmd.Flags().StringVar(&since, "since", "", "also find a context.md or companion file that the changes since `REV` left behind")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&fix, "fix", false, "first renumber each source in the policy whose instruction has moved")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, json, or github for annotations")
-	return cmd
+	return withJSON(cmd)
 }
 
-func runLint(cmd *cobra.Command, since string, fix bool) (lint.Report, error) {
-	_, project, err := here()
-	if err != nil {
-		return lint.Report{}, err
-	}
-	p, err := policyAsWritten(project)
+func runLint(c call, since string, fix bool) (lint.Report, error) {
+	p, err := policyAsWritten(c.project)
 	if err != nil {
 		return lint.Report{}, err
 	}
@@ -82,18 +75,18 @@ func runLint(cmd *cobra.Command, since string, fix bool) (lint.Report, error) {
 				policy.Suggest(name, lint.Checks(), "each finding names its check")))
 		}
 	}
-	request := lint.Request{Project: project, Policy: p, Since: since, Now: time.Now()}
+	request := lint.Request{Project: c.project, Policy: p, Since: since, Now: time.Now()}
 	if fix {
-		if request.Policy, err = renumberSources(cmd, request); err != nil {
+		if request.Policy, err = renumberSources(c, request); err != nil {
 			return lint.Report{}, err
 		}
 	}
-	return lint.Run(cmd.Context(), request)
+	return lint.Run(c.Context(), request)
 }
 
 // renumberSources returns the policy as it then stands.
-func renumberSources(cmd *cobra.Command, request lint.Request) (*policy.Policy, error) {
-	changed, err := lint.Renumber(cmd.Context(), request)
+func renumberSources(c call, request lint.Request) (*policy.Policy, error) {
+	changed, err := lint.Renumber(c.Context(), request)
 	if err != nil || changed == 0 {
 		return request.Policy, err
 	}

@@ -13,7 +13,7 @@ import (
 type markOptions struct {
 	result, kind                 string
 	intervention, noIntervention bool
-	week, all, asJSON            bool
+	week, all                    bool
 }
 
 func newMarkCommand() *cobra.Command {
@@ -30,18 +30,18 @@ With --week it walks the last seven days' tasks of unknown result, one key each.
   guard mark --week`,
 		Args:    cobra.MaximumNArgs(3),
 		PreRunE: personOnly,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if o.week && len(args) > 0 {
+		RunE: anywhere(func(c call) (err error) {
+			if o.week && len(c.args) > 0 {
 				return errors.New("--week takes no id and no result")
 			} else if o.week {
-				return markWeek(o.all)
+				return markWeek(c, o.all)
 			}
-			mark, ids, err := o.parse(args, cmd.Flags().Changed("intervention"))
-			if err != nil {
+			var mark recorder.Mark
+			if mark, c.args, err = o.parse(c.args, c.Flags().Changed("intervention")); err != nil {
 				return err
 			}
-			return markTask(ids, mark, o.asJSON)
-		},
+			return markTask(c, mark)
+		}),
 	}
 	cmd.Flags().StringVar(&o.result, "result", "", "the `RESULT`: success, partial, failed or unknown")
 	cmd.Flags().StringVar(&o.kind, "kind", "", "the `KIND`: fix, feature, refactor, test, docs, review or other")
@@ -49,11 +49,10 @@ With --week it walks the last seven days' tasks of unknown result, one key each.
 	cmd.Flags().BoolVar(&o.noIntervention, "no-intervention", false, "nobody had to")
 	cmd.Flags().BoolVar(&o.week, "week", false, "walk the week's tasks of unknown result")
 	addAllFlag(cmd, &o.all)
-	addJSONFlag(cmd, &o.asJSON)
 	cmd.MarkFlagsMutuallyExclusive("intervention", "no-intervention", "week")
 	cmd.MarkFlagsMutuallyExclusive("result", "week")
 	cmd.MarkFlagsMutuallyExclusive("kind", "week")
-	return cmd
+	return withJSON(cmd)
 }
 
 // parse parts the mark from the id, if there is one.
@@ -80,13 +79,13 @@ func (o markOptions) parse(args []string, interventionGiven bool) (mark recorder
 	return mark, ids, mark.Check()
 }
 
-func markTask(ids []string, mark recorder.Mark, asJSON bool) error {
+func markTask(c call, mark recorder.Mark) error {
 	store, err := recorder.Open()
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	ref, err := findRecorded(store, ids, recorder.TaskRef)
+	ref, err := c.findRecorded(store, recorder.TaskRef)
 	if err != nil {
 		return err
 	}
@@ -103,7 +102,7 @@ func markTask(ids []string, mark recorder.Mark, asJSON bool) error {
 	for task, err := range store.Tasks(recorder.Filter{Task: id}) {
 		if err != nil {
 			return err
-		} else if asJSON {
+		} else if c.asJSON {
 			return printJSON(task)
 		}
 		intervention := "no intervention"

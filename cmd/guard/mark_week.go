@@ -9,11 +9,11 @@ import (
 	"guard/recorder"
 )
 
-func markWeek(all bool) error {
-	project, err := recordScope(all)
-	if err != nil {
-		return err
+func markWeek(c call, all bool) error {
+	if c.lost != nil {
+		return c.lost
 	}
+	project := c.scope(all)
 	recorder.Reconcile(project)
 	store, err := recorder.Open()
 	if err != nil {

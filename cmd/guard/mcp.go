@@ -15,12 +15,8 @@ around the working directory. The tools are recall, check, memory_add and
 plan_status. It needs no session.`,
 		Example: "  codex mcp add guard -- guard mcp\n  claude mcp add guard -- guard mcp",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
-			return mcp.Server{Project: project, Version: buildVersion(), Check: checkInRole("")}.Run(cmd.Context())
-		},
+		RunE: inProject(func(c call) error {
+			return mcp.Server{Project: c.project, Version: buildVersion(), Check: checkInRole("")}.Run(c.Context())
+		}),
 	}
 }

@@ -45,15 +45,11 @@ in the file changes, and sessions that add at the same time lose nothing.`,
 			}
 			return errors.New("give the decision as one argument, and put quotes round any text that has spaces")
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
-			dir, project, err := here()
-			if err != nil {
-				return err
-			}
-			addition.Decision, addition.Why, addition.Affects = args[0], strings.Join(reasons, "; "), strings.Join(scopes, ", ")
-			addition.Files = memory.FilesFromRoot(project.Root, dir, slices.Concat(addition.Files, args[1:]))
+		RunE: inProject(func(c call) error {
+			addition.Decision, addition.Why, addition.Affects = c.args[0], strings.Join(reasons, "; "), strings.Join(scopes, ", ")
+			addition.Files = memory.FilesFromRoot(c.project.Root, c.dir, slices.Concat(addition.Files, c.args[1:]))
 			now := time.Now()
-			entry, err := memory.Add(project, addition, now)
+			entry, err := memory.Add(c.project, addition, now)
 			if err != nil {
 				return err
 			}
@@ -65,7 +61,7 @@ in the file changes, and sessions that add at the same time lose nothing.`,
 				warn(entry.Until + " is past, so no agent will be given this entry")
 			}
 			return nil
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&reasons, "why", nil, "the `REASON` (required)")
@@ -87,35 +83,24 @@ type listedEntry struct {
 }
 
 func newMemoryListCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return withJSON(&cobra.Command{
 		Use:     "list",
 		Short:   "List the entries of MEMORY.md, newest first",
 		Long:    "List the entries of MEMORY.md, newest first. Those that no longer hold are marked.",
 		Example: "  guard memory list --json",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return listMemory(asJSON) },
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+		RunE:    inProject(listMemory),
+	})
 }
 
-func listMemory(asJSON bool) error {
-	_, project, err := here()
-	if err != nil {
-		return err
-	}
-	entries, err := memory.Load(project)
+func listMemory(c call) error {
+	entries, err := memory.Load(c.project)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	now := time.Now()
-	if asJSON {
-		listed := []listedEntry{}
-		for _, entry := range entries {
-			listed = append(listed, listedEntry{entry, entry.Live(now)})
-		}
-		return printJSON(listed)
+	if c.asJSON {
+		return printJSON(mapped(entries, func(entry memory.Entry) listedEntry { return listedEntry{entry, entry.Live(now)} }))
 	}
 	if len(entries) == 0 {
 		remark("no entries; guard memory add writes the first")

@@ -40,17 +40,16 @@ To change the prompt, put yours in ~/.config/guard/distill.md.`, distill.TaskBud
 		Example: "  guard memory distill --dry-run\n  guard memory distill --agent claude",
 		Args:    cobra.NoArgs,
 		PreRunE: personOnly,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: anywhere(func(c call) error {
 			if showPrompt {
 				fmt.Print(distill.DefaultPrompt)
 				return nil
 			}
-			_, project, err := here()
-			if err != nil {
-				return err
+			if c.lost != nil {
+				return c.lost
 			}
-			return distillTasks(cmd.Context(), project, agent, dryRun)
-		},
+			return distillTasks(c.Context(), c.project, agent, dryRun)
+		}),
 	}
 	cmd.Flags().StringVar(&agent, "agent", "", "the `AGENT` to ask; by default that of your latest task")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print exactly what would be sent, and start nothing")
@@ -68,7 +67,8 @@ func distillTasks(ctx context.Context, project git.Project, agentName string, dr
 		return err
 	}
 	defer store.Close()
-	unlock, err := lockDistilling()
+	// A second run waits, so that it does not pay for the same tasks.
+	unlock, err := flock.Lock(filepath.Join(files.Data(), "distill.lock"), os.O_RDWR|os.O_CREATE)
 	if err != nil {
 		return err
 	}
@@ -99,20 +99,12 @@ func distillTasks(ctx context.Context, project git.Project, agentName string, dr
 	if err != nil {
 		return exitError{1, withHint(fmt.Errorf("%s's answer is of no use: %w", agent.Name, err), kept)}
 	}
-	var ids []string
-	for _, task := range request.Tasks {
-		ids = append(ids, task.ID)
-	}
+	ids := mapped(request.Tasks, func(task recorder.Task) string { return task.ID })
 	if err := store.PutNotes(project.ID(), notes, ids); err != nil {
 		return err
 	}
 	printDistilled(request, notes)
 	return nil
-}
-
-// lockDistilling has a second run wait, so that it does not pay for the same tasks.
-func lockDistilling() (unlock func(), err error) {
-	return flock.Lock(filepath.Join(files.Data(), "distill.lock"), os.O_RDWR|os.O_CREATE)
 }
 
 // distiller returns the named agent, or else that of the latest task which is installed. No other

@@ -15,7 +15,6 @@ import (
 )
 
 func newReviewCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "review",
 		Short: "Accept or reject what distill has proposed",
@@ -24,30 +23,26 @@ MEMORY.md, AGENTS.md or your profile, and n rejects it for good.`,
 		Example: "  guard memory review",
 		Args:    cobra.NoArgs,
 		PreRunE: personOnly,
-		RunE: func(*cobra.Command, []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
+		RunE: inProject(func(c call) error {
 			store, err := recorder.Open()
 			if err != nil {
 				return err
 			}
 			defer store.Close()
-			proposals, err := store.Notes(project.ID(), recorder.Waiting)
+			proposals, err := store.Notes(c.project.ID(), recorder.Waiting)
 			switch {
 			case err != nil:
 				return err
-			case asJSON:
+			case c.asJSON:
 				return printJSON(proposals)
 			case len(proposals) == 0:
 				fmt.Println("No proposal waits. guard memory distill makes them.")
 				return nil
 			}
-			return review(store, project, proposals)
-		},
+			return review(store, c.project, proposals)
+		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "only list those that wait, as JSON")
+	cmd.Flags().Bool("json", false, "only list those that wait, as JSON")
 	return cmd
 }
 

@@ -62,7 +62,6 @@ func (p *periodFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().Var(&p.until, "until", "only what started before this date or age")
 }
 
-func (p *periodFlags) filter() (recorder.Filter, error) {
-	project, err := recordScope(p.all)
-	return recorder.Filter{Project: project, Since: p.since.Time, Until: p.until.Time}, err
+func (p *periodFlags) filter(c call) recorder.Filter {
+	return recorder.Filter{Project: c.scope(p.all), Since: p.since.Time, Until: p.until.Time}
 }

@@ -4,8 +4,27 @@ import (
 	"encoding/json"
 	"os"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
+
+// withJSON gives a command the flag --json.
+func withJSON(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Bool("json", false, "print JSON")
+	return cmd
+}
+
+// present prints a result, unless it came with an error: as JSON for --json, and otherwise with asText.
+func present[T any](c call, result T, err error, asText func(T)) error {
+	switch {
+	case err != nil:
+		return err
+	case c.asJSON:
+		return printJSON(result)
+	}
+	asText(result)
+	return nil
+}
 
 // printJSON writes a command's result for --json.
 func printJSON[T any](result T) error {
@@ -21,6 +40,15 @@ func list[T any](items []T) []T {
 		return []T{}
 	}
 	return items
+}
+
+// mapped returns what convert makes of each item, and never nil.
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"guard/interceptors/git"
 	"guard/interceptors/wording"
 	"guard/recorder/notes/plan"
 )
@@ -35,25 +34,21 @@ func newPlanNewCommand() *cobra.Command {
 			"What recall finds on its name follows on standard error.",
 		Example: "  guard plan new session-api --long",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
-			path, err := plan.New(project, args[0], long, time.Now())
+		RunE: inProject(func(c call) error {
+			path, err := plan.New(c.project, c.args[0], long, time.Now())
 			if err == nil {
 				fmt.Println(path)
-				remarkWhatIsKnown(cmd.Context(), project, args[0], path)
+				remarkWhatIsKnown(c.Context(), c.project, c.args[0], path)
 			}
 			return err
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&long, "long", false, "add Context, Non-goals, Progress, Risks, Rollback and Handoff")
 	return cmd
 }
 
 func newPlanListCommand() *cobra.Command {
-	var completed, asJSON bool
+	var completed bool
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "Show each active plan's progress",
@@ -61,28 +56,14 @@ func newPlanListCommand() *cobra.Command {
 plan that a session would start with.`,
 		Example: "  guard plan list --json",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
-			statuses, faults, err := plan.Statuses(cmd.Context(), project, completed)
-			for _, fault := range faults {
-				warn(fault.Error())
-			}
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(list(statuses))
-			}
-			printPlans(statuses)
-			return nil
-		},
+		RunE: inProject(func(c call) error {
+			statuses, faults, err := plan.Statuses(c.Context(), c.project, completed)
+			warn(mapped(faults, error.Error)...)
+			return present(c, list(statuses), err, printPlans)
+		}),
 	}
 	cmd.Flags().BoolVar(&completed, "completed", false, "list the completed plans instead")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	return withJSON(cmd)
 }
 
 func printPlans(statuses []plan.Status) {
@@ -118,12 +99,12 @@ command under Verification passed on the files as they are now, and every other
 line there is a pass. Otherwise say what is open, and exit 1.`,
 		Example: "  guard plan verify session-api && guard plan done session-api",
 		Args:    onePlan,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			project, found, err := findPlan(args[0])
+		RunE: inProject(func(c call) error {
+			found, err := plan.Find(c.project, c.args[0])
 			if err != nil {
 				return err
 			}
-			moved, obstacles, err := plan.Finish(cmd.Context(), project, found)
+			moved, obstacles, err := plan.Finish(c.Context(), c.project, found)
 			if len(obstacles) > 0 {
 				return exitError{1, errors.New("the plan " + found.Name + " is not done\n" + strings.Join(obstacles, "\n"))}
 			}
@@ -131,7 +112,7 @@ line there is a pass. Otherwise say what is open, and exit 1.`,
 				fmt.Println(wording.Printable(moved))
 			}
 			return err
-		},
+		}),
 	}
 }
 
@@ -145,18 +126,6 @@ func onePlan(cmd *cobra.Command, args []string) error {
 	if len(plans) == 0 {
 		return errors.New("name a plan; " + plan.ActiveDir + "/ holds none")
 	}
-	var names []string
-	for _, p := range plans {
-		names = append(names, p.Name)
-	}
+	names := mapped(plans, func(p plan.Plan) string { return p.Name })
 	return errors.New("name a plan; the active plans are: " + strings.Join(names, ", "))
-}
-
-func findPlan(name string) (git.Project, plan.Plan, error) {
-	_, project, err := here()
-	if err != nil {
-		return project, plan.Plan{}, err
-	}
-	found, err := plan.Find(project, name)
-	return project, found, err
 }

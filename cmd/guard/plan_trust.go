@@ -31,12 +31,9 @@ func settlePlanTrust(project git.Project, p plan.Plan, trust bool) error {
 	if _, inside := live.Around(); inside || len(untrusted) == 0 {
 		return nil
 	}
-	lines := []string{wording.Printable(p.Path) + " has commands that you have not trusted yet:"}
-	for _, command := range untrusted {
-		lines = append(lines, "  "+wording.Printable(command))
-	}
+	text := wording.Printable(p.Path) + " has commands that you have not trusted yet:\n  " +
+		strings.Join(mapped(untrusted, wording.Printable), "\n  ")
 	if !trust {
-		text := strings.Join(lines, "\n")
 		yes, asked := console{}.Confirm(text, "Trust and run them?")
 		if !asked {
 			remark(text)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func init() {
 // statusInterrupted is a shell's status after Ctrl-C.
 const statusInterrupted = 130
 
-type verifyOptions struct{ asJSON, noKernel, trust bool }
+type verifyOptions struct{ noKernel, trust bool }
 
 func newPlanVerifyCommand() *cobra.Command {
 	var options verifyOptions
@@ -51,48 +52,38 @@ processes that it covers are ended after the last command.
 The commands' output goes to stderr. The status is 1 if any command fails.`,
 		Example: "  guard plan verify session-api",
 		Args:    onePlan,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := flagsFromEnvironment(cmd, "no-kernel", "trust"); err != nil {
-				return err
-			}
-			return verifyPlan(cmd.Context(), args[0], options)
-		},
+		RunE:    inProject(options.verify),
 	}
-	cmd.Flags().BoolVar(&options.asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&options.noKernel, "no-kernel", false, "do without the kernel interceptor (GUARD_NO_KERNEL)")
 	cmd.Flags().BoolVar(&options.trust, "trust", false, "trust the plan's commands without asking (GUARD_TRUST)")
-	return cmd
+	return withJSON(cmd)
 }
 
-func verifyPlan(ctx context.Context, name string, options verifyOptions) error {
-	project, found, err := findPlan(name)
+func (o *verifyOptions) verify(c call) error {
+	if err := flagsFromEnvironment(c.Command, "no-kernel", "trust"); err != nil {
+		return err
+	}
+	found, err := plan.Find(c.project, c.args[0])
 	if err != nil {
 		return err
 	}
 	if len(found.Checks) == 0 {
 		return exitError{1, withHint(fmt.Errorf("%s lists nothing under Verification", found.Path), "add a line such as: - unit: `pnpm test`")}
 	}
-	if err := settlePlanTrust(project, found, options.trust); err != nil {
+	if err := settlePlanTrust(c.project, found, o.trust); err != nil {
 		return err
 	}
-	verified, err := runChecks(ctx, project, found, options.noKernel)
+	verified, err := runChecks(c.Context(), c.project, found, o.noKernel)
 	if err != nil {
 		return err
 	}
-	if options.asJSON {
-		err = printJSON(verified)
-	} else {
-		printChecks(verified.Checks)
-	}
+	err = present(c, verified, nil, printChecks)
 	if len(verified.Altered) > 0 {
 		warn(fmt.Sprintf("the results are stale already, because %s changed while the commands ran: %s\n"+
 			"verify again, and have git ignore what the commands rewrite",
 			wording.Count(len(verified.Altered), "file"), wording.Few(verified.Altered, 5)))
 	}
-	if err == nil && verified.Failed() {
-		return exitError{status: 1}
-	}
-	return err
+	return cmp.Or(err, failIf(verified.Failed()))
 }
 
 func runChecks(ctx context.Context, project git.Project, found plan.Plan, noKernel bool) (verified plan.Verified, err error) {
@@ -123,8 +114,8 @@ func runChecks(ctx context.Context, project git.Project, found plan.Plan, noKern
 	return verified, errors.Join(failure, err)
 }
 
-func printChecks(checks []plan.Check) {
-	for _, check := range checks {
+func printChecks(verified plan.Verified) {
+	for _, check := range verified.Checks {
 		colour, text := yellow, check.Command
 		switch check.Outcome {
 		case plan.Pass:
@@ -139,9 +130,9 @@ func printChecks(checks []plan.Check) {
 		}
 		fmt.Printf("%s  %s\n", colour.paint(fmt.Sprintf("%-7s", check.Outcome)), wording.Printable(text))
 	}
-	if !slices.ContainsFunc(checks, func(c plan.Check) bool { return c.Command != "" }) {
+	if !slices.ContainsFunc(verified.Checks, func(c plan.Check) bool { return c.Command != "" }) {
 		warn("nothing was run; a command is written as: - unit: `pnpm test`")
-	} else if slices.ContainsFunc(checks, plan.Check.Unrun) {
+	} else if slices.ContainsFunc(verified.Checks, plan.Check.Unrun) {
 		remark("only a command with a line to itself is run, as in: - unit: `pnpm test`")
 	}
 }

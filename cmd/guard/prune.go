@@ -12,7 +12,7 @@ import (
 
 func newPruneCommand() *cobra.Command {
 	var olderThan momentFlag
-	var all, dryRun, asJSON bool
+	var all, dryRun bool
 	cmd := &cobra.Command{
 		Use:   "prune --older-than AGE",
 		Short: "Remove old sessions from the record",
@@ -25,33 +25,23 @@ Recordings and copies also expire by themselves, after keep_days under
   guard prune --all --older-than 2026-01-01 --dry-run`,
 		Args:    cobra.NoArgs,
 		PreRunE: personOnly,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: inProject(func(c call) error {
 			if olderThan.IsZero() {
 				return withHint(errors.New("--older-than is missing"), "say what is old, as in: guard prune --older-than 90d")
 			}
-			project, err := recordScope(all)
-			if err != nil {
-				return err
-			}
-			pruned, err := recorder.Prune(project, olderThan.Time, dryRun)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(pruned)
-			}
-			verb := "Removed"
-			if dryRun {
-				verb = "Would remove"
-			}
-			fmt.Printf("%s %s, %s, and %.1f MB of recordings and snapshots.\n",
-				verb, wording.Count(pruned.Sessions, "session"), wording.Count(pruned.Tasks, "task"), float64(pruned.Bytes)/1e6)
-			return nil
-		},
+			pruned, err := recorder.Prune(c.scope(all), olderThan.Time, dryRun)
+			return present(c, pruned, err, func(pruned recorder.Pruned) {
+				verb := "Removed"
+				if dryRun {
+					verb = "Would remove"
+				}
+				fmt.Printf("%s %s, %s, and %.1f MB of recordings and snapshots.\n",
+					verb, wording.Count(pruned.Sessions, "session"), wording.Count(pruned.Tasks, "task"), float64(pruned.Bytes)/1e6)
+			})
+		}),
 	}
 	cmd.Flags().Var(&olderThan, "older-than", "an age such as 90d, or a date")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only count")
 	addAllFlag(cmd, &all)
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+	return withJSON(cmd)
 }

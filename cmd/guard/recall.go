@@ -18,7 +18,7 @@ import (
 
 func newRecallCommand() *cobra.Command {
 	var limit int
-	var asJSON, full bool
+	var full bool
 	cmd := &cobra.Command{
 		Use:   "recall WORDS…",
 		Short: "Find what the project's memory, plans, docs and past tasks say",
@@ -28,32 +28,21 @@ their other forms, and Chinese needs no spaces. With embed_url under [recall] in
 your policy, passages are also found by their meaning.`,
 		Example: "  guard recall why did we pin react\n  guard recall 缓存 --json",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, words []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
+		RunE: inProject(func(c call) error {
 			if limit < 1 {
 				return errors.New("--limit must be at least 1")
 			}
-			result, err := recall.Search(cmd.Context(), project, strings.Join(words, " "), limit)
+			result, err := recall.Search(c.Context(), c.project, strings.Join(c.args, " "), limit)
 			if err != nil {
 				return err
 			}
-			for _, warning := range result.Warnings {
-				warn(warning)
-			}
-			if asJSON {
-				return printJSON(result.Passages)
-			}
-			printPassages(result.Passages, full)
-			return nil
-		},
+			warn(result.Warnings...)
+			return present(c, result.Passages, nil, func(passages []recall.Passage) { printPassages(passages, full) })
+		}),
 	}
 	cmd.Flags().IntVarP(&limit, "limit", "n", recall.DefaultLimit, "show at most this many passages")
 	cmd.Flags().BoolVar(&full, "full", false, "show whole passages, not their best line")
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
 func printPassages(passages []recall.Passage, full bool) {
@@ -91,9 +80,7 @@ func remarkWhatIsKnown(ctx context.Context, project git.Project, name, planPath 
 	if err != nil {
 		result.Warnings = []string{"recall: " + err.Error()}
 	}
-	for _, warning := range result.Warnings {
-		warn(warning)
-	}
+	warn(result.Warnings...)
 	known := slices.DeleteFunc(result.Passages, func(p recall.Passage) bool { return filepath.Base(p.Path) == filepath.Base(planPath) })
 	if len(known) > 0 {
 		remark("what is known already:")

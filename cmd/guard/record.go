@@ -8,58 +8,60 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/recorder"
 )
 
 // This file holds what the commands that read the record share.
 
-// recordScope returns the project that a command covers: "" for every project,
+// scope returns the project that a command covers: "" for every project,
 // with --all or outside a repository.
-func recordScope(all bool) (string, error) {
-	_, project, err := here()
+func (c call) scope(all bool) string {
+	if recorder.Identify(c.project.ID()); all || !c.project.IsRepository() {
+		return ""
+	}
+	return c.project.ID()
+}
+
+// fromRecord returns what read finds in the record, which is open only meanwhile.
+func fromRecord[T any](read func(*recorder.Store) (T, error)) (none T, err error) {
+	store, err := recorder.OpenReadOnly()
 	if err != nil {
-		return "", err
+		return none, err
 	}
-	if recorder.Identify(project.ID()); all || !project.IsRepository() {
-		return "", nil
-	}
-	return project.ID(), nil
+	defer store.Close()
+	return read(store)
 }
 
 func addAllFlag(cmd *cobra.Command, all *bool) {
 	cmd.Flags().BoolVar(all, "all", false, "cover every project, not only this one")
 }
 
-func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
-	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON")
-}
-
-// findRecorded returns what the one id in args names, or else this project's
-// latest thing of these kinds.
-func findRecorded(store *recorder.Store, args []string, kinds ...recorder.RefKind) (recorder.Ref, error) {
-	if len(args) > 0 {
-		return store.Find(args[0])
+// findRecorded returns what the one id in the arguments names, or else this project's
+// latest thing of this kind.
+func (c call) findRecorded(store *recorder.Store, kind recorder.RefKind) (recorder.Ref, error) {
+	if len(c.args) > 0 {
+		return store.Find(c.args[0])
 	}
-	_, project, err := here()
-	if err != nil {
-		return recorder.Ref{}, err
+	if c.lost != nil {
+		return recorder.Ref{}, c.lost
 	}
-	return store.Latest(project.ID(), project.Root, kinds...)
+	return store.Latest(c.project.ID(), c.project.Root, kind)
 }
 
 // findShown is findRecorded for commands that only look. Outside a repository
 // they fall back on the latest of any project, and inside one on that of its other clones.
-func findShown(store *recorder.Store, args []string, kinds ...recorder.RefKind) (recorder.Ref, error) {
-	ref, err := findRecorded(store, args, kinds...)
-	if err == nil || len(args) > 0 {
+func (c call) findShown(store *recorder.Store, kind recorder.RefKind) (recorder.Ref, error) {
+	ref, err := c.findRecorded(store, kind)
+	if err == nil || len(c.args) > 0 {
 		return ref, err
 	}
-	project, _ := recordScope(false)
+	project := c.scope(false)
 	if project == "" {
-		return store.Latest("", "", kinds...)
+		return store.Latest("", "", kind)
 	}
-	if elsewhere, found, _ := store.LatestInClones(project, kinds[0]); found {
+	if elsewhere, found, _ := store.LatestInClones(project, kind); found {
 		return elsewhere, nil
 	}
 	return ref, err
@@ -73,12 +75,23 @@ func screenColumns(otherwise int) int {
 	return otherwise
 }
 
+// pageColumns returns the width to lay a page out for: the terminal's, within reason, and 80 for a pipe.
+func pageColumns() int { return max(screenColumns(80), 60) }
+
 // describeRef names a session, task or undo in a sentence.
 func describeRef(ref recorder.Ref) string {
 	if ref.Kind == recorder.UndoRef {
 		return recorder.ShortID(ref.ID) + " (" + wording.Clip(ref.Title, 36) + ")"
 	}
 	return string(ref.Kind) + " " + wording.Clip(recorder.ShortID(ref.ID), 40) + " (" + wording.Clip(ref.Title, 36) + ")"
+}
+
+// pathFrom returns a path from dir where it lies below that, and otherwise whole.
+func pathFrom(dir, path string) string {
+	if rest, ok := files.Within(dir, path); ok {
+		return rest
+	}
+	return path
 }
 
 func localMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -49,11 +49,11 @@ that scrolled by, and the last screen.
   guard replay 019b5678-9abc --refusal 1
   guard replay --text | less`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: anywhere(func(c call) error {
 			if !(how.Speed >= 0.01) {
 				return errors.New("--speed must be 0.01 or more")
 			}
-			replay, err := openReplay(args)
+			replay, err := openReplay(c)
 			if err != nil {
 				return err
 			}
@@ -64,8 +64,8 @@ that scrolled by, and the last screen.
 			if asText || !isTerminal(os.Stdout) {
 				return replay.WriteText(os.Stdout, how.Refusal)
 			}
-			return play(cmd.Context(), replay, how)
-		},
+			return play(c.Context(), replay, how)
+		}),
 	}
 	cmd.Flags().Float64VarP(&how.Speed, "speed", "s", 1, "play this many times as fast")
 	cmd.Flags().VarP((*secondsFlag)(&how.IdleLimit), "idle-limit", "i", "shorten longer pauses to this; 0 keeps them")
@@ -74,14 +74,14 @@ that scrolled by, and the last screen.
 	return cmd
 }
 
-// openReplay opens the recording of the session that args name, or of a task's session.
-func openReplay(args []string) (*recorder.Replay, error) {
+// openReplay opens the recording of the session that the call names, or of a task's session.
+func openReplay(c call) (*recorder.Replay, error) {
 	store, err := recorder.OpenReadOnly()
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
-	ref, err := findShown(store, args, recorder.SessionRef)
+	ref, err := c.findShown(store, recorder.SessionRef)
 	if err != nil {
 		return nil, err
 	}

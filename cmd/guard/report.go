@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -26,7 +25,7 @@ func (w *weekFlags) addTo(cmd *cobra.Command) {
 }
 
 // resolve returns the period, and the project: "" for all.
-func (w *weekFlags) resolve() (retro.Period, string, error) {
+func (w *weekFlags) resolve(c call) (retro.Period, string, error) {
 	until := w.until.Time
 	if w.week && until.IsZero() && !w.since.IsZero() {
 		until = w.since.Local().AddDate(0, 0, 7)
@@ -35,13 +34,11 @@ func (w *weekFlags) resolve() (retro.Period, string, error) {
 	if err != nil {
 		return period, "", withHint(err, "--since must lie before --until, which is now unless you give it")
 	}
-	project, err := recordScope(w.all)
-	return period, project, err
+	return period, c.scope(w.all), nil
 }
 
 func newReportCommand() *cobra.Command {
 	var period weekFlags
-	var asJSON bool
 	var format string
 	formats := []string{"text", "md", "json", "html"}
 	cmd := &cobra.Command{
@@ -58,46 +55,37 @@ It edits nothing. guard import --history fills it from your agents' own logs.`,
   guard report --week --all --format html > week.html
   guard report --since 2026-01-01 --until 2026-02-01 --json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: inProject(func(c call) error {
 			switch {
 			case format == "markdown":
 				format = "md"
 			case !slices.Contains(formats, format):
 				return withHint(fmt.Errorf("unknown format %q", format), "the formats are text, md, json and html")
 			}
-			if asJSON && format != "json" && cmd.Flags().Changed("format") {
+			if c.asJSON && format != "json" && c.Flags().Changed("format") {
 				return errors.New("--json and --format " + format + " ask for different things")
-			} else if asJSON {
+			} else if c.asJSON {
 				format = "json"
 			}
-			return runReport(cmd.Context(), period, format)
-		},
+			return runReport(c, period, format)
+		}),
 	}
 	period.addTo(cmd)
-	addJSONFlag(cmd, &asJSON)
 	cmd.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, md, json or html")
 	// It fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
-	return cmd
+	return withJSON(cmd)
 }
 
-func runReport(ctx context.Context, flags weekFlags, format string) (err error) {
-	request := retro.Request{Timelines: format == "html"}
-	if request.Period, request.Project, err = flags.resolve(); err != nil {
-		return err
-	}
-	if _, request.Here, err = here(); err != nil {
+func runReport(c call, flags weekFlags, format string) (err error) {
+	request := retro.Request{Here: c.project, Timelines: format == "html"}
+	if request.Period, request.Project, err = flags.resolve(c); err != nil {
 		return err
 	}
 	// A fault in the user's policy costs only the name, and the report says "you".
-	request.Me, _ = ownName(ctx)
+	request.Me, _ = ownName(c)
 	recorder.Reconcile(request.Project)
-	store, err := recorder.OpenReadOnly()
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	week, err := retro.Build(ctx, store, request)
+	week, err := fromRecord(func(store *recorder.Store) (*retro.Report, error) { return retro.Build(c.Context(), store, request) })
 	if err != nil {
 		return err
 	}
@@ -109,8 +97,5 @@ func runReport(ctx context.Context, flags weekFlags, format string) (err error) 
 	case "html":
 		return week.WriteHTML(os.Stdout)
 	}
-	return week.WriteText(os.Stdout, pageColumns(), useColor())
+	return week.WriteText(os.Stdout, screenColumns(80), useColor())
 }
-
-// pageColumns returns the terminal's width, and 80 for a pipe.
-func pageColumns() int { return screenColumns(80) }

@@ -18,7 +18,6 @@ import (
 
 func newDigestCommand() *cobra.Command {
 	var flags weekFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "digest",
 		Short: "Sum up the recorded work by day, and by plan or branch",
@@ -28,38 +27,30 @@ words are the prompts, the agents' own, and what guard memory distill has added.
 		Example: `  guard memory digest
   guard memory digest --since 30d --json`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			period, project, err := flags.resolve()
+		RunE: inProject(func(c call) error {
+			period, project, err := flags.resolve(c)
 			if err != nil {
 				return err
 			}
 			recorder.Reconcile(project)
-			store, err := recorder.OpenReadOnly()
-			if err != nil {
-				return err
-			}
-			defer store.Close()
-			d, err := digest.Build(store, period.Filter(project), time.Local, plan.NameOf)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(d)
-			case len(d.Days) == 0:
-				fmt.Printf("No tasks were recorded in %s. Try --since 30d, or --all.\n", period)
-			default:
-				printDigest(d, project == "")
-			}
-			return nil
-		},
+			d, err := fromRecord(func(store *recorder.Store) (digest.Digest, error) {
+				return digest.Build(store, period.Filter(project), time.Local, plan.NameOf)
+			})
+			return present(c, d, err, func(d digest.Digest) {
+				if len(d.Days) == 0 {
+					fmt.Printf("No tasks were recorded in %s. Try --since 30d, or --all.\n", period)
+				} else {
+					printDigest(d, project == "")
+				}
+			})
+		}),
 	}
 	flags.addTo(cmd)
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
 func printDigest(d digest.Digest, withProjects bool) {
-	columns := max(pageColumns(), 60)
+	columns := pageColumns()
 	fmt.Println(bold.paint("Days"))
 	for _, day := range d.Days {
 		printWork(day.Tasks[0].Start.Format("Mon 2006-01-02"), day.Work, columns)

@@ -18,7 +18,7 @@ import (
 
 func newRestoreCommand() *cobra.Command {
 	var restoring recorder.Restoring
-	var all, asJSON bool
+	var all bool
 	cmd := &cobra.Command{
 		Use:   "restore [PATH…]",
 		Short: "List what guard has kept, or bring it back",
@@ -33,36 +33,28 @@ It works while the session is live, and needs no database.`,
   guard restore notes.md data/
   guard restore .env --from 019b5678-9abc.2 --to /tmp/old
   guard restore stash`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if restoring.Dir, _, err = here(); err != nil {
-				return err
-			}
-			switch restoring.Names = args; {
-			case len(args) > 0:
-				return restoreCopies(cmd, restoring, asJSON)
+		RunE: inProject(func(c call) error {
+			switch restoring.Dir, restoring.Names = c.dir, c.args; {
+			case len(c.args) > 0:
+				return restoreCopies(c, restoring)
 			case restoring.From != "" || restoring.To != "":
 				return withHint(errors.New("--from and --to need a path"), "name a file or a folder, as in: guard restore . --from ID")
 			}
-			return listCopies(restoring.Dir, all, asJSON)
-		},
+			return listCopies(c, all)
+		}),
 	}
 	cmd.Flags().StringVar(&restoring.From, "from", "", "a version's `ID`, or a task's or session's for the version from before it")
 	cmd.Flags().StringVar(&restoring.To, "to", "", "put them in this `DIR`, and not in their old places")
 	addAllFlag(cmd, &all)
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
-func listCopies(dir string, all, asJSON bool) error {
-	project, err := recordScope(all)
-	if err != nil {
-		return err
-	}
-	copies, err := recorder.Copies(project)
+func listCopies(c call, all bool) error {
+	copies, err := recorder.Copies(c.scope(all))
 	switch {
 	case err != nil:
 		return err
-	case asJSON:
+	case c.asJSON:
 		return printJSON(list(copies))
 	case len(copies) == 0:
 		fmt.Println("Nothing is kept.")
@@ -70,23 +62,15 @@ func listCopies(dir string, all, asJSON bool) error {
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "PATH\tSIZE\tWHEN\tID\tTASK\tCOMMAND")
-	for _, c := range copies {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", describeCopy(dir, c), humanize.Bytes(uint64(c.Size)),
-			c.Time.Local().Format("2006-01-02 15:04"), c.ID, recorder.ShortID(c.Task), wording.Clip(c.Command, 60))
+	for _, kept := range copies {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", describeCopy(c.dir, kept), humanize.Bytes(uint64(kept.Size)),
+			localMinute(kept.Time), kept.ID, recorder.ShortID(kept.Task), wording.Clip(kept.Command, 60))
 	}
 	return table.Flush()
 }
 
-// pathFrom returns a path as it may be printed, from dir where it lies below that.
-func pathFrom(dir, path string) string {
-	if rest, ok := files.Within(files.Resolve(dir), path); ok {
-		path = rest
-	}
-	return wording.Printable(path)
-}
-
 func describeCopy(dir string, c recorder.Copy) string {
-	name := pathFrom(dir, c.Path)
+	name := wording.Printable(pathFrom(files.Resolve(dir), c.Path))
 	switch {
 	case c.Kind == keep.Ref:
 		ref := wording.Printable(strings.TrimSuffix(c.Ref+": "+wording.Clip(c.Message, 40), ": "))
@@ -102,11 +86,11 @@ func describeCopy(dir string, c recorder.Copy) string {
 	return name
 }
 
-func restoreCopies(cmd *cobra.Command, restoring recorder.Restoring, asJSON bool) error {
-	if err := personOnly(cmd, nil); err != nil {
+func restoreCopies(c call, restoring recorder.Restoring) error {
+	if err := personOnly(c.Command, nil); err != nil {
 		return err
 	}
-	restored, err := recorder.Restore(cmd.Context(), restoring)
+	restored, err := recorder.Restore(c.Context(), restoring)
 	if err != nil {
 		return exitError{1, err}
 	}
@@ -115,11 +99,11 @@ func restoreCopies(cmd *cobra.Command, restoring recorder.Restoring, asJSON bool
 		if r.Error != "" {
 			failures++
 		}
-		if !asJSON {
+		if !c.asJSON {
 			printRestored(restoring.Dir, r)
 		}
 	}
-	if asJSON {
+	if c.asJSON {
 		err = printJSON(restored)
 	}
 	if err == nil && failures > 0 {
@@ -129,7 +113,7 @@ func restoreCopies(cmd *cobra.Command, restoring recorder.Restoring, asJSON bool
 }
 
 func printRestored(dir string, r recorder.Restored) {
-	name := pathFrom(dir, r.To)
+	name := wording.Printable(pathFrom(files.Resolve(dir), r.To))
 	switch {
 	case r.Error != "":
 		fmt.Println(red.paint("failed    ") + name + dim.paint("  ("+wording.Line(r.Error)+")"))

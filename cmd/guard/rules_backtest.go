@@ -19,7 +19,6 @@ import (
 
 func newBacktestCommand() *cobra.Command {
 	var flags weekFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "backtest [POLICY]",
 		Short: "Replay the recorded week under a changed policy",
@@ -32,45 +31,31 @@ judged against today's tree, and marked.`,
 		Example: `  guard rules backtest
   guard rules backtest proposed.toml --since 30d`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			result, err := runBacktest(flags, args)
-			if err != nil {
-				return err
-			} else if asJSON {
-				return printJSON(result)
-			}
-			printBacktest(result)
-			return nil
-		},
+		RunE: inProject(func(c call) error {
+			result, err := runBacktest(c, flags)
+			return present(c, result, err, printBacktest)
+		}),
 	}
 	flags.addTo(cmd)
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
-func runBacktest(flags weekFlags, args []string) (none backtest.Result, err error) {
-	period, scope, err := flags.resolve()
+func runBacktest(c call, flags weekFlags) (none backtest.Result, err error) {
+	period, scope, err := flags.resolve(c)
 	if err != nil {
 		return none, err
 	}
-	dir, project, err := here()
-	if err != nil {
-		return none, err
-	}
-	request := backtest.Request{Filter: period.Filter(scope), Here: project, Policy: writtenPolicy}
-	if len(args) > 0 {
-		request.Policy = func(p git.Project) (*policy.Policy, error) { return policy.LoadFile(p, files.Absolute(dir, args[0])) }
+	request := backtest.Request{Filter: period.Filter(scope), Here: c.project, Policy: writtenPolicy}
+	if len(c.args) > 0 {
+		request.Policy = func(p git.Project) (*policy.Policy, error) {
+			return policy.LoadFile(p, files.Absolute(c.dir, c.args[0]))
+		}
 	}
 	// A broken file is reported even where there is nothing to replay.
-	if _, err := request.Policy(project); err != nil {
+	if _, err := request.Policy(c.project); err != nil {
 		return none, err
 	}
-	store, err := recorder.OpenReadOnly()
-	if err != nil {
-		return none, err
-	}
-	defer store.Close()
-	return backtest.Run(store, request)
+	return fromRecord(func(store *recorder.Store) (backtest.Result, error) { return backtest.Run(store, request) })
 }
 
 // writtenPolicy returns a project's policy as it would be once it is trusted.
@@ -115,7 +100,7 @@ func printVerdictChanges(title string, color style, changes []backtest.Change) {
 	if len(changes) == 0 {
 		return
 	}
-	columns := max(pageColumns(), 60)
+	columns := pageColumns()
 	fmt.Println("\n" + bold.paint(title))
 	for i, c := range changes {
 		if i == 0 || c.Rule != changes[i-1].Rule {

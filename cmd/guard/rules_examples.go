@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +16,6 @@ import (
 )
 
 func newRulesTestCommand() *cobra.Command {
-	var asJSON bool
 	var layers layerFlags
 	cmd := &cobra.Command{
 		Use:   "test [RULE…]",
@@ -31,45 +31,25 @@ is read as written, trusted or not, so this works in CI.
 
 The status is 0 if all examples hold, 1 if any does not, and 2 on an error.`,
 		Example: "  guard rules test\n  guard rules test --project\n  guard rules test pnpm-only --json",
-		RunE: func(_ *cobra.Command, names []string) error {
-			results, err := testRules(names, layers)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				err = printJSON(list(results))
-			} else {
-				printExamples(results)
-			}
-			if err == nil && slices.ContainsFunc(results, func(r examples.Result) bool { return !r.OK }) {
-				return exitError{status: 1}
-			}
-			return err
-		},
+		RunE: inProject(func(c call) error {
+			results, err := testRules(c.project, c.args, layers)
+			failed := slices.ContainsFunc(results, func(r examples.Result) bool { return !r.OK })
+			return cmp.Or(present(c, list(results), err, printExamples), failIf(failed))
+		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	layers.addTo(cmd)
-	return cmd
+	return withJSON(cmd)
 }
 
-func testRules(names []string, layers layerFlags) ([]examples.Result, error) {
-	_, project, err := here()
-	if err != nil {
-		return nil, err
-	}
+func testRules(project git.Project, names []string, layers layerFlags) ([]examples.Result, error) {
 	p, err := policyAsWritten(project)
 	if err != nil {
 		return nil, err
 	}
-	for _, text := range p.Warnings {
-		warn(text)
-	}
+	warn(p.Warnings...)
 	defaults := policy.Default()
 	own := slices.DeleteFunc(slices.Clone(p.Rules), func(r policy.Rule) bool { return r.Origin.Layer == policy.Builtin })
-	var known []string
-	for _, rule := range slices.Concat(own, defaults.Rules) {
-		known = append(known, rule.ID)
-	}
+	known := mapped(slices.Concat(own, defaults.Rules), func(r policy.Rule) string { return r.ID })
 	for i, name := range names {
 		if rule := p.Rule(name); rule != nil && rule.Origin.Layer == policy.Builtin {
 			names[i] = policy.WrittenID(name)

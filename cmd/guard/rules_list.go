@@ -13,7 +13,6 @@ import (
 )
 
 func newRulesListCommand() *cobra.Command {
-	var asJSON bool
 	var layers layerFlags
 	cmd := &cobra.Command{
 		Use:   "list",
@@ -23,38 +22,31 @@ exceptions to it, the hook scripts and the commit gate. What the project asks fo
 and has not been trusted with is named on stderr. --json gives each rule whole.`,
 		Example: "  guard rules list --project\n  guard rules list --json | jq -r '.[].id'",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
-			p, err := policy.Load(project)
+		RunE: inProject(func(c call) error {
+			p, err := policy.Load(c.project)
 			if err != nil {
 				return err
 			}
 			warnOfPolicy(p)
 			rules := slices.DeleteFunc(listRules(p), func(r listedRule) bool { return !layers.cover(r.Layer) })
-			for _, answer := range policy.RememberedIn(project) {
+			for _, answer := range policy.RememberedIn(c.project) {
 				if at := slices.IndexFunc(rules, func(r listedRule) bool { return r.ID == answer.Rule }); at >= 0 {
 					rules[at].Remembered = append(rules[at].Remembered, answer)
 				}
 			}
-			if asJSON {
+			if c.asJSON {
 				return printJSON(list(rules))
 			}
 			return printRules(rules)
-		},
+		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	layers.addTo(cmd)
-	return cmd
+	return withJSON(cmd)
 }
 
 // warnOfPolicy tells of what in .guard is not in force.
 func warnOfPolicy(p *policy.Policy) {
-	for _, text := range p.Warnings {
-		warn(text)
-	}
+	warn(p.Warnings...)
 	for _, text := range p.Untrusted {
 		warn("not trusted, so not in force: " + text)
 	}
@@ -106,10 +98,7 @@ type listedException struct {
 }
 
 func listRules(p *policy.Policy) []listedRule {
-	var rules []listedRule
-	for _, rule := range slices.Concat(p.Rules, p.Off, gateRules(p)) {
-		rules = append(rules, listRule(rule, p.Exceptions))
-	}
+	rules := mapped(slices.Concat(p.Rules, p.Off, gateRules(p)), func(r policy.Rule) listedRule { return listRule(r, p.Exceptions) })
 	order := policy.Layers()
 	slices.SortStableFunc(rules, func(a, b listedRule) int { return slices.Index(order, a.Layer) - slices.Index(order, b.Layer) })
 	return rules
@@ -136,13 +125,7 @@ func listRule(r policy.Rule, exceptions []policy.Exception) listedRule {
 	return listed
 }
 
-func patternTexts(patterns []shell.Pattern) []string {
-	texts := []string{}
-	for _, pattern := range patterns {
-		texts = append(texts, pattern.String())
-	}
-	return texts
-}
+func patternTexts(patterns []shell.Pattern) []string { return mapped(patterns, shell.Pattern.String) }
 
 func regexpText(re *regexp.Regexp) string {
 	if re == nil {

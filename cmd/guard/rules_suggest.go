@@ -16,7 +16,7 @@ import (
 	"guard/interceptors/wording"
 )
 
-type suggestFlags struct{ write, yes, all, asJSON bool }
+type suggestFlags struct{ write, yes, all bool }
 
 func newRulesSuggestCommand() *cobra.Command {
 	var flags suggestFlags
@@ -32,45 +32,38 @@ Nothing changes without --write, which asks about each proposal. Ctrl-C stops,
 and keeps those that you have accepted. To accept with no terminal, name the ids,
 or give --yes for all. The rest of the policy file stays as it is.`,
 		Example: "  guard rules suggest\n  guard rules suggest --write\n  guard rules suggest --write no-npm migrations-add-only",
-		RunE:    func(cmd *cobra.Command, ids []string) error { return suggestRules(cmd, ids, flags) },
+		RunE:    inProject(func(c call) error { return suggestRules(c, flags) }),
 	}
 	cmd.Flags().BoolVar(&flags.write, "write", false, "add the accepted proposals to "+policy.ProjectFile)
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "with --write, accept every proposal")
 	cmd.Flags().BoolVar(&flags.all, "all", false, "list every instruction that nothing enforces, however many")
-	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
-	return cmd
+	return withJSON(cmd)
 }
 
-func suggestRules(cmd *cobra.Command, ids []string, flags suggestFlags) error {
+func suggestRules(c call, flags suggestFlags) error {
 	if flags.yes && !flags.write {
 		return withHint(errors.New("--yes goes with --write"), "guard rules suggest --write --yes accepts every proposal")
 	}
-	_, project, err := here()
+	p, err := policyAsWritten(c.project)
 	if err != nil {
 		return err
 	}
-	p, err := policyAsWritten(project)
+	result, err := suggest.Find(c.Context(), suggest.Request{Project: c.project, Policy: p, Failing: failingExamples(c.project)})
 	if err != nil {
 		return err
 	}
-	result, err := suggest.Find(cmd.Context(), suggest.Request{Project: project, Policy: p, Failing: failingExamples(project)})
-	if err != nil {
-		return err
-	}
-	for _, text := range result.Warnings {
-		warn(text)
-	}
-	if result.Proposals, err = namedProposals(result.Proposals, ids, p); err != nil {
+	warn(result.Warnings...)
+	if result.Proposals, err = namedProposals(result.Proposals, c.args, p); err != nil {
 		return err
 	}
 	written := []string{}
 	if flags.write {
-		if written, err = writeProposals(project, result.Proposals, flags.yes || len(ids) > 0); err != nil {
+		if written, err = writeProposals(c.project, result.Proposals, flags.yes || len(c.args) > 0); err != nil {
 			return err
 		}
 	}
 	switch {
-	case flags.asJSON:
+	case c.asJSON:
 		err = printJSON(struct {
 			suggest.Result
 			Written []string `json:"written"`
@@ -83,7 +76,7 @@ func suggestRules(cmd *cobra.Command, ids []string, flags suggestFlags) error {
 		printSuggestions(result, flags.all)
 	}
 	if err == nil && len(written) > 0 {
-		return mentionTrust(project)
+		return mentionTrust(c.project)
 	}
 	return err
 }
@@ -100,12 +93,13 @@ func failingExamples(project git.Project) func(*policy.Policy, policy.Rule) []st
 	}
 }
 
+func proposalIDs(proposals []suggest.Proposal) []string {
+	return mapped(proposals, func(p suggest.Proposal) string { return p.ID })
+}
+
 // namedProposals passes over the id of a rule that an earlier run added.
 func namedProposals(proposals []suggest.Proposal, ids []string, p *policy.Policy) ([]suggest.Proposal, error) {
-	var known []string
-	for _, proposal := range proposals {
-		known = append(known, proposal.ID)
-	}
+	known := proposalIDs(proposals)
 	for _, id := range ids {
 		if !slices.Contains(known, id) && !slices.ContainsFunc(p.Rules, func(r policy.Rule) bool { return r.ID == id }) {
 			return nil, withHint(fmt.Errorf("no open proposal has the id %q", id), policy.Suggest(id, known, "guard rules suggest shows the ids"))
@@ -115,13 +109,10 @@ func namedProposals(proposals []suggest.Proposal, ids []string, p *policy.Policy
 }
 
 func writeProposals(project git.Project, proposals []suggest.Proposal, accepted bool) ([]string, error) {
-	ids := []string{}
 	if accepted && len(proposals) > 0 {
-		for _, p := range proposals {
-			ids = append(ids, p.ID)
-		}
-		return ids, suggest.Write(project, proposals)
+		return proposalIDs(proposals), suggest.Write(project, proposals)
 	}
+	ids := []string{}
 	for i, p := range proposals {
 		yes, asked := console{}.Confirm(p.Source+": "+p.Text+"\n"+p.TOML, fmt.Sprintf("(%d of %d) add %s?", i+1, len(proposals), p.ID))
 		if !asked {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,7 +68,7 @@ func flagsFromEnvironment(cmd *cobra.Command, names ...string) error {
 		variable := "GUARD_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		value := os.Getenv(variable)
 		if value != "" && !cmd.Flags().Changed(name) && cmd.Flags().Set(name, value) != nil {
-			return fmt.Errorf("%s must be 1 or 0, not %s", variable, strconv.Quote(value))
+			return fmt.Errorf("%s must be 1 or 0, not %q", variable, value)
 		}
 	}
 	return nil
@@ -97,11 +96,14 @@ func suggestion(root *cobra.Command, name string) string {
 			names = append(names, sub.Name())
 		}
 	}
-	for _, agent := range agents.Known() {
-		names = append(names, agent.Name)
-	}
+	names = append(names, knownAgents()...)
 	if slices.Contains(names, name) {
 		return "install " + name + ", or put its folder on PATH"
 	}
 	return policy.Suggest(name, names, "it is neither a program on PATH nor one of the commands in guard --help")
+}
+
+// knownAgents names the agents that guard has an adapter for.
+func knownAgents() []string {
+	return mapped(agents.Known(), func(agent *agents.Agent) string { return agent.Name })
 }

@@ -75,20 +75,17 @@ func remarkIfNotTicking(jobs schedule.Schedule) {
 }
 
 func newScheduleListCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return withJSON(&cobra.Command{
 		Use:     "list",
 		Short:   "Show each job's last status, log and next time",
 		Example: "  guard schedule list --json",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: anywhere(func(c call) error {
 			jobs := schedule.Open()
 			statuses, faults := jobs.List()
-			for _, fault := range faults {
-				warn(fault.Error())
-			}
+			warn(mapped(faults, error.Error)...)
 			switch {
-			case asJSON:
+			case c.asJSON:
 				return printJSON(list(statuses))
 			case len(statuses) == 0:
 				remark("no jobs; guard schedule add makes one")
@@ -99,10 +96,8 @@ func newScheduleListCommand() *cobra.Command {
 			}
 			remarkIfNotTicking(jobs)
 			return nil
-		},
-	}
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+		}),
+	})
 }
 
 func printJob(job schedule.Status) {

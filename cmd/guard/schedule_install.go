@@ -45,7 +45,11 @@ func installTimer(jobs schedule.Schedule, name schedule.TimerName, dryRun bool) 
 	if err != nil {
 		return fmt.Errorf("--with: %w", err)
 	}
-	call, err := schedule.OwnCall()
+	self, err := lastingPath()
+	if err != nil {
+		return err
+	}
+	call, err := schedule.NewCall(self)
 	if err != nil {
 		return err
 	}

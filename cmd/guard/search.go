@@ -15,7 +15,6 @@ import (
 func newSearchCommand() *cobra.Command {
 	var period periodFlags
 	var limit int
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "search WORD…",
 		Short: "Find prompts, commands and files in the record",
@@ -26,43 +25,26 @@ so Chinese words of any length are found. Quote a phrase to keep it together.`,
   guard search 登录 --all
   guard search -- "git push --force"`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, words []string) error {
-			found, err := searchRecord(&period, limit, words)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(found)
-			case len(found) == 0:
-				remark("nothing in the record matches")
-			case len(found) == limit:
-				defer remark(fmt.Sprintf("these are the latest %d; --limit 0 lists all", limit))
+		RunE: inProject(func(c call) error {
+			if strings.TrimSpace(strings.Join(c.args, "")) == "" {
+				return errors.New("nothing to search for")
 			}
-			printFound(found, words[0])
-			return nil
-		},
+			filter := period.filter(c)
+			filter.Limit = limit
+			found, err := fromRecord(func(store *recorder.Store) ([]recorder.Found, error) { return store.Search(filter, c.args) })
+			return present(c, found, err, func(found []recorder.Found) {
+				printFound(found, c.args[0])
+				if len(found) == 0 {
+					remark("nothing in the record matches")
+				} else if len(found) == limit {
+					remark(fmt.Sprintf("these are the latest %d; --limit 0 lists all", limit))
+				}
+			})
+		}),
 	}
 	period.addTo(cmd)
 	cmd.Flags().IntVarP(&limit, "limit", "n", 100, "list at most this many places; 0 lists all")
-	addJSONFlag(cmd, &asJSON)
-	return cmd
-}
-
-func searchRecord(period *periodFlags, limit int, words []string) ([]recorder.Found, error) {
-	if strings.TrimSpace(strings.Join(words, "")) == "" {
-		return nil, errors.New("nothing to search for")
-	}
-	filter, err := period.filter()
-	if err != nil {
-		return nil, err
-	}
-	store, err := recorder.OpenReadOnly()
-	if err != nil {
-		return nil, err
-	}
-	defer store.Close()
-	filter.Limit = limit
-	return store.Search(filter, words)
+	return withJSON(cmd)
 }
 
 func printFound(found []recorder.Found, word string) {

@@ -16,7 +16,6 @@ import (
 type sessionsOptions struct {
 	period periodFlags
 	limit  int
-	asJSON bool
 	live   bool
 }
 
@@ -31,39 +30,33 @@ cut off. Other commands take any unique start of an id.`,
 		Example: `  guard sessions
   guard sessions --all --since 7d --json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: inProject(func(c call) error {
 			if o.live {
-				return o.listLive()
+				// This reads files and locks, so it works whatever state the record is in.
+				return present(c, list(liveSessions(c.project, o.period.all)), nil, printLiveSessions)
 			}
-			if o.asJSON && !cmd.Flags().Changed("limit") {
+			if c.asJSON && !c.Flags().Changed("limit") {
 				o.limit = 0
 			}
-			return o.list()
-		},
+			return o.list(c)
+		}),
 	}
 	o.period.addTo(cmd)
 	cmd.Flags().IntVarP(&o.limit, "limit", "n", 30, "list at most this many; 0, and --json by default, list all")
 	cmd.Flags().BoolVar(&o.live, "live", false, "list the running sessions, with their roles and claimed files")
-	addJSONFlag(cmd, &o.asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
-func (o sessionsOptions) list() error {
-	filter, err := o.period.filter()
-	if err != nil {
-		return err
-	}
-	store, err := recorder.OpenReadOnly()
-	if err != nil {
-		return err
-	}
-	defer store.Close()
+func (o sessionsOptions) list(c call) error {
+	filter := o.period.filter(c)
 	filter.Newest, filter.Limit = true, o.limit
-	sessions, err := recorder.Collect(store.Sessions(filter))
+	sessions, err := fromRecord(func(store *recorder.Store) ([]recorder.Session, error) {
+		return recorder.Collect(store.Sessions(filter))
+	})
 	switch {
 	case err != nil:
 		return err
-	case o.asJSON:
+	case c.asJSON:
 		for i := range sessions {
 			sessions[i].Receipt = nil
 		}
@@ -72,16 +65,14 @@ func (o sessionsOptions) list() error {
 		remark("no sessions to list; start one with guard in front of your agent, as in: guard codex")
 		return nil
 	}
-	if err := printSessions(sessions, filter.Project == ""); err != nil {
-		return err
-	}
+	printSessions(sessions, filter.Project == "")
 	if len(sessions) == o.limit {
 		remark(fmt.Sprintf("these are the latest %d; --limit 0 lists all", o.limit))
 	}
 	return nil
 }
 
-func printSessions(sessions []recorder.Session, withProject bool) error {
+func printSessions(sessions []recorder.Session, withProject bool) {
 	sharing := map[string]int{}
 	for _, s := range sessions {
 		sharing[recorder.ShortID(s.ID)]++
@@ -101,11 +92,8 @@ func printSessions(sessions []recorder.Session, withProject bool) error {
 			id, localMinute(s.Start), wording.Clip(s.Agent, 16), sessionState(s), s.Tasks, s.Files, s.Refusals)
 		titles = append(titles, title)
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
+	table.Flush()
 	printWithTitles(strings.Split(text.String(), "\n"), titles)
-	return nil
 }
 
 // printWithTitles ends each row with its title, or puts that below the row where

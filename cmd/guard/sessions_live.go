@@ -5,27 +5,18 @@ import (
 	"os"
 	"strings"
 
-	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/proxy"
 	"guard/recorder"
 )
 
-// listLive reads files and locks, so it works whatever state the record is in.
-func (o sessionsOptions) listLive() error {
-	sessions, err := liveSessions(o.period.all)
-	switch {
-	case err != nil:
-		return err
-	case o.asJSON:
-		return printJSON(list(sessions))
-	case len(sessions) == 0:
+func printLiveSessions(sessions []proxy.LiveSession) {
+	if len(sessions) == 0 {
 		remark("no session is running")
 	}
 	for _, s := range sessions {
 		printLive(s)
 	}
-	return nil
 }
 
 func printLive(s proxy.LiveSession) {
@@ -42,10 +33,7 @@ func printLive(s proxy.LiveSession) {
 		fmt.Println("  lifted  " + wording.Printable(strings.Join(s.Allowed, ", ")))
 	}
 	for _, claim := range s.Claims {
-		name := claim.Path
-		if rest, ok := files.Within(s.Root, name); ok {
-			name = rest
-		}
+		name := pathFrom(s.Root, claim.Path)
 		if claim.Subagent != "" {
 			name += " (subagent " + inRole(claim.Subagent, claim.Role) + ")"
 		}

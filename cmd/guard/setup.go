@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/files"
 	"guard/proxy/agents"
 	"guard/proxy/shim"
 )
@@ -25,12 +26,10 @@ it was. Under guard AGENT these hooks add nothing.
 
 Gemini CLI takes hooks only from its settings, so guard gemini needs this too.
 Without --everywhere, its hook does nothing when Gemini runs without guard.`,
-		Example: "  guard setup --everywhere\n  guard setup --everywhere --remove\n  guard setup gemini",
-		PreRunE: personOnly,
-		RunE:    func(_ *cobra.Command, names []string) error { return setUp(names, everywhere, remove) },
-	}
-	for _, agent := range agents.Known() {
-		cmd.ValidArgs = append(cmd.ValidArgs, agent.Name)
+		Example:   "  guard setup --everywhere\n  guard setup --everywhere --remove\n  guard setup gemini",
+		ValidArgs: knownAgents(),
+		PreRunE:   personOnly,
+		RunE:      func(_ *cobra.Command, names []string) error { return setUp(names, everywhere, remove) },
 	}
 	cmd.Args = func(_ *cobra.Command, names []string) error {
 		if everywhere || remove || len(names) > 0 {
@@ -139,11 +138,8 @@ func lastingPath() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("find guard's own path: %w", err)
 	}
-	if named, err := exec.LookPath("guard"); err == nil && filepath.IsAbs(named) {
-		target, _ := filepath.EvalSymlinks(named)
-		if running, _ := filepath.EvalSymlinks(self); target == running {
-			return named, nil
-		}
+	if named, err := exec.LookPath("guard"); err == nil && filepath.IsAbs(named) && files.Same(named, self) {
+		return named, nil
 	}
 	return self, nil
 }

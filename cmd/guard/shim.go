@@ -32,27 +32,21 @@ GUARD_DISABLE=1 makes a shim run the agent unguarded, except inside a session.`,
 }
 
 func newShimListCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return withJSON(&cobra.Command{
 		Use:   "list",
 		Short: "Show what each agent's name really runs",
 		Long: `List each name that has a shim, and each known agent on PATH that has none:
 whether typing the name starts guard, and which real program it leads to.`,
 		Example: "  guard shim list\n  guard shim list --json",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			var statuses []shim.Status
-			for _, name := range shimsAndAgents() {
-				statuses = append(statuses, shim.Inspect(name))
-			}
-			if asJSON {
-				return printJSON(list(statuses))
+		RunE: anywhere(func(c call) error {
+			statuses := mapped(shimsAndAgents(), shim.Inspect)
+			if c.asJSON {
+				return printJSON(statuses)
 			}
 			return printShims(statuses)
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+		}),
+	})
 }
 
 func printShims(statuses []shim.Status) error {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/proxy/agents"
 	"guard/proxy/shim"
 )
 
@@ -44,12 +43,8 @@ keeps the shims first on PATH. It is safe to repeat.`,
 
 // shimsAndAgents returns the names that have a shim, and the known agents on PATH.
 func shimsAndAgents() []string {
-	names := shim.Installed()
-	for _, agent := range agents.Known() {
-		if shim.Inspect(agent.Name).Real != "" {
-			names = append(names, agent.Name)
-		}
-	}
+	onPath := slices.DeleteFunc(knownAgents(), func(name string) bool { return shim.Inspect(name).Real == "" })
+	names := append(shim.Installed(), onPath...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

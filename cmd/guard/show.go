@@ -25,7 +25,7 @@ type shownTask struct {
 }
 
 func newShowCommand() *cobra.Command {
-	var asJSON, verbose bool
+	var verbose bool
 	cmd := &cobra.Command{
 		Use:   "show [ID]",
 		Short: "Show a session or a task",
@@ -35,29 +35,23 @@ id it shows this project's latest session. ID.2 is a session's second task.`,
 		Example: `  guard show
   guard show 019b5678-9abc.2 --verbose`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			view, err := loadShown(args, verbose)
+		RunE: anywhere(func(c call) error {
+			view, err := fromRecord(func(store *recorder.Store) (shown, error) { return loadShown(c, store, verbose) })
 			switch {
 			case err != nil:
 				return err
-			case asJSON:
+			case c.asJSON:
 				return printJSON(view)
 			}
 			return view.print(verbose)
-		},
+		}),
 	}
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "cut nothing short, and include housekeeping and what builds ran inside")
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
-func loadShown(args []string, withInner bool) (view shown, err error) {
-	store, err := recorder.OpenReadOnly()
-	if err != nil {
-		return view, err
-	}
-	defer store.Close()
-	ref, err := findShown(store, args, recorder.SessionRef)
+func loadShown(c call, store *recorder.Store, withInner bool) (view shown, err error) {
+	ref, err := c.findShown(store, recorder.SessionRef)
 	if err != nil {
 		return view, err
 	}

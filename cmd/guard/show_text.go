@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"guard/interceptors"
-	"guard/interceptors/files"
 	"guard/interceptors/gate"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
@@ -35,7 +33,7 @@ func (v shown) print(verbose bool) error {
 		return nil
 	}
 	fmt.Println("\n" + bold.paint("instructions"))
-	return printStoredReceipt(os.Stdout, v.Receipt)
+	return printStoredReceipt(v.Receipt)
 }
 
 // text makes recorded text one safe line.
@@ -104,7 +102,7 @@ func timeSpan(start, end time.Time) string {
 func (p showPage) task(t shownTask, session *recorder.Session) {
 	fmt.Println()
 	printHanging(bold.paint("task "+p.text(recorder.ShortID(t.ID)))+"  ", p.text(t.Text))
-	p.field("look at this", p.looks(t.Looks)...)
+	p.field("look at this", mapped(t.Looks, describeLook)...)
 	p.field("person", p.text(t.Person))
 	p.field("kind", string(t.Kind))
 	p.field("branch", p.text(t.Branch))
@@ -133,19 +131,13 @@ func (p showPage) task(t shownTask, session *recorder.Session) {
 	if t.Tokens != (recorder.Tokens{}) {
 		p.field("tokens", fmt.Sprintf("%d in, %d out", t.Tokens.Input, t.Tokens.Output))
 	}
-	var models []string
-	for _, use := range t.Models {
-		models = append(models, wording.Clip(use.Model, 80))
-	}
+	models := mapped(t.Models, func(use recorder.ModelUse) string { return wording.Clip(use.Model, 80) })
 	p.field("models", p.text(strings.Join(models, ", ")))
 	p.field("summary", p.text(t.Summary))
 }
 
-func (p showPage) looks(looks []recorder.Look) (lines []string) {
-	for _, look := range looks {
-		lines = append(lines, yellow.paint(wording.Printable(string(look.Kind)))+" "+look.String())
-	}
-	return lines
+func describeLook(look recorder.Look) string {
+	return yellow.paint(wording.Printable(string(look.Kind))) + " " + look.String()
 }
 
 func (p showPage) hits(hits []recorder.Hit) (lines []string) {
@@ -184,11 +176,7 @@ func (p showPage) events(t shownTask) (lines []string) {
 		case e.Op == interceptors.Run:
 			line = p.text(e.Command())
 		case p.verbose && e.Op != "":
-			path, inside := files.Within(t.Root, e.Path)
-			if !inside {
-				path = e.Path
-			}
-			line = string(e.Op) + " " + p.text(path)
+			line = string(e.Op) + " " + p.text(pathFrom(t.Root, e.Path))
 		default:
 			continue
 		}

@@ -33,20 +33,16 @@ guarded session.`,
 		Example: "  guard trust --dry-run   # read it first\n  guard trust\n  guard trust --revoke",
 		Args:    cobra.NoArgs,
 		PreRunE: personOnly,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, project, err := here()
-			if err != nil {
-				return err
-			}
+		RunE: inProject(func(c call) error {
 			if !revoke {
-				return trustProject(cmd.Context(), project, dryRun)
+				return trustProject(c.Context(), c.project, dryRun)
 			}
-			if err := policy.Revoke(project); err != nil {
+			if err := policy.Revoke(c.project); err != nil {
 				return err
 			}
-			fmt.Println("Nothing is trusted now for", wording.Printable(project.ID()))
+			fmt.Println("Nothing is trusted now for", wording.Printable(c.project.ID()))
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "print what would be trusted, and trust nothing")
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "forget every version that was trusted for this project")
@@ -64,9 +60,7 @@ func trustProject(ctx context.Context, project git.Project, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	for _, text := range p.Warnings {
-		warn(text)
-	}
+	warn(p.Warnings...)
 	items := review.All
 	var targets []string
 	conventions := agents.Conventions(agents.Invocation{Env: os.Environ(), Dir: project.Root})

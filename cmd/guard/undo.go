@@ -43,36 +43,27 @@ type undoPlanner func(store *recorder.Store, here git.Project, args []string) (*
 
 // withUndoFlags completes a command that previews a plan, and carries it out with --yes.
 func withUndoFlags(cmd *cobra.Command, planner undoPlanner) *cobra.Command {
-	var yes, asJSON bool
+	var yes bool
 	cmd.PreRunE = personOnly
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan, err := undo(planner, args, yes)
+	cmd.RunE = anywhere(func(c call) error {
+		plan, err := undo(c, planner, yes)
 		if _, unwritten := errors.AsType[recorder.Unwritten](err); unwritten {
 			return exitError{1, err}
 		}
-		switch {
-		case err != nil:
-			return err
-		case asJSON:
-			err = printJSON(plan)
-		default:
-			printUndo(plan, yes)
-		}
+		err = present(c, plan, err, func(plan *recorder.Undo) { printUndo(plan, yes) })
 		if err == nil && yes && plan.Partial {
 			return exitError{1, errors.New("the " + cmd.Name() + " is partial: some of the work was left as it is")}
 		}
 		return err
-	}
+	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "change the files")
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+	return withJSON(cmd)
 }
 
-func undo(planner undoPlanner, args []string, yes bool) (*recorder.Undo, error) {
-	_, project, err := here()
+func undo(c call, planner undoPlanner, yes bool) (*recorder.Undo, error) {
 	// An id names its own folder, even for a person whose folder has gone.
-	if err != nil && len(args) == 0 {
-		return nil, err
+	if c.lost != nil && len(c.args) == 0 {
+		return nil, c.lost
 	}
 	open := recorder.OpenReadOnly
 	if yes {
@@ -83,7 +74,7 @@ func undo(planner undoPlanner, args []string, yes bool) (*recorder.Undo, error) 
 		return nil, err
 	}
 	defer store.Close()
-	plan, err := planner(store, project, args)
+	plan, err := planner(store, c.project, c.args)
 	if err != nil || !yes {
 		return plan, err
 	}

@@ -26,10 +26,7 @@ func explainArguments(cmd *cobra.Command) {
 		if !cmd.HasSubCommands() {
 			return withHint(err, "usage: "+cmd.UseLine())
 		}
-		var names []string
-		for _, sub := range cmd.Commands() {
-			names = append(names, sub.Name())
-		}
+		names := mapped(cmd.Commands(), (*cobra.Command).Name)
 		return withHint(err, fmt.Sprintf("usage: %s %s", cmd.CommandPath(), strings.Join(names, "|")))
 	}
 }

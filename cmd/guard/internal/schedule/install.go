@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"guard/interceptors/files"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -72,16 +71,8 @@ func SystemTimer() TimerName {
 	return Cron
 }
 
-// OwnCall returns the call that reaches this guard and this schedule.
-func OwnCall() (Call, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return Call{}, err
-	}
-	// A package manager's link on PATH outlives the version that it leads to.
-	if onPath, err := exec.LookPath("guard"); err == nil && files.Same(onPath, self) {
-		self = onPath
-	}
+// NewCall returns the call that reaches this schedule through the guard at self.
+func NewCall(self string) (Call, error) {
 	call := Call{Program: self}
 	for _, name := range []string{"XDG_DATA_HOME", "XDG_CONFIG_HOME"} {
 		if value := os.Getenv(name); value != "" {
