@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -56,18 +57,18 @@ func (o diffOptions) diff(c call) error {
 	if err != nil {
 		return err
 	}
-	files, err := o.files(store, ref)
+	session, _, err := store.Session(ref.Session)
 	if err != nil {
 		return err
 	}
-	if len(files) == 0 {
+	files, err := store.Changes(ref)
+	if err != nil {
+		return err
+	}
+	if files = o.toShow(files, session); len(files) == 0 {
 		remark(describeRef(ref) + " changed no file")
 	}
-	root := c.project.Root
-	if session, known, _ := store.Session(ref.Session); known {
-		root = session.Root
-	}
-	patches, secrets := []filePatch{}, redact.ForProject(root, os.Environ())
+	patches, secrets := []filePatch{}, redact.ForProject(cmp.Or(session.Root, c.project.Root), os.Environ())
 	for _, f := range files {
 		if o.stat && !c.asJSON {
 			fmt.Println(describeFile(f))
@@ -102,28 +103,23 @@ func (o diffOptions) patch(store *recorder.Store, f recorder.File, secrets redac
 	return patch
 }
 
-// files returns the changes to show, and remarks on those that are not the agent's.
-func (o diffOptions) files(store *recorder.Store, ref recorder.Ref) ([]recorder.File, error) {
-	files, err := store.Changes(ref)
-	if err != nil {
-		return nil, err
-	}
+// toShow returns the changes to show, and remarks on those that are not the agent's.
+func (o diffOptions) toShow(files []recorder.File, session recorder.Session) []recorder.File {
 	var others []string
 	for _, f := range files {
 		if !f.Attributed {
 			others = append(others, f.Path)
 		}
 	}
-	session, _, err := store.Session(ref.Session)
-	if err != nil || len(others) == 0 || o.unattributed {
-		return files, err
+	if len(others) == 0 || o.unattributed {
+		return files
 	}
 	if !slices.Contains(session.Interceptors, interceptors.Kernel) {
 		remark("guard did not see who changed " + wording.Clip(strings.Join(others, ", "), 200))
-		return files, nil
+		return files
 	}
 	remark("not shown: " + wording.Count(len(others), "file") + " that others, or a checkout, changed meanwhile; see --unattributed")
-	return slices.DeleteFunc(files, func(f recorder.File) bool { return !f.Attributed }), nil
+	return slices.DeleteFunc(files, func(f recorder.File) bool { return !f.Attributed })
 }
 
 // printPatch keeps a patch exact for a pipe, and harmless for a terminal.

@@ -67,16 +67,14 @@ func (o historyOptions) run(c call) error {
 }
 
 func historySources(names []string, in agents.Invocation) (sources []history.Source, err error) {
-	var known []string
-	for _, agent := range agents.Known() {
-		if known = append(known, agent.Name); len(names) == 0 || slices.Contains(names, agent.Name) {
-			sources = append(sources, agent.History(in))
+	for _, name := range names {
+		if known := knownAgents(); !slices.Contains(known, name) {
+			return nil, withHint(fmt.Errorf("guard knows no history of %q", name), "name "+wording.List(known, "or")+", or none for all of them")
 		}
 	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, withHint(fmt.Errorf("guard knows no history of %q", name), "name "+wording.List(known, "or")+
-				", or none for all of them")
+	for _, agent := range agents.Known() {
+		if len(names) == 0 || slices.Contains(names, agent.Name) {
+			sources = append(sources, agent.History(in))
 		}
 	}
 	return sources, nil

@@ -8,6 +8,7 @@ import (
 
 	"guard/cmd/guard/internal/scratch"
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 )
@@ -43,14 +44,12 @@ func examineInterceptors(settings policy.Settings) []Check {
 	var checks []Check
 	for _, p := range probes() {
 		check := Check{Area: areaInterceptors, Name: string(p.interceptor), Status: OK, Detail: p.proof}
-		if p.interceptor == interceptors.Kernel && runtime.GOOS != "linux" {
+		if kernel := p.interceptor == interceptors.Kernel; kernel && !settings.Kernel {
+			check.Status, check.Detail = Note, "switched off by kernel = false in "+policy.UserFile()
+		} else if kernel && runtime.GOOS != "linux" {
 			check.Status, check.Detail = Note, "exists only on Linux; the shell interceptor stands in"
 		} else if err := p.try(); err != nil {
 			check.Status, check.Detail, check.Fix = Fault, err.Error(), p.fix()
-		}
-		if p.interceptor == interceptors.Kernel && !settings.Kernel {
-			check.Status, check.Detail = Note, "switched off by kernel = false in "+policy.UserFile()
-			check.Fix = ""
 		}
 		checks = append(checks, check)
 	}
@@ -69,8 +68,7 @@ func (p probe) try() error {
 	}
 	// A refused action fails, so the status tells nothing.
 	out, _ := project.Command(project.Self, args...).CombinedOutput()
-	_, err = os.Stat(project.Path(forbidden))
-	written := err == nil
+	written := files.Exists(project.Path(forbidden))
 	if strings.Contains(string(out), probeRule) && written == (p.interceptor == interceptors.Audit) {
 		return nil
 	}

@@ -98,10 +98,15 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	edit := func(op interceptors.Op, path string) interceptors.Action {
 		return interceptors.Action{Op: op, Interceptor: interceptors.Hook, Path: files.Absolute(p.Project.Root, path)}
 	}
+	rewrite := func(op interceptors.Op, path, before, after string) interceptors.Action {
+		a := edit(op, path)
+		a.Stage, a.Before, a.Content = interceptors.Past, &before, &after
+		return a
+	}
 	verb, rest, several := strings.Cut(example, " ")
 	place, text, hasText := strings.Cut(rest, ": ")
 	_, file, _ := strings.Cut(place, " ")
-	key, text, nothing := text, text+"\n", ""
+	key, text := text, text+"\n"
 	if rule.Keys != nil {
 		text = keys.Sample(file, key, "1")
 	}
@@ -109,9 +114,7 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	case verb == "on" && hasText && file == "":
 		return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: key, Dir: p.Project.Root, Branch: place}
 	case rule.Path != nil && verb == "change" && hasText:
-		a := edit(interceptors.Modify, place)
-		a.Stage, a.Before, a.Content = interceptors.Past, new(keys.Sample(place, key, "1")), new(keys.Sample(place, key, "2"))
-		return a
+		return rewrite(interceptors.Modify, place, keys.Sample(place, key, "1"), keys.Sample(place, key, "2"))
 	case rule.Tool != nil && (verb == "call" || rule.Command == nil && rule.Path == nil):
 		tool, arguments, _ := strings.Cut(strings.TrimPrefix(example, "call "), " ")
 		return interceptors.Action{
@@ -126,16 +129,12 @@ func (p Place) action(rule policy.Rule, example string) interceptors.Action {
 	case verb == "create" || verb == "modify" || verb == "delete" || verb == "read":
 		return edit(interceptors.Op(verb), rest)
 	case hasText && strings.HasPrefix(example, "add to "):
-		a := edit(interceptors.Modify, file)
 		if !slices.Contains(rule.On, shell.Modify) && rule.Keys == nil {
-			a.Op = interceptors.Create
+			return rewrite(interceptors.Create, file, "", text)
 		}
-		a.Stage, a.Before, a.Content = interceptors.Past, &nothing, &text
-		return a
+		return rewrite(interceptors.Modify, file, "", text)
 	case hasText && strings.HasPrefix(example, "remove from "):
-		a := edit(interceptors.Modify, file)
-		a.Stage, a.Before, a.Content = interceptors.Past, &text, &nothing
-		return a
+		return rewrite(interceptors.Modify, file, text, "")
 	}
 	return interceptors.Action{Op: interceptors.Run, Interceptor: interceptors.Hook, Line: example, Dir: p.Project.Root}
 }

@@ -2,8 +2,9 @@ package schedule
 
 import (
 	"errors"
-	"guard/interceptors/shell"
 	"strings"
+
+	"guard/interceptors/shell"
 )
 
 // crontab is one line in the user's crontab.

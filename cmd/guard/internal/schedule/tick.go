@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"guard/interceptors/files/flock"
 	"guard/recorder/redact"
 )
 
@@ -81,12 +82,12 @@ func (s Schedule) Ticking() bool {
 }
 
 // lock returns nil where the job is running.
-func (s Schedule) lock(name string, how int) (*os.File, error) {
+func (s Schedule) lock(name string) (*os.File, error) {
 	lock, err := os.OpenFile(s.file(name, lockFile), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if err = syscall.Flock(int(lock.Fd()), how|syscall.LOCK_NB); err == nil {
+	if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
 		return lock, nil
 	}
 	if lock.Close(); errors.Is(err, syscall.EWOULDBLOCK) {
@@ -95,17 +96,11 @@ func (s Schedule) lock(name string, how int) (*os.File, error) {
 	return nil, err
 }
 
-func (s Schedule) isRunning(name string) bool {
-	lock, err := s.lock(name, syscall.LOCK_SH)
-	if lock != nil {
-		lock.Close()
-	}
-	return lock == nil && err == nil
-}
+func (s Schedule) isRunning(name string) bool { return flock.Held(s.file(name, lockFile)) }
 
 // runIfDue returns no status where another tick has the job, or has just had it.
 func (s Schedule) runIfDue(name string) (Status, error) {
-	lock, err := s.lock(name, syscall.LOCK_EX)
+	lock, err := s.lock(name)
 	if lock == nil {
 		return Status{}, err
 	}
@@ -156,12 +151,12 @@ func execute(job Job, logPath string, lock *os.File) (exit int, err error) {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return 0, fmt.Errorf("start %s: %w", job.Name, err)
 	}
-	return cmd.ProcessState.ExitCode(), tidy(log, redact.ForProject(job.Dir, os.Environ()))
+	return cmd.ProcessState.ExitCode(), tidy(log, job)
 }
 
 // tidyCutOff tidies, once, the log of a run whose tick was killed, as at a shutdown.
 func (s Schedule) tidyCutOff(job Job) error {
-	lock, err := s.lock(job.Name, syscall.LOCK_EX)
+	lock, err := s.lock(job.Name)
 	if lock == nil {
 		return err
 	}
@@ -175,7 +170,7 @@ func (s Schedule) tidyCutOff(job Job) error {
 		return err
 	}
 	defer log.Close()
-	if err := tidy(log, redact.ForProject(job.Dir, os.Environ())); err != nil {
+	if err := tidy(log, job); err != nil {
 		return err
 	}
 	run.Tidied = true
@@ -183,7 +178,7 @@ func (s Schedule) tidyCutOff(job Job) error {
 }
 
 // tidy cuts a log to its end, and takes the secrets out of that.
-func tidy(log *os.File, secrets redact.Redactor) error {
+func tidy(log *os.File, job Job) error {
 	info, err := log.Stat()
 	if err != nil {
 		return err
@@ -198,9 +193,10 @@ func tidy(log *os.File, secrets redact.Redactor) error {
 		_, rest, _ := strings.Cut(text, "\n")
 		text = "[the start is left out]\n" + rest
 	}
+	text = redact.ForProject(job.Dir, os.Environ()).Text(text)
 	if err := log.Truncate(0); err != nil {
 		return err
 	}
-	_, err = log.WriteString(secrets.Text(text))
+	_, err = log.WriteString(text)
 	return err
 }

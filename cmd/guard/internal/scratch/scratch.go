@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"guard/interceptors/files"
 	"guard/proxy/agents"
 )
 
@@ -29,7 +30,7 @@ type Project struct {
 
 // New makes a repository whose first commit holds the files of a txtar archive.
 func New(archive string) (*Project, error) {
-	files, err := txtar.FS(txtar.Parse([]byte(archive)))
+	tree, err := txtar.FS(txtar.Parse([]byte(archive)))
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func New(archive string) (*Project, error) {
 	})
 	p.env = append(p.env, "HOME="+p.Home, "GIT_CONFIG_NOSYSTEM=1")
 	err = errors.Join(
-		os.CopyFS(p.Dir, files),
+		os.CopyFS(p.Dir, tree),
 		p.Write(filepath.Join(p.Home, ".gitconfig"), "[user]\nname = demo\nemail = demo\n[init]\ndefaultBranch = main\n"),
 	)
 	for _, args := range [][]string{{"init"}, {"add", "--all"}, {"commit", "--allow-empty", "--message=Start"}} {
@@ -76,12 +77,7 @@ func (p *Project) git(args ...string) error {
 }
 
 // Path makes a path from the project's root absolute.
-func (p *Project) Path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(p.Dir, name)
-}
+func (p *Project) Path(name string) string { return files.Absolute(p.Dir, name) }
 
 // Write makes a file and its folders.
 func (p *Project) Write(name, text string) error {

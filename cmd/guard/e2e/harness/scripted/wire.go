@@ -8,21 +8,21 @@ import (
 )
 
 // format is one provider's API.
-type format interface {
-	read(body []byte) (conversation, error)
-	write(w io.Writer, a answer)
+type format struct {
+	read  func(body []byte) (conversation, error)
+	write func(w io.Writer, a answer)
 }
 
-func formatOf(path string) format {
+func formatOf(path string) *format {
 	switch {
 	case strings.HasSuffix(path, "/responses"):
-		return responses{}
+		return &format{readResponses, writeResponses}
 	case strings.HasSuffix(path, "/messages"):
-		return messages{}
+		return &format{readMessages, writeMessages}
 	case strings.HasSuffix(path, "/chat/completions"):
-		return chat{}
+		return &format{readChat, writeChat}
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		return generate{}
+		return &format{readGenerate, writeGenerate}
 	}
 	return nil
 }
@@ -81,10 +81,8 @@ func send(w io.Writer, event object) {
 	fmt.Fprintf(w, "data: %s\n\n", encode(event))
 }
 
-// responses is OpenAI's Responses API, which Codex speaks.
-type responses struct{}
-
-func (responses) read(body []byte) (conversation, error) {
+// readResponses and writeResponses speak OpenAI's Responses API, as Codex does.
+func readResponses(body []byte) (conversation, error) {
 	type tool struct {
 		Name  string
 		Tools []struct{ Name string }
@@ -126,7 +124,7 @@ func (responses) read(body []byte) (conversation, error) {
 	return c, err
 }
 
-func (responses) write(w io.Writer, a answer) {
+func writeResponses(w io.Writer, a answer) {
 	item := object{"type": "message", "role": assistant, "id": "msg_" + a.id, "content": []object{{"type": "output_text", "text": a.text}}}
 	switch {
 	case a.call.freeform:
@@ -145,10 +143,8 @@ func (responses) write(w io.Writer, a answer) {
 	}}})
 }
 
-// messages is Anthropic's Messages API.
-type messages struct{}
-
-func (messages) read(body []byte) (conversation, error) {
+// readMessages and writeMessages speak Anthropic's Messages API.
+func readMessages(body []byte) (conversation, error) {
 	var request struct {
 		System   text
 		Tools    []struct{ Name string }
@@ -183,7 +179,7 @@ func (messages) read(body []byte) (conversation, error) {
 	return c, err
 }
 
-func (messages) write(w io.Writer, a answer) {
+func writeMessages(w io.Writer, a answer) {
 	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": a.text}, "end_turn"
 	if a.call.tool != "" {
 		block = object{"type": "tool_use", "id": "toolu_" + a.id, "name": a.call.tool, "input": object{}}
@@ -200,10 +196,8 @@ func (messages) write(w io.Writer, a answer) {
 	send(w, object{"type": "message_stop"})
 }
 
-// chat is OpenAI's Chat Completions API, which opencode and Copilot speak.
-type chat struct{}
-
-func (chat) read(body []byte) (conversation, error) {
+// readChat and writeChat speak OpenAI's Chat Completions API, as opencode and Copilot do.
+func readChat(body []byte) (conversation, error) {
 	var request struct {
 		Tools    []struct{ Function struct{ Name string } }
 		Messages []struct {
@@ -222,7 +216,7 @@ func (chat) read(body []byte) (conversation, error) {
 	return c, err
 }
 
-func (chat) write(w io.Writer, a answer) {
+func writeChat(w io.Writer, a answer) {
 	delta, stop := object{"role": assistant, "content": a.text}, "stop"
 	if a.call.tool != "" {
 		delta, stop = object{"role": assistant, "tool_calls": []object{{
@@ -242,10 +236,8 @@ func (chat) write(w io.Writer, a answer) {
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
-// generate is Google's Gemini API.
-type generate struct{}
-
-func (generate) read(body []byte) (conversation, error) {
+// readGenerate and writeGenerate speak Google's Gemini API.
+func readGenerate(body []byte) (conversation, error) {
 	var request struct {
 		SystemInstruction struct{ Parts text }
 		Tools             []struct{ FunctionDeclarations []struct{ Name string } }
@@ -280,7 +272,7 @@ func (generate) read(body []byte) (conversation, error) {
 	return c, err
 }
 
-func (generate) write(w io.Writer, a answer) {
+func writeGenerate(w io.Writer, a answer) {
 	part := object{"text": a.text}
 	if a.call.tool != "" {
 		part = object{"functionCall": object{"name": a.call.tool, "args": json.RawMessage(a.call.input)}}
