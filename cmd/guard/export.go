@@ -98,6 +98,9 @@ func (o exportOptions) filter(c call, store *recorder.Store) (recorder.Filter, e
 		return o.period.filter(c), c.lost
 	}
 	ref, err := store.Find(c.args[0])
+	if err != nil {
+		return recorder.Filter{}, err
+	}
 	recorder.Identify(ref.Project)
 	switch ref.Kind {
 	case recorder.SessionRef:
@@ -105,7 +108,7 @@ func (o exportOptions) filter(c call, store *recorder.Store) (recorder.Filter, e
 	case recorder.TaskRef:
 		return recorder.Filter{Project: ref.Project, Task: ref.ID}, nil
 	}
-	return recorder.Filter{}, cmp.Or(err, errors.New(describeRef(ref)+" has no task"))
+	return recorder.Filter{}, errors.New(describeRef(ref) + " has no task")
 }
 
 func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) error {

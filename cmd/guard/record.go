@@ -18,6 +18,9 @@ import (
 // scope returns the project that a command covers: "" for every project,
 // with --all or outside a repository.
 func (c call) scope(all bool) string {
+	if c.lost != nil {
+		return ""
+	}
 	if recorder.Identify(c.project.ID()); all || !c.project.IsRepository() {
 		return ""
 	}
