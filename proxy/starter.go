@@ -7,52 +7,37 @@ import (
 	"syscall"
 
 	"guard/interceptors/kernel"
-	"guard/proxy/terminal"
 )
 
 var errKernelUnwanted = errors.New("it was switched off")
 
-// starter starts the agent: through the kernel interceptor's launcher where
-// there is one, and otherwise directly.
-type starter struct {
-	monitor *terminal.Monitor
-	launch  *kernel.Launch
-	fault   error
+// startLauncher starts the kernel interceptor's launcher, or says why there is none.
+func (s *supervisor) startLauncher() error {
+	if s.NoKernel {
+		return errKernelUnwanted
+	}
+	launch, err := kernel.NewLaunch()
+	if err != nil {
+		return err
+	}
+	if err := s.monitor.Start(launch.Command()); err != nil {
+		launch.Close()
+		return err
+	}
+	s.launch = launch
+	return nil
 }
 
-func newStarter(m *terminal.Monitor, noKernel bool) *starter {
-	s := &starter{monitor: m, fault: errKernelUnwanted}
-	if noKernel {
-		return s
-	}
-	if s.launch, s.fault = kernel.NewLaunch(); s.fault == nil {
-		if s.fault = m.Start(s.launch.Command()); s.fault != nil {
-			s.launch.Close()
-		}
-	}
-	if s.fault != nil {
-		s.launch = nil
-	}
-	return s
-}
-
-// ready returns why the kernel interceptor is not live, or nil.
-func (s *starter) ready(project string) error {
+// startAgent goes through the launcher where there is one, and otherwise starts the agent directly.
+func (s *supervisor) startAgent(args, env []string) error {
+	t := s.target
 	if s.launch != nil {
-		s.fault = s.launch.Ready(project)
-	}
-	return s.fault
-}
-
-func (s *starter) start(t *target, args, env []string, judge kernel.Judge) error {
-	if launch := s.launch; launch != nil {
-		if err := launch.Exec(t.Path, t.argv(args), env); err != nil {
+		if err := s.launch.Exec(t.Path, t.argv(args), env); err != nil {
 			return fmt.Errorf("start %s: %w", t.name, err)
 		}
-		s.launch = nil
 		go func() {
-			if err := launch.Serve(judge); err != nil {
-				s.monitor.Notice("warning: the kernel interceptor stopped: " + err.Error())
+			if err := s.launch.Serve(s.router); err != nil {
+				s.warn("the kernel interceptor stopped: " + err.Error())
 			}
 		}()
 		return nil
@@ -65,12 +50,4 @@ func (s *starter) start(t *target, args, env []string, judge kernel.Judge) error
 		return &StartError{Name: t.name, Err: err}
 	}
 	return nil
-}
-
-// abandon ends a launcher that was never told what to become.
-func (s *starter) abandon() {
-	if s.launch != nil {
-		s.launch.Close()
-		s.monitor.Wait()
-	}
 }

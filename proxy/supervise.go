@@ -63,13 +63,20 @@ type supervisor struct {
 	// session is that of the project which the agent starts in.
 	session *session.Session
 	router  *session.Router
-	// served is the agent's launch, where it is under the kernel interceptor.
-	served *kernel.Launch
+	// launch is nil where the agent starts without the launcher.
+	launch *kernel.Launch
+	// filtered is set where the agent is under the kernel interceptor.
+	filtered bool
 }
 
 func (s *supervisor) run() {
 	exit := terminal.Exit{Code: StatusFailure}
 	if err := s.start(); err != nil {
+		if s.launch != nil {
+			// The launcher was never told what to become.
+			s.launch.Close()
+			s.monitor.Wait()
+		}
 		if start, ok := errors.AsType[*StartError](err); ok {
 			exit.Code = start.Status()
 		}
@@ -111,8 +118,7 @@ func (s *supervisor) run() {
 func (s *supervisor) start() error {
 	rent()
 	// The launcher starts up while the policy is read.
-	starter := newStarter(s.monitor, s.NoKernel)
-	defer starter.abandon()
+	kernelFault := s.startLauncher()
 	config, err := s.read()
 	if err != nil {
 		return err
@@ -125,10 +131,12 @@ func (s *supervisor) start() error {
 	if err != nil {
 		return fmt.Errorf("prepare %s: %w", t.agentName(), err)
 	}
-	kernelFault := starter.ready(config.Project.Root)
+	if s.launch != nil {
+		kernelFault = s.launch.Ready(config.Project.Root)
+	}
 	has := session.Protection{Kernel: kernelFault == nil, Hooks: prepared.Hooks, Briefed: prepared.Briefed, BriefByHook: prepared.BriefByHook}
 	if has.Kernel {
-		s.served = starter.launch
+		s.filtered = true
 	} else if env, err := interceptShells(prepared.Env, filepath.Dir(s.folder.Dir)); err != nil {
 		s.warn("the shell interceptor is off: " + err.Error())
 	} else {
@@ -152,7 +160,7 @@ func (s *supervisor) start() error {
 		case <-time.After(snapshotLead):
 		}
 	}
-	return starter.start(t, prepared.Args, t.program.Environ(prepared.Args, prepared.Env), s.router)
+	return s.startAgent(prepared.Args, t.program.Environ(prepared.Args, prepared.Env))
 }
 
 const snapshotLead = 300 * time.Millisecond

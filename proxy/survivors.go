@@ -8,12 +8,12 @@ import (
 
 // sublet lets a guard that starts among the agent's survivors have a session of its own.
 func (s *supervisor) sublet() {
-	if s.served == nil {
+	if !s.filtered {
 		return
 	}
 	// Without the socket, such a guard says that its kernel interceptor is off, and this one's goes on.
 	if socket, err := wire.Listen(s.folder.LeaseSocket()); err == nil {
-		go s.served.Sublet(socket)
+		go s.launch.Sublet(socket)
 	}
 }
 

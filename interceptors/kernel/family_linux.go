@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -126,11 +127,8 @@ func (f *family) identify(tid int, filename string) *interceptors.Process {
 		return f.attempts[pid].process
 	}
 	// Its exec went unseen, or is forgotten.
-	if nearest == nil {
-		nearest = f.launched
-	}
 	dir, _ := os.Readlink(procPath(tid, "cwd"))
-	return &interceptors.Process{Path: absolute(dir, filename), Argv: argv, Dir: dir, Parent: shortened(nearest)}
+	return &interceptors.Process{Path: absolute(dir, filename), Argv: argv, Dir: dir, Parent: shortened(cmp.Or(nearest, f.launched))}
 }
 
 // orphanedBy returns the pid of the latest exec of this command line.

@@ -197,16 +197,14 @@ func (l *Launch) closePassed() {
 	}
 }
 
-// await waits for events on fd and returns those that came: none after the
-// time limit. A negative limit is none.
+// forever is poll's own word for no time limit.
+const forever = -time.Millisecond
+
+// await waits for events on fd and returns those that came: none after the time limit.
 func await(fd int, events int16, limit time.Duration) int16 {
 	fds := [1]unix.PollFd{{Fd: int32(fd), Events: events}}
-	timeout := -1
-	if limit >= 0 {
-		timeout = int(limit.Milliseconds())
-	}
 	for {
-		if _, err := unix.Poll(fds[:], timeout); !errors.Is(err, unix.EINTR) {
+		if _, err := unix.Poll(fds[:], int(limit.Milliseconds())); !errors.Is(err, unix.EINTR) {
 			return fds[0].Revents
 		}
 	}

@@ -67,7 +67,7 @@ func (l *listener) next(n *notification) (bool, error) {
 	}
 	// On older kernels the ioctl alone would wait for ever after the last exit.
 	for look := !l.wakes; ; look = true {
-		if look && await(l.fd, unix.POLLIN, -1)&unix.POLLIN == 0 {
+		if look && await(l.fd, unix.POLLIN, forever)&unix.POLLIN == 0 {
 			return false, nil
 		}
 		*n = notification{}

@@ -86,11 +86,7 @@ func (p *pump) close() {
 // await waits until in or wake can be read or out can be written, and reports
 // whether in can. It uses select because poll does not work on macOS's terminals.
 func await(in, out, wake int, limit time.Duration) bool {
-	deadline := time.Time{}
-	if limit != forever {
-		deadline = time.Now().Add(limit)
-	}
-	for {
+	for deadline := time.Now().Add(limit); ; {
 		var reads, writes unix.FdSet
 		watch(&reads, in)
 		watch(&reads, wake)
