@@ -1,10 +1,10 @@
 package recorder
 
 import (
-	"database/sql"
 	"time"
 
 	"guard/interceptors/wording"
+	"guard/recorder/internal/database"
 )
 
 // CheckRun is one run of a test, linter or other check in a task.
@@ -28,36 +28,32 @@ const ByAgent = "agent"
 func (r *Recorder) Checked(run CheckRun) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.task.stored {
-		r.saveTask(r.task)
-	}
+	r.saveIfNew(r.task)
 	id := r.task.ID
 	run.Line = wording.Shorten(r.secrets.Text(run.Line), maxLookText)
 	r.task.checks = append(r.task.checks, run)
-	r.writer.add(func(tx *sql.Tx) error { return putCheck(tx, id, run) })
+	r.writer.add(func(tx *database.Tx) { putCheck(tx, id, run) })
 }
 
-func putCheck(tx execer, task string, run CheckRun) error {
-	return exec(tx, `INSERT INTO checks (task, run_by, line, status, ended, took_ms, remembered) VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?)`,
+func putCheck(tx *database.Tx, task string, run CheckRun) {
+	tx.Exec(`INSERT INTO checks (task, run_by, line, status, ended, took_ms, remembered) VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?)`,
 		task, run.By, run.Line, run.Status, millis(run.End), run.TookMS, run.Remembered)
 }
 
 // Checks returns a task's runs of checks, in the order that they ended. Those of unknown time come first.
 func (s *Store) Checks(task string) ([]CheckRun, error) {
-	return Collect(read(s, func(rows *sql.Rows) (c CheckRun, err error) {
-		err = rows.Scan(&c.By, &c.Line, &c.Status, moment{&c.End}, &c.TookMS, &c.Remembered)
-		return c, err
-	}, `SELECT run_by, line, status, ended, took_ms, remembered FROM checks WHERE task = ? ORDER BY ended, rowid`, task))
+	scan := scanInto(func(c *CheckRun) []any {
+		return []any{&c.By, &c.Line, &c.Status, moment{&c.End}, &c.TookMS, &c.Remembered}
+	})
+	return Collect(read(s, scan, `SELECT run_by, line, status, ended, took_ms, remembered FROM checks WHERE task = ?
+		ORDER BY ended, rowid`, task))
 }
 
 // DoneGate gives the latest task the done gate's last word, [DonePassed] or [DoneFailed], in place of any earlier one.
 func (r *Recorder) DoneGate(fact Fact, text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	id := r.task.ID
-	r.writer.add(func(tx *sql.Tx) error {
-		return exec(tx, `DELETE FROM evidence WHERE task = ? AND fact IN (?, ?)`, id, DonePassed, DoneFailed)
-	})
+	r.writer.exec(`DELETE FROM evidence WHERE task = ? AND fact IN (?, ?)`, r.task.ID, DonePassed, DoneFailed)
 	r.note(r.task, Evidence{Fact: fact, Text: wording.Shorten(r.secrets.Text(text), maxLookText)})
 }
 

@@ -55,6 +55,12 @@ func (c jsonColumn[T]) Scan(column any) error {
 	return nil
 }
 
+// jsonList is an argument for json_each, which takes no "".
+func jsonList(texts []string) string {
+	list, _ := json.Marshal(append([]string{}, texts...))
+	return string(list)
+}
+
 // querier is a database or a transaction.
 type querier interface {
 	Query(query string, args ...any) (*sql.Rows, error)
@@ -104,39 +110,39 @@ func Collect[T any](rows iter.Seq2[T, error]) ([]T, error) {
 	return all, nil
 }
 
+// first returns a query's first row, and whether it has one.
+func first[T any](rows iter.Seq2[T, error]) (value T, found bool, err error) {
+	for value, err := range rows {
+		return value, err == nil, err
+	}
+	return value, false, nil
+}
+
+// grouped gathers a query's rows by their first column. fields says where the other columns go.
+func grouped[T any](s *Store, fields func(*T) []any, query string, args ...any) (map[string][]T, error) {
+	var key string
+	groups := map[string][]T{}
+	for value, err := range read(s, scanInto(func(v *T) []any { return append([]any{&key}, fields(v)...) }), query, args...) {
+		if err != nil {
+			return nil, err
+		}
+		groups[key] = append(groups[key], value)
+	}
+	return groups, nil
+}
+
+// scanInto returns the scanner that puts a row's columns into these fields of a new value.
+func scanInto[T any](fields func(*T) []any) func(*sql.Rows) (T, error) {
+	return func(rows *sql.Rows) (value T, err error) {
+		err = rows.Scan(fields(&value)...)
+		return value, err
+	}
+}
+
 func scanOne[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(&value)
 	return value, err
 }
 
-// execer is a transaction, or a cache of its prepared statements.
-type execer interface {
-	Exec(query string, args ...any) (sql.Result, error)
-}
-
-func exec(tx execer, query string, args ...any) error {
-	_, err := tx.Exec(query, args...)
-	return err
-}
-
 // marks returns the placeholders for a list of columns.
 func marks(columns string) string { return "?" + strings.Repeat(", ?", strings.Count(columns, ",")) }
-
-// statements prepares each query once, for a transaction that writes many rows.
-type statements struct {
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
-}
-
-func newStatements(tx *sql.Tx) statements { return statements{tx, map[string]*sql.Stmt{}} }
-
-func (s statements) Exec(query string, args ...any) (sql.Result, error) {
-	if s.prepared[query] == nil {
-		statement, err := s.tx.Prepare(query)
-		if err != nil {
-			return nil, err
-		}
-		s.prepared[query] = statement
-	}
-	return s.prepared[query].Exec(args...)
-}

@@ -2,13 +2,13 @@ package recorder
 
 import (
 	"cmp"
-	"database/sql"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
 
+	"guard/recorder/internal/database"
 	"guard/recorder/keep"
 	"guard/recorder/request"
 )
@@ -79,53 +79,41 @@ func conclude(facts []Fact, changedFiles bool) (result Result, intervention bool
 }
 
 // replaceEvidence is addEvidence in place of what was known of some facts.
-func replaceEvidence(tx *sql.Tx, task string, outdated []Fact, evidence ...Evidence) error {
-	err := exec(tx, `DELETE FROM evidence WHERE task = ? AND fact IN (SELECT value FROM json_each(?))`, task, asJSON(&outdated))
-	if err != nil {
-		return err
-	} else if len(evidence) == 0 {
-		return reconclude(tx, task)
+func replaceEvidence(tx *database.Tx, task string, outdated []Fact, evidence ...Evidence) {
+	for _, fact := range outdated {
+		tx.Exec(`DELETE FROM evidence WHERE task = ? AND fact = ?`, task, fact)
 	}
-	return addEvidence(tx, task, evidence...)
+	for _, e := range evidence {
+		tx.Exec(`INSERT OR REPLACE INTO evidence (task, fact, time, text) VALUES (?, ?, ?, ?)`,
+			task, e.Fact, millis(cmp.Or(e.Time, time.Now())), e.Text)
+	}
+	reconclude(tx, task)
 }
 
 // addEvidence stores evidence, and draws the task's conclusions again.
-func addEvidence(tx *sql.Tx, task string, evidence ...Evidence) error {
-	if len(evidence) == 0 {
-		return nil
+func addEvidence(tx *database.Tx, task string, evidence ...Evidence) {
+	if len(evidence) > 0 {
+		replaceEvidence(tx, task, nil, evidence...)
 	}
-	for _, e := range evidence {
-		if err := exec(tx, `INSERT OR REPLACE INTO evidence (task, fact, time, text) VALUES (?, ?, ?, ?)`,
-			task, e.Fact, millis(cmp.Or(e.Time, time.Now())), e.Text); err != nil {
-			return err
-		}
-	}
-	return reconclude(tx, task)
 }
 
-func reconclude(tx *sql.Tx, task string) error {
+func reconclude(tx *database.Tx, task string) {
 	// A file also goes back when its commit is left behind on another branch.
-	if err := exec(tx, `DELETE FROM evidence WHERE task = ?1 AND fact = ?2 AND EXISTS (SELECT 1 FROM evidence WHERE task = ?1 AND fact = ?3)`,
-		task, Reverted, Committed); err != nil {
-		return err
-	}
+	tx.Exec(`DELETE FROM evidence WHERE task = ?1 AND fact = ?2 AND EXISTS (SELECT 1 FROM evidence WHERE task = ?1 AND fact = ?3)`,
+		task, Reverted, Committed)
 	var facts []Fact
 	var changedFiles bool
-	if err := tx.QueryRow(`SELECT json_group_array(fact), EXISTS (SELECT 1 FROM files WHERE task = ?1 AND `+inProject+`)
-		FROM evidence WHERE task = ?1`, task).Scan(asJSON(&facts), &changedFiles); err != nil {
-		return err
-	}
+	tx.Get([]any{asJSON(&facts), &changedFiles}, `SELECT json_group_array(fact),
+		EXISTS (SELECT 1 FROM files WHERE task = ?1 AND `+inProject+`) FROM evidence WHERE task = ?1`, task)
 	result, intervention := conclude(facts, changedFiles)
-	return exec(tx, `UPDATE tasks SET result = coalesce(marked_result, iif(imported = '', ?, result)),
+	tx.Exec(`UPDATE tasks SET result = coalesce(marked_result, iif(imported = '', ?, result)),
 		intervention = coalesce(marked_intervention, iif(imported = '', ?, intervention)) WHERE id = ?`, result, intervention, task)
 }
 
 // Evidence returns the reasons for a task's result and intervention, oldest first.
 func (s *Store) Evidence(task string) ([]Evidence, error) {
-	return Collect(read(s, func(rows *sql.Rows) (e Evidence, err error) {
-		err = rows.Scan(&e.Fact, moment{&e.Time}, &e.Text)
-		return e, err
-	}, `SELECT fact, time, text FROM evidence WHERE task = ? ORDER BY time`, task))
+	scan := scanInto(func(e *Evidence) []any { return []any{&e.Fact, moment{&e.Time}, &e.Text} })
+	return Collect(read(s, scan, `SELECT fact, time, text FROM evidence WHERE task = ? ORDER BY time`, task))
 }
 
 func endingEvidence(how How) []Evidence {

@@ -95,13 +95,12 @@ func (s *Store) Latest(project, root string, kinds ...RefKind) (Ref, error) {
 	for _, scope := range []string{` AND project = ?1 AND root = ?2`, ` AND project = ?1 AND ?2 = ?2`, ` AND ?1 = '' AND ?2 = ?2`} {
 		var latest Ref
 		for _, kind := range kinds {
-			for r, err := range read(s, scanRef, selectRefs(kind)+scope+` ORDER BY at DESC, rowid DESC LIMIT 1`, project, root) {
-				if err != nil {
-					return Ref{}, err
-				}
-				if latest.ID == "" || !r.Time.Before(latest.Time) {
-					latest = r
-				}
+			r, found, err := first(read(s, scanRef, selectRefs(kind)+scope+` ORDER BY at DESC, rowid DESC LIMIT 1`, project, root))
+			if err != nil {
+				return Ref{}, err
+			}
+			if found && !r.Time.Before(latest.Time) {
+				latest = r
 			}
 		}
 		if latest.ID != "" {
@@ -115,20 +114,15 @@ func (s *Store) Latest(project, root string, kinds ...RefKind) (Ref, error) {
 // LatestInClones is Latest for the project's other clones, or its folder under an earlier name.
 func (s *Store) LatestInClones(project string, kind RefKind) (Ref, bool, error) {
 	query := selectRefs(kind) + ` AND repository = ` + repositoryOf("?1") + ` ORDER BY at DESC, rowid DESC LIMIT 1`
-	for ref, err := range read(s, scanRef, query, project) {
-		return ref, err == nil, err
-	}
-	return Ref{}, false, nil
+	return first(read(s, scanRef, query, project))
 }
 
 // Session returns one of the user's own sessions by its whole id.
 func (s *Store) Session(id string) (Session, bool, error) {
-	if id != "" {
-		for session, err := range s.Sessions(Filter{Session: id}) {
-			return session, err == nil, err
-		}
+	if id == "" {
+		return Session{}, false, nil
 	}
-	return Session{}, false, nil
+	return first(s.Sessions(Filter{Session: id}))
 }
 
 // TasksOf returns a session's tasks, the one task, or none for an undo.

@@ -1,13 +1,13 @@
 package recorder
 
 import (
-	"database/sql"
-	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/database"
 	"guard/recorder/internal/textdiff"
 	"guard/recorder/keep"
 )
@@ -29,35 +29,30 @@ func (r *Recorder) noticeEdits(span *keep.Span) {
 		return v, content
 	}
 	session, prompted := r.id, time.Now()
-	r.writer.add(func(tx *sql.Tx) error {
+	r.writer.add(func(tx *database.Tx) {
 		tasks, err := watchedTasks(tx, project.ID())
-		if err != nil {
-			return err
-		}
+		tx.Fail(err)
 		for _, t := range tasks {
 			// Another live session's next prompt is still to come.
-			if t.Root != project.Root || t.Session != session && dir.running(t.Session) {
-				continue
-			}
-			if err := errors.Join(dir.findEdits(tx, t, prompted, look), unwatch(tx, t.ID)); err != nil {
-				return err
+			if t.Root == project.Root && (t.Session == session || !dir.running(t.Session)) {
+				dir.findEdits(tx, t, prompted, look)
+				unwatch(tx, t.ID)
 			}
 		}
-		return nil
 	})
 }
 
 // watchedTasks returns the tasks that have had no next prompt yet; all, for no project.
 func watchedTasks(q querier, project string) ([]Task, error) {
-	return Collect(stream(q, func(rows *sql.Rows) (t Task, err error) {
-		err = rows.Scan(&t.ID, &t.Session, &t.Root, &t.Branch, moment{&t.Start}, moment{&t.End})
-		return t, err
-	}, `SELECT id, session, root, branch, started, ended FROM tasks INDEXED BY tasks_watched
+	scan := scanInto(func(t *Task) []any {
+		return []any{&t.ID, &t.Session, &t.Root, &t.Branch, moment{&t.Start}, moment{&t.End}}
+	})
+	return Collect(stream(q, scan, `SELECT id, session, root, branch, started, ended FROM tasks INDEXED BY tasks_watched
 		WHERE watched AND ended > 0 AND (?1 = '' OR repository = `+repositoryOf("?1")+`)`, project))
 }
 
-func unwatch(tx *sql.Tx, task string) error {
-	return exec(tx, `UPDATE tasks SET watched = 0 WHERE id = ?`, task)
+func unwatch(tx *database.Tx, task string) {
+	tx.Exec(`UPDATE tasks SET watched = 0 WHERE id = ?`, task)
 }
 
 // looker returns a file's version and content.
@@ -65,21 +60,17 @@ type looker func(name string) (keep.Version, []byte)
 
 // findEdits compares a task's files with how look finds them. A change after
 // until is the next task's.
-func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) error {
+func (d dataDir) findEdits(tx *database.Tx, t Task, until time.Time, look looker) {
 	// On another branch, or with the folder gone, every file may differ.
 	project := git.Find(t.Root)
 	if project.Root != t.Root || branchOf(project) != t.Branch {
-		return nil
+		return
 	}
 	files, err := Collect(stream(tx, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? AND `+inProject+` LIMIT ?`,
 		t.ID, maxFollowed))
-	if err != nil {
-		return err
-	}
+	tx.Fail(err)
 	var committed time.Time
-	if err := tx.QueryRow(`SELECT max(time) FROM evidence WHERE task = ? AND fact = ?`, t.ID, Committed).Scan(moment{&committed}); err != nil {
-		return err
-	}
+	tx.Get([]any{moment{&committed}}, `SELECT max(time) FROM evidence WHERE task = ? AND fact = ?`, t.ID, Committed)
 	var edits []laterEdit
 	for _, f := range files {
 		now, content := look(f.Path)
@@ -89,36 +80,29 @@ func (d dataDir) findEdits(tx *sql.Tx, t Task, until time.Time, look looker) err
 			continue
 		}
 		var byAgent bool
-		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM files INDEXED BY files_by_path WHERE time > 0 AND time >= ?
-			AND path = ? AND new = ? AND attributed AND task <> ?)`, millis(t.Start), f.Path, asJSON(&now), t.ID).Scan(&byAgent); err != nil {
-			return err
-		}
+		tx.Get([]any{&byAgent}, `SELECT EXISTS (SELECT 1 FROM files INDEXED BY files_by_path WHERE time > 0 AND time >= ?
+			AND path = ? AND new = ? AND attributed AND task <> ?)`, millis(t.Start), f.Path, asJSON(&now), t.ID)
 		if !byAgent {
 			edits = append(edits, laterEdit{f, now, content})
 		}
 	}
-	var edited []string
-	reverted := 0
-	for _, e := range d.withoutGits(project, t, edits) {
-		if edited = append(edited, e.Path); e.now.Same(e.before) {
-			reverted++
-		}
-	}
 	// What was found at an earlier look may have been put back, as by git stash pop.
-	if err := exec(tx, `DELETE FROM evidence WHERE task = ? AND fact IN (?, ?)`, t.ID, Edited, Reverted); err != nil {
-		return err
-	}
+	replaceEvidence(tx, t.ID, []Fact{Edited, Reverted}, editEvidence(d.withoutGits(project, t, edits), len(files))...)
+}
+
+// editEvidence says what a person's edits to some of a task's files come to.
+func editEvidence(edits []laterEdit, files int) []Evidence {
 	switch {
-	case len(edited) == 0:
-		return reconclude(tx, t.ID)
-	case reverted == len(files):
-		return addEvidence(tx, t.ID, Evidence{Fact: Reverted, Text: "its changes were taken back by hand"})
+	case len(edits) == 0:
+		return nil
+	case len(edits) == files && !slices.ContainsFunc(edits, func(e laterEdit) bool { return !e.now.Same(e.before) }):
+		return []Evidence{{Fact: Reverted, Text: "its changes were taken back by hand"}}
 	}
-	text := "a person changed " + edited[0]
-	if len(edited) > 1 {
-		text += fmt.Sprintf(" and %d more of its files", len(edited)-1)
+	text := "a person changed " + edits[0].Path
+	if len(edits) > 1 {
+		text += fmt.Sprintf(" and %d more of its files", len(edits)-1)
 	}
-	return addEvidence(tx, t.ID, Evidence{Fact: Edited, Text: text + " before the next prompt"})
+	return []Evidence{{Fact: Edited, Text: text + " before the next prompt"}}
 }
 
 // changedByHand reports whether a file has changed since the task, in more than

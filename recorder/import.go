@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/recorder/internal/database"
 	"guard/recorder/redact"
 )
 
@@ -122,7 +122,7 @@ func (im *Import) Commit() (Imported, error) {
 				return done, err
 			}
 		}
-		if err := im.store.update(func(tx *sql.Tx) error { return im.mergeTasks(tx, batch, &done) }); err != nil {
+		if err := im.store.update(func(tx *database.Tx) { im.mergeTasks(tx, batch, &done) }); err != nil {
 			return done, err
 		}
 		if stored += len(batch); im.Progress != nil {
@@ -132,70 +132,54 @@ func (im *Import) Commit() (Imported, error) {
 	return done, nil
 }
 
-func (im *Import) mergeTasks(tx *sql.Tx, batch []spooled, done *Imported) error {
-	lookUp, err := tx.Prepare(`SELECT imported, started FROM tasks WHERE id = ?`)
-	if err != nil {
-		return err
-	}
-	statements, repositories := newStatements(tx), importedRepositories{tx, map[string]string{}}
-	here, err := repositories.of(Task{Project: im.Project})
-	if err != nil {
-		return err
-	}
+func (im *Import) mergeTasks(tx *database.Tx, batch []spooled, done *Imported) {
+	const lookUp = `SELECT imported, started FROM tasks WHERE id = ?`
+	repositories := importedRepositories{tx, map[string]string{}}
+	here := repositories.of(Task{Project: im.Project})
 	for _, in := range batch {
 		t := in.Task
-		if t.Repository, err = repositories.of(t); err != nil {
-			return err
-		}
-		if t.Repository != here {
+		if t.Repository = repositories.of(t); t.Repository != here {
 			done.Elsewhere++
 		}
 		var digest string
 		var started int64
-		err := lookUp.QueryRow(t.ID).Scan(&digest, &started)
-		if err == nil && started != millis(t.Start) {
+		known := tx.Get([]any{&digest, &started}, lookUp, t.ID)
+		if known && started != millis(t.Start) {
 			// Two people have each numbered their tasks from 1.
 			t.ID += "-" + in.Digest[:8]
-			err = lookUp.QueryRow(t.ID).Scan(&digest, &started)
+			known = tx.Get([]any{&digest, &started}, lookUp, t.ID)
 		}
 		switch {
-		case errors.Is(err, sql.ErrNoRows):
-			done.Added, err = done.Added+1, putImported(statements, t, in.Digest)
-		case err != nil:
+		case !known:
+			done.Added++
+			putImported(tx, t, in.Digest)
 		case digest == "" || digest == in.Digest:
 			done.Known++
 		default:
-			done.Updated, err = done.Updated+1, replaceImported(tx, t, in.Digest)
-		}
-		if err != nil {
-			return err
+			done.Updated++
+			replaceImported(tx, t, in.Digest)
 		}
 	}
-	return nil
 }
 
 // replaceImported stores a later export of a task, and keeps what a person has marked here.
-func replaceImported(tx *sql.Tx, t Task, digest string) error {
+func replaceImported(tx *database.Tx, t Task, digest string) {
 	var m Mark
-	if err := tx.QueryRow(`SELECT coalesce(marked_result, ''), coalesce(marked_kind, ''), marked_intervention FROM tasks WHERE id = ?`,
-		t.ID).Scan(&m.Result, &m.Kind, &m.Intervention); err != nil {
-		return err
-	}
-	return errors.Join(deleteTask(tx, t.ID), putImported(tx, t, digest), putMark(tx, t.ID, m))
+	tx.Get([]any{&m.Result, &m.Kind, &m.Intervention},
+		`SELECT coalesce(marked_result, ''), coalesce(marked_kind, ''), marked_intervention FROM tasks WHERE id = ?`, t.ID)
+	deleteTask(tx, t.ID)
+	putImported(tx, t, digest)
+	putMark(tx, t.ID, m)
 }
 
-func putImported(tx execer, t Task, digest string) error {
+func putImported(tx *database.Tx, t Task, digest string) {
 	for _, path := range t.Files {
-		if err := putFile(tx, File{Task: t.ID, Path: path, Attributed: true}, time.Time{}); err != nil {
-			return err
-		}
+		putFile(tx, File{Task: t.ID, Path: path, Attributed: true}, time.Time{})
 	}
 	for i, e := range eventsOf(t) {
-		if err := putEvent(tx, e, i+1); err != nil {
-			return err
-		}
+		putEvent(tx, e, i+1)
 	}
-	return putTask(tx, t, digest)
+	putTask(tx, t, digest)
 }
 
 // eventsOf gives a task's hits back their events. Neighbours that nothing tells

@@ -1,7 +1,8 @@
 package recorder
 
 import (
-	"database/sql"
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -71,90 +72,59 @@ func (r *Recorder) flag(t *running, look Look) {
 	look.Text = wording.Shorten(r.secrets.Text(look.Text), maxLookText)
 	key := lookKey{t.ID, look.Kind, r.secrets.Text(look.Subject)}
 	look.Subject, look.Remedy = key.subject, r.secrets.Text(look.Remedy)
-	if r.looks.put(key, look); !t.stored {
-		r.saveTask(t)
-	}
-	// The time gives the order, so no two share one.
-	now := max(millis(time.Now()), r.looks.latest+1)
-	r.looks.latest = now
-	r.writer.add(func(tx *sql.Tx) error {
-		return exec(tx, `INSERT INTO looks (task, kind, subject, time, text, remedy) VALUES (?, ?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET text = excluded.text, remedy = excluded.remedy`,
-			key.task, key.kind, key.subject, now, look.Text, look.Remedy)
-	})
+	r.saveIfNew(t)
+	r.writer.exec(`INSERT INTO looks (task, kind, subject, time, text, remedy) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET text = excluded.text, remedy = excluded.remedy`,
+		key.task, key.kind, key.subject, r.looks.put(key, look), look.Text, look.Remedy)
 }
 
 // Unflag takes something off the latest task's list, once the agent has mended it.
 func (r *Recorder) Unflag(kind LookKind, subject string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.unflag(r.task, kind, subject)
-}
-
-func (r *Recorder) unflag(t *running, kind LookKind, subject string) {
-	key := lookKey{t.ID, kind, r.secrets.Text(subject)}
-	if r.looks.remove(key) {
-		r.writer.add(func(tx *sql.Tx) error {
-			return exec(tx, `DELETE FROM looks WHERE task = ? AND kind = ? AND subject = ?`, key.task, key.kind, key.subject)
-		})
+	key := lookKey{r.task.ID, kind, r.secrets.Text(subject)}
+	if _, listed := r.looks.byKey[key]; listed {
+		delete(r.looks.byKey, key)
+		r.writer.exec(`DELETE FROM looks WHERE task = ? AND kind = ? AND subject = ?`, key.task, key.kind, key.subject)
 	}
 }
 
 // lookList holds a session's Looks, so that the closing line needs no database.
 type lookList struct {
-	order []lookKey
-	byKey map[lookKey]Look
+	byKey map[lookKey]listedLook
 	// latest is the stored time of the last one.
 	latest int64
 }
 
-func (l *lookList) put(key lookKey, look Look) {
-	if l.byKey == nil {
-		l.byKey = map[lookKey]Look{}
-	}
-	if _, listed := l.byKey[key]; !listed {
-		l.order = append(l.order, key)
-	}
-	l.byKey[key] = look
+type listedLook struct {
+	Look
+	// at is when it was first flagged. That gives the order, so no two share one.
+	at int64
 }
 
-func (l *lookList) remove(key lookKey) bool {
-	_, listed := l.byKey[key]
-	if listed {
-		delete(l.byKey, key)
-		l.order = slices.DeleteFunc(l.order, func(other lookKey) bool { return other == key })
-	}
-	return listed
+// put returns the time under which the Look is listed.
+func (l *lookList) put(key lookKey, look Look) int64 {
+	l.latest = max(millis(time.Now()), l.latest+1)
+	l.byKey[key] = listedLook{look, cmp.Or(l.byKey[key].at, l.latest)}
+	return l.byKey[key].at
 }
 
 func (l *lookList) all() (looks []Look) {
-	for _, key := range l.order {
-		looks = append(looks, l.byKey[key])
+	for _, listed := range slices.SortedFunc(maps.Values(l.byKey), func(a, b listedLook) int { return cmp.Compare(a.at, b.at) }) {
+		looks = append(looks, listed.Look)
 	}
 	return looks
 }
 
+func lookFields(l *Look) []any { return []any{&l.Kind, &l.Subject, &l.Text, &l.Remedy} }
+
 // Looks returns what a reviewer must see of a task, oldest first.
 func (s *Store) Looks(task string) ([]Look, error) {
-	return Collect(read(s, func(rows *sql.Rows) (l Look, err error) {
-		err = rows.Scan(&l.Kind, &l.Subject, &l.Text, &l.Remedy)
-		return l, err
-	}, `SELECT kind, subject, text, remedy FROM looks WHERE task = ? ORDER BY time, subject`, task))
+	return Collect(read(s, scanInto(lookFields), `SELECT kind, subject, text, remedy FROM looks WHERE task = ? ORDER BY time, subject`, task))
 }
 
 // LooksSince returns, by task, what has been flagged from a time on.
 func (s *Store) LooksSince(since time.Time) (map[string][]Look, error) {
-	type row struct {
-		task string
-		Look
-	}
-	rows, err := Collect(read(s, func(rows *sql.Rows) (r row, err error) {
-		err = rows.Scan(&r.task, &r.Kind, &r.Subject, &r.Text, &r.Remedy)
-		return r, err
-	}, `SELECT task, kind, subject, text, remedy FROM looks WHERE time >= ? ORDER BY time, subject`, since.UnixMilli()))
-	byTask := map[string][]Look{}
-	for _, r := range rows {
-		byTask[r.task] = append(byTask[r.task], r.Look)
-	}
-	return byTask, err
+	return grouped(s, lookFields, `SELECT task, kind, subject, text, remedy FROM looks WHERE time >= ? ORDER BY time, subject`,
+		since.UnixMilli())
 }

@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"fmt"
 	"strings"
+
+	"guard/recorder/internal/database"
 )
 
 // Mark is a person's word on a task. A field left at zero changes nothing.
@@ -29,17 +31,17 @@ func (s *Store) Mark(task string, m Mark) error {
 	if err := m.Check(); err != nil {
 		return err
 	}
-	return s.update(func(tx *sql.Tx) error { return putMark(tx, task, m) })
+	return s.update(func(tx *database.Tx) { putMark(tx, task, m) })
 }
 
-func putMark(tx *sql.Tx, task string, m Mark) error {
+func putMark(tx *database.Tx, task string, m Mark) {
 	var result sql.Null[string]
 	var intervention sql.Null[bool]
-	if err := tx.QueryRow(`UPDATE tasks SET marked_result = coalesce(nullif(?1, ''), marked_result),
+	if !tx.Get([]any{&result, &intervention}, `UPDATE tasks SET marked_result = coalesce(nullif(?1, ''), marked_result),
 		marked_kind = coalesce(nullif(?2, ''), marked_kind), kind = coalesce(nullif(?2, ''), kind),
 		marked_intervention = coalesce(?3, marked_intervention) WHERE id = ?4 RETURNING marked_result, marked_intervention`,
-		m.Result, m.Kind, m.Intervention, task).Scan(&result, &intervention); err != nil {
-		return err
+		m.Result, m.Kind, m.Intervention, task) {
+		tx.Fail(sql.ErrNoRows)
 	}
 	var said []string
 	if result.Valid {
@@ -50,8 +52,7 @@ func putMark(tx *sql.Tx, task string, m Mark) error {
 	} else if intervention.Valid {
 		said = append(said, "with no intervention")
 	}
-	if len(said) == 0 {
-		return nil
+	if len(said) > 0 {
+		addEvidence(tx, task, Evidence{Fact: Marked, Text: "a person marked it " + strings.Join(said, ", ")})
 	}
-	return addEvidence(tx, task, Evidence{Fact: Marked, Text: "a person marked it " + strings.Join(said, ", ")})
 }

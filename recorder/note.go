@@ -1,8 +1,9 @@
 package recorder
 
 import (
-	"database/sql"
 	"time"
+
+	"guard/recorder/internal/database"
 )
 
 // Note is one thing that the user's own agent has distilled from tasks.
@@ -54,12 +55,9 @@ const (
 // Notes returns those with a status, oldest first, of one project or of all for "".
 // Habits hold across projects, so they come with each.
 func (s *Store) Notes(project string, status NoteStatus) ([]Note, error) {
-	return Collect(read(s, func(rows *sql.Rows) (n Note, err error) {
-		err = rows.Scan(&n.Key, &n.Status, asJSON(&n))
-		return n, err
-	}, `SELECT key, status, note FROM notes WHERE status = ?2 AND (?1 = '' OR project = `+repositoryOf("?1")+` OR kind = ?3)
-		ORDER BY last, rowid`,
-		project, status, HabitNote))
+	scan := scanInto(func(n *Note) []any { return []any{&n.Key, &n.Status, asJSON(n)} })
+	return Collect(read(s, scan, `SELECT key, status, note FROM notes WHERE status = ?2
+		AND (?1 = '' OR project = `+repositoryOf("?1")+` OR kind = ?3) ORDER BY last, rowid`, project, status, HabitNote))
 }
 
 // Undistilled returns up to limit of the user's own tasks that no distillation has had, oldest
@@ -79,31 +77,24 @@ func (s *Store) Undistilled(project string, stale time.Time, limit int) (tasks [
 // PutNotes stores notes and marks the tasks as distilled, all or nothing. A note takes
 // the place of one with its kind and key.
 func (s *Store) PutNotes(project string, notes []Note, distilled []string) error {
-	return s.update(func(tx *sql.Tx) error {
+	return s.update(func(tx *database.Tx) {
 		for _, n := range notes {
 			owner := project
 			if n.Kind == HabitNote {
 				owner = ""
 			}
 			put := `INSERT OR REPLACE INTO notes (project, kind, key, status, last, note) VALUES (` + repositoryOf("?1") + `, ?, ?, ?, ?, ?)`
-			if err := exec(tx, put, owner, n.Kind, n.Key, n.Status, millis(n.Last), asJSON(&n)); err != nil {
-				return err
-			}
+			tx.Exec(put, owner, n.Kind, n.Key, n.Status, millis(n.Last), asJSON(&n))
 		}
 		for _, id := range distilled {
-			if err := exec(tx, `INSERT OR IGNORE INTO distilled VALUES (?)`, id); err != nil {
-				return err
-			}
+			tx.Exec(`INSERT OR IGNORE INTO distilled VALUES (?)`, id)
 		}
-		return nil
 	})
 }
 
 // pruneNotes removes the notes whose tasks have all gone. One that was rejected stays, so that it cannot come back.
 func (s *Store) pruneNotes() error {
-	return s.update(func(tx *sql.Tx) error {
-		return exec(tx, `DELETE FROM distilled WHERE task NOT IN (SELECT id FROM tasks);
-			DELETE FROM notes WHERE status <> 'rejected'
-			AND NOT EXISTS (SELECT 1 FROM json_each(note, '$.tasks') JOIN tasks ON tasks.id = json_each.value)`)
-	})
+	return s.exec(`DELETE FROM distilled WHERE task NOT IN (SELECT id FROM tasks);
+		DELETE FROM notes WHERE status <> 'rejected'
+		AND NOT EXISTS (SELECT 1 FROM json_each(note, '$.tasks') JOIN tasks ON tasks.id = json_each.value)`)
 }

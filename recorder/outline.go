@@ -45,10 +45,8 @@ func (s *Store) Attempts(f Filter) iter.Seq2[Attempt, error] {
 		task, line string
 		status     *int
 	}
-	rows := read(s, func(rows *sql.Rows) (r row, err error) {
-		err = rows.Scan(&r.task, &r.line, &r.status)
-		return r, err
-	}, `SELECT t.id, e.line, e.status FROM tasks t CROSS JOIN events e ON e.task = t.id`+clauses, args...)
+	scan := scanInto(func(r *row) []any { return []any{&r.task, &r.line, &r.status} })
+	rows := read(s, scan, `SELECT t.id, e.line, e.status FROM tasks t CROSS JOIN events e ON e.task = t.id`+clauses, args...)
 	return func(yield func(Attempt, error) bool) {
 		editedIn := ""
 		for r, err := range rows {
@@ -69,19 +67,11 @@ func (s *Store) Attempts(f Filter) iter.Seq2[Attempt, error] {
 // LeftFailing returns, by task, the evidence that a selected task ended with a check that failed.
 func (s *Store) LeftFailing(f Filter) (map[string]Evidence, error) {
 	clauses, args := f.clauses("session", "e.fact IN ('check-failed', 'done-failed')", "")
-	type row struct {
-		task string
-		Evidence
+	byTask, err := grouped(s, func(e *Evidence) []any { return []any{&e.Fact, &e.Text} },
+		`SELECT t.id, e.fact, e.text FROM tasks t CROSS JOIN evidence e ON e.task = t.id`+clauses, args...)
+	last := map[string]Evidence{}
+	for task, evidence := range byTask {
+		last[task] = evidence[len(evidence)-1]
 	}
-	found := map[string]Evidence{}
-	for r, err := range read(s, func(rows *sql.Rows) (r row, err error) {
-		err = rows.Scan(&r.task, &r.Fact, &r.Text)
-		return r, err
-	}, `SELECT t.id, e.fact, e.text FROM tasks t CROSS JOIN evidence e ON e.task = t.id`+clauses, args...) {
-		if err != nil {
-			return nil, err
-		}
-		found[r.task] = r.Evidence
-	}
-	return found, nil
+	return last, err
 }

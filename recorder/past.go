@@ -2,10 +2,7 @@ package recorder
 
 import (
 	"crypto/sha256"
-	"database/sql"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"guard/interceptors"
+	"guard/recorder/internal/database"
 	"guard/recorder/redact"
 )
 
@@ -105,20 +103,18 @@ func (im *PastImport) Add(s PastSession, count *PastCount) (stored []string, err
 		}
 		tasks = append(tasks, rows)
 	}
-	err = im.store.update(func(tx *sql.Tx) error {
-		w := pastWriter{PastImport: im, PastSession: s, tx: tx, statements: newStatements(tx), count: count}
+	err = im.store.update(func(tx *database.Tx) {
+		w := pastWriter{PastImport: im, PastSession: s, tx: tx, count: count}
 		for _, t := range tasks {
-			if err := w.put(t); err != nil {
-				return err
+			if w.put(t); tx.Failed() {
+				return
 			}
 		}
 		if stored = w.stored; len(stored) > 0 {
 			count.Sessions++
-			if err := exec(tx, `DELETE FROM reconciled WHERE project = ?`, historyOf+s.Project); err != nil {
-				return err
-			}
+			tx.Exec(`DELETE FROM reconciled WHERE project = ?`, historyOf+s.Project)
 		}
-		return putLogs(w.statements, s.Agent, s.Logs, true)
+		putLogs(tx, s.Agent, s.Logs, true)
 	})
 	return stored, err
 }
@@ -127,77 +123,60 @@ func (im *PastImport) Add(s PastSession, count *PastCount) (stored []string, err
 type pastWriter struct {
 	*PastImport
 	PastSession
-	tx         *sql.Tx
-	statements statements
-	count      *PastCount
-	stored     []string
+	tx     *database.Tx
+	count  *PastCount
+	stored []string
 }
 
-func (w *pastWriter) put(t pastRows) error {
+func (w *pastWriter) put(t pastRows) {
 	var id, session, conversation string
 	var digest, size int64
-	err := w.tx.QueryRow(`SELECT id, session, conversation, digest, size FROM turns JOIN tasks ON id = task
-		WHERE turns.agent = ? AND turn = ?`,
-		w.Agent, t.turn).Scan(&id, &session, &conversation, &digest, &size)
+	known := w.tx.Get([]any{&id, &session, &conversation, &digest, &size},
+		`SELECT id, session, conversation, digest, size FROM turns JOIN tasks ON id = task WHERE turns.agent = ? AND turn = ?`, w.Agent, t.turn)
 	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		if pruned, err := w.wasPruned(t.Task); pruned || err != nil {
-			w.count.Pruned++
-			return err
-		}
-		id, session, err = w.place(t.Task)
+	case !known && !w.again && w.wasPruned(t.Task):
+		w.count.Pruned++
+		return
+	case !known:
+		id, session = w.place(t.Task)
 		w.count.Added++
-	case err != nil:
 	// A fork has copies of its parent's turns. Whichever is read first has the task, and the fuller copy fills it.
 	case conversation != w.Conversation && t.size() <= size, t.size() < size && !w.again, t.digest() == digest && !w.again:
-		return nil
+		return
 	default:
 		w.count.Updated++
-		t.Conversation, err = conversation, execEach(w.statements, id, `DELETE FROM events WHERE task = ?`,
-			`DELETE FROM files WHERE task = ?`,
-			`DELETE FROM checks WHERE task = ?`, `DELETE FROM evidence WHERE task = ? AND fact <> 'marked'`)
-	}
-	if err != nil {
-		return err
+		t.Conversation = conversation
+		deleteFrom(w.tx, `task = ?`, id, "events", "files", "checks")
+		w.tx.Exec(`DELETE FROM evidence WHERE task = ? AND fact <> 'marked'`, id)
 	}
 	digest = t.digest()
 	t.ID, t.Session = id, session
 	w.count.add(t)
 	w.stored = append(w.stored, id)
-	if err := t.put(w.tx, w.statements); err != nil {
-		return err
-	}
-	return errors.Join(
-		exec(w.statements, `INSERT OR REPLACE INTO turns (agent, turn, task, digest, size) VALUES (?, ?, ?, ?, ?)`, w.Agent, t.turn, id,
-			digest, t.size()),
-		exec(w.statements, `UPDATE sessions SET started = min(started, ?), ended = max(ended, ?) WHERE id = ?`, millis(t.Start),
-			millis(t.End), session))
+	t.put(w.tx)
+	w.tx.Exec(`INSERT OR REPLACE INTO turns (agent, turn, task, digest, size) VALUES (?, ?, ?, ?, ?)`, w.Agent, t.turn, id, digest, t.size())
+	w.tx.Exec(`UPDATE sessions SET started = min(started, ?), ended = max(ended, ?) WHERE id = ?`, millis(t.Start), millis(t.End), session)
 }
 
-func (w *pastWriter) wasPruned(t Task) (pruned bool, err error) {
-	if w.again {
-		return false, nil
-	}
-	err = w.tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM prunes WHERE project IN ('', ?) AND until > ?)`, t.Project,
-		millis(t.Start)).Scan(&pruned)
-	return pruned, err
+func (w *pastWriter) wasPruned(t Task) (pruned bool) {
+	w.tx.Get([]any{&pruned}, `SELECT EXISTS (SELECT 1 FROM prunes WHERE project IN ('', ?) AND until > ?)`, t.Project, millis(t.Start))
+	return pruned
 }
 
 // place returns the id for a new task, in its conversation's session, which it makes if need be.
-func (w *pastWriter) place(t Task) (id, session string, err error) {
+func (w *pastWriter) place(t Task) (id, session string) {
 	var tasks int
-	err = w.tx.QueryRow(`SELECT s.id, (SELECT count(*) FROM tasks WHERE session = s.id) FROM tasks t JOIN sessions s ON s.id = t.session
-		WHERE t.conversation <> '' AND t.conversation = ? AND s.agent = ? AND `+fromHistory+` LIMIT 1`,
-		w.Conversation, w.Agent).Scan(&session, &tasks)
-	if errors.Is(err, sql.ErrNoRows) {
+	if !w.tx.Get([]any{&session, &tasks}, `SELECT s.id, (SELECT count(*) FROM tasks WHERE session = s.id)
+		FROM tasks t JOIN sessions s ON s.id = t.session
+		WHERE t.conversation <> '' AND t.conversation = ? AND s.agent = ? AND `+fromHistory+` LIMIT 1`, w.Conversation, w.Agent) {
 		session = pastID(w.Agent, w.Conversation, t.Start)
-		err = putSession(w.statements, Session{
+		putSession(w.tx, Session{
 			ID: session, Agent: w.Agent, Command: []string{w.Agent}, Conversation: w.Conversation,
 			Interceptors: []interceptors.Interceptor{interceptors.Log},
 			ProjectID:    w.Project, Root: w.Root, Dir: w.Dir, Branch: t.Branch, Start: t.Start, End: t.End, Exit: &Exit{},
 		})
 	}
-	return fmt.Sprintf("%s.%d", session, tasks+1), session, err
+	return taskID(session, tasks+1), session
 }
 
 // pastID is like [NewID] at a conversation's start, and the same on every machine, so that exports of it do not double.
@@ -236,8 +215,6 @@ func (c *PastCount) add(t pastRows) {
 
 // notePrune keeps what was pruned from coming back out of the agents' logs.
 func (s *Store) notePrune(project string, before time.Time) error {
-	return s.update(func(tx *sql.Tx) error {
-		return exec(tx, `INSERT INTO prunes (project, until) VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)`,
-			project, millis(before))
-	})
+	return s.exec(`INSERT INTO prunes (project, until) VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)`,
+		project, millis(before))
 }

@@ -3,7 +3,6 @@ package recorder
 import (
 	"bufio"
 	"context"
-	"database/sql"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -14,6 +13,7 @@ import (
 
 	"guard/interceptors/checksum"
 	"guard/interceptors/git"
+	"guard/recorder/internal/database"
 )
 
 // A log does not give a file's whole content, by which a recorded task's commit is found.
@@ -47,22 +47,15 @@ const historyOf = "history of "
 // FindPastCommits looks for the commits of tasks from history, in one project or in all for "": of
 // all tasks once they are imported, and after that of the recent ones.
 func (s *Store) FindPastCommits(project string) error {
-	byProject := map[string][]pastCandidate{}
-	var id string
-	for t, err := range read(s, func(rows *sql.Rows) (c pastCandidate, err error) {
-		err = rows.Scan(&id, &c.id, &c.session, moment{&c.start}, moment{&c.end}, asJSON(&c.files))
-		return c, err
-	}, `SELECT project, id, session, started, ended,
+	fields := func(c *pastCandidate) []any {
+		return []any{&c.id, &c.session, moment{&c.start}, moment{&c.end}, asJSON(&c.files)}
+	}
+	byProject, err := grouped(s, fields, `SELECT project, id, session, started, ended,
 		(SELECT json_group_array(json_object('path', path, 'sample', sample)) FROM files WHERE task = t.id AND sample <> 0)
 		FROM turns CROSS JOIN tasks t ON t.id = turns.task WHERE (?2 = '' OR t.repository = `+repositoryOf("?2")+`)
 		AND (started >= ?1 OR NOT EXISTS (SELECT 1 FROM reconciled r WHERE r.project = ?3 || t.project))
 		AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND sample <> 0)
-		ORDER BY started DESC`, millis(time.Now().Add(-commitWindow)), project, historyOf) {
-		if err != nil {
-			return err
-		}
-		byProject[id] = append(byProject[id], t)
-	}
+		ORDER BY started DESC`, millis(time.Now().Add(-commitWindow)), project, historyOf)
 	for id, tasks := range byProject {
 		if project := git.Find(id); project.IsRepository() && project.ID() == id {
 			if err := s.findSamples(project, tasks); err != nil {
@@ -70,7 +63,7 @@ func (s *Store) FindPastCommits(project string) error {
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 // findSamples goes through one project's tasks, newest first.
@@ -80,20 +73,16 @@ func (s *Store) findSamples(project git.Project, tasks []pastCandidate) error {
 	// A repository with no commit has no tips.
 	tips, _ := project.Command(ctx, "rev-parse", "--branches", "--remotes", "HEAD").Text()
 	key, state := historyOf+project.ID(), checksum.Of(tips)
-	var known bool
-	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM reconciled WHERE project = ? AND tips = ?)`, key,
-		state).Scan(&known); known || err != nil {
-		return s.dir.fault(err)
+	if last, err := s.reconciledAt(key); last == state || err != nil {
+		return err
 	}
 	log := sampledCommits(ctx, project, tasks)
 	builtOn := map[[2]string]commit{}
-	return s.update(func(tx *sql.Tx) error {
+	return s.update(func(tx *database.Tx) {
 		for _, t := range tasks {
-			if err := addEvidence(tx, t.id, t.evidence(log, builtOn)...); err != nil {
-				return err
-			}
+			addEvidence(tx, t.id, t.evidence(log, builtOn)...)
 		}
-		return exec(tx, `INSERT OR REPLACE INTO reconciled VALUES (?, ?)`, key, state)
+		tx.Exec(putReconciled, key, state)
 	})
 }
 

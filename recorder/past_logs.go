@@ -1,6 +1,6 @@
 package recorder
 
-import "database/sql"
+import "guard/recorder/internal/database"
 
 // Log is one of an agent's own logs, as an import of history last saw it.
 type Log struct {
@@ -28,10 +28,8 @@ type LogHead struct {
 // Logs returns an agent's known logs, by path.
 func (im *PastImport) Logs(agent string) (map[string]Log, error) {
 	logs := map[string]Log{}
-	for l, err := range read(im.store, func(rows *sql.Rows) (l Log, err error) {
-		err = rows.Scan(&l.Path, &l.Stamp, &l.Read, asJSON(&l.LogHead))
-		return l, err
-	}, `SELECT path, stamp, is_read, head FROM logs WHERE agent = ?`, agent) {
+	scan := scanInto(func(l *Log) []any { return []any{&l.Path, &l.Stamp, &l.Read, asJSON(&l.LogHead)} })
+	for l, err := range read(im.store, scan, `SELECT path, stamp, is_read, head FROM logs WHERE agent = ?`, agent) {
 		if err != nil {
 			return nil, err
 		}
@@ -45,21 +43,15 @@ func (im *PastImport) NoteLogs(agent string, fresh []Log, gone []string) error {
 	if len(fresh)+len(gone) == 0 {
 		return nil
 	}
-	return im.store.update(func(tx *sql.Tx) error {
-		if err := exec(tx, `DELETE FROM logs WHERE agent = ? AND path IN (SELECT value FROM json_each(?))`, agent,
-			asJSON(new(append(gone, "")))); err != nil {
-			return err
-		}
-		return putLogs(newStatements(tx), agent, fresh, false)
+	return im.store.update(func(tx *database.Tx) {
+		tx.Exec(`DELETE FROM logs WHERE agent = ? AND path IN (SELECT value FROM json_each(?))`, agent, jsonList(gone))
+		putLogs(tx, agent, fresh, false)
 	})
 }
 
-func putLogs(tx execer, agent string, logs []Log, isRead bool) error {
+func putLogs(tx *database.Tx, agent string, logs []Log, isRead bool) {
 	for _, l := range logs {
-		if err := exec(tx, `INSERT OR REPLACE INTO logs (agent, path, stamp, is_read, head) VALUES (?, ?, ?, ?, ?)`,
-			agent, l.Path, l.Stamp, isRead, asJSON(&l.LogHead)); err != nil {
-			return err
-		}
+		tx.Exec(`INSERT OR REPLACE INTO logs (agent, path, stamp, is_read, head) VALUES (?, ?, ?, ?, ?)`,
+			agent, l.Path, l.Stamp, isRead, asJSON(&l.LogHead))
 	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"database/sql"
 	"encoding/json"
 	"hash/crc32"
 	"maps"
@@ -15,6 +14,7 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
+	"guard/recorder/internal/database"
 	"guard/recorder/redact"
 )
 
@@ -148,35 +148,25 @@ func (t pastRows) digest() int64 {
 	return int64(sum.Sum32())
 }
 
-func (t pastRows) put(tx *sql.Tx, statements statements) error {
-	if err := putTask(statements, t.Task, ""); err != nil {
-		return err
-	}
+func (t pastRows) put(tx *database.Tx) {
+	putTask(tx, t.Task, "")
 	for i, e := range t.events {
 		e.Task = t.ID
-		if err := putEvent(statements, e, i+1); err != nil {
-			return err
-		}
+		putEvent(tx, e, i+1)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.files)) {
 		f := t.files[name]
 		f.Task = t.ID
-		if err := putFile(statements, f, time.Time{}); err != nil {
-			return err
-		}
-		if err := exec(statements, `UPDATE files SET sample = ? WHERE task = ? AND path = ?`, t.samples[name], t.ID, name); err != nil {
-			return err
-		}
+		putFile(tx, f, time.Time{})
+		tx.Exec(`UPDATE files SET sample = ? WHERE task = ? AND path = ?`, t.samples[name], t.ID, name)
 	}
 	for _, run := range t.checks {
-		if err := putCheck(statements, t.ID, run); err != nil {
-			return err
-		}
+		putCheck(tx, t.ID, run)
 	}
 	for i := range t.evidence {
 		if t.evidence[i].Time.IsZero() {
 			t.evidence[i].Time = t.End
 		}
 	}
-	return replaceEvidence(tx, t.ID, []Fact{}, t.evidence...)
+	replaceEvidence(tx, t.ID, nil, t.evidence...)
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"guard/recorder/internal/database"
 )
 
 // Pruned counts what [Prune] removed.
@@ -91,16 +93,12 @@ func (s *Store) hasSession(id string) bool {
 }
 
 // deleteEach works in short transactions, so that no live session waits long.
-func (s *Store) deleteEach(ids []string, remove func(execer, string) error) error {
+func (s *Store) deleteEach(ids []string, remove func(*database.Tx, string)) error {
 	for some := range slices.Chunk(ids, 100) {
-		if err := s.update(func(tx *sql.Tx) error {
-			statements := newStatements(tx)
+		if err := s.update(func(tx *database.Tx) {
 			for _, id := range some {
-				if err := remove(statements, id); err != nil {
-					return err
-				}
+				remove(tx, id)
 			}
-			return nil
 		}); err != nil {
 			return err
 		}
@@ -108,29 +106,24 @@ func (s *Store) deleteEach(ids []string, remove func(execer, string) error) erro
 	return nil
 }
 
-func deleteSession(tx execer, id string) error {
+func deleteSession(tx *database.Tx, id string) {
 	// The ids of a session's tasks sort between these two.
-	const ofItsTasks = ` WHERE task > ?1 || '.' AND task < ?1 || '/'`
-	return execEach(tx, id, `DELETE FROM events`+ofItsTasks, `DELETE FROM files`+ofItsTasks, `DELETE FROM evidence`+ofItsTasks,
-		`DELETE FROM looks`+ofItsTasks, `DELETE FROM checks`+ofItsTasks, `DELETE FROM requests`+ofItsTasks,
-		`DELETE FROM git_changes`+ofItsTasks, `DELETE FROM turns`+ofItsTasks, `DELETE FROM folders WHERE id = ?`,
-		`DELETE FROM tasks WHERE session = ? AND imported = ''`, `DELETE FROM sessions WHERE id = ?`)
+	const ofItsTasks = `task > ?1 || '.' AND task < ?1 || '/'`
+	deleteFrom(tx, ofItsTasks, id, "events", "files", "evidence", "looks", "checks", "requests", "git_changes", "turns")
+	deleteFrom(tx, `session = ? AND imported = ''`, id, "tasks")
+	deleteFrom(tx, `id = ?`, id, "folders", "sessions")
 }
 
 // deleteTask removes an imported task or an undo.
-func deleteTask(tx execer, id string) error {
-	return execEach(tx, id, `DELETE FROM events WHERE task = ?`, `DELETE FROM files WHERE task = ?`, `DELETE FROM evidence WHERE task = ?`,
-		`DELETE FROM git_changes WHERE task = ?`, `DELETE FROM folders WHERE id = ?`,
-		`DELETE FROM tasks WHERE id = ?`, `DELETE FROM undos WHERE id = ?`)
+func deleteTask(tx *database.Tx, id string) {
+	deleteFrom(tx, `task = ?`, id, "events", "files", "evidence", "git_changes")
+	deleteFrom(tx, `id = ?`, id, "folders", "tasks", "undos")
 }
 
-func execEach(tx execer, id string, queries ...string) error {
-	for _, query := range queries {
-		if err := exec(tx, query, id); err != nil {
-			return err
-		}
+func deleteFrom(tx *database.Tx, condition, id string, tables ...string) {
+	for _, table := range tables {
+		tx.Exec(`DELETE FROM `+table+` WHERE `+condition, id)
 	}
-	return nil
 }
 
 func sizeOf(path string) (size int64) {

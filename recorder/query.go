@@ -80,9 +80,9 @@ func (s *Store) AllEvents(f Filter) iter.Seq2[Event, error] {
 // Files returns what changed during a task, attributed or not, by path. While
 // the task runs, it holds the attributed files that have come to rest.
 func (s *Store) Files(task string) ([]File, error) {
-	files, err := filesOf(s.db, task)
+	files, err := Collect(read(s, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? ORDER BY path`, task))
 	if err != nil {
-		return nil, s.dir.fault(err)
+		return nil, err
 	}
 	return s.recoverFiles(task, files)
 }
@@ -122,11 +122,11 @@ func (s *Store) LastToWrite(project, path string) (PlanSession, bool, error) {
 
 // planSession sums up the session whose id the query finds.
 func (s *Store) planSession(query, project, key string) (PlanSession, bool, error) {
-	ids, err := Collect(read(s, scanOne[string], query, project, key))
-	if err != nil || len(ids) == 0 {
+	id, found, err := first(read(s, scanOne[string], query, project, key))
+	if !found {
 		return PlanSession{}, false, err
 	}
-	last := PlanSession{ID: ids[0]}
+	last := PlanSession{ID: id}
 	for task, err := range s.Tasks(Filter{Session: last.ID}) {
 		if err != nil {
 			return PlanSession{}, false, err

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/recorder/internal/database"
 	"guard/recorder/keep"
 )
 
@@ -43,7 +43,7 @@ func openBriefly() (*Store, bool) {
 		return nil, false
 	}
 	s.db.SetMaxOpenConns(1)
-	if exec(s.db, "PRAGMA busy_timeout = 2000") != nil {
+	if _, err := s.db.Exec("PRAGMA busy_timeout = 2000"); err != nil {
 		s.Close()
 		return nil, false
 	}
@@ -56,15 +56,14 @@ func (s *Store) reconcileEdits(project string) error {
 		if err != nil {
 			break
 		}
-		err = s.update(func(tx *sql.Tx) error {
-			if _, gone := os.Stat(t.Root); gone != nil {
-				return unwatch(tx, t.ID)
+		err = s.update(func(tx *database.Tx) {
+			there := files.Exists(t.Root)
+			if there {
+				s.dir.findEdits(tx, t, time.Now(), func(name string) (keep.Version, []byte) { return keep.Read(t.Root, name) })
 			}
-			err := s.dir.findEdits(tx, t, time.Now(), func(name string) (keep.Version, []byte) { return keep.Read(t.Root, name) })
-			if err == nil && time.Since(t.End) > editWindow {
-				return unwatch(tx, t.ID)
+			if !there || time.Since(t.End) > editWindow {
+				unwatch(tx, t.ID)
 			}
-			return err
 		})
 	}
 	return err
@@ -72,8 +71,8 @@ func (s *Store) reconcileEdits(project string) error {
 
 // candidate is a task whose changes may have been committed since, or their commit reverted.
 type candidate struct {
-	id, project, root string
-	start             time.Time
+	id, root string
+	start    time.Time
 	// written is when its latest change was stored.
 	written int64
 	// committed and reverted say what is on record.
@@ -83,25 +82,27 @@ type candidate struct {
 func (s *Store) reconcileCommits(project string) error {
 	clauses, args := Filter{Project: project, Since: time.Now().Add(-commitWindow), Newest: true}.clauses("session",
 		`imported = '' AND EXISTS (SELECT 1 FROM files WHERE task = t.id AND attributed AND time > 0)`, "")
-	tasks, err := Collect(read(s, func(rows *sql.Rows) (c candidate, err error) {
-		err = rows.Scan(&c.id, &c.project, &c.root, moment{&c.start}, &c.committed, &c.reverted, &c.written)
-		return c, err
-	}, `SELECT id, project, root, started, EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'committed'),
+	fields := func(c *candidate) []any {
+		return []any{&c.id, &c.root, moment{&c.start}, &c.committed, &c.reverted, &c.written}
+	}
+	byProject, err := grouped(s, fields, `SELECT project, id, root, started,
+		EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'committed'),
 		EXISTS (SELECT 1 FROM evidence WHERE task = t.id AND fact = 'reverted-commit'),
-		(SELECT max(time) FROM files WHERE task = t.id) FROM tasks t`+clauses, args...))
-	if err != nil {
-		return err
-	}
-	byProject := map[string][]candidate{}
-	for _, c := range tasks {
-		byProject[c.project] = append(byProject[c.project], c)
-	}
+		(SELECT max(time) FROM files WHERE task = t.id) FROM tasks t`+clauses, args...)
 	for id, tasks := range byProject {
 		if err := s.findCommits(git.Find(id), tasks); err != nil {
 			return err
 		}
 	}
-	return nil
+	return err
+}
+
+// putReconciled notes how things stood when the commits were last read under a name.
+const putReconciled = `INSERT OR REPLACE INTO reconciled VALUES (?, ?)`
+
+func (s *Store) reconciledAt(name string) (string, error) {
+	state, _, err := first(read(s, scanOne[string], `SELECT tips FROM reconciled WHERE project = ?`, name))
+	return state, err
 }
 
 // findCommits goes through one project's tasks, newest first, unless no branch has moved since it last did.
@@ -114,8 +115,7 @@ func (s *Store) findCommits(project git.Project, tasks []candidate) error {
 	for _, t := range tasks {
 		now.written = max(now.written, t.written)
 	}
-	var last string
-	err = s.db.QueryRow(`SELECT coalesce((SELECT tips FROM reconciled WHERE project = ?), '')`, project.ID()).Scan(&last)
+	last, err := s.reconciledAt(project.ID())
 	if last == now.String() || err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (s *Store) findCommits(project git.Project, tasks []candidate) error {
 			return err
 		}
 	}
-	return exec(s.db, `INSERT OR REPLACE INTO reconciled VALUES (?, ?)`, project.ID(), now.String())
+	return s.exec(putReconciled, project.ID(), now.String())
 }
 
 func (s *Store) findCommit(log commitLog, t candidate) error {
@@ -162,12 +162,12 @@ func (s *Store) findCommit(log commitLog, t candidate) error {
 	case t.committed && !t.reverted && t.wasDropped(log, files):
 		news = append(news, Evidence{Fact: CommitReverted, Text: "its commit was dropped, and its files are as they were before it"})
 	case t.reverted && !takenBack && found > 0:
-		return s.update(func(tx *sql.Tx) error { return replaceEvidence(tx, t.id, []Fact{CommitReverted}) })
+		return s.update(func(tx *database.Tx) { replaceEvidence(tx, t.id, []Fact{CommitReverted}) })
 	}
 	if len(news) == 0 {
 		return nil
 	}
-	return s.update(func(tx *sql.Tx) error { return addEvidence(tx, t.id, news...) })
+	return s.update(func(tx *database.Tx) { addEvidence(tx, t.id, news...) })
 }
 
 // tookBack reports whether later tasks put a file back as it was before this change, on their way to a commit.

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"database/sql"
 	"hash/maphash"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
+	"guard/recorder/internal/database"
 	"guard/recorder/redact"
 )
 
@@ -71,8 +71,8 @@ func (r *Recorder) queueEvent(e Event) {
 	} else if r.writer.full() && !e.Refused() {
 		return
 	}
-	if !t.stored && (e.Decision != policy.Allow || e.Interceptor == interceptors.Hook && e.Op != "") {
-		r.saveTask(t)
+	if e.Decision != policy.Allow || e.Interceptor == interceptors.Hook && e.Op != "" {
+		r.saveIfNew(t)
 	}
 	t.events.seq++
 	seq, secrets := t.events.seq, r.secrets
@@ -80,7 +80,7 @@ func (r *Recorder) queueEvent(e Event) {
 		// A linker's arguments can run to megabytes, and would wait in the queue.
 		e.Argv = clipArgs(e.Argv, 2*maxInnerText)
 	}
-	r.writer.add(func(tx *sql.Tx) error { return putEvent(tx, e.forStoring(secrets), seq) })
+	r.writer.add(func(tx *database.Tx) { putEvent(tx, e.forStoring(secrets), seq) })
 	if e.Refused() {
 		r.refusals++
 	}
@@ -96,16 +96,12 @@ func (r *Recorder) queueEvent(e Event) {
 // storeStatuses gives each status to the first proposal of its line that ran and has none yet.
 func (r *Recorder) storeStatuses(t *running, commands []Ran) {
 	id, secrets := t.ID, r.secrets
-	r.writer.add(func(tx *sql.Tx) error {
-		statements := newStatements(tx)
+	r.writer.add(func(tx *database.Tx) {
 		for _, ran := range commands {
-			if err := exec(statements, `UPDATE events SET status = ?1 WHERE task = ?2 AND seq = (SELECT min(seq) FROM events
+			tx.Exec(`UPDATE events SET status = ?1 WHERE task = ?2 AND seq = (SELECT min(seq) FROM events
 				WHERE task = ?2 AND interceptor = ?3 AND NOT refused AND status IS NULL AND line = ?4)`,
-				ran.Status, id, interceptors.Hook, Event{Line: ran.Line}.forStoring(secrets).Line); err != nil {
-				return err
-			}
+				ran.Status, id, interceptors.Hook, Event{Line: ran.Line}.forStoring(secrets).Line)
 		}
-		return nil
 	})
 }
 
@@ -161,9 +157,9 @@ func (r *Recorder) countRepeat(task string, seen *repeats) {
 	if seen.queued.Swap(true) {
 		return
 	}
-	r.writer.add(func(tx *sql.Tx) error {
+	r.writer.add(func(tx *database.Tx) {
 		seen.queued.Store(false)
-		return exec(tx, `UPDATE events SET count = ? WHERE task = ? AND seq = ?`, 1+seen.count.Load(), task, seen.seq)
+		tx.Exec(`UPDATE events SET count = ? WHERE task = ? AND seq = ?`, 1+seen.count.Load(), task, seen.seq)
 	})
 }
 

@@ -1,12 +1,12 @@
 package recorder
 
 import (
-	"database/sql"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"guard/interceptors"
+	"guard/recorder/internal/database"
 	"guard/recorder/internal/textdiff"
 	"guard/recorder/keep"
 )
@@ -138,27 +138,22 @@ func (r *Recorder) settle() {
 		r.saveTask(t)
 	}
 	if len(files) > 0 {
-		r.writer.add(func(tx *sql.Tx) error { return putFiles(tx, files) })
+		r.writer.add(func(tx *database.Tx) { putFiles(tx, files) })
 	}
 }
 
 func (f File) differs() bool { return !f.before.Same(f.after) }
 
 // putFiles stores changes, and forgets files that are back as they were.
-func putFiles(tx *sql.Tx, files []File) error {
-	statements, now := newStatements(tx), time.Now()
+func putFiles(tx *database.Tx, files []File) {
+	now := time.Now()
 	for _, f := range files {
-		var err error
 		if f.differs() {
-			err = putFile(statements, f, now)
+			putFile(tx, f, now)
 		} else {
-			err = exec(statements, `DELETE FROM files WHERE task = ? AND path = ?`, f.Task, f.Path)
-		}
-		if err != nil {
-			return err
+			tx.Exec(`DELETE FROM files WHERE task = ? AND path = ?`, f.Task, f.Path)
 		}
 	}
-	return nil
 }
 
 // fileFor adds a change to what the task has already done to the file.
@@ -232,13 +227,9 @@ func (r *Recorder) storeFiles(t *running, changes []keep.Change) {
 	}
 	r.saveTask(t)
 	id := t.ID
-	r.writer.add(func(tx *sql.Tx) error {
-		if err := exec(tx, `UPDATE tasks SET watched = ? WHERE id = ?`, watched, id); err != nil {
-			return err
-		}
-		if err := exec(tx, `DELETE FROM files WHERE task = ?`, id); err != nil {
-			return err
-		}
-		return putFiles(tx, files)
+	r.writer.add(func(tx *database.Tx) {
+		tx.Exec(`UPDATE tasks SET watched = ? WHERE id = ?`, watched, id)
+		tx.Exec(`DELETE FROM files WHERE task = ?`, id)
+		putFiles(tx, files)
 	})
 }

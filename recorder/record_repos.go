@@ -1,15 +1,14 @@
 package recorder
 
 import (
-	"database/sql"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"syscall"
 
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/recorder/internal/database"
 	"guard/recorder/keep"
 	"guard/recorder/keep/repo"
 )
@@ -121,54 +120,39 @@ func (r *Recorder) WatchRepository(dir string) { r.repos.add(git.Find(dir)) }
 func (r *Recorder) storeRepos(t *running, changed map[string][]repo.Change) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(changed) > 0 && !t.stored {
-		r.saveTask(t)
-	}
 	for root, changes := range changed {
+		r.saveIfNew(t)
 		id, name := t.ID, nameFrom(r.project.Root, root)
-		r.writer.add(func(tx *sql.Tx) error { return putRepoChanges(tx, id, name, changes) })
+		r.writer.add(func(tx *database.Tx) { putRepoChanges(tx, id, name, changes) })
 	}
 }
 
 // nameFrom returns a path from root, or whole where it lies outside.
 func nameFrom(root, path string) string {
-	if _, inside := files.Within(root, path); inside || path == root {
-		name, _ := filepath.Rel(root, path)
+	if name, inside := files.Within(root, path); inside {
 		return name
 	}
 	return path
 }
 
-func putRepoChanges(tx *sql.Tx, task, dir string, changes []repo.Change) error {
-	statements := newStatements(tx)
+func putRepoChanges(tx *database.Tx, task, dir string, changes []repo.Change) {
 	for _, c := range changes {
-		if err := exec(statements, `INSERT OR REPLACE INTO git_changes (task, dir, kind, name, old, new, position, commits)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, task, dir, c.Kind, c.Name, c.Before, c.After, c.Position, asJSON(&c.Commits)); err != nil {
-			return err
-		}
+		tx.Exec(`INSERT OR REPLACE INTO git_changes (task, dir, kind, name, old, new, position, commits) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			task, dir, c.Kind, c.Name, c.Before, c.After, c.Position, asJSON(&c.Commits))
 	}
-	return nil
 }
 
 // repoChanges returns what some tasks, or an undo, changed in all, by the name of each repository's folder.
-func (s *Store) repoChanges(ids []string) (map[string][]repo.Change, error) {
-	byDir := map[string][]repo.Change{}
-	for _, id := range ids {
-		var dir string
-		for c, err := range read(s, func(rows *sql.Rows) (c repo.Change, err error) {
-			err = rows.Scan(&dir, &c.Kind, &c.Name, &c.Before, &c.After, &c.Position, asJSON(&c.Commits))
-			return c, err
-		}, `SELECT dir, kind, name, old, new, position, commits FROM git_changes WHERE task = ?`, id) {
-			if err != nil {
-				return nil, err
-			}
-			byDir[dir] = append(byDir[dir], c)
-		}
+func (s *Store) repoChanges(ids ...string) (map[string][]repo.Change, error) {
+	fields := func(c *repo.Change) []any {
+		return []any{&c.Kind, &c.Name, &c.Before, &c.After, &c.Position, asJSON(&c.Commits)}
 	}
+	byDir, err := grouped(s, fields, `SELECT dir, kind, name, old, new, position, commits
+		FROM json_each(?) ids CROSS JOIN git_changes ON task = ids.value ORDER BY ids.key`, jsonList(ids))
 	for dir, changes := range byDir {
 		byDir[dir] = repo.Sum(changes)
 	}
-	return byDir, nil
+	return byDir, err
 }
 
 // folderID returns what a folder is known by after it has been renamed; "" if it is not there.
@@ -185,6 +169,6 @@ func folderID(path string) string {
 }
 
 // putFolder notes which folder a session or an undo worked in.
-func putFolder(tx execer, id, folder string) error {
-	return exec(tx, `INSERT OR IGNORE INTO folders (id, folder) VALUES (?, ?)`, id, folder)
+func putFolder(tx *database.Tx, id, folder string) {
+	tx.Exec(`INSERT OR IGNORE INTO folders (id, folder) VALUES (?, ?)`, id, folder)
 }

@@ -12,9 +12,7 @@ func (r *Recorder) Outlive() {
 	defer r.steps.Unlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.task.stored && r.task.Outputs != r.task.savedOutputs {
-		r.saveTask(r.task)
-	}
+	r.saveOutputs()
 	t := r.newTask(r.task.number + 1)
 	t.survivors, t.prompted = true, true
 	t.Text, t.Kind, t.Start, t.End = survivorsText, classify(""), time.Now(), time.Now()

@@ -1,11 +1,12 @@
 package recorder
 
 import (
-	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"guard/recorder/internal/database"
 )
 
 const (
@@ -52,12 +53,25 @@ func (r *Recorder) newTask(number int) *running {
 func (r *Recorder) saveTask(t *running) {
 	t.stored, t.savedOutputs = true, t.Outputs
 	row := t.Task
-	r.writer.add(func(tx *sql.Tx) error { return putTask(tx, row, "") })
+	r.writer.add(func(tx *database.Tx) { putTask(tx, row, "") })
+}
+
+func (r *Recorder) saveIfNew(t *running) {
+	if !t.stored {
+		r.saveTask(t)
+	}
+}
+
+// saveOutputs stores the latest task's count of outputs, which grows without a write to the store.
+func (r *Recorder) saveOutputs() {
+	if r.task.stored && r.task.Outputs != r.task.savedOutputs {
+		r.saveTask(r.task)
+	}
 }
 
 func (r *Recorder) note(t *running, evidence ...Evidence) {
 	id := t.ID
-	r.writer.add(func(tx *sql.Tx) error { return addEvidence(tx, id, evidence...) })
+	r.writer.add(func(tx *database.Tx) { addEvidence(tx, id, evidence...) })
 }
 
 // prose returns a prompt or a summary as it may be stored.
@@ -117,13 +131,11 @@ func (r *Recorder) noteCorrection(t Task, prompt string) {
 	if key == "" {
 		column, key = "session", t.Session
 	}
-	r.writer.add(func(tx *sql.Tx) error {
-		before, err := Collect(stream(tx, scanOne[string], `SELECT id FROM tasks WHERE `+column+` = ? AND id <> ?
-			ORDER BY started DESC, rowid DESC LIMIT 1`, key, t.ID))
-		if len(before) == 0 {
-			return err
+	r.writer.add(func(tx *database.Tx) {
+		var before string
+		if tx.Get([]any{&before}, `SELECT id FROM tasks WHERE `+column+` = ? AND id <> ? ORDER BY started DESC, rowid DESC LIMIT 1`, key, t.ID) {
+			addEvidence(tx, before, evidence...)
 		}
-		return addEvidence(tx, before[0], evidence...)
 	})
 }
 
@@ -156,8 +168,8 @@ func (r *Recorder) EndTask(ending Ending) []Change {
 		r.flagLosses(t, span, changes, repos)
 		evidence := slices.Concat(endingEvidence(ending.How), checksEvidence(checks, r.lastWrite(t, changes)), commitEvidence(changes, end))
 		// A task that a hook sent back ends twice.
-		r.writer.add(func(tx *sql.Tx) error {
-			return replaceEvidence(tx, t.ID, []Fact{CheckPassed, CheckFailed, CheckStale}, evidence...)
+		r.writer.add(func(tx *database.Tx) {
+			replaceEvidence(tx, t.ID, []Fact{CheckPassed, CheckFailed, CheckStale}, evidence...)
 		})
 		r.writer.kick()
 	}

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
+	"guard/recorder/internal/database"
 	"guard/recorder/keep"
 	"guard/recorder/redact"
 )
@@ -84,6 +84,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r := &Recorder{
 		id: s.ID, dir: dataDir(files.Data()), settings: settings, project: s.Project, launched: s.Command,
 		secrets: redact.ForProject(s.Project.Root, os.Environ()), warn: warn, changed: map[string]bool{}, left: map[string]string{},
+		looks: lookList{byKey: map[lookKey]listedLook{}},
 	}
 	store := r.dir.kept()
 	store.Max = settings.KeepMax
@@ -104,7 +105,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	r.saveSession()
 	r.identified = r.identify()
 	folder := folderID(s.Root)
-	r.writer.add(func(tx *sql.Tx) error { return putFolder(tx, s.ID, folder) })
+	r.writer.add(func(tx *database.Tx) { putFolder(tx, s.ID, folder) })
 	if !r.expectsHooks() && !s.AgentGone {
 		r.saveTask(r.task)
 		r.noticeEdits(r.span)
@@ -137,7 +138,7 @@ func (r *Recorder) expectsHooks() bool {
 
 func (r *Recorder) saveSession() {
 	s := r.session
-	r.writer.add(func(tx *sql.Tx) error { return putSession(tx, s) })
+	r.writer.add(func(tx *database.Tx) { putSession(tx, s) })
 }
 
 // Secrets returns the session's redactor.
@@ -221,9 +222,7 @@ func (r *Recorder) Close() {
 	r.storeLateWrites()
 	r.mu.Lock()
 	span := r.span
-	if r.task.stored && r.task.Outputs != r.task.savedOutputs {
-		r.saveTask(r.task)
-	}
+	r.saveOutputs()
 	r.mu.Unlock()
 	<-span.Ready()
 	r.tree.Close()

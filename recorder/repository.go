@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha1"
-	"database/sql"
-	"errors"
 	"strings"
 	"time"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/database"
 )
 
 // This file knows which repository a project's folder holds. Rows keep their folder, by which undo
@@ -21,10 +20,18 @@ func repositoryOf(name string) string {
 	return `coalesce((SELECT repository FROM repositories WHERE alias = ` + name + `), ` + name + `)`
 }
 
+const selectRepository = `SELECT repository FROM repositories WHERE alias = ?`
+
+// lookUpRepository is repositoryOf in Go.
+func lookUpRepository(tx *database.Tx, name string) string {
+	tx.Get([]any{&name}, selectRepository, name)
+	return name
+}
+
 // RepositoryOf returns the repository in a project's folder, and "" where it is not known to hold one.
 func (s *Store) RepositoryOf(project string) (string, error) {
-	found, err := Collect(read(s, scanOne[string], `SELECT repository FROM repositories WHERE alias = ?`, project))
-	return strings.Join(found, ""), err
+	repository, _, err := first(read(s, scanOne[string], selectRepository, project))
+	return repository, err
 }
 
 // Remotes returns the [git.Project.RemoteID] of each place that a repository is known to be cloned from.
@@ -74,70 +81,53 @@ func identify(ctx context.Context, project git.Project, known string) checkout {
 	return c
 }
 
-func (c checkout) store(tx *sql.Tx) error {
-	repository, names := c.Root, []string{c.folder, c.Remote, c.asRemote, c.former}
+func (c checkout) store(tx *database.Tx) {
+	repository := c.Root
 	if repository == "" && c.Remote == "" {
-		return nil
+		return
 	} else if repository == "" {
-		if err := tx.QueryRow(`SELECT `+repositoryOf("?1"), c.Remote).Scan(&repository); err != nil {
-			return err
-		}
+		repository = lookUpRepository(tx, c.Remote)
 	}
-	for _, name := range names {
-		if err := rename(tx, name, repository); err != nil {
-			return err
-		}
+	for _, name := range []string{c.folder, c.Remote, c.asRemote, c.former} {
+		rename(tx, name, repository)
 	}
-	return exec(tx, `DELETE FROM repositories WHERE alias = ?`, repository)
+	tx.Exec(`DELETE FROM repositories WHERE alias = ?`, repository)
 }
 
 // rename has name lead to repository, and moves what was filed under it. What a folder held before keeps its own repository.
-func rename(tx execer, name, repository string) error {
+func rename(tx *database.Tx, name, repository string) {
 	if name == "" || name == repository {
-		return nil
+		return
 	}
-	for _, query := range []string{
-		`INSERT INTO repositories VALUES (?1, ?2) ON CONFLICT DO UPDATE SET repository = ?2 WHERE repository <> ?2`,
-		`UPDATE repositories SET repository = ?2 WHERE repository = ?1`,
-		`UPDATE tasks SET repository = ?2 WHERE repository = ?1`,
-		`UPDATE sessions SET repository = ?2 WHERE repository = ?1`,
-		`UPDATE OR REPLACE notes SET project = ?2 WHERE project = ?1`,
-	} {
-		if err := exec(tx, query, name, repository); err != nil {
-			return err
-		}
+	tx.Exec(`INSERT INTO repositories VALUES (?1, ?2) ON CONFLICT DO UPDATE SET repository = ?2 WHERE repository <> ?2`, name, repository)
+	for _, table := range []string{"repositories", "tasks", "sessions"} {
+		tx.Exec(`UPDATE `+table+` SET repository = ?2 WHERE repository = ?1`, name, repository)
 	}
-	return nil
+	tx.Exec(`UPDATE OR REPLACE notes SET project = ?2 WHERE project = ?1`, name, repository)
 }
 
 // importedRepositories finds the repositories of one transaction's imported tasks.
 type importedRepositories struct {
-	tx    *sql.Tx
+	tx    *database.Tx
 	found map[string]string
 }
 
 // of also takes the task's word for remotes of which nothing is known here.
-func (r importedRepositories) of(t Task) (repository string, err error) {
+func (r importedRepositories) of(t Task) string {
 	name := cmp.Or(knownRepository(t.Repository), t.Project)
 	key := name + " " + strings.Join(t.Remotes, " ")
 	if repository, ok := r.found[key]; ok {
-		return repository, nil
+		return repository
 	}
-	if err := r.tx.QueryRow(`SELECT `+repositoryOf("?1"), name).Scan(&repository); err != nil {
-		return "", err
-	}
+	repository := lookUpRepository(r.tx, name)
 	for _, remote := range t.Remotes {
-		var known string
-		if err := r.tx.QueryRow(`SELECT `+repositoryOf("?1"), remote).Scan(&known); err != nil {
-			return "", err
-		}
-		if known == remote && strings.HasPrefix(remote, git.RemotePrefix) && t.Repository != "" {
+		if lookUpRepository(r.tx, remote) == remote && strings.HasPrefix(remote, git.RemotePrefix) && t.Repository != "" {
 			clear(r.found)
-			err = errors.Join(err, rename(r.tx, remote, repository))
+			rename(r.tx, remote, repository)
 		}
 	}
 	r.found[key] = repository
-	return repository, err
+	return repository
 }
 
 // identify files the session under its repository, in the background. The function that it returns waits a moment for that.
@@ -147,20 +137,23 @@ func (r *Recorder) identify() (finish func()) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	known, done := make(chan string, 1), make(chan struct{})
-	r.writer.add(func(tx *sql.Tx) error {
-		found, err := Collect(stream(tx, scanOne[string], `SELECT repository FROM repositories WHERE alias = ?`, r.project.ID()))
+	r.writer.add(func(tx *database.Tx) {
+		var was string
+		tx.Get([]any{&was}, selectRepository, r.project.ID())
 		select {
-		case known <- strings.Join(found, ""):
+		case known <- was:
 		default:
 		}
-		return err
 	})
 	go func() {
 		defer close(done)
 		select {
 		case was := <-known:
 			if c := identify(ctx, r.project, was); ctx.Err() == nil {
-				r.writer.add(func(tx *sql.Tx) error { return cmp.Or(c.store(tx), refile(tx, r.id, c.folder)) })
+				r.writer.add(func(tx *database.Tx) {
+					c.store(tx)
+					refile(tx, r.id, c.folder)
+				})
 			}
 		case <-ctx.Done():
 		}
@@ -174,10 +167,10 @@ func (r *Recorder) identify() (finish func()) {
 }
 
 // refile mends a session whose first rows were stored while its folder was still taken for another repository.
-func refile(tx execer, session, folder string) error {
-	set := ` SET repository = ` + repositoryOf("?2")
-	return cmp.Or(exec(tx, `UPDATE sessions`+set+` WHERE id = ?1`, session, folder),
-		exec(tx, `UPDATE tasks`+set+` WHERE session = ?1`, session, folder))
+func refile(tx *database.Tx, session, folder string) {
+	repository := lookUpRepository(tx, folder)
+	tx.Exec(`UPDATE sessions SET repository = ? WHERE id = ?`, repository, session)
+	tx.Exec(`UPDATE tasks SET repository = ? WHERE session = ?`, repository, session)
 }
 
 // knownRepository is "" for a name that is only a folder.
@@ -190,10 +183,8 @@ func knownRepository(name string) string {
 
 // pruneRepositories forgets the folders of repositories that have no rows left.
 func (s *Store) pruneRepositories() error {
-	return s.update(func(tx *sql.Tx) error {
-		return exec(tx, `DELETE FROM reconciled; DELETE FROM repositories AS r
-			WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE repository = r.repository)
-			AND NOT EXISTS (SELECT 1 FROM sessions WHERE repository = r.repository)
-			AND NOT EXISTS (SELECT 1 FROM notes WHERE project = r.repository)`)
-	})
+	return s.exec(`DELETE FROM reconciled; DELETE FROM repositories AS r
+		WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE repository = r.repository)
+		AND NOT EXISTS (SELECT 1 FROM sessions WHERE repository = r.repository)
+		AND NOT EXISTS (SELECT 1 FROM notes WHERE project = r.repository)`)
 }

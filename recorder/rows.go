@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/recorder/internal/database"
 )
 
 // This file pairs each table's columns with the fields of its type.
@@ -13,8 +14,8 @@ const sessionColumns = `id, agent, command, project, root, dir, branch, role, pl
 	instructions_version, policy_version, started, ended, exit, receipt, conversation`
 
 // putSession updates a row in place, which spares columns that a later guard has added.
-func putSession(tx execer, s Session) error {
-	return exec(tx, `INSERT INTO sessions (`+sessionColumns+`) VALUES (`+marks(sessionColumns)+`) ON CONFLICT (id) DO UPDATE SET
+func putSession(tx *database.Tx, s Session) {
+	tx.Exec(`INSERT INTO sessions (`+sessionColumns+`) VALUES (`+marks(sessionColumns)+`) ON CONFLICT (id) DO UPDATE SET
 		hooks_fired = excluded.hooks_fired, ended = excluded.ended, exit = excluded.exit, receipt = excluded.receipt,
 		conversation = excluded.conversation, briefed = excluded.briefed`,
 		s.ID, s.Agent, asJSON(&s.Command), s.ProjectID, s.Root, s.Dir, s.Branch, s.Role, s.Plan, asJSON(&s.Interceptors), s.HooksFired, s.Briefed,
@@ -42,8 +43,8 @@ const taskColumns = `id, session, agent, project, root, person, kind, started, e
 
 // putTask stores a task without its files and hits. A row that is there keeps
 // its result and intervention, and a kind that a person has marked.
-func putTask(tx execer, t Task, imported string) error {
-	return exec(tx, `INSERT INTO tasks (`+taskColumns+`) VALUES (`+marks(taskColumns)+`) ON CONFLICT (id) DO UPDATE SET
+func putTask(tx *database.Tx, t Task, imported string) {
+	tx.Exec(`INSERT INTO tasks (`+taskColumns+`) VALUES (`+marks(taskColumns)+`) ON CONFLICT (id) DO UPDATE SET
 		kind = coalesce(marked_kind, excluded.kind), text = excluded.text,
 		started = excluded.started, ended = excluded.ended, waited_ms = excluded.waited_ms, branch = excluded.branch,
 		lines_added = excluded.lines_added, lines_removed = excluded.lines_removed, output_writes = excluded.output_writes,
@@ -85,12 +86,12 @@ func scanTask(rows *sql.Rows) (Task, error) {
 const eventColumns = `task, time, interceptor, op, verdict, answer, is_inner, count, recursive, subagent,
 	dir, path, moved_from, matches, line, argv, under, note, status`
 
-func putEvent(tx execer, e Event, seq int) error {
+func putEvent(tx *database.Tx, e Event, seq int) {
 	rule := ""
 	if len(e.Matches) > 0 {
 		rule = e.Matches[0].Rule
 	}
-	return exec(tx, `INSERT INTO events (seq, rule, refused, `+eventColumns+`) VALUES (?, ?, ?, `+marks(eventColumns)+`)`,
+	tx.Exec(`INSERT INTO events (seq, rule, refused, `+eventColumns+`) VALUES (?, ?, ?, `+marks(eventColumns)+`)`,
 		seq, rule, e.Refused(), e.Task, millis(e.Time), e.Interceptor, e.Op, e.Decision, e.Answer, e.Inner, e.Count, e.Recursive, e.Subagent,
 		e.Dir, e.Path, e.From, asJSON(&e.Matches), e.Line, asJSON(&e.Argv), asJSON(&e.Under), e.Note, e.Status)
 }
@@ -111,8 +112,8 @@ const inProject = `attributed AND path NOT LIKE '../%' AND path NOT LIKE '/%'`
 const fileColumns = `task, path, attributed, shared, added, removed, old, new, origin, inferred, secrets`
 
 // putFile stores a file's change, as seen at a time; an imported one has none.
-func putFile(tx execer, f File, at time.Time) error {
-	return exec(tx, `INSERT OR REPLACE INTO files (time, `+fileColumns+`) VALUES (?, `+marks(fileColumns)+`)`,
+func putFile(tx *database.Tx, f File, at time.Time) {
+	tx.Exec(`INSERT OR REPLACE INTO files (time, `+fileColumns+`) VALUES (?, `+marks(fileColumns)+`)`,
 		millis(at), f.Task, f.Path, f.Attributed, f.shared, f.Added, f.Removed, asJSON(&f.before), asJSON(&f.after), f.origin, f.Inferred,
 		asJSON(&f.secrets))
 }
@@ -121,8 +122,4 @@ func scanFile(rows *sql.Rows) (f File, err error) {
 	err = rows.Scan(&f.Task, &f.Path, &f.Attributed, &f.shared, &f.Added, &f.Removed, asJSON(&f.before),
 		asJSON(&f.after), &f.origin, &f.Inferred, asJSON(&f.secrets))
 	return f.described(), err
-}
-
-func filesOf(q querier, task string) ([]File, error) {
-	return Collect(stream(q, scanFile, `SELECT `+fileColumns+` FROM files WHERE task = ? ORDER BY path`, task))
 }

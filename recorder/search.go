@@ -2,7 +2,6 @@ package recorder
 
 import (
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -28,7 +27,8 @@ const searched = `
 	UNION ALL SELECT 'file', path FROM files WHERE task = t.id AND attributed
 	UNION ALL SELECT 'command', iif(argv = '', line, (SELECT group_concat(a.value, ' ') FROM json_each(argv) a))
 		FROM events WHERE task = t.id AND op = 'run' AND NOT is_inner
-	UNION ALL SELECT 'rule', rule || ': ' || (matches ->> '$[0].subject') FROM events WHERE task = t.id AND verdict <> 'allow' AND matches <> ''`
+	UNION ALL SELECT 'rule', rule || ': ' || (matches ->> '$[0].subject')
+		FROM events WHERE task = t.id AND verdict <> 'allow' AND matches <> ''`
 
 // Search finds words in the selected tasks, newest first, up to f.Limit places.
 // A word is plain text that may stand anywhere, which is what finds Chinese
@@ -49,8 +49,8 @@ func (s *Store) Search(f Filter, words []string) ([]Found, error) {
 		tasks, args = "(SELECT DISTINCT value AS task FROM json_each(?)) c CROSS JOIN tasks t ON t.id = c.task", append(args, jsonList(ids))
 	}
 	// One pass over the tasks, so that the search ends with its last place.
-	query := `SELECT t.id, t.text, t.session, t.project, t.started, (SELECT json_group_array(json_object('in', place, 'text', value)) FROM (` + searched + `)
-		WHERE ` + holds + `) FROM ` + tasks + clauses
+	query := `SELECT t.id, t.text, t.session, t.project, t.started,
+		(SELECT json_group_array(json_object('in', place, 'text', value)) FROM (` + searched + `) WHERE ` + holds + `) FROM ` + tasks + clauses
 	all := []Found{}
 	for places, err := range read(s, scanFound, query, append(args, scope...)...) {
 		if err != nil {
@@ -74,9 +74,4 @@ func scanFound(rows *sql.Rows) ([]Found, error) {
 		}
 	}
 	return distinct, err
-}
-
-func jsonList(texts []string) string {
-	list, _ := json.Marshal(append([]string{}, texts...))
-	return string(list)
 }

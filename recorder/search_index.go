@@ -1,9 +1,10 @@
 package recorder
 
 import (
-	"database/sql"
 	"strings"
 	"unicode/utf8"
+
+	"guard/recorder/internal/database"
 )
 
 const (
@@ -32,19 +33,13 @@ func (s *Store) hasUnindexed(beyond int) (has bool) {
 	return has
 }
 
-func indexSome(tx *sql.Tx) error {
+func indexSome(tx *database.Tx) {
 	var last int64
-	if err := tx.QueryRow(`SELECT coalesce(max(id), 0) FROM search_entries`).Scan(&last); err != nil {
-		return err
-	}
-	if err := exec(tx, `INSERT INTO search_entries (task) SELECT task FROM unindexed LIMIT ?`, indexBatch); err != nil {
-		return err
-	}
-	if err := exec(tx, `INSERT INTO search_index (rowid, words) SELECT e.id, (SELECT group_concat(value, char(10)) FROM (`+searched+`))
-		FROM search_entries e CROSS JOIN tasks t ON t.id = e.task WHERE e.id > ?`, last); err != nil {
-		return err
-	}
-	return exec(tx, `DELETE FROM unindexed WHERE task IN (SELECT task FROM search_entries WHERE id > ?)`, last)
+	tx.Get([]any{&last}, `SELECT coalesce(max(id), 0) FROM search_entries`)
+	tx.Exec(`INSERT INTO search_entries (task) SELECT task FROM unindexed LIMIT ?`, indexBatch)
+	tx.Exec(`INSERT INTO search_index (rowid, words) SELECT e.id, (SELECT group_concat(value, char(10)) FROM (`+searched+`))
+		FROM search_entries e CROSS JOIN tasks t ON t.id = e.task WHERE e.id > ?`, last)
+	tx.Exec(`DELETE FROM unindexed WHERE task IN (SELECT task FROM search_entries WHERE id > ?)`, last)
 }
 
 // candidates returns the tasks that may hold all the words, and false where the index does not narrow them down.
@@ -67,8 +62,6 @@ func (s *Store) candidates(words []string) ([]string, bool) {
 
 // forgetIndex leaves nothing of pruned tasks' words behind. The next search enters the rest again.
 func (s *Store) forgetIndex() error {
-	return s.update(func(tx *sql.Tx) error {
-		return exec(tx, `INSERT INTO search_index (search_index) VALUES ('delete-all'); DELETE FROM search_entries;
-			DELETE FROM unindexed; INSERT INTO unindexed SELECT id FROM tasks`)
-	})
+	return s.exec(`INSERT INTO search_index (search_index) VALUES ('delete-all'); DELETE FROM search_entries;
+		DELETE FROM unindexed; INSERT INTO unindexed SELECT id FROM tasks`)
 }

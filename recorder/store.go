@@ -50,8 +50,13 @@ func open(connect func(string) (*sql.DB, error)) (*Store, error) {
 func (s *Store) Close() error { return s.db.Close() }
 
 // update runs change in a transaction.
-func (s *Store) update(change func(*sql.Tx) error) error {
+func (s *Store) update(change func(*database.Tx)) error {
 	return s.dir.fault(database.Update(s.db, change))
+}
+
+// exec runs a statement, or several, in a transaction of their own.
+func (s *Store) exec(query string, args ...any) error {
+	return s.update(func(tx *database.Tx) { tx.Exec(query, args...) })
 }
 
 // storeError is a fault of the database, with the name of its file.

@@ -16,7 +16,7 @@ func TestFaultyStoreWarnsOnceAndIsLeftAsItIs(t *testing.T) {
 		},
 		"newer": func(f *fixture) {
 			s := f.store()
-			check(f.t, exec(s.db, "PRAGMA user_version = 999"))
+			check(f.t, s.exec("PRAGMA user_version = 999"))
 			s.Close()
 		},
 	} {

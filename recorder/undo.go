@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -42,16 +41,19 @@ func (s *Store) Undo(u *Undo) error {
 		return s.dropJournal(u)
 	}
 	u.ID = u.journal
-	return s.update(func(tx *sql.Tx) error {
+	return s.update(func(tx *database.Tx) {
 		// What failed is tried once more, by the next undo.
-		if err := exec(tx, `UPDATE undos SET finished = ? WHERE id = ?`, u.Failures == 0 || u.Resumed, u.ID); err != nil {
-			return err
-		}
+		tx.Exec(`UPDATE undos SET finished = ? WHERE id = ?`, u.Failures == 0 || u.Resumed, u.ID)
 		// An undo that has been taken back has nothing left to finish.
-		if err := exec(tx, `UPDATE undos SET finished = 1 WHERE id = ?1 AND ?1 <> ?2`, u.Target.ID, u.ID); err != nil {
-			return err
+		tx.Exec(`UPDATE undos SET finished = 1 WHERE id = ?1 AND ?1 <> ?2`, u.Target.ID, u.ID)
+		for _, task := range u.tasks {
+			if u.Redo {
+				replaceEvidence(tx, task, []Fact{Undone})
+			} else {
+				addEvidence(tx, task, Evidence{Fact: Undone, Text: "a person took it back with guard undo (" + ShortID(u.ID) + ")"})
+			}
+			unwatch(tx, task)
 		}
-		return noteUndo(tx, u.ID, u.tasks, u.Redo)
 	})
 }
 
@@ -69,7 +71,7 @@ func (s *Store) dropJournal(u *Undo) error {
 	if u.Resumed {
 		return nil
 	}
-	return s.update(func(tx *sql.Tx) error { return deleteTask(tx, u.journal) })
+	return s.update(func(tx *database.Tx) { deleteTask(tx, u.journal) })
 }
 
 // writeJournal records an undo as unfinished, with both versions of each file.
@@ -93,17 +95,14 @@ func (s *Store) writeJournal(u *Undo) error {
 	}
 	s.db.SetMaxOpenConns(1)
 	defer s.db.SetMaxOpenConns(0)
-	return s.dir.fault(database.Durably(s.db, func(tx *sql.Tx) error {
-		if err := exec(tx, `INSERT INTO undos (id, project, root, time, target, tasks, redo, finished) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`,
-			u.journal, u.Target.Project, u.place.root, millis(time.Now()), u.Target.ID, asJSON(&u.tasks), u.Redo); err != nil {
-			return err
-		}
+	return s.dir.fault(database.Durably(s.db, func(tx *database.Tx) {
+		tx.Exec(`INSERT INTO undos (id, project, root, time, target, tasks, redo, finished) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`,
+			u.journal, u.Target.Project, u.place.root, millis(time.Now()), u.Target.ID, asJSON(&u.tasks), u.Redo)
 		for _, r := range u.repos {
-			if err := putRepoChanges(tx, u.journal, r.name, r.Steps); err != nil {
-				return err
-			}
+			putRepoChanges(tx, u.journal, r.name, r.Steps)
 		}
-		return errors.Join(putFolder(tx, u.journal, folderID(u.place.root)), putFiles(tx, files))
+		putFolder(tx, u.journal, folderID(u.place.root))
+		putFiles(tx, files)
 	}))
 }
 
@@ -146,19 +145,4 @@ func (s *Store) keepVersion(e keep.Entry, open func() (io.ReadCloser, error)) (k
 	}
 	defer content.Close()
 	return kept.KeepContent(e, content)
-}
-
-func noteUndo(tx *sql.Tx, id string, tasks []string, redo bool) error {
-	for _, task := range tasks {
-		var err error
-		if redo {
-			err = errors.Join(exec(tx, `DELETE FROM evidence WHERE task = ? AND fact = ?`, task, Undone), reconclude(tx, task))
-		} else {
-			err = addEvidence(tx, task, Evidence{Fact: Undone, Text: "a person took it back with guard undo (" + ShortID(id) + ")"})
-		}
-		if err = errors.Join(err, unwatch(tx, task)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -13,7 +13,7 @@ func TestWorkStoredInFormat1IsRedoneAndUndone(t *testing.T) {
 	check(t, os.CopyFS(f.data, os.DirFS("../testdata/stores/v1")))
 	s, here := f.store(), git.Find(f.root)
 	for _, table := range []string{"tasks", "undos"} {
-		check(t, exec(s.db, `UPDATE `+table+` SET root = ? WHERE root <> ''`, f.root))
+		check(t, s.exec(`UPDATE `+table+` SET root = ? WHERE root <> ''`, f.root))
 	}
 	for _, step := range []struct {
 		plan func(git.Project) (*Undo, error)

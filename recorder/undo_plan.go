@@ -165,7 +165,7 @@ func (s *Store) planJournal(u *Undo, undo Ref, here git.Project) (err error) {
 		return err
 	}
 	files, err1 := s.Files(undo.ID)
-	byDir, err2 := s.repoChanges([]string{undo.ID})
+	byDir, err2 := s.repoChanges(undo.ID)
 	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 	for _, t := range tasks {
 		ids = append(ids, t.ID)
 	}
-	byDir, err := s.repoChanges(ids)
+	byDir, err := s.repoChanges(ids...)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 // withWork returns the ids of those of the tasks that changed anything.
 func (s *Store) withWork(tasks []Task) (ids []string, err error) {
 	for _, t := range tasks {
-		changed, err := s.repoChanges([]string{t.ID})
+		changed, err := s.repoChanges(t.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -82,12 +82,12 @@ func (s *Store) NextRedo(here git.Project) (*Undo, error) {
 
 // planUnfinished plans the rest of an undo or redo that was cut off here; nil if there is none.
 func (s *Store) planUnfinished(here git.Project) (*Undo, error) {
-	undos, err := Collect(read(s, scanRef, selectRefs(UndoRef)+inFolder("id")+` AND NOT finished ORDER BY rowid DESC LIMIT 1`,
+	undo, found, err := first(read(s, scanRef, selectRefs(UndoRef)+inFolder("id")+` AND NOT finished ORDER BY rowid DESC LIMIT 1`,
 		here.Root, folderID(here.Root)))
-	if err != nil || len(undos) == 0 {
+	if !found {
 		return nil, err
 	}
-	return s.planRest(undos[0], here)
+	return s.planRest(undo, here)
 }
 
 // place is where the names in a record lie now.
@@ -99,11 +99,11 @@ type place struct {
 // placeOf finds the folder that something worked in, which may be here under a new name.
 func (s *Store) placeOf(ref Ref, here git.Project) (place, error) {
 	id, _, _ := strings.Cut(ref.ID, ".")
-	known, err := Collect(read(s, scanOne[string], `SELECT folder FROM folders WHERE id = ? AND folder <> ''`, id))
+	folder, known, err := first(read(s, scanOne[string], `SELECT folder FROM folders WHERE id = ? AND folder <> ''`, id))
 	if err != nil {
 		return place{}, err
 	}
-	if len(known) > 0 && known[0] == folderID(here.Root) {
+	if known && folder == folderID(here.Root) {
 		return place{here.Root, ref.Root}, nil
 	}
 	if _, err := os.Stat(ref.Root); err != nil {

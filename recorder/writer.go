@@ -23,7 +23,7 @@ const (
 	retryEvery = time.Second
 )
 
-type change func(*sql.Tx) error
+type change func(*database.Tx)
 
 // batch is changes that are committed together.
 type batch struct {
@@ -138,13 +138,12 @@ func (b *batch) commit(db *sql.DB) error {
 	if b.durable {
 		update = database.Durably
 	}
-	return update(db, func(tx *sql.Tx) error {
+	return update(db, func(tx *database.Tx) {
 		for _, apply := range b.changes {
-			if err := apply(tx); err != nil {
-				return err
+			if apply(tx); tx.Failed() {
+				return
 			}
 		}
-		return nil
 	})
 }
 
@@ -169,6 +168,11 @@ func (w *writer) add(c change) {
 	case batchSize:
 		w.kick()
 	}
+}
+
+// exec queues one statement.
+func (w *writer) exec(query string, args ...any) {
+	w.add(func(tx *database.Tx) { tx.Exec(query, args...) })
 }
 
 // full reports whether a change that can be spared should be.

@@ -149,10 +149,7 @@ func migrate(db *sql.DB, from int) error {
 		if err != nil {
 			return err
 		}
-		if err := Update(db, func(tx *sql.Tx) error {
-			_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, from+i+1))
-			return err
-		}); err != nil {
+		if err := Update(db, func(tx *Tx) { tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, from+i+1)) }); err != nil {
 			return err
 		}
 	}
@@ -192,33 +189,6 @@ func openEmpty() (*sql.DB, error) {
 	// Each connection would have a database of its own.
 	db.SetMaxOpenConns(1)
 	return db, migrate(db, 0)
-}
-
-// Update runs change in a transaction.
-func Update(db *sql.DB, change func(*sql.Tx) error) error {
-	tx, err := db.Begin()
-	if err != nil {
-		return err
-	}
-	if err := change(tx); err != nil {
-		// SQLite has already rolled back after most faults.
-		_ = tx.Rollback()
-		return err
-	}
-	return tx.Commit()
-}
-
-// Durably is Update with a commit that also survives a loss of power. It needs a
-// db that is limited to one connection.
-func Durably(db *sql.DB, change func(*sql.Tx) error) error {
-	if _, err := db.Exec("PRAGMA synchronous = FULL"); err != nil {
-		return err
-	}
-	if err := Update(db, change); err != nil {
-		return err
-	}
-	_, err := db.Exec("PRAGMA synchronous = NORMAL")
-	return err
 }
 
 // IsDamage reports whether err means that the file is no sound database.
