@@ -1,13 +1,13 @@
 package recorder
 
 import (
-	"bufio"
 	"context"
 	"strconv"
 	"strings"
 	"time"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 // content is one version of one file. A deleted file's hash is "".
@@ -42,9 +42,16 @@ func commitsSince(project git.Project, since time.Time, from, without []string) 
 	log := commitLog{map[content]commit{}, map[transition]commit{}, map[string]commit{}, map[string]string{}}
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	err := project.Command(ctx, "log", "--stdin", "--root", "--date-order",
+	command := project.Command(ctx, "log", "--stdin", "--root", "--date-order",
 		"--since=@"+strconv.FormatInt(since.Unix()-1, 10), "-z", "--raw", "--no-abbrev", "--no-renames",
-		"--no-show-signature", "--format=%H %ct %b").Input(revisions(from, without)).Stream(log.read)
+		"--no-show-signature", "--format=%H %ct %b").Input(revisions(from, without))
+	var current commit
+	err := gitread.Log(command, func(header string) { current = log.readHeader(header, current.age+1) }, func(c gitread.Change) {
+		before, after := presentHash(c.Before.ID), presentHash(c.After.ID)
+		keepFirst(log.brought, content{c.Path, after}, current)
+		keepFirst(log.changed, transition{content{c.Path, before}, after}, current)
+		keepFirst(log.touched, c.Path, current)
+	})
 	return log, err == nil
 }
 
@@ -59,31 +66,19 @@ func tipsOf(project git.Project) ([]string, error) {
 	return project.Command(context.Background(), "rev-parse", "HEAD", "--branches", "--remotes").Lines()
 }
 
-func (log commitLog) read(out *bufio.Reader) {
-	next := func() (string, bool) {
-		field, err := out.ReadString(0)
-		return strings.TrimSuffix(field, "\x00"), err == nil
-	}
-	var current commit
-	for field, ok := next(); ok; field, ok = next() {
-		switch f := strings.Fields(field); {
-		case len(f) == 5 && f[0][0] == ':': // :oldMode newMode oldID newID status, then the path
-			path, _ := next()
-			before, after := presentHash(f[2]), presentHash(f[3])
-			keepFirst(log.brought, content{path, after}, current)
-			keepFirst(log.changed, transition{content{path, before}, after}, current)
-			keepFirst(log.touched, path, current)
-		case len(f) >= 2:
-			seconds, _ := strconv.ParseInt(f[1], 10, 64)
-			current = commit{f[0], time.Unix(seconds, 0), current.age + 1, log.reverts[f[0]]}
-			// git revert writes this. A revert that was itself reverted takes nothing back.
-			for _, rest := range strings.Split(field, revertLead)[1:] {
-				if len(rest) >= len(current.id) && current.revertedBy == "" {
-					log.reverts[rest[:len(current.id)]] = current.id
-				}
-			}
+// readHeader takes a commit's id, time and message.
+func (log commitLog) readHeader(header string, age int) commit {
+	id, rest, _ := strings.Cut(header, " ")
+	made, message, _ := strings.Cut(rest, " ")
+	seconds, _ := strconv.ParseInt(made, 10, 64)
+	c := commit{id, time.Unix(seconds, 0), age, log.reverts[id]}
+	// git revert writes this. A revert that was itself reverted takes nothing back.
+	for _, reverted := range strings.Split(message, revertLead)[1:] {
+		if len(reverted) >= len(id) && c.revertedBy == "" {
+			log.reverts[reverted[:len(id)]] = id
 		}
 	}
+	return c
 }
 
 // presentHash turns git's id of zeros for an absent file into "".

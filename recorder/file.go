@@ -35,17 +35,17 @@ type File struct {
 
 // described fills in what follows from the two versions.
 func (f File) described() File {
-	f.Op, f.Skipped = opBetween(f.before, f.after), cmp.Or(f.before.Skipped, f.after.Skipped)
+	f.Op, f.Skipped = opBetween(f.before.Exists(), f.after.Exists()), cmp.Or(f.before.Skipped, f.after.Skipped)
 	return f
 }
 
-func opBetween(before, after keep.Version) interceptors.Op {
+func opBetween(wasThere, isThere bool) interceptors.Op {
 	switch {
-	case before.Exists() && after.Exists():
+	case wasThere && isThere:
 		return interceptors.Modify
-	case before.Exists():
+	case wasThere:
 		return interceptors.Delete
-	case after.Exists():
+	case isThere:
 		return interceptors.Create
 	}
 	return ""

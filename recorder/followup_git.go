@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 	"guard/recorder/internal/textdiff"
 	"guard/recorder/keep"
 )
@@ -44,10 +45,9 @@ func stashedSince(ctx context.Context, project git.Project, since time.Time) map
 		if seconds, _ := strconv.ParseInt(made, 10, 64); seconds < since.Unix() {
 			continue
 		}
-		tracked, _ := project.Command(ctx, "diff-tree", "-r", "-z", "--name-only", id+"^", id).List()
-		untracked, _ := project.Command(ctx, "ls-tree", "-r", "-z", "--name-only", id+"^3").List()
-		for _, path := range slices.Concat(tracked, untracked) {
-			paths[path] = true
+		changes, _ := gitread.Stashed(ctx, project, id)
+		for _, c := range changes {
+			paths[c.Path] = true
 		}
 	}
 	return paths

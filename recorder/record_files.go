@@ -81,8 +81,8 @@ func (r *Recorder) forAudit(changes []keep.Change) []Change {
 			continue
 		}
 		all = append(all, Change{
-			Path: filepath.Join(r.project.Root, c.Name), Op: opBetween(c.Before, c.After), Attributed: c.Attributed, Ignored: c.Ignored,
-			DuringCommand: c.DuringCommand, CheckedOut: c.CheckedOut, Older: c.Origin != "",
+			Path: filepath.Join(r.project.Root, c.Name), Op: opBetween(c.Before.Exists(), c.After.Exists()), Attributed: c.Attributed,
+			Ignored: c.Ignored, DuringCommand: c.DuringCommand, CheckedOut: c.CheckedOut, Older: c.Origin != "",
 			Text: func() (before, after *string) { return r.text(c.Name, c.Before), r.text(c.Name, c.After) },
 		})
 	}

@@ -39,15 +39,16 @@ func (r *Recorder) command(by Cause) string {
 	return wording.Shorten(r.secrets.Text(by.Command), maxCommand)
 }
 
-func (r *Recorder) entry(name string, owner interceptors.Owner) keep.Entry {
+// personsEntry begins an entry for a person's work that the latest task puts at stake.
+func (r *Recorder) personsEntry() keep.Entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.tree.Entry(r.task.ID, name, owner)
+	return r.tree.Entry(r.task.ID, ".", interceptors.Person)
 }
 
 // Unkeepable says beforehand which of a person's files [Recorder.Keep] would find no room for.
 func (r *Recorder) Unkeepable(stakes []interceptors.Stake) (unkept []Unkept) {
-	span, need := r.currentSpan(), r.entry(".", interceptors.Person)
+	span, need := r.currentSpan(), r.personsEntry()
 	for _, stake := range stakes {
 		name, _ := r.tree.Name(stake.Path)
 		if now := keep.Stat(stake.Path); stake.Owner >= interceptors.Person && now.Exists() && span.WouldKeep(name, now) {
@@ -60,17 +61,17 @@ func (r *Recorder) Unkeepable(stakes []interceptors.Stake) (unkept []Unkept) {
 	}
 	// Keep takes the smallest first, so those that do not fit are the largest.
 	slices.SortStableFunc(unkept, func(a, b Unkept) int { return int(a.Size - b.Size) })
-	room := r.tree.Store.Room(need)
-	if room.Fault != nil {
+	room, err := r.tree.Store.Room(need)
+	if err != nil {
 		for i := range unkept {
-			unkept[i].Why = room.Fault
+			unkept[i].Why = err
 		}
 		return unkept
 	}
 	return slices.DeleteFunc(unkept, func(u Unkept) bool {
-		fits := u.Size <= room.Bytes
+		fits := u.Size <= room
 		if fits {
-			room.Bytes -= u.Size
+			room -= u.Size
 		}
 		return fits || r.tree.Store.HasFile(u.Path)
 	})
@@ -84,7 +85,7 @@ func (r *Recorder) KeepsSecrets() bool { return r.settings.KeepSecrets }
 func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (unkept []Unkept) {
 	command, stakes := r.command(by), slices.Clone(v.Stakes)
 	for _, stake := range v.GitStakes {
-		e := r.entry(".", interceptors.Person)
+		e := r.personsEntry()
 		e.Command = command
 		if err := r.tree.Store.KeepGit(ctx, e, stake, r.settings.KeepSecrets); err != nil {
 			unkept = append(unkept, Unkept{Path: stake.Dir, Size: -1, Why: err})

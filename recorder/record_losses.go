@@ -88,15 +88,13 @@ func (r *Recorder) flagLosses(t *running, span *keep.Span, changes []keep.Change
 }
 
 func outsideLook(task, path string, f File) Look {
-	look := Look{Kind: LookOutside, Subject: path, Text: "created outside the project"}
-	if f.before.Exists() {
-		look.Text = "changed outside the project"
-		if !f.after.Exists() {
-			look.Text = "deleted outside the project"
-		}
-		return withRemedy(look, task, f)
+	switch {
+	case !f.before.Exists():
+		return Look{Kind: LookOutside, Subject: path, Text: "created outside the project"}
+	case !f.after.Exists():
+		return withRemedy(Look{Kind: LookOutside, Subject: path, Text: "deleted outside the project"}, task, f)
 	}
-	return look
+	return withRemedy(Look{Kind: LookOutside, Subject: path, Text: "changed outside the project"}, task, f)
 }
 
 func withRemedy(look Look, task string, f File) Look {

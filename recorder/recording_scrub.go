@@ -37,29 +37,21 @@ func scrub(path string, secrets []string) error {
 	if len(runs) == 0 {
 		return nil
 	}
-	old, err := os.Open(path)
+	old, err := openRecording(path)
 	if err != nil {
 		return err
 	}
 	defer old.Close()
-	unzipped, err := gzip.NewReader(old)
-	if err != nil {
-		return err
-	}
-	header, frames, err := cast.Read(unzipped)
-	if err != nil {
-		return err
-	}
 	next, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o600))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = next.Cleanup() }()
 	zipped, _ := gzip.NewWriterLevel(next, gzip.BestSpeed)
-	if err := cast.WriteHeader(zipped, header); err != nil {
+	if err := cast.WriteHeader(zipped, old.header); err != nil {
 		return err
 	}
-	masked, err := runs.Scrub(zipped, frames)
+	masked, err := runs.Scrub(zipped, old.frames)
 	if err = cmp.Or(err, zipped.Close()); err != nil || !masked {
 		return err
 	}

@@ -37,23 +37,32 @@ func (s *Store) Replay(session Session) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.Open(s.dir.recording(session.ID))
+	r, err := openRecording(s.dir.recording(session.ID))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, hinted{fmt.Errorf("session %s has no recording", ShortID(session.ID)),
 			"only output to a terminal is recorded, and recordings expire; guard show has the rest"}
 	} else if err != nil {
 		return nil, err
 	}
-	r := &Replay{Refusals: refusals, file: file}
+	r.Refusals, r.header.Title = refusals, wording.Printable(session.Title)
+	return r, nil
+}
+
+func openRecording(path string) (*Replay, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Replay{file: file}
 	unzipped, err := gzip.NewReader(file)
 	if err == nil {
 		r.header, r.frames, err = cast.Read(unzipped)
 	}
 	if err != nil {
 		file.Close()
-		return nil, fmt.Errorf("%s: %w", file.Name(), err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	r.Cols, r.Rows, r.header.Title = r.header.Width, r.header.Height, wording.Printable(session.Title)
+	r.Cols, r.Rows = r.header.Width, r.header.Height
 	return r, nil
 }
 

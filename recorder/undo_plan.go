@@ -82,7 +82,7 @@ func (u *Undo) HasSteps() bool { return len(u.Steps)+len(u.Git) > 0 }
 // project that the person stands in, which may be the target's under a new name.
 func (s *Store) PlanUndo(target Ref, here git.Project) (*Undo, error) {
 	if target.Kind == UndoRef {
-		return s.planReversal(target, here)
+		return s.planJournal(target, here, false)
 	}
 	tasks, err := s.endedTasks(target)
 	if err != nil {
@@ -133,41 +133,30 @@ func (s *Store) endedTasks(target Ref) ([]Task, error) {
 	return tasks, err
 }
 
-// planReversal plans to take back an undo.
-func (s *Store) planReversal(undo Ref, here git.Project) (*Undo, error) {
+// planJournal plans to take back an undo or, with resume set, what one that was cut off has yet to do.
+func (s *Store) planJournal(undo Ref, here git.Project, resume bool) (*Undo, error) {
 	u := newUndo(undo)
-	err := s.db.QueryRow(`SELECT tasks, NOT redo FROM undos WHERE id = ?`, undo.ID).Scan(asJSON(&u.tasks), &u.Redo)
-	if err != nil {
-		return nil, s.dir.fault(err)
-	}
-	return u, s.planJournal(u, undo, here)
-}
-
-// planRest plans what an undo that was cut off has yet to do.
-func (s *Store) planRest(undo Ref, here git.Project) (*Undo, error) {
-	u := newUndo(undo)
-	u.Resumed, u.journal = true, undo.ID
 	var target string
 	err := s.db.QueryRow(`SELECT target, tasks, redo FROM undos WHERE id = ?`, undo.ID).Scan(&target, asJSON(&u.tasks), &u.Redo)
 	if err != nil {
 		return nil, s.dir.fault(err)
 	}
-	// The target may have been pruned since.
-	if found, err := s.Find(target); err == nil {
-		u.Target = found
+	if resume {
+		u.Resumed, u.journal = true, undo.ID
+		// The target may have been pruned since.
+		if found, err := s.Find(target); err == nil {
+			u.Target = found
+		}
+	} else {
+		u.Redo = !u.Redo
 	}
-	return u, s.planJournal(u, undo, here)
-}
-
-// planJournal plans an undo's steps: forward where u is Resumed, and otherwise back.
-func (s *Store) planJournal(u *Undo, undo Ref, here git.Project) (err error) {
 	if u.place, err = s.placeOf(undo, here); err != nil {
-		return err
+		return nil, err
 	}
 	files, err1 := s.Files(undo.ID)
 	byDir, err2 := s.repoChanges(undo.ID)
 	if err := cmp.Or(err1, err2); err != nil {
-		return err
+		return nil, err
 	}
 	var changes []restore.Change
 	for _, f := range files {
@@ -188,7 +177,7 @@ func (s *Store) planJournal(u *Undo, undo Ref, here git.Project) (err error) {
 		}
 	}
 	u.describe()
-	return err
+	return u, err
 }
 
 // changeOf returns a file's row as something to take back.
@@ -234,7 +223,7 @@ func (u *Undo) describe() {
 	u.Partial = len(u.unplanned) > 0
 	for _, step := range u.files.Steps {
 		u.Steps = append(u.Steps, UndoStep{
-			Path: step.Name, Op: opBetween(step.Now, step.Want), Merged: step.Merged, Inferred: u.rows[step.Name].Inferred,
+			Path: step.Name, Op: opBetween(step.Now.Exists(), step.Want.Exists()), Merged: step.Merged, Inferred: u.rows[step.Name].Inferred,
 		})
 	}
 	for _, left := range u.files.Left {

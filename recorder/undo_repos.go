@@ -11,6 +11,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 	"guard/recorder/keep"
 	"guard/recorder/keep/repo"
 	"guard/recorder/keep/restore"
@@ -54,7 +55,7 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 	var restashed []string
 	for _, name := range slices.Sorted(maps.Keys(byDir)) {
 		dir := u.place.path(name)
-		plan, err := repo.PlanUndo(dir, byDir[name], func(moved []repo.FileChange) (ok bool) {
+		plan, err := repo.PlanUndo(dir, byDir[name], func(moved []gitread.Change) (ok bool) {
 			changes, ok = u.followBranch(dir, moved, changes)
 			return ok
 		})
@@ -129,7 +130,7 @@ func (u *Undo) versionsIn(r repoPlan) map[string]string {
 
 // followBranch adds to changes the files that a checkout changed when the branch of the
 // worktree at dir lost commits. It adds none unless all of them can go back.
-func (u *Undo) followBranch(dir string, moved []repo.FileChange, changes []restore.Change) ([]restore.Change, bool) {
+func (u *Undo) followBranch(dir string, moved []gitread.Change, changes []restore.Change) ([]restore.Change, bool) {
 	all, at := slices.Clone(changes), map[string]int{}
 	for i, c := range all {
 		at[c.Path] = i
@@ -173,17 +174,11 @@ func startingFrom(checkout, edit restore.Change) restore.Change {
 
 // versionOf returns a committed file as it would lie at path. Git knows only the run bit of its mode.
 func versionOf(f git.File, path string) keep.Version {
-	v := keep.Version{Type: keep.File, Perm: 0o644, Hash: f.ID}
-	switch f.Mode {
-	case "100644":
-	case "100755":
-		v.Perm = 0o755
-	case "120000":
-		return keep.Version{Type: keep.Link, Hash: f.ID}
-	default:
-		return keep.Version{}
+	v := keep.BlobVersion(f)
+	if v.Exists() {
+		v.Hash, v.Skipped = f.ID, ""
 	}
-	if now := keep.Stat(path); now.Type == keep.File && now.Perm&0o100 == v.Perm&0o100 {
+	if now := keep.Stat(path); v.Type == keep.File && now.Type == keep.File && now.Perm&0o100 == v.Perm&0o100 {
 		v.Perm = now.Perm
 	}
 	return v
@@ -195,13 +190,7 @@ func (u *Undo) describeRepo(r repoPlan) {
 		name, where = "", ""
 	}
 	for _, step := range r.Steps {
-		op := interceptors.Modify
-		if step.After == "" {
-			op = interceptors.Delete
-		} else if step.Before == "" {
-			op = interceptors.Create
-		}
-		u.Git = append(u.Git, GitStep{name, step.Kind, step.Name, op, step.Subject() + where})
+		u.Git = append(u.Git, GitStep{name, step.Kind, step.Name, opBetween(step.Before != "", step.After != ""), step.Subject() + where})
 	}
 	for _, left := range r.Left {
 		u.Left, u.Partial = append(u.Left, LeftFile{left.Subject() + where, left.Why}), true

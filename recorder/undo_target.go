@@ -87,7 +87,7 @@ func (s *Store) planUnfinished(here git.Project) (*Undo, error) {
 	if !found {
 		return nil, err
 	}
-	return s.planRest(undo, here)
+	return s.planJournal(undo, here, true)
 }
 
 // place is where the names in a record lie now.

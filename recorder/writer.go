@@ -42,6 +42,9 @@ type writer struct {
 	wake    chan struct{}
 	stopped chan struct{}
 	retry   *time.Timer
+	// db and release, the session's hold on the store, belong to run.
+	db      *sql.DB
+	release func()
 
 	mu     sync.Mutex
 	next   *batch
@@ -63,9 +66,8 @@ func newBatch() *batch { return &batch{done: make(chan struct{})} }
 
 func (w *writer) run(session string) {
 	defer close(w.stopped)
-	c := &connection{dir: w.dir, session: session}
-	defer c.close()
-	w.settle(newBatch(), c.open())
+	defer w.disconnect()
+	w.settle(newBatch(), w.connect(session))
 	for closing := false; !closing; {
 		<-w.wake
 		w.mu.Lock()
@@ -76,9 +78,9 @@ func (w *writer) run(session string) {
 			close(b.done)
 			continue
 		}
-		err := c.open()
+		err := w.connect(session)
 		if err == nil && len(b.changes) > 0 {
-			err = b.commit(c.db)
+			err = b.commit(w.db)
 		}
 		w.settle(b, err)
 	}
@@ -102,34 +104,26 @@ func (w *writer) settle(b *batch, err error) {
 	}
 }
 
-// connection is a session's hold on the store.
-type connection struct {
-	dir     dataDir
-	session string
-	db      *sql.DB
-	release func()
-}
-
-// open does whatever earlier calls have left undone.
-func (c *connection) open() (err error) {
-	if c.db == nil {
-		if c.db, err = database.Open(c.dir.database()); err != nil {
+// connect does whatever earlier calls have left undone.
+func (w *writer) connect(session string) (err error) {
+	if w.db == nil {
+		if w.db, err = database.Open(w.dir.database()); err != nil {
 			return err
 		}
-		c.db.SetMaxOpenConns(1)
+		w.db.SetMaxOpenConns(1)
 	}
-	if c.release == nil {
-		c.release, err = c.dir.holdLock(c.session)
+	if w.release == nil {
+		w.release, err = w.dir.holdLock(session)
 	}
 	return err
 }
 
-func (c *connection) close() {
-	if c.release != nil {
-		c.release()
+func (w *writer) disconnect() {
+	if w.release != nil {
+		w.release()
 	}
-	if c.db != nil {
-		c.db.Close()
+	if w.db != nil {
+		w.db.Close()
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"path/filepath"
 	"time"
 
 	"guard/interceptors"
@@ -104,9 +103,7 @@ func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 		_ = s.tree.Store.note(e)
 	}
 	switch {
-	case !now.Exists(), now.fileStat == w.kept:
-		return nil
-	case now.fileStat == w.owed && !a.AtStake:
+	case !now.Exists(), now.fileStat == w.kept, now.fileStat == w.owed && !a.AtStake:
 		return nil
 	case now.fileStat == w.owed:
 		before, err := s.keep(a, w, now)
@@ -117,10 +114,8 @@ func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 	case foreign:
 		_, err := s.keep(a, w, now)
 		return err
-	case w.doubtful:
-		// Most likely it is the agent's own, which is no reason to ask.
-		_, _ = s.keep(a, w, now)
-	case a.AtStake && a.ByGit:
+	case w.doubtful, a.AtStake && a.ByGit:
+		// A doubtful version is most likely the agent's own, which is no reason to ask.
 		// A discard puts the old file back, so the task's end would find nothing to keep.
 		_, _ = s.keep(a, w, now)
 	case a.AtStake && a.Op == interceptors.Delete:
@@ -131,11 +126,7 @@ func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 
 // isClean reports whether a file stands as it does in the commit that the span began on.
 func (s *Span) isClean(name string, now Version) bool {
-	if !s.isReady() || !s.first.byGit || s.first.partial || !filepath.IsLocal(name) || s.first.ignores(name) {
-		return false
-	}
-	_, listed := s.first.files[name]
-	return !listed && now.ChangedAt().Before(s.began)
+	return s.isReady() && s.WasCommitted(name) && now.ChangedAt().Before(s.began)
 }
 
 // isForeign reports whether a file holds what the agent's last write did not put there.

@@ -106,7 +106,7 @@ func (s Store) survey(entries []Entry, current string) map[string]*object {
 	latest[sessionOf(current)] = current
 	open := map[string]bool{current: true}
 	for session, task := range latest {
-		open[task] = open[task] || s.Running != nil && s.Running(session)
+		open[task] = open[task] || s.Running(session)
 	}
 	objects := s.objects()
 	for _, e := range entries {
@@ -117,24 +117,17 @@ func (s Store) survey(entries []Entry, current string) map[string]*object {
 	return objects
 }
 
-// Room is how much a task could still keep.
-type Room struct {
-	Bytes int64
-	// Fault is set where nothing can be kept at all.
-	Fault error
-}
-
-// Room returns how many bytes there is room for, by eviction too if e.Size needs that.
-func (s Store) Room(e Entry) (room Room) {
-	room.Fault = s.locked(func(used *int64) error {
-		if room.Bytes = min(cmp.Or(s.Max, math.MaxInt64)-*used, s.diskRoom()); room.Bytes >= e.Size {
+// Room returns how many bytes there is room for, by eviction too if e.Size needs that. With an error, nothing can be kept.
+func (s Store) Room(e Entry) (room int64, err error) {
+	err = s.locked(func(used *int64) error {
+		if room = min(cmp.Or(s.Max, math.MaxInt64)-*used, s.diskRoom()); room >= e.Size {
 			return nil
 		}
 		evictable, err := s.evictable(used, e)
-		room.Bytes = min(cmp.Or(s.Max, math.MaxInt64)-*used, s.diskRoom()) + total(evictable)
+		room = min(cmp.Or(s.Max, math.MaxInt64)-*used, s.diskRoom()) + total(evictable)
 		return err
 	})
-	return room
+	return room, err
 }
 
 // HasFile reports whether a small file's content is in the store, so that keeping it takes no room.
@@ -155,9 +148,7 @@ func (s Store) evictable(used *int64, e Entry) (map[string]*object, error) {
 	return objects, nil
 }
 
-// Fits reports whether e.Size more bytes could be kept for e. It evicts nothing.
-func (s Store) Fits(e Entry) bool { return s.fits(e, false) }
-
+// fits reports whether e.Size more bytes could be kept for e. With evict set it makes the room.
 func (s Store) fits(e Entry, evict bool) (fits bool) {
 	err := s.locked(func(used *int64) error {
 		fits = s.makeRoom(used, e, e.Size, evict)
@@ -258,7 +249,7 @@ func (s Store) Expire(oldest time.Time) error {
 			session, path := sessionOf(entry.Name()), s.in(dir, entry.Name())
 			info, err := entry.Info()
 			switch {
-			case err != nil || s.Running != nil && s.Running(session):
+			case err != nil || s.Running(session):
 			case dir == heldDir && !files.Exists(s.journal(session)), dir == tempDir && time.Since(info.ModTime()) > 24*time.Hour:
 				_ = os.RemoveAll(path)
 			case dir == journalDir && info.ModTime().Before(oldest):

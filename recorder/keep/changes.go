@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/git"
 )
 
 // Change is a file that differs between the start of a span and its end.
@@ -49,7 +50,7 @@ func (s *Span) Until(next *Span) []Change {
 	<-s.ready
 	<-next.ready
 	from, to := s.first, next.first
-	moved, authored := map[string]blob{}, map[string]blob{}
+	moved, authored := git.Listing{}, git.Listing{}
 	if from.byGit && to.byGit && from.head != to.head {
 		moved, authored = s.tree.between(from.head, to.head), s.tree.committedSince(from, to)
 	}
@@ -77,8 +78,8 @@ func (s *Span) Until(next *Span) []Change {
 		_, wasDirty := from.files[name]
 		base, isAuthored := authored[name]
 		c.Committed, c.CheckedOut = isAuthored && !dirty, inCommit && !isAuthored && !dirty && !wasDirty
-		if old := moved[name]; inCommit && !wasDirty && (!c.Before.Exists() || c.Before.Hash == old.id) {
-			s.startFromCheckout(&c, cmp.Or(base.id, to.inHead[name].id))
+		if old := moved[name]; inCommit && !wasDirty && (!c.Before.Exists() || c.Before.Hash == old.ID) {
+			s.startFromCheckout(&c, cmp.Or(base.ID, to.inHead[name].ID))
 		}
 		s.attribute(&c)
 		if c.Origin = cmp.Or(c.Origin, unstashed[name]); !c.Before.Same(c.After) {
@@ -90,7 +91,7 @@ func (s *Span) Until(next *Span) []Change {
 }
 
 // takeCheckouts takes out of moved the files that only followed HEAD. Git has both versions, so neither is read.
-func (s *Span) takeCheckouts(to *snapshot, moved, authored map[string]blob) (changes []Change) {
+func (s *Span) takeCheckouts(to *snapshot, moved, authored git.Listing) (changes []Change) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, old := range moved {
@@ -102,7 +103,7 @@ func (s *Span) takeCheckouts(to *snapshot, moved, authored map[string]blob) (cha
 			continue
 		}
 		delete(moved, name)
-		c := Change{Name: name, Before: old.version(), After: Stat(s.tree.path(name)), Attributed: w != nil, CheckedOut: true}
+		c := Change{Name: name, Before: BlobVersion(old), After: Stat(s.tree.path(name)), Attributed: w != nil, CheckedOut: true}
 		for _, v := range []*Version{&c.Before, &c.After} {
 			if v.Exists() {
 				v.Skipped = checkedOut
@@ -150,7 +151,7 @@ func (s *Span) startFromCheckout(c *Change, id string) {
 
 // oldVersions returns how each path that may have changed stood at the start,
 // and which of those answers came from a commit.
-func (s *Span) oldVersions(to *snapshot, moved map[string]blob) (before map[string]Version, fromGit map[string]bool) {
+func (s *Span) oldVersions(to *snapshot, moved git.Listing) (before map[string]Version, fromGit map[string]bool) {
 	from := s.first
 	before, fromGit = map[string]Version{}, map[string]bool{}
 	blobs := maps.Clone(moved)

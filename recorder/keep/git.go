@@ -5,24 +5,15 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"iter"
 	"strconv"
 	"strings"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
-
-// blob is an entry of a commit. Mode is git's, in octal.
-type blob struct{ mode, id string }
 
 func (t *Tree) git(args ...string) git.Command {
 	return t.Project.Command(context.Background(), args...)
-}
-
-// field returns the next NUL-terminated field.
-func field(out *bufio.Reader) (string, bool) {
-	text, err := out.ReadString(0)
-	return strings.TrimSuffix(text, "\x00"), err == nil
 }
 
 func (t *Tree) listByGit(s *snapshot) error {
@@ -33,7 +24,7 @@ func (t *Tree) listByGit(s *snapshot) error {
 		args = append(args, "--untracked-files=all", "--ignored=matching")
 	}
 	return t.git(args...).Stream(func(out *bufio.Reader) {
-		for line, ok := field(out); ok; line, ok = field(out) {
+		for line, ok := gitread.Field(out); ok; line, ok = gitread.Field(out) {
 			t.addStatus(s, line)
 		}
 	})
@@ -49,12 +40,12 @@ func (t *Tree) addStatus(s *snapshot, line string) {
 		}
 	case "1": // XY sub modeHEAD modeIndex modeTree idHEAD idIndex path
 		if f := strings.SplitN(rest, " ", 8); len(f) == 8 {
-			s.inHead[f[7]] = blob{f[2], f[5]}
+			s.inHead[f[7]] = git.File{Mode: f[2], ID: f[5]}
 			t.add(s, f[7])
 		}
 	case "u": // XY sub mode1 mode2 mode3 modeTree id1 id2 id3 path; stage 2 is HEAD's
 		if f := strings.SplitN(rest, " ", 10); len(f) == 10 {
-			s.inHead[f[9]] = blob{f[3], f[7]}
+			s.inHead[f[9]] = git.File{Mode: f[3], ID: f[7]}
 			t.add(s, f[9])
 		}
 	case "?":
@@ -73,25 +64,9 @@ func (t *Tree) addStatus(s *snapshot, line string) {
 	}
 }
 
-// rawChange is a line of git's --raw output. For a merge, from is the first parent's.
-type rawChange struct{ from, to blob }
-
-func rawChanges(out *bufio.Reader) iter.Seq2[string, rawChange] {
-	return func(yield func(string, rawChange) bool) {
-		for header, ok := field(out); ok; header, ok = field(out) {
-			name, _ := field(out)
-			// The parents' modes and the new one, their ids likewise, and a status.
-			f := strings.Fields(strings.TrimLeft(header, ":\n"))
-			if n := len(f) / 2; n >= 2 && !yield(name, rawChange{blob{f[0], f[n]}, blob{f[n-1], f[2*n-1]}}) {
-				return
-			}
-		}
-	}
-}
-
 // between returns what the earlier commit has at each path where the two differ.
-func (t *Tree) between(earlier, later string) map[string]blob {
-	differing := map[string]blob{}
+func (t *Tree) between(earlier, later string) git.Listing {
+	differing := git.Listing{}
 	const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 	if earlier == "" {
 		earlier = emptyTree
@@ -99,18 +74,17 @@ func (t *Tree) between(earlier, later string) map[string]blob {
 		later = emptyTree
 	}
 	// Where this fails, only the files that were seen written are recorded.
-	_ = t.git("diff-tree", "-r", "-z", "--raw", "--no-renames", earlier, later).Stream(func(out *bufio.Reader) {
-		for name, change := range rawChanges(out) {
-			differing[name] = change.from
-		}
-	})
+	changes, _ := gitread.Diff(context.Background(), t.Project, earlier, later)
+	for _, c := range changes {
+		differing[c.Path] = c.Before
+	}
 	return differing
 }
 
 // committedSince returns the paths in the commits that were made between two
 // snapshots, with what the first such commit found there.
-func (t *Tree) committedSince(from, to *snapshot) map[string]blob {
-	names := map[string]blob{}
+func (t *Tree) committedSince(from, to *snapshot) git.Listing {
+	names := git.Listing{}
 	if to.head == "" {
 		return names
 	}
@@ -119,17 +93,13 @@ func (t *Tree) committedSince(from, to *snapshot) map[string]blob {
 	if from.head != "" {
 		args = append(args, "^"+from.head)
 	}
-	_ = t.git(append(args, "--")...).Stream(func(out *bufio.Reader) {
-		for name, change := range rawChanges(out) {
-			names[name] = change.from
-		}
-	})
+	_ = gitread.Log(t.git(append(args, "--")...), func(string) {}, func(c gitread.Change) { names[c.Path] = c.Before })
 	return names
 }
 
-// version returns the blob's type and mode, with no content yet.
-func (b blob) version() Version {
-	switch b.mode {
+// BlobVersion returns the type and mode of a file that git has, with no content yet.
+func BlobVersion(b git.File) Version {
+	switch b.Mode {
 	case "100644":
 		return Version{Type: File, Perm: 0o644, Skipped: unreadable}
 	case "100755":
@@ -141,11 +111,11 @@ func (b blob) version() Version {
 }
 
 // fetch copies blobs out of the repository, as they would be checked out.
-func (t *Tree) fetch(blobs map[string]blob) map[string]Version {
+func (t *Tree) fetch(blobs git.Listing) map[string]Version {
 	versions := map[string]Version{}
 	var names []string
 	for name, b := range blobs {
-		if versions[name] = b.version(); versions[name].Exists() {
+		if versions[name] = BlobVersion(b); versions[name].Exists() {
 			names = append(names, name)
 		}
 	}
@@ -176,10 +146,7 @@ func (t *Tree) holdStream(name string, v Version, content io.Reader) Version {
 	if v.Sealed = isSecret(name, nil); v.Sealed && !t.Secrets {
 		return Version{Type: v.Type, Perm: v.Perm, Skipped: secret}
 	}
-	temp, err := t.Store.spool(func(to io.Writer) error {
-		_, err := io.Copy(to, content)
-		return err
-	})
+	temp, err := t.Store.spool(copyOf(content))
 	if err == nil {
 		v.Hash, err = t.held.putTemp(temp)
 	}
@@ -190,11 +157,11 @@ func (t *Tree) holdStream(name string, v Version, content io.Reader) Version {
 }
 
 // readBlobs has a git cat-file --batch give each blob that is a file or a link.
-func readBlobs(batch git.Command, blobs map[string]blob, take func(name string, content *bufio.Reader, size int64)) error {
+func readBlobs(batch git.Command, blobs git.Listing, take func(name string, content *bufio.Reader, size int64)) error {
 	var names, ids []string
 	for name, b := range blobs {
-		if b.version().Exists() {
-			names, ids = append(names, name), append(ids, b.id)
+		if BlobVersion(b).Exists() {
+			names, ids = append(names, name), append(ids, b.ID)
 		}
 	}
 	if len(names) == 0 {
@@ -240,12 +207,12 @@ func (t *Tree) checkoutForms(names []string) map[string]form {
 	attributes := map[string]map[string]string{}
 	check := t.git("check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "eol", "text")
 	_ = check.Input(strings.Join(names, "\x00")).Stream(func(out *bufio.Reader) {
-		for name, ok := field(out); ok; name, ok = field(out) {
-			attribute, _ := field(out)
+		for name, ok := gitread.Field(out); ok; name, ok = gitread.Field(out) {
+			attribute, _ := gitread.Field(out)
 			if attributes[name] == nil {
 				attributes[name] = map[string]string{}
 			}
-			attributes[name][attribute], _ = field(out)
+			attributes[name][attribute], _ = gitread.Field(out)
 		}
 	})
 	forms := map[string]form{}

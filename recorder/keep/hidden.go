@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 // hiddenFiles lists what git status does not look at: the files under assume-unchanged or skip-worktree.
@@ -12,7 +15,7 @@ type hiddenFiles struct {
 	mu sync.Mutex
 	// index is the index file as it stood when they were listed.
 	index fileStat
-	blobs map[string]blob
+	blobs git.Listing
 }
 
 // addHidden puts those files in the snapshot, since any may hold an edit.
@@ -31,18 +34,18 @@ func (t *Tree) addHidden(s *snapshot) {
 	}
 }
 
-func (t *Tree) listHidden() map[string]blob {
-	blobs := map[string]blob{}
+func (t *Tree) listHidden() git.Listing {
+	blobs := git.Listing{}
 	// Where this fails, so has the listing of all other files.
 	_ = t.git("ls-files", "-v", "--stage", "-z").Stream(func(out *bufio.Reader) {
-		for record, ok := field(out); ok; record, ok = field(out) {
+		for record, ok := gitread.Field(out); ok; record, ok = gitread.Field(out) {
 			if !strings.ContainsAny(record[:1], "hsS") {
 				continue
 			}
 			about, name, _ := strings.Cut(record, "\t")
 			// A sparse checkout hides what it leaves out.
 			if f := strings.Fields(about); len(f) == 4 && (f[0] == "h" || Stat(t.path(name)).Exists()) {
-				blobs[name] = blob{f[1], f[2]}
+				blobs[name] = git.File{Mode: f[1], ID: f[2]}
 			}
 		}
 	})

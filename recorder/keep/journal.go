@@ -142,7 +142,7 @@ func (s Store) EndedBefore(project string, before time.Time) ([]string, error) {
 	ids, err := s.Sessions()
 	return slices.DeleteFunc(ids, func(id string) bool {
 		entries, err := s.Entries(id)
-		return err != nil || s.Running != nil && s.Running(id) || slices.ContainsFunc(entries, func(e Entry) bool {
+		return err != nil || s.Running(id) || slices.ContainsFunc(entries, func(e Entry) bool {
 			return !e.Time.Before(before) || project != "" && e.Project != project
 		})
 	}), err

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"guard/interceptors/files"
+	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 // Limits on what one snapshot lists and copies at first. Past them, see [Tree.cover].
@@ -24,9 +26,9 @@ type snapshot struct {
 	head  string
 	files map[string]Version
 	// inHead holds what head has at those of the files that it tracks.
-	inHead  map[string]blob
+	inHead  git.Listing
 	ignored map[string]bool
-	stashes []stash
+	stashes []gitread.Stash
 	// partial is set where some untracked files are not listed.
 	partial bool
 
@@ -39,9 +41,9 @@ type snapshot struct {
 
 // take lists the tree, and with copying set copies what git does not have.
 func (t *Tree) take(began time.Time, copying bool) *snapshot {
-	s := &snapshot{files: map[string]Version{}, inHead: map[string]blob{}, ignored: map[string]bool{}, partial: t.tooBroad, began: began}
+	s := &snapshot{files: map[string]Version{}, inHead: git.Listing{}, ignored: map[string]bool{}, partial: t.tooBroad, began: began}
 	if t.Project.IsRepository() {
-		s.byGit, s.stashes = t.listByGit(s) == nil, stashesOf(t.Project)
+		s.byGit, s.stashes = t.listByGit(s) == nil, gitread.Stashes(t.Project)
 	}
 	if s.byGit && !t.Exact {
 		t.addHidden(s)

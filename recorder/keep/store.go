@@ -34,7 +34,7 @@ type Store struct {
 	Max int64
 	// UseReserve lets copies take the part of the disk that is otherwise left free, for what a person asked for.
 	UseReserve bool
-	// Running reports whether a session is live, so that its open task loses no copy.
+	// Running reports whether a session is live, so that its open task loses no copy. It must be set.
 	Running func(session string) bool
 }
 

@@ -17,6 +17,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 // StashRef is the Ref of every stash.
@@ -32,19 +33,12 @@ func (s Store) KeepGit(ctx context.Context, e Entry, stake interceptors.GitStake
 		return nil
 	case stake.Whole && repo.GitDir == filepath.Join(repo.Root, ".git"):
 		e.Kind, e.Path = Repository, repo.GitDir
-		return s.keepWritten(e, func(to io.Writer) error { return archive(to, repo.GitDir) })
+		_, err := s.keepWritten(e, func(to io.Writer) error { return archive(to, repo.GitDir) })
+		return err
 	}
 	err := s.keepRefs(ctx, e, repo, stake.Refs)
 	if stake.Staged || stake.Whole {
 		err = cmp.Or(err, s.keepStaged(ctx, e, repo, secrets))
-	}
-	return err
-}
-
-func (s Store) keepWritten(e Entry, write func(io.Writer) error) error {
-	temp, err := s.spool(write)
-	if err == nil {
-		_, err = s.keepTemp(e, temp)
 	}
 	return err
 }
@@ -70,8 +64,8 @@ func (s Store) keepRefs(ctx context.Context, e Entry, repo git.Project, names []
 		}
 	}
 	if slices.Contains(names, StashRef) {
-		for _, stash := range stashesOf(repo) {
-			e.Ref, e.Commit, e.Message = StashRef, stash.id, stash.message
+		for _, stash := range gitread.Stashes(repo) {
+			e.Ref, e.Commit, e.Message = StashRef, stash.ID, stash.Message
 			going = append(going, e)
 		}
 	}
@@ -82,7 +76,7 @@ func (s Store) keepRefs(ctx context.Context, e Entry, repo git.Project, names []
 			continue
 		}
 		pack := repo.Command(ctx, "pack-objects", "--revs", "--stdout", "-q").Input(ref.Commit + "\n" + staying.String()).NoTimeout()
-		if err := s.keepWritten(ref, func(to io.Writer) error { return pipe(pack, to) }); err != nil {
+		if _, err := s.keepWritten(ref, func(to io.Writer) error { return pipe(pack, to) }); err != nil {
 			return err
 		}
 	}
@@ -96,24 +90,23 @@ func pipe(command git.Command, to io.Writer) error {
 }
 
 func (s Store) keepStaged(ctx context.Context, e Entry, repo git.Project, secrets bool) error {
-	staged := map[string]blob{}
-	diff := repo.Command(ctx, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT")
-	if err := diff.Stream(func(out *bufio.Reader) {
-		for name, change := range rawChanges(out) {
-			staged[name] = change.to
-		}
-	}); err != nil {
+	changes, err := gitread.Changes(repo.Command(ctx, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT"))
+	if err != nil {
 		return err
+	}
+	staged := git.Listing{}
+	for _, c := range changes {
+		staged[c.Path] = c.After
 	}
 	kept, _ := s.Entries(e.Task)
 	for _, k := range kept {
-		if name, ok := files.Within(repo.Root, k.Path); ok && k.Kind == Staged && staged[name].id == k.Hash {
+		if name, ok := files.Within(repo.Root, k.Path); ok && k.Kind == Staged && staged[name].ID == k.Hash {
 			delete(staged, name)
 		}
 	}
 	var failure error
-	err := readBlobs(repo.Command(ctx, "cat-file", "--batch").NoTimeout(), staged, func(name string, content *bufio.Reader, _ int64) {
-		e.Kind, e.Path, e.Version = Staged, filepath.Join(repo.Root, name), staged[name].version()
+	err = readBlobs(repo.Command(ctx, "cat-file", "--batch").NoTimeout(), staged, func(name string, content *bufio.Reader, _ int64) {
+		e.Kind, e.Path, e.Version = Staged, filepath.Join(repo.Root, name), BlobVersion(staged[name])
 		start, _ := content.Peek(keyHeader)
 		if e.Sealed = e.Type == File && isSecret(name, start); secrets || !e.Sealed {
 			_, err := s.KeepContent(e, content)

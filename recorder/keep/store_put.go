@@ -30,7 +30,7 @@ func (s Store) KeepFile(e Entry) (Entry, error) {
 		return e, errors.New("it " + v.Skipped)
 	case v.Hash != "":
 		return s.KeepContent(e, bytes.NewReader(content))
-	case !s.Fits(e):
+	case !s.fits(e, false):
 		return e, ErrFull
 	}
 	temp, err := s.clone(e.Path, e.Size)
@@ -42,14 +42,22 @@ func (s Store) KeepFile(e Entry) (Entry, error) {
 
 // KeepContent stores content under the type, mode and seal of e's version.
 func (s Store) KeepContent(e Entry, content io.Reader) (Entry, error) {
-	temp, err := s.spool(func(to io.Writer) error {
-		_, err := io.Copy(to, content)
-		return err
-	})
+	return s.keepWritten(e, copyOf(content))
+}
+
+func (s Store) keepWritten(e Entry, write func(io.Writer) error) (Entry, error) {
+	temp, err := s.spool(write)
 	if err != nil {
 		return e, err
 	}
 	return s.keepTemp(e, temp)
+}
+
+func copyOf(content io.Reader) func(io.Writer) error {
+	return func(to io.Writer) error {
+		_, err := io.Copy(to, content)
+		return err
+	}
 }
 
 // KeepAgain adds an entry for content that the store has, which then lasts as long as that entry.

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 // HasRef reports whether a repository still has a kept ref, where it was.
 func HasRef(repo git.Project, e Entry) bool {
 	if e.Ref == StashRef {
-		return slices.ContainsFunc(stashesOf(repo), func(s stash) bool { return s.id == e.Commit })
+		return slices.ContainsFunc(gitread.Stashes(repo), func(s gitread.Stash) bool { return s.ID == e.Commit })
 	}
 	now, _ := repo.Command(context.Background(), "rev-parse", "--quiet", "--verify", e.Ref).Line()
 	return now == e.Commit

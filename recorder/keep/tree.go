@@ -143,8 +143,7 @@ func (t *Tree) known(name string, now Version) (Version, bool) {
 func (t *Tree) hold(name string, v Version, content []byte) Version {
 	v.digest = v.Hash
 	if v.Sealed = t.seals(name, v); v.Sealed && !t.Secrets {
-		v.Hash, v.Sealed, v.Skipped = "", false, secret
-		return v
+		return v.NotKept(errors.New(secret))
 	}
 	var err error
 	if v.Hash == "" {

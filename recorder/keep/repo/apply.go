@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/recorder/internal/gitread"
 	"guard/recorder/keep"
 )
 
@@ -113,7 +114,7 @@ func (r repository) take(step Change) error {
 	case step.Kind == Stash && step.After == "":
 		return r.dropStash(step.Name)
 	case step.Kind == Stash:
-		return r.insertStash(stash{step.Name, step.After}, step.Position)
+		return r.insertStash(gitread.Stash{ID: step.Name, Message: step.After}, step.Position)
 	case isSymbolic:
 		return r.git("symbolic-ref", "-m", reason, step.Name, branch).Run()
 	case step.Name == head:

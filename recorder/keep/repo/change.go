@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"guard/recorder/internal/gitread"
 )
 
 // maxCommits bounds the commits that are named for one ref.
@@ -68,10 +70,10 @@ func (r repository) between(from, to *state, began time.Time) []Change {
 		}
 	}
 	for i, s := range from.stashes {
-		changes = append(changes, Change{Kind: Stash, Name: s.id, Before: s.label(), Position: i})
+		changes = append(changes, Change{Kind: Stash, Name: s.ID, Before: label(s), Position: i})
 	}
 	for i, s := range to.stashes {
-		changes = append(changes, Change{Kind: Stash, Name: s.id, After: s.label(), Position: i})
+		changes = append(changes, Change{Kind: Stash, Name: s.ID, After: label(s), Position: i})
 	}
 	if from.unfinished == "" && to.unfinished != "" {
 		changes = append(changes, Change{Kind: Operation, Name: to.unfinished, After: to.unfinished})
@@ -88,7 +90,7 @@ func (r repository) between(from, to *state, began time.Time) []Change {
 	return Sum(changes)
 }
 
-func (s stash) label() string { return cmp.Or(s.message, "stash") }
+func label(s gitread.Stash) string { return cmp.Or(s.Message, "stash") }
 
 func differences(kind Kind, before, after map[string]string) (changes []Change) {
 	for name, value := range before {

@@ -8,15 +8,22 @@ import (
 	"time"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 // Short returns an id as it is shown to people.
 func Short(id string) string { return id[:min(len(id), 10)] }
 
+// holders returns the refs that lead to a commit.
+func (r repository) holders(id string) []string {
+	names, _ := r.git("for-each-ref", "--format=%(refname)", "--contains", id, branches, tags, "refs/remotes").Lines()
+	return names
+}
+
 // describe looks up those of the commits that a ref still leads to.
 func (r repository) describe(ids []string) (commits []Commit) {
 	for _, id := range ids {
-		holders, _ := r.git("for-each-ref", "--format=%(refname)", "--contains", id, branches, tags, "refs/remotes").Lines()
+		holders := r.holders(id)
 		if len(holders) == 0 && r.git("merge-base", "--is-ancestor", id, head).Run() != nil {
 			continue
 		}
@@ -44,18 +51,15 @@ func (p *Plan) FindCommits(versions map[string]string, since time.Time) {
 	if len(versions) == 0 {
 		return
 	}
-	records, _ := p.git("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--format=%H",
-		"--max-count="+strconv.Itoa(maxCommits), "--max-age="+strconv.FormatInt(since.Unix(), 10), head, "--").List()
+	log := p.git("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--format=%H",
+		"--max-count="+strconv.Itoa(maxCommits), "--max-age="+strconv.FormatInt(since.Unix(), 10), head, "--")
 	var ids []string
 	var commit string
-	for i := 0; i < len(records); i++ {
-		record := strings.TrimSpace(records[i])
-		if f := strings.Fields(record); len(f) != 5 || i+1 == len(records) {
-			commit = record
-		} else if i++; versions[records[i]] == f[3] && !slices.Contains(ids, commit) {
+	_ = gitread.Log(log, func(id string) { commit = id }, func(c gitread.Change) {
+		if versions[c.Path] == c.After.ID && !slices.Contains(ids, commit) {
 			ids = append(ids, commit)
 		}
-	}
+	})
 	p.stay(p.describe(ids))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"guard/interceptors/git"
 	"guard/interceptors/wording"
+	"guard/recorder/internal/gitread"
 )
 
 // An entry is what the index has at a path: "MODE ID STAGE", several of them with
@@ -39,28 +40,6 @@ func listEntries(command git.Command) (entries, error) {
 	return all, err
 }
 
-// FileChange is a path at which two trees differ.
-type FileChange struct {
-	Path          string
-	Before, After git.File
-}
-
-// listChanges reads the output of one of git's diffs with --raw -z.
-func listChanges(command git.Command) (changes []FileChange, err error) {
-	records, err := command.List()
-	for record := range slices.Chunk(records, 2) {
-		// The two modes, the two ids and a letter, and then the path.
-		if f := strings.Fields(strings.TrimPrefix(record[0], ":")); len(f) == 5 && len(record) == 2 {
-			changes = append(changes, FileChange{record[1], git.File{Mode: f[0], ID: f[2]}, git.File{Mode: f[1], ID: f[3]}})
-		}
-	}
-	return changes, err
-}
-
-func (r repository) diff(revisions ...string) ([]FileChange, error) {
-	return listChanges(r.git(append([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-commit-id"}, revisions...)...))
-}
-
 // staged returns the entries of a held index that differ from a commit.
 // So a switch of branches comes to nothing, however many files it changes.
 func (r repository) staged(index heldFile, commit string) (entries, error) {
@@ -80,13 +59,13 @@ func (r repository) staged(index heldFile, commit string) (entries, error) {
 	if commit == "" {
 		return listEntries(r.git("ls-files", "--stage", "-z").Env(env))
 	}
-	changes, err := listChanges(r.git("diff-index", "--cached", "--raw", "-z", "--no-renames", commit, "--").Env(env))
+	changes, err := gitread.Changes(r.git("diff-index", "--cached", "--raw", "-z", "--no-renames", commit, "--").Env(env))
 	all := entries{}
 	for _, c := range changes {
 		all[c.Path] = entryOf(c.After)
 	}
 	// A path in conflict is listed like one that was removed.
-	if err == nil && slices.ContainsFunc(changes, func(c FileChange) bool { return c.After.Mode == git.ModeAbsent }) {
+	if err == nil && slices.ContainsFunc(changes, func(c gitread.Change) bool { return c.After.Mode == git.ModeAbsent }) {
 		var conflicts entries
 		conflicts, err = listEntries(r.git("ls-files", "--unmerged", "-z").Env(env))
 		maps.Copy(all, conflicts)
@@ -146,7 +125,7 @@ func (p *Plan) NoteStaged(versions map[string]string) {
 		return
 	}
 	// Before the first commit git fails, and nothing is said.
-	staged, _ := listChanges(p.git("diff-index", "--cached", "--raw", "-z", "--no-renames", head, "--"))
+	staged, _ := gitread.Changes(p.git("diff-index", "--cached", "--raw", "-z", "--no-renames", head, "--"))
 	planned := map[string]bool{}
 	for _, step := range p.Steps {
 		planned[step.Name] = step.Kind == Index

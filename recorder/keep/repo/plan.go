@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 // Plan is what taking changes back would do to one repository.
@@ -71,7 +73,7 @@ func newPlan(dir string) (*Plan, error) {
 // PlanUndo works out how to take back a task's changes to the worktree at dir. Commits stay, unless
 // they took the place of others. The branch that is checked out goes back only if follow
 // reports that the files can, each from After to Before. Call [Plan.DropStashes] once the files are planned.
-func PlanUndo(dir string, changes []Change, follow func([]FileChange) bool) (*Plan, error) {
+func PlanUndo(dir string, changes []Change, follow func([]gitread.Change) bool) (*Plan, error) {
 	p, err := newPlan(dir)
 	if err != nil {
 		return nil, err
@@ -113,7 +115,7 @@ func PlanSteps(dir string, steps []Change) (*Plan, error) {
 		if step.Kind == Index {
 			now = index.at(step.Name)
 		} else if i := p.stashAt(step.Name); step.Kind == Stash && i >= 0 {
-			now = p.now.stashes[i].label()
+			now = label(p.now.stashes[i])
 		}
 		switch now {
 		case step.After:
@@ -145,7 +147,7 @@ func (p *Plan) setRef(name, value string) {
 }
 
 // planOldRef puts back a ref that was deleted, or that lost commits.
-func (p *Plan) planOldRef(c Change, follow func([]FileChange) bool) {
+func (p *Plan) planOldRef(c Change, follow func([]gitread.Change) bool) {
 	if p.refs[c.Name] == c.Before {
 		return
 	}
@@ -173,8 +175,8 @@ func (p *Plan) planOldRef(c Change, follow func([]FileChange) bool) {
 	}
 }
 
-func (p *Plan) filesFollow(c Change, follow func([]FileChange) bool) bool {
-	changes, err := p.diff(c.Before, c.After)
+func (p *Plan) filesFollow(c Change, follow func([]gitread.Change) bool) bool {
+	changes, err := gitread.Diff(context.Background(), p.Project, c.Before, c.After)
 	return err == nil && follow(changes)
 }
 
@@ -208,8 +210,7 @@ func (p *Plan) planNewBranch(c Change) {
 	if p.refs[c.Name] != c.After || p.planned[head] == symbolic+c.Name || p.checkedOutElsewhere(c.Name) {
 		return
 	}
-	holders, _ := p.git("for-each-ref", "--format=%(refname)", "--contains", c.After, branches, tags, "refs/remotes").Lines()
-	held := slices.ContainsFunc(holders, func(name string) bool { return name != c.Name && p.planned[name] == p.refs[name] })
+	held := slices.ContainsFunc(p.holders(c.After), func(name string) bool { return name != c.Name && p.planned[name] == p.refs[name] })
 	for name, id := range p.planned {
 		held = held || name != c.Name && id == c.After
 	}

@@ -1,24 +1,24 @@
 package repo
 
 import (
+	"context"
 	"slices"
 	"strconv"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
-func position(all []stash, id string) int {
-	return slices.IndexFunc(all, func(s stash) bool { return s.id == id })
+func position(all []gitread.Stash, id string) int {
+	return slices.IndexFunc(all, func(s gitread.Stash) bool { return s.ID == id })
 }
 
 func (p *Plan) stashAt(id string) int { return position(p.now.stashes, id) }
 
 // stashed returns the ids of the files that a stash holds, and whether git could say.
 func (r repository) stashed(id string) (blobs []string, ok bool) {
-	tracked, err := r.diff(id+"^", id)
-	// The third parent holds the untracked files, and git fails where there is none.
-	untracked, _ := r.diff("--root", id+"^3")
-	for _, c := range slices.Concat(tracked, untracked) {
+	changes, err := gitread.Stashed(context.Background(), r.Project, id)
+	for _, c := range changes {
 		if c.After.Mode != git.ModeAbsent {
 			blobs = append(blobs, c.After.ID)
 		}
@@ -53,8 +53,8 @@ func (p *Plan) DropStashes(changes []Change, restored map[string]bool) {
 	}
 }
 
-func (r repository) storeStash(s stash) error {
-	return r.git("stash", "store", "-m", s.label(), s.id).Run()
+func (r repository) storeStash(s gitread.Stash) error {
+	return r.git("stash", "store", "-m", label(s), s.ID).Run()
 }
 
 // dropStash drops the oldest entry with this id.
@@ -68,7 +68,7 @@ func (r repository) dropStash(id string) error {
 }
 
 // insertStash puts a stash back in its old place, so that git stash pop takes the one that it would have.
-func (r repository) insertStash(s stash, at int) error {
+func (r repository) insertStash(s gitread.Stash, at int) error {
 	all := r.stashes()
 	if err := r.storeStash(s); err != nil {
 		return err
@@ -78,7 +78,7 @@ func (r repository) insertStash(s stash, at int) error {
 		if err := r.storeStash(newer); err != nil {
 			return err
 		}
-		if err := r.dropStash(newer.id); err != nil {
+		if err := r.dropStash(newer.ID); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 )
 
 const (
@@ -44,12 +46,10 @@ type state struct {
 	// loose holds HEAD, and the branches and tags that have files of their own.
 	loose map[string]string
 	// stashes has the oldest first.
-	stashes []stash
+	stashes []gitread.Stash
 	// unfinished is the operation that has stopped half-way, if any.
 	unfinished string
 }
-
-type stash struct{ id, message string }
 
 // heldFile is an open file, or none.
 type heldFile struct{ *os.File }
@@ -98,10 +98,7 @@ func (r repository) state() *state {
 }
 
 // hasReftable reports whether the refs are in a format that only git reads.
-func (r repository) hasReftable() bool {
-	_, err := os.Stat(filepath.Join(r.CommonDir, "reftable"))
-	return err == nil
-}
+func (r repository) hasReftable() bool { return files.Exists(filepath.Join(r.CommonDir, "reftable")) }
 
 func (r repository) askForRefs(refs map[string]string) {
 	lines, _ := r.git("for-each-ref", "--format=%(objectname) %(refname)", branches, tags).Lines()
@@ -116,28 +113,21 @@ func (r repository) askForRefs(refs map[string]string) {
 	}
 }
 
-func (r repository) stashes() (all []stash) {
-	if r.hasReftable() {
-		lines, _ := r.git("log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--").Lines()
-		for _, line := range slices.Backward(lines) {
-			id, message, _ := strings.Cut(line, " ")
-			all = append(all, stash{id, message})
-		}
-		return all
+func (r repository) stashes() (all []gitread.Stash) {
+	if !r.hasReftable() {
+		return gitread.Stashes(r.Project)
 	}
-	log, _ := os.ReadFile(filepath.Join(r.CommonDir, "logs/refs/stash"))
-	for line := range strings.Lines(string(log)) {
-		about, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		if f := strings.Fields(about); len(f) > 1 {
-			all = append(all, stash{f[1], message})
-		}
+	lines, _ := r.git("log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--").Lines()
+	for _, line := range slices.Backward(lines) {
+		id, message, _ := strings.Cut(line, " ")
+		all = append(all, gitread.Stash{ID: id, Message: message})
 	}
 	return all
 }
 
 func (r repository) unfinished() string {
 	for _, op := range operations {
-		if _, err := os.Stat(filepath.Join(r.GitDir, op.file)); err == nil {
+		if files.Exists(filepath.Join(r.GitDir, op.file)) {
 			return op.command
 		}
 	}

@@ -1,11 +1,6 @@
 package restore
 
-import (
-	"fmt"
-	"io"
-	"os"
-	"syscall"
-)
+import "fmt"
 
 // Apply takes the steps. It first writes every new content beside its place, and where that
 // fails, as on a full disk, it returns the error with no file changed. A step that fails after
@@ -67,9 +62,4 @@ func (s Step) take(root string, staged Staged) error {
 		return remove(root, s.Path)
 	}
 	return staged.Commit()
-}
-
-// openPlain opens a file, which may have become a link or a named pipe since it was looked at.
-func openPlain(path string) (io.ReadCloser, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"syscall"
 
+	"guard/interceptors/files"
 	"guard/recorder/internal/textdiff"
 	"guard/recorder/keep"
 )
@@ -182,7 +184,8 @@ func (c Change) kept(v keep.Version) ([]byte, bool) {
 	return readSmall(c.Open(v))
 }
 
-func (c Change) onDisk() ([]byte, bool) { return readSmall(openPlain(c.Path)) }
+// onDisk reads the file, which may have become a link or a named pipe since it was looked at.
+func (c Change) onDisk() ([]byte, bool) { return readSmall(files.Open(c.Path, syscall.O_NOFOLLOW)) }
 
 func readSmall(from io.ReadCloser, err error) ([]byte, bool) {
 	if err != nil {
