@@ -51,7 +51,7 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // update runs change in a transaction.
 func (s *Store) update(change func(*database.Tx)) error {
-	return s.dir.fault(database.Update(s.db, change))
+	return s.dir.fault(database.Transact(s.db, change))
 }
 
 // exec runs a statement, or several, in a transaction of their own.

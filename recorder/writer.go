@@ -128,7 +128,7 @@ func (w *writer) disconnect() {
 }
 
 func (b *batch) commit(db *sql.DB) error {
-	update := database.Update
+	update := database.Transact
 	if b.durable {
 		update = database.Durably
 	}

@@ -149,7 +149,7 @@ func migrate(db *sql.DB, from int) error {
 		if err != nil {
 			return err
 		}
-		if err := Update(db, func(tx *Tx) { tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, from+i+1)) }); err != nil {
+		if err := Transact(db, func(tx *Tx) { tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, from+i+1)) }); err != nil {
 			return err
 		}
 	}

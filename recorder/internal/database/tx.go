@@ -7,35 +7,43 @@ import (
 )
 
 // Tx is a transaction that keeps its first fault. It runs no statement after that, since SQLite may
-// have rolled back already, and [Update] returns the fault. Each query is prepared once.
+// have rolled back already, and [Transact] returns the fault. Each query is prepared once.
 type Tx struct {
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
 	err      error
 }
 
-// Update runs change in a transaction, which it commits unless that has met a fault.
-func Update(db *sql.DB, change func(*Tx)) error {
+// Update runs change in a transaction.
+func Update(db *sql.DB, change func(*sql.Tx) error) error {
 	tx, err := db.Begin()
 	if err != nil {
 		return err
 	}
-	t := &Tx{tx: tx, prepared: map[string]*sql.Stmt{}}
-	if change(t); t.err != nil {
+	if err := change(tx); err != nil {
 		// SQLite has already rolled back after most faults.
 		_ = tx.Rollback()
-		return t.err
+		return err
 	}
 	return tx.Commit()
 }
 
-// Durably is Update with a commit that also survives a loss of power. It needs a
+// Transact is Update with a [Tx].
+func Transact(db *sql.DB, change func(*Tx)) error {
+	return Update(db, func(tx *sql.Tx) error {
+		t := &Tx{tx: tx, prepared: map[string]*sql.Stmt{}}
+		change(t)
+		return t.err
+	})
+}
+
+// Durably is Transact with a commit that also survives a loss of power. It needs a
 // db that is limited to one connection.
 func Durably(db *sql.DB, change func(*Tx)) error {
 	if _, err := db.Exec("PRAGMA synchronous = FULL"); err != nil {
 		return err
 	}
-	if err := Update(db, change); err != nil {
+	if err := Transact(db, change); err != nil {
 		return err
 	}
 	_, err := db.Exec("PRAGMA synchronous = NORMAL")

@@ -12,7 +12,7 @@ func TestAFaultEndsATransactionAndTakesAllOfItBack(t *testing.T) {
 	}
 	defer db.Close()
 	var rows int
-	err = Update(db, func(tx *Tx) {
+	err = Transact(db, func(tx *Tx) {
 		tx.Exec(`INSERT INTO distilled VALUES ('before')`)
 		if tx.Get([]any{&rows}, `SELECT 1 WHERE 0`) || tx.Failed() {
 			t.Error("a query with no row found one, or failed")
