@@ -29,8 +29,9 @@ func TestAHookIsAnsweredBeforeTheLibrariesInitialise(t *testing.T) {
 			p.Write("hooks.sh", hooksScript)
 			result := p.Shell(line).Expect(0).Says("passed: []", `"deny"`, "no-yarn", "init runtime @")
 			for _, match := range regexp.MustCompile(`(?m)^init (\S+) @`).FindAllStringSubmatch(result.Stderr, -1) {
-				// Nearly every library needs one of these two.
-				if name := match[1]; name == "os" || name == "time" || strings.HasPrefix(name, "guard/") {
+				name := match[1]
+				// Nearly every library needs os or time. The launcher comes as early as the hook, and only looks at its arguments.
+				if name == "os" || name == "time" || strings.HasPrefix(name, "guard/") && name != "guard/interceptors/kernel/launcher" {
 					t.Errorf("%s was initialised", name)
 				}
 			}
