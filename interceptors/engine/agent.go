@@ -92,9 +92,6 @@ func takeSetting(table settings, key string) any {
 // isPlaceholder reports whether a change is about one of the empty files and
 // folders that an agent's sandbox makes and removes around each tool call.
 func (j *judgement) isPlaceholder(c *change) bool {
-	makesIt := func(agent interceptors.AgentFacts) bool {
-		return slices.Contains(agent.Placeholders, filepath.Base(c.rel))
-	}
 	switch {
 	case c.from != "" || c.to != "":
 		return false
@@ -103,7 +100,7 @@ func (j *judgement) isPlaceholder(c *change) bool {
 		return c.op == interceptors.Create && c.entry.Ignored != "" && holdsNothing(c.path)
 	case !j.syscall():
 		return false
-	case c.zone == inProject && !c.entry.Tracked && slices.ContainsFunc(j.config.Agents, makesIt):
+	case c.zone == inProject && !c.entry.Tracked && slices.Contains(j.placeholders, filepath.Base(c.rel)):
 		return holdsNothing(c.path)
 	case c.op == interceptors.Create && j.action.Caller != nil && filepath.Base(j.action.Caller.Path) == "bwrap":
 		// All that it makes are mount points.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -43,11 +44,10 @@ type change struct {
 	inside *contents
 }
 
-func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) {
+func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) error {
 	c := change{op: interceptors.Op(effect.Op), cmd: cmd, recursive: effect.Recursive, content: effect.Content}
 	if effect.Unknown {
-		j.unknownTarget(c, effect)
-		return
+		return j.unknownTarget(c, effect)
 	}
 	path, from := effect.Path, effect.From
 	if !j.syscall() {
@@ -57,122 +57,151 @@ func (j *judgement) effect(effect shell.Effect, cmd *shell.Command) {
 		}
 	}
 	c.top = path
-	switch c = j.at(c, path); {
-	case j.foreignChange(path, from, cmd):
+	err := j.aim(&c, path)
+	switch {
+	case err != nil, j.foreignChange(path, from, cmd):
 	case from != "":
-		j.move(c, from)
+		err = j.move(c, from)
 	case c.op == interceptors.Delete:
-		j.remove(c)
+		err = j.remove(c)
 	default:
-		j.write(c)
+		err = j.write(c)
 	}
-	if path == effect.Path {
-		return
+	if err != nil || path == effect.Path {
+		return err
 	}
 	if cmd == nil {
 		j.stakeLink(c, effect.Path)
 	}
 	// A protected name protects what it links to.
-	j.otherName(c, effect.Path)
+	return j.otherName(c, effect.Path)
 }
 
-// at returns the same change at another path.
-func (j *judgement) at(c change, path string) change {
+// aim points a change at a path.
+func (j *judgement) aim(c *change, path string) error {
 	c.location, c.entry, c.matchesAbsolute = j.locate(path), git.Entry{}, j.rules.starts.Admit(path)
 	c.built, c.held, c.inside = false, holding{}, nil
-	if c.zone != inProject {
-		return c
-	}
-	known := false
-	if j.quick {
+	known := true
+	switch {
+	case c.zone != inProject:
+	case j.quick:
 		c.entry, known = c.tree.Cached(c.rel)
-	}
-	if !known {
-		j.mustWait()
+	default:
 		c.entry = j.checked(c.tree).Lookup(c.rel)
 	}
-	j.recogniseOutput(&c)
+	if !known {
+		return ErrMustWait
+	}
+	if c.zone == inProject {
+		j.recogniseOutput(c)
+	}
+	return nil
+}
+
+// at returns the same change at another path. It is for conditions and walks,
+// which a quick judgement never reaches.
+func (j *judgement) at(c change, path string) change {
+	_ = j.aim(&c, path)
 	return c
 }
 
-func (j *judgement) otherName(c change, path string) {
-	if !j.grant.Lifted && !j.foreignChange(j.realPath(path, false), "", c.cmd) {
-		c = j.at(c, path)
-		j.pathRules(&c)
+func (j *judgement) otherName(c change, path string) error {
+	if j.grant.Lifted || j.foreignChange(j.realPath(path, false), "", c.cmd) {
+		return nil
 	}
+	if err := j.aim(&c, path); err != nil {
+		return err
+	}
+	_, err := j.pathRules(&c)
+	return err
 }
 
-func (j *judgement) unknownTarget(c change, effect shell.Effect) {
-	j.mustWait()
+func (j *judgement) unknownTarget(c change, effect shell.Effect) error {
+	if j.quick {
+		return ErrMustWait
+	}
 	if j.kernelWillJudge() && (c.cmd == nil || !c.cmd.Remote) {
-		return
+		return nil
 	}
 	c.unknown = true
 	if effect.Path != "" {
 		c.top = j.realPath(effect.Path, true)
 		c = j.at(c, filepath.Join(c.top, anyName))
 	}
-	if !j.foreignChange(c.top, "", c.cmd) {
-		j.conditionRules(&c)
-		j.pathRules(&c)
+	if j.foreignChange(c.top, "", c.cmd) {
+		return nil
 	}
+	if err := j.conditionRules(&c); err != nil {
+		return err
+	}
+	_, err := j.pathRules(&c)
+	return err
 }
 
-func (j *judgement) write(c change) {
+func (j *judgement) write(c change) error {
 	if c.op == interceptors.Create && !j.syscall() && !j.past() && exists(c.path) {
 		if isFolder(c.path) && !c.recursive {
-			return
+			return nil
 		}
 		c.op = interceptors.Modify
 	}
 	if c.recursive && c.op == interceptors.Modify && isFolder(c.path) {
-		j.below(c)
-		return
+		return j.below(c)
 	}
-	j.file(&c)
-	if c.recursive {
-		c.unknown = true
-		j.otherName(c, filepath.Join(c.path, anyName))
+	if err := j.file(&c); err != nil || !c.recursive {
+		return err
 	}
+	c.unknown = true
+	return j.otherName(c, filepath.Join(c.path, anyName))
 }
 
 // file judges a change to one file, and lists it among the writes.
-func (j *judgement) file(c *change) {
+func (j *judgement) file(c *change) error {
 	if j.isPlaceholder(c) {
-		return
+		return nil
 	}
-	j.weigh(c)
-	generated := j.fileRules(c)
+	if err := j.weigh(c); err != nil {
+		return err
+	}
+	generated, err := j.fileRules(c)
+	if err != nil {
+		return err
+	}
 	if c.zone != inProject || isInGitFolder(c.rel) {
-		return
+		return nil
 	}
-	write := interceptors.Write{Op: c.op, Path: c.path, Output: c.entry.Output, Ignored: c.entry.Ignored != ""}
-	j.verdict.Writes = append(j.verdict.Writes, write)
+	j.writes = append(j.writes, interceptors.Write{Op: c.op, Path: c.path, Output: c.entry.Output, Ignored: c.entry.Ignored != ""})
 	if generated {
 		j.generated++
 	}
+	return nil
 }
 
 // fileRules applies every rule on files, and reports what pathRules does.
-func (j *judgement) fileRules(c *change) (generated bool) {
+func (j *judgement) fileRules(c *change) (generated bool, err error) {
 	if j.grant.Lifted || j.isWorktreeRemoval(c) {
-		return false
+		return false, nil
 	}
-	j.conditionRules(c)
-	switch target, temporary := j.tempSibling(c); {
-	case !temporary:
-		generated = j.pathRules(c)
-		j.confine(c)
-		j.otherNames(c)
-	case target != "":
-		edit := j.at(change{op: interceptors.Create, top: target}, target)
+	if err := j.conditionRules(c); err != nil {
+		return false, err
+	}
+	target, temporary := j.tempSibling(c)
+	switch {
+	case temporary && target == "":
+		return false, nil
+	case temporary:
+		edit := change{op: interceptors.Create, top: target}
 		if exists(target) {
 			edit.op = interceptors.Modify
 		}
-		generated = j.pathRules(&edit)
-		j.confine(&edit)
+		if err := j.aim(&edit, target); err != nil {
+			return false, err
+		}
+		generated, err = j.pathRules(&edit)
+		return generated, cmp.Or(err, j.confine(&edit))
 	}
-	return generated
+	generated, err = j.pathRules(c)
+	return generated, cmp.Or(err, j.confine(c), j.otherNames(c))
 }
 
 func isInGitFolder(rel string) bool {
@@ -180,9 +209,9 @@ func isInGitFolder(rel string) bool {
 }
 
 // conditionRules applies the rules that have a condition and no path.
-func (j *judgement) conditionRules(c *change) {
+func (j *judgement) conditionRules(c *change) error {
 	if j.quick && c.mayLoseWork() {
-		j.mustWait()
+		return ErrMustWait
 	}
 	for _, r := range j.rules.anyPath {
 		if !r.covers(c.op) {
@@ -192,13 +221,14 @@ func (j *judgement) conditionRules(c *change) {
 			j.fileMatch(r, c, found)
 		}
 	}
+	return nil
 }
 
 // pathRules applies the rules with globs. It reports whether one of them makes
 // the change a generator's own output.
-func (j *judgement) pathRules(c *change) (generated bool) {
+func (j *judgement) pathRules(c *change) (generated bool, err error) {
 	if c.wholeWorktree || c.tree == nil && !c.matchesAbsolute || c.entry.Disposable && !j.rules.names.Has(c.entry.Ignored) {
-		return false
+		return false, nil
 	}
 	for _, r := range j.rules.byPath {
 		switch {
@@ -207,12 +237,13 @@ func (j *judgement) pathRules(c *change) (generated bool) {
 			generated = true
 		case j.quick && r.OnContent() && r.Keys == nil && c.showsNoText():
 			// Such rules cover every source file, and would take each open off the quick path.
+		case j.quick:
+			return false, ErrMustWait
 		default:
-			j.mustWait()
 			j.pathRule(r, c)
 		}
 	}
-	return generated
+	return generated, nil
 }
 
 // showsNoText reports whether nothing tells what the file will hold, as when a program opens it.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,31 +19,32 @@ type finding struct {
 }
 
 // command judges one program. Aliases counts the git aliases that led to it.
-func (j *judgement) command(cmd *shell.Command, aliases int) {
+func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
 	if j.quick && (j.needsRepository(cmd) || j.needsBranch(cmd) || len(cmd.Reads) > 0 || cmd.Reach.Kills != nil) {
-		j.mustWait()
+		return ErrMustWait
 	}
 	if each := j.inEachSubmodule(cmd); len(each) > 0 {
 		for _, there := range each {
-			j.command(there, aliases)
+			err = cmp.Or(err, j.command(there, aliases))
 		}
-		return
+		return err
 	}
 	j.commandRules(cmd)
-	for _, reading := range cmd.Reads {
-		j.read(reading, cmd)
-	}
+	j.reads(cmd)
 	j.noteGenerator(cmd)
 	for _, effect := range cmd.Effects {
-		j.effect(effect, cmd)
+		if err := j.effect(effect, cmd); err != nil {
+			return err
+		}
 	}
-	if g := (gitCall{j, cmd}); cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
-		g.losses()
-		g.noteCommit()
-		g.noteSwitch()
-		g.expandAlias(aliases)
+	if cmd.Program == "git" && !cmd.DryRun && !cmd.Remote {
+		gitCall{j, cmd}.losses()
+		j.noteCommit(cmd)
+		gitCall{j, cmd}.noteSwitch()
+		err = j.expandAlias(cmd, aliases)
 	}
 	j.earlier = append(j.earlier, cmd)
+	return err
 }
 
 func (j *judgement) commandRules(cmd *shell.Command) {

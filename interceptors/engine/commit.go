@@ -7,19 +7,23 @@ import (
 	"guard/interceptors/shell"
 )
 
-func (g gitCall) noteCommit() {
-	if !isGit(g.cmd, "commit", "push") {
+func (j *judgement) noteCommit(cmd *shell.Command) {
+	if cmd.Subcommand() != "commit" && cmd.Subcommand() != "push" {
 		return
 	}
-	if repo := g.repository(); repo == nil || repo.CommonDir != g.config.Project.CommonDir {
+	if repo := (gitCall{j, cmd}).repository(); repo == nil || repo.CommonDir != j.config.Project.CommonDir {
 		return
 	}
-	alone := !slices.ContainsFunc(g.earlier, func(earlier *shell.Command) bool { return g.mayChangeTree(earlier, g.cmd) })
-	if g.cmd.Subcommand() == "push" {
-		// These commit without git commit.
-		alone = !g.follows("merge", "cherry-pick", "revert", "rebase", "pull", "am")
+	alone := !slices.ContainsFunc(j.earlier, func(earlier *shell.Command) bool { return j.mayChangeTree(earlier, cmd) })
+	if cmd.Subcommand() == "push" {
+		alone = !slices.ContainsFunc(j.earlier, makesCommits)
 	}
-	g.verdict.Commits = append(g.verdict.Commits, interceptors.Commit{Command: g.cmd, Alone: alone})
+	j.commits = append(j.commits, interceptors.Commit{Command: cmd, Alone: alone})
+}
+
+// makesCommits reports whether a command is one of git's that commit without git commit.
+func makesCommits(cmd *shell.Command) bool {
+	return cmd.Program == "git" && slices.Contains([]string{"merge", "cherry-pick", "revert", "rebase", "pull", "am"}, cmd.Subcommand())
 }
 
 // mayChangeTree reports whether a command that runs before a commit could change
@@ -37,7 +41,10 @@ func (e *Engine) mayChangeTree(cmd, commit *shell.Command) bool {
 	}
 	switch cmd.Program {
 	case "git":
-		return !isGit(cmd, "branch", "config", "diff", "fetch", "log", "ls-files", "rev-parse", "show", "status")
+		switch cmd.Subcommand() {
+		case "branch", "config", "diff", "fetch", "log", "ls-files", "rev-parse", "show", "status":
+			return false
+		}
 	case ":", "[", "cat", "cd", "date", "echo", "export", "grep", "head", "ls", "printf", "pushd", "pwd", "rg",
 		"set", "tail", "test", "true", "wc":
 		return false

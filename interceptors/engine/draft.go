@@ -10,6 +10,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/engine/authorship"
 	"guard/interceptors/files"
+	"guard/interceptors/git"
 )
 
 // isDraft reports whether this session created the file, and nobody has
@@ -95,6 +96,22 @@ func (e *Engine) bornInSession(path string) bool {
 	}
 	born, ok := files.Birth(path)
 	return ok && born.After(e.started)
+}
+
+// dirty reports whether the file holds uncommitted work. In a submodule or
+// another nested checkout, that is for its own repository to say.
+func (j *judgement) dirty(at location) bool {
+	if at.zone != inProject {
+		return false
+	}
+	tree, rel := j.checked(at.tree), at.rel
+	if entry := tree.Lookup(rel); !entry.Tracked && !entry.Output {
+		if inner := git.Find(filepath.Dir(at.path)); inner.IsRepository() && len(inner.Root) > len(tree.Root) {
+			tree = j.checked(j.state(inner))
+			rel, _ = files.Within(inner.Root, at.path)
+		}
+	}
+	return tree.Dirty(rel)
 }
 
 // isDisposable reports whether a file could go without anyone's minding.

@@ -55,6 +55,8 @@ type Engine struct {
 	cacheHome string
 	rules     ruleSet
 	ledger    *Ledger
+	// placeholders holds those of all the agents.
+	placeholders []string
 	// fixed holds the areas that are not worktrees, which come and go.
 	fixed []area
 
@@ -81,6 +83,9 @@ func New(config Config) *Engine {
 	if dir := e.getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) && !contains(filepath.Clean(dir), e.home) {
 		e.cacheHome = resolve("/", filepath.Clean(dir), true)
 	}
+	for _, agent := range config.Agents {
+		e.placeholders = append(e.placeholders, agent.Placeholders...)
+	}
 	e.fixed = e.fixedAreas()
 	e.rules = e.compileRules()
 	return e
@@ -89,7 +94,8 @@ func New(config Config) *Engine {
 // Judge returns the verdict on an action. It may have to wait for git.
 func (e *Engine) Judge(a interceptors.Action) interceptors.Verdict {
 	j := judgement{Engine: e, action: a}
-	return j.judge()
+	_ = j.judge() // Only a quick judgement fails.
+	return j.verdict()
 }
 
 // Ledger returns what the allowed actions have left behind.
@@ -146,20 +152,11 @@ func (e *Engine) refreshStates() {
 	}
 }
 
-// Dirty reports whether the file holds anything that is not committed. In a submodule or
-// another nested checkout, that is for its own repository to say. It may have to wait for git.
+// Dirty reports whether the file holds anything that is not committed. It may
+// have to wait for git.
 func (e *Engine) Dirty(path string) bool {
 	j := judgement{Engine: e}
-	at := j.locate(path)
-	if at.zone != inProject {
-		return false
-	}
-	if entry := j.checked(at.tree).Lookup(at.rel); !entry.Tracked && !entry.Output {
-		if inner, rel := j.innerRepository(at); inner != nil {
-			return inner.Dirty(rel)
-		}
-	}
-	return at.tree.Dirty(at.rel)
+	return j.dirty(j.locate(path))
 }
 
 // state returns the cache for a worktree of the project, or a checkout in one.

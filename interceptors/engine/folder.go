@@ -16,7 +16,7 @@ import (
 // and build folders count as one.
 const maxWalked = 100_000
 
-func (j *judgement) remove(c change) {
+func (j *judgement) remove(c change) error {
 	c.recursive = c.recursive && !j.namesOneFile(&c)
 	switch {
 	case j.past():
@@ -26,57 +26,60 @@ func (j *judgement) remove(c change) {
 	case !c.recursive:
 		// Only an empty folder can go this way. In output it does not matter.
 		if c.zone != inTemp && !c.entry.Disposable && isFolder(c.path) {
-			return
+			return nil
 		}
 	case !j.grant.Lifted:
-		if !j.stopsAsAWhole(&c) {
-			j.below(c)
+		if stopped, err := j.stopsAsAWhole(&c); stopped || err != nil {
+			return err
 		}
-		return
+		return j.below(c)
 	}
-	j.file(&c)
+	return j.file(&c)
 }
 
 // stopsAsAWhole judges the loss of a folder that is so grave that what else it
 // takes with it makes no difference.
-func (j *judgement) stopsAsAWhole(c *change) bool {
-	before := len(j.verdict.Matches)
-	if !j.grant.Lifted && j.isCatastrophic(c) {
-		j.conditionRules(c)
+func (j *judgement) stopsAsAWhole(c *change) (bool, error) {
+	if j.grant.Lifted || !j.isCatastrophic(c) {
+		return false, nil
 	}
-	return len(j.verdict.Matches) > before
+	before := len(j.matches)
+	err := j.conditionRules(c)
+	return len(j.matches) > before, err
 }
 
 // move judges a rename at both ends, for all that lies below it.
-func (j *judgement) move(arrival change, from string) {
-	leaving := j.at(change{op: interceptors.Delete, cmd: arrival.cmd, top: from, to: arrival.path, recursive: isFolder(from)}, from)
-	arrival.from, arrival.recursive = from, false
-	switch {
-	case !leaving.recursive:
-		j.moveFile(leaving, arrival)
-	case j.stopsAsAWhole(&leaving):
-	case j.isIgnoredByRules(&leaving) && j.isIgnoredByRules(&arrival):
-		j.file(&leaving)
-		j.file(&arrival)
-	default:
-		j.walk(leaving, func(file change) {
-			file.to = arrival.path + file.path[len(from):]
-			other := j.at(arrival, file.to)
-			other.op, other.from = interceptors.Create, file.path
-			j.moveFile(file, other)
-		})
+func (j *judgement) move(arrival change, from string) error {
+	leaving := change{op: interceptors.Delete, cmd: arrival.cmd, top: from, to: arrival.path, recursive: isFolder(from)}
+	if err := j.aim(&leaving, from); err != nil {
+		return err
 	}
+	arrival.from, arrival.recursive = from, false
+	if !leaving.recursive {
+		return j.moveFile(leaving, arrival)
+	}
+	if stopped, err := j.stopsAsAWhole(&leaving); stopped || err != nil {
+		return err
+	}
+	if j.isIgnoredByRules(&leaving) && j.isIgnoredByRules(&arrival) {
+		return cmp.Or(j.file(&leaving), j.file(&arrival))
+	}
+	return j.walk(leaving, func(file change) error {
+		file.to = arrival.path + file.path[len(from):]
+		other := j.at(arrival, file.to)
+		other.op, other.from = interceptors.Create, file.path
+		return j.moveFile(file, other)
+	})
 }
 
-func (j *judgement) moveFile(leaving, arrival change) {
+func (j *judgement) moveFile(leaving, arrival change) error {
 	if leaving.entry.Tracked {
 		j.leave(interceptors.MovedTo, leaving.path, arrival.path)
 	}
 	if leaving.entry.Tracked && !arrival.entry.Tracked || j.ledger.has(interceptors.MovedSource, leaving.path) {
 		j.leave(interceptors.MovedSource, arrival.path, "")
 	}
-	j.file(&leaving)
-	j.write(arrival)
+	return cmp.Or(j.file(&leaving), j.write(arrival))
 }
 
 // isIgnoredByRules reports whether no rule cares what is inside a folder.
@@ -108,32 +111,33 @@ func (e *Engine) protectedBelow(dir string) []string {
 }
 
 // below judges a change to a folder and all that is in it.
-func (j *judgement) below(c change) {
+func (j *judgement) below(c change) error {
 	switch {
 	case j.isIgnoredByRules(&c) || !isFolder(c.path):
-		j.file(&c)
+		return j.file(&c)
+	case j.quick:
+		return ErrMustWait
 	case c.tree != nil:
-		j.eachFile(c)
-	default:
-		j.mustWait()
-		j.file(&c)
-		for _, part := range j.protectedBelow(c.path) {
-			j.eachFile(j.at(c, part))
-		}
+		return j.eachFile(c)
 	}
+	err := j.file(&c)
+	for _, part := range j.protectedBelow(c.path) {
+		err = cmp.Or(err, j.eachFile(j.at(c, part)))
+	}
+	return err
 }
 
-func (j *judgement) eachFile(c change) {
-	matches, writes := len(j.verdict.Matches), len(j.verdict.Writes)
+func (j *judgement) eachFile(c change) error {
+	matches, writes := len(j.matches), len(j.writes)
 	var worktrees []string
-	j.walk(c, func(file change) {
+	err := j.walk(c, func(file change) error {
 		file.wholeWorktree = c.op == interceptors.Delete && j.inOtherWorktree(file.location) && contains(c.top, file.tree.Root)
 		if file.wholeWorktree {
 			worktrees = append(worktrees, file.tree.Root)
 		}
-		j.file(&file)
+		return j.file(&file)
 	})
-	if len(j.verdict.Matches) == matches {
+	if len(j.matches) == matches {
 		// The deletes that follow arrive one at a time.
 		for _, root := range slices.Compact(worktrees) {
 			j.leave(interceptors.RemovingWorktree, root, "")
@@ -141,8 +145,9 @@ func (j *judgement) eachFile(c change) {
 	}
 	if j.syscall() {
 		// Each file will have a system call of its own, if it goes at all.
-		j.verdict.Writes = j.verdict.Writes[:writes]
+		j.writes = j.writes[:writes]
 	}
+	return err
 }
 
 // inOtherWorktree reports whether a place is in a linked worktree other than the one
@@ -177,20 +182,11 @@ func (j *judgement) namesOneFile(c *change) bool {
 
 // walk visits the same change for each file below a folder. A folder in it that
 // no rule looks into is visited in place of its files.
-func (j *judgement) walk(c change, visit func(change)) {
-	j.descend(c, c.path, func(file change, d fs.DirEntry) (enter bool) {
-		whole := !d.IsDir() || file.zone == inProject && (d.Name() == ".git" || j.isIgnoredByRules(&file) && file.path != c.path)
-		if whole {
-			visit(file)
-		}
-		return !whole
-	})
-}
-
-// descend visits the same change at root, and in each folder from there down that visit has it enter.
-func (j *judgement) descend(c change, root string, visit func(change, fs.DirEntry) (enter bool)) {
-	j.mustWait()
-	_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+func (j *judgement) walk(c change, visit func(change) error) error {
+	if j.quick {
+		return ErrMustWait
+	}
+	return filepath.WalkDir(c.path, func(path string, d fs.DirEntry, err error) error {
 		if err != nil {
 			return nil
 		}
@@ -198,8 +194,12 @@ func (j *judgement) descend(c change, root string, visit func(change, fs.DirEntr
 			j.tooManyFiles(&c)
 			return fs.SkipAll
 		}
-		if !visit(j.at(c, path), d) && d.IsDir() {
-			return fs.SkipDir
+		file := j.at(c, path)
+		if !d.IsDir() {
+			return visit(file)
+		}
+		if file.zone == inProject && (d.Name() == ".git" || j.isIgnoredByRules(&file) && path != c.path) {
+			return cmp.Or(visit(file), fs.SkipDir)
 		}
 		return nil
 	})

@@ -155,7 +155,12 @@ func (g gitCall) repository() *git.State {
 // before it gets to this command.
 func (g gitCall) startsRepositoryAt(dir string) bool {
 	return slices.ContainsFunc(g.earlier, func(cmd *shell.Command) bool {
-		return isGit(cmd, "init") && cmd.Dir == dir && len(cmd.Operands()) == 0 || isGit(cmd, "init", "clone", "worktree") && !exists(dir)
+		if cmd.Program != "git" {
+			return false
+		}
+		sub := cmd.Subcommand()
+		return sub == "init" && cmd.Dir == dir && len(cmd.Operands()) == 0 ||
+			(sub == "init" || sub == "clone" || sub == "worktree") && !exists(dir)
 	})
 }
 
@@ -173,48 +178,53 @@ func (g gitCall) configuration() git.Config {
 }
 
 // expandAlias judges what a git alias stands for.
-func (g gitCall) expandAlias(depth int) {
-	name, args := g.cmd.Subcommand(), g.cmd.Args
+func (j *judgement) expandAlias(cmd *shell.Command, depth int) (err error) {
+	name := cmd.Subcommand()
 	if name == "" || isGitCommand(name) {
-		return
+		return nil
 	}
-	text, ok := g.configuration().Get("alias." + name)
-	at := slices.Index(texts(args), name)
+	git := gitCall{j, cmd}
+	text, ok := git.configuration().Get("alias." + name)
+	at := slices.IndexFunc(cmd.Args, func(word shell.Word) bool { return word.Text == name })
 	if !ok || at < 0 {
-		return
+		return nil
 	}
 	if depth == maxAliases {
-		g.add(g.cmd, interceptors.Match{
-			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: g.cmd.Text,
+		j.add(cmd, interceptors.Match{
+			Rule: interceptors.RuleTooLarge, Decision: policy.Deny, Subject: cmd.Text,
 			Why: "its git aliases refer to one another without end", Instead: "write the git command out",
 		})
-		return
+		return nil
 	}
-	first := len(g.verdict.Matches)
+	first := len(j.matches)
 	if script, isScript := strings.CutPrefix(text, "!"); !isScript {
 		words, _ := shellwords.Parse(text)
-		g.judgeAs(slices.Concat(texts(args[:at]), words, texts(args[at+1:])), depth+1)
-	} else if !g.running() {
+		err = git.judgeAs(slices.Concat(texts(cmd.Args[:at]), words, texts(cmd.Args[at+1:])), depth+1)
+	} else if !j.running() {
 		// The kernel interceptor reads no script: it will see what this one runs.
-		g.line(script+" "+shell.Join(texts(args[at+1:])), g.projectAt(g.dir()).Root, depth+1)
+		err = j.line(script+" "+shell.Join(texts(cmd.Args[at+1:])), j.projectAt(git.dir()).Root, depth+1)
 	}
-	for i := range g.verdict.Matches[first:] {
-		m := &g.verdict.Matches[first+i]
+	for i := range j.matches[first:] {
+		m := &j.matches[first+i]
 		m.Detail = strings.TrimSpace(m.Detail + "\ngit " + name + " is an alias for: " + text)
 	}
+	return err
 }
 
 // judgeAs judges the command as if it had been given these arguments.
-func (g gitCall) judgeAs(args []string, aliases int) {
+func (g gitCall) judgeAs(args []string, aliases int) error {
 	// Dir has taken in each -C already.
 	for range g.cmd.GlobalValues("-C") {
 		if i := slices.Index(args, "-C"); i >= 0 {
 			args = slices.Delete(args, i, i+2)
 		}
 	}
-	expanded := g.analyzeExec(append([]string{"git"}, args...), g.cmd.Dir)
+	expanded, err := g.analyzeExec(append([]string{"git"}, args...), g.cmd.Dir)
+	if err != nil {
+		return err
+	}
 	expanded.Env, expanded.Stdin, expanded.Via = g.cmd.Env, g.cmd.Stdin, g.cmd
-	g.command(expanded, aliases)
+	return g.command(expanded, aliases)
 }
 
 func texts(words []shell.Word) []string {

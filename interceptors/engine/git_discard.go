@@ -301,18 +301,19 @@ func (g gitCall) removesWorktree() (found finding) {
 func (g gitCall) unsavedBelow(path string, named bool, found *finding) {
 	top := g.at(change{op: interceptors.Delete, cmd: g.cmd, top: path}, path)
 	if isFolder(path) && (top.tree == nil || g.isIgnoredByRules(&top)) {
-		if g.mayHoldWork(&top) {
-			g.weighFolder(&top)
+		// Conditions are free to wait, so neither walk can fail.
+		if g.mayHoldWork(&top) && g.weighFolder(&top) == nil {
 			*found = found.and(top.inside.work)
 		}
 		return
 	}
-	g.walk(top, func(c change) {
+	_ = g.walk(top, func(c change) error {
 		if filepath.Base(c.path) != ".git" {
 			g.discards(c, named, found)
 		} else if checkout := g.removesCheckout(&c); checkout.holds && isFolder(c.path) {
 			g.stakeRepository(c.path)
 			found.add(c.path, checkout.loses[0])
 		}
+		return nil
 	})
 }

@@ -32,7 +32,8 @@ func (g gitCall) losses() gitLosses {
 // discards takes a file that git would overwrite or remove. The agent may name
 // its own work, but sweep away only what this task made.
 func (g gitCall) discards(c change, named bool, found *finding) {
-	g.weighLoss(&c)
+	g.hold(&c)
+	g.stake(&c)
 	if c.held.isPersons() && (!c.isDisposable() || c.op != interceptors.Delete) && !g.isBuildsToRemove(&c) || c.held.earlier && !named {
 		found.add(c.path, g.display(c.location))
 	}
@@ -71,7 +72,7 @@ func (g gitCall) stakeStaged() {
 			continue
 		}
 		file := g.at(change{op: interceptors.Modify, cmd: g.cmd}, filepath.Join(repo.Root, c.Path))
-		if !g.holdingOf(&file).isAgents() {
+		if g.hold(&file); !file.held.isAgents() {
 			g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Staged: true})
 			return
 		}
@@ -98,7 +99,8 @@ func (g gitCall) arrivesOver(revision shell.Word, forced bool) (found finding) {
 			continue
 		}
 		c := g.at(change{op: interceptors.Modify, cmd: g.cmd, top: path}, path)
-		g.weighLoss(&c)
+		g.hold(&c)
+		g.stake(&c)
 		if c.held.isPersons() && (c.held.owner == interceptors.Secret || entry.Ignored == "") {
 			found.add(path, g.display(c.location))
 		}

@@ -16,16 +16,20 @@ type judgement struct {
 	*Engine
 	action interceptors.Action
 	grant  ancestry.Grant
-	// quick forbids waiting, and gaveUp is set once a step has needed to.
-	quick, gaveUp bool
+	// quick forbids waiting.
+	quick bool
 
-	// verdict grows as the work goes on.
-	verdict interceptors.Verdict
+	matches []interceptors.Match
 	// causes holds the command behind each match, so that one command's many
 	// files add up to one match for each rule.
-	causes []*shell.Command
-	// staked holds the files among the stakes, so that each is there once.
-	staked map[string]bool
+	causes  []*shell.Command
+	writes  []interceptors.Write
+	commits []interceptors.Commit
+	traces  []interceptors.Trace
+	// stakes has each file once, by way of staked.
+	stakes    []interceptors.Stake
+	staked    map[string]bool
+	gitStakes []interceptors.GitStake
 
 	// These save asking the same twice in a row.
 	lastLosses        gitLosses
@@ -49,34 +53,45 @@ type judgement struct {
 	walked, gitCommands int
 }
 
-// judge does the work, and adds up what it has found.
-func (j *judgement) judge() interceptors.Verdict {
+// judge does the work. Its only error, like that of each step below it, is
+// [ErrMustWait]: a step returns that before it tries a condition that could
+// start git, so the conditions themselves are free to wait.
+func (j *judgement) judge() error {
 	j.action, j.grant = ancestry.Read(j.action)
 	switch a := &j.action; {
 	case a.Op == interceptors.Call:
 		j.toolCall()
+		return nil
 	case a.Op == interceptors.Read:
 		j.read(shell.Reading{Path: a.Path}, nil)
+		return nil
 	case a.Op != interceptors.Run:
-		j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
-		if j.grant.Backup != "" {
-			// The backup is among the writes, unjudged: the edit was.
-			j.grant.Lifted = true
-			j.effect(shell.Effect{Op: shell.Create, Path: j.grant.Backup}, nil)
+		err := j.effect(shell.Effect{Op: shell.Op(a.Op), Path: a.Path, From: a.From, Recursive: a.Recursive, Content: a.Content}, nil)
+		if err != nil || j.grant.Backup == "" {
+			return err
 		}
+		// The backup is among the writes, unjudged: the edit was.
+		j.grant.Lifted = true
+		return j.effect(shell.Effect{Op: shell.Create, Path: j.grant.Backup}, nil)
 	case j.grant.Lifted:
+		return nil
 	case a.Stage == interceptors.Exec:
-		j.exec()
+		return j.exec()
+	case j.quick:
+		return ErrMustWait
 	default:
-		j.mustWait()
-		j.line(a.Line, a.Dir, 0)
+		return j.line(a.Line, a.Dir, 0)
 	}
-	j.verdict.Decision = policy.Allow
-	j.verdict.Inherited = j.grant.By != "" || j.generated > 0 && j.generated == len(j.verdict.Writes)
-	if len(j.verdict.Matches) == 0 {
-		return j.verdict
+}
+
+func (j *judgement) verdict() interceptors.Verdict {
+	verdict := interceptors.Verdict{Decision: policy.Allow, Writes: j.writes, Commits: j.commits, Traces: j.traces}
+	verdict.Stakes, verdict.GitStakes = j.stakes, j.gitStakes
+	verdict.Inherited = j.grant.By != "" || j.generated > 0 && j.generated == len(j.writes)
+	if len(j.matches) == 0 {
+		return verdict
 	}
-	return j.verdict.With()
+	return verdict.With(j.matches...)
 }
 
 // running reports whether the action is really under way, and not a proposal
@@ -93,35 +108,31 @@ func (j *judgement) past() bool { return j.action.Stage == interceptors.Past }
 // kernel interceptor.
 func (j *judgement) kernelWillJudge() bool { return j.config.KernelLive && !j.running() }
 
-func (j *judgement) exec() {
+func (j *judgement) exec() error {
 	j.expireLayout()
-	cmd := j.analyzeExec(j.action.Argv, j.action.Dir)
+	cmd, err := j.analyzeExec(j.action.Argv, j.action.Dir)
+	if err != nil {
+		return err
+	}
 	if j.quick && j.needsBranch(cmd) {
-		j.mustWait()
+		return ErrMustWait
 	}
 	// The interpreter has no exec of its own.
 	for via := cmd.Via; via != nil; via = via.Via {
 		j.commandRules(via)
 	}
-	j.command(cmd, 0)
+	return j.command(cmd, 0)
 }
 
-func (j *judgement) analyzeExec(argv []string, dir string) *shell.Command {
-	cmd := shell.AnalyzeExec(argv, shell.Context{Dir: dir, Env: j.config.Env, Tree: gitTree{j}, Stdin: j.stdin})
-	if j.gaveUp {
-		j.mustWait()
+func (j *judgement) analyzeExec(argv []string, dir string) (*shell.Command, error) {
+	in := shell.Context{Dir: dir, Env: j.config.Env, Tree: gitTree{j}, Stdin: j.action.Stdin}
+	if j.quick {
+		return analyzeWithoutWaiting(argv, in)
 	}
-	return cmd
+	return shell.AnalyzeExec(argv, in), nil
 }
 
-func (j *judgement) stdin() string {
-	if j.action.Stdin == nil || !j.mayWait() {
-		return ""
-	}
-	return j.action.Stdin()
-}
-
-func (j *judgement) line(text, dir string, aliases int) {
+func (j *judgement) line(text, dir string, aliases int) error {
 	env := j.config.Env
 	if j.action.Env != nil {
 		env = j.action.Env()
@@ -144,14 +155,17 @@ func (j *judgement) line(text, dir string, aliases int) {
 		j.commands = commands
 	}
 	for _, cmd := range commands {
-		j.command(cmd, aliases)
+		if err := j.command(cmd, aliases); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // add records a match, or merges it into that of the same rule and command.
 func (j *judgement) add(cause *shell.Command, m interceptors.Match) {
-	for i := len(j.verdict.Matches) - 1; i >= 0 && j.causes[i] == cause; i-- {
-		if old := &j.verdict.Matches[i]; old.Rule == m.Rule {
+	for i := len(j.matches) - 1; i >= 0 && j.causes[i] == cause; i-- {
+		if old := &j.matches[i]; old.Rule == m.Rule {
 			// A walk gives the files of one target together.
 			for _, target := range m.Targets {
 				if n := len(old.Targets); n == 0 || old.Targets[n-1] != target {
@@ -162,14 +176,14 @@ func (j *judgement) add(cause *shell.Command, m interceptors.Match) {
 			return
 		}
 	}
-	j.verdict.Matches, j.causes = append(j.verdict.Matches, m), append(j.causes, cause)
+	j.matches, j.causes = append(j.matches, m), append(j.causes, cause)
 }
 
 // leave adds a trace to the verdict. The files of one walk often give the same.
 func (j *judgement) leave(kind interceptors.TraceKind, subject, value string) {
 	trace := interceptors.Trace{Kind: kind, Subject: subject, Value: value}
-	if n := len(j.verdict.Traces); n == 0 || j.verdict.Traces[n-1] != trace {
-		j.verdict.Traces = append(j.verdict.Traces, trace)
+	if n := len(j.traces); n == 0 || j.traces[n-1] != trace {
+		j.traces = append(j.traces, trace)
 	}
 }
 
@@ -193,16 +207,11 @@ func (t gitTree) TopLevel(dir string) string {
 }
 
 func (t gitTree) Git(dir string, args ...string) (string, bool) {
-	if !t.j.mayWait() {
-		return "", false
-	}
 	out, err := git.NewState(t.j.projectAt(dir)).Read(dir, args...)
 	return out, err == nil
 }
 
-func (t gitTree) Draft(path string) bool {
-	return t.j.mayWait() && t.j.isDraft(t.j.locate(t.j.realPath(path, true)))
-}
+func (t gitTree) Draft(path string) bool { return t.j.isDraft(t.j.locate(t.j.realPath(path, true))) }
 
 // projectAt is git.Find, with no system call for the usual case.
 func (e *Engine) projectAt(dir string) git.Project {

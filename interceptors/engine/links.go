@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -66,30 +67,33 @@ func (e *Engine) allLinks() []link {
 
 // otherNames judges a change under each protected name of the same file. The
 // kernel interceptor sees only where ~/.bashrc leads, and a hard link leads nowhere.
-func (j *judgement) otherNames(c *change) {
+func (j *judgement) otherNames(c *change) (err error) {
 	for _, l := range j.allLinks() {
 		if rest, ok := files.Within(l.target, c.path); ok && l.name != l.target {
-			j.otherName(*c, filepath.Join(l.name, rest))
+			err = cmp.Or(err, j.otherName(*c, filepath.Join(l.name, rest)))
 		}
 	}
 	if c.op != interceptors.Modify || c.from != "" || j.past() {
-		return
+		return err
 	}
 	file, names := inodeOf(c.path)
 	if names < 2 {
-		return
+		return err
 	}
 	index := j.inodes.Load()
 	if index == nil || time.Since(index.made) > inodesLastFor {
-		j.mustWait()
+		if j.quick {
+			return ErrMustWait
+		}
 		index = j.indexInodes()
 		j.inodes.Store(index)
 	}
 	for _, name := range index.names[file] {
 		if now, _ := inodeOf(name); now == file && name != c.path {
-			j.otherName(*c, name)
+			err = cmp.Or(err, j.otherName(*c, name))
 		}
 	}
+	return err
 }
 
 // indexInodes looks through all that path rules cover.

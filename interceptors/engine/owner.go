@@ -31,28 +31,28 @@ func (h holding) isAgents() bool { return h.present && h.owner == interceptors.A
 func (h holding) atStake() bool { return h.present && h.owner >= interceptors.AgentsOwn }
 
 // holdingOf works out whose bytes are at the path of a change.
-func (j *judgement) holdingOf(c *change) holding {
+func (j *judgement) holdingOf(c *change) (holding, error) {
 	if c.zone == inGitDir || c.zone == inGuardFiles || c.inGitFolder() {
-		return holding{}
+		return holding{}, nil
 	}
 	misplaced := j.ledger.isMisplaced(c.path)
 	if !misplaced && j.isOutput(c) {
-		return holding{}
+		return holding{}, nil
 	}
 	info, err := os.Lstat(c.path)
 	if err != nil || !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
-		return holding{}
+		return holding{}, nil
 	}
 	h := holding{present: true, misplaced: misplaced}
 	author := j.ledger.authors.Author(c.path)
 	// A commit may have the task's work by now, which is worth asking git only when it goes.
 	if author == authorship.ThisTask && (c.op != interceptors.Delete || !c.entry.Tracked) {
 		h.owner = interceptors.AgentsOwn
-		return h
+		return h, nil
 	}
 	if !misplaced {
-		if h.owner = j.ownerByGit(c); h.owner != interceptors.Person {
-			return h
+		if h.owner, err = j.ownerByGit(c); err != nil || h.owner != interceptors.Person {
+			return h, err
 		}
 	}
 	if author == authorship.Unknown && !misplaced {
@@ -66,49 +66,50 @@ func (j *judgement) holdingOf(c *change) holding {
 	default:
 		h.owner = interceptors.Person
 	}
-	return h
+	return h, nil
 }
 
 // ownerByGit returns InGit or Output where the file's own repository says so,
 // and Person otherwise. That may be a submodule, or one outside the project.
-func (j *judgement) ownerByGit(c *change) interceptors.Owner {
-	tree, rel := c.tree, c.rel
-	if !c.entry.Tracked {
+func (j *judgement) ownerByGit(c *change) (interceptors.Owner, error) {
+	tree, rel, entry := c.tree, c.rel, c.entry
+	if !entry.Tracked {
 		if j.inTaggedCache(c) {
-			return interceptors.Output
+			return interceptors.Output, nil
 		}
-		if tree, rel = j.innerRepository(c.location); tree == nil {
-			return interceptors.Person
+		inner := j.repositoryAround(filepath.Dir(c.path))
+		if !inner.IsRepository() || tree != nil && len(inner.Root) <= len(tree.Root) {
+			return interceptors.Person, nil
 		}
-		if tree.Lookup(rel).Output {
-			return interceptors.Output
+		if j.quick {
+			return 0, ErrMustWait
+		}
+		tree = j.checked(j.state(inner))
+		rel, _ = files.Within(inner.Root, c.path)
+		if entry = tree.Lookup(rel); entry.Output {
+			return interceptors.Output, nil
 		}
 	}
 	// To take an edit that has since been undone for work costs a write only a copy.
 	dirty, known := tree.CachedDirty(rel)
 	if !known || dirty && c.op == interceptors.Delete {
-		j.mustWait()
+		if j.quick {
+			return 0, ErrMustWait
+		}
 		dirty = tree.Dirty(rel)
 	}
 	if dirty {
-		return interceptors.Person
+		return interceptors.Person, nil
 	}
-	return interceptors.InGit
+	return interceptors.InGit, nil
 }
 
-// innerRepository returns the repository around a place, and the path from its root, unless
-// that is the project's own or there is none. It is looked for once for the files of one folder.
-func (j *judgement) innerRepository(at location) (_ *git.State, rel string) {
-	if dir := filepath.Dir(at.path); j.lastFolder != dir {
+// repositoryAround is git.Find, asked once for the files of one folder.
+func (j *judgement) repositoryAround(dir string) git.Project {
+	if j.lastFolder != dir {
 		j.lastFolder, j.lastRepository = dir, git.Find(dir)
 	}
-	inner := j.lastRepository
-	if !inner.IsRepository() || at.tree != nil && len(inner.Root) <= len(at.tree.Root) {
-		return nil, ""
-	}
-	j.mustWait()
-	rel, _ = files.Within(inner.Root, at.path)
-	return j.checked(j.state(inner)), rel
+	return j.lastRepository
 }
 
 // inferredAuthor is for a file that guard did not see written.

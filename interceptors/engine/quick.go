@@ -17,30 +17,14 @@ var spareJudgements = sync.Pool{New: func() any { return new(judgement) }}
 
 // Quick is Judge for the notification loop: it never waits and never starts
 // git. Its only error is [ErrMustWait].
-func (e *Engine) Quick(a interceptors.Action) (_ interceptors.Verdict, err error) {
+func (e *Engine) Quick(a interceptors.Action) (interceptors.Verdict, error) {
 	j := spareJudgements.Get().(*judgement)
-	defer func() {
-		if j.gaveUp {
-			_, err = recover(), ErrMustWait
-		}
-		spareJudgements.Put(j)
-	}()
+	defer spareJudgements.Put(j)
 	*j = judgement{Engine: e, action: a, quick: true}
-	return j.judge(), nil
-}
-
-// mustWait comes before each step that could start git or walk a folder, so what follows it is
-// free to wait. A quick judgement ends here, and unwinds to [Engine.Quick].
-func (j *judgement) mustWait() {
-	if !j.mayWait() {
-		panic(ErrMustWait)
+	if err := j.judge(); err != nil {
+		return interceptors.Verdict{}, err
 	}
-}
-
-// mayWait is mustWait for the shell analysis's questions. The analysis would swallow the panic, so it is left to finish.
-func (j *judgement) mayWait() bool {
-	j.gaveUp = j.quick
-	return !j.quick
+	return j.verdict(), nil
 }
 
 // needsRepository reports whether a condition may ask git about the command.
@@ -55,4 +39,35 @@ func (j *judgement) needsRepository(cmd *shell.Command) bool {
 func (c *change) mayLoseWork() bool {
 	takesContent := c.op == interceptors.Delete || c.op == interceptors.Modify && (c.from != "" || c.content != nil)
 	return c.zone == inProject && (c.unknown || takesContent && !c.isDisposable()) || takesContent && c.held.isPersons()
+}
+
+// analyzeWithoutWaiting fails where the analysis needs git or standard input.
+func analyzeWithoutWaiting(argv []string, in shell.Context) (*shell.Command, error) {
+	tree := &unansweredTree{Tree: in.Tree}
+	in.Tree = tree
+	if in.Stdin != nil {
+		in.Stdin = func() string {
+			tree.err = ErrMustWait
+			return ""
+		}
+	}
+	cmd := shell.AnalyzeExec(argv, in)
+	return cmd, tree.err
+}
+
+// unansweredTree fails the questions that need git. The analysis takes no
+// errors, so it keeps the failure.
+type unansweredTree struct {
+	shell.Tree
+	err error
+}
+
+func (t *unansweredTree) Git(string, ...string) (string, bool) {
+	t.err = ErrMustWait
+	return "", false
+}
+
+func (t *unansweredTree) Draft(string) bool {
+	t.err = ErrMustWait
+	return false
 }

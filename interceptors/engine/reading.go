@@ -20,6 +20,13 @@ const (
 	maxFolderRead = 200
 )
 
+// reads judges the files that a command prints or sends.
+func (j *judgement) reads(cmd *shell.Command) {
+	for _, reading := range cmd.Reads {
+		j.read(reading, cmd)
+	}
+}
+
 // read judges one file under the name that it is read by, and under its real one.
 func (j *judgement) read(reading shell.Reading, cmd *shell.Command) {
 	target := reading.Path

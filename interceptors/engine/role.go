@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,30 +10,31 @@ import (
 )
 
 // confine keeps a write in the project within the paths of each role in force.
-func (j *judgement) confine(c *change) {
+func (j *judgement) confine(c *change) error {
 	if j.config.Role == "" && j.action.Role == "" || c.zone != inProject || c.entry.Output || c.entry.Incidental || isInGitFolder(c.rel) {
-		return
+		return nil
 	}
 	// A folder is no change that git would see, and guard keeps the shared
 	// memory and plans on every role's behalf.
 	if c.cmd != nil && c.cmd.Program == "mkdir" || j.byGuard() {
-		return
+		return nil
 	}
 	// The audit sees only the result, and so cannot tell that guard made it.
 	if j.action.Interceptor == interceptors.Audit && (c.rel == "MEMORY.md" || strings.HasPrefix(c.rel, "docs/plans/")) {
-		return
+		return nil
 	}
-	j.confineTo(j.config.Role, c)
-	j.confineTo(j.action.Role, c)
+	return cmp.Or(j.confineTo(j.config.Role, c), j.confineTo(j.action.Role, c))
 }
 
-func (j *judgement) confineTo(role string, c *change) {
+func (j *judgement) confineTo(role string, c *change) error {
 	paths, known := j.rules.roles[role]
 	if !known || paths.Match(c.globPath()) {
-		return
+		return nil
 	}
 	// A cached answer may not know yet that the path is ignored.
-	j.mustWait()
+	if j.quick {
+		return ErrMustWait
+	}
 	why := fmt.Sprintf("the role %s may change nothing in the project", role)
 	if globs := j.config.Policy.Roles[role].Paths; len(globs) > 0 {
 		why = fmt.Sprintf("the role %s may change only %s", role, strings.Join(globs, ", "))
@@ -41,4 +43,5 @@ func (j *judgement) confineTo(role string, c *change) {
 		Rule: interceptors.RuleRole, Decision: policy.Deny, Why: why,
 		Instead: "keep to those paths, and say what you need changed elsewhere",
 	}, c))
+	return nil
 }

@@ -11,27 +11,29 @@ import (
 	"guard/interceptors/checksum"
 	"guard/interceptors/engine/ancestry"
 	"guard/interceptors/files"
+	"guard/interceptors/git"
 )
 
 // weigh finds whose bytes a change meets, lists those that it would destroy,
 // and leaves a trace of whose they will be afterwards.
-func (j *judgement) weigh(c *change) {
+func (j *judgement) weigh(c *change) (err error) {
 	if j.past() || c.unknown || j.changesOnlyMode(c) {
-		return
+		return nil
 	}
 	j.noteRepository(c)
 	if c.op == interceptors.Delete && c.recursive && c.to == "" && !c.inGitFolder() && j.mayHoldWork(c) && isFolder(c.path) {
-		j.weighFolder(c)
-		return
+		return j.weighFolder(c)
 	}
-	c.held = j.holdingOf(c)
+	if c.held, err = j.holdingOf(c); err != nil {
+		return err
+	}
 	if c.to == "" {
 		j.stake(c)
 	}
 	if gitDir := j.historyLost(c); gitDir != "" && (c.recursive || !j.syscall()) {
 		j.stakeRepository(gitDir)
 	}
-	j.noteAuthor(c)
+	return j.noteAuthor(c)
 }
 
 func (j *judgement) changesOnlyMode(c *change) bool {
@@ -51,7 +53,7 @@ func (j *judgement) stake(c *change) {
 	}
 	j.staked[c.path] = true
 	byGit := op == interceptors.Modify && c.cmd != nil && c.cmd.Program == "git"
-	j.verdict.Stakes = append(j.verdict.Stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op, ByGit: byGit})
+	j.stakes = append(j.stakes, interceptors.Stake{Path: c.path, Owner: c.held.owner, Op: op, ByGit: byGit})
 }
 
 // stakeLink takes the link that an edit names. A tool that writes by a rename replaces it, and not what it points to.
@@ -60,7 +62,8 @@ func (j *judgement) stakeLink(c change, path string) {
 		return
 	}
 	if link := j.at(c, j.realPath(path, false)); link.path != c.path {
-		j.weighLoss(&link)
+		j.hold(&link)
+		j.stake(&link)
 	}
 }
 
@@ -84,12 +87,12 @@ func (j *judgement) stakeRepository(gitDir string) {
 }
 
 func (j *judgement) stakeInGit(stake interceptors.GitStake) {
-	i := slices.IndexFunc(j.verdict.GitStakes, func(old interceptors.GitStake) bool { return old.Dir == stake.Dir })
+	i := slices.IndexFunc(j.gitStakes, func(old interceptors.GitStake) bool { return old.Dir == stake.Dir })
 	if i < 0 {
-		j.verdict.GitStakes = append(j.verdict.GitStakes, stake)
+		j.gitStakes = append(j.gitStakes, stake)
 		return
 	}
-	old := &j.verdict.GitStakes[i]
+	old := &j.gitStakes[i]
 	old.Staged, old.Whole = old.Staged || stake.Staged, old.Whole || stake.Whole
 	old.Refs = slices.Compact(slices.Sorted(slices.Values(append(old.Refs, stake.Refs...))))
 }
@@ -108,16 +111,28 @@ func (j *judgement) isOutputFolder(c *change) bool {
 
 // weighFolder is for a folder whose files no rule looks at one by one: one
 // outside the project, or output that a person's work was moved into.
-func (j *judgement) weighFolder(c *change) {
-	j.mustWait()
+func (j *judgement) weighFolder(c *change) error {
+	if j.quick {
+		return ErrMustWait
+	}
 	roots := []string{c.path}
 	if j.isOutputFolder(c) && !j.ledger.isMisplaced(c.path) {
 		roots = j.ledger.misplacedBelow(c.path)
 	}
 	c.inside = &contents{}
 	for _, root := range roots {
-		j.descend(*c, root, func(part change, d fs.DirEntry) bool { return j.weighPart(part, d, c.inside) })
+		_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+			if err != nil {
+				return nil
+			}
+			if j.walked++; j.walked > maxWalked {
+				j.tooManyFiles(c)
+				return fs.SkipAll
+			}
+			return j.weighPart(j.at(*c, path), d, c.inside)
+		})
 	}
+	return nil
 }
 
 // contents is what a folder that goes as a whole holds.
@@ -128,7 +143,7 @@ type contents struct {
 	committed bool
 }
 
-func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) (enter bool) {
+func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) error {
 	switch {
 	case d.Name() == ".git" && d.IsDir():
 		j.stakeRepository(c.path)
@@ -137,11 +152,14 @@ func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) (enter 
 		} else {
 			j.leave(interceptors.NestedClone, filepath.Dir(c.path), "")
 		}
-		return false
+		return fs.SkipDir
+	case d.IsDir() && (files.IsDependencyFolder(d.Name()) || files.HasCacheTag(c.path) || j.isOthersOutput(&c)):
+		return fs.SkipDir
 	case d.IsDir():
-		return !files.IsDependencyFolder(d.Name()) && !files.HasCacheTag(c.path) && !j.isOthersOutput(&c)
+		return nil
 	}
-	j.weighLoss(&c)
+	j.hold(&c)
+	j.stake(&c)
 	if c.held.isPersons() && !c.isDisposable() || c.held.earlier && !j.byBuild() {
 		inside.work.add(c.path, j.display(c.location))
 	}
@@ -149,7 +167,7 @@ func (j *judgement) weighPart(c change, d fs.DirEntry, inside *contents) (enter 
 		inside.secrets.add(c.path, j.display(c.location))
 	}
 	inside.committed = inside.committed || c.held.present && c.held.owner == interceptors.InGit
-	return false
+	return nil
 }
 
 // isOthersOutput reports whether a folder outside the project is a build folder of the repository that it lies in.
@@ -157,19 +175,17 @@ func (j *judgement) isOthersOutput(c *change) bool {
 	if c.tree != nil || !files.IsBuildFolder(filepath.Base(c.path)) {
 		return false
 	}
-	around, rel := j.innerRepository(c.location)
-	if around == nil {
+	around := git.Find(filepath.Dir(c.path))
+	rel, _ := files.Within(around.Root, c.path)
+	if !around.IsRepository() {
 		return false
 	}
-	entry := around.Lookup(rel)
+	entry := j.checked(j.state(around)).Lookup(rel)
 	return entry.Disposable && !entry.HoldsTracked
 }
 
-// weighLoss is weigh for a file that is destroyed on the side, and whose next author is of no interest.
-func (j *judgement) weighLoss(c *change) {
-	c.held = j.holdingOf(c)
-	j.stake(c)
-}
+// hold is holdingOf for conditions and walks, which a quick judgement never reaches.
+func (j *judgement) hold(c *change) { c.held, _ = j.holdingOf(c) }
 
 // seesWrite reports whether this is the last that guard sees of a write before it happens.
 func (j *judgement) seesWrite() bool {
@@ -177,10 +193,9 @@ func (j *judgement) seesWrite() bool {
 }
 
 // noteAuthor leaves the trace that says whose the file is once it has changed.
-func (j *judgement) noteAuthor(c *change) {
+func (j *judgement) noteAuthor(c *change) error {
 	if c.from != "" {
-		j.noteArrival(c)
-		return
+		return j.noteArrival(c)
 	}
 	// At the system call, the agent's edit tool looks like its housekeeping.
 	lastSight := j.action.Stage == interceptors.Proposal && j.action.Op != interceptors.Run && j.inProgramFolder(c.path) && c.tree == nil
@@ -202,6 +217,7 @@ func (j *judgement) noteAuthor(c *change) {
 	default:
 		j.noteOwn(c, c.held.earlier)
 	}
+	return nil
 }
 
 func (j *judgement) isPlaceForWork(c *change) bool {
@@ -226,19 +242,25 @@ func (j *judgement) noteOwn(c *change, earlier bool) {
 
 // noteArrival has a moved file keep its owner. Between file systems a move is a
 // copy and a delete, so a person's work is marked at every stage that shows the move.
-func (j *judgement) noteArrival(c *change) {
-	source := j.at(change{op: interceptors.Modify}, c.from)
+func (j *judgement) noteArrival(c *change) error {
+	source := change{op: interceptors.Modify}
+	if err := j.aim(&source, c.from); err != nil {
+		return err
+	}
 	if j.isOutput(&source) && j.isOutput(c) && !c.built && !j.ledger.isMisplaced(c.from) && len(j.ledger.misplacedBelow(c.from)) == 0 {
-		return
+		return nil
 	}
 	if c.inGitFolder() {
-		return
+		return nil
 	}
 	if isFolder(c.from) {
 		j.noteMovedFolder(&source, c)
-		return
+		return nil
 	}
-	held := j.holdingOf(&source)
+	held, err := j.holdingOf(&source)
+	if err != nil {
+		return err
+	}
 	// What lay in temp space before the session is not the agent's either.
 	foreign := !held.present && !source.built && exists(c.from) && !j.bornInSession(c.from)
 	switch {
@@ -252,6 +274,7 @@ func (j *judgement) noteArrival(c *change) {
 	case j.seesWrite() && j.isPlaceForWork(c):
 		j.noteOwn(c, held.earlier || c.held.earlier)
 	}
+	return nil
 }
 
 // isAskedMove tells mv from a program that sets a backup aside while it rewrites a file.
