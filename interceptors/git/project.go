@@ -33,7 +33,7 @@ func Find(dir string) Project {
 			}
 			return Project{Root: at, GitDir: gitDir, CommonDir: common}
 		}
-		if at == "/" {
+		if at == filepath.Dir(at) {
 			return Project{Root: dir}
 		}
 	}
