@@ -86,6 +86,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 		secrets: redact.ForProject(s.Project.Root, os.Environ()), warn: warn, changed: map[string]bool{}, left: map[string]string{},
 		looks: lookList{byKey: map[lookKey]listedLook{}},
 	}
+	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail(NotRecorded, err) })
 	store := r.dir.kept()
 	store.Max = settings.KeepMax
 	r.tree = keep.NewTree(keep.Config{
@@ -94,7 +95,6 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	})
 	r.span = r.tree.Begin(taskID(s.ID, 1))
 	r.repos.begin(s.Project)
-	r.writer = startWriter(r.dir, s.ID, func(err error) { r.fail(NotRecorded, err) })
 
 	kind := classify(strings.Join(s.Command, " "))
 	s.Command = r.hidePrompts(s.Command)

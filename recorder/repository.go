@@ -130,16 +130,23 @@ func (r importedRepositories) of(t Task) string {
 	return repository
 }
 
+// identityOf starts the name under which the table reconciled has a folder's [git.Project.IdentityStamp], and the
+// root commit found then. While both hold, git is not asked again.
+const identityOf = "identity of "
+
 // identify files the session under its repository, in the background. The function that it returns waits a moment for that.
 func (r *Recorder) identify() (finish func()) {
 	if !r.project.IsRepository() {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	known, done := make(chan string, 1), make(chan struct{})
+	stamp := r.project.IdentityStamp()
+	type filing struct{ repository, stamp string }
+	known, done := make(chan filing, 1), make(chan struct{})
 	r.writer.add(func(tx *database.Tx) {
-		var was string
-		tx.Get([]any{&was}, selectRepository, r.project.ID())
+		var was filing
+		tx.Get([]any{&was.repository}, selectRepository, r.project.ID())
+		tx.Get([]any{&was.stamp}, `SELECT tips FROM reconciled WHERE project = ?`, identityOf+r.project.ID())
 		select {
 		case known <- was:
 		default:
@@ -149,10 +156,16 @@ func (r *Recorder) identify() (finish func()) {
 		defer close(done)
 		select {
 		case was := <-known:
-			if c := identify(ctx, r.project, was); ctx.Err() == nil {
+			if stamp != "" && was.stamp == stamp+was.repository {
+				return
+			}
+			if c := identify(ctx, r.project, was.repository); ctx.Err() == nil {
 				r.writer.add(func(tx *database.Tx) {
 					c.store(tx)
 					refile(tx, r.id, c.folder)
+					if c.Root != "" {
+						tx.Exec(`INSERT OR REPLACE INTO reconciled VALUES (?, ?)`, identityOf+c.folder, stamp+c.Root)
+					}
 				})
 			}
 		case <-ctx.Done():

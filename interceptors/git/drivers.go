@@ -37,7 +37,10 @@ func entersSubmodules(args []string) bool {
 // configuration. Git has no switch for them all, so they are looked up. The
 // user's own go as well, since git-lfs takes commands from the repository.
 func (g git) disarmDrivers(global []string) ([]string, error) {
-	keys, err := g.command(slices.Concat(global, []string{"config", "-z", "--name-only", "--list"})...).Output()
+	list := g.command(slices.Concat(global, []string{"config", "-z", "--name-only", "--list"})...)
+	// This comes before each git status, and loading a locale is a good part of it.
+	list.Env = append(list.Env, "LC_ALL=C")
+	keys, err := list.Output()
 	if err != nil {
 		return nil, fmt.Errorf("read git's configuration: %w", err)
 	}

@@ -150,3 +150,30 @@ func TestTouchedLFSFileIsUnchanged(t *testing.T) {
 		t.Errorf("git said %q, %v; kept %q", out, err, got)
 	}
 }
+
+func TestTheIdentityStampChangesWithTheIdentity(t *testing.T) {
+	r := newTrapped(t)
+	// The stamp trusts no file that has only just changed.
+	stamp := func(script string, day int) string {
+		r.shell(fmt.Sprintf("%s; find .git -newer ../trap -exec touch -t 2001010%d0000 {} +", script, day))
+		return git.Find(r.dir).IdentityStamp()
+	}
+	r.shell("touch -t 201001010000 ../trap")
+	seen := []string{"", stamp("git commit -q --allow-empty -m first", 1)}
+	if again := stamp("echo new >file; git add file", 1); again != seen[1] || again == "" {
+		t.Errorf("%q became %q", seen[1], again)
+	}
+	for i, script := range []string{
+		"git commit -q --amend -m other", "git remote add origin /elsewhere", "git pack-refs --all",
+		"git commit -q --amend -m packed; git pack-refs --all", "git checkout -q --orphan apart; git commit -qm apart", "git checkout -q --detach",
+	} {
+		now := stamp(script, i+2)
+		if slices.Contains(seen, now) {
+			t.Errorf("after %s it is %q", script, now)
+		}
+		seen = append(seen, now)
+	}
+	if r.shell("git remote remove origin"); git.Find(r.dir).IdentityStamp() != "" {
+		t.Error("a configuration that has just changed has a stamp")
+	}
+}

@@ -2,13 +2,16 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"guard/interceptors/checksum"
+	"guard/interceptors/files"
 )
 
 // Identity is what a repository's clones have in common, wherever they lie.
@@ -40,6 +43,30 @@ func (p Project) Identity(ctx context.Context, knownRoot string) Identity {
 		id.Root, _ = p.Command(ctx, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--").NoTimeout().Line()
 	}
 	return id
+}
+
+// IdentityStamp changes whenever [Project.Identity] might, and starts no git. It is "" where only git could tell.
+func (p Project) IdentityStamp() string {
+	head, _ := files.Read(filepath.Join(p.GitDir, "HEAD"))
+	stamp := strings.TrimSpace(string(head))
+	if branch, ok := strings.CutPrefix(stamp, "ref: "); ok {
+		// A branch that has no file of its own is in packed-refs or a reftable, or has no commit.
+		tip, _ := files.Read(filepath.Join(p.CommonDir, branch))
+		if !strings.HasPrefix(branch, "refs/heads/") || strings.HasPrefix(string(tip), "ref: ") {
+			return ""
+		}
+		stamp += " " + string(tip)
+	}
+	for _, name := range []string{"config", "packed-refs", "reftable", "shallow", "info/grafts", "refs/replace"} {
+		if info, err := os.Stat(filepath.Join(p.CommonDir, name)); err == nil {
+			// File times are coarse: what changed just now may change again unseen.
+			if name == "reftable" || time.Since(info.ModTime()) < 2*time.Second {
+				return ""
+			}
+			stamp += fmt.Sprint(" ", name, ":", info.Size(), ":", info.ModTime().UnixNano())
+		}
+	}
+	return stamp
 }
 
 // HasCommit reports whether id is that of a commit in the repository.
