@@ -8,8 +8,10 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"guard/interceptors/git"
@@ -46,9 +48,23 @@ func Supervise(args []string) error {
 		return errors.New(SupervisorCommand + " is for guard's own use")
 	}
 	s.Argv = flags.Args()
+	collectLater()
+	go policy.Preload()
 	return terminal.Supervise(func(m *terminal.Monitor) {
 		s.monitor = m
 		s.run()
+	})
+}
+
+// headroom moves Go's collections from every 4 MB to every 16 MB, and is never touched.
+var headroom atomic.Pointer[[8 << 20]byte]
+
+// collectLater keeps the collector out of the launch. Making the headroom would itself set it off.
+func collectLater() {
+	usual := debug.SetGCPercent(400)
+	time.AfterFunc(time.Second, func() {
+		headroom.Store(new([8 << 20]byte))
+		debug.SetGCPercent(usual)
 	})
 }
 

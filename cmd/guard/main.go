@@ -5,18 +5,15 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 
 	"guard/cmd/guard/internal/demo"
-	"guard/interceptors/kernel"
 	"guard/proxy"
 	"guard/proxy/hookclient"
 	"guard/proxy/session/wire"
 )
 
 func main() {
-	kernel.Main()
 	os.Exit(report(dispatch(os.Args)))
 }
 
@@ -28,9 +25,6 @@ func dispatch(argv []string) error {
 		status, err := proxy.Shell(argv, func(message string) { fmt.Fprintln(os.Stderr, message) })
 		return exitError{status, err}
 	case len(argv) > 1 && argv[1] == proxy.SupervisorCommand:
-		// Go first collects at 4 MB, which is amid the launch. This moves that to 16 MB, and is never touched.
-		headroom := make([]byte, 8<<20)
-		defer runtime.KeepAlive(headroom)
 		return proxy.Supervise(argv[2:])
 	case len(argv) == 2 && argv[1] == demo.AgentCommand:
 		return demo.Act(demoScreen{})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -127,7 +126,7 @@ func listRule(r policy.Rule, exceptions []policy.Exception) listedRule {
 
 func patternTexts(patterns []shell.Pattern) []string { return mapped(patterns, shell.Pattern.String) }
 
-func regexpText(re *regexp.Regexp) string {
+func regexpText(re *policy.Regexp) string {
 	if re == nil {
 		return ""
 	}

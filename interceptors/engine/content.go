@@ -63,7 +63,7 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 	if c.from != "" && c.op == interceptors.Create && c.content == nil {
 		// A file that only changes its name brings nothing new.
 		if source := j.at(*c, c.from); source.entry.Tracked && r.reaches(&source) {
-			if text, _ := content.Read(c.from); len(content.OnlyIn(text, "", r.Adds, "")) > 0 {
+			if text, _ := content.Read(c.from); len(content.OnlyIn(text, "", r.Adds.Compiled(), "")) > 0 {
 				j.leave(interceptors.MovedContent, c.path, text)
 			}
 			return finding{}
@@ -82,14 +82,15 @@ func (j *judgement) contentFinding(r *rule, c *change) finding {
 		if r.builtin() && known && content.EmptiesTests(before, after) {
 			return finding{}
 		}
-		return described(content.Fewer(before, after, r.Removes, r.Adds))
+		return described(content.Fewer(before, after, r.Removes.Compiled(), r.Adds.Compiled()))
 	case policy.LowersNumber:
-		return described(content.Lowered(before, after, r.Removes))
+		return described(content.Lowered(before, after, r.Removes.Compiled()))
 	}
 	if r.builtin() {
 		before, after = content.WithoutConditionalSkips(before), content.WithoutConditionalSkips(after)
 	}
-	lines := append(content.OnlyIn(after, before, r.Adds, "adds: "), content.OnlyIn(before, after, r.Removes, "removes: ")...)
+	lines := content.OnlyIn(after, before, r.Adds.Compiled(), "adds: ")
+	lines = append(lines, content.OnlyIn(before, after, r.Removes.Compiled(), "removes: ")...)
 	return finding{holds: len(lines) > 0, detail: strings.Join(lines[:min(len(lines), linesShown)], "\n")}
 }
 

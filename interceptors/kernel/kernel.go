@@ -42,6 +42,3 @@ type Answer struct {
 	// Message is written to the caller's stderr first, also without Refuse.
 	Message string
 }
-
-// Main does nothing: the launcher has done its work before main begins.
-func Main() {}

@@ -266,7 +266,9 @@ func (r *reader) commit(n *node) Commit {
 
 // parts reads a gate's own table, and then each of its [[name]] tables, which have these keys.
 func (r *reader) parts(gate *node, name, needs string, keys ...string) (parts []CommitPart) {
-	always := CommitPart{Checks: each(gate.member("checks"), r.filled), Message: r.regexp(gate.member("message")), Origin: r.origin(gate)}
+	always := CommitPart{
+		Checks: each(gate.member("checks"), r.filled), Message: r.regexp(gate.member("message")).Compiled(), Origin: r.origin(gate),
+	}
 	if always.Checks != nil || always.Message != nil {
 		parts = []CommitPart{always}
 	}

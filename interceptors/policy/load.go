@@ -163,19 +163,25 @@ var packFiles embed.FS
 
 var builtins = sync.OnceValue(parsePacks)
 
+// Preload reads the built-in rules, so that a later [Load] need not wait for that.
+func Preload() { builtins() }
+
 // parsePacks returns the packs as one file. They are part of the program, so a
 // fault in one is a bug, and panics.
 func parsePacks() *file {
 	names, _ := fs.Glob(packFiles, "packs/*.toml")
 	packs := make([]*file, len(names))
-	// This is the longest step before an agent starts.
+	// This is the longest step before an agent starts. A goroutine for each pack would spend its gain on growing stacks.
+	const workers = 2
 	var parsing sync.WaitGroup
-	for i, name := range names {
+	for first := range workers {
 		parsing.Go(func() {
-			text, _ := packFiles.ReadFile(name)
-			var err error
-			if packs[i], err = parseFile(Builtin, filepath.Base(name), text); err != nil {
-				panic("built-in pack " + err.Error())
+			for i := first; i < len(names); i += workers {
+				text, _ := packFiles.ReadFile(names[i])
+				var err error
+				if packs[i], err = parseFile(Builtin, filepath.Base(names[i]), text); err != nil {
+					panic("built-in pack " + err.Error())
+				}
 			}
 		})
 	}

@@ -77,7 +77,7 @@ type Rule struct {
 	Tool []string
 	// Input narrows Command and Tool to runs that are given matching text, as an
 	// argument or on standard input: SQL, for one.
-	Input *regexp.Regexp
+	Input *Regexp
 	// Branch narrows Command to runs that would change a branch that fits one of these patterns.
 	Branch []string
 
@@ -86,8 +86,8 @@ type Rule struct {
 	Except []string
 	// On is never empty for a rule with a Path.
 	On      []shell.Op
-	Adds    *regexp.Regexp
-	Removes *regexp.Regexp
+	Adds    *Regexp
+	Removes *Regexp
 	// Keys narrows Path to changes of these values in JSON, TOML or YAML.
 	Keys []string
 

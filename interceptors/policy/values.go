@@ -3,7 +3,6 @@ package policy
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -210,18 +209,6 @@ func (r *reader) glob(n *node) string {
 		r.globs = append(r.globs, writtenGlob{pattern, strings.HasPrefix(n.text, "./"), r.origin(n)})
 	}
 	return pattern
-}
-
-func (r *reader) regexp(n *node) *regexp.Regexp {
-	if n == nil {
-		return nil
-	}
-	compiled, err := regexp.Compile(r.filled(n))
-	if err != nil {
-		r.fail(n.at, "bad regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "),
-			`the syntax is RE2, with no look-around; put \ before ( [ . * + ? to mean the character itself`)
-	}
-	return compiled
 }
 
 func (r *reader) pattern(n *node) shell.Pattern {

@@ -54,7 +54,7 @@ type Path struct {
 
 // Compile prepares globs that start at the project's root, at ~/ or at /.
 func Compile(globs []string, home string) Set {
-	var set Set
+	set := slices.Grow(Set(nil), len(globs))
 	for _, text := range globs {
 		if strings.HasSuffix(text, "/") {
 			text += "**"
@@ -67,7 +67,9 @@ func Compile(globs []string, home string) Set {
 		} else if rest, ok := strings.CutPrefix(text, "/"); ok {
 			base, text = "/", rest
 		}
-		for _, one := range alternatives(text) {
+		all := alternatives(text)
+		set = slices.Grow(set, len(all))
+		for _, one := range all {
 			set = append(set, compile(base, one))
 		}
 	}
@@ -88,7 +90,7 @@ func compile(base, written string) pattern {
 		p.below, p.suffix = text+"/**", ""
 	}
 	if !strings.ContainsAny(text, `[{\`) {
-		for _, run := range strings.FieldsFunc(text, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
+		for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
 			if len(run) > len(p.infix) && run != p.suffix {
 				p.infix = run
 			}
@@ -120,7 +122,7 @@ func fold(text string) string {
 
 // alternatives multiplies out the braces in a glob.
 func alternatives(text string) []string {
-	if strings.ContainsAny(text, `[\`) {
+	if !strings.Contains(text, "{") || strings.ContainsAny(text, `[\`) {
 		return []string{text}
 	}
 	var done []string

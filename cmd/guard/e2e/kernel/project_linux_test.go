@@ -16,11 +16,9 @@ import (
 	"testing"
 
 	"guard/cmd/guard/e2e/harness/guardtest"
-	"guard/interceptors/kernel"
 )
 
 func TestMain(m *testing.M) {
-	kernel.Main()
 	guardtest.Main(m)
 }
 
