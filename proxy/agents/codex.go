@@ -76,6 +76,13 @@ func (c codex) inspect(in Invocation) Launch {
 	return launch
 }
 
+func (c codex) conversationVariable(args []string) string {
+	if c.parse(Invocation{Args: args}).Runs("app-server") {
+		return "CODEX_THREAD_ID"
+	}
+	return ""
+}
+
 func (c codex) sources(in Invocation) codexconf.Sources {
 	args := c.parse(in)
 	sources := codexconf.Sources{

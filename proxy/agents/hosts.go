@@ -26,3 +26,15 @@ func (a *Agent) Uncovered(in Invocation) (why string, installed bool) {
 	}
 	return a.adapter.ignoresUserHooks(in), true
 }
+
+// ConversationVariable is for an agent that, run with these arguments, serves several conversations at once. It returns the
+// variable in which each command finds the id of its conversation or subagent, and "" for any other agent.
+func (a *Agent) ConversationVariable(args []string) string {
+	// A described agent has only the methods that all adapters have.
+	if base := Find(a.Dialect, nil); base != nil {
+		if server, ok := base.adapter.(interface{ conversationVariable([]string) string }); ok {
+			return server.conversationVariable(args)
+		}
+	}
+	return ""
+}

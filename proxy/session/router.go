@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"guard/interceptors/git"
 	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
@@ -26,6 +27,8 @@ type Router struct {
 	// first is the session of the project that the agent started in.
 	first    *Session
 	projects *projects
+	// threads is set on the launch's router where each conversation gets one of its own.
+	threads *threads
 
 	// latest is the conversation that last had a prompt. The kernel and shell
 	// interceptors cannot tell conversations apart, and take it for theirs.
@@ -41,6 +44,12 @@ type Router struct {
 
 // NewRouter returns the router of a launch whose first session has started.
 func NewRouter(first *Session) *Router {
+	r := newRouter(first)
+	r.threads = newThreads(r)
+	return r
+}
+
+func newRouter(first *Session) *Router {
 	r := &Router{first: first, projects: newProjects(first)}
 	r.open.Store(&[]*Session{first})
 	r.latest.Store(newConversation("", r.projects.first))
@@ -58,6 +67,13 @@ func (r *Router) Answer(ctx context.Context, request wire.Request) (reply wire.R
 			reply = wire.Reply{Refuse: true, Message: message}
 		}
 	}()
+	if r.threads != nil {
+		return r.threads.answer(ctx, request)
+	}
+	return r.answer(ctx, request)
+}
+
+func (r *Router) answer(ctx context.Context, request wire.Request) wire.Reply {
 	switch {
 	case request.Hook != nil:
 		return r.hook(ctx, request.Member, *request.Hook)
@@ -80,15 +96,9 @@ func (r *Router) enter(p *project) (*Session, error) {
 	if s := p.session.Load(); s != nil {
 		return s, nil
 	}
-	s, err := r.start(p)
+	s, err := r.first.sibling(r.first.Config, p.Project)
 	if err != nil {
 		return nil, Unguardable(p.Root, err)
-	}
-	if r.first.finished.Load() {
-		s.finished.Store(true)
-		s.record.Finish(recorder.Exit{})
-		s.record.Outlive()
-		s.Live.Linger()
 	}
 	r.open.Store(new(append(slices.Clone(r.sessions()), s)))
 	p.session.Store(s)
@@ -103,10 +113,11 @@ func Unguardable(root string, cause error) error {
 	return fmt.Errorf("guard: refused: the rules of %s cannot be applied: %w\nStop, and tell the user", root, cause)
 }
 
-func (r *Router) start(p *project) (_ *Session, err error) {
-	config, has := r.first.Config, r.first.has
-	config.Project, config.Dir, config.agentGone = p.Project, p.Root, r.first.finished.Load()
-	if config.Policy, err = policy.Load(p.Project); err != nil {
+// sibling starts a further session of this one's launch, from a copy of its configuration.
+func (s *Session) sibling(config Config, p git.Project) (_ *Session, err error) {
+	has := s.has
+	config.Project, config.Dir, config.agentGone = p, p.Root, s.finished.Load()
+	if config.Policy, err = policy.Load(p); err != nil {
 		return nil, err
 	}
 	// A role is one project's own.
@@ -120,11 +131,18 @@ func (r *Router) start(p *project) (_ *Session, err error) {
 	if config.Live, err = live.Create(config.Info(recorder.NewID(), config.Live.Agent, role)); err != nil {
 		return nil, err
 	}
-	s, err := Start(config, has)
+	next, err := Start(config, has)
 	if err != nil {
 		config.Live.Remove()
+		return nil, err
 	}
-	return s, err
+	if s.finished.Load() {
+		next.finished.Store(true)
+		next.record.Finish(recorder.Exit{})
+		next.record.Outlive()
+		next.Live.Linger()
+	}
+	return next, nil
 }
 
 // welcome briefs a conversation that begins in dir, in a project that the launch knew nothing of.
@@ -161,17 +179,31 @@ type Outcome struct {
 
 // Finish stores the agent's end in each project, the first one's first.
 func (r *Router) Finish(exit terminal.Exit) (outcomes []Outcome) {
-	r.opening.Lock()
-	defer r.opening.Unlock()
-	for _, s := range r.sessions() {
-		outcomes = append(outcomes, Outcome{s.Finish(exit), s.Live.ID, s.Project.Root})
+	if r.threads != nil {
+		r.threads.starting.Lock()
+		defer r.threads.starting.Unlock()
+	}
+	for _, router := range r.routers() {
+		router.opening.Lock()
+		for _, s := range router.sessions() {
+			outcomes = append(outcomes, Outcome{s.Finish(exit), s.Live.ID, s.Project.Root})
+		}
+		router.opening.Unlock()
 	}
 	return outcomes
 }
 
+// launched returns the sessions of all the launch's conversations.
+func (r *Router) launched() (all []*Session) {
+	for _, router := range r.routers() {
+		all = append(all, router.sessions()...)
+	}
+	return all
+}
+
 // Linger marks that the sessions only guard what the agent has left running.
 func (r *Router) Linger() {
-	for _, s := range r.sessions() {
+	for _, s := range r.launched() {
 		s.record.Outlive()
 		s.Live.Linger()
 	}
@@ -179,7 +211,7 @@ func (r *Router) Linger() {
 
 // Close ends every session. The first one's folder is left to whoever made it.
 func (r *Router) Close() {
-	for _, s := range r.sessions() {
+	for _, s := range r.launched() {
 		s.Close()
 		if s != r.first {
 			s.Live.Remove()

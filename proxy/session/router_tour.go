@@ -121,6 +121,13 @@ func (r *Router) tourFrom(paths ...string) *tour {
 
 // Judge answers the kernel interceptor, as [Session.Judge] does.
 func (r *Router) Judge(action interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
+	if r.threads != nil {
+		return r.threads.ofAction(action).judge(action)
+	}
+	return r.judge(action)
+}
+
+func (r *Router) judge(action interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 	t := r.kernelTour(action)
 	lead := stop{t, t.stops[0]}
 	s := lead.at.session.Load()
@@ -201,7 +208,7 @@ func (r *Router) judgeFrom(ctx context.Context, t *tour, n int, action intercept
 
 // Unseen notes a process whose calls cannot be read.
 func (r *Router) Unseen(pid int, why string) {
-	for _, s := range r.sessions() {
+	for _, s := range r.launched() {
 		s.Unseen(pid, why)
 	}
 }

@@ -127,12 +127,12 @@ func (w workshop) guardWith(flag string, args []string) guardtest.Result {
 
 // task is a line of guard export.
 type task struct {
-	Agent, Task, Summary, Result string
-	Intervention                 bool
-	Files                        []string
-	Hooks                        []struct{ Rule, Verdict, Interceptor, Answer string }
-	Tokens                       struct{ Input, Cached, Output int }
-	Models                       []struct {
+	ID, Agent, Task, Summary, Result string
+	Intervention                     bool
+	Files                            []string
+	Hooks                            []struct{ Rule, Verdict, Interceptor, Answer string }
+	Tokens                           struct{ Input, Cached, Output int }
+	Models                           []struct {
 		Model    string
 		Requests int
 	}

@@ -25,6 +25,8 @@ type Host struct {
 	output *json.Decoder
 	stderr bytes.Buffer
 	calls  int
+	// ended holds Codex's conversations whose latest turn is over.
+	ended map[string]bool
 }
 
 // hostMessage holds what the host reads of any protocol's messages.
@@ -33,6 +35,7 @@ type hostMessage struct {
 	Type, Method string
 	Params       struct {
 		Path, Content string
+		ThreadID      string
 		Options       []struct{ OptionID, Kind string }
 	}
 	Result json.RawMessage
@@ -49,7 +52,7 @@ func (a *Agent) Serve(dir string, launcher ...string) *Host {
 		"copilot":  {"--acp", "--allow-all"},
 	}[a.Name]
 	argv := append(append(launcher, a.Name), args...)
-	h := &Host{t: a.project.T, agent: a.Name, cmd: a.Command(argv[0], argv[1:]...)}
+	h := &Host{t: a.project.T, agent: a.Name, ended: map[string]bool{}, cmd: a.Command(argv[0], argv[1:]...)}
 	h.cmd.Dir, h.cmd.Stderr = dir, &h.stderr
 	var err error
 	h.input, err = h.cmd.StdinPipe()
@@ -93,10 +96,23 @@ func (h *Host) Say(conversation, text string) {
 		fmt.Fprintf(h.input, `{"type":"user","message":{"role":"user","content":%s}}`+"\n", content)
 		h.until(func(m hostMessage) bool { return m.Type == "result" })
 	case "codex":
-		h.request("turn/start", fmt.Sprintf(`{"threadId":%q,"input":%s}`, conversation, content))
-		h.until(func(m hostMessage) bool { return m.Method == "turn/completed" })
+		h.Begin(conversation, text)
+		h.Await(conversation)
 	default:
 		h.request("session/prompt", fmt.Sprintf(`{"sessionId":%q,"prompt":%s}`, conversation, content))
+	}
+}
+
+// Begin sends Codex the person's message, and leaves the turn running.
+func (h *Host) Begin(conversation, text string) {
+	delete(h.ended, conversation)
+	h.request("turn/start", fmt.Sprintf(`{"threadId":%q,"input":[{"type":"text","text":%q}]}`, conversation, text))
+}
+
+// Await returns once the turn that Begin left running has ended.
+func (h *Host) Await(conversation string) {
+	if !h.ended[conversation] {
+		h.until(func(hostMessage) bool { return h.ended[conversation] })
 	}
 }
 
@@ -123,6 +139,9 @@ func (h *Host) until(wanted func(hostMessage) bool) hostMessage {
 		}
 		var m hostMessage
 		_ = json.Unmarshal(line, &m)
+		if m.Method == "turn/completed" {
+			h.ended[m.Params.ThreadID] = true
+		}
 		if wanted(m) {
 			return m
 		}

@@ -163,3 +163,11 @@ func Type(keys string) Step {
 		return function("write_stdin", object{"session_id": json.Number(id), "chars": keys, "yield_time_ms": 30000})
 	}}
 }
+
+// Before runs do ahead of a tool call, and so lets a test hold the model back.
+func Before(do func(), step Step) Step {
+	return Step{call: func(agent string, r Request) call {
+		do()
+		return step.call(agent, r)
+	}}
+}

@@ -1,0 +1,108 @@
+package agents_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"guard/cmd/guard/e2e/harness/agenttest"
+	"guard/cmd/guard/e2e/harness/guardtest"
+	"guard/cmd/guard/e2e/harness/scripted"
+)
+
+const left, right = "work on the left", "work on the right"
+
+func TestTwoConversationsAtWorkInOneProject(t *testing.T) {
+	const helper = "help the one that asked"
+	w := newWorkshop(t, "codex")
+	w.Write(".git/info/exclude", "build/\n")
+	// Each waits inside a command for the other, so that the two take turns.
+	w.Write(w.Bin+"/meet", "#!/bin/sh\nmkdir -p build; touch build/$1\nuntil [ -e build/$2 ]; do sleep 0.1; done\n")
+	w.Write(w.Bin+"/generate", "#!/bin/sh\nenv -i /bin/sh -c \"echo made > $1\"\n")
+	w.agent.Model.On(helper, scripted.Run("echo made > left-helper"))
+	w.agent.Model.On(left,
+		// The script writes after the other conversation's latest call.
+		scripted.Run("meet left-began right-began && generate left-script"), scripted.Write(w.Path("left/edit"), "made\n"),
+		scripted.Delegate(helper), scripted.Await(), scripted.Run("deploy left"), scripted.Run("meet left-done right-done"))
+	w.agent.Model.On(right,
+		scripted.Run("meet right-waits left-began"), scripted.Write(w.Path("right/edit"), "made\n"), scripted.Run("deploy right"),
+		scripted.Run("meet right-began left-done && generate right-script && meet right-done left-done"))
+	w.agent.Model.On("guard yes", scripted.Run("deploy left"), scripted.Run("deploy right"))
+
+	host := w.agent.Serve(w.Dir, "guard")
+	other := w.workAtOnce(host)
+	host.Say(other, "guard yes")
+	host.Close()
+
+	w.holds("deployed-right", "")
+	w.lacks("deployed-left")
+	w.hasOwnTask(right, 5, "right-script", "right/edit")
+	w.hasOwnTask(left, 9, "left-helper", "left-script", "left/edit")
+	if live := guardtest.JSON[[]struct{ ID string }](w.Guard("sessions", "--live", "--json")); len(live) > 0 {
+		t.Errorf("still live: %v", live)
+	}
+	w.Guard("undo", w.task(left).ID, "--yes").Expect(0)
+	w.lacks("left-helper", "left-script", "left/edit")
+	w.holds("right/edit", "made\n")
+	w.holds("right-script", "made\n")
+}
+
+// Snapshots cannot tell apart two commands that run at once, so here only the tasks overlap.
+func TestTwoConversationsWithoutTheKernelInterceptor(t *testing.T) {
+	w := newWorkshop(t, "codex")
+	leftRests, rightRests := make(chan struct{}), make(chan struct{})
+	w.agent.Model.On(left, scripted.Write(w.Path("left/edit"), "made\n"), scripted.Run("deploy left"),
+		scripted.Before(func() { close(leftRests); <-rightRests }, scripted.Run("echo made > left-command")))
+	w.agent.Model.On(right, scripted.Before(func() { <-leftRests }, scripted.Run("echo made > right-command")),
+		scripted.Before(func() { close(rightRests) }, scripted.Run("deploy right")))
+
+	// An editor starts the server anywhere.
+	w.Write(w.Base+"/elsewhere/empty", "")
+	host := w.agent.Serve(w.Base+"/elsewhere", "guard", "--no-kernel")
+	w.workAtOnce(host)
+	host.Close()
+
+	w.hasOwnTask(right, 3, "right-command")
+	w.hasOwnTask(left, 4, "left-command", "left/edit")
+	w.Guard("undo", w.task(left).ID, "--yes").Expect(0)
+	w.lacks("left-command", "left/edit")
+	w.holds("right-command", "made\n")
+}
+
+func TestAnAgentStartedInAConversationWorksForIt(t *testing.T) {
+	w := newWorkshop(t, "codex")
+	// Codex's sandbox would keep the inner guard from the session's socket.
+	w.Write(w.Home+"/.codex/config.toml", strings.Replace(w.Read(w.Home+"/.codex/config.toml"), "workspace-write", "danger-full-access", 1))
+	w.Write(w.Bin+"/inner", `#!/bin/sh
+touch ../inner-began; until [ -e ../left-called ]; do sleep 0.1; done
+echo '{"hook_event_name":"PreToolUse","session_id":"inner","cwd":"`+w.Dir+`","tool_name":"Bash","tool_input":{"command":"deploy now"}}' |
+	guard hook claude
+`)
+	w.agent.Model.On(right, scripted.Run("guard inner"))
+	w.agent.Model.On(left, scripted.Run("until [ -e ../inner-began ]; do sleep 0.1; done"), scripted.Run("touch ../left-called"))
+	host := w.agent.Serve(w.Dir, "guard")
+	w.workAtOnce(host)
+	host.Close()
+	if one, other := w.task(left).hits(), w.task(right).hits(); one != "" || other != "deploy/hook=1" {
+		t.Errorf("the left task met %q, and the right one %q", one, other)
+	}
+}
+
+// workAtOnce gives two conversations their prompts, and returns the right one once both have ended.
+func (w workshop) workAtOnce(host *agenttest.Host) string {
+	one, other := host.Open(w.Dir), host.Open(w.Dir)
+	host.Begin(one, left)
+	host.Begin(other, right)
+	host.Await(one)
+	host.Await(other)
+	return other
+}
+
+func (w workshop) hasOwnTask(prompt string, requests int, files ...string) {
+	w.T.Helper()
+	w.holdsOnce(w.agent.After(prompt, 1), chainStart, chainEnd)
+	got := w.task(prompt)
+	if !slices.Equal(got.Files, files) || got.Tokens.Output != requests*scripted.OutputTokens || got.hits() != "deploy/hook=1" {
+		w.T.Errorf("want %d requests and %v, and the record has %+v", requests, files, got)
+	}
+}
