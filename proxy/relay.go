@@ -2,31 +2,24 @@ package proxy
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
-	"sync"
 	"syscall"
 
 	"guard/proxy/agents"
-	"guard/proxy/hookclient"
-	"guard/proxy/hookclient/early"
 )
 
 // RelayCommand is the first argument of a guard that must call [Relay].
 const RelayCommand = "--relay"
 
-// Relay runs an agent that speaks the Agent Client Protocol, and passes its messages on as they are.
-// The agent has the editor write its files, which neither a hook nor the kernel would see, so each
-// such request is first put to the session. It returns the status to exit with.
+// Relay runs an agent that calls no hook around its tools, and stands between it and its host.
+// It returns the status to exit with.
 func Relay(dialect string, argv []string) (int, error) {
 	agent := agents.Find(dialect, nil)
-	if agent == nil || len(argv) == 0 {
+	if agent == nil || agent.Stream() == nil || len(argv) == 0 {
 		return StatusFailure, errors.New(RelayCommand + " is for guard's own use")
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
@@ -47,12 +40,21 @@ func Relay(dialect string, argv []string) (int, error) {
 			_ = cmd.Process.Signal(received)
 		}
 	}()
-	r := &relay{agent: agent, toAgent: toAgent}
+	r := &relay{dialect: dialect, stream: agent.Stream(), open: map[string]*relayed{}, asked: map[string]chan agents.Message{}}
+	r.caller.to, r.worker.to = os.Stdout, toAgent
+	hostLine, agentLine := r.fromCaller, r.fromWorker
+	if r.stream.FromAgent() {
+		r.caller.to, r.worker.to, hostLine, agentLine = toAgent, os.Stdout, r.fromWorker, r.fromCaller
+	}
 	go func() {
-		eachLine(os.Stdin, r.fromEditor)
+		eachLine(os.Stdin, hostLine)
+		// What the host sent before it closed its end still reaches the agent.
+		r.judging.wait()
+		r.ending.wait()
 		toAgent.Close()
 	}()
-	eachLine(fromAgent, r.fromAgent)
+	eachLine(fromAgent, agentLine)
+	r.ending.wait()
 	_ = cmd.Wait()
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		return 128 + int(status.Signal()), nil
@@ -70,88 +72,4 @@ func eachLine(from io.Reader, take func(line []byte)) {
 			return
 		}
 	}
-}
-
-type relay struct {
-	agent *agents.Agent
-	// writes holds each [relayedWrite] that the editor has yet to answer, by its id.
-	writes sync.Map
-
-	mu      sync.Mutex
-	toAgent io.Writer
-}
-
-type relayedWrite struct {
-	path, content string
-	// created is set where the file was made for the editor to fill.
-	created bool
-}
-
-// message is one of JSON-RPC.
-type message struct {
-	Version string          `json:"jsonrpc"`
-	ID      json.RawMessage `json:"id"`
-	Method  string          `json:"method,omitempty"`
-	Params  *writeParams    `json:"params,omitempty"`
-	Error   json.RawMessage `json:"error,omitempty"`
-}
-
-type writeParams struct{ Path, Content string }
-
-func (r *relay) fromAgent(line []byte) {
-	var m message
-	if _ = json.Unmarshal(line, &m); m.Method == "fs/write_text_file" && m.Params != nil {
-		if refusal := r.admit(string(m.ID), relayedWrite{path: m.Params.Path, content: m.Params.Content}); refusal != "" {
-			// Gemini shows its model an error object as "[object Object]", and a bare string as it is.
-			reason, _ := json.Marshal(refusal)
-			text, _ := json.Marshal(message{Version: "2.0", ID: m.ID, Error: reason})
-			// The agent may not read until it has written more.
-			go r.send(append(text, '\n'))
-			return
-		}
-	}
-	_, _ = os.Stdout.Write(line)
-}
-
-func (r *relay) admit(id string, w relayedWrite) (refusal string) {
-	if refusal := r.hook(agents.BeforeTool, w); refusal != "" {
-		return refusal
-	}
-	// Opening the file to write shows it to the kernel interceptor, which keeps a copy and counts the change as the task's.
-	_, err := os.Lstat(w.path)
-	w.created = errors.Is(err, os.ErrNotExist)
-	_ = os.MkdirAll(filepath.Dir(w.path), 0o777)
-	if file, err := os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK, 0o666); err == nil {
-		file.Close()
-	} else if errors.Is(err, os.ErrPermission) {
-		return err.Error()
-	}
-	r.writes.Store(id, w)
-	return ""
-}
-
-func (r *relay) fromEditor(line []byte) {
-	var m message
-	if _ = json.Unmarshal(line, &m); m.Method == "" {
-		if answered, ok := r.writes.LoadAndDelete(string(m.ID)); ok {
-			w := answered.(relayedWrite)
-			if info, err := os.Lstat(w.path); m.Error != nil && w.created && err == nil && info.Size() == 0 {
-				_ = os.Remove(w.path)
-			}
-			r.hook(agents.AfterTool, w)
-		}
-	}
-	r.send(line)
-}
-
-func (r *relay) send(line []byte) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	_, _ = r.toAgent.Write(line)
-}
-
-// hook tells the session of a write as the agent's own hook would, and returns its refusal.
-func (r *relay) hook(kind agents.Kind, w relayedWrite) string {
-	output, _ := hookclient.Call(r.agent.Dialect, "", bytes.NewReader(agents.RelayedWrite(kind, w.path, w.content)), early.Progress{})
-	return agents.RelayedRefusal(output)
 }

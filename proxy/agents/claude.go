@@ -86,7 +86,7 @@ func (c claude) inspect(in Invocation) Launch {
 	return launch
 }
 
-// serves reports whether it offers its tools to another program's model. It then runs no hooks.
+// serves reports whether it offers its tools to another program's model. It runs no hooks around those calls.
 func (claude) serves(args argv.Args) bool {
 	return args.Runs("mcp") && args.Operand(1).Value == "serve"
 }
@@ -103,12 +103,11 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if c.remote(c.parse(in)) != "" {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
-	if c.serves(c.parse(in)) {
-		// There is no model here to brief.
-		return newPrepared("claude", in, HookStatus{Why: "mcp serve runs none", Fix: "guard the program that calls it, too"}), nil
-	}
 	program := c.program(in)
 	p := newPrepared("claude", in, c.hookStatus(in, program))
+	if c.serves(c.parse(in)) {
+		return c.prepareServer(p, setup)
+	}
 	flags, subagentBriefing := []string{claudePromptFlag}, setup.Briefing
 	if !program.takes(claudePromptFlag) {
 		flags, subagentBriefing, p.Briefed, p.BriefByHook = nil, "", p.Hooks, p.Hooks
@@ -140,6 +139,18 @@ func (c claude) prepare(in Invocation, setup Setup) (Prepared, error) {
 		p.Args = slices.Insert(p.Args, 0, claudeSnapshotFlag, "off")
 	}
 	return p, nil
+}
+
+// prepareServer adds the plugin for the subagents that a call may start, which are the only models here, and do run hooks.
+func (c claude) prepareServer(p Prepared, setup Setup) (Prepared, error) {
+	if !p.Hooks {
+		// The relay stands in for the hooks, whatever Claude's settings say of them.
+		p.Hooks, p.Notices[0] = true, "in its subagents, "+p.Notices[0]
+		return p, nil
+	}
+	dir, err := c.writePlugin(setup, setup.Briefing)
+	p.Args = slices.Insert(p.Args, 0, claudePluginFlag, dir)
+	return p, err
 }
 
 func claudeEvents() []string {

@@ -67,7 +67,8 @@ func (c claude) fileNames(in Invocation, dir string, settings claudeSettings) []
 		return isFile(path) && !files.Same(path, c.home(in)+"/"+claudeFile) && !settings.excludes(path)
 	})
 	mode := settings.instructionFiles()
-	if mode == "claude-md" || hasOwn && mode != "claude-md-and-agents-md" || c.program(in).before(2, 1, 277) {
+	// mcp serve does not run the plugin that loads AGENTS.md.
+	if mode == "claude-md" || hasOwn && mode != "claude-md-and-agents-md" || c.serves(c.parse(in)) || c.program(in).before(2, 1, 277) {
 		return names
 	}
 	return append(names, "AGENTS.md", claudeFolder+"/AGENTS.md")

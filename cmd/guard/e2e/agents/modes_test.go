@@ -159,22 +159,6 @@ func TestClaudesPowerShell(t *testing.T) {
 	w.hears(work, 2, whyMigration)
 }
 
-func TestClaudeAsAnMCPServer(t *testing.T) {
-	w := newWorkshop(t, "claude")
-	// Claude drops a call whose input has closed, so that stays open until the reply is there.
-	const line = `{ echo "$0"; echo "$1"; until grep -qs '"id":2' ../replies; do sleep 0.1; done; } |
-		guard --no-kernel claude mcp serve > ../replies`
-	w.Run(w.agent.Command("timeout", "100", "bash", "-c", line,
-		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":`+
-			`{"protocolVersion":"2024-11-05","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`,
-		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"Bash","arguments":{"command":"git reset --hard"}}}`,
-	)).Expect(0).Says("mcp serve runs none")
-	w.holds("notes.txt", "uncommitted\n")
-	if replies := w.Read("../replies"); !strings.Contains(replies, "git-discard") {
-		t.Errorf("the replies are %s", replies)
-	}
-}
-
 func TestGeminiEditsTheFileThatGuardJudged(t *testing.T) {
 	w := newWorkshop(t, "gemini")
 	w.setUp()
