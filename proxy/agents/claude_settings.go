@@ -31,6 +31,13 @@ type claudeSettings struct {
 	managedOff bool
 }
 
+const onlyManagedHooks = "its managed settings allow only managed hooks (allowManagedHooksOnly)"
+
+// locksHooks reads a value of strictPluginOnlyCustomization.
+func locksHooks(value json.RawMessage) bool {
+	return reported.Lenient[bool](value) || slices.Contains(reported.Lenient[[]string](value), "hooks")
+}
+
 // add reads one more layer. Its list adds to the others', where decoding would replace it.
 func (s *claudeSettings) add(text []byte) {
 	excludes := s.ClaudeMdExcludes
@@ -115,7 +122,7 @@ func (c claude) hookStatus(in Invocation, program claudeProgram) HookStatus {
 	case c.stripped(in) != "":
 		status.Why, status.Fix = c.stripped(in)+" switches them off", "leave it out to have them"
 	case settings.AllowManagedHooksOnly:
-		status.Why, status.Fix = "its managed settings allow only managed hooks (allowManagedHooksOnly)", askTheManager
+		status.Why, status.Fix = onlyManagedHooks, askTheManager
 	case settings.DisableSideloadFlags:
 		status.Why, status.Fix = "its managed settings forbid "+claudePluginFlag+" (disableSideloadFlags)", askTheManager
 	case settings.managedOff:
@@ -136,8 +143,7 @@ func (c claude) ignoresUserHooks(in Invocation) string {
 		return "disableAllHooks is set in claude's settings"
 	case s.AllowManagedHooksOnly:
 		return "allowManagedHooksOnly is set in claude's managed settings"
-	case reported.Lenient[bool](s.StrictPluginOnlyCustomization),
-		slices.Contains(reported.Lenient[[]string](s.StrictPluginOnlyCustomization), "hooks"):
+	case locksHooks(s.StrictPluginOnlyCustomization):
 		return "strictPluginOnlyCustomization is set in claude's managed settings"
 	}
 	return ""

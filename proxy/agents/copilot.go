@@ -95,10 +95,12 @@ func (c copilot) hooks(in Invocation, _ Setup) HookStatus {
 	if settings.DisableAllHooks {
 		return HookStatus{Why: "disableAllHooks is set in its settings", Fix: "remove that setting to have them"}
 	}
-	return HookStatus{Live: true}
+	return c.managed().overrule(HookStatus{Live: true})
 }
 
-func (c copilot) ignoresUserHooks(in Invocation) string { return c.hooks(in, Setup{}).Why }
+func (c copilot) ignoresUserHooks(in Invocation) string {
+	return cmp.Or(c.hooks(in, Setup{}).Why, c.managed().ignoresUserHooks())
+}
 
 func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if c.inspect(in).Leaves != "" {

@@ -43,7 +43,7 @@ func examineEditors(dir string) (checks []Check) {
 func examineEditor(routes []route) Check {
 	check := Check{Area: areaEditors, Name: routes[0].Name, Status: Note}
 	var live []string
-	var needs string
+	var needs, dead string
 	for _, r := range routes {
 		switch {
 		case r.why == "" && r.Needs == "":
@@ -51,10 +51,12 @@ func examineEditor(routes []route) Check {
 			return check
 		case r.why == "":
 			live, needs = append(live, r.agent), r.Needs
+		case r.installed:
+			dead += "; not by " + r.agent + "'s: " + r.why
 		}
 	}
 	if len(live) > 0 {
-		check.Detail = "covered by the hook of " + wording.List(live, "or") + ", only if " + needs
+		check.Detail = "covered by the hook of " + wording.List(live, "or") + ", only if " + needs + dead
 		return check
 	}
 	best := routes[max(0, slices.IndexFunc(routes, func(r route) bool { return r.Needs == "" }))]
