@@ -10,6 +10,7 @@ import (
 
 	"guard/interceptors/checksum"
 	"guard/interceptors/files"
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/proxy/session"
 	"guard/recorder"
@@ -19,9 +20,8 @@ func (s *supervisor) warn(text string) { s.monitor.Notice("warning: " + text) }
 
 func (s *supervisor) fail(err error) {
 	text := "error: " + err.Error()
-	var hinted interface{ Hint() string }
-	if errors.As(err, &hinted) && hinted.Hint() != "" {
-		text += "\nhint: " + hinted.Hint()
+	if hint := hints.Of(err); hint != "" {
+		text += "\nhint: " + hint
 	}
 	s.monitor.Notice(text)
 }

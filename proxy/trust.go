@@ -1,20 +1,12 @@
 package proxy
 
 import (
+	"errors"
+
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 )
-
-// untrustedError stops a launch whose project wants trust and has never had it.
-type untrustedError struct{}
-
-func (untrustedError) Error() string {
-	return "this project's .guard folder runs code or loosens rules, and is not trusted yet"
-}
-
-func (untrustedError) Hint() string {
-	return "read it, then run guard trust, or launch with --trust (GUARD_TRUST=1 for a shim)"
-}
 
 // settleTrust deals with whatever is new in the project's policy. Where it
 // stays untrusted and an older version goes on, the supervisor says so.
@@ -33,5 +25,6 @@ func settleTrust(project git.Project, trust, unattended bool, console Console) e
 	case asked || review.HasOlder:
 		return nil
 	}
-	return untrustedError{}
+	return hints.Add(errors.New("this project's .guard folder runs code or loosens rules, and is not trusted yet"),
+		"read it, then run guard trust, or launch with --trust (GUARD_TRUST=1 for a shim)")
 }

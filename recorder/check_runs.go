@@ -40,15 +40,6 @@ func putCheck(tx *database.Tx, task string, run CheckRun) {
 		task, run.By, run.Line, run.Status, millis(run.End), run.TookMS, run.Remembered)
 }
 
-// Checks returns a task's runs of checks, in the order that they ended. Those of unknown time come first.
-func (s *Store) Checks(task string) ([]CheckRun, error) {
-	scan := scanInto(func(c *CheckRun) []any {
-		return []any{&c.By, &c.Line, &c.Status, moment{&c.End}, &c.TookMS, &c.Remembered}
-	})
-	return Collect(read(s, scan, `SELECT run_by, line, status, ended, took_ms, remembered FROM checks WHERE task = ?
-		ORDER BY ended, rowid`, task))
-}
-
 // DoneGate gives the latest task the done gate's last word, [DonePassed] or [DoneFailed], in place of any earlier one.
 func (r *Recorder) DoneGate(fact Fact, text string) {
 	r.mu.Lock()

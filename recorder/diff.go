@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/hints"
 	"guard/recorder/internal/textdiff"
 	"guard/recorder/keep"
 )
@@ -20,7 +21,7 @@ func (s *Store) Changes(ref Ref) ([]File, error) {
 		return s.Files(ref.ID)
 	}
 	if session, _, _ := s.Session(ref.ID); session.FromHistory() {
-		return nil, hinted{errImported, "guard show lists the files that it edited"}
+		return nil, hints.Add(errImported, "guard show lists the files that it edited")
 	}
 	tasks, err := s.TasksOf(ref)
 	if err != nil {

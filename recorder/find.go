@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 )
 
@@ -34,15 +35,6 @@ const (
 	TaskRef    RefKind = "task"
 	UndoRef    RefKind = "undo"
 )
-
-// hinted is an error that knows what the user could try.
-type hinted struct {
-	error
-	hint string
-}
-
-func (e hinted) Hint() string  { return e.hint }
-func (e hinted) Unwrap() error { return e.error }
 
 func selectRefs(kind RefKind) string {
 	switch kind {
@@ -78,7 +70,7 @@ func (s *Store) Find(id string) (Ref, error) {
 	case exact >= 0:
 		return found[exact], nil
 	case len(found) == 0 || id == "":
-		return Ref{}, hinted{fmt.Errorf("no session or task has the id %q", id), "guard sessions lists them"}
+		return Ref{}, hints.Add(fmt.Errorf("no session or task has the id %q", id), "guard sessions lists them")
 	case len(found) == 1:
 		return found[0], nil
 	}
@@ -86,7 +78,7 @@ func (s *Store) Find(id string) (Ref, error) {
 	for _, r := range found {
 		hint += fmt.Sprintf("\n  %s  %s", r.ID, wording.Clip(r.Title, 40))
 	}
-	return Ref{}, hinted{fmt.Errorf("more than one id starts with %q", id), hint}
+	return Ref{}, hints.Add(fmt.Errorf("more than one id starts with %q", id), hint)
 }
 
 // Latest returns the newest thing of these kinds in a project, or in any for "".
@@ -107,8 +99,8 @@ func (s *Store) Latest(project, root string, kinds ...RefKind) (Ref, error) {
 			return latest, nil
 		}
 	}
-	return Ref{}, hinted{errors.New("no " + string(kinds[0]) + " has been recorded here yet"),
-		"start an agent with guard in front, as in: guard codex; guard sessions --all lists other projects"}
+	return Ref{}, hints.Add(errors.New("no "+string(kinds[0])+" has been recorded here yet"),
+		"start an agent with guard in front, as in: guard codex; guard sessions --all lists other projects")
 }
 
 // LatestInClones is Latest for the project's other clones, or its folder under an earlier name.

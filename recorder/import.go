@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/hints"
 	"guard/recorder/internal/database"
 	"guard/recorder/redact"
 )
@@ -103,7 +104,7 @@ func (im *Import) Read(name string, from io.Reader) error {
 }
 
 func badLine(name string, number int, cause error) error {
-	return hinted{fmt.Errorf("%s:%d: %w", name, number, cause), fmt.Sprintf("nothing was imported; mend line %d and import again", number)}
+	return hints.Add(fmt.Errorf("%s:%d: %w", name, number, cause), fmt.Sprintf("nothing was imported; mend line %d and import again", number))
 }
 
 // Commit stores what was read. Doing so twice changes nothing, so an import that

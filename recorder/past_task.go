@@ -4,14 +4,13 @@ import (
 	"encoding/json"
 	"hash/crc32"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/lazy"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/recorder/internal/database"
@@ -81,9 +80,7 @@ func storedProse(text string, secrets redact.Redactor) string {
 }
 
 // runsCommit matches a line that makes a commit.
-var runsCommit = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(^|&& |; )git( -[cC] \S+)* commit( |$)`)
-})
+var runsCommit = lazy.Regexp(`(?m)(^|&& |; )git( -[cC] \S+)* commit( |$)`)
 
 func (t *pastRows) take(step PastStep, secrets redact.Redactor) {
 	e := step.Event

@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/recorder/cast"
 )
@@ -39,8 +40,8 @@ func (s *Store) Replay(session Session) (*Replay, error) {
 	}
 	r, err := openRecording(s.dir.recording(session.ID))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, hinted{fmt.Errorf("session %s has no recording", ShortID(session.ID)),
-			"only output to a terminal is recorded, and recordings expire; guard show has the rest"}
+		return nil, hints.Add(fmt.Errorf("session %s has no recording", ShortID(session.ID)),
+			"only output to a terminal is recorded, and recordings expire; guard show has the rest")
 	} else if err != nil {
 		return nil, err
 	}

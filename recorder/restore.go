@@ -15,6 +15,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/recorder/keep"
 	"guard/recorder/keep/restore"
 )
@@ -128,7 +129,7 @@ func (r Restoring) noCopy(name string) error {
 	if r.From != "" {
 		name += " from " + r.From
 	}
-	return hinted{fmt.Errorf("guard has no copy of %s", name), "guard restore lists what is kept"}
+	return hints.Add(fmt.Errorf("guard has no copy of %s", name), "guard restore lists what is kept")
 }
 
 func (r Restoring) isFrom(e keep.Entry) bool {
@@ -140,7 +141,7 @@ func (r Restoring) isFrom(e keep.Entry) bool {
 func (r Restoring) filesAt(store keep.Store, entries []keep.Entry, path string) (found []keep.Entry) {
 	best, latest := map[string]keep.Entry{}, ""
 	for _, e := range entries {
-		if _, below := files.Within(path, e.Path); !below || e.Kind == keep.Ref || !store.Has(e.Version) {
+		if !files.Contains(path, e.Path) || e.Kind == keep.Ref || !store.Has(e.Version) {
 			continue
 		}
 		if old, met := best[e.Path]; !met || r.prefers(e, old) {

@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/recorder/keep/repo"
 	"guard/recorder/keep/restore"
 )
@@ -127,7 +128,7 @@ func (s *Store) endedTasks(target Ref) ([]Task, error) {
 			return nil, errImported
 		}
 		if t.End.IsZero() && s.dir.running(t.Session) {
-			return nil, hinted{fmt.Errorf("task %s is still running", ShortID(t.ID)), "interrupt the agent or let it finish, then undo"}
+			return nil, hints.Add(fmt.Errorf("task %s is still running", ShortID(t.ID)), "interrupt the agent or let it finish, then undo")
 		}
 	}
 	return tasks, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 )
 
 // This file chooses what to undo or redo. It goes by the order of the rows, since a clock can step back.
@@ -77,7 +78,7 @@ func (s *Store) NextRedo(here git.Project) (*Undo, error) {
 			return plan, err
 		}
 	}
-	return nil, hinted{errors.New("there is nothing to redo here"), "guard redo brings back what guard undo --yes took"}
+	return nil, hints.Add(errors.New("there is nothing to redo here"), "guard redo brings back what guard undo --yes took")
 }
 
 // planUnfinished plans the rest of an undo or redo that was cut off here; nil if there is none.
@@ -107,7 +108,7 @@ func (s *Store) placeOf(ref Ref, here git.Project) (place, error) {
 		return place{here.Root, ref.Root}, nil
 	}
 	if _, err := os.Stat(ref.Root); err != nil {
-		return place{}, hinted{fmt.Errorf("the folder that it worked in is gone: %w", err), "if it was renamed, run this inside it"}
+		return place{}, hints.Add(fmt.Errorf("the folder that it worked in is gone: %w", err), "if it was renamed, run this inside it")
 	}
 	return place{ref.Root, ref.Root}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy"
@@ -50,7 +51,7 @@ func forgetAnswers(project git.Project, rule string) error {
 		return err
 	}
 	if len(dropped) == 0 {
-		return withHint(fmt.Errorf("no answer is remembered for %q in this project", rule), "guard rules list shows those that are")
+		return hints.Add(fmt.Errorf("no answer is remembered for %q in this project", rule), "guard rules list shows those that are")
 	}
 	for _, answer := range dropped {
 		fmt.Println(wording.Printable(rule + " asks again about " + answer.String()))
@@ -64,12 +65,12 @@ func allow(project git.Project, rule, id string) error {
 		return err
 	}
 	if rules, err := policy.Load(git.Find(session.Project)); err == nil && rules.Binds(rule) {
-		return withHint(fmt.Errorf("%s is your organisation's rule, and cannot be lifted", rule),
+		return hints.Add(fmt.Errorf("%s is your organisation's rule, and cannot be lifted", rule),
 			"only "+policy.OrganisationFile()+" can loosen it")
 	}
 	if !slices.Contains(session.Rules(), rule) {
 		hint := policy.Suggest(rule, session.Rules(), "guard rules list shows the ids")
-		return withHint(fmt.Errorf("that session has no rule %q", rule), hint)
+		return hints.Add(fmt.Errorf("that session has no rule %q", rule), hint)
 	}
 	if err := session.Allow(rule); err != nil {
 		return err
@@ -92,10 +93,10 @@ func pickLive(project git.Project, id string) (proxy.LiveSession, error) {
 		if id != "" {
 			none = fmt.Sprintf("no running session has the id %q", id)
 		}
-		return proxy.LiveSession{}, withHint(errors.New(none), "guard sessions --live --all lists those that are running")
+		return proxy.LiveSession{}, hints.Add(errors.New(none), "guard sessions --live --all lists those that are running")
 	}
 	names := mapped(sessions, liveName)
-	return proxy.LiveSession{}, withHint(errors.New("several sessions are running: "+strings.Join(names, ", ")), "name one with --session")
+	return proxy.LiveSession{}, hints.Add(errors.New("several sessions are running: "+strings.Join(names, ", ")), "name one with --session")
 }
 
 // liveSessions returns this project's running sessions; with all, or outside a

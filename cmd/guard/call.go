@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/proxy"
 )
 
@@ -55,7 +56,7 @@ func personOnly(cmd *cobra.Command, _ []string) error {
 	if !proxy.InSession() {
 		return nil
 	}
-	return withHint(
+	return hints.Add(
 		fmt.Errorf("%s is refused inside a guarded session", cmd.CommandPath()),
 		"a person can run it from another terminal")
 }

@@ -13,6 +13,7 @@ import (
 
 	"guard/cmd/guard/internal/check"
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
@@ -60,7 +61,7 @@ func checkInRole(role string) func(context.Context, check.Request) (check.Result
 		}
 		action, err := request.Action(dir)
 		if err != nil {
-			return none, withHint(err, "guard check -- 'git push --force'")
+			return none, hints.Add(err, "guard check -- 'git push --force'")
 		}
 		action.Role = cmp.Or(role, currentRole())
 		rules, err := policyInForce(project, action.Role)

@@ -7,6 +7,8 @@ import (
 	"regexp"
 
 	"github.com/spf13/cobra"
+
+	"guard/interceptors/hints"
 )
 
 // zshCompleter is not cobra's _guard, which is the name of one of zsh's own
@@ -46,5 +48,5 @@ func completionScript(root *cobra.Command, shell string) ([]byte, error) {
 		err := root.GenZshCompletion(&script)
 		return regexp.MustCompile(`\b_guard\b`).ReplaceAll(script.Bytes(), []byte(zshCompleter)), err
 	}
-	return nil, withHint(fmt.Errorf("no completions for %q", shell), "choose bash, zsh or fish")
+	return nil, hints.Add(fmt.Errorf("no completions for %q", shell), "choose bash, zsh or fish")
 }

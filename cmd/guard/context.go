@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
@@ -82,7 +83,7 @@ func briefHere(dir string, project git.Project, options contextOptions) (*briefi
 	agent := agents.Find(options.agent, rules.Agents)
 	if agent == nil {
 		names := append(slices.Sorted(maps.Keys(rules.Agents)), knownAgents()...)
-		return nil, withHint(fmt.Errorf("unknown agent %q", options.agent), "the agents are: "+strings.Join(names, ", "))
+		return nil, hints.Add(fmt.Errorf("unknown agent %q", options.agent), "the agents are: "+strings.Join(names, ", "))
 	}
 	if err := rules.CheckRole(options.role); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 )
 
@@ -30,23 +31,6 @@ func failIf(failed bool) error {
 	return nil
 }
 
-// hinter is an error that knows what the user could try. Any package may
-// return one.
-type hinter interface {
-	error
-	Hint() string
-}
-
-type hintError struct {
-	error
-	hint string
-}
-
-func (e hintError) Hint() string  { return e.hint }
-func (e hintError) Unwrap() error { return e.error }
-
-func withHint(err error, hint string) error { return hintError{err, hint} }
-
 // report prints err and returns the status to exit with.
 func report(err error) int {
 	if err == nil {
@@ -59,8 +43,8 @@ func report(err error) int {
 		}
 	}
 	remark("error: " + err.Error())
-	if h, ok := errors.AsType[hinter](err); ok && h.Hint() != "" {
-		remark("hint: " + h.Hint())
+	if hint := hints.Of(err); hint != "" {
+		remark("hint: " + hint)
 	}
 	return status
 }

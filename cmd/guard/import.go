@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/redact"
@@ -38,10 +39,10 @@ their files, runs nothing, and masks secrets. A later run adds only what is new.
 			if fromLogs {
 				return past.run(c)
 			} else if past.all || past.again {
-				return withHint(errors.New("--all and --again go with --history"), "try guard import --history --all")
+				return hints.Add(errors.New("--all and --again go with --history"), "try guard import --history --all")
 			}
 			if len(c.args) == 0 && isTerminal(os.Stdin) {
-				return withHint(errors.New("nothing to import"), "name a file that guard export wrote, pipe one in, or add --history")
+				return hints.Add(errors.New("nothing to import"), "name a file that guard export wrote, pipe one in, or add --history")
 			} else if len(c.args) == 0 {
 				c.args = []string{"-"}
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
@@ -69,7 +70,7 @@ func (o historyOptions) run(c call) error {
 func historySources(names []string, in agents.Invocation) (sources []history.Source, err error) {
 	for _, name := range names {
 		if known := knownAgents(); !slices.Contains(known, name) {
-			return nil, withHint(fmt.Errorf("guard knows no history of %q", name), "name "+wording.List(known, "or")+", or none for all of them")
+			return nil, hints.Add(fmt.Errorf("guard knows no history of %q", name), "name "+wording.List(known, "or")+", or none for all of them")
 		}
 	}
 	for _, agent := range agents.Known() {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/cmd/guard/internal/instructions/lint"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
@@ -34,7 +35,7 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 		Example: "  guard lint\n  guard lint --strict --since origin/main\n  guard lint --json",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return withHint(errors.New("lint takes no file: it reads the whole project"),
+				return hints.Add(errors.New("lint takes no file: it reads the whole project"),
 					"to leave files out, list them under ignore in the policy's [lint] table")
 			}
 			return nil
@@ -44,11 +45,11 @@ could not run. In GitHub Actions, the text comes with annotations.`,
 				format = "json"
 			}
 			if !slices.Contains([]string{"text", "json", "github"}, format) {
-				return withHint(fmt.Errorf("unknown format %q", format), "the formats are text, json and github")
+				return hints.Add(fmt.Errorf("unknown format %q", format), "the formats are text, json and github")
 			}
 			// An unset variable in CI must not turn the comparison off in silence.
 			if c.Flags().Changed("since") && since == "" {
-				return withHint(errors.New("--since is empty"), "name a commit, such as origin/main")
+				return hints.Add(errors.New("--since is empty"), "name a commit, such as origin/main")
 			}
 			report, err := runLint(c, since, fix)
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/recorder"
 )
@@ -74,7 +75,7 @@ func (o markOptions) parse(args []string, interventionGiven bool) (mark recorder
 		}
 	}
 	if mark == (recorder.Mark{}) {
-		return mark, nil, withHint(errors.New("nothing to mark"), "give a result (success, partial or failed), --kind, --intervention or --week")
+		return mark, nil, hints.Add(errors.New("nothing to mark"), "give a result (success, partial or failed), --kind, --intervention or --week")
 	}
 	return mark, ids, mark.Check()
 }

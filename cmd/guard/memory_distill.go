@@ -16,6 +16,7 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/files/flock"
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/shim"
@@ -93,11 +94,11 @@ func distillTasks(ctx context.Context, project git.Project, agentName string, dr
 	const kept = "nothing was written, and the next run has the same tasks"
 	answer, err := askWithoutTools(ctx, agent, program, request.Text)
 	if err != nil {
-		return exitError{1, withHint(err, kept)}
+		return exitError{1, hints.Add(err, kept)}
 	}
 	notes, err := request.Notes(store, answer)
 	if err != nil {
-		return exitError{1, withHint(fmt.Errorf("%s's answer is of no use: %w", agent.Name, err), kept)}
+		return exitError{1, hints.Add(fmt.Errorf("%s's answer is of no use: %w", agent.Name, err), kept)}
 	}
 	ids := mapped(request.Tasks, func(task recorder.Task) string { return task.ID })
 	if err := store.PutNotes(project.ID(), notes, ids); err != nil {
@@ -121,7 +122,7 @@ func distiller(name string, tasks []recorder.Task) (*agents.Agent, shim.Program,
 			}
 		}
 	}
-	return nil, shim.Program{}, withHint(errors.New("none of these tasks' agents can be asked here"), "name one with --agent")
+	return nil, shim.Program{}, hints.Add(errors.New("none of these tasks' agents can be asked here"), "name one with --agent")
 }
 
 func askWithoutTools(ctx context.Context, agent *agents.Agent, program shim.Program, question string) (string, error) {

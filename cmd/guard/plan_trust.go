@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/session/live"
@@ -39,7 +40,7 @@ func settlePlanTrust(project git.Project, p plan.Plan, trust bool) error {
 			remark(text)
 		}
 		if !yes {
-			return withHint(errors.New("nothing was run"), "read the commands, then run guard trust, or give --trust (GUARD_TRUST=1)")
+			return hints.Add(errors.New("nothing was run"), "read the commands, then run guard trust, or give --trust (GUARD_TRUST=1)")
 		}
 	}
 	// A sandbox may forbid the write, which takes nothing from this yes.

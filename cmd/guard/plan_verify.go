@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/proxy/session"
 	"guard/proxy/session/live"
@@ -68,7 +69,7 @@ func (o *verifyOptions) verify(c call) error {
 		return err
 	}
 	if len(found.Checks) == 0 {
-		return exitError{1, withHint(fmt.Errorf("%s lists nothing under Verification", found.Path), "add a line such as: - unit: `pnpm test`")}
+		return exitError{1, hints.Add(fmt.Errorf("%s lists nothing under Verification", found.Path), "add a line such as: - unit: `pnpm test`")}
 	}
 	if err := settlePlanTrust(c.project, found, o.trust); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/recorder"
 )
@@ -27,7 +28,7 @@ Recordings and copies also expire by themselves, after keep_days under
 		PreRunE: personOnly,
 		RunE: inProject(func(c call) error {
 			if olderThan.IsZero() {
-				return withHint(errors.New("--older-than is missing"), "say what is old, as in: guard prune --older-than 90d")
+				return hints.Add(errors.New("--older-than is missing"), "say what is old, as in: guard prune --older-than 90d")
 			}
 			pruned, err := recorder.Prune(c.scope(all), olderThan.Time, dryRun)
 			return present(c, pruned, err, func(pruned recorder.Pruned) {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/recorder"
 )
@@ -87,14 +86,6 @@ func describeRef(ref recorder.Ref) string {
 		return recorder.ShortID(ref.ID) + " (" + wording.Clip(ref.Title, 36) + ")"
 	}
 	return string(ref.Kind) + " " + wording.Clip(recorder.ShortID(ref.ID), 40) + " (" + wording.Clip(ref.Title, 36) + ")"
-}
-
-// pathFrom returns a path from dir where it lies below that, and otherwise whole.
-func pathFrom(dir, path string) string {
-	if rest, ok := files.Within(dir, path); ok {
-		return rest
-	}
-	return path
 }
 
 func localMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/hints"
 	"guard/recorder"
 	retro "guard/recorder/report"
 )
@@ -32,7 +33,7 @@ func (w *weekFlags) resolve(c call) (retro.Period, string, error) {
 	}
 	period, err := retro.NewPeriod(w.since.Time, until, time.Now())
 	if err != nil {
-		return period, "", withHint(err, "--since must lie before --until, which is now unless you give it")
+		return period, "", hints.Add(err, "--since must lie before --until, which is now unless you give it")
 	}
 	return period, c.scope(w.all), nil
 }
@@ -60,7 +61,7 @@ It edits nothing. guard import --history fills it from your agents' own logs.`,
 			case format == "markdown":
 				format = "md"
 			case !slices.Contains(formats, format):
-				return withHint(fmt.Errorf("unknown format %q", format), "the formats are text, md, json and html")
+				return hints.Add(fmt.Errorf("unknown format %q", format), "the formats are text, md, json and html")
 			}
 			if c.asJSON && format != "json" && c.Flags().Changed("format") {
 				return errors.New("--json and --format " + format + " ask for different things")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/files"
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/keep"
@@ -38,7 +39,7 @@ It works while the session is live, and needs no database.`,
 			case len(c.args) > 0:
 				return restoreCopies(c, restoring)
 			case restoring.From != "" || restoring.To != "":
-				return withHint(errors.New("--from and --to need a path"), "name a file or a folder, as in: guard restore . --from ID")
+				return hints.Add(errors.New("--from and --to need a path"), "name a file or a folder, as in: guard restore . --from ID")
 			}
 			return listCopies(c, all)
 		}),
@@ -70,7 +71,7 @@ func listCopies(c call, all bool) error {
 }
 
 func describeCopy(dir string, c recorder.Copy) string {
-	name := wording.Printable(pathFrom(files.Resolve(dir), c.Path))
+	name := wording.Printable(files.NameFrom(files.Resolve(dir), c.Path))
 	switch {
 	case c.Kind == keep.Ref:
 		ref := wording.Printable(strings.TrimSuffix(c.Ref+": "+wording.Clip(c.Message, 40), ": "))
@@ -113,7 +114,7 @@ func restoreCopies(c call, restoring recorder.Restoring) error {
 }
 
 func printRestored(dir string, r recorder.Restored) {
-	name := wording.Printable(pathFrom(files.Resolve(dir), r.To))
+	name := wording.Printable(files.NameFrom(files.Resolve(dir), r.To))
 	switch {
 	case r.Error != "":
 		fmt.Println(red.paint("failed    ") + name + dim.paint("  ("+wording.Line(r.Error)+")"))

@@ -11,6 +11,7 @@ import (
 
 	"guard/cmd/guard/internal/examples"
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
@@ -54,7 +55,7 @@ func testRules(project git.Project, names []string, layers layerFlags) ([]exampl
 		if rule := p.Rule(name); rule != nil && rule.Origin.Layer == policy.Builtin {
 			names[i] = policy.WrittenID(name)
 		} else if !slices.Contains(known, name) {
-			return nil, withHint(fmt.Errorf("no rule has the id %q", name), policy.Suggest(name, known, "guard rules list shows the ids"))
+			return nil, hints.Add(fmt.Errorf("no rule has the id %q", name), policy.Suggest(name, known, "guard rules list shows the ids"))
 		}
 	}
 	unwanted := func(r policy.Rule) bool {

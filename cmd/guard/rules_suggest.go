@@ -12,6 +12,7 @@ import (
 	"guard/cmd/guard/internal/examples"
 	"guard/cmd/guard/internal/instructions/suggest"
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
@@ -42,7 +43,7 @@ or give --yes for all. The rest of the policy file stays as it is.`,
 
 func suggestRules(c call, flags suggestFlags) error {
 	if flags.yes && !flags.write {
-		return withHint(errors.New("--yes goes with --write"), "guard rules suggest --write --yes accepts every proposal")
+		return hints.Add(errors.New("--yes goes with --write"), "guard rules suggest --write --yes accepts every proposal")
 	}
 	p, err := policyAsWritten(c.project)
 	if err != nil {
@@ -102,7 +103,7 @@ func namedProposals(proposals []suggest.Proposal, ids []string, p *policy.Policy
 	known := proposalIDs(proposals)
 	for _, id := range ids {
 		if !slices.Contains(known, id) && !slices.ContainsFunc(p.Rules, func(r policy.Rule) bool { return r.ID == id }) {
-			return nil, withHint(fmt.Errorf("no open proposal has the id %q", id), policy.Suggest(id, known, "guard rules suggest shows the ids"))
+			return nil, hints.Add(fmt.Errorf("no open proposal has the id %q", id), policy.Suggest(id, known, "guard rules suggest shows the ids"))
 		}
 	}
 	return slices.DeleteFunc(proposals, func(p suggest.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) }), nil
@@ -116,7 +117,7 @@ func writeProposals(project git.Project, proposals []suggest.Proposal, accepted 
 	for i, p := range proposals {
 		yes, asked := console{}.Confirm(p.Source+": "+p.Text+"\n"+p.TOML, fmt.Sprintf("(%d of %d) add %s?", i+1, len(proposals), p.ID))
 		if !asked {
-			return nil, withHint(errors.New("there is no terminal on which to ask"), "name the ids to accept, or give --yes for all")
+			return nil, hints.Add(errors.New("there is no terminal on which to ask"), "name the ids to accept, or give --yes for all")
 		}
 		if !yes {
 			continue

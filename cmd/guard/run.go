@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/proxy"
 	"guard/proxy/agents"
@@ -41,7 +42,7 @@ func launches(cmd *cobra.Command) {
 	flags.BoolVar(&options.NoKernel, "no-kernel", false, "do without the kernel interceptor (GUARD_NO_KERNEL)")
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
-		err = withHint(err, "see "+failed.CommandPath()+" --help")
+		err = hints.Add(err, "see "+failed.CommandPath()+" --help")
 		if failed == cmd {
 			return exitError{proxy.StatusFailure, err}
 		}
@@ -52,7 +53,7 @@ func launches(cmd *cobra.Command) {
 			return cmd.Help()
 		}
 		if len(args) == 0 {
-			return exitError{proxy.StatusFailure, withHint(errors.New("no command to run"), "guard run -- COMMAND")}
+			return exitError{proxy.StatusFailure, hints.Add(errors.New("no command to run"), "guard run -- COMMAND")}
 		}
 		if err := flagsFromEnvironment(cmd, "role", "trust", "unattended", "no-kernel"); err != nil {
 			return exitError{proxy.StatusFailure, err}
@@ -84,7 +85,7 @@ func launch(cmd *cobra.Command, options proxy.Options) error {
 		return exitError{proxy.StatusFailure, err}
 	}
 	if start.Status() == proxy.StatusNotFound && !cmd.HasParent() && !strings.Contains(start.Name, "/") {
-		err = withHint(err, suggestion(cmd, start.Name))
+		err = hints.Add(err, suggestion(cmd, start.Name))
 	}
 	return exitError{start.Status(), err}
 }

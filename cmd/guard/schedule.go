@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/cmd/guard/internal/schedule"
+	"guard/interceptors/hints"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
 )
@@ -38,7 +39,7 @@ the machine is off are made up once. For a pipe or a redirection, use sh -c.`,
 		PreRunE: personOnly,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.ArgsLenAtDash() != 1 || len(args) < 2 || cron == "" {
-				return withHint(errors.New("give a name, --cron, and a command after --"),
+				return hints.Add(errors.New("give a name, --cron, and a command after --"),
 					"guard schedule add NAME --cron '@every 6h' -- COMMAND")
 			}
 			dir, err := os.Getwd()
@@ -46,7 +47,7 @@ the machine is off are made up once. For a pipe or a redirection, use sh -c.`,
 				return err
 			}
 			if _, err := exec.LookPath(args[1]); err != nil && !errors.Is(err, exec.ErrDot) {
-				return withHint(fmt.Errorf("there is no program %q to run", args[1]), "give each word by itself, or a line as: sh -c 'LINE'")
+				return hints.Add(fmt.Errorf("there is no program %q to run", args[1]), "give each word by itself, or a line as: sh -c 'LINE'")
 			}
 			jobs := schedule.Open()
 			job := schedule.Job{Name: args[0], Cron: cron, CatchUp: !noCatchUp, Command: args[1:], Dir: dir, Path: os.Getenv("PATH")}

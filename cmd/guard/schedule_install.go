@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/cmd/guard/internal/schedule"
+	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 )
 
@@ -60,7 +61,7 @@ func installTimer(jobs schedule.Schedule, name schedule.TimerName, dryRun bool) 
 		return nil
 	}
 	if err := jobs.Install(name, call); err != nil {
-		return withHint(err, "--with names another timer; or have anything else run guard schedule tick each minute")
+		return hints.Add(err, "--with names another timer; or have anything else run guard schedule tick each minute")
 	}
 	for _, entry := range timer.Entries(call) {
 		fmt.Println("Wrote " + wording.Printable(entry.Place))

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/wording"
 	"guard/proxy"
 	"guard/recorder"
@@ -33,7 +34,7 @@ func printLive(s proxy.LiveSession) {
 		fmt.Println("  lifted  " + wording.Printable(strings.Join(s.Allowed, ", ")))
 	}
 	for _, claim := range s.Claims {
-		name := pathFrom(s.Root, claim.Path)
+		name := files.NameFrom(s.Root, claim.Path)
 		if claim.Subagent != "" {
 			name += " (subagent " + inRole(claim.Subagent, claim.Role) + ")"
 		}

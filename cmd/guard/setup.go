@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/files"
+	"guard/interceptors/hints"
 	"guard/proxy/agents"
 	"guard/proxy/shim"
 )
@@ -61,7 +62,7 @@ func setUp(names []string, everywhere, remove bool) error {
 		}
 	}
 	if err := errors.Join(faults...); err != nil {
-		return withHint(err, "the file was left as it was")
+		return hints.Add(err, "the file was left as it was")
 	}
 	return nil
 }
@@ -70,7 +71,7 @@ func agentsToSetUp(names []string, remove bool) (chosen []*agents.Agent, err err
 	for _, name := range names {
 		agent := agents.Find(name, nil)
 		if agent == nil {
-			return nil, withHint(fmt.Errorf("guard has no set-up for %q", name),
+			return nil, hints.Add(fmt.Errorf("guard has no set-up for %q", name),
 				"an editor's own agent reads claude's settings; describe another agent under [agent.NAME] in your policy")
 		}
 		chosen = append(chosen, agent)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/hints"
 	"guard/proxy/shim"
 )
 
@@ -72,7 +73,7 @@ func (o shimInstallOptions) install(names []string) (err error) {
 		}
 	}
 	if err := o.setUp(shell); err != nil {
-		return withHint(err, "add this line to your start-up file yourself: "+shell.Activation())
+		return hints.Add(err, "add this line to your start-up file yourself: "+shell.Activation())
 	}
 	if !active {
 		remark("to use the shims in this shell, run: " + shell.Activation())
@@ -92,7 +93,7 @@ func namesToShim(names []string) ([]string, error) {
 		return names, nil
 	}
 	if names = shimsAndAgents(); len(names) == 0 {
-		return nil, withHint(errors.New("found no known agent on PATH"), "name the program: guard shim install NAME")
+		return nil, hints.Add(errors.New("found no known agent on PATH"), "name the program: guard shim install NAME")
 	}
 	return names, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/hints"
 	"guard/recorder"
 )
 
@@ -56,7 +57,7 @@ func loadShown(c call, store *recorder.Store, withInner bool) (view shown, err e
 		return view, err
 	}
 	if ref.Kind == recorder.UndoRef {
-		return view, withHint(errors.New(describeRef(ref)+" is no session or task"),
+		return view, hints.Add(errors.New(describeRef(ref)+" is no session or task"),
 			"guard diff "+recorder.ShortID(ref.ID)+" shows what it changed")
 	}
 	recorder.Reconcile(ref.Project)

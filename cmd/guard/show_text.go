@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/gate"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
@@ -176,7 +177,7 @@ func (p showPage) events(t shownTask) (lines []string) {
 		case e.Op == interceptors.Run:
 			line = p.text(e.Command())
 		case p.verbose && e.Op != "":
-			line = string(e.Op) + " " + p.text(pathFrom(t.Root, e.Path))
+			line = string(e.Op) + " " + p.text(files.NameFrom(t.Root, e.Path))
 		default:
 			continue
 		}

@@ -1,11 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"guard/interceptors/hints"
 )
 
 // explainArguments gives a hint to each complaint about the arguments of cmd and
@@ -20,13 +21,13 @@ func explainArguments(cmd *cobra.Command) {
 	}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		err := validate(cmd, args)
-		if _, hinted := errors.AsType[hinter](err); err == nil || hinted {
+		if err == nil || hints.Of(err) != "" {
 			return err
 		}
 		if !cmd.HasSubCommands() {
-			return withHint(err, "usage: "+cmd.UseLine())
+			return hints.Add(err, "usage: "+cmd.UseLine())
 		}
 		names := mapped(cmd.Commands(), (*cobra.Command).Name)
-		return withHint(err, fmt.Sprintf("usage: %s %s", cmd.CommandPath(), strings.Join(names, "|")))
+		return hints.Add(err, fmt.Sprintf("usage: %s %s", cmd.CommandPath(), strings.Join(names, "|")))
 	}
 }

@@ -1,12 +1,13 @@
 package main
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"guard/interceptors/hints"
 )
 
 func TestWrongArgumentsComeWithTheUsage(t *testing.T) {
@@ -18,7 +19,7 @@ func TestWrongArgumentsComeWithTheUsage(t *testing.T) {
 		"rules lst":  "usage: guard rules backtest|list|suggest|test",
 	} {
 		err := execute(strings.Fields(line))
-		if h, ok := errors.AsType[hinter](err); !ok || !strings.HasPrefix(h.Hint(), want) {
+		if !strings.HasPrefix(hints.Of(err), want) {
 			t.Errorf("guard %s: %#v lacks the hint %q", line, err, want)
 		}
 	}

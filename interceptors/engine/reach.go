@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"guard/interceptors/engine/processes"
 	"guard/interceptors/files"
+	"guard/interceptors/lazy"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 )
@@ -42,7 +42,7 @@ func (j *judgement) reachCondition(when policy.Condition, cmd *shell.Command) fi
 }
 
 func stageWords(words string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(^|[^a-z])(` + words + `)($|[^a-z])`) })
+	return lazy.Regexp(`(?i)(^|[^a-z])(` + words + `)($|[^a-z])`)
 }
 
 var (

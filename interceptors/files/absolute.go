@@ -10,6 +10,11 @@ func Absolute(dir, path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		return filepath.Join("/", Home(), path[1:])
 	}
+	return InDir(dir, path)
+}
+
+// InDir returns the path that a program in dir means, to which ~ is a name like any other.
+func InDir(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

@@ -35,7 +35,7 @@ func IsCache(file string) bool {
 		".cargo/registry", ".cargo/git", ".m2/repository", ".nuget/packages", "go/pkg", ".local/share/pnpm/store",
 		"Library/pnpm/store", "/var/lib/apt/lists", "/run", "/proc", "/sys",
 	} {
-		if _, ok := Within(store, file); ok {
+		if Contains(store, file) {
 			return true
 		}
 	}

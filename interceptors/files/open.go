@@ -2,6 +2,8 @@ package files
 
 import (
 	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -34,6 +36,20 @@ func Read(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(file)
+}
+
+// ReadRegular is [Read] for a regular file of at most limit bytes. So it does not hang on a link to a device or a pipe.
+func ReadRegular(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("larger than %d MiB", limit>>20)
+	}
+	return Read(path)
 }
 
 // Head returns up to size bytes from the start of a file. Of a named pipe it takes none.

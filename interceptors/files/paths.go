@@ -48,6 +48,20 @@ func Within(dir, path string) (rest string, ok bool) {
 	return "", false
 }
 
+// Contains is [Within] for a caller that does not need the rest.
+func Contains(dir, path string) bool {
+	_, ok := Within(dir, path)
+	return ok
+}
+
+// NameFrom returns a path from dir where it is [Within] that, and otherwise whole.
+func NameFrom(dir, path string) string {
+	if rest, ok := Within(dir, path); ok {
+		return rest
+	}
+	return path
+}
+
 // Resolve follows the links in as much of a path as exists.
 func Resolve(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -63,6 +77,18 @@ func Resolve(path string) string {
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// IsFolder reports whether a path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// IsRegular reports whether a path leads to a regular file.
+func IsRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Same reports whether two paths lead to one file.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
@@ -54,11 +54,7 @@ func checksFor(parts []policy.CommitPart, changed []string) (checks []string) {
 		if part.Changed != nil && firstMatch(changed, part.Changed...) == "" {
 			continue
 		}
-		for _, check := range part.Checks {
-			if !slices.Contains(checks, check) {
-				checks = append(checks, check)
-			}
-		}
+		checks = lists.AppendNew(checks, part.Checks...)
 	}
 	return checks
 }

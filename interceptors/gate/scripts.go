@@ -141,10 +141,7 @@ func (g *Gate) locate(path string) (root, rest string) {
 	if other := git.Find(filepath.Dir(path)); other.ID() == project.ID() {
 		project = other
 	}
-	if rest, ok := files.Within(project.Root, path); ok {
-		return project.Root, rest
-	}
-	return project.Root, path
+	return project.Root, files.NameFrom(project.Root, path)
 }
 
 func commandLine(a interceptors.Action) string {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"guard/interceptors/lists"
 )
 
 // trustFor is how long an answer is used without a look at the files that
@@ -104,14 +106,6 @@ func statOf(path string) fileStat {
 	return fileStat{st.Ino, st.Size, st.Ctim}
 }
 
-func statsOf(paths []string) []fileStat {
-	stats := make([]fileStat, len(paths))
-	for i, path := range paths {
-		stats[i] = statOf(path)
-	}
-	return stats
-}
-
 // cached is an answer that holds for as long as its sources are unchanged.
 type cached[T any] struct {
 	sources []string
@@ -132,7 +126,7 @@ func (c *cached[T]) peek(s *State, now int64) *answer[T] {
 	a := c.current.Load()
 	if a != nil && s.due(a.checked.Load(), now) {
 		// A failure is kept only briefly: git may do better next time.
-		if a.err != nil || !slices.Equal(a.stats, statsOf(c.sources)) {
+		if a.err != nil || !slices.Equal(a.stats, lists.Map(c.sources, statOf)) {
 			return nil
 		}
 		a.checked.Store(now)
@@ -146,7 +140,7 @@ func (c *cached[T]) get(s *State, load func() (T, error)) (T, error) {
 	a := c.peek(s, s.now())
 	if a == nil {
 		// The stats come first, so that a change during the load is seen later.
-		a = &answer[T]{stats: statsOf(c.sources)}
+		a = &answer[T]{stats: lists.Map(c.sources, statOf)}
 		a.value, a.err = load()
 		a.checked.Store(s.now())
 		c.current.Store(a)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 )
 
 func (s *server) exec(c caller, r request) (translation, error) {
@@ -41,7 +42,7 @@ func (s *server) exec(c caller, r request) (translation, error) {
 
 	a := c.action(interceptors.Run, "")
 	a.Argv, a.Dir = argv, s.workingDirectory(c.tid)
-	a.Path = absolute(a.Dir, path)
+	a.Path = files.InDir(a.Dir, path)
 	filename := path
 	if r.target.dirfd != unix.AT_FDCWD && !filepath.IsAbs(path) {
 		filename = strings.TrimSuffix("/dev/fd/"+strconv.Itoa(r.target.dirfd)+"/"+path, "/")

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 )
 
 // image is one running program: an exec that succeeded, and all its forks.
@@ -128,7 +128,7 @@ func (f *family) identify(tid int, filename string) *interceptors.Process {
 	}
 	// Its exec went unseen, or is forgotten.
 	dir, _ := os.Readlink(procPath(tid, "cwd"))
-	return &interceptors.Process{Path: absolute(dir, filename), Argv: argv, Dir: dir, Parent: shortened(cmp.Or(nearest, f.launched))}
+	return &interceptors.Process{Path: files.InDir(dir, filename), Argv: argv, Dir: dir, Parent: shortened(cmp.Or(nearest, f.launched))}
 }
 
 // orphanedBy returns the pid of the latest exec of this command line.
@@ -194,11 +194,4 @@ func (f *family) tidy() {
 	}
 	maps.DeleteFunc(f.images, func(_ execID, i *image) bool { return f.clock-i.used > imageGrace })
 	maps.DeleteFunc(f.attempts, func(pid int, a attempt) bool { return f.clock-a.made > attemptGrace && !isAlive(pid) })
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }

@@ -231,7 +231,7 @@ func (n *namer) rank(path string) int {
 		return len(n.anchors) + 1
 	}
 	for i, anchor := range n.anchors {
-		if _, ok := files.Within(anchor, path); ok {
+		if files.Contains(anchor, path) {
 			return i
 		}
 	}

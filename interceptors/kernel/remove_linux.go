@@ -116,7 +116,7 @@ func (d *deletion) sweepOver(path string) *sweep {
 	// Removing the root is a sweep's last step, or the first of another try.
 	d.sweeps = slices.DeleteFunc(d.sweeps, func(w *sweep) bool { return w.over() || w.root == path && !w.pending() })
 	for _, w := range d.sweeps {
-		if _, below := files.Within(w.root, path); below {
+		if files.Contains(w.root, path) {
 			return w
 		}
 	}

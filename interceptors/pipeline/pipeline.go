@@ -55,10 +55,6 @@ func New(rules engine.Config, programs Programs) (*Pipeline, error) {
 	return &Pipeline{Engine: engine.New(rules), Gate: g, kernelLive: rules.KernelLive, lifted: programs.Lifted}, nil
 }
 
-// RulesOnly returns the first step alone, for a policy that may not be trusted:
-// nothing in the result can run a script or a check.
-func RulesOnly(rules engine.Config) *engine.Engine { return engine.New(rules) }
-
 // Close ends running checks, and removes the private copy of the scripts.
 func (p *Pipeline) Close() { p.Gate.Close() }
 

@@ -5,14 +5,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"guard/interceptors/files/glob"
 	"guard/interceptors/files/keys"
 	"guard/interceptors/git"
+	"guard/interceptors/lazy"
 )
 
 // writtenGlob is a glob of any table, with its place.
@@ -44,8 +43,8 @@ func (s *sources) findDead(project git.Project) {
 
 var (
 	// separator is a backslash that escapes nothing that needs it, or else a star, which no real name has.
-	separator  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\+([^\[\]{}?,!() \\])`) })
-	gluedStars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|/)\*\*([^/*])`) })
+	separator  = lazy.Regexp(`\\+([^\[\]{}?,!() \\])`)
+	gluedStars = lazy.Regexp(`(^|/)\*\*([^/*])`)
 )
 
 // misspelt finds what is wrong with a glob in any project.

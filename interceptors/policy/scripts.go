@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // Event is the moment at which a hook script runs, and the start of its name.
@@ -152,7 +154,7 @@ func (h *hooksFolder) add(name string) error {
 		return fileError(HooksDir, fmt.Errorf("it holds more than %d files", maxScriptFiles))
 	}
 	path := filepath.Join(h.dir, name)
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if files.IsFolder(path) {
 		entries, err := os.ReadDir(path)
 		if err != nil {
 			return fileError(HooksDir+"/"+name, err)

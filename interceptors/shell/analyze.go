@@ -2,11 +2,13 @@ package shell
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"guard/interceptors/environ"
+	"guard/interceptors/lists"
 )
 
 // analysis is what all the shells of one line share.
@@ -161,16 +163,9 @@ func AnalyzeExec(argv []string, in Context) (command *Command) {
 		}
 	}()
 	s := &shell{analysis: a, dir: in.Dir}
-	s.execute(mapped(argv, func(arg string) Word { return Word{Text: arg} }), Join(argv))
+	s.execute(lists.Map(argv, func(arg string) Word { return Word{Text: arg} }), Join(argv))
 	return nil
 }
 
 // getenv looks a variable up in the environment that the line starts with.
-func (a *analysis) getenv(name string) (string, bool) {
-	for _, pair := range slices.Backward(a.in.Env) {
-		if len(pair) > len(name) && pair[len(name)] == '=' && pair[:len(name)] == name {
-			return pair[len(name)+1:], true
-		}
-	}
-	return "", false
-}
+func (a *analysis) getenv(name string) (string, bool) { return environ.Lookup(a.in.Env, name) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/lists"
 )
 
 // maxArchive is the size up to which an archive is opened to list its files.
@@ -122,5 +123,5 @@ func zipMembers(file *os.File, size int64) []string {
 	if err != nil {
 		return nil
 	}
-	return mapped(reader.File, func(member *zip.File) string { return member.Name })
+	return lists.Map(reader.File, func(member *zip.File) string { return member.Name })
 }

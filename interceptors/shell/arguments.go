@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"guard/interceptors/lists"
 )
 
 // arguments is a command's arguments as its program would read them.
@@ -225,7 +227,7 @@ func (p *arguments) dryRun(args []Word) bool {
 }
 
 func plain(operands []operand) []Word {
-	return mapped(operands, func(o operand) Word { return o.Word })
+	return lists.Map(operands, func(o operand) Word { return o.Word })
 }
 
 // Subcommand returns the first word that is not a flag or a flag's value, in

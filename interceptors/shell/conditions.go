@@ -1,11 +1,12 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"guard/interceptors/lists"
 )
 
 // testClause evaluates [[ … ]].
@@ -71,8 +72,6 @@ func (s *shell) testFile(path string) status {
 	if s.remote || e.source != path || e.isDir {
 		return either
 	}
-	if !slices.Contains(s.found, path) {
-		s.found = append(s.found, path)
-	}
+	s.found = lists.AppendNew(s.found, path)
 	return succeeds
 }

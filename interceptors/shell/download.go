@@ -3,6 +3,8 @@ package shell
 import (
 	"path"
 	"strings"
+
+	"guard/interceptors/lists"
 )
 
 // download puts downloaded text in files, or on standard output.
@@ -27,7 +29,7 @@ func (c *call) remoteNames(folderFlag string) []Word {
 		}
 	}
 	if dir, ok := c.value(folderFlag); ok {
-		return mapped(files, func(file Word) Word { return below(dir, file.value()) })
+		return lists.Map(files, func(file Word) Word { return below(dir, file.value()) })
 	}
 	return files
 }

@@ -16,7 +16,7 @@ import (
 
 func (s *shell) expander() *expand.Config {
 	return &expand.Config{
-		Env: environ{s},
+		Env: expandEnviron{s},
 		CmdSubst: func(w io.Writer, node *syntax.CmdSubst) error {
 			s.enter()
 			defer s.leave()

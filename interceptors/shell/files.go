@@ -1,11 +1,10 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"guard/interceptors/lazy"
 	"guard/interceptors/shell/internal/script"
 	"guard/interceptors/shell/internal/sed"
 )
@@ -225,7 +224,7 @@ func editsAfter(skip int, flag string) func(*call) {
 }
 
 // awkSystem matches a call of system with a literal.
-var awkSystem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bsystem\s*\(\s*"((?:[^"\\]|\\.)*)"\s*(\))?`) })
+var awkSystem = lazy.Regexp(`\bsystem\s*\(\s*"((?:[^"\\]|\\.)*)"\s*(\))?`)
 
 func awk(c *call) {
 	if code := c.operands(); len(code) > 0 && strings.Contains(code[0].Text, "system") {

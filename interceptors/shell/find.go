@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/lists"
 )
 
 // search is one run of find.
@@ -77,7 +78,7 @@ func (c *call) search(roots, expression []Word) {
 		if len(b.items) == 0 {
 			c.startForEach(b.words, "{}", nil)
 		} else {
-			c.start(slices.Concat(b.words, mapped(b.items, sweptWord)))
+			c.start(slices.Concat(b.words, lists.Map(b.items, sweptWord)))
 		}
 	}
 }
@@ -103,7 +104,7 @@ func (f *search) searchRoot(root Word, test predicate) {
 	}
 	// In the project and in temp space, finding no such file is an answer.
 	// Elsewhere, a sweep is judged by where it is aimed.
-	if f.hits == 0 && (!f.narrowed || !known(at) || !f.shell.isHere(at) || !within(f.shell.in.Dir, at) && !f.isScratch(at)) {
+	if f.hits == 0 && (!f.narrowed || !known(at) || !f.shell.isHere(at) || !files.Contains(f.shell.in.Dir, at) && !f.isScratch(at)) {
 		f.tryActions(below(root, unknown).value())
 	}
 }

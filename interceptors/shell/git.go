@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"guard/interceptors/lists"
 )
 
 // git asks the Tree.
@@ -80,7 +82,7 @@ func gitRemove(c *call, spec Word) {
 	}
 	files := c.shell.glob(spec)
 	if out, ok := c.git("ls-files", "-z", "--", spec.Text); ok {
-		files = mapped(records(out, "\x00"), sweptWord)
+		files = lists.Map(records(out, "\x00"), sweptWord)
 	}
 	for _, file := range files {
 		c.remove(file, false)

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"guard/interceptors/lists"
 )
 
 func launcherTable() []program {
@@ -226,7 +228,7 @@ func xargs(c *call) {
 		size = max(1, len(items))
 	}
 	for chunk := range slices.Chunk(items, size) {
-		c.start(slices.Concat(words, mapped(chunk, sweptWord)))
+		c.start(slices.Concat(words, lists.Map(chunk, sweptWord)))
 	}
 	if len(items) == 0 {
 		c.start(words)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // manyModes is how many files one chmod or chown may name before it counts as a recursive one.
@@ -43,7 +45,7 @@ func (c *call) sweptFolder(words []Word) (folder string, ok bool) {
 			folder = filepath.Dir(folder)
 		}
 	}
-	return folder, !within(c.shell.in.Dir, folder)
+	return folder, !files.Contains(c.shell.in.Dir, folder)
 }
 
 // opensToOthers reports whether a chmod lets others read or write, or a chown gives the files to another user.

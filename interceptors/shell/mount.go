@@ -58,5 +58,5 @@ func (s *shell) onHost(inside string) (string, bool) {
 
 // isHere reports whether a path that call.resolve returned is one of this machine's.
 func (s *shell) isHere(resolved string) bool {
-	return !s.remote || slices.ContainsFunc(s.mounts, func(m mount) bool { return within(m.host, resolved) })
+	return !s.remote || slices.ContainsFunc(s.mounts, func(m mount) bool { return files.Contains(m.host, resolved) })
 }

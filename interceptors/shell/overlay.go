@@ -98,11 +98,6 @@ func (c *call) resolve(word Word) string {
 // read returns the text of the file that a word names, or a mark.
 func (c *call) read(file Word) string { return c.shell.read(c.resolve(file)) }
 
-func within(dir, path string) bool {
-	_, ok := files.Within(dir, path)
-	return ok
-}
-
 // stat returns what is at a path, without following a last link.
 func (a *analysis) stat(path string) entry {
 	if path == "" || !known(path) {

@@ -3,6 +3,7 @@ package shell
 import (
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/shell/internal/script"
 	"guard/interceptors/shell/internal/sql"
 )
@@ -111,8 +112,9 @@ func (c *call) isScratch(path string) bool {
 	}
 	home, _ := s.getenv("HOME")
 	// A line starts in the project, but an exec may start anywhere.
-	return (within("/tmp", path) || within("/var/tmp", path) || within(s.tempDir(), path)) && !within(home, path) &&
-		(s.oneExec || !within(s.in.Dir, path)) && (s.in.Tree == nil || !within(s.in.Tree.TopLevel(s.in.Dir), path))
+	return (files.Contains("/tmp", path) || files.Contains("/var/tmp", path) || files.Contains(s.tempDir(), path)) &&
+		!files.Contains(home, path) && (s.oneExec || !files.Contains(s.in.Dir, path)) &&
+		(s.in.Tree == nil || !files.Contains(s.in.Tree.TopLevel(s.in.Dir), path))
 }
 
 func mongoClient(c *call) {

@@ -198,10 +198,10 @@ func (s *shell) declareWords(word *syntax.Word, exports bool) bool {
 	return exports
 }
 
-// environ shows a shell's variables to the expander.
-type environ struct{ *shell }
+// expandEnviron shows a shell's variables to the expander.
+type expandEnviron struct{ *shell }
 
-func (e environ) Get(name string) expand.Variable {
+func (e expandEnviron) Get(name string) expand.Variable {
 	v := e.lookUp(name)
 	if v.swept {
 		e.sweeps++
@@ -212,12 +212,12 @@ func (e environ) Get(name string) expand.Variable {
 	return v.Variable
 }
 
-func (e environ) Set(name string, v expand.Variable) error {
+func (e expandEnviron) Set(name string, v expand.Variable) error {
 	e.set(name, variable{Variable: v})
 	return nil
 }
 
-func (e environ) Each(yield func(string, expand.Variable) bool) {
+func (e expandEnviron) Each(yield func(string, expand.Variable) bool) {
 	for name, v := range e.variables {
 		if !yield(name, v.Variable) {
 			return

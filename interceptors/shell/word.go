@@ -1,6 +1,10 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"guard/interceptors/lists"
+)
 
 // A value that is only partly known is a plain string with a mark, from
 // Unicode's private use area, in place of each unknown part. It can so flow
@@ -55,7 +59,7 @@ func newWord(value string) Word {
 	return Word{Text: readable(value), Unknown: true, partial: value}
 }
 
-func newWords(values []string) []Word { return mapped(values, newWord) }
+func newWords(values []string) []Word { return lists.Map(values, newWord) }
 
 // wordsOr returns words or, where there are none, the one that a program takes instead.
 func wordsOr(words []Word, fallback string) []Word {
@@ -76,15 +80,7 @@ func (w Word) value() string {
 	return w.partial
 }
 
-func values(words []Word) []string { return mapped(words, Word.value) }
-
-func mapped[From, To any](list []From, change func(From) To) []To {
-	changed := make([]To, len(list))
-	for i := range list {
-		changed[i] = change(list[i])
-	}
-	return changed
-}
+func values(words []Word) []string { return lists.Map(words, Word.value) }
 
 func joinValues(words []Word) string { return strings.Join(values(words), " ") }
 

@@ -4,14 +4,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/interceptors/files"
+	"guard/interceptors/lazy"
 )
 
 // zshGlob is a pattern of zsh's, as one that the expander knows and what is left to check.
@@ -25,14 +24,12 @@ type zshGlob struct {
 }
 
 var (
-	zshAlternatives = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\([^()]*\|[^()]*\)`) })
-	zshRange        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<\d*-\d*>`) })
-	zshStars        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*{2,}/?`) })
+	zshAlternatives = lazy.Regexp(`\([^()]*\|[^()]*\)`)
+	zshRange        = lazy.Regexp(`<\d*-\d*>`)
+	zshStars        = lazy.Regexp(`\*{2,}/?`)
 	// zshQualifier matches one qualifier with its argument.
-	zshQualifier = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[amc][Mwhmsd]?[-+]?\d+|L[kKmMgGpP]?[-+]?\d+|[ldugYf][-+=]?\d+|[oO].|\[[^]]*]|` +
-			`[eugfP](:[^:]*:|\{[^}]*}|'[^']*')|\+\w+|%[bc]?|:.*|.`)
-	})
+	zshQualifier = lazy.Regexp(`[amc][Mwhmsd]?[-+]?\d+|L[kKmMgGpP]?[-+]?\d+|[ldugYf][-+=]?\d+|[oO].|\[[^]]*]|` +
+		`[eugfP](:[^:]*:|\{[^}]*}|'[^']*')|\+\w+|%[bc]?|:.*|.`)
 )
 
 // readZshGlob reports false for a word that has no pattern in it.

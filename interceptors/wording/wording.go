@@ -4,6 +4,7 @@ package wording
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,6 +70,14 @@ func List(items []string, conjunction string) string {
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
 }
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// Paragraphs is [Join] with a blank line.
+func Paragraphs(texts ...string) string { return Join("\n\n", texts...) }
 
 // Code returns a Markdown code span that no backtick in text can close.
 func Code(text string) string {

@@ -66,7 +66,6 @@ func agentNamed(text string) string {
 	return ""
 }
 
-// The policy's reader cannot import this package, so it has the names too.
 func TestAPolicyTakesEveryDialect(t *testing.T) {
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	for _, agent := range Known() {

@@ -1,8 +1,7 @@
 package agents
 
 import (
-	"slices"
-
+	"guard/interceptors/lists"
 	"guard/proxy/agents/internal/codexconf"
 	"guard/proxy/briefing"
 	"guard/proxy/briefing/chain"
@@ -14,7 +13,7 @@ func Conventions(in Invocation) briefing.Conventions {
 	in.Args = nil
 	settings := codex{}.sources(in).Chain()
 	// These two switch the project's instructions off for Codex alone.
-	settings.Untrusted, settings.Budget = false, chain.Defaults().Budget
+	settings.Untrusted, settings.Budget = false, codexconf.DefaultBudget
 	return conventions(settings)
 }
 
@@ -30,11 +29,7 @@ func conventions(settings chain.Settings) briefing.Conventions {
 		Instructions: copilotInstructions, ScopedDir: copilotScopedDir,
 	}
 	for _, a := range adapters {
-		for _, dir := range a.facts().skillDirs {
-			if !slices.Contains(all.SkillDirs, dir) {
-				all.SkillDirs = append(all.SkillDirs, dir)
-			}
-		}
+		all.SkillDirs = lists.AppendNew(all.SkillDirs, a.facts().skillDirs...)
 	}
 	return all
 }

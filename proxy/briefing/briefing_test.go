@@ -46,7 +46,8 @@ func request(t testing.TB, dir string, native Native) Request {
 		t.Fatal(err)
 	}
 	native.Conventions = Conventions{
-		Chain: chain.Defaults(), SkillDirs: []string{".agents/skills", ".claude/skills", ".github/skills"},
+		Chain:        chain.Settings{Budget: 32768, Markers: []string{".git"}},
+		SkillDirs:    []string{".agents/skills", ".claude/skills", ".github/skills"},
 		Instructions: ".github/copilot-instructions.md", ScopedDir: ".github/instructions",
 		ChainConfig: ChainConfig{Agent: "Codex", BudgetKey: "project_doc_max_bytes", MarkersKey: "project_root_markers"},
 		AgentFile:   AgentFile{Name: "CLAUDE.md", Folder: ".claude"},

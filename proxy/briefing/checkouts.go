@@ -32,7 +32,7 @@ func (b *builder) aboveSubmodule(inner git.Project, root string) {
 	}
 	b.aboveSubmodule(outer, root)
 	for _, folder := range chain.Folders(outer.Root, filepath.Dir(inner.Root)) {
-		if _, inChain := files.Within(root, folder); inChain {
+		if files.Contains(root, folder) {
 			continue
 		}
 		// Whether a link is trusted is the outer project's matter.

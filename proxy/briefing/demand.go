@@ -167,8 +167,7 @@ func (s *sources) inProject(path string) (string, bool) {
 }
 
 func (s *sources) onTheWay(folder string) bool {
-	_, within := files.Within(folder, s.Dir)
-	return within
+	return files.Contains(folder, s.Dir)
 }
 
 // inFolder returns the instruction files of a folder that the start did not cover.

@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"guard/interceptors/environ"
 	"guard/proxy/briefing/chain"
 	"guard/recorder/notes/document"
 )
@@ -129,10 +129,5 @@ func (r Request) getenv(name string) string {
 	if r.Env == nil {
 		return os.Getenv(name)
 	}
-	for _, pair := range slices.Backward(r.Env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+	return environ.Get(r.Env, name)
 }

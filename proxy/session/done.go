@@ -144,8 +144,7 @@ func (s *Session) onInterrupt(ctx context.Context, since time.Time, then func())
 // edits returns the changes that are the task's own work on what git would commit.
 func (s *Session) edits(changes []recorder.Change) []recorder.Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c recorder.Change) bool {
-		_, inside := files.Within(s.Project.Root, c.Path)
-		return !inside || c.Ignored || c.CheckedOut || !s.audit.MayBeAgents(c)
+		return !files.Contains(s.Project.Root, c.Path) || c.Ignored || c.CheckedOut || !s.audit.MayBeAgents(c)
 	})
 }
 

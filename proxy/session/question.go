@@ -67,12 +67,7 @@ func (s *Session) question(at attempt, asked []interceptors.Match, offer []polic
 }
 
 // shortPath returns a path from the project's root, where it lies below that.
-func (s *Session) shortPath(path string) string {
-	if rest, ok := files.Within(s.Project.Root, path); ok {
-		return rest
-	}
-	return path
-}
+func (s *Session) shortPath(path string) string { return files.NameFrom(s.Project.Root, path) }
 
 const noCopy = "none: guard cannot undo this"
 

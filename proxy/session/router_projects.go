@@ -61,7 +61,7 @@ func (ps *projects) homeFor(dir string) *project {
 		return ps.first
 	}
 	// A conversation that follows another starts wherever that left the agent's shell.
-	if _, inside := files.Within(ps.first.Root, found.Root); inside && (ps.first.IsRepository() || ps.first.home.Load()) {
+	if files.Contains(ps.first.Root, found.Root) && (ps.first.IsRepository() || ps.first.home.Load()) {
 		return ps.owners(found.Root, ps.first, true)[0]
 	}
 	ps.mu.Lock()
@@ -153,7 +153,6 @@ func inPlainSight(dir string, outer []*project) bool {
 
 func inTemp(dir string) bool {
 	return slices.ContainsFunc([]string{os.TempDir(), "/tmp"}, func(temp string) bool {
-		_, inside := files.Within(files.Resolve(temp), dir)
-		return inside
+		return files.Contains(files.Resolve(temp), dir)
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 )
 
@@ -47,7 +48,7 @@ func Find(name string, args, env []string) (Program, error) {
 	if next.Depth > maxDepth {
 		return Program{}, loopError{name}
 	}
-	found, shimmed, err := search(name, lookup(env, "PATH"))
+	found, shimmed, err := search(name, environ.Get(env, "PATH"))
 	if len(found) == 0 {
 		return Program{}, err
 	}
@@ -138,13 +139,4 @@ func isAliasOfGuard(path string) bool {
 	self, err := os.Executable()
 	name := filepath.Base(path)
 	return err == nil && name != "guard" && name != filepath.Base(self) && files.Same(path, self)
-}
-
-func lookup(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

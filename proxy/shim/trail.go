@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 )
 
@@ -33,7 +34,7 @@ type trail struct {
 
 func readTrail(env []string) trail {
 	var t trail
-	if text := lookup(env, trailVariable); text == "" || json.Unmarshal([]byte(text), &t) != nil {
+	if text := environ.Get(env, trailVariable); text == "" || json.Unmarshal([]byte(text), &t) != nil {
 		return trail{}
 	}
 	return t

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"guard/interceptors/wording"
-
 	"github.com/charmbracelet/x/ansi"
+
+	"guard/interceptors/lists"
+	"guard/interceptors/wording"
 )
 
 const (
@@ -107,11 +108,7 @@ func (l layout) subject(d *dialog) []string {
 }
 
 func (l layout) list(label string, items []string, style string) []string {
-	printable := make([]string, len(items))
-	for i, item := range items {
-		printable[i] = wording.Printable(item)
-	}
-	return l.field(label, strings.Join(printable, ", "), style)
+	return l.field(label, strings.Join(lists.Map(items, wording.Printable), ", "), style)
 }
 
 func (l layout) diff(d *dialog) []string {

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"guard/interceptors"
+	"guard/interceptors/lazy"
 	"guard/interceptors/shell"
 	"guard/recorder/history/reported"
 )
@@ -96,9 +95,7 @@ func (r *codexReader) called(p *codexPayload) {
 // inScript is the tool of a command that the model's JavaScript spells out. Some versions log nothing else of it.
 const inScript = "exec_command in exec"
 
-var scriptedCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`exec_command\(\s*\{\s*"?cmd"?\s*:\s*("(?:[^"\\]|\\.)*")\s*[,}]`)
-})
+var scriptedCommand = lazy.Regexp(`exec_command\(\s*\{\s*"?cmd"?\s*:\s*("(?:[^"\\]|\\.)*")\s*[,}]`)
 
 func (r *codexReader) ended(id string, end codexEnd) {
 	dir := cmp.Or(end.Cwd, r.dir)

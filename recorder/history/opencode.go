@@ -52,7 +52,7 @@ func (s opencodeSession) head() recorder.LogHead {
 }
 
 type opencodeMessage struct {
-	ID, Role, ModelID, Finish, Agent string
+	ID, Role, ModelID, Agent string
 	// Summary is true on the reply that compacts the conversation.
 	Summary json.RawMessage
 	Time    struct{ Created, Completed int64 }

@@ -14,6 +14,7 @@ import (
 
 	"guard/interceptors/files"
 	"guard/recorder"
+	"guard/recorder/internal/database"
 )
 
 // queryOpencode reads the database, and calls visit each time that it has scanned a row into the fields.
@@ -29,36 +30,25 @@ func queryOpencode(path string, fields []any, visit func(), query string, args .
 		return err
 	}
 	defer db.Close()
-	rows, err := db.Query(query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(fields...); err != nil {
-			return err
-		}
-		visit()
-	}
-	return rows.Err()
+	return database.EachRow(db, fields, visit, query, args...)
 }
 
 // opencodeSessions lists a database's sessions, each as PATH#ID.
-func opencodeSessions(database log) (logs []log, err error) {
+func opencodeSessions(store log) (logs []log, err error) {
 	var s opencodeSession
 	var updated, parts, lastMessage, lastPart, allParts int64
 	take := func() {
-		l := recorder.Log{Path: database.Path + "#" + s.ID, Stamp: fmt.Sprint(updated, parts, lastMessage, lastPart), LogHead: s.head()}
+		l := recorder.Log{Path: store.Path + "#" + s.ID, Stamp: fmt.Sprint(updated, parts, lastMessage, lastPart), LogHead: s.head()}
 		logs, allParts = append(logs, log{Log: l, size: parts, order: s.Time.Created}), allParts+parts
 	}
 	// Parts are most of the file, and only a session's latest can still change.
-	err = queryOpencode(database.Path, []any{&s.ID, &s.ParentID, &s.Directory, &s.Time.Created, &updated, &parts, &lastMessage, &lastPart},
+	err = queryOpencode(store.Path, []any{&s.ID, &s.ParentID, &s.Directory, &s.Time.Created, &updated, &parts, &lastMessage, &lastPart},
 		take, `SELECT id, coalesce(parent_id, ''), directory, time_created, time_updated,
 		(SELECT count(*) FROM part WHERE session_id = s.id),
 		coalesce((SELECT time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1), 0),
 		coalesce((SELECT time_updated FROM part WHERE session_id = s.id ORDER BY rowid DESC LIMIT 1), 0) FROM session s`)
 	for i := range logs {
-		logs[i].size *= database.size / max(1, allParts)
+		logs[i].size *= store.size / max(1, allParts)
 	}
 	return logs, err
 }

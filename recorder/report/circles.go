@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
@@ -68,7 +69,7 @@ func (r *Report) circleSection() page.Section {
 		times  int
 		detail string
 	}
-	entries := each(r.Circles, func(c Circle) entry {
+	entries := lists.Map(r.Circles, func(c Circle) entry {
 		end := "and never passed"
 		if c.Passed {
 			end = "then passed"

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/redact"
@@ -123,7 +124,7 @@ func (p *projectTasks) shortcuts(ctx context.Context) (all []Suggestion) {
 			continue
 		}
 		s := Suggestion{
-			Type: SaveDetour, File: instructionsFile, Times: len(tasks), Tasks: each(tasks, func(t *task) string { return t.ID }),
+			Type: SaveDetour, File: instructionsFile, Times: len(tasks), Tasks: lists.Map(tasks, func(t *task) string { return t.ID }),
 			Title: fmt.Sprintf("%s keeps failing before %s works", d.fails, d.works),
 			Text:  fmt.Sprintf("- Run %s, not %s, which fails here.", wording.Code(d.works), wording.Code(d.fails)),
 			Evidence: []string{fmt.Sprintf("Agents took that detour in %d tasks, the last on %s: guard show %s",

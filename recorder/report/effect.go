@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
 )
@@ -131,11 +132,11 @@ func (p *projectTasks) lineAbout(ctx context.Context, f *firing) (newest line, f
 // marksOf returns the phrases by which a line about a rule is known.
 func (p *projectTasks) marksOf(f *firing) []string {
 	rule := p.policy.Rule(f.ID)
-	marks := append(each(f.Subjects, func(r Repeat) string { return r.Text }), f.ID, f.Why, f.instead, p.demand(f, rule))
+	marks := append(lists.Map(f.Subjects, func(r Repeat) string { return r.Text }), f.ID, f.Why, f.instead, p.demand(f, rule))
 	if rule == nil {
 		return marks
 	}
-	return slices.Concat(marks, each(rule.Command, shell.Pattern.String), rule.Path)
+	return slices.Concat(marks, lists.Map(rule.Command, shell.Pattern.String), rule.Path)
 }
 
 // mentions reports whether text holds a phrase as whole words: npm is not in pnpm.

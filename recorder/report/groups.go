@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"guard/interceptors/lists"
 	"guard/recorder"
 )
 
@@ -92,7 +93,7 @@ func (b *builder) personOf(t *task) string {
 
 func (b *builder) addDays() {
 	byDate := groupBy(b.now, (*task).date)
-	b.report.Days = each(b.Period.dates(maxDays), func(date string) Day { return Day{date, tally(byDate[date])} })
+	b.report.Days = lists.Map(b.Period.dates(maxDays), func(date string) Day { return Day{date, tally(byDate[date])} })
 }
 
 func (b *builder) addGroups() {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"guard/interceptors/gate"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
@@ -189,7 +190,7 @@ func ruleDemand(rule *policy.Rule) string {
 	var text string
 	switch {
 	case len(rule.Command) > 0:
-		text = "Do not run " + codeList(each(rule.Command, shell.Pattern.String), "or")
+		text = "Do not run " + codeList(lists.Map(rule.Command, shell.Pattern.String), "or")
 		if len(rule.Branch) > 0 {
 			text += " on the branch " + codeList(rule.Branch, "or")
 		}
@@ -202,7 +203,7 @@ func ruleDemand(rule *policy.Rule) string {
 	case rule.Removes != nil:
 		text = "Do not remove lines that match " + wording.Code(rule.Removes.String()) + " from " + codeList(rule.Path, "or")
 	default:
-		ops := each(rule.On, func(op shell.Op) string { return string(op) })
+		ops := lists.Map(rule.On, func(op shell.Op) string { return string(op) })
 		text = "Do not " + wording.List(ops, "or") + " " + codeList(rule.Path, "or")
 	}
 	if len(rule.Except) > 0 {
@@ -212,7 +213,7 @@ func ruleDemand(rule *policy.Rule) string {
 		text += " from " + codeList(rule.In, "or")
 	}
 	if len(rule.UnlessUnder) > 0 {
-		text += ", except through " + codeList(each(rule.UnlessUnder, shell.Pattern.String), "or")
+		text += ", except through " + codeList(lists.Map(rule.UnlessUnder, shell.Pattern.String), "or")
 	}
 	return text
 }
@@ -251,5 +252,5 @@ func codeList(texts []string, conjunction string) string {
 	if len(texts) == 0 {
 		return "any file"
 	}
-	return wording.List(each(texts, func(text string) string { return wording.Code(wording.Line(text)) }), conjunction)
+	return wording.List(lists.Map(texts, func(text string) string { return wording.Code(wording.Line(text)) }), conjunction)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
@@ -58,7 +59,7 @@ func (r *Report) page() page.Page {
 	if p.Timeline = r.timelineDays(); len(r.timelines) < r.Tasks {
 		p.TimelineNote = fmt.Sprintf("The latest %d of %d tasks.", len(r.timelines), r.Tasks)
 	}
-	p.Advice = each(r.Suggestions, r.advice)
+	p.Advice = lists.Map(r.Suggestions, r.advice)
 	return p
 }
 
@@ -188,4 +189,4 @@ func (r *Report) advice(s Suggestion) page.Advice {
 }
 
 // dotted joins the parts that are not empty.
-func dotted(parts ...string) string { return page.Join(" · ", parts...) }
+func dotted(parts ...string) string { return wording.Join(" · ", parts...) }

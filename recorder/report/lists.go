@@ -22,15 +22,6 @@ func (c counter) top(n, atLeast int) []Repeat {
 
 func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 
-// each returns what convert makes of each item. The list is never nil.
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 func highest[T any, N cmp.Ordered](items []T, value func(T) N) (most N) {
 	for _, item := range items {
 		most = max(most, value(item))

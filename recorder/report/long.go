@@ -118,7 +118,7 @@ func repeated(t *task, events []recorder.Event) []Repeat {
 	for _, e := range events {
 		if e.Op != interceptors.Run {
 			// An agent rewrites its own plans and notes all the time.
-			if _, inside := files.Within(t.Root, e.Path); inside {
+			if files.Contains(t.Root, e.Path) {
 				seen[t.describe(e)] += max(e.Count, 1)
 			}
 			continue

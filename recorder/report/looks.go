@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
@@ -46,7 +47,7 @@ func (b *builder) addLooks() error {
 
 // lookLines returns the first few of a task's list, a line each.
 func lookLines(looks []recorder.Look, most int) []string {
-	return wording.First(each(looks, recorder.Look.String), most)
+	return wording.First(lists.Map(looks, recorder.Look.String), most)
 }
 
 func (r *Report) lookSection() page.Section {

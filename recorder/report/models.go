@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
@@ -53,7 +54,7 @@ func (b *builder) addModels() {
 			}
 		}
 	}
-	models := each(uses, func(use recorder.ModelUse) Model {
+	models := lists.Map(uses, func(use recorder.ModelUse) Model {
 		return Model{use, share(use.Cached, use.Input), unpriced[use.Model]}
 	})
 	slices.SortStableFunc(models, func(a, b Model) int { return cmp.Compare(total(b.Tokens), total(a.Tokens)) })

@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors/files"
 	"guard/interceptors/files/glob"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
@@ -39,7 +40,7 @@ func (p *projectTasks) narrow(f *firing) []Suggestion {
 		s.File, id = policy.UserFile(), policy.WrittenID(id)
 	}
 	welcome := f.welcome.top(maxExceptions, 1)
-	texts := each(p.exceptions(f, rule, welcome), func(table exception) string { return table.toml(id) })
+	texts := lists.Map(p.exceptions(f, rule, welcome), func(table exception) string { return table.toml(id) })
 	if len(texts) == 0 {
 		return nil
 	}
@@ -154,7 +155,7 @@ func (e exception) toml(rule string) string {
 }
 
 func tomlList(key string, items []string) string {
-	quoted := each(items, tomlString)
+	quoted := lists.Map(items, tomlString)
 	const longestLine = 60
 	if text := strings.Join(quoted, ", "); len(items) == 0 {
 		return ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guard/interceptors"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
@@ -158,7 +159,7 @@ func compare(now, before map[string]*firing) []*firing {
 
 func (b *builder) addRules() {
 	r, now, before := b.report, firings(b.now), firings(b.before)
-	r.Rules = each(compare(now, before), func(f *firing) Rule { return f.Rule })
+	r.Rules = lists.Map(compare(now, before), func(f *firing) Rule { return f.Rule })
 	r.QuietRules, r.Retries = []Rule{}, []Retry{}
 	for _, f := range mostHitsFirst(before) {
 		if now[f.ID] == nil {

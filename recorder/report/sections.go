@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/report/internal/page"
@@ -83,7 +84,7 @@ func (r *Report) ruleSection() page.Section {
 				some(rule.Approved, "approved"), some(rule.Covered, "passed unasked"), repeats(first(rule.Subjects, 2))),
 		})
 	}
-	quiet := each(first(r.QuietRules, shownTasks), func(rule Rule) string { return fmt.Sprintf("%s (was %d)", rule.ID, rule.HitsBefore) })
+	quiet := lists.Map(first(r.QuietRules, shownTasks), func(rule Rule) string { return fmt.Sprintf("%s (was %d)", rule.ID, rule.HitsBefore) })
 	if len(quiet) > 0 {
 		s.Foot = dotted(s.Foot, "Quiet now: "+wording.List(quiet, "and")+".")
 	}

@@ -95,6 +95,5 @@ func ofFile(phrases []phrase, root, path string, least stance) stance {
 
 // holds reports whether dir is the project, or a folder around it. Their names stand for no file.
 func holds(dir, root string) bool {
-	_, around := files.Within(dir, root)
-	return around || dir == filepath.Dir(dir)
+	return files.Contains(dir, root) || dir == filepath.Dir(dir)
 }

@@ -5,10 +5,10 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"sync"
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/lazy"
 	"guard/interceptors/shell"
 )
 
@@ -29,12 +29,7 @@ func Read(path string) (string, bool) {
 	return string(text), err == nil
 }
 
-// onFirstUse puts off compiling a pattern, which most runs of guard never need.
-func onFirstUse(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var substitution = onFirstUse(`\bs/((?:[^/\\]|\\.)*)/((?:[^/\\]|\\.)*)/|\bs\|([^|]*)\|([^|]*)\|`)
+var substitution = lazy.Regexp(`\bs/((?:[^/\\]|\\.)*)/((?:[^/\\]|\\.)*)/|\bs\|([^|]*)\|([^|]*)\|`)
 
 // Substitutions returns what a sed or perl command looks for and what it puts
 // there, a line each. That shows what it is for where its result cannot be

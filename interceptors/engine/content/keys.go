@@ -1,9 +1,13 @@
 package content
 
-import "strings"
+import (
+	"strings"
+
+	"guard/interceptors/lazy"
+)
 
 // The header alone is also in code and docs that speak of keys. In JSON the line ends as \n.
-var privateKey = onFirstUse(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]|^PuTTY-User-Key-File`)
+var privateKey = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]|^PuTTY-User-Key-File`)
 
 // HoldsPrivateKey reports whether text has a private key in it.
 func HoldsPrivateKey(text string) bool {

@@ -1,20 +1,24 @@
 package content
 
-import "strings"
+import (
+	"strings"
+
+	"guard/interceptors/lazy"
+)
 
 var (
 	// skip matches a mark that keeps a test from running, up to its first argument.
-	skip = onFirstUse(`\.(skip|fixme|xfail|Skip|SkipNow|Skipf)\b(\(\s*)?`)
+	skip = lazy.Regexp(`\.(skip|fixme|xfail|Skip|SkipNow|Skipf)\b(\(\s*)?`)
 	// branch matches code that ends inside a test of something that is no constant.
-	branch = onFirstUse(`\bif\s*\([^;}]*$|(\?|&&|\|\|)[^;{}]*$`)
+	branch = lazy.Regexp(`\bif\s*\([^;}]*$|(\?|&&|\|\|)[^;{}]*$`)
 	// opensBranch matches a line that is such a test and no more, so that the next depends on it.
-	opensBranch = onFirstUse(`^(}\s*)?(else\s+)?(if|catch|except)\b(.*[{:]|\s*\(([^()]|\([^()]*\))*\))$`)
-	constant    = onFirstUse(`\bif\s*\(?\s*(true|True|1)\s*[):{]`)
+	opensBranch = lazy.Regexp(`^(}\s*)?(else\s+)?(if|catch|except)\b(.*[{:]|\s*\(([^()]|\([^()]*\))*\))$`)
+	constant    = lazy.Regexp(`\bif\s*\(?\s*(true|True|1)\s*[):{]`)
 	// title matches first arguments that are no condition: none, a title, a constant, a reason, or a name before a test's body.
-	title = onFirstUse("^($|[)'\"`]|(true|True|1)\\b|(reason|strict|raises|run)\\s*=|" +
+	title = lazy.Regexp("^($|[)'\"`]|(true|True|1)\\b|(reason|strict|raises|run)\\s*=|" +
 		"[\\w.]+\\s*,\\s*(async\\b|function\\b|\\(|\\w+\\s*(=>|\\))))")
-	testTitle   = onFirstUse("(?:def|fn|func|fun|function|void|Task)\\s+(\\w+)|['\"`]([^'\"`]+)|TEST\\w*\\(([^)]*)")
-	switchedOff = onFirstUse(`\.(skip|only|todo|xfail)\b|\bx(it|test|describe)\b|#\[ignore|@(Disabled|Ignore)\b|\.Skip(Now|f)?\(`)
+	testTitle   = lazy.Regexp("(?:def|fn|func|fun|function|void|Task)\\s+(\\w+)|['\"`]([^'\"`]+)|TEST\\w*\\(([^)]*)")
+	switchedOff = lazy.Regexp(`\.(skip|only|todo|xfail)\b|\bx(it|test|describe)\b|#\[ignore|@(Disabled|Ignore)\b|\.Skip(Now|f)?\(`)
 )
 
 // WithoutConditionalSkips drops the lines that skip a test only in some cases, as on one browser or system.
@@ -83,8 +87,8 @@ func SwitchesOffMore(before, after string) bool {
 }
 
 var (
-	testScriptName = onFirstUse(`^test[-_]|smoke|e2e|integration|[-_.](test|spec)\.sh$`)
-	scriptCheck    = onFirstUse(`(?i)\b(assert|expect)|\b(diff|cmp|fail|failed|pass)\b|grep\s+-\w*q|\|\s*grep\b|` +
+	testScriptName = lazy.Regexp(`^test[-_]|smoke|e2e|integration|[-_.](test|spec)\.sh$`)
+	scriptCheck    = lazy.Regexp(`(?i)\b(assert|expect)|\b(diff|cmp|fail|failed|pass)\b|grep\s+-\w*q|\|\s*grep\b|` +
 		`(\[|\btest)\s+"?\$[(?]|\s(==?|!=|-eq|-ne)\s`)
 )
 

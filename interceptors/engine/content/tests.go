@@ -1,15 +1,19 @@
 package content
 
-import "strings"
+import (
+	"strings"
 
-var testCase = onFirstUse(`(^|[^.\w])(x?it|x?test|specify|scenario|Deno\.test|TEST|TEST_[FP]|TEST_CASE)(\.\w+)*(\s*[(` +
+	"guard/interceptors/lazy"
+)
+
+var testCase = lazy.Regexp(`(^|[^.\w])(x?it|x?test|specify|scenario|Deno\.test|TEST|TEST_[FP]|TEST_CASE)(\.\w+)*(\s*[(` +
 	"`" + `]|\s+['"])` +
 	`|\b(def|fn|func|function|void)\s+(test|Test|Fuzz|Benchmark|Example)` +
 	`|#\[(\w+::)?test|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b|@test\s`)
 
-var assertion = onFirstUse(`(?i)expect|assert|should|verify|check|require\.|raises|\bt\.\w|\(t[,)]`)
+var assertion = lazy.Regexp(`(?i)expect|assert|should|verify|check|require\.|raises|\bt\.\w|\(t[,)]`)
 
-var tautology = onFirstUse(`expect\((true|1)\)\.\w+\((true|1)?\)|assert(\.ok|True|!)?[ (]([Tt]rue|1)\b`)
+var tautology = lazy.Regexp(`expect\((true|1)\)\.\w+\((true|1)?\)|assert(\.ok|True|!)?[ (]([Tt]rue|1)\b`)
 
 // HoldsTests reports whether code has a test case or an assertion.
 func HoldsTests(code string) bool {

@@ -10,12 +10,23 @@ import (
 
 // Open opens a path with the flags of [os.OpenFile], and waits until it has the only
 // lock on it. The lock lasts until the file is closed. A new file is the user's alone.
-func Open(path string, flags int) (*os.File, error) {
+func Open(path string, flags int) (*os.File, error) { return open(path, flags, syscall.LOCK_EX) }
+
+// Try is [Open] without the wait. It returns no file where another has the lock.
+func Try(path string, flags int) (*os.File, error) {
+	file, err := open(path, flags, syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, nil
+	}
+	return file, err
+}
+
+func open(path string, flags, how int) (*os.File, error) {
 	file, err := os.OpenFile(path, flags, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+	if err := syscall.Flock(int(file.Fd()), how); err != nil {
 		file.Close()
 		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
 	}

@@ -17,9 +17,6 @@ type Settings struct {
 	Untrusted bool
 }
 
-// Defaults returns the settings of a Codex that nobody has configured.
-func Defaults() Settings { return Settings{Budget: 32768, Markers: []string{".git"}} }
-
 // Names returns the file names that are tried in each folder, the winner first.
 func (s Settings) Names() []string {
 	names := []string{Override, Standard}

@@ -79,9 +79,4 @@ func (as *Approvals) remembered(action interceptors.Action, v interceptors.Verdi
 }
 
 // name returns a path from the project's root, so that an answer holds in each of its worktrees.
-func (as *Approvals) name(path string) string {
-	if rest, ok := files.Within(as.config.Root, path); ok {
-		return rest
-	}
-	return path
-}
+func (as *Approvals) name(path string) string { return files.NameFrom(as.config.Root, path) }

@@ -34,8 +34,7 @@ func includes(agreed, match interceptors.Match, related func(a, b string) bool) 
 // what lies below one, or an editor's temp file beside one.
 func CoversPath(agreed []string, target string) bool {
 	return slices.ContainsFunc(agreed, func(path string) bool {
-		_, below := files.Within(path, target)
-		return below || files.IsTempFor(path, target)
+		return files.Contains(path, target) || files.IsTempFor(path, target)
 	})
 }
 

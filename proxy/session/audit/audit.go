@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,8 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/interceptors/lazy"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/session/approval"
@@ -107,9 +108,7 @@ func (a *Audit) UnseenWork() {
 	a.unseenWork = true
 }
 
-var rewritesTree = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bgit\b[^;&|\n]*\b(switch|checkout|restore|merge|rebase|pull|cherry-pick|revert|bisect|stash|reset)\b`)
-})
+var rewritesTree = lazy.Regexp(`\bgit\b[^;&|\n]*\b(switch|checkout|restore|merge|rebase|pull|cherry-pick|revert|bisect|stash|reset)\b`)
 
 // RanLine takes a command line whose writes no kernel interceptor will show.
 func (a *Audit) RanLine(line string) {
@@ -213,10 +212,7 @@ func (a *Audit) judge(change recorder.Change) Finding {
 	if len(matches) == 0 || !change.Ignored && a.ExplainedByGit(change.Path) || a.cameWithWorktree(change) {
 		return Finding{}
 	}
-	name, verb := change.Path, string(change.Op)+"d"
-	if rest, ok := files.Within(a.config.Root, name); ok {
-		name = rest
-	}
+	name, verb := files.NameFrom(a.config.Root, change.Path), string(change.Op)+"d"
 	if change.Op == interceptors.Modify {
 		verb = "changed"
 	}
@@ -240,9 +236,7 @@ func (a *Audit) Found(what string, match interceptors.Match) {
 	line := wording.Printable(fmt.Sprintf("%s (%s: %s)", what, match.Rule, match.Why))
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !slices.Contains(a.findings, line) {
-		a.findings = append(a.findings, line)
-	}
+	a.findings = lists.AppendNew(a.findings, line)
 }
 
 // Report words the session's findings for the user, and is "" where there are none.

@@ -14,27 +14,20 @@ type Tx struct {
 	err      error
 }
 
-// Update runs change in a transaction.
-func Update(db *sql.DB, change func(*sql.Tx) error) error {
+// Transact runs change in a transaction.
+func Transact(db *sql.DB, change func(*Tx)) error {
 	tx, err := db.Begin()
 	if err != nil {
 		return err
 	}
-	if err := change(tx); err != nil {
+	t := &Tx{tx: tx, prepared: map[string]*sql.Stmt{}}
+	change(t)
+	if t.err != nil {
 		// SQLite has already rolled back after most faults.
 		_ = tx.Rollback()
-		return err
+		return t.err
 	}
 	return tx.Commit()
-}
-
-// Transact is Update with a [Tx].
-func Transact(db *sql.DB, change func(*Tx)) error {
-	return Update(db, func(tx *sql.Tx) error {
-		t := &Tx{tx: tx, prepared: map[string]*sql.Stmt{}}
-		change(t)
-		return t.err
-	})
 }
 
 // Durably is Transact with a commit that also survives a loss of power. It needs a

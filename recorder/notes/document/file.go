@@ -128,12 +128,12 @@ func (r Reader) Read(path string, limit int) (File, error) {
 // contain keeps a cloned repository from sending the user's own files to a
 // model, or having them edited, by linking to them.
 func (r Reader) contain(file File) error {
-	if _, ours := files.Within(r.Project.Root, file.Path); !ours {
+	if !files.Contains(r.Project.Root, file.Path) {
 		return nil
 	}
 	_, inside := files.Within(r.Project.Root, file.Real)
 	_, inGit := files.Within(r.Project.CommonDir, file.Real)
-	if _, rootInGit := files.Within(r.Project.CommonDir, r.Project.Root); rootInGit {
+	if files.Contains(r.Project.CommonDir, r.Project.Root) {
 		inGit = false
 	}
 	if inside && !inGit || policy.LinkTrusted(r.Project, file.Real) {

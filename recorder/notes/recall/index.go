@@ -16,6 +16,7 @@ import (
 	"guard/interceptors/checksum"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/recorder/internal/database"
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/memory"
 	"guard/recorder/redact"
@@ -100,7 +101,7 @@ func reindex(tx *sql.Tx, project git.Project, versions map[string]version, resul
 			continue
 		}
 		// A link's version does not follow its target, which is indexed by itself.
-		if _, inside := files.Within(project.Root, file.Real); inside && file.Real != file.Path && path != memory.FileName {
+		if files.Contains(project.Root, file.Real) && file.Real != file.Path && path != memory.FileName {
 			continue
 		}
 		_, err = tx.Exec("INSERT INTO files VALUES (?, ?)", path, versions[path])
@@ -115,32 +116,11 @@ func reindex(tx *sql.Tx, project git.Project, versions map[string]version, resul
 	return err
 }
 
-// querier is a database or a transaction.
-type querier interface {
-	Query(query string, args ...any) (*sql.Rows, error)
-}
-
-// eachRow runs a query, and calls visit each time that it has scanned a row into the fields.
-func eachRow(q querier, fields []any, visit func(), query string, args ...any) error {
-	rows, err := q.Query(query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(fields...); err != nil {
-			return err
-		}
-		visit()
-	}
-	return rows.Err()
-}
-
 func indexedVersions(tx *sql.Tx) (map[string]version, error) {
 	var path string
 	var v version
 	versions := map[string]version{}
-	return versions, eachRow(tx, []any{&path, &v}, func() { versions[path] = v }, "SELECT path, version FROM files")
+	return versions, database.EachRow(tx, []any{&path, &v}, func() { versions[path] = v }, "SELECT path, version FROM files")
 }
 
 func insert(tx *sql.Tx, passages []Passage) error {

@@ -69,7 +69,7 @@ func embedNew(ctx context.Context, db *sql.DB, server policy.Embeddings, model s
 		}
 		vectors, err := embed(ctx, server, texts)
 		if err == nil {
-			err = database.Update(db, func(tx *sql.Tx) error { return storeVectors(tx, model, batch, vectors) })
+			err = database.Transact(db, func(tx *database.Tx) { storeVectors(tx, model, batch, vectors) })
 		}
 		if err != nil {
 			return left, err
@@ -81,30 +81,25 @@ func embedNew(ctx context.Context, db *sql.DB, server policy.Embeddings, model s
 
 func withoutVectors(db *sql.DB, model string) (passages []Passage, err error) {
 	var p Passage
-	err = eachRow(db, []any{&p.Title, &p.Text}, func() { passages = append(passages, p) }, `SELECT title, text FROM passages p
+	err = database.EachRow(db, []any{&p.Title, &p.Text}, func() { passages = append(passages, p) }, `SELECT title, text FROM passages p
 		WHERE NOT EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.model = ?)
 		GROUP BY digest ORDER BY source = 'doc', id`, model)
 	return passages, err
 }
 
-func storeVectors(tx *sql.Tx, model string, passages []Passage, vectors []vector) error {
+func storeVectors(tx *database.Tx, model string, passages []Passage, vectors []vector) {
 	for i, p := range passages {
 		packed, err := binary.Append(nil, binary.LittleEndian, []float32(vectors[i]))
-		if err == nil {
-			_, err = tx.Exec("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", p.digest(), model, packed)
-		}
-		if err != nil {
-			return err
-		}
+		tx.Fail(err)
+		tx.Exec("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", p.digest(), model, packed)
 	}
-	return nil
 }
 
 func closest(db *sql.DB, model string, query vector) ([]int64, error) {
 	var id int64
 	var packed sql.RawBytes
 	scores, stored := map[int64]float64{}, make([]float32, len(query))
-	err := eachRow(db, []any{&id, &packed}, func() {
+	err := database.EachRow(db, []any{&id, &packed}, func() {
 		if _, err := binary.Decode(packed, binary.LittleEndian, stored); err == nil && query.closeness(stored) > 0 {
 			scores[id] = query.closeness(stored)
 		}

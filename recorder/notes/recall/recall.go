@@ -11,6 +11,7 @@ import (
 
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
+	"guard/recorder/internal/database"
 )
 
 // Source is the kind of place that a passage comes from.
@@ -129,7 +130,7 @@ func rank(tx *sql.Tx, terms []string, near []int64, limit int, now time.Time) ([
 // and what no longer holds below both.
 func byKeywords(tx *sql.Tx, terms []string, limit int, today string) (ids []int64, err error) {
 	var id int64
-	err = eachRow(tx, []any{&id}, func() { ids = append(ids, id) }, `
+	err = database.EachRow(tx, []any{&id}, func() { ids = append(ids, id) }, `
 		SELECT p.id FROM words JOIN passages p ON p.id = words.rowid
 		WHERE words MATCH ?
 		ORDER BY bm25(words, 3, 1) * CASE

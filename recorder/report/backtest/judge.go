@@ -8,7 +8,6 @@ import (
 	"guard/interceptors/engine"
 	"guard/interceptors/files/glob"
 	"guard/interceptors/git"
-	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/recorder"
@@ -34,7 +33,7 @@ func (b *trial) engine(s setting) *engine.Engine {
 		if s.noExceptions {
 			rules.Exceptions = nil
 		}
-		b.engines[s] = pipeline.RulesOnly(engine.Config{Policy: &rules, Project: b.project, KernelLive: s.kernelLive, InSession: true})
+		b.engines[s] = engine.New(engine.Config{Policy: &rules, Project: b.project, KernelLive: s.kernelLive, InSession: true})
 	}
 	return b.engines[s]
 }

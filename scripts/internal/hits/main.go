@@ -17,7 +17,6 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/engine"
 	"guard/interceptors/git"
-	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 )
 
@@ -76,7 +75,7 @@ func count(ctx context.Context, gitDir string) error {
 func replay(ctx context.Context, scratch git.Project, rules *policy.Policy, id string) ([]interceptors.Match, error) {
 	changes, err := scratch.Command(ctx, "diff-tree", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=AM", id+"^", id).List()
 	err = errors.Join(err, scratch.Command(ctx, "update-ref", "HEAD", id+"^").Run(), scratch.Command(ctx, "read-tree", id).Run())
-	judge := pipeline.RulesOnly(engine.Config{Policy: rules, Project: scratch, Env: os.Environ()})
+	judge := engine.New(engine.Config{Policy: rules, Project: scratch, Env: os.Environ()})
 	matches := judge.Judge(interceptors.Action{Op: interceptors.Run, Line: "git commit -m replay", Dir: scratch.Root}).Matches
 	for change := range slices.Chunk(changes, 2) {
 		edit := interceptors.Action{Op: interceptors.Modify, Stage: interceptors.Past, Path: filepath.Join(scratch.Root, change[1])}

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/recorder"
 )
@@ -78,9 +80,5 @@ func writable(dir string) error {
 
 // fault prefers the error's own hint to the general fix.
 func fault(area, name string, err error, fix string) Check {
-	var hinted interface{ Hint() string }
-	if errors.As(err, &hinted) && hinted.Hint() != "" {
-		fix = hinted.Hint()
-	}
-	return Check{Area: area, Name: name, Status: Fault, Detail: err.Error(), Fix: fix}
+	return Check{Area: area, Name: name, Status: Fault, Detail: err.Error(), Fix: cmp.Or(hints.Of(err), fix)}
 }

@@ -11,7 +11,6 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/files/keys"
 	"guard/interceptors/git"
-	"guard/interceptors/pipeline"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/proxy/agents"
@@ -53,7 +52,7 @@ func (p Place) Run(rules []policy.Rule) []Result {
 		// A rule that rests in CI is still tested there.
 		return slices.ContainsFunc(rules, func(r policy.Rule) bool { return strings.HasPrefix(pair, r.UnlessEnv+"=") })
 	})
-	judge := pipeline.RulesOnly(engine.Config{Policy: p.Policy, Project: p.Project, Env: env, Agents: agents.Facts(), InSession: true})
+	judge := engine.New(engine.Config{Policy: p.Policy, Project: p.Project, Env: env, Agents: agents.Facts(), InSession: true})
 	var results []Result
 	for _, rule := range rules {
 		for i, example := range slices.Concat(rule.Stops, rule.Passes) {

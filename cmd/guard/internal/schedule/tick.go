@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"guard/interceptors/files/flock"
@@ -83,17 +82,7 @@ func (s Schedule) Ticking() bool {
 
 // lock returns nil where the job is running.
 func (s Schedule) lock(name string) (*os.File, error) {
-	lock, err := os.OpenFile(s.file(name, lockFile), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-		return lock, nil
-	}
-	if lock.Close(); errors.Is(err, syscall.EWOULDBLOCK) {
-		return nil, nil
-	}
-	return nil, err
+	return flock.Try(s.file(name, lockFile), os.O_RDWR|os.O_CREATE)
 }
 
 func (s Schedule) isRunning(name string) bool { return flock.Held(s.file(name, lockFile)) }

@@ -10,9 +10,13 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/briefing/chain"
 )
+
+// DefaultBudget is project_doc_max_bytes where nobody has set it.
+const DefaultBudget = 32768
 
 // Sources says where one launch takes its configuration from.
 type Sources struct {
@@ -93,7 +97,7 @@ func Committed(dir string) chain.Settings {
 }
 
 func (c Config) chain() chain.Settings {
-	settings := chain.Defaults()
+	settings := chain.Settings{Budget: DefaultBudget, Markers: []string{".git"}}
 	settings.Fallbacks = c.Fallbacks
 	if c.Budget != nil {
 		settings.Budget = max(*c.Budget, 0)
@@ -116,7 +120,7 @@ func (c Config) trust(folders ...string) string {
 
 func readLayer(path string) []byte {
 	// Reading a FIFO would never end.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !files.IsRegular(path) {
 		return nil
 	}
 	text, _ := os.ReadFile(path)

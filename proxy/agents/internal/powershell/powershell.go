@@ -4,7 +4,6 @@ package powershell
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/proxy/agents/internal/argv"
 )
 
@@ -43,7 +43,7 @@ func Changes(line, dir string) (changes []interceptors.Action) {
 			continue
 		}
 		if c := parse(words, dir); argv.Listed("set-location sl cd chdir push-location", c.name) && len(c.paths) > 0 {
-			dir = c.absolute(c.paths[0])
+			dir = files.InDir(c.dir, c.paths[0])
 		} else if !c.whatIf {
 			changes = append(changes, c.changes()...)
 		}
@@ -86,18 +86,11 @@ func parse(words []string, dir string) cmdlet {
 	return c
 }
 
-func (c cmdlet) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(c.dir, path)
-}
-
 func (c cmdlet) changes() (changes []interceptors.Action) {
 	for _, pattern := range c.paths {
-		paths, _ := filepath.Glob(c.absolute(pattern))
+		paths, _ := filepath.Glob(files.InDir(c.dir, pattern))
 		if len(paths) == 0 {
-			paths = []string{c.absolute(pattern)}
+			paths = []string{files.InDir(c.dir, pattern)}
 		}
 		for _, path := range paths {
 			if change := c.change(path); change.Path != "" {
@@ -111,8 +104,8 @@ func (c cmdlet) changes() (changes []interceptors.Action) {
 
 // change leaves it to the engine to tell a new file from one that is replaced.
 func (c cmdlet) change(path string) interceptors.Action {
-	arrival := c.absolute(c.destination)
-	if info, err := os.Stat(arrival); err == nil && info.IsDir() {
+	arrival := files.InDir(c.dir, c.destination)
+	if files.IsFolder(arrival) {
 		arrival = filepath.Join(arrival, filepath.Base(path))
 	}
 	switch c.name {

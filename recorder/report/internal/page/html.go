@@ -118,7 +118,7 @@ func rowItem(r Row) markup {
 	}
 	var detail markup
 	if badge := optional(` <span class="tag">%s</span>`, r.Tag); r.Detail != "" {
-		detail = tag(`<p>%s%s</p>`, Join(" · ", r.Aside, r.Detail), badge)
+		detail = tag(`<p>%s%s</p>`, wording.Join(" · ", r.Aside, r.Detail), badge)
 	} else {
 		label += optional(` <small>%s</small>`, r.Aside) + badge
 	}
@@ -162,7 +162,7 @@ func diffItem(d Diff) markup {
 		return tag(`<span class="%s">%s</span>`, class, markup(html.EscapeString(text)))
 	})
 	return tag(`<div class="diff"><p><code>%s</code> <small>%s</small></p>%s</div>`,
-		d.Path, Join(" · ", d.Counts, d.Note), optional(`<pre>%s</pre>`, lines))
+		d.Path, wording.Join(" · ", d.Counts, d.Note), optional(`<pre>%s</pre>`, lines))
 }
 
 func (p Page) suggestions() markup {

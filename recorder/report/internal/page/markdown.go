@@ -17,7 +17,7 @@ func (p Page) Markdown() string {
 		}
 	}
 	block("# " + inert(p.Kicker+": "+p.Title))
-	block(inert(Join(", ", p.Period, p.Against)))
+	block(inert(wording.Join(", ", p.Period, p.Against)))
 	for _, note := range p.Notes {
 		block("> " + inert(note))
 	}
@@ -26,7 +26,7 @@ func (p Page) Markdown() string {
 		block("## " + adviceTitle)
 	}
 	for i, a := range p.Advice {
-		block(fmt.Sprintf("### %d. %s", i+1, inert(Join(" · ", a.Title, a.Tag))))
+		block(fmt.Sprintf("### %d. %s", i+1, inert(wording.Join(" · ", a.Title, a.Tag))))
 		var items []string
 		for _, evidence := range a.Evidence {
 			items = append(items, "- "+inert(evidence))
@@ -79,9 +79,9 @@ func figureTable(figures []Figure) string {
 	var labels, rules, values []string
 	for _, f := range figures {
 		labels, rules = append(labels, f.Label), append(rules, "---")
-		values = append(values, Join(" ", "**"+f.Value+"**", f.Change.String()))
+		values = append(values, wording.Join(" ", "**"+f.Value+"**", f.Change.String()))
 	}
-	return Join("\n", tableRow(labels...), tableRow(rules...), tableRow(values...))
+	return wording.Join("\n", tableRow(labels...), tableRow(rules...), tableRow(values...))
 }
 
 func sectionTable(section Section) string {
@@ -92,7 +92,7 @@ func sectionTable(section Section) string {
 			length += n
 		}
 		rows = append(rows, tableRow(inert(wording.Clip(row.Label, 160)), row.Value, strings.Repeat("█", length),
-			inert(Join(" · ", row.Change.String(), row.Aside, row.Detail, row.Origin, row.Tag))))
+			inert(wording.Join(" · ", row.Change.String(), row.Aside, row.Detail, row.Origin, row.Tag))))
 	}
 	return strings.Join(rows, "\n")
 }

@@ -2,10 +2,7 @@
 // string in a Page is plain text: each format escapes it where it writes it.
 package page
 
-import (
-	"slices"
-	"strings"
-)
+import "guard/interceptors/wording"
 
 // Page is all that a report shows.
 type Page struct {
@@ -42,7 +39,7 @@ type Change struct {
 	Tone        Tone
 }
 
-func (c Change) String() string { return Join(" ", c.Arrow, c.Text) }
+func (c Change) String() string { return wording.Join(" ", c.Arrow, c.Text) }
 
 // Figure is a headline number.
 type Figure struct {
@@ -128,9 +125,4 @@ type Advice struct {
 	Evidence   []string
 	// Where says what to do with Code, which takes the place of Old.
 	Where, Old, Code, Language string
-}
-
-// Join joins the parts that are not empty.
-func Join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -23,7 +23,7 @@ type screen struct {
 func (p Page) Text(columns int, color bool) string {
 	s := &screen{columns: min(max(columns, 60), 100), color: color}
 	s.wrap("", "", bold, p.Kicker+": "+p.Title)
-	s.wrap("", "", Faint, Join(", ", p.Period, p.Against))
+	s.wrap("", "", Faint, wording.Join(", ", p.Period, p.Against))
 	if len(p.Notes) > 0 {
 		s.line("")
 	}
@@ -182,11 +182,11 @@ func (s *screen) section(section Section) {
 			text += " " + s.change(row.Change)
 		}
 		detail := row.Detail
-		aside, padded := wording.Line(Join(", ", row.Aside, row.Tag)), pad(text, label+bar+value+len("     ^ was 100%"))+" "
+		aside, padded := wording.Line(wording.Join(", ", row.Aside, row.Tag)), pad(text, label+bar+value+len("     ^ was 100%"))+" "
 		if detail == "" && ansi.StringWidth(padded+aside) <= s.columns {
 			text = padded + s.paint(Faint, aside)
 		} else {
-			detail = Join(" · ", detail, aside)
+			detail = wording.Join(" · ", detail, aside)
 		}
 		s.line(text)
 		s.wrap("    ", "    ", Faint, detail)

@@ -15,6 +15,7 @@ import (
 	"guard/cmd/guard/internal/instructions/rulefile"
 	"guard/cmd/guard/internal/instructions/suggest"
 	"guard/cmd/guard/internal/instructions/tree"
+	"guard/interceptors/files/glob"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/proxy/briefing/chain"
@@ -204,7 +205,7 @@ func (d *drafter) migrations() {
 func (d *drafter) generated() {
 	for i, folder := range generatedFolders(d.tree) {
 		rule := rulefile.Rule{
-			ID: "generated", Path: []string{rulefile.Literal(folder) + "/**"}, UnlessUnder: rulefile.Generators(d.tree, folder),
+			ID: "generated", Path: []string{glob.Escape(folder) + "/**"}, UnlessUnder: rulefile.Generators(d.tree, folder),
 			Why: "the files in " + folder + "/ are generated", Instead: "change their source, and generate them again",
 			Stops: []string{"modify " + rulefile.Sample(d.tree, folder, nil)},
 		}

@@ -10,18 +10,11 @@ import (
 
 	"guard/cmd/guard/internal/instructions/tree"
 	"guard/interceptors/files/glob"
+	"guard/interceptors/hints"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/recorder/notes/prose"
 )
-
-// revisionError is a revision that git does not know.
-type revisionError string
-
-func (e revisionError) Error() string { return fmt.Sprintf("git knows no commit %q", string(e)) }
-func (revisionError) Hint() string {
-	return "a shallow clone may lack it: in GitHub Actions, check out with fetch-depth: 0"
-}
 
 // since finds what should have changed along with the code.
 func (l *linter) since(ctx context.Context) error {
@@ -51,7 +44,8 @@ func (l *linter) changed(ctx context.Context) ([]string, error) {
 	}
 	commit, err := l.Project.Command(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", l.Since+"^{commit}").Line()
 	if err != nil {
-		return nil, revisionError(l.Since)
+		return nil, hints.Add(fmt.Errorf("git knows no commit %q", l.Since),
+			"a shallow clone may lack it: in GitHub Actions, check out with fetch-depth: 0")
 	}
 	l.base = commit
 	changed, err := l.Project.Command(ctx, "diff", "--name-only", "--no-renames", "-z", l.base, "--").NoTimeout().List()

@@ -38,7 +38,7 @@ func (r *Rule) Confine(dir string) {
 	if dir == "." {
 		return
 	}
-	r.In = []string{Literal(dir) + "/**"}
+	r.In = []string{glob.Escape(dir) + "/**"}
 	r.Passes = slices.Clone(r.Passes)
 	outside := r.Stops[0]
 	for _, examples := range [][]string{r.Stops, r.Passes} {
@@ -52,7 +52,7 @@ func (r *Rule) Confine(dir string) {
 // Confine makes a gate hold only for changes in a folder.
 func (g *Gate) Confine(dir string) {
 	if dir != "." {
-		g.Changed = []string{Literal(dir) + "/**"}
+		g.Changed = []string{glob.Escape(dir) + "/**"}
 	}
 }
 
@@ -72,7 +72,7 @@ func AddOnly(t *tree.Tree, folders ...string) Rule {
 	rule := Rule{ID: Slug(path.Base(folders[0]), "add-only"), On: []string{"modify", "delete"},
 		Instead: "add a new file that makes the change"}
 	for _, folder := range folders {
-		rule.Path, rule.Except = append(rule.Path, Literal(folder)+"/**"), append(rule.Except, t.Bookkeeping(folder)...)
+		rule.Path, rule.Except = append(rule.Path, glob.Escape(folder)+"/**"), append(rule.Except, t.Bookkeeping(folder)...)
 		for _, file := range t.Helpers(folder) {
 			if !glob.Covers(rule.Except, file) {
 				rule.Except = append(rule.Except, helperGlob(folder, file))
@@ -87,9 +87,9 @@ func AddOnly(t *tree.Tree, folders ...string) Rule {
 // helperGlob covers all tests of one kind, since the next migration brings another.
 func helperGlob(folder, file string) string {
 	if suffix := tree.TestSuffix.Groups(file); suffix != nil {
-		return Literal(folder) + "/**/*" + suffix[0]
+		return glob.Escape(folder) + "/**/*" + suffix[0]
 	}
-	return Literal(file)
+	return glob.Escape(file)
 }
 
 // Sample returns a file in a folder, for an example: a real one where it can.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 )
 
@@ -93,11 +94,7 @@ func listKey(key string, items []string) string {
 }
 
 func list(items []string, separator string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = tomlString(item)
-	}
-	return strings.Join(quoted, separator)
+	return strings.Join(lists.Map(items, tomlString), separator)
 }
 
 // tomlString returns a literal string where that spares escapes.
@@ -112,11 +109,6 @@ func tomlString(text string) string {
 		return "'" + text + "'"
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
-}
-
-// Literal returns a glob that matches a path and nothing else.
-func Literal(name string) string {
-	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "*", `\*`, "?", `\?`).Replace(name)
 }
 
 // Slug makes an id of some words.

@@ -67,7 +67,6 @@ type Proposal struct {
 
 type finder struct {
 	Request
-	tree      *tree.Tree
 	files     []*tree.Instructions
 	citations []rulefile.Citation
 	result    Result
@@ -83,7 +82,7 @@ func Find(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	f := finder{Request: request, tree: t, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{},
+	f := finder{Request: request, files: t.Instructions(request.Policy.Lint.Ignore), ids: map[string]int{},
 		proposed: map[string]outcome{}}
 	f.citations = rulefile.Citations(t.Text(policy.ProjectFile))
 	f.result = Result{[]Proposal{}, []Instruction{}, []Instruction{}, []string{}}

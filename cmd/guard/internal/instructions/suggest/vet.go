@@ -126,10 +126,7 @@ func (f *finder) gateCovers(g *rulefile.Gate) bool {
 	plain := strings.NewReplacer(" run ", " ")
 	parts := f.Policy.Commit.Parts
 	if g.Done {
-		parts = nil
-		for _, part := range f.Policy.Done.Parts {
-			parts = append(parts, policy.CommitPart{Changed: part.Changed, Checks: part.Checks, Origin: part.Origin})
-		}
+		parts = f.Policy.Done.Parts
 	}
 	for _, part := range parts {
 		if part.Origin.Layer != policy.Project {

@@ -99,10 +99,7 @@ func (t *Tree) Exists(name string) bool {
 }
 
 // IsDir reports whether name is a folder.
-func (t *Tree) IsDir(name string) bool {
-	info, err := os.Stat(t.Path(name))
-	return err == nil && info.IsDir()
-}
+func (t *Tree) IsDir(name string) bool { return files.IsFolder(t.Path(name)) }
 
 // Named returns the files and folders that have one of these base names.
 func (t *Tree) Named(bases ...string) []string {
@@ -159,8 +156,7 @@ func (t *Tree) Text(name string) string {
 	if known {
 		return text
 	}
-	if info, err := os.Stat(t.Path(name)); err == nil && info.Mode().IsRegular() && info.Size() < 4<<20 {
-		data, _ := os.ReadFile(t.Path(name))
+	if data, err := files.ReadRegular(t.Path(name), 4<<20); err == nil {
 		text = strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
 	}
 	t.texts[name] = text
