@@ -132,7 +132,7 @@ func (c *checkout) initialise(ctx context.Context, root *os.Root, head string) e
 	if err == nil && (head == "" || strings.Contains(refs+"\n", head+" "+branch+"\n")) {
 		texts["HEAD"] = "ref: " + branch + "\n"
 	}
-	if shallow, err := os.ReadFile(filepath.Join(c.source.CommonDir, "shallow")); err == nil {
+	if shallow, err := files.Read(filepath.Join(c.source.CommonDir, "shallow")); err == nil {
 		texts["shallow"] = string(shallow)
 	}
 	for name, text := range texts {
@@ -199,7 +199,7 @@ func (c *checkout) copy(root *os.Root, name string) error {
 	if target, err := os.Readlink(from); err == nil {
 		return root.Symlink(target, name)
 	}
-	in, err := os.Open(from)
+	in, err := files.Open(from, 0)
 	if err != nil {
 		return err
 	}
@@ -214,7 +214,8 @@ func (c *checkout) copy(root *os.Root, name string) error {
 
 // borrow links what a clone would install next: the ignored folders of dependencies.
 func (c *checkout) borrow(ctx context.Context, root *os.Root) error {
-	ignored, err := c.source.Command(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").NoTimeout().List()
+	list := c.source.Command(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	ignored, _, err := list.NoTimeout().ListAround()
 	if err != nil {
 		return err
 	}

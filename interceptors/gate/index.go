@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -28,7 +27,7 @@ func stagedEnv(ctx context.Context, c attempt, t *pendingCommit, dir string) ([]
 	}
 	index := filepath.Join(dir, "index")
 	env := "GIT_INDEX_FILE=" + index
-	if err := copyIndex(source, index); err != nil {
+	if err := git.CopyIndex(source, index); err != nil {
 		return nil, err
 	}
 	update := func(input, form string) error {
@@ -48,22 +47,6 @@ func stagedEnv(ctx context.Context, c attempt, t *pendingCommit, dir string) ([]
 	// The blobs go where git commit is about to put them. Kept aside, they would
 	// be missing from a stash that a script leaves behind.
 	return []string{env}, update(strings.Join(t.fromDisk, "\x00"), "--stdin")
-}
-
-// copyIndex keeps the time, by which git knows which entries it cannot trust.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(to, data, 0o600); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
 // noteUnindexed records how the commit differs from the index.

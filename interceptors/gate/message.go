@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 )
@@ -59,7 +60,7 @@ func (c attempt) read(name string) (string, bool) {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxMessageFile {
 		return "", false
 	}
-	text, err := os.ReadFile(name)
+	text, err := files.Read(name)
 	return string(text), err == nil
 }
 

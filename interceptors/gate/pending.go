@@ -41,7 +41,7 @@ func (t *pendingCommit) compare(l *git.Lister, root string, committed, disk git.
 	var all git.Listing
 	t.disk, all = readWorktree(l, root, disk)
 	t.files, t.commit, t.onDiskFiles, t.leftOut = committed, committed.Digest(), disk, committed.Differences(all)
-	t.leftOut = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.leftOut, l.DirtySubmodules))))
+	t.leftOut = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.leftOut, l.DirtySubmodules, l.Unseen))))
 }
 
 // readPending works out in memory what git commit would, because git write-tree
@@ -50,7 +50,7 @@ func readPending(ctx context.Context, c attempt) (*pendingCommit, error) {
 	r := c.project.Lister(ctx, c.indexFile())
 	head := r.Revision("HEAD")
 	index := r.Index()
-	disk := r.Disk(index)
+	disk := r.WholeDisk(index)
 	committed := c.selection(r, head, index, disk)
 	base := head
 	if c.HasFlag("--amend") {

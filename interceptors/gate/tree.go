@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
 
@@ -42,15 +43,15 @@ func readWorktree(l *git.Lister, root string, disk git.Listing) (worktree, git.L
 	}
 	l.Hash(all, small)
 	w := worktree{id: treeID{root, all.Digest()}, tracked: disk.Digest()}
-	// A listing holds only a submodule's commit.
-	if len(l.DirtySubmodules) > 0 {
+	// A listing holds only a submodule's commit, and nothing is known of a silent mount.
+	if len(l.DirtySubmodules)+len(l.Unseen) > 0 {
 		w.id = treeID{}
 	}
 	return w, all
 }
 
 func readable(root, path string) bool {
-	file, err := os.Open(filepath.Join(root, path))
+	file, err := files.Open(filepath.Join(root, path), 0)
 	return err == nil && file.Close() == nil
 }
 

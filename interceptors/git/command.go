@@ -8,8 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
+
+	"guard/interceptors/files/mounts"
 )
 
 // defaultTimeout is well below any agent's own patience with a hook.
@@ -24,6 +27,7 @@ type Command struct {
 	input   string
 	env     []string
 	timeout time.Duration
+	silent  mounts.Set
 }
 
 // Command prepares git to run in the project's root; begin args with -C to point
@@ -67,8 +71,22 @@ func (c Command) Stream(read func(*bufio.Reader)) error {
 		ctx, cancel = context.WithTimeout(ctx, c.timeout)
 		defer cancel()
 	}
+	if len(c.silent) > 0 {
+		dir, err := os.MkdirTemp("", "guard-index-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		if c, err = c.fenced(ctx, dir); err != nil {
+			return err
+		}
+	}
+	return c.stream(ctx, c.silent, read)
+}
+
+func (c Command) stream(ctx context.Context, silent mounts.Set, read func(*bufio.Reader)) error {
 	var stderr bytes.Buffer
-	cmd := c.project.Git(ctx, c.args...)
+	cmd := c.project.process(ctx, silent, c.args)
 	// Some of git's output is read by its English words.
 	cmd.Stderr, cmd.Env = &stderr, append(append(cmd.Env, "LC_ALL=C"), c.env...)
 	if c.input != "" {

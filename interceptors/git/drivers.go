@@ -3,10 +3,11 @@ package git
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 // readsNoFiles picks the common commands that reach no driver, and so need not
@@ -75,7 +76,7 @@ func (g git) disarmSubmodules(global []string, levels int) ([]string, error) {
 		}
 		_, path, _ := strings.Cut(line, "\t")
 		inner := []string{"-C", filepath.Join(g.startDir(global), path)}
-		if _, err := os.Stat(filepath.Join(inner[1], ".git")); err != nil {
+		if g.silent.Holds(inner[1]) || !files.Exists(filepath.Join(inner[1], ".git")) {
 			continue
 		}
 		own, err := g.disarmDrivers(inner)

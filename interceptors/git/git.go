@@ -9,13 +9,16 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 )
 
 // Git is the process behind a [Command], for a git that is spoken to as it runs.
 // Leave its Dir alone, so that the right filters are found and turned off.
-func (p Project) Git(ctx context.Context, args ...string) *exec.Cmd {
+func (p Project) Git(ctx context.Context, args ...string) *exec.Cmd { return p.process(ctx, nil, args) }
+
+func (p Project) process(ctx context.Context, silent mounts.Set, args []string) *exec.Cmd {
 	program, err := findGit()
-	g := git{ctx, program, p.Root}
+	g := git{ctx, program, p.Root, silent}
 	global, rest := splitGlobal(args)
 	if len(rest) > 0 && showsDiffs(rest[0]) {
 		rest = slices.Insert(slices.Clone(rest), 1, "--no-ext-diff", "--no-textconv")
@@ -38,6 +41,7 @@ func (p Project) Git(ctx context.Context, args ...string) *exec.Cmd {
 type git struct {
 	ctx          context.Context
 	program, dir string
+	silent       mounts.Set
 }
 
 func (g git) command(args ...string) *exec.Cmd {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"guard/interceptors/files/mounts"
 )
 
 // indexed is what the index lists.
@@ -30,10 +32,13 @@ func (s *State) readIndex() (indexed, error) {
 }
 
 // withHiddenEdits adds the edits that git has been told not to look for.
-func (s *State) withHiddenEdits(changes []Change, dir string, pathspecs []string) ([]Change, error) {
+func (s *State) withHiddenEdits(changes []Change, dir string, pathspecs []string, silent mounts.Set) ([]Change, error) {
 	index, _ := s.index.get(s, s.readIndex)
 	var suspects []string
 	for path := range index.hidden {
+		if silent.Holds(s.abs(path)) {
+			continue
+		}
 		// A sparse checkout hides what it leaves out.
 		if info, err := os.Lstat(s.abs(path)); err == nil && info.Mode().IsRegular() {
 			suspects = append(suspects, path)

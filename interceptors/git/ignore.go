@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 )
 
 const (
@@ -30,10 +31,18 @@ type ignores struct {
 	mu    sync.RWMutex
 	nodes map[string]*node
 	since int64
+	// edition counts the changes of the rules.
+	edition atomic.Int64
+	// askers holds an *asker for each mount that could go silent, and under "" for all other paths.
+	askers sync.Map
+}
 
-	// asking guards checker, and is held while git answers.
-	asking  sync.Mutex
+// asker puts one question to git at a time. It is locked while git, or the disk, answers.
+type asker struct {
+	sync.Mutex
 	checker *checker
+	// edition is that of the rules which checker has read.
+	edition int64
 }
 
 type node struct {
@@ -117,30 +126,36 @@ func (s *State) ruleStats(dir string) [2]fileStat {
 func (s *State) isCheckout(rel string) bool { return statOf(s.abs(rel+"/.git")) != fileStat{} }
 
 func (s *State) forgetIgnores() {
-	s.ignores.asking.Lock()
-	defer s.ignores.asking.Unlock()
-	// It has read the old rules too.
-	s.stopChecker()
 	s.ignores.mu.Lock()
 	defer s.ignores.mu.Unlock()
+	s.ignores.edition.Add(1)
 	s.ignores.nodes = nil
 }
 
 func (s *State) learn(rel string, folder bool) *node {
-	s.ignores.asking.Lock()
-	defer s.ignores.asking.Unlock()
+	found, _ := s.ignores.askers.LoadOrStore(mounts.Of(s.Root, s.abs(rel)), &asker{})
+	a := found.(*asker)
+	a.Lock()
+	defer a.Unlock()
+	if edition := s.ignores.edition.Load(); a.edition != edition {
+		a.edition = edition
+		a.stopChecker()
+	}
 	info, err := os.Lstat(s.abs(rel))
 	n := &node{absent: err != nil, folder: folder || err == nil && info.IsDir()}
 	if n.folder {
 		n.rules = s.ruleStats(rel)
 	}
-	n.ignored = rel != "." && s.isIgnored(rel, n)
-	n.output = n.ignored && s.isOutput(rel, n)
+	n.ignored = rel != "." && s.isIgnored(a, rel, n)
+	n.output = n.ignored && s.isOutput(a, rel, n)
 	n.checkout = n.ignored && n.folder && s.isCheckout(rel)
 	n.checked.Store(s.now())
 
 	s.ignores.mu.Lock()
 	defer s.ignores.mu.Unlock()
+	if a.edition != s.ignores.edition.Load() {
+		return n
+	}
 	if s.ignores.nodes == nil || len(s.ignores.nodes) >= maxNodes {
 		s.ignores.nodes, s.ignores.since = map[string]*node{}, s.now()
 	}
@@ -148,7 +163,7 @@ func (s *State) learn(rel string, folder bool) *node {
 	return n
 }
 
-func (s *State) isIgnored(rel string, n *node) bool {
+func (s *State) isIgnored(a *asker, rel string, n *node) bool {
 	name := path.Base(rel)
 	mayBeFolder := n.folder || n.absent && (files.IsBuildFolder(name) || files.IsDependencyFolder(name))
 	switch {
@@ -156,33 +171,33 @@ func (s *State) isIgnored(rel string, n *node) bool {
 		return true
 	case !s.IsRepository():
 		return mayBeFolder && files.IsBuildFolder(name)
-	case s.ignoredBy(rel) != "":
+	case s.ignoredBy(a, rel) != "":
 		return true
 	}
 	// Git cannot see that an absent path is to be a folder. With a slash it
 	// can, but then patterns for what is inside match as well.
-	return n.absent && mayBeFolder && strings.HasSuffix(s.ignoredBy(rel+"/"), "/")
+	return n.absent && mayBeFolder && strings.HasSuffix(s.ignoredBy(a, rel+"/"), "/")
 }
 
-func (s *State) isOutput(rel string, n *node) bool {
+func (s *State) isOutput(a *asker, rel string, n *node) bool {
 	if name := path.Base(rel); files.IsDependencyFolder(name) || files.IsBuildFolder(name) || n.folder && files.HasCacheTag(s.abs(rel)) {
 		return true
 	}
 	// dist/* is how a folder is ignored that has a .gitkeep.
-	return s.IsRepository() && files.IsBuildFolder(path.Base(path.Dir(rel))) && strings.Trim(path.Base(s.ignoredBy(rel)), "*") == ""
+	return s.IsRepository() && files.IsBuildFolder(path.Base(path.Dir(rel))) && strings.Trim(path.Base(s.ignoredBy(a, rel)), "*") == ""
 }
 
 // ignoredBy returns the pattern that ignores a path, or "". Where git fails,
 // nothing is ignored, so nothing is taken for output.
-func (s *State) ignoredBy(rel string) string {
-	if s.ignores.checker == nil {
-		if s.ignores.checker = s.startChecker(); s.ignores.checker == nil {
+func (s *State) ignoredBy(a *asker, rel string) string {
+	if a.checker == nil {
+		if a.checker = s.startChecker(a); a.checker == nil {
 			return ""
 		}
 	}
-	pattern, err := s.ignores.checker.ask(rel)
+	pattern, err := a.checker.ask(rel)
 	if err != nil {
-		s.stopChecker()
+		a.stopChecker()
 	}
 	if strings.HasPrefix(pattern, "!") {
 		return ""
@@ -200,7 +215,7 @@ type checker struct {
 	idle   *time.Timer
 }
 
-func (s *State) startChecker() *checker {
+func (s *State) startChecker(a *asker) *checker {
 	ctx, cancel := context.WithCancel(context.Background())
 	cmd := s.Git(ctx, "check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index")
 	cmd.Env = append(cmd.Env, "GIT_FLUSH=1")
@@ -212,18 +227,18 @@ func (s *State) startChecker() *checker {
 	}
 	c := &checker{in: in, out: bufio.NewReader(out), cancel: cancel, wait: cmd.Wait}
 	c.idle = time.AfterFunc(lingerFor, func() {
-		s.ignores.asking.Lock()
-		defer s.ignores.asking.Unlock()
-		if s.ignores.checker == c {
-			s.stopChecker()
+		a.Lock()
+		defer a.Unlock()
+		if a.checker == c {
+			a.stopChecker()
 		}
 	})
 	return c
 }
 
-func (s *State) stopChecker() {
-	if c := s.ignores.checker; c != nil {
-		s.ignores.checker = nil
+func (a *asker) stopChecker() {
+	if c := a.checker; c != nil {
+		a.checker = nil
 		c.idle.Stop()
 		c.cancel()
 		_ = c.wait()

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 )
 
 // Lister reads listings of a project. It writes nothing, so it works where .git
@@ -20,6 +22,8 @@ type Lister struct {
 	Err error
 	// DirtySubmodules holds those in which [Lister.Disk] met uncommitted work. It lists only their commits.
 	DirtySubmodules []string
+	// Unseen holds the silent mounts that were left out. [Lister.Disk] lists their files as they are staged.
+	Unseen []string
 
 	ctx     context.Context
 	project Project
@@ -43,6 +47,21 @@ func (l *Lister) git(input string, args ...string) (out string) {
 }
 
 func (l *Lister) records(args ...string) []string { return split(l.git("", args...), "\x00") }
+
+// around is records for a command that looks at the disk, and leaves out silent mounts.
+func (l *Lister) around(args ...string) (records []string) {
+	if l.Err != nil {
+		return nil
+	}
+	var silent mounts.Set
+	records, silent, l.Err = l.project.Command(l.ctx, args...).NoTimeout().Env(l.env...).ListAround()
+	for _, point := range silent {
+		if name, _ := files.Within(l.project.Root, point); !slices.Contains(l.Unseen, name) {
+			l.Unseen = append(l.Unseen, name)
+		}
+	}
+	return records
+}
 
 // list reads records that have the mode first, the id in the given column, and
 // the path after a tab.
@@ -71,7 +90,7 @@ func (l *Lister) Index() Listing { return l.list(1, "ls-files", "--stage", "-z")
 // Untracked returns the paths that are neither tracked nor ignored. That of a
 // nested repository ends in a slash.
 func (l *Lister) Untracked() []string {
-	return l.records("ls-files", "-z", "--others", "--exclude-standard")
+	return l.around("ls-files", "-z", "--others", "--exclude-standard")
 }
 
 // Matching returns the paths that pathspecs, given in dir, select.
@@ -85,11 +104,16 @@ func (l *Lister) Matching(dir string, specs []string, hasHead bool) []string {
 
 // Disk returns the tracked files as they are now. It also drops from index what
 // git add -N put there, which a commit leaves out.
-func (l *Lister) Disk(index Listing) Listing {
+func (l *Lister) Disk(index Listing) Listing { return l.disk(index, l.around) }
+
+// WholeDisk is [Lister.Disk] that waits for a silent mount with tracked files, as git commit does.
+func (l *Lister) WholeDisk(index Listing) Listing { return l.disk(index, l.records) }
+
+func (l *Lister) disk(index Listing, run func(args ...string) []string) Listing {
 	disk := maps.Clone(index)
 	var plain []string
 	// Each record is ":OLDMODE NEWMODE OLDID NEWID STATUS", then the path.
-	for record := range slices.Chunk(l.records("diff-files", "--raw", "-z", "--no-renames"), 2) {
+	for record := range slices.Chunk(run("diff-files", "--raw", "-z", "--no-renames"), 2) {
 		columns := strings.Fields(record[0])
 		if len(record) < 2 || len(columns) < 5 {
 			continue
@@ -152,7 +176,9 @@ func (p Project) Content(ctx context.Context) (Listing, error) {
 			listing[path] = l.link(path)
 		}
 	}
-	l.Hash(listing, plain)
+	if l.Hash(listing, plain); len(l.Unseen) > 0 {
+		return nil, fmt.Errorf("the mount at %s does not answer", l.Unseen[0])
+	}
 	for path, file := range listing {
 		if file.Mode != ModeSubmodule {
 			listing[path] = File{ID: file.ID}

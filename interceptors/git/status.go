@@ -2,12 +2,15 @@ package git
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"guard/interceptors/files/mounts"
 )
 
 // Change is a tracked file that differs from its last commit.
@@ -29,18 +32,34 @@ func (c Change) Unmerged() bool {
 
 // Changes returns the changed tracked files that match the pathspecs, which
 // git reads from dir; with none, all of them. It always asks git, since no
-// cache can know that nothing at all was edited.
+// cache can know that nothing at all was edited. It waits for a silent mount
+// where the pathspecs reach tracked files in one, as a command with them would.
 func (s *State) Changes(dir string, pathspecs ...string) ([]Change, error) {
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=all", "--"}
-	out, err := s.Read(dir, append(args, pathspecs...)...)
+	return s.changes(context.Background(), nil, dir, pathspecs)
+}
+
+// AllStaged is [State.Changes] for a caller that wants only those with a staged
+// version. It waits for a silent mount only where one of them lies there.
+func (s *State) AllStaged() ([]Change, error) {
+	snap, err := s.look()
+	staged := []string{"--literal-pathspecs", "diff-index", "--cached", "--quiet", "--ignore-submodules=all", "HEAD", "--"}
+	if len(snap.unseen) > 0 && s.command(append(staged, snap.unseen...)...).Run() != nil {
+		return s.Changes(s.Root)
+	}
+	return slices.Collect(maps.Values(snap.changes)), err
+}
+
+func (s *State) changes(ctx context.Context, silent mounts.Set, dir string, pathspecs []string) ([]Change, error) {
+	args := []string{"-C", dir, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=all", "--"}
+	lines, err := s.Command(ctx, append(args, pathspecs...)...).Without(silent).List()
 	var changes []Change
-	for _, line := range split(out, "\x00") {
-		if len(line) > 3 {
+	for _, line := range lines {
+		if len(line) > 3 && err == nil {
 			changes = append(changes, Change{Path: line[3:], Staged: line[0], Unstaged: line[1]})
 		}
 	}
 	if err == nil {
-		changes, err = s.withHiddenEdits(changes, dir, pathspecs)
+		changes, err = s.withHiddenEdits(changes, dir, pathspecs, silent)
 	}
 	return s.withoutUnchangedLFS(changes), err
 }
@@ -67,17 +86,39 @@ func (s *State) withoutUnchangedLFS(changes []Change) []Change {
 type snapshot struct {
 	taken   time.Time
 	changes map[string]Change
+	// unseen holds the mounts that were silent, of whose files it says nothing.
+	unseen mounts.Set
 }
 
-func (s *State) snapshot() (snapshot, error) {
-	return s.status.get(s, func() (snapshot, error) {
-		snap := snapshot{taken: time.Now(), changes: map[string]Change{}}
-		changes, err := s.Changes(s.Root)
+func (s *State) snapshot() (snapshot, error) { return s.status.get(s, s.look) }
+
+// look takes a snapshot. Verdicts on any file wait for it, so it waits for no silent mount.
+func (s *State) look() (snapshot, error) {
+	type result struct {
+		snapshot
+		err error
+	}
+	r := mounts.Around(context.Background(), s.Root, func(ctx context.Context, silent mounts.Set) result {
+		snap := snapshot{taken: time.Now(), changes: map[string]Change{}, unseen: silent}
+		changes, err := s.changes(ctx, silent, s.Root, nil)
 		for _, c := range changes {
 			snap.changes[c.Path] = c
 		}
-		return snap, err
+		return result{snap, err}
 	})
+	return r.snapshot, r.err
+}
+
+// changeIn returns a file's change, or the zero Change. Of a file that the snapshot could not see, it asks git.
+func (s *State) changeIn(snap snapshot, rel string) (Change, error) {
+	if !snap.unseen.Holds(s.abs(rel)) {
+		return snap.changes[rel], nil
+	}
+	changes, err := s.Changes(s.Root, ":(literal)"+rel)
+	if len(changes) == 0 {
+		return Change{}, err
+	}
+	return changes[0], err
 }
 
 // covers reports whether a file last changed then is older than the snapshot.
@@ -101,15 +142,19 @@ func (s *State) Dirty(rel string) bool {
 		return !entry.Output
 	}
 	snap, err := s.snapshot()
-	if err == nil && !snap.covers(st.Ctim) && s.due(int64(snap.taken.Sub(s.born)), s.now()) {
+	stale := !snap.covers(st.Ctim) || snap.unseen.Holds(s.abs(rel))
+	if err == nil && stale && s.due(int64(snap.taken.Sub(s.born)), s.now()) {
 		// Others have probably changed too, and one status serves for them all.
 		s.status.loading.Lock()
 		s.status.current.Store(nil)
 		s.status.loading.Unlock()
 		snap, err = s.snapshot()
 	}
-	_, changed := snap.changes[rel]
-	return changed || err != nil
+	if err != nil {
+		return true
+	}
+	change, err := s.changeIn(snap, rel)
+	return change != Change{} || err != nil
 }
 
 // CachedDirty is Dirty that reports false second where it would have to ask
@@ -119,7 +164,7 @@ func (s *State) CachedDirty(rel string) (dirty, known bool) {
 		return !entry.Output, ok
 	}
 	snap := s.status.peek(s, s.now())
-	if snap == nil || snap.err != nil {
+	if snap == nil || snap.err != nil || len(snap.value.unseen) > 0 && snap.value.unseen.Holds(s.abs(rel)) {
 		return false, false
 	}
 	if _, changed := snap.value.changes[rel]; changed {
@@ -135,7 +180,7 @@ func (s *State) Committed(rel string) bool {
 		return false
 	}
 	snap, _ := s.snapshot()
-	change := snap.changes[rel]
+	change, _ := s.changeIn(snap, rel)
 	return change.Staged != 'A' && change.Unstaged != 'A'
 }
 

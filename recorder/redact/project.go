@@ -1,7 +1,7 @@
 package redact
 
 import (
-	"io/fs"
+	"context"
 	"os"
 	"path"
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 	"guard/interceptors/secret"
 )
 
@@ -78,26 +79,30 @@ func (l *learned) meet(text string, found []Finding) {
 	}
 }
 
-// valuesBelow goes level by level, since secret files lie near the root.
 func valuesBelow(root string) []string {
 	if root == "" {
 		return nil
 	}
-	tree := os.DirFS(root)
+	return mounts.Around(context.Background(), root, func(_ context.Context, silent mounts.Set) []string { return search(root, silent) })
+}
+
+// search goes level by level, since secret files lie near the root.
+func search(root string, silent mounts.Set) []string {
 	var values, shared []string
 	for queue, seen := []string{"."}, 0; len(queue) > 0 && seen < mostEntries; queue = queue[1:] {
-		entries, _ := fs.ReadDir(tree, queue[0])
+		entries, _ := os.ReadDir(path.Join(root, queue[0]))
 		seen += len(entries)
 		for _, entry := range entries {
 			switch name := path.Join(queue[0], entry.Name()); {
+			case len(silent) > 0 && silent.Holds(path.Join(root, name)):
 			case entry.IsDir():
 				if !files.IsForeignFolder(entry.Name()) && !files.IsBuildFolder(entry.Name()) {
 					queue = append(queue, name)
 				}
 			case files.IsTemplate(name):
-				shared = append(shared, heldIn(tree, name)...)
+				shared = append(shared, heldIn(root, name)...)
 			case files.IsSecret(name) && !files.IsFixture(name):
-				values = append(values, heldIn(tree, name)...)
+				values = append(values, heldIn(root, name)...)
 			}
 		}
 	}
@@ -105,12 +110,12 @@ func valuesBelow(root string) []string {
 	return slices.DeleteFunc(values, func(value string) bool { return slices.Contains(shared, value) })
 }
 
-func heldIn(tree fs.FS, name string) []string {
+func heldIn(root, name string) []string {
 	// Some secret managers make .env a named pipe, and reading one would ask the person to unlock it.
-	if info, err := fs.Stat(tree, name); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
+	if info, err := os.Stat(path.Join(root, name)); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
 		return nil
 	}
-	text, _ := fs.ReadFile(tree, name)
+	text, _ := files.Read(path.Join(root, name))
 	held := secret.Held(name, string(text))
 	// One file, such as Terraform's state, must not crowd out the others.
 	return held[:min(len(held), mostValues/4)]

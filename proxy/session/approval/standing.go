@@ -57,6 +57,10 @@ func (as *Approvals) ReachOf(in Scope, match interceptors.Match) Reach {
 // remember takes a person's answer. Call it before the deed, while what it loses is still there.
 func (as *Approvals) remember(in Scope, v interceptors.Verdict, match interceptors.Match, answer recorder.Answer) {
 	reach, s := as.ReachOf(in, match), as.standing
+	var lost []string
+	if answer.Approves() {
+		lost = losses(v, match)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if reach.Command {
@@ -65,7 +69,7 @@ func (as *Approvals) remember(in Scope, v interceptors.Verdict, match intercepto
 	if !answer.Approves() {
 		return
 	}
-	for _, loss := range losses(v, match) {
+	for _, loss := range lost {
 		s.shown[loss] = true
 	}
 	if answer == recorder.Always {
@@ -107,14 +111,20 @@ func (as *Approvals) ofCommand(in Scope, match interceptors.Match) recorder.Answ
 
 // stands reports whether an earlier a, or a y to the same files, covers a match.
 func (as *Approvals) stands(v interceptors.Verdict, match interceptors.Match) bool {
-	s := as.standing
+	return as.standing.reaches(v, match) && as.standing.hasShown(losses(v, match))
+}
+
+func (s *standing) reaches(v interceptors.Verdict, match interceptors.Match) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	isNew := func(w interceptors.Write) bool { return !s.files[ruled[string]{match.Rule, w.Path}] }
-	if !s.rules[match.Rule] && (len(match.Targets) == 0 || slices.ContainsFunc(v.Changes(match), isNew)) {
-		return false
-	}
-	return !slices.ContainsFunc(losses(v, match), func(loss string) bool { return !s.shown[loss] })
+	return s.rules[match.Rule] || len(match.Targets) > 0 && !slices.ContainsFunc(v.Changes(match), isNew)
+}
+
+func (s *standing) hasShown(lost []string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !slices.ContainsFunc(lost, func(loss string) bool { return !s.shown[loss] })
 }
 
 // Lifted reports whether a person has set the rule aside for this session.
@@ -126,6 +136,7 @@ func (as *Approvals) Lifted(rule string) bool {
 
 // losses names the person's work that a match would delete or discard. A file is named
 // with its state, since what is saved in it later is work that no question has shown.
+// It looks at a caller's files, so no lock may be held.
 func losses(v interceptors.Verdict, match interceptors.Match) []string {
 	stakes := v.StakesOf(match)
 	if len(stakes) == 0 {
