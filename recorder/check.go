@@ -77,7 +77,7 @@ func IsProse(path string) bool {
 // lastWrite returns when a task last changed a file that its checks might read.
 func (r *Recorder) lastWrite(t *running, changes []keep.Change) time.Time {
 	for _, c := range changes {
-		if !c.Attributed && !c.Inferred || c.Ignored || !filepath.IsLocal(c.Name) || IsProse(c.Name) {
+		if !c.Attributed && !c.Inferred || c.Ignored || c.Unseen || !filepath.IsLocal(c.Name) || IsProse(c.Name) {
 			continue
 		}
 		if at := changedAt(filepath.Join(r.project.Root, c.Name)); at.After(t.written) {

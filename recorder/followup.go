@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"guard/interceptors/files/mounts"
 	"guard/interceptors/git"
 	"guard/recorder/internal/database"
 	"guard/recorder/internal/textdiff"
@@ -73,17 +74,23 @@ func (d dataDir) findEdits(tx *database.Tx, t Task, until time.Time, look looker
 	tx.Get([]any{moment{&committed}}, `SELECT max(time) FROM evidence WHERE task = ? AND fact = ?`, t.ID, Committed)
 	var edits []laterEdit
 	for _, f := range files {
-		now, content := look(f.Path)
-		// What follows the commit of its work is new work, even where that commit has since been amended.
-		afterCommit := !committed.IsZero() && (!now.Exists() || now.ChangedAt().After(committed))
-		if afterCommit || !d.changedByHand(t, laterEdit{f, now, content}, until) {
+		edit, _ := mounts.Reach(t.Root, filepath.Join(t.Root, f.Path), func() *laterEdit {
+			now, content := look(f.Path)
+			// What follows the commit of its work is new work, even where that commit has since been amended.
+			afterCommit := !committed.IsZero() && (!now.Exists() || now.ChangedAt().After(committed))
+			if edit := (laterEdit{f, now, content}); !afterCommit && d.changedByHand(t, edit, until) {
+				return &edit
+			}
+			return nil
+		})
+		if edit == nil {
 			continue
 		}
 		var byAgent bool
 		tx.Get([]any{&byAgent}, `SELECT EXISTS (SELECT 1 FROM files INDEXED BY files_by_path WHERE time > 0 AND time >= ?
-			AND path = ? AND new = ? AND attributed AND task <> ?)`, millis(t.Start), f.Path, asJSON(&now), t.ID)
+			AND path = ? AND new = ? AND attributed AND task <> ?)`, millis(t.Start), f.Path, asJSON(&edit.now), t.ID)
 		if !byAgent {
-			edits = append(edits, laterEdit{f, now, content})
+			edits = append(edits, *edit)
 		}
 	}
 	// What was found at an earlier look may have been put back, as by git stash pop.

@@ -77,7 +77,7 @@ func (r *Recorder) Changes() []Change {
 func (r *Recorder) forAudit(changes []keep.Change) []Change {
 	var all []Change
 	for _, c := range changes {
-		if c.OnlyAtStake && !filepath.IsLocal(c.Name) {
+		if c.Unseen || c.OnlyAtStake && !filepath.IsLocal(c.Name) {
 			continue
 		}
 		all = append(all, Change{

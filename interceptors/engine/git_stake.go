@@ -66,7 +66,7 @@ func (g gitCall) stakeStaged() {
 	if repo == nil {
 		return
 	}
-	changes, _ := repo.Changes(repo.Root)
+	changes, _ := repo.AllStaged()
 	for _, c := range changes {
 		if !c.OnlyInIndex() {
 			continue

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,7 +35,8 @@ func (j *judgement) uncommitted(at location) []string {
 	paths, asked := j.unsaved[at.tree.Root]
 	if !asked {
 		// Where git fails, nothing is known to have moved.
-		lines, _ := at.tree.List("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+		lines, _, _ := at.tree.Command(context.Background(), "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+			"--ignore-submodules=all").ListAround()
 		for _, line := range lines {
 			if len(line) > 3 {
 				paths = append(paths, filepath.Join(at.tree.Root, line[3:]))

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 	"guard/interceptors/git"
 )
 
@@ -20,10 +22,16 @@ const (
 )
 
 // glimpse returns the paths nearest to a repository's root. Any other folder may be a whole home.
-func glimpse(project git.Project) (names []string) {
+func glimpse(project git.Project) []string {
 	if !project.IsRepository() {
 		return nil
 	}
+	return mounts.Around(context.Background(), project.Root, func(_ context.Context, silent mounts.Set) []string {
+		return glimpseWithout(project, silent)
+	})
+}
+
+func glimpseWithout(project git.Project, silent mounts.Set) (names []string) {
 	folders := []string{"."}
 	for i := 0; i < len(folders) && i < maxGlimpsedTrees && len(names) < maxGlimpsed; i++ {
 		// One huge folder must not hide those beside it.
@@ -37,6 +45,9 @@ func glimpse(project git.Project) (names []string) {
 		}
 		for _, entry := range entries {
 			name := path.Join(folders[i], entry.Name())
+			if len(silent) > 0 && silent.Holds(filepath.Join(project.Root, name)) {
+				continue
+			}
 			names = append(names, name)
 			if entry.IsDir() && !files.IsToolFolder(entry.Name()) && !files.IsBuildFolder(entry.Name()) && !files.IsFixture(name+"/x") {
 				folders = append(folders, name)

@@ -22,7 +22,7 @@ func (b *Briefing) Survey(ctx context.Context) Receipt {
 		overrideSlips, contextSlips, s.AgentFile.Slips) {
 		args = append(args, ":(glob)**/"+name)
 	}
-	names, _ := s.Project.Command(ctx, args...).List()
+	names, _, _ := s.Project.Command(ctx, args...).ListAround()
 	var folders []string
 	for _, name := range names {
 		path := filepath.Join(s.Project.Root, name)

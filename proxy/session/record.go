@@ -5,7 +5,9 @@ import (
 	"os"
 
 	"guard/interceptors"
+	"guard/interceptors/files/mounts"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/redact"
 )
@@ -53,6 +55,17 @@ func (r record) atStake(v interceptors.Verdict) {
 	}
 	for _, stake := range v.GitStakes {
 		r.WatchRepository(stake.Dir)
+	}
+}
+
+// tellUnseen names the project's mounts that guard had to go around.
+func (s *Session) tellUnseen() {
+	var names []string
+	for _, point := range mounts.Missed(s.Project.Root) {
+		names = append(names, s.shortPath(point))
+	}
+	if len(names) > 0 {
+		s.User.Notice("a mount did not answer, so the record and guard undo may lack changes there: " + wording.Few(names, 5))
 	}
 }
 

@@ -191,6 +191,7 @@ func (s *Session) Finish(exit terminal.Exit) recorder.Summary {
 	summary := s.record.Finish(recorder.Exit{Status: exit.Status(), Signal: int(exit.Signal), CutOff: exit.CutOff})
 	s.review(summary.Changes)
 	s.tellUncovered()
+	s.tellUnseen()
 	summary.Looks, summary.Unmet = s.record.Looks(), unmet
 	s.claims.ReleaseAll()
 	if report := s.audit.Report(); report != "" {

@@ -232,18 +232,19 @@ func (s *Span) Returned() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, w := range maps.Clone(s.fresh) {
-		if s.turns[name] != nil {
-			continue
-		}
-		endTurn := s.takeTurn(name)
-		// With every write announced, what came to rest before now needs no second look.
-		if w.after != nil && w.sure {
-			delete(s.fresh, name)
-		} else if open, _ := s.openForWriting(name); !open {
-			w.rest = new(s.stat(name))
-			delete(s.fresh, name)
-		}
-		endTurn()
+		s.unlessSilent(name, func() {
+			if s.turns[name] != nil {
+				return
+			}
+			defer s.takeTurn(name)()
+			// With every write announced, what came to rest before now needs no second look.
+			if w.after != nil && w.sure {
+				delete(s.fresh, name)
+			} else if open, _ := s.openForWriting(name); !open {
+				w.rest = new(s.stat(name))
+				delete(s.fresh, name)
+			}
+		})
 	}
 }
 
@@ -267,9 +268,13 @@ func (s *Span) keepLast() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, w := range s.writes {
-		if w.last != nil && !Stat(s.tree.path(name)).Exists() {
-			_ = s.tree.keep(*w.last)
+		if last := w.last; last != nil {
+			w.last = nil
+			s.unlessSilent(name, func() {
+				if !s.stat(name).Exists() {
+					_ = s.tree.keep(*last)
+				}
+			})
 		}
-		w.last = nil
 	}
 }

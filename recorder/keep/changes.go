@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 	"guard/interceptors/git"
 )
 
@@ -38,6 +39,8 @@ type Change struct {
 	// CheckedOut is set where the file only followed HEAD to an existing commit,
 	// as after git switch or git pull. That is nobody's edit.
 	CheckedOut bool
+	// Unseen is set where the file's mount has gone silent since After was read.
+	Unseen bool
 }
 
 // Notable reports whether a person would want the change listed.
@@ -45,21 +48,20 @@ func (c Change) Notable() bool {
 	return c.Attributed || !c.Ignored || files.IsPrecious(c.Name) || c.Before.Hash != ""
 }
 
-// Until returns what changed from the start of s to the start of next, by name.
-func (s *Span) Until(next *Span) []Change {
-	<-s.ready
-	<-next.ready
+func (s *Span) until(next *Span, silent mounts.Set) []Change {
 	from, to := s.first, next.first
 	moved, authored := git.Listing{}, git.Listing{}
 	if from.byGit && to.byGit && from.head != to.head {
 		moved, authored = s.tree.between(from.head, to.head), s.tree.committedSince(from, to)
 	}
 	s.tree.links.unshareAll()
+	dropUnknown(s, silent, moved)
 	changes := s.takeCheckouts(to, moved, authored)
 	before, fromGit := s.oldVersions(to, moved)
 	for _, c := range changes {
 		delete(before, c.Name)
 	}
+	dropUnknown(s, silent, before)
 	unstashed := s.tree.unstashed(from, to)
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		c := Change{Name: name, Before: s.tree.Store.Resolve(before[name]), Ignored: to.ignores(name) || from.ignores(name)}
@@ -86,7 +88,6 @@ func (s *Span) Until(next *Span) []Change {
 			changes = append(changes, c)
 		}
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Name, b.Name) })
 	return s.withoutCheckouts(changes)
 }
 
@@ -103,7 +104,7 @@ func (s *Span) takeCheckouts(to *snapshot, moved, authored git.Listing) (changes
 			continue
 		}
 		delete(moved, name)
-		c := Change{Name: name, Before: BlobVersion(old), After: Stat(s.tree.path(name)), Attributed: w != nil, CheckedOut: true}
+		c := Change{Name: name, Before: BlobVersion(old), After: s.stat(name), Attributed: w != nil, CheckedOut: true}
 		for _, v := range []*Version{&c.Before, &c.After} {
 			if v.Exists() {
 				v.Skipped = checkedOut
@@ -194,7 +195,7 @@ func (s *Span) oldVersions(to *snapshot, moved git.Listing) (before map[string]V
 
 // AtStart returns how a file stood when the span began, as nearly as is known.
 // It does not wait for the snapshot.
-func (s *Span) AtStart(name string) Version {
+func (s *Span) AtStart(name string) (v Version) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if w := s.writes[name]; w != nil && w.before != nil {
@@ -205,7 +206,8 @@ func (s *Span) AtStart(name string) Version {
 			return v
 		}
 	}
-	return s.tree.copy(name)
+	s.unlocked(func() { v = s.tree.copy(name) })
+	return v
 }
 
 func (s *Span) announced(name string) bool {

@@ -34,7 +34,7 @@ func (s *Span) BeginCommand(call, line string) {
 	s.mu.Lock()
 	// The command may write over a person's edit, which would hide its time.
 	for name, w := range s.writes {
-		w.shared = w.shared || w.announced && s.disturbed(name, w)
+		s.unlessSilent(name, func() { w.shared = w.shared || w.announced && s.disturbed(name, w) })
 	}
 	running := s.running
 	s.mu.Unlock()
@@ -84,7 +84,7 @@ func (s *Span) infer(changes []Change, since time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, c := range changes {
-		if c.CheckedOut || !c.Notable() {
+		if c.CheckedOut || c.Unseen || !c.Notable() {
 			continue
 		}
 		endTurn := s.takeTurn(c.Name)

@@ -21,8 +21,6 @@ const (
 // cover copies the project's ignored work, nested repositories' files, and what was too
 // large for the listing, smallest first. What it has copied before costs only a stat.
 func (t *Tree) cover(s *snapshot) {
-	t.covering.Lock()
-	defer t.covering.Unlock()
 	found := map[string]Version{}
 	for name, v := range s.files {
 		if v.Skipped == notCovered || v.Skipped == ignoredByGit && !files.IsLitter(name) {
@@ -31,7 +29,7 @@ func (t *Tree) cover(s *snapshot) {
 	}
 	for i, dir := range s.folders {
 		// No folder may use up the share of those after it.
-		if !t.findWork(dir, found, (maxCoveredWalked-len(found))/(len(s.folders)-i)) {
+		if !t.findWork(s, dir, found, (maxCoveredWalked-len(found))/(len(s.folders)-i)) {
 			s.uncovered = append(s.uncovered, dir+"/")
 		}
 	}
@@ -57,13 +55,15 @@ func smallestFirst(versions map[string]Version) []string {
 }
 
 // findWork adds the files below dir that no build would make again, and reports whether it reached them all.
-func (t *Tree) findWork(dir string, found map[string]Version, limit int) bool {
+func (t *Tree) findWork(s *snapshot, dir string, found map[string]Version, limit int) bool {
 	_ = filepath.WalkDir(t.path(dir), func(path string, entry fs.DirEntry, err error) error {
 		name, listed := t.Name(path)
 		switch limit--; {
 		case limit < 0:
 			return fs.SkipAll
 		case err != nil:
+		case t.misses(s, name):
+			return fs.SkipDir
 		case entry.IsDir() && (!listed || holdsOutput(path)):
 			return fs.SkipDir
 		case !entry.IsDir() && listed && !files.IsLitter(name):

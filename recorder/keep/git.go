@@ -16,14 +16,14 @@ func (t *Tree) git(args ...string) git.Command {
 	return t.Project.Command(context.Background(), args...)
 }
 
-func (t *Tree) listByGit(s *snapshot) error {
+func (t *Tree) listByGit(ctx context.Context, s *snapshot) error {
 	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"}
 	if t.tooBroad {
 		args = append(args, "--untracked-files=no")
 	} else {
 		args = append(args, "--untracked-files=all", "--ignored=matching")
 	}
-	return t.git(args...).Stream(func(out *bufio.Reader) {
+	return t.Project.Command(ctx, args...).Without(s.unseen).Stream(func(out *bufio.Reader) {
 		for line, ok := gitread.Field(out); ok; line, ok = gitread.Field(out) {
 			t.addStatus(s, line)
 		}

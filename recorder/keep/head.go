@@ -12,5 +12,6 @@ func (s *Span) Head() string {
 func (s *Span) WasCommitted(name string) bool {
 	<-s.ready
 	_, differed := s.first.files[name]
-	return s.first.byGit && !s.first.partial && !differed && !s.first.ignores(name) && filepath.IsLocal(name)
+	return s.first.byGit && !s.first.partial && !differed && !s.first.ignores(name) && filepath.IsLocal(name) &&
+		!s.tree.misses(s.first, name)
 }

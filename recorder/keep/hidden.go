@@ -22,11 +22,19 @@ type hiddenFiles struct {
 func (t *Tree) addHidden(s *snapshot) {
 	h := &t.hidden
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if now := Stat(filepath.Join(t.Project.GitDir, "index")).fileStat; now != h.index {
-		h.index, h.blobs = now, t.listHidden()
+	index, blobs := h.index, h.blobs
+	h.mu.Unlock()
+	if now := Stat(filepath.Join(t.Project.GitDir, "index")).fileStat; now != index {
+		if blobs = t.listHidden(s); len(s.unseen) == 0 {
+			h.mu.Lock()
+			h.index, h.blobs = now, blobs
+			h.mu.Unlock()
+		}
 	}
-	for name, b := range h.blobs {
+	for name, b := range blobs {
+		if t.misses(s, name) {
+			continue
+		}
 		if _, listed := s.files[name]; !listed && len(s.files) < maxFiles {
 			s.inHead[name] = b
 			t.add(s, name)
@@ -34,7 +42,7 @@ func (t *Tree) addHidden(s *snapshot) {
 	}
 }
 
-func (t *Tree) listHidden() git.Listing {
+func (t *Tree) listHidden(s *snapshot) git.Listing {
 	blobs := git.Listing{}
 	// Where this fails, so has the listing of all other files.
 	_ = t.git("ls-files", "-v", "--stage", "-z").Stream(func(out *bufio.Reader) {
@@ -44,7 +52,7 @@ func (t *Tree) listHidden() git.Listing {
 			}
 			about, name, _ := strings.Cut(record, "\t")
 			// A sparse checkout hides what it leaves out.
-			if f := strings.Fields(about); len(f) == 4 && (f[0] == "h" || Stat(t.path(name)).Exists()) {
+			if f := strings.Fields(about); len(f) == 4 && !t.misses(s, name) && (f[0] == "h" || Stat(t.path(name)).Exists()) {
 				blobs[name] = git.File{Mode: f[1], ID: f[2]}
 			}
 		}

@@ -3,6 +3,8 @@ package keep
 import (
 	"maps"
 	"time"
+
+	"guard/interceptors/files/mounts"
 )
 
 // How long an announced write is waited for. A hook comes before the agent's own
@@ -65,9 +67,13 @@ func (s *Span) Settle() (changes []Change, waiting bool) {
 	pending := maps.Clone(s.pending)
 	s.mu.Unlock()
 	for name, w := range pending {
-		if change, ok := s.settle(name, w); ok {
-			changes = append(changes, change)
-		}
+		settled, _ := mounts.Reach(s.tree.Project.Root, s.tree.path(name), func() []Change {
+			if change, ok := s.settle(name, w); ok {
+				return []Change{change}
+			}
+			return nil
+		})
+		changes = append(changes, settled...)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

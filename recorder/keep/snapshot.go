@@ -1,12 +1,14 @@
 package keep
 
 import (
+	"context"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"time"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 	"guard/interceptors/git"
 	"guard/recorder/internal/gitread"
 )
@@ -31,6 +33,8 @@ type snapshot struct {
 	stashes []gitread.Stash
 	// partial is set where some untracked files are not listed.
 	partial bool
+	// unseen holds the mounts that were silent, and so left out.
+	unseen mounts.Set
 
 	// folders holds those that git does not look into: ignored ones, and nested repositories.
 	folders   []string
@@ -39,11 +43,11 @@ type snapshot struct {
 	began time.Time
 }
 
-// take lists the tree, and with copying set copies what git does not have.
-func (t *Tree) take(began time.Time, copying bool) *snapshot {
+func (t *Tree) takeWithout(ctx context.Context, silent mounts.Set, began time.Time, copying bool) *snapshot {
 	s := &snapshot{files: map[string]Version{}, inHead: git.Listing{}, ignored: map[string]bool{}, partial: t.tooBroad, began: began}
+	s.unseen = silent
 	if t.Project.IsRepository() {
-		s.byGit, s.stashes = t.listByGit(s) == nil, gitread.Stashes(t.Project)
+		s.byGit, s.stashes = t.listByGit(ctx, s) == nil, gitread.Stashes(t.Project)
 	}
 	if s.byGit && !t.Exact {
 		t.addHidden(s)
@@ -57,6 +61,7 @@ func (t *Tree) take(began time.Time, copying bool) *snapshot {
 		t.copyListed(s)
 	}
 	if copying && !t.Exact {
+		defer lockWhile(ctx, &t.covering)()
 		t.cover(s)
 	}
 	return s
@@ -64,7 +69,7 @@ func (t *Tree) take(began time.Time, copying bool) *snapshot {
 
 // add puts a file in the snapshot, with no content yet.
 func (t *Tree) add(s *snapshot, name string) {
-	if _, ok := t.Name(t.path(name)); !ok {
+	if _, ok := t.Name(t.path(name)); !ok || t.misses(s, name) {
 		return
 	}
 	v := Stat(t.path(name))
@@ -90,6 +95,7 @@ func (t *Tree) copyListed(s *snapshot) {
 func (t *Tree) addIgnored(s *snapshot, name string, isFolder bool) {
 	s.ignored[name] = true
 	switch {
+	case t.misses(s, name):
 	case isFolder && files.IsSecretFolder(path.Base(name)):
 		t.walk(s, name)
 	case isFolder:
@@ -112,6 +118,8 @@ func (t *Tree) walk(s *snapshot, dir string) bool {
 		case seen > maxWalked:
 			return fs.SkipAll
 		case err != nil && entry == nil:
+		case entry.IsDir() && t.misses(s, name):
+			return fs.SkipDir
 		case err != nil, entry.IsDir() && name != "." && (files.IsToolFolder(entry.Name()) || full == t.data):
 			s.ignored[name] = true
 			return fs.SkipDir

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 )
 
 // maxText is the size of the largest file that is read into memory, or shown in a diff.
@@ -110,7 +111,7 @@ type fileStat struct {
 // Stat returns what can be said of a path without reading it.
 func Stat(path string) Version {
 	var st unix.Stat_t
-	if err := unix.Lstat(path, &st); errors.Is(err, fs.ErrPermission) {
+	if err := unix.Lstat(path, &st); errors.Is(err, fs.ErrPermission) || mounts.Failed(err) {
 		return Version{Type: File, Skipped: unreadable, fileStat: fileStat{size: -1}}
 	} else if err != nil {
 		return Version{}

@@ -8,7 +8,9 @@ package mounts
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"syscall"
 	"time"
 
 	"guard/interceptors/files"
@@ -98,6 +100,12 @@ func Reach[T any](root, path string, work func() T) (result T, done bool) {
 		return result, false
 	}
 	return aside(work, func() bool { return len(silentAmong(on)) > 0 })
+}
+
+// Failed reports whether an error is a mount's own, as after its daemon's death, and so says nothing of the file.
+func Failed(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{syscall.ENOTCONN, syscall.ECONNABORTED, syscall.EIO, syscall.ETIMEDOUT, syscall.EHOSTDOWN}, errno)
 }
 
 // aside waits for work until it is done or stuck.
