@@ -140,7 +140,7 @@ func (c *conversation) begin(agent *agents.Agent, event agents.Event, parent int
 	c.busy, c.over = c.busy+1, false
 	if parent != c.parent {
 		// A resume may bring the conversation to another process.
-		c.agent, _ = process.BehindShells(parent)
+		c.agent = process.BehindShells(parent)
 		c.parent = parent
 	}
 	if c.router != nil || event.Kind == agents.SessionEnd {

@@ -10,6 +10,7 @@ import (
 
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy"
@@ -95,7 +96,7 @@ func pickLive(project git.Project, id string) (proxy.LiveSession, error) {
 		}
 		return proxy.LiveSession{}, hints.Add(errors.New(none), "guard sessions --live --all lists those that are running")
 	}
-	names := mapped(sessions, liveName)
+	names := lists.Map(sessions, liveName)
 	return proxy.LiveSession{}, hints.Add(errors.New("several sessions are running: "+strings.Join(names, ", ")), "name one with --session")
 }
 

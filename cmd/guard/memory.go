@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder/notes/memory"
 	"guard/recorder/redact"
@@ -100,7 +101,7 @@ func listMemory(c call) error {
 	}
 	now := time.Now()
 	if c.asJSON {
-		return printJSON(mapped(entries, func(entry memory.Entry) listedEntry { return listedEntry{entry, entry.Live(now)} }))
+		return printJSON(lists.Map(entries, func(entry memory.Entry) listedEntry { return listedEntry{entry, entry.Live(now)} }))
 	}
 	if len(entries) == 0 {
 		remark("no entries; guard memory add writes the first")

@@ -17,6 +17,7 @@ import (
 	"guard/interceptors/files/flock"
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/shim"
@@ -100,7 +101,7 @@ func distillTasks(ctx context.Context, project git.Project, agentName string, dr
 	if err != nil {
 		return exitError{1, hints.Add(fmt.Errorf("%s's answer is of no use: %w", agent.Name, err), kept)}
 	}
-	ids := mapped(request.Tasks, func(task recorder.Task) string { return task.ID })
+	ids := lists.Map(request.Tasks, func(task recorder.Task) string { return task.ID })
 	if err := store.PutNotes(project.ID(), notes, ids); err != nil {
 		return err
 	}

@@ -42,15 +42,6 @@ func list[T any](items []T) []T {
 	return items
 }
 
-// mapped returns what convert makes of each item, and never nil.
-func mapped[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 func useColor() bool {

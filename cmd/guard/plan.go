@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/recorder/notes/plan"
 )
@@ -58,7 +59,7 @@ plan that a session would start with.`,
 		Args:    cobra.NoArgs,
 		RunE: inProject(func(c call) error {
 			statuses, faults, err := plan.Statuses(c.Context(), c.project, completed)
-			warn(mapped(faults, error.Error)...)
+			warn(lists.Map(faults, error.Error)...)
 			return present(c, list(statuses), err, printPlans)
 		}),
 	}
@@ -126,6 +127,6 @@ func onePlan(cmd *cobra.Command, args []string) error {
 	if len(plans) == 0 {
 		return errors.New("name a plan; " + plan.ActiveDir + "/ holds none")
 	}
-	names := mapped(plans, func(p plan.Plan) string { return p.Name })
+	names := lists.Map(plans, func(p plan.Plan) string { return p.Name })
 	return errors.New("name a plan; the active plans are: " + strings.Join(names, ", "))
 }

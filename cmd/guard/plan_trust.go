@@ -7,6 +7,7 @@ import (
 
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 	"guard/proxy/session/live"
@@ -33,7 +34,7 @@ func settlePlanTrust(project git.Project, p plan.Plan, trust bool) error {
 		return nil
 	}
 	text := wording.Printable(p.Path) + " has commands that you have not trusted yet:\n  " +
-		strings.Join(mapped(untrusted, wording.Printable), "\n  ")
+		strings.Join(lists.Map(untrusted, wording.Printable), "\n  ")
 	if !trust {
 		yes, asked := console{}.Confirm(text, "Trust and run them?")
 		if !asked {

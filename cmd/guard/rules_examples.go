@@ -12,6 +12,7 @@ import (
 	"guard/cmd/guard/internal/examples"
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
@@ -50,7 +51,7 @@ func testRules(project git.Project, names []string, layers layerFlags) ([]exampl
 	warn(p.Warnings...)
 	defaults := policy.Default()
 	own := slices.DeleteFunc(slices.Clone(p.Rules), func(r policy.Rule) bool { return r.Origin.Layer == policy.Builtin })
-	known := mapped(slices.Concat(own, defaults.Rules), func(r policy.Rule) string { return r.ID })
+	known := lists.Map(slices.Concat(own, defaults.Rules), func(r policy.Rule) string { return r.ID })
 	for i, name := range names {
 		if rule := p.Rule(name); rule != nil && rule.Origin.Layer == policy.Builtin {
 			names[i] = policy.WrittenID(name)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/gate"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 )
@@ -97,7 +98,7 @@ type listedException struct {
 }
 
 func listRules(p *policy.Policy) []listedRule {
-	rules := mapped(slices.Concat(p.Rules, p.Off, gateRules(p)), func(r policy.Rule) listedRule { return listRule(r, p.Exceptions) })
+	rules := lists.Map(slices.Concat(p.Rules, p.Off, gateRules(p)), func(r policy.Rule) listedRule { return listRule(r, p.Exceptions) })
 	order := policy.Layers()
 	slices.SortStableFunc(rules, func(a, b listedRule) int { return slices.Index(order, a.Layer) - slices.Index(order, b.Layer) })
 	return rules
@@ -124,7 +125,9 @@ func listRule(r policy.Rule, exceptions []policy.Exception) listedRule {
 	return listed
 }
 
-func patternTexts(patterns []shell.Pattern) []string { return mapped(patterns, shell.Pattern.String) }
+func patternTexts(patterns []shell.Pattern) []string {
+	return lists.Map(patterns, shell.Pattern.String)
+}
 
 func regexpText(re *policy.Regexp) string {
 	if re == nil {

@@ -13,6 +13,7 @@ import (
 	"guard/cmd/guard/internal/instructions/suggest"
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/wording"
 )
@@ -95,7 +96,7 @@ func failingExamples(project git.Project) func(*policy.Policy, policy.Rule) []st
 }
 
 func proposalIDs(proposals []suggest.Proposal) []string {
-	return mapped(proposals, func(p suggest.Proposal) string { return p.ID })
+	return lists.Map(proposals, func(p suggest.Proposal) string { return p.ID })
 }
 
 // namedProposals passes over the id of a rule that an earlier run added.

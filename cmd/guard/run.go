@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/proxy"
 	"guard/proxy/agents"
@@ -106,5 +107,5 @@ func suggestion(root *cobra.Command, name string) string {
 
 // knownAgents names the agents that guard has an adapter for.
 func knownAgents() []string {
-	return mapped(agents.Known(), func(agent *agents.Agent) string { return agent.Name })
+	return lists.Map(agents.Known(), func(agent *agents.Agent) string { return agent.Name })
 }

@@ -11,6 +11,7 @@ import (
 
 	"guard/cmd/guard/internal/schedule"
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
 )
@@ -84,7 +85,7 @@ func newScheduleListCommand() *cobra.Command {
 		RunE: anywhere(func(c call) error {
 			jobs := schedule.Open()
 			statuses, faults := jobs.List()
-			warn(mapped(faults, error.Error)...)
+			warn(lists.Map(faults, error.Error)...)
 			switch {
 			case c.asJSON:
 				return printJSON(list(statuses))

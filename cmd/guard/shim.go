@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/proxy"
 	"guard/proxy/shim"
@@ -40,7 +41,7 @@ whether typing the name starts guard, and which real program it leads to.`,
 		Example: "  guard shim list\n  guard shim list --json",
 		Args:    cobra.NoArgs,
 		RunE: anywhere(func(c call) error {
-			statuses := mapped(shimsAndAgents(), shim.Inspect)
+			statuses := lists.Map(shimsAndAgents(), shim.Inspect)
 			if c.asJSON {
 				return printJSON(statuses)
 			}

@@ -13,6 +13,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/gate"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
@@ -103,7 +104,7 @@ func timeSpan(start, end time.Time) string {
 func (p showPage) task(t shownTask, session *recorder.Session) {
 	fmt.Println()
 	printHanging(bold.paint("task "+p.text(recorder.ShortID(t.ID)))+"  ", p.text(t.Text))
-	p.field("look at this", mapped(t.Looks, describeLook)...)
+	p.field("look at this", lists.Map(t.Looks, describeLook)...)
 	p.field("person", p.text(t.Person))
 	p.field("kind", string(t.Kind))
 	p.field("branch", p.text(t.Branch))
@@ -132,7 +133,7 @@ func (p showPage) task(t shownTask, session *recorder.Session) {
 	if t.Tokens != (recorder.Tokens{}) {
 		p.field("tokens", fmt.Sprintf("%d in, %d out", t.Tokens.Input, t.Tokens.Output))
 	}
-	models := mapped(t.Models, func(use recorder.ModelUse) string { return wording.Clip(use.Model, 80) })
+	models := lists.Map(t.Models, func(use recorder.ModelUse) string { return wording.Clip(use.Model, 80) })
 	p.field("models", p.text(strings.Join(models, ", ")))
 	p.field("summary", p.text(t.Summary))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/interceptors/hints"
+	"guard/interceptors/lists"
 )
 
 // explainArguments gives a hint to each complaint about the arguments of cmd and
@@ -27,7 +28,7 @@ func explainArguments(cmd *cobra.Command) {
 		if !cmd.HasSubCommands() {
 			return hints.Add(err, "usage: "+cmd.UseLine())
 		}
-		names := mapped(cmd.Commands(), (*cobra.Command).Name)
+		names := lists.Map(cmd.Commands(), (*cobra.Command).Name)
 		return hints.Add(err, fmt.Sprintf("usage: %s %s", cmd.CommandPath(), strings.Join(names, "|")))
 	}
 }

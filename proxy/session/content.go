@@ -11,6 +11,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/policy"
+	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/session/approval"
 	"guard/recorder"
@@ -71,7 +72,7 @@ func (s *Session) afterTool(ctx context.Context, m *member, event agents.Event) 
 			faults = append(faults, matches...)
 		}
 	}
-	return paragraphs(complaint(faults), m.briefing.OnDemand(m.reader(event), slices.Collect(maps.Keys(written))...))
+	return wording.Paragraphs(complaint(faults), m.briefing.OnDemand(m.reader(event), slices.Collect(maps.Keys(written))...))
 }
 
 // addUnnamed adds what a command wrote without naming it, which only the kernel

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"guard/interceptors"
@@ -115,15 +114,6 @@ func (s *Session) note(at attempt, verdict interceptors.Verdict, answer recorder
 		}
 	}
 	s.record.Event(event)
-}
-
-func appendNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 // reason adds to the rule's own words how the question went, which decides

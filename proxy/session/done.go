@@ -166,7 +166,7 @@ func (s *Session) sendBack(failed []gate.Result) string {
 			parts = append(parts, "Find out why it hangs. If it only needs longer, the user can raise timeout under [done].")
 		}
 	}
-	return paragraphs(append(parts, fmt.Sprintf("Fix the cause, then finish (attempt %d of %d, rule %s). "+
+	return wording.Paragraphs(append(parts, fmt.Sprintf("Fix the cause, then finish (attempt %d of %d, rule %s). "+
 		"Do not weaken or work around a check. If the fault is not yours to fix, tell the user.",
 		d.sentBack, s.Policy.Done.Attempts, gate.RuleDone))...)
 }

@@ -9,6 +9,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
+	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/session/approval"
 	"guard/recorder"
@@ -36,7 +37,7 @@ func (s *Session) hook(ctx context.Context, call Call) agents.Reply {
 		m.hold(reader, reply.Context)
 		reply.Context = ""
 	} else if !reply.Deny {
-		reply.Context = paragraphs(s.instructions(m, agent, event), m.takeHeld(reader), reply.Context)
+		reply.Context = wording.Paragraphs(s.instructions(m, agent, event), m.takeHeld(reader), reply.Context)
 		s.recordHanded(m, reader)
 	}
 	return reply
@@ -101,7 +102,7 @@ func (s *Session) instructions(m *member, agent *agents.Agent, event agents.Even
 	if event.Subagent.ID != "" && s.firstSight("subagent", m.id, event.Subagent.ID) {
 		role = m.briefing.RoleText(event.Subagent.Type)
 	}
-	return paragraphs(owed, role)
+	return wording.Paragraphs(owed, role)
 }
 
 func callID(m *member, event agents.Event) string {
@@ -145,7 +146,7 @@ func (s *Session) beforeTool(ctx context.Context, m *member, event agents.Event)
 		}
 		touched = append(touched, s.mentioned(action, verdicts[i])...)
 	}
-	return agents.Reply{Context: paragraphs(r.message, m.briefing.OnDemand(m.reader(event), ownPaths(ctx, touched)...))}
+	return agents.Reply{Context: wording.Paragraphs(r.message, m.briefing.OnDemand(m.reader(event), ownPaths(ctx, touched)...))}
 }
 
 // beginCommand spares a line that only reads the two snapshots that would tell what it changed.
@@ -202,8 +203,4 @@ func merge(whole, part interceptors.Verdict) interceptors.Verdict {
 		same.Targets, same.Loses = slices.Concat(same.Targets, match.Targets), slices.Concat(same.Loses, match.Loses)
 	}
 	return whole.With()
-}
-
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }

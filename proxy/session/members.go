@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"guard/interceptors"
+	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
 	"guard/proxy/session/process"
@@ -150,7 +151,7 @@ func (m *member) reader(event agents.Event) string {
 func (m *member) hold(reader, text string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.held[reader] = paragraphs(m.held[reader], text)
+	m.held[reader] = wording.Paragraphs(m.held[reader], text)
 }
 
 func (m *member) takeHeld(reader string) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/lists"
 	"guard/interceptors/shell"
 )
 
@@ -27,7 +28,7 @@ func (s *Session) mentioned(action interceptors.Action, v interceptors.Verdict) 
 		if command.Dir == "" || command.Remote {
 			continue
 		}
-		places = appendNew(places, command.Dir)
+		places = lists.AppendNew(places, command.Dir)
 		words := command.Args
 		if program, _, _ := strings.Cut(command.Text, " "); strings.Contains(program, "/") {
 			words = append([]shell.Word{{Text: program}}, words...)

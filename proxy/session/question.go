@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
@@ -27,8 +28,8 @@ const longestCaller = 200
 func (s *Session) question(at attempt, asked []interceptors.Match, offer []policy.Remembered) terminal.Question {
 	var rules, whys, subjects, loses, paths []string
 	for _, match := range asked {
-		rules, whys = appendNew(rules, match.Rule), appendNew(whys, match.Why)
-		subjects, loses = appendNew(subjects, match.Subject), append(loses, match.Loses...)
+		rules, whys = lists.AppendNew(rules, match.Rule), lists.AppendNew(whys, match.Why)
+		subjects, loses = lists.AppendNew(subjects, match.Subject), append(loses, match.Loses...)
 		for _, change := range at.verdict.Changes(match) {
 			paths = append(paths, change.Path)
 		}

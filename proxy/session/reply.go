@@ -13,6 +13,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/checksum"
 	"guard/interceptors/files"
+	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/proxy/agents"
 )
@@ -157,7 +158,7 @@ func (s *Session) deed(at attempt, asked []interceptors.Match) refusedDeed {
 	var loses []string
 	for _, match := range asked {
 		parts = slices.Concat(parts, []string{match.Rule, string(match.Op), match.Subject}, match.Targets, match.Loses)
-		loses = appendNew(loses, match.Loses...)
+		loses = lists.AppendNew(loses, match.Loses...)
 	}
 	text = "`" + wording.Clip(s.record.Secrets().Text(text), longestCaller) + "` (rule " + asked[0].Rule
 	if len(loses) > 0 {

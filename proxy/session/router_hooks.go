@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"guard/interceptors/wording"
 	"guard/proxy/agents"
 	"guard/proxy/session/wire"
 )
@@ -93,7 +94,7 @@ func (r *Router) Hook(ctx context.Context, call Call) agents.Reply {
 	own := memberID == "" && event.Subagent.ID == "" && (r.first.Agent == nil || r.first.Agent.Dialect == agent.Dialect)
 	forModel, forPerson := r.first.replies.hear(call, own)
 	reply := r.route(ctx, call)
-	reply.Context, reply.Tell = paragraphs(forModel, reply.Context), paragraphs(reply.Tell, forPerson)
+	reply.Context, reply.Tell = wording.Paragraphs(forModel, reply.Context), wording.Paragraphs(reply.Tell, forPerson)
 	return reply
 }
 
@@ -146,7 +147,7 @@ func (r *Router) beforeTool(ctx context.Context, c *conversation, call Call) age
 			c.owe(call.Event.Subagent.ID, told)
 			return reply
 		}
-		told = paragraphs(told, reply.Context)
+		told = wording.Paragraphs(told, reply.Context)
 	}
 	return agents.Reply{Context: told}
 }
@@ -164,12 +165,12 @@ func (c *conversation) tell(ctx context.Context, call Call) agents.Reply {
 			if reply.Deny || reply.SendBack != "" {
 				return reply
 			}
-			told, forPerson = paragraphs(told, reply.Context), paragraphs(forPerson, reply.Tell)
+			told, forPerson = wording.Paragraphs(told, reply.Context), wording.Paragraphs(forPerson, reply.Tell)
 		}
 	}
 	home := c.home.session.Load()
 	reply := home.hook(ctx, call)
-	reply.Context, reply.Tell = paragraphs(reply.Context, told), paragraphs(reply.Tell, forPerson)
+	reply.Context, reply.Tell = wording.Paragraphs(reply.Context, told), wording.Paragraphs(reply.Tell, forPerson)
 	c.follow(call, home.task.isOpen())
 	return reply
 }
@@ -223,13 +224,13 @@ func (c *conversation) brief(reader string, p *project) {
 	}
 	c.briefed[reader] = append(c.briefed[reader], p)
 	s.record.SetBriefed()
-	c.due[reader] = paragraphs(c.due[reader], "guard: these instructions hold for your work in "+p.Root+".", s.Briefing.Full)
+	c.due[reader] = wording.Paragraphs(c.due[reader], "guard: these instructions hold for your work in "+p.Root+".", s.Briefing.Full)
 }
 
 func (c *conversation) owe(reader, text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.due[reader] = paragraphs(c.due[reader], text)
+	c.due[reader] = wording.Paragraphs(c.due[reader], text)
 }
 
 // carry returns the context that goes with a reply. An agent shrinks what is over its
@@ -240,7 +241,7 @@ func (c *conversation) carry(event agents.Event, reply agents.Reply, limit int) 
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	now, rest := agents.Portion(paragraphs(reply.Context, c.due[event.Subagent.ID]), limit)
+	now, rest := agents.Portion(wording.Paragraphs(reply.Context, c.due[event.Subagent.ID]), limit)
 	c.due[event.Subagent.ID] = rest
 	return now
 }

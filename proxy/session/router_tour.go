@@ -11,6 +11,8 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/kernel"
+	"guard/interceptors/lists"
+	"guard/interceptors/wording"
 	"guard/proxy/session/wire"
 )
 
@@ -201,7 +203,7 @@ func (r *Router) judgeFrom(ctx context.Context, t *tour, n int, action intercept
 		if later != nil {
 			answer = later(ctx)
 		}
-		whole = kernel.Answer{Refuse: answer.Refuse, Message: paragraphs(whole.Message, answer.Message)}
+		whole = kernel.Answer{Refuse: answer.Refuse, Message: wording.Paragraphs(whole.Message, answer.Message)}
 	}
 	return whole
 }
@@ -231,8 +233,8 @@ func (r *Router) shell(ctx context.Context, memberID string, call wire.Shell) (w
 			return wire.Reply{Refuse: true, Message: err.Error()}
 		}
 		reply := s.shell(next.into(ctx), s.members.get(memberID), call)
-		tokens = appendNew(tokens, strings.Fields(reply.ShellChain)...)
-		whole = wire.Reply{Refuse: reply.Refuse, Message: paragraphs(whole.Message, reply.Message), ShellChain: strings.Join(tokens, " ")}
+		tokens = lists.AppendNew(tokens, strings.Fields(reply.ShellChain)...)
+		whole = wire.Reply{Refuse: reply.Refuse, Message: wording.Paragraphs(whole.Message, reply.Message), ShellChain: strings.Join(tokens, " ")}
 		if whole.Refuse {
 			break
 		}

@@ -15,6 +15,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/git"
 	"guard/interceptors/kernel"
+	"guard/interceptors/lists"
 	"guard/interceptors/policy"
 	"guard/proxy/internal/orphans"
 	"guard/proxy/session/approval"
@@ -165,7 +166,7 @@ func (p *planLines) close() {
 		close(gone)
 	}()
 	if names := orphans.End(gone); len(names) > 0 {
-		p.notice("ended what was left running: " + strings.Join(appendNew(nil, names...), ", "))
+		p.notice("ended what was left running: " + strings.Join(lists.AppendNew(nil, names...), ", "))
 	}
 	p.session.pipeline.Close()
 }

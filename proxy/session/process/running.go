@@ -12,7 +12,7 @@ type Running struct {
 
 // BehindShells returns the process with this id or, where that is a shell which was given
 // one command, the nearest above it that is not.
-func BehindShells(pid int) (Running, bool) {
+func BehindShells(pid int) Running {
 	p, ok := Look(pid)
 	for ok && slices.Contains(shells, p.Name) && p.Parent > 1 {
 		if _, isWrapper := ShellText(p.Argv); !isWrapper {
@@ -20,5 +20,5 @@ func BehindShells(pid int) (Running, bool) {
 		}
 		p, ok = Look(p.Parent)
 	}
-	return p, ok
+	return p
 }
