@@ -86,6 +86,7 @@ const (
 	// LeftByGit says that git or a tool with a grant replaces the file Subject.
 	LeftByGit
 	// HoldsPersonsWork says that the file Subject is a person's, whatever the task writes there.
+	// Value is the path that their work is moved from, if it is.
 	HoldsPersonsWork
 	// Misplaced says that a person's work is at Subject, a place for output.
 	Misplaced
@@ -97,6 +98,10 @@ const (
 	RanBuild
 	// SwitchedBranch says, for a replay, that the branch Subject is checked out from now on.
 	SwitchedBranch
+	// Linked says that ln gave another name to the file Value, whose inode is Subject.
+	Linked
+	// WrittenThrough says that the file Subject is written by way of another hard link.
+	WrittenThrough
 )
 
 // Match is one rule met by one part of an action.

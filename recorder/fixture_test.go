@@ -4,12 +4,14 @@ import (
 	"os"
 	osexec "os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/witness"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 )
@@ -71,6 +73,8 @@ func (f *fixture) sh(script string) string {
 type agent struct {
 	*Recorder
 	f *fixture
+	// witness is set with the kernel interceptor.
+	witness *witness.Witness
 
 	mu       sync.Mutex
 	warnings []string
@@ -83,6 +87,9 @@ func (f *fixture) start(live ...interceptors.Interceptor) *agent {
 
 func (f *fixture) startWith(settings policy.Settings, command []string, live ...interceptors.Interceptor) *agent {
 	a := &agent{f: f}
+	if slices.Contains(live, interceptors.Kernel) {
+		a.witness = new(witness.Witness)
+	}
 	a.Recorder = Start(Session{ID: NewID(), Agent: command[0], Command: command, Project: git.Find(f.root),
 		Dir: f.root, Plan: "plan", Interceptors: live},
 		settings, func(err error) {

@@ -24,7 +24,7 @@ func (f *fixture) stakes(op interceptors.Op, owner interceptors.Owner, names ...
 // keeps has a person's files kept, and returns those that could not be.
 func (a *agent) keeps(op interceptors.Op, names ...string) []Unkept {
 	<-a.SnapshotReady()
-	return a.Keep(context.Background(), a.f.stakes(op, interceptors.Person, names...), Cause{Alone: true})
+	return a.Keep(context.Background(), a.f.stakes(op, interceptors.Person, names...), Cause{Alone: true, Witness: a.witness})
 }
 
 // copies counts the files in the store, held ones too.
@@ -41,12 +41,17 @@ func (f *fixture) restore(name string) {
 
 func TestAThousandAppendsCostTwoVersions(t *testing.T) {
 	for _, live := range []interceptors.Interceptor{kernel, hook} {
+		if live == kernel && runtime.GOOS != "linux" {
+			continue
+		}
 		f := newRepository(t)
 		f.sh("seq 20000 >log.txt")
 		a := f.start(live)
 		a.StartTask("append")
 		for i := range 1000 {
-			a.keeps(interceptors.Modify, "log.txt")
+			if a.keeps(interceptors.Modify, "log.txt"); a.witness != nil {
+				a.witness.Opens(f.root + "/log.txt")
+			}
 			log, err := os.OpenFile(f.root+"/log.txt", os.O_WRONLY|os.O_APPEND, 0)
 			check(t, err)
 			fmt.Fprintln(log, i)
@@ -58,20 +63,31 @@ func TestAThousandAppendsCostTwoVersions(t *testing.T) {
 	}
 }
 
-func TestCommandsThatRewriteAnIgnoredDatabaseCostTwoVersions(t *testing.T) {
-	f := newRepository(t)
-	f.sh("echo db.sqlite3 >.git/info/exclude; head -c 2000000 /dev/zero >db.sqlite3")
-	f.age()
-	a := f.start(hook)
-	a.StartTask("insert")
-	for range 20 {
-		a.BeginCommand("insert", "insert")
-		f.sh("echo row >>db.sqlite3")
-		a.EndCommand("insert")
-		a.Returned()
+func TestCommandsThatChangeALargeFileCostTwoVersions(t *testing.T) {
+	const overwrite = "echo $n | dd of=large bs=1 seek=100 conv=notrunc"
+	for name, c := range map[string]struct {
+		start, line string
+		writes      []string
+	}{
+		"a database":     {`printf 'SQLite format 3\0'; head -c 2000000 /dev/zero`, overwrite, nil},
+		"a log":          {"head -c 9000000 /dev/zero", "echo $n >>large", nil},
+		"a named change": {"head -c 2000000 /dev/zero", overwrite, []string{"modify large"}},
+	} {
+		f := newRepository(t)
+		f.sh("echo large >.git/info/exclude; (" + c.start + ") >large")
+		f.age()
+		a := f.start(hook)
+		a.StartTask("change")
+		for n := range 20 {
+			a.does(":", c.writes...)
+			a.BeginCommand("change", "change")
+			f.sh(fmt.Sprintf("n=%d; %s", n, c.line))
+			a.EndCommand("change")
+			a.Returned()
+		}
+		a.exit(0)
+		equal(t, "versions of "+name, f.copies(), "2")
 	}
-	a.exit(0)
-	equal(t, "versions", f.copies(), "2")
 }
 
 // branches commits a branch, other, on which every one of many files differs.
@@ -95,7 +111,7 @@ func (a *agent) switches(names []string) {
 	a.BeginCommand("switch", "git switch other")
 	for _, name := range names {
 		if a.tree.Exact {
-			a.Wrote(interceptors.Write{Op: interceptors.Modify, Path: name}, Cause{ByGit: true})
+			a.Wrote(interceptors.Write{Op: interceptors.Modify, Path: name}, Cause{ByGit: true, Witness: a.witness})
 		}
 	}
 	a.f.sh("git switch -q other")

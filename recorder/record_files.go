@@ -25,9 +25,12 @@ func (r *Recorder) Wrote(w interceptors.Write, by Cause) {
 		r.task.Outputs++
 	} else if name, ok := r.tree.Name(w.Path); ok {
 		// What must not be lost has been through Keep. The task's end tells of the rest.
-		_ = r.announce(keep.Announcement{Op: w.Op, Name: name, Command: r.command(by), ByGit: by.ByGit})
+		_ = r.announce(keep.Announcement{Op: w.Op, Name: name, Command: r.command(by), ByGit: by.ByGit, Witness: by.Witness})
 	}
 }
+
+// MovesWork notes that the file at path, a person's, is about to be moved.
+func (r *Recorder) MovesWork(path string) { r.currentSpan().ExpectWork(path) }
 
 // BeginCommand notes that the command line of a tool call is about to run. Without
 // the kernel interceptor, what changes until EndCommand is taken for its doing.

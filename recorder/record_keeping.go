@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/witness"
 	"guard/interceptors/git"
 	"guard/interceptors/wording"
 	"guard/recorder/keep"
@@ -24,6 +25,8 @@ type Cause struct {
 	Alone bool
 	// ByGit is set for a step of a git command.
 	ByGit bool
+	// Witness is the kernel interceptor's. Without it, any change to a written file costs a copy there.
+	Witness *witness.Witness
 }
 
 // Unkept is a person's work of which guard has no copy.
@@ -109,7 +112,7 @@ func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (
 		name, _ := r.tree.Name(stake.Path)
 		err := r.announce(keep.Announcement{
 			Op: stake.Op, Name: name, Command: command, AtStake: true, Owner: stake.Owner, ByGit: stake.ByGit,
-			Going: by.Alone && stake.Op == interceptors.Delete,
+			Going: by.Alone && stake.Op == interceptors.Delete, Witness: by.Witness,
 		})
 		if err != nil && stake.Owner >= interceptors.Person {
 			unkept = append(unkept, Unkept{stake.Path, sizes[stake.Path], err})

@@ -106,6 +106,7 @@ func (e *Engine) Allowed(a interceptors.Action, v interceptors.Verdict) {
 	if a.Op == interceptors.Run && a.Stage == interceptors.Proposal && !e.config.KernelLive {
 		e.ledger.authors.Runs(slices.Contains(v.Traces, interceptors.Trace{Kind: interceptors.RanBuild}))
 	}
+	e.ledger.expect(a, v)
 	e.ledger.keep(v.Traces)
 	if a.Stage == interceptors.Exec || a.Stage == interceptors.Proposal && e.config.KernelLive {
 		return // Each real write will arrive by itself.

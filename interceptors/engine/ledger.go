@@ -7,6 +7,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine/authorship"
+	"guard/interceptors/engine/witness"
 )
 
 // Ledger is what a session's allowed actions have left behind: whose work each
@@ -15,6 +16,8 @@ import (
 // Paths are absolute. It is safe for concurrent use.
 type Ledger struct {
 	authors *authorship.Book
+	// witness is nil without the kernel interceptor.
+	witness *witness.Witness
 
 	mu sync.RWMutex
 	// created lasts for the session: true where it made the file, false where
@@ -34,10 +37,14 @@ type traceKey struct {
 }
 
 func newLedger(config Config) *Ledger {
-	authors := authorship.New(config.Memory, config.Project.Root, config.KernelLive)
+	var seen *witness.Witness
+	if config.KernelLive {
+		seen = new(witness.Witness)
+	}
+	authors := authorship.New(config.Memory, config.Project.Root, seen)
 	return &Ledger{
 		authors: authors, created: map[string]bool{}, written: map[string]bool{}, theirs: map[string]bool{}, misplaced: authors.MisplacedWork(),
-		traces: map[traceKey]string{},
+		traces: map[traceKey]string{}, witness: seen,
 	}
 }
 
@@ -67,7 +74,37 @@ func (l *Ledger) WrittenInTask(path string) bool {
 func (l *Ledger) Resume(conversation string) { l.authors.Resume(conversation) }
 
 // Settle says that a tool call has returned. From then on, a change to a file that it wrote is someone else's.
-func (l *Ledger) Settle() { l.authors.Settle() }
+func (l *Ledger) Settle() {
+	if l.witness != nil {
+		l.witness.Returned()
+	}
+	l.authors.Settle()
+}
+
+// Witness returns what tells the session's writes from other people's. It is nil without the kernel interceptor.
+func (l *Ledger) Witness() *witness.Witness { return l.witness }
+
+// expect tells the witness of a system call that is about to write anything but output.
+func (l *Ledger) expect(a interceptors.Action, v interceptors.Verdict) {
+	if l.witness == nil || a.Stage != interceptors.SystemCall || a.ModeOnly || a.Op == interceptors.Delete {
+		return
+	}
+	writesWork := slices.ContainsFunc(v.Traces, func(t interceptors.Trace) bool { return t.Kind != interceptors.LeftByBuild })
+	switch {
+	case !writesWork && len(v.Stakes)+len(v.Sources()) == 0:
+	case a.From == "":
+		l.witness.Opens(a.Path)
+		for _, t := range v.Traces {
+			if t.Kind == interceptors.WrittenThrough {
+				l.witness.Opens(t.Subject)
+			}
+		}
+	case a.Recursive:
+		l.witness.MovesFolder(a.From, a.Path)
+	default:
+		l.witness.Moves(a.From, a.Path)
+	}
+}
 
 // Appeared says that a file came to be while a command ran, unseen.
 func (l *Ledger) Appeared(path string) {

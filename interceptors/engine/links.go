@@ -13,7 +13,7 @@ import (
 	"guard/interceptors/files"
 )
 
-// inodesLastFor is how long one look through the protected files serves. It is
+// inodesLastFor is how long one look through the files serves. It is
 // long because pnpm changes the mode of hundreds of hard links in a row.
 const inodesLastFor = 30 * time.Second
 
@@ -22,7 +22,7 @@ type link struct{ name, target string }
 
 type inode struct{ device, number uint64 }
 
-// inodeIndex holds the names of each protected file.
+// inodeIndex holds the names of each file that is protected, or may be work.
 type inodeIndex struct {
 	made  time.Time
 	names map[inode][]string
@@ -88,15 +88,17 @@ func (j *judgement) otherNames(c *change) (err error) {
 		index = j.indexInodes()
 		j.inodes.Store(index)
 	}
-	for _, name := range index.names[file] {
-		if now, _ := inodeOf(name); now == file && name != c.path {
-			err = cmp.Or(err, j.otherName(*c, name))
+	linked, _ := j.ledger.trace(interceptors.Linked, file.String())
+	var others []string
+	for _, name := range append([]string{linked}, index.names[file]...) {
+		if now, _ := inodeOf(name); now == file && name != c.path && !slices.Contains(others, name) {
+			others, err = append(others, name), cmp.Or(err, j.otherName(*c, name))
 		}
 	}
-	return err
+	return cmp.Or(err, j.writeThrough(c, others))
 }
 
-// indexInodes looks through all that path rules cover.
+// indexInodes looks through the project but for its output, and what path rules cover outside it.
 func (j *judgement) indexInodes() *inodeIndex {
 	roots := slices.Clone(j.rules.fixedOutside)
 	for _, a := range j.allAreas() {
@@ -114,10 +116,8 @@ func (j *judgement) indexInodes() *inodeIndex {
 		if d.IsDir() && (c.rel == ".git" || c.zone == inProject && j.isIgnoredByRules(&c)) {
 			return fs.SkipDir
 		}
-		if slices.ContainsFunc(j.rules.byPath, func(r *rule) bool { return r.reaches(&c) }) {
-			if file, count := inodeOf(path); count > 0 {
-				names[file] = append(names[file], path)
-			}
+		if file, count := inodeOf(path); count > 0 {
+			names[file] = append(names[file], path)
 		}
 		return nil
 	}

@@ -352,3 +352,23 @@ func TestEditsThatGitStatusHides(t *testing.T) {
 	`)
 	s.stakeLines(`git submodule update -f  => person:lib/a`)
 }
+
+func TestAWriteThroughAHardLinkMeetsTheWorkBehindIt(t *testing.T) {
+	s := newShop(t)
+	s.sh("ln notes.txt dist/notes; ln .env dist/env; echo 1 >dist/a; ln dist/a dist/b")
+	s.session(true)
+	s.stakes(s.call(modify, "dist/notes", "make", "cp"), "person:notes.txt")
+	s.expect(s.call(modify, "dist/env", "node x.js"), "env-file")
+	s.stakes(s.call(modify, "dist/a", "node x.js"), "person:dist/a")
+
+	mode := s.call(modify, "dist/notes", "pnpm install")
+	mode.ModeOnly = true
+	for _, a := range []interceptors.Action{
+		mode, s.call(modify, "dist/a", "cargo build", "rustc"), s.call(remove, "dist/notes", "rm"), s.rename("dist/a", "dist/notes", "mv"),
+	} {
+		s.stakes(a, "")
+		if v, err := s.engine.Quick(a); err != nil || len(v.Sources())+len(v.Matches) > 0 {
+			t.Errorf("%s %s is off the quick path: %+v, %v", a.Op, a.Path, v, err)
+		}
+	}
+}

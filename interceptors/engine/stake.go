@@ -21,6 +21,7 @@ func (j *judgement) weigh(c *change) (err error) {
 		return nil
 	}
 	j.noteRepository(c)
+	j.noteLinked(c)
 	if c.op == interceptors.Delete && c.recursive && c.to == "" && !c.inGitFolder() && j.mayHoldWork(c) && isFolder(c.path) {
 		return j.weighFolder(c)
 	}
@@ -266,10 +267,12 @@ func (j *judgement) noteArrival(c *change) error {
 	switch {
 	case held.isPersons() && (j.isOutput(c) || files.IsLitter(c.path) && j.isAskedMove(c)):
 		j.leave(interceptors.Misplaced, c.path, "")
-		j.leave(interceptors.HoldsPersonsWork, c.path, "")
+		j.leave(interceptors.HoldsPersonsWork, c.path, c.from)
 	case !held.isPersons() && j.isBuildsProduct(c):
 		j.leave(interceptors.LeftByBuild, c.path, "")
-	case held.isPersons() || j.seesWrite() && (foreign || c.held.isPersons()):
+	case held.isPersons() || j.seesWrite() && foreign:
+		j.leave(interceptors.HoldsPersonsWork, c.path, c.from)
+	case j.seesWrite() && c.held.isPersons():
 		j.leave(interceptors.HoldsPersonsWork, c.path, "")
 	case j.seesWrite() && j.isPlaceForWork(c):
 		j.noteOwn(c, held.earlier || c.held.earlier)

@@ -93,6 +93,7 @@ func (s *Session) cause(at attempt) recorder.Cause {
 	action := at.action
 	// The kernel interceptor would see a write that came first. Without it, only a line of one command has none.
 	by := recorder.Cause{Command: "edit", Alone: s.has.Kernel || len(at.edits) < 2 && !strings.ContainsAny(action.Line, ";&|\n`(>")}
+	by.Witness = s.pipeline.Ledger().Witness()
 	switch {
 	case action.Op == interceptors.Run:
 		by.Command = commandLine(action)

@@ -91,7 +91,7 @@ func (s *Session) routine(action interceptors.Action, v interceptors.Verdict, sc
 		return false
 	}
 	if action.Stage == interceptors.SystemCall {
-		return true
+		return !slices.ContainsFunc(v.Traces, movesWork)
 	}
 	if scripted && s.pipeline.Gate.HasScripts(action, v) {
 		if _, proposed := s.lineage.proposedLine(action); proposed {

@@ -1,6 +1,15 @@
 package session
 
-import "context"
+import (
+	"context"
+
+	"guard/interceptors"
+)
+
+// movesWork reports whether a trace is that of a person's file on its way from the path in Value.
+func movesWork(t interceptors.Trace) bool {
+	return t.Kind == interceptors.HoldsPersonsWork && t.Value != ""
+}
 
 // attribute takes the writes of an action that is about to go ahead. It may
 // wait for the task's first snapshot, and for git.
@@ -27,5 +36,10 @@ func (s *Session) attribute(ctx context.Context, at attempt) {
 	by := s.cause(at)
 	for _, w := range v.Writes {
 		s.record.Wrote(w, by)
+	}
+	for _, t := range v.Traces {
+		if movesWork(t) && s.record.Recorder != nil {
+			s.record.MovesWork(t.Value)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/engine/witness"
 )
 
 // mostUnstaked is the size of the largest file that is copied though nothing of it is at stake, as when it moves.
@@ -25,6 +26,8 @@ type Announcement struct {
 	Going bool
 	// ByGit is set for a step of a git command.
 	ByGit bool
+	// Witness will tell whose the file's next change is, where every write is announced.
+	Witness *witness.Witness
 }
 
 // Announce notes a write, and first keeps the file if the task has no copy of what
@@ -49,10 +52,11 @@ func (s *Span) Announce(a Announcement) (err error) {
 		found = Stat(path)
 		isVacant = a.Op != interceptors.Delete && !found.Exists() && !isFullFolder(path)
 	})
-	s.writes[a.Name], s.pending[a.Name], s.fresh[a.Name] = w, w, w
-	w.at, w.found, w.after, w.rest = time.Now(), found, nil, nil
+	if s.writes[a.Name], s.pending[a.Name] = w, w; !s.tree.Exact {
+		s.fresh[a.Name] = w
+	}
+	w.at, w.found, w.witness, w.after, w.rest = time.Now(), found, a.Witness, nil, nil
 	w.doubtful = w.doubtful && w.found.fileStat != w.kept
-	s.watchFresh()
 	w.announced, w.written = true, w.written || !a.AtStake
 	if a.Op == interceptors.Delete {
 		w.deleted = true
@@ -87,7 +91,7 @@ func (s *Span) announceFirst(a Announcement, now Version) (*write, error) {
 }
 
 func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
-	foreign := s.isForeign(w, now)
+	foreign := s.isForeign(a.Name, w, now)
 	if w.checkout = w.checkout && a.ByGit && !a.AtStake && !foreign; w.checkout {
 		return nil
 	}
@@ -114,8 +118,7 @@ func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 	case foreign:
 		_, err := s.keep(a, w, now)
 		return err
-	case w.doubtful, a.AtStake && a.ByGit:
-		// A doubtful version is most likely the agent's own, which is no reason to ask.
+	case a.AtStake && a.ByGit:
 		// A discard puts the old file back, so the task's end would find nothing to keep.
 		_, _ = s.keep(a, w, now)
 	case a.AtStake && a.Op == interceptors.Delete:
@@ -129,14 +132,17 @@ func (s *Span) isClean(name string, now Version) bool {
 	return s.isReady() && s.WasCommitted(name) && now.ChangedAt().Before(s.began)
 }
 
-// isForeign reports whether a file holds what the agent's last write did not put there.
-func (s *Span) isForeign(w *write, now Version) bool {
-	if !now.Exists() {
+// isForeign reports whether a file may hold what the agent's last write did not put there.
+func (s *Span) isForeign(name string, w *write, now Version) bool {
+	switch {
+	case !now.Exists():
 		return false
-	}
-	// A move leaves a file's modification time alone.
-	arrived := now.fileStat.inode != w.found.fileStat.inode || now.fileStat.modified != w.found.fileStat.modified
-	if arrived && now.fileStat.modified < w.at.Add(-fileTick).UnixNano() && !s.made[now.fileStat.inode] {
+	case w.doubtful, s.brought[now.moveStat()]:
+		return true
+	case s.tree.Exact:
+		return w.changedTo(now) && s.look(name, w) != witness.Own
+	case w.changedTo(now) && now.fileStat.modified < w.at.Add(-fileTick).UnixNano() && !s.made[now.fileStat.inode]:
+		// It was moved here from where the line did not say.
 		return true
 	}
 	left := cmp.Or(w.rest, w.after)
@@ -237,10 +243,7 @@ func (s *Span) Returned() {
 				return
 			}
 			defer s.takeTurn(name)()
-			// With every write announced, what came to rest before now needs no second look.
-			if w.after != nil && w.sure {
-				delete(s.fresh, name)
-			} else if open, _ := s.openForWriting(name); !open {
+			if open, _ := s.openForWriting(name); !open {
 				w.rest = new(s.stat(name))
 				delete(s.fresh, name)
 			}
@@ -253,7 +256,7 @@ func (s *Span) WouldKeep(name string, now Version) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := s.writes[name]
-	return w == nil || now.fileStat != w.kept && (now.fileStat == w.owed || s.isForeign(w, now))
+	return w == nil || now.fileStat != w.kept && (now.fileStat == w.owed || s.isForeign(name, w, now))
 }
 
 // End is [Span.Until] for a span that is over.

@@ -220,6 +220,9 @@ func (s *Span) attribute(c *Change) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := s.writes[c.Name]
+	if w != nil && w.after == nil && s.savedOver(c.Name, w, c.After) {
+		w.shared = true
+	}
 	withFolder := (!c.Ignored || files.IsPrecious(c.Name)) && s.changedWithFolder(c.Name, c.After, true)
 	c.Attributed, c.DuringCommand = w != nil && w.announced || withFolder, s.duringCommand(c.After)
 	c.Inferred = !c.Attributed && !s.tree.Exact && !s.tree.hooked.Load() && c.Notable()

@@ -1,7 +1,6 @@
 package keep
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"time"
@@ -13,8 +12,8 @@ const (
 	// FollowUp is how long after a write a further change is taken for a part of
 	// it, where not every write is announced: agents run formatters on what they edit.
 	FollowUp = 3 * time.Second
-	// mostEdited is the size of the largest file that a person is taken to edit while a command runs.
-	mostEdited = 1 << 20
+	// largeFile is the size past which a copy for each command is too dear, unless there is more reason than the time.
+	largeFile = 1 << 20
 )
 
 // command is a stretch of time in which the agent had a command running. Where
@@ -97,7 +96,8 @@ func (s *Span) infer(changes []Change, since time.Time) {
 		_, named := s.fresh[c.Name]
 		left := cmp.Or(w.rest, w.after)
 		saved := !named && left != nil && !left.Same(c.Before)
-		if first || saved || w.doubtful && !s.onlyGrew(c) {
+		stillHeld := w.doubtful && s.onlyGrew(c)
+		if first || saved || w.doubtful && !stillHeld {
 			e := s.tree.Entry(s.task, c.Name, c.Owner)
 			e.Version, e.Command = c.Before, s.commands[len(s.commands)-1].line
 			// It is too late to ask. The task's end tries again, and tells of a failure.
@@ -108,17 +108,38 @@ func (s *Span) infer(changes []Change, since time.Time) {
 		w.inferred, w.announced = w.inferred || !named && !withFolder, w.announced || withFolder
 		w.after, w.rest, w.found = &c.After, &c.After, c.After
 		written := time.Unix(0, c.After.fileStat.modified)
-		movedIn, unforeseen := written.Before(since.Add(-fileTick)), !named || written.After(w.at.Add(FollowUp))
-		w.doubtful = c.After.Exists() && (movedIn || unforeseen && c.After.Size() <= mostEdited)
+		movedIn := written.Before(since.Add(-fileTick)) || s.brought[c.After.moveStat()]
+		w.doubtful = c.After.Exists() && (stillHeld || movedIn || s.mayBeSave(c, w, named))
 		endTurn()
 	}
 }
 
+// mayBeSave reports whether a change that came while a command ran may be a person's.
+func (s *Span) mayBeSave(c Change, w *write, named bool) bool {
+	if c.After.Size() <= largeFile {
+		return !named || time.Unix(0, c.After.fileStat.modified).After(w.at.Add(FollowUp))
+	}
+	// Every test run and migration writes to the project's database, and none names it.
+	const database = "SQLite format 3\x00"
+	inPlace := c.Before.fileStat.inode == c.After.fileStat.inode
+	return !named && (!inPlace || !s.startsWith(c.Name, int64(len(database)), hashOf([]byte(database))))
+}
+
 // onlyGrew reports whether all that a file held is still at its start.
 func (s *Span) onlyGrew(c Change) bool {
-	before, known := s.tree.Content(c.Before)
-	after, _ := s.tree.Content(c.After)
-	return known && bytes.HasPrefix(after, before)
+	return c.Before.Type == File && c.Before.Size() > 0 && s.startsWith(c.Name, c.Before.Size(), c.Before.Hash)
+}
+
+// startsWith reports whether the first bytes of a file have this hash.
+func (s *Span) startsWith(name string, size int64, hash string) (starts bool) {
+	s.unlocked(func() {
+		if f, err := openPlain(s.tree.path(name)); err == nil {
+			defer f.Close()
+			start, err := hashStart(f, size)
+			starts = err == nil && start == hash
+		}
+	})
+	return starts
 }
 
 // duringCommand reports whether a file last changed while a command ran. One that

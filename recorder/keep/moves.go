@@ -16,6 +16,20 @@ const uncopied = "unknown"
 // file, which only its old modification time gives away.
 func (s *Span) ExpectMove() { s.ranMove.Store(true) }
 
+// moveStat is what a move leaves of a file's stat, between two disks too.
+type moveStat struct{ size, modified int64 }
+
+func (v Version) moveStat() moveStat { return moveStat{v.fileStat.size, v.fileStat.modified} }
+
+// ExpectWork notes that the file at path is a person's and about to be moved, so that it is not the agent's where it arrives.
+func (s *Span) ExpectWork(path string) {
+	if v := Stat(path); v.Exists() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.brought[v.moveStat()] = true
+	}
+}
+
 // movedFrom returns a [Change.Origin] where the file at name is older than the
 // span and came from another path. It may then be the only copy of somebody's work.
 func (s *Span) movedFrom(name string, before Version) string {

@@ -7,56 +7,12 @@ import (
 	"guard/interceptors/files/mounts"
 )
 
-// How long an announced write is waited for. A hook comes before the agent's own
+// How long an announced write is waited for, to be put on record. A hook comes before the agent's own
 // permission prompt, which may take a person a while.
 const (
 	kernelWait = 2 * time.Second
 	hookWait   = 10 * time.Minute
 )
-
-// watchEvery is how soon the end of a write is noticed where no hook tells of it.
-const watchEvery = 10 * time.Millisecond
-
-// watchFresh has the fresh writes looked at shortly. What a file holds once its writer has
-// closed it is the agent's, and a change after that is a save, to be kept.
-func (s *Span) watchFresh() {
-	if !s.tree.Exact || s.watching {
-		return
-	}
-	s.watching = true
-	time.AfterFunc(watchEvery, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.watching = false
-		for name, w := range maps.Clone(s.fresh) {
-			if w.after != nil || w.checkout || time.Since(w.at) > kernelWait {
-				continue
-			}
-			if s.hasLanded(name, w) {
-				delete(s.fresh, name)
-			} else {
-				s.watchFresh()
-			}
-		}
-	})
-}
-
-// hasLanded notes how a write left its file, if it is over.
-func (s *Span) hasLanded(name string, w *write) bool {
-	if s.turns[name] != nil {
-		return false
-	}
-	defer s.takeTurn(name)()
-	now := s.stat(name)
-	if now.fileStat == w.found.fileStat {
-		return false
-	}
-	if open, _ := s.openForWriting(name); open || s.stat(name).fileStat != now.fileStat {
-		return false
-	}
-	w.rest = &now
-	return true
-}
 
 // Settle reads the announced files that have come to rest, so that a session
 // that is killed has its changes on record, and so that a later change can be
@@ -113,6 +69,7 @@ func (s *Span) settle(name string, w *write) (Change, bool) {
 		return Change{}, false
 	}
 	after := s.copySmall(name)
+	w.shared = w.shared || s.savedOver(name, w, after)
 	w.after, w.sure = &after, certain && exact
 	s.noteMove(name, w)
 	if _, listed := s.tree.Name(path); w.before == nil || !listed || after.Skipped == tooLate {

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"guard/interceptors/engine/witness"
 )
 
 const (
@@ -30,10 +32,10 @@ type Span struct {
 	mu      sync.Mutex
 	writes  map[string]*write
 	pending map[string]*write
-	// fresh holds the writes that were announced since a tool call last returned.
+	// fresh holds the writes that were announced since a tool call last returned, where not all are.
 	fresh map[string]*write
-	// watching is set while a look at the fresh writes is due.
-	watching bool
+	// brought holds the files of a person's that were moved.
+	brought map[moveStat]bool
 	// made holds the inodes of the span's own files that it moved, as an editor does its temp file.
 	made     map[uint64]bool
 	commands []command
@@ -58,6 +60,8 @@ type write struct {
 	// at and found are the time of the last announcement, and the file then.
 	at    time.Time
 	found Version
+	// witness is that of the last announcement.
+	witness *witness.Witness
 	// after is the file once it came to rest. With sure set, any later change
 	// that is not announced is somebody else's.
 	after *Version
@@ -96,6 +100,7 @@ func (t *Tree) begin(task string, copying bool) *Span {
 	s := &Span{
 		tree: t, task: task, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
 		fresh: map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{}, turns: map[string]chan struct{}{},
+		brought: map[moveStat]bool{},
 	}
 	go func() {
 		defer close(s.ready)
@@ -150,13 +155,27 @@ func (s *Span) HasWrites() bool {
 // disturbed reports whether another hand may have changed a file since the
 // agent's last write to it came to rest.
 func (s *Span) disturbed(name string, w *write) bool {
+	now := s.stat(name)
 	if w.after == nil {
-		return false
+		return s.savedOver(name, w, now)
 	}
 	left := *w.after
-	now := s.stat(name)
 	return now.fileStat != left.fileStat && !s.changedWithFolder(name, now, false) &&
 		!s.mayBeUnannounced(now, left.ChangedAt()) && !left.sameContent(s.copySmall(name))
+}
+
+// savedOver reports whether somebody else is known to have changed a file since its last announcement.
+func (s *Span) savedOver(name string, w *write, now Version) bool {
+	if w.witness == nil || !w.changedTo(now) {
+		return false
+	}
+	found := s.look(name, w)
+	return found == witness.Saved || found == witness.Unannounced && !w.written
+}
+
+// changedTo reports whether the file was written or replaced since its last announcement.
+func (w *write) changedTo(now Version) bool {
+	return now.Exists() && (now.fileStat.inode != w.found.fileStat.inode || now.moveStat() != w.found.moveStat())
 }
 
 // changedWithFolder reports whether an announced operation on a folder above

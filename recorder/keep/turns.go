@@ -1,5 +1,7 @@
 package keep
 
+import "guard/interceptors/engine/witness"
+
 // A copy may be large and a mount silent, and that must hold up only the write that met it.
 // So work on one path takes that path's turn, and lets go of the span's lock while it is at the disk.
 
@@ -32,6 +34,12 @@ func (s *Span) stat(name string) (v Version) {
 func (s *Span) copySmall(name string) (v Version) {
 	s.unlocked(func() { v = s.tree.copySmall(name) })
 	return v
+}
+
+func (s *Span) look(name string, w *write) (found witness.Finding) {
+	seen := w.witness
+	s.unlocked(func() { found = seen.Look(s.tree.path(name)) })
+	return found
 }
 
 func (s *Span) openForWriting(name string) (open, certain bool) {

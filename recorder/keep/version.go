@@ -205,9 +205,14 @@ func hashFile(path string) (hash string, size int64, err error) {
 	if err != nil {
 		return "", 0, err
 	}
-	h := newHash(info.Size())
-	_, err = io.CopyN(h, f, info.Size())
-	return hex.EncodeToString(h.Sum(nil)), info.Size(), err
+	hash, err = hashStart(f, info.Size())
+	return hash, info.Size(), err
+}
+
+func hashStart(content io.Reader, size int64) (string, error) {
+	h := newHash(size)
+	_, err := io.CopyN(h, content, size)
+	return hex.EncodeToString(h.Sum(nil)), err
 }
 
 // keyHeader is enough of a file's start to know a private key by.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"guard/interceptors/engine/witness"
 	"guard/interceptors/files"
 )
 
@@ -32,8 +33,8 @@ const (
 // Book is safe for concurrent use. Asking it changes nothing.
 type Book struct {
 	dir string
-	// seesWrites is set where each write is announced just before it happens, and not a whole command ahead.
-	seesWrites bool
+	// witness is set where each write is announced just before it happens, and not a whole command ahead.
+	witness    *witness.Witness
 	builds     journal
 	misplaced  journal
 	loadBuilds sync.Once
@@ -48,8 +49,8 @@ type Book struct {
 	// commands holds when the agent's commands ran, where their writes go unseen.
 	commands []command
 	polling  *time.Timer
-	// slow is set while polling waits only for files that stay open.
-	slow bool
+	// due is when polling next looks, and zero if it will not.
+	due time.Time
 }
 
 type entry struct {
@@ -58,9 +59,9 @@ type entry struct {
 }
 
 // New returns a book that keeps its journals in dir; with "" it keeps none.
-func New(dir, project string, seesWrites bool) *Book {
+func New(dir, project string, seen *witness.Witness) *Book {
 	return &Book{
-		dir: dir, seesWrites: seesWrites, builds: journalFor(dir, "built", project), misplaced: journalFor(dir, "strays", project),
+		dir: dir, witness: seen, builds: journalFor(dir, "built", project), misplaced: journalFor(dir, "strays", project),
 		entries: map[string]entry{}, writing: map[string]write{},
 	}
 }
@@ -78,7 +79,7 @@ func (b *Book) Author(path string) Author {
 	if now == (stamp{}) {
 		return Unknown
 	}
-	if open && w.explains(path, now) || e.isAt(path, now) {
+	if open && b.explains(w, path, now) || e.isAt(path, now) {
 		return e.author
 	}
 	return SomeoneElse

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"guard/interceptors/engine/witness"
 )
 
 func put(t *testing.T, path, text string) {
@@ -22,7 +24,7 @@ func expect(t *testing.T, b *Book, path string, want Author) {
 }
 
 func TestAWriteEndsWithNoHookToSaySo(t *testing.T) {
-	b, path := New("", "/shop", true), filepath.Join(t.TempDir(), "a")
+	b, path := New("", "/shop", new(witness.Witness)), filepath.Join(t.TempDir(), "a")
 	b.Writes(path, ThisTask, "")
 	put(t, path, "one")
 	for open := true; open; time.Sleep(pollEvery) {
@@ -38,7 +40,7 @@ func TestAWriteEndsWithNoHookToSaySo(t *testing.T) {
 }
 
 func TestASaveLongAfterAnUnfinishedCommandIsSomeoneElses(t *testing.T) {
-	b, path := New("", "/shop", false), filepath.Join(t.TempDir(), "a")
+	b, path := New("", "/shop", nil), filepath.Join(t.TempDir(), "a")
 	b.Writes(path, ThisTask, "")
 	put(t, path, "saved")
 	if later := time.Now().Add(time.Minute); os.Chtimes(path, later, later) != nil {
@@ -50,7 +52,7 @@ func TestASaveLongAfterAnUnfinishedCommandIsSomeoneElses(t *testing.T) {
 
 func TestJournalsOutlastADamagedLine(t *testing.T) {
 	memory, dir := t.TempDir(), t.TempDir()
-	b := New(memory, dir, true)
+	b := New(memory, dir, new(witness.Witness))
 	put(t, string(b.builds), "{\"path\":\n\x00\n")
 	b.Resume("first")
 	for path, author := range map[string]Author{dir + "/built": Build, dir + "/own\n": ThisTask} {
@@ -59,7 +61,7 @@ func TestJournalsOutlastADamagedLine(t *testing.T) {
 	}
 	b.Settle()
 
-	next := New(memory, dir, true)
+	next := New(memory, dir, nil)
 	next.RecallBuilds()
 	expect(t, next, dir+"/built", Build)
 	expect(t, next, dir+"/own\n", Unknown)

@@ -4,11 +4,12 @@ import (
 	"maps"
 	"time"
 
+	"guard/interceptors/engine/witness"
 	"guard/interceptors/files"
 )
 
 const (
-	// pollEvery is how soon the end of a write is noticed, and pollOpenEvery that of a file which stays open.
+	// pollEvery is how soon the result of a write is hashed for the journal, and pollOpenEvery that of a file which stays open.
 	pollEvery, pollOpenEvery = 20 * time.Millisecond, 500 * time.Millisecond
 	// startsWithin is how long after its announcement a write is still expected.
 	startsWithin = 2 * time.Second
@@ -20,11 +21,16 @@ type write struct {
 	// active is when it was announced, or its file last seen open.
 	active time.Time
 	// blind is set where a command was announced, and neither its text nor its time is known.
-	blind bool
+	blind   bool
+	byBuild bool
 }
 
-// explains reports whether the file's last change can be this write.
-func (w write) explains(path string, now stamp) bool {
+// explains reports whether the file's last change can be this write. Its time
+// decides only where the witness has not heard of it, as of a build's.
+func (b *Book) explains(w write, path string, now stamp) bool {
+	if found := b.witness.Look(path); found != witness.Unannounced && !w.byBuild {
+		return found != witness.Saved
+	}
 	return w.blind || w.isRecent(now) || files.OpenForWriting(path)
 }
 
@@ -43,17 +49,19 @@ func (b *Book) Writes(path string, author Author, sum string) {
 
 func (b *Book) announce(path string, e entry, before stamp, textKnown bool) {
 	b.entries[path] = e
-	b.writing[path] = write{before: before, active: time.Now(), blind: !b.seesWrites && !textKnown}
-	if b.seesWrites && (b.polling == nil || b.slow) {
-		b.pollAfter(pollEvery)
-	}
+	b.writing[path] = write{before: before, active: time.Now(), blind: b.witness == nil && !textKnown, byBuild: e.author == Build}
+	b.pollWithin(pollEvery)
 }
 
-func (b *Book) pollAfter(delay time.Duration) {
+func (b *Book) pollWithin(delay time.Duration) {
+	due := time.Now().Add(delay)
+	if b.witness == nil || len(b.writing) == 0 || !b.due.IsZero() && b.due.Before(due) {
+		return
+	}
 	if b.polling != nil {
 		b.polling.Stop()
 	}
-	b.polling, b.slow = time.AfterFunc(delay, func() { b.settle(polled) }), delay != pollEvery
+	b.polling, b.due = time.AfterFunc(delay, func() { b.settle(polled) }), due
 }
 
 // occasion is why writes are being looked at.
@@ -79,7 +87,9 @@ func (b *Book) settle(why occasion) {
 	b.mu.Lock()
 	writing := maps.Clone(b.writing)
 	var own, built []line
-	if why != polled {
+	if why == polled {
+		b.due = time.Time{}
+	} else {
 		built = b.endCommands(why)
 	}
 	b.mu.Unlock()
@@ -88,9 +98,9 @@ func (b *Book) settle(why occasion) {
 	for path, w := range writing {
 		now := stampOf(path)
 		switch {
-		case b.seesWrites && why != abandoned && now == w.before && time.Since(w.active) < startsWithin:
+		case b.witness != nil && why != abandoned && now == w.before && time.Since(w.active) < startsWithin:
 			next = pollEvery
-		case b.seesWrites && files.OpenForWriting(path):
+		case b.witness != nil && files.OpenForWriting(path):
 			b.stillOpen(path, w)
 			if time.Since(time.Unix(0, now.Modified)) < startsWithin {
 				next = pollEvery
@@ -106,30 +116,13 @@ func (b *Book) settle(why occasion) {
 
 	b.mu.Lock()
 	conversation := b.conversation
-	if b.seesWrites && len(b.writing) > 0 {
-		if b.announcedSince(writing) {
-			next = pollEvery
-		}
-		b.pollAfter(next)
-	} else if b.polling != nil {
-		b.polling.Stop()
-		b.polling = nil
-	}
+	b.pollWithin(next)
 	b.mu.Unlock()
 	conversation.add(own)
 	if len(built) > 0 {
 		b.tidyBuilds.Do(b.builds.tidy)
 		b.builds.add(built)
 	}
-}
-
-func (b *Book) announcedSince(earlier map[string]write) bool {
-	for path, w := range b.writing {
-		if old, ok := earlier[path]; !ok || old.before != w.before {
-			return true
-		}
-	}
-	return false
 }
 
 func (b *Book) stillOpen(path string, w write) {
@@ -149,17 +142,21 @@ func (b *Book) finish(path string, w write, now stamp, why occasion) (e entry, c
 	old := e.version
 	switch {
 	case now == stamp{}:
-	case now == w.before && (e.Sum != "" || !b.seesWrites):
+	case now == w.before && (e.Sum != "" || b.witness == nil):
 		// Nothing was written yet. The text that was announced may still come.
 		if e.Sum == "" || e.stamp != now && e.isAt(path, now) {
 			e.version = hashed(path, now)
 		}
-	case why != returned && !w.isRecent(now):
+	case why != returned && b.witness == nil && !w.isRecent(now):
 	case e.author == Build:
 		// The stamp keeps the next build on the quick path. The sum outlasts a touch, as go build gives what is up to date.
 		e.version = version{now, sumOf(path)}
 	default:
 		e.version = hashed(path, now)
+	}
+	// This comes after the hash, which a save may have got into.
+	if b.witness != nil && now != w.before && !b.explains(w, path, now) {
+		e.version = old
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -55,7 +55,7 @@ func playSessions(w *world) {
 			w.personActs()
 		case n < 29:
 			w.log("while a command runs:")
-			w.agent.During(w.personSavesMeanwhile)
+			w.agent.During(w.personActs)
 		case n < 34:
 			w.agentDoes(step{verb: "stop", args: []string{"done"}})
 			w.agentDoes(step{verb: "prompt", args: []string{"go on"}})

@@ -18,12 +18,6 @@ const (
 	mediumSize = 300 << 10
 )
 
-// The person keeps clear of the two moments in which docs/keeping.md says that a save can pass for the agent's write.
-const (
-	afterUnhookedWrite = 500 * time.Millisecond
-	afterSave          = 25 * time.Millisecond
-)
-
 // The places where files lie, from the project's root. The scratch home is ../home.
 var (
 	committed   = []string{"src/app.js", "src/lib.js", "src/util.js", "README.md", "src/hidden.js"}
@@ -57,10 +51,6 @@ type world struct {
 	approved []string
 	history  []string
 	count    int
-	// unhooked is when the last step ended that no hook told of.
-	unhooked time.Time
-	// meanwhile is set while a command of the agent's runs.
-	meanwhile bool
 }
 
 func newWorld(t *testing.T, seed uint64, kernel bool) *world {
@@ -126,7 +116,6 @@ func (w *world) save(name string, byRename bool) *version {
 	v, path := w.newVersion(name), w.Path(name)
 	guardtest.Check(w.T, os.MkdirAll(filepath.Dir(path), 0o755))
 	info, err := os.Lstat(path)
-	time.Sleep(time.Until(w.unhooked.Add(afterUnhookedWrite)))
 	switch {
 	case v.text == v.mark:
 		guardtest.Check(w.T, os.Symlink(v.text, path+".saving"))
@@ -194,20 +183,9 @@ func (w *world) personActs() {
 		w.log("person stages %s in %s, and saves %s", w.versions[before].mark, name, w.versions[before+1].mark)
 	} else {
 		name := w.place()
-		if w.meanwhile && !w.kernel && name == "data/large.bin" {
-			name = "clip.bin"
-		}
 		w.log("person saves %s in %s", w.save(name, w.random.IntN(2) == 0).mark, name)
 	}
 	w.look(func(*version) string { return "the person saved over it" })
-	time.Sleep(afterSave)
-}
-
-// personSavesMeanwhile leaves the large file alone without the kernel interceptor, which is a stated limit.
-func (w *world) personSavesMeanwhile() {
-	w.meanwhile = true
-	w.personActs()
-	w.meanwhile = false
 }
 
 func (w *world) prepare(s step) {
@@ -222,9 +200,6 @@ func (w *world) agentDoes(s step) {
 	if printed, ok := w.agent.Do(s.verb, s.args...); !ok {
 		lines := strings.Split(strings.TrimSpace(printed), "\n")
 		w.log("  failed: %.160s", lines[len(lines)-1])
-	}
-	if s.verb == "run" {
-		w.unhooked = time.Now()
 	}
 	w.look(func(v *version) string { return w.excuse(v, s) })
 }
