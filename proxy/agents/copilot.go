@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ func (copilot) parse(in Invocation) argv.Args {
 		Valued: "-i --interactive -p --prompt --model --reasoning-effort --context --agent -n --name --session-id -C " +
 			"--log-dir --log-level --stream --output-format --add-dir --attachment --plugin-dir --additional-mcp-config " +
 			"--disable-mcp-server --enable-mcp-server --mode --config-dir",
-		Optional: "-r --resume --connect --share --bash-env --mouse",
+		Optional: "-r --resume -w --worktree --connect --share --bash-env --mouse",
 		Variadic: "--allow-tool --deny-tool --available-tools --excluded-tools --secret-env-vars --allow-url --deny-url",
 	}.Parse(in.Args)
 }
@@ -80,10 +81,11 @@ func (c copilot) native(in Invocation) briefing.Native {
 		return native
 	}
 	dir := c.inspect(in).Dir
-	native.Nested = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"}
+	native.Nested = []string{"AGENTS.md", claudeFile, claudeFolder + "/" + claudeFile, "GEMINI.md"}
 	native.Files = upTo(git.Find(dir).Root, dir, native.Nested...)
 	native.Files = append(native.Files, filepath.Join(in.folder("COPILOT_HOME", ".copilot"), "copilot-instructions.md"))
 	native.Imports = briefing.Imports{Hops: 5}
+	native.Checkout = c.parse(in).Has("-w --worktree")
 	native.LoadsInstructions, native.UniversalGlobs = true, []string{"**", "**/*", "*"}
 	return native
 }
@@ -107,9 +109,11 @@ func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 		return Prepared{Args: in.Args, Env: in.Env}, nil
 	}
 	p := newPrepared("copilot", in, c.hooks(in, setup))
-	files := newPlugin(setup.hookCommand("copilot"), copilotEvents()...).files()
-	dir, err := setup.write(append(files, file{"briefing/guard.instructions.md", setup.Briefing})...)
-	if p.Hooks {
+	dir, err := setup.write(file{"briefing/guard.instructions.md", setup.Briefing})
+	if err == nil && p.Hooks {
+		if err = os.Mkdir(dir+"/plugin", 0o700); err == nil {
+			err = writeBelow(dir, newPlugin(c.hookFrom(dir+"/plugin", in, setup), copilotEvents()...).files())
+		}
 		p.Args = slices.Insert(p.Args, 0, "--plugin-dir", dir+"/plugin")
 	}
 	if c.parse(in).Has("--no-custom-instructions") {
@@ -146,10 +150,10 @@ func (copilot) userHooks(in Invocation, install Install) userHooks {
 }
 
 func (copilot) proposed(text string) string {
-	if strings.HasPrefix(text, "printf %s '__copilot_login_env_snapshot") {
+	if strings.HasPrefix(text, "printf %s '__copilot_login_env_snapshot") || buildsCopilotSandbox(text) {
 		return ""
 	}
-	return text
+	return outOfCopilotSandbox(text)
 }
 
 func (copilot) decode(raw []byte) (Event, error) {

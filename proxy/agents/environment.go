@@ -50,16 +50,20 @@ func (s Setup) write(files ...file) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return dir, writeBelow(dir, files)
+}
+
+func writeBelow(dir string, files []file) error {
 	for _, f := range files {
 		path := filepath.Join(dir, f.name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return "", err
+			return err
 		}
 		if err := os.WriteFile(path, []byte(f.text), 0o600); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return dir, nil
+	return nil
 }
 
 // paragraphs joins the texts that are not empty.

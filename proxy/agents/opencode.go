@@ -84,7 +84,7 @@ func (o opencode) native(in Invocation) briefing.Native {
 		top = project.Root
 	}
 	// It loads every file of the first name that it finds.
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+	for _, name := range []string{"AGENTS.md", claudeFile} {
 		if files := upTo(top, dir, name); slices.ContainsFunc(files, isFile) && !isTruthy(in.getenv("OPENCODE_DISABLE_PROJECT_CONFIG")) {
 			native.Files, native.HidesClaude = files, name == "AGENTS.md"
 			break
