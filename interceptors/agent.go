@@ -23,6 +23,9 @@ type AgentFacts struct {
 	// Placeholders holds the names of the empty files and folders that its
 	// sandbox makes in the project, and removes again, around each tool call.
 	Placeholders []string
+	// Leftovers holds the names of the empty files that its sandbox makes beside a .git, which it also makes
+	// if need be, and leaves there. Its own process opens each for appending.
+	Leftovers []string
 	// MasksFiles is set where its sandbox hides files anywhere behind mounts. Its own process
 	// opens each for appending, so that it exists, and later removes the empty ones. Its
 	// tools neither append nor delete.

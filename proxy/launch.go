@@ -63,7 +63,7 @@ func Launch(options Options, console Console) (terminal.Exit, error) {
 	}
 	project := git.Find(t.launch.Dir)
 	options.Unattended = options.Unattended || settings.Unattended
-	options.NoKernel = options.NoKernel || !settings.Kernel
+	options.NoKernel = options.NoKernel || !settings.Kernel || t.launch.Contained
 	if err := settleTrust(project, options.Trust, options.Unattended, console); err != nil {
 		return terminal.Exit{}, err
 	}

@@ -91,7 +91,7 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	store.Max = settings.KeepMax
 	r.tree = keep.NewTree(keep.Config{
 		Project: s.Project, Store: store, Session: s.ID, Exact: slices.Contains(s.Interceptors, interceptors.Kernel),
-		Secrets: settings.KeepSecrets,
+		Secrets: settings.KeepSecrets, Leftovers: s.Leftovers,
 	})
 	r.span = r.tree.Begin(taskID(s.ID, 1))
 	r.repos.begin(s.Project)

@@ -38,6 +38,8 @@ type Session struct {
 	PolicyVersion       string          `json:"policy_version,omitempty"`
 	// AgentGone is given to [Start] for a project that only the agent's survivors reach. The launch is no task there.
 	AgentGone bool `json:"-"`
+	// Leftovers is given to [Start], and described at [keep.Config].
+	Leftovers []string `json:"-"`
 
 	// The recorder fills in the rest.
 

@@ -107,7 +107,9 @@ func (j *judgement) isPlaceholder(c *change) bool {
 		return true
 	}
 	removesEmpty := c.op == interceptors.Delete && !c.entry.Tracked
-	masks := func(agent interceptors.AgentFacts) bool { return agent.MasksFiles }
+	masks := func(agent interceptors.AgentFacts) bool {
+		return agent.MasksFiles || j.action.Appends && slices.Contains(agent.Leftovers, filepath.Base(c.path))
+	}
 	return (j.action.Appends || removesEmpty) && j.isByAgent(masks) && (j.action.Appends || holdsNothing(c.path))
 }
 

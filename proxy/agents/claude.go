@@ -209,8 +209,12 @@ func (c claude) appendPrompt(in Invocation, setup Setup, flag string) ([]string,
 }
 
 func (claude) proposed(text string) string {
+	text = outOfClaudeSandbox(text)
 	if _, rest, ok := strings.Cut(text, " && eval "); ok && strings.Contains(rest, " && pwd -P >| ") {
 		if words := commandWords("eval " + rest); len(words) == 2 {
+			if strings.HasSuffix(words[1], "'--- claude-code-env-keys ---'") {
+				return ""
+			}
 			return words[1]
 		}
 	}

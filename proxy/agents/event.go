@@ -96,6 +96,8 @@ type Event struct {
 	model string
 	// logLags is set where Transcript may not yet hold the turn's last message.
 	logLags bool
+	// withheld is the output of a command, with a refusal of guard's in it, that the agent is about to keep from its model.
+	withheld string
 }
 
 // Subagent identifies an agent that another has started as one of its tools.

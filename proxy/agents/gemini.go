@@ -36,17 +36,25 @@ type geminiSettings struct {
 		Enabled  *bool
 		Disabled []string
 	}
-	// FileName is a name or a list of names, and Sandbox a switch or a program.
+	// FileName is a name or a list of names, and Sandbox a switch, a program or a table.
 	Context  struct{ FileName json.RawMessage }
 	Tools    struct{ Sandbox json.RawMessage }
-	Security struct{ FolderTrust struct{ Enabled *bool } }
+	Security struct {
+		FolderTrust       struct{ Enabled *bool }
+		AllowedExtensions []string
+	}
+	Admin    struct{ Extensions struct{ Enabled *bool } }
+	Advanced struct {
+		IgnoreLocalEnv  bool
+		ExcludedEnvVars []string
+	}
 }
 
 func (gemini) facts() facts {
 	return facts{
 		AgentFacts: interceptors.AgentFacts{
 			Name: "gemini", InstalledIn: []string{"/gemini-cli/"}, Settings: []string{".gemini/*"},
-			HookKeys: []string{"hooks", "hooksConfig"},
+			HookKeys: []string{"hooks", "hooksConfig"}, Leftovers: []string{".gitignore", ".geminiignore"},
 		},
 		usesShell: true, showsNotices: true, startsSilently: true,
 		skillDirs: []string{".gemini/skills", ".agents/skills"},
@@ -121,21 +129,23 @@ func (g gemini) inspect(in Invocation) Launch {
 	args := g.parse(in)
 	launch := Launch{Dir: in.Dir, Headless: args.Has("-p --prompt")}
 	launch.EchoesHooks = launch.Headless
-	sandbox := args.Last("-s --sandbox")
-	switch {
-	case args.Has("-h --help -v --version -l --list-extensions --list-models --list-sessions --delete-session"), args.Runs(geminiNoAgent):
+	if args.Has("-h --help -v --version -l --list-extensions --list-models --list-sessions --delete-session") || args.Runs(geminiNoAgent) {
 		launch.PassThrough = true
-	case sandbox.Flag != "" && sandbox.Value != "false", isTruthy(in.getenv("GEMINI_SANDBOX")), isTruthy(string(g.settings(in).Tools.Sandbox)):
-		launch.Leaves = "gemini's sandbox may be a container, in which guard cannot stop, brief or record its work"
+		return launch
 	}
+	launch.Contained, _ = g.container(in)
+	launch.Leaves = g.leaves(in)
 	return launch
 }
 
 func (g gemini) native(in Invocation) briefing.Native {
 	names := g.settings(in).fileNames()
+	loaded := append(upTo(g.home(in), g.home(in), names...), upTo(git.Find(in.Dir).Root, in.Dir, names...)...)
+	if contained, _ := g.container(in); contained {
+		loaded = upTo(in.Dir, in.Dir, names...)
+	}
 	return briefing.Native{
-		Files:   append(upTo(g.home(in), g.home(in), names...), upTo(git.Find(in.Dir).Root, in.Dir, names...)...),
-		Imports: briefing.Imports{Hops: 5}, Nested: names, SkillDirs: g.facts().skillDirs, Checkout: g.parse(in).Has("-w --worktree"),
+		Files: loaded, Imports: briefing.Imports{Hops: 5}, Nested: names, SkillDirs: g.facts().skillDirs, Checkout: g.parse(in).Has("-w --worktree"),
 	}
 }
 
@@ -171,13 +181,17 @@ func (g gemini) distrusts(in Invocation) bool {
 func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 	settings := g.settings(in)
 	at := slices.IndexFunc(settings.Hooks.BeforeTool, func(g hookGroup) bool { return g.guard() != "" })
-	switch {
+	switch contained, barred := g.container(in); {
+	case barred != "":
+		return HookStatus{Why: "it works in a container, " + barred, Fix: "its setting security.toolSandboxing confines its tools without one"}
 	case g.hidesTools(in.Args):
 		return HookStatus{Why: "over ACP it calls none around its tools", Fix: "guard judges the files that it has the editor write instead"}
 	case g.managed(in).hooksOff():
 		return HookStatus{Why: "hooksConfig in its managed settings switches them off", Fix: askTheManager}
 	case settings.hooksOff():
 		return HookStatus{Why: "hooksConfig in its settings switches them off", Fix: "remove that setting to have them"}
+	case contained:
+		// There they come with guard's extension.
 	case at < 0:
 		return HookStatus{Why: "it takes hooks only from its settings", Fix: "guard setup gemini adds them"}
 	case !isFile(settings.Hooks.BeforeTool[at].guard()):
@@ -192,12 +206,16 @@ func (g gemini) userHooks(in Invocation, install Install) userHooks {
 	// Gemini fills these in as it reads its settings. In CI it would otherwise
 	// hide them from the hook, which would then pass everything.
 	const variables = `GUARD_SESSION="$GUARD_SESSION" GUARD_SOCKET="$GUARD_SOCKET" `
-	command := install.command(variables, "gemini", wire.FlagEverywhere)
+	groups := g.plugin(install.command(variables, "gemini", wire.FlagEverywhere))
+	return userHooks{file: g.home(in) + "/settings.json", needed: true, groups: groups}
+}
+
+func (g gemini) plugin(command string) plugin {
 	groups := newPlugin(command, slices.AppendSeq([]string{"SessionStart"}, maps.Keys(g.facts().events))...)
 	for _, group := range groups {
 		group[0].Hooks[0].Name, group[0].Hooks[0].Timeout = entryName, HookTimeout.Milliseconds()
 	}
-	return userHooks{file: g.home(in) + "/settings.json", needed: true, groups: groups}
+	return groups
 }
 
 // hidesTools holds for an editor's Gemini, which calls only BeforeAgent and AfterAgent.
@@ -222,6 +240,9 @@ func RelayedWrite(kind Kind, path, content string) []byte {
 func RelayedRefusal(output []byte) string { return reported.Lenient[reply](output).Reason }
 
 func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
+	if contained, _ := g.container(in); contained {
+		return g.prepareContainer(in, setup)
+	}
 	p := newPrepared("gemini", in, g.hooks(in, setup))
 	p.Briefed = !g.distrusts(in)
 	if setup.Briefing == "" {
@@ -254,10 +275,25 @@ func escapeImports(text string) string {
 	return strings.Join(parts, "`")
 }
 
-func (gemini) proposed(text string) string {
+// geminiCarrier is the script that starts a tool in its sandbox. Its arguments end with -- and the tool's command.
+const geminiCarrier = `bpf_path="$1"; args_path="$2"; shift 2; exec bwrap `
+
+func (g gemini) proposed(text string) string {
+	if strings.HasPrefix(text, "sh -c '"+geminiCarrier) {
+		words := commandWords(text)
+		if len(words) < 2 || words[len(words)-2] != "-c" {
+			// One of its file tools.
+			return ""
+		}
+		return g.proposed(words[len(words)-1])
+	}
 	_, rest, wrapped := strings.Cut(text, `"$_bgpids_file"' EXIT`+"\n")
 	if end := strings.LastIndex(rest, "\n)\n__code=$?"); wrapped && end >= 0 {
 		return rest[:end]
+	}
+	isOwnHook := strings.HasPrefix(text, "test -x ") && strings.Contains(text, " hook gemini ")
+	if isOwnHook || strings.HasPrefix(text, geminiCarrier) {
+		return ""
 	}
 	return text
 }
@@ -279,9 +315,15 @@ func (g gemini) decode(raw []byte) (Event, error) {
 		e.Prompt = reported.GeminiPrompt(e.Prompt)
 	case AfterTool:
 		response := reported.Lenient[struct {
-			LLMContent string
-			Error      *struct{}
+			LLMContent    string
+			ReturnDisplay json.RawMessage
+			Error         *struct{ Type string }
 		}](p.ToolResponse)
+		// It takes "permission denied" for its sandbox's doing, and would ask the user to widen that.
+		if output := reported.Lenient[string](response.ReturnDisplay); response.Error != nil &&
+			response.Error.Type == "sandbox_expansion_required" && strings.Contains(output, "guard: refused") {
+			e.withheld = output
+		}
 		// Where a tool fails, the model gets only the error.
 		e.TakesContext = e.TakesContext && response.Error == nil
 		if status, ended := reported.GeminiStatus(response.LLMContent); ended {
@@ -298,8 +340,8 @@ func (g gemini) decode(raw []byte) (Event, error) {
 }
 
 func (gemini) encode(e Event, r Reply) []byte {
-	if refusal, _ := r.texts(e); refusal != "" || r.SendBack != "" {
-		return marshal(reply{Decision: "deny", Reason: refusal + r.SendBack})
+	if refusal, _ := r.texts(e); refusal+r.SendBack+e.withheld != "" {
+		return marshal(reply{Decision: "deny", Reason: paragraphs(e.withheld, refusal+r.SendBack)})
 	}
 	return encodeReply(e, r)
 }

@@ -33,6 +33,9 @@ type Launch struct {
 	// Leaves is a sentence for the user where the work happens outside guard's
 	// process tree, and "" where it stays inside.
 	Leaves string
+	// Contained is set where the agent starts itself again in a container. The kernel and shell interceptors
+	// see nothing of that, and the former's no_new_privs would keep a rootless engine from starting it.
+	Contained bool
 	// Headless is set where the arguments ask for one prompt to be worked on with no screen.
 	Headless bool
 	// EchoesHooks is set for a headless agent that reports a stop hook's reason as a further prompt.
@@ -64,7 +67,7 @@ type Prepared struct {
 	// BriefByHook is set where the session must add [Agent.Owed] to the context
 	// of each reply.
 	BriefByHook bool
-	// UsesShell is the agent's.
+	// UsesShell is the agent's, outside a container.
 	UsesShell bool
 	// Notices say what is switched off or missing, and how to mend it. They do
 	// not say which other interceptors remain, which only the session knows.
@@ -113,6 +116,14 @@ func elsewhere(what string) string {
 // Inspect reads an invocation's arguments. It starts no program.
 func (a *Agent) Inspect(in Invocation) Launch { return a.adapter.inspect(in) }
 
+// Leftovers is described at [interceptors.AgentFacts]. An agent that guard does not know, which is nil, has none.
+func (a *Agent) Leftovers() []string {
+	if a == nil {
+		return nil
+	}
+	return a.adapter.facts().Leftovers
+}
+
 // Native says what the agent loads by itself. With no Path, that is what its newest release loads.
 func (a *Agent) Native(in Invocation) briefing.Native {
 	// The agents go by the real path, whatever $PWD says.
@@ -136,6 +147,6 @@ func (a *Agent) Hooks(in Invocation, setup Setup) HookStatus { return a.adapter.
 func (a *Agent) Prepare(in Invocation, setup Setup) (Prepared, error) {
 	in.Args, in.Env = slices.Clone(in.Args), slices.Clone(in.Env)
 	p, err := a.adapter.prepare(in, setup)
-	p.UsesShell = a.UsesShell
+	p.UsesShell = a.UsesShell && !a.Inspect(in).Contained
 	return p, err
 }

@@ -74,12 +74,13 @@ func TestInspect(t *testing.T) {
 		"stays": {
 			"codex", "codex exec login", "codex -m login", "codex -- login", "codex exec -- --help", "codex -i a.png login",
 			"codex --new-flag login", "codex resume --last", "codex app-server", "claude -p update", "claude --resume doctor",
-			"claude --append-system-prompt --help", "gemini -p mcp", "gemini --sandbox=false", "opencode run stats", "opencode serve",
+			"claude --append-system-prompt --help", "gemini -p mcp", "gemini --sandbox=false", "gemini -s",
+			"opencode run stats", "opencode serve",
 			"copilot -p help", "copilot init", "claude mcp serve",
 		},
 		"leaves": {
 			"codex --cloud", "codex exec --remote ws://x go", "codex agents", "codex app-server daemon start", "claude --cloud fix",
-			"claude --bg go", "claude attach 1", "gemini -s", "opencode attach url", "opencode run --attach url go", "copilot --connect",
+			"claude --bg go", "claude attach 1", "opencode attach url", "opencode run --attach url go", "copilot --connect",
 		},
 	} {
 		for _, line := range lines {

@@ -84,6 +84,10 @@ func (l lineage) proposedLine(exec interceptors.Action) (line string, ok bool) {
 	}
 	if text, ok := process.ShellText(exec.Argv); ok {
 		line = unwrapLine(text, l.agent)
+		// A sandbox's script has the line among its arguments.
+		if whole := shell.Join(exec.Argv); line == "" && text != exec.Argv[len(exec.Argv)-1] && unwrapLine(whole, l.agent) != whole {
+			line = unwrapLine(whole, l.agent)
+		}
 		return line, line != ""
 	}
 	// What a known agent runs without a shell is its own housekeeping.

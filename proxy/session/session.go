@@ -158,7 +158,7 @@ func Start(config Config, has Protection) (*Session, error) {
 	s.record.Recorder = recorder.Start(recorder.Session{
 		ID: s.Live.ID, Agent: s.Live.Agent, Command: s.Argv, Project: s.Project, Dir: s.Dir, Role: s.Live.Role,
 		Interceptors: has.Interceptors(), Briefed: has.Briefed, Receipt: s.receipt.encode(), Plan: s.Briefing.Plan,
-		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version, AgentGone: s.agentGone,
+		InstructionsVersion: s.Briefing.Version, PolicyVersion: s.Policy.Version, AgentGone: s.agentGone, Leftovers: s.Agent.Leftovers(),
 	}, s.Policy.Settings, func(err error) { s.warn(err.Error()) })
 	return s, nil
 }

@@ -49,6 +49,9 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 		}
 	}
 	at.action.Within = s.linesOf(at.scope.Shells)
+	if call.ShellChain != "" && handsOn(at.action, m) {
+		return wire.Reply{ShellChain: call.ShellChain}
+	}
 	s.shellLines.Store(token, at.action.Line)
 	s.pipeline.Refresh()
 	if call.ShellChain == "" && !s.has.Hooks && !m.isCommand.Load() {
@@ -59,6 +62,13 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 	}
 	reply.Refuse, reply.Message = s.settleShell(ctx, at)
 	return reply
+}
+
+// handsOn reports whether a shell is a further layer of a sandbox's wrapping: around the line
+// that an outer shell was judged by, or around the agent's own housekeeping.
+func handsOn(action interceptors.Action, m *member) bool {
+	line := unwrapLine(action.Line, m.agent)
+	return line != action.Line && (slices.Contains(action.Within, line) || line == "" && len(action.Within) == 0)
 }
 
 // shellOfHook passes a shell whose very line a hook has judged. The rest of its text is the agent's wrapping.

@@ -3,6 +3,7 @@ package keep
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -71,6 +72,9 @@ func (s *Span) until(next *Span, silent mounts.Set) []Change {
 		if c.After = s.newVersion(c, next); !fromGit[name] {
 			c.Owner = interceptors.Person
 		}
+		if s.tree.isLeftover(c) {
+			continue
+		}
 		_, dirty := to.files[name]
 		// Git knows only the run bit.
 		if fromGit[name] && c.Before.Type == c.After.Type && c.Before.Perm&0o100 == c.After.Perm&0o100 {
@@ -89,6 +93,11 @@ func (s *Span) until(next *Span, silent mounts.Set) []Change {
 		}
 	}
 	return s.withoutCheckouts(changes)
+}
+
+func (t *Tree) isLeftover(c Change) bool {
+	return slices.Contains(t.Leftovers, filepath.Base(c.Name)) && !c.Before.Exists() && c.After.Type == File && c.After.fileStat.size == 0 &&
+		files.Exists(filepath.Join(filepath.Dir(t.path(c.Name)), ".git"))
 }
 
 // takeCheckouts takes out of moved the files that only followed HEAD. Git has both versions, so neither is read.

@@ -25,6 +25,8 @@ type Config struct {
 	Exact bool
 	// Secrets is set where they are kept too.
 	Secrets bool
+	// Leftovers holds the names of the empty files that the agent's sandbox leaves beside a .git. They are nobody's change.
+	Leftovers []string
 }
 
 // Tree watches one worktree for one session. It is safe for concurrent use.
