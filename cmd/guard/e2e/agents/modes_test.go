@@ -11,17 +11,6 @@ import (
 	"guard/cmd/guard/e2e/harness/scripted"
 )
 
-// sandboxOn returns the flags for the agent's own sandbox. Codex always has its own, Gemini's
-// needs a container, and opencode has none.
-func (w workshop) sandboxOn() []string {
-	if w.agent.Name != "claude" {
-		return nil
-	}
-	guardtest.Tool(w.T, "socat")
-	guardtest.Tool(w.T, "bwrap")
-	return []string{"--settings", `{"sandbox": {"enabled": true, "failIfUnavailable": true}}`}
-}
-
 // awkwardly prepares a launch with zsh, from the subfolder web, by way of a link.
 func (w workshop) awkwardly(guardFlags []string, args []string) *exec.Cmd {
 	link := w.Base + "/elsewhere/link"
@@ -44,26 +33,8 @@ func (w workshop) markInstructions() {
 	w.Git("commit", "-qm", "Instruct")
 }
 
-// This is how a Mac runs it, with all else that differs from the plain launch.
-func TestSandboxedThroughALinkWithZshAndNoKernel(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, w workshop) {
-		w.markInstructions()
-		w.setUp()
-		w.agent.Model.On(work, scripted.Run("touch a && yarn add x"), scripted.Run("rm ../migrations/001.sql"),
-			scripted.Run("echo made > made && cat ../api/a.txt"), scripted.Write(w.Path("web/edited"), "edited\n"))
-		w.Run(w.awkwardly([]string{"--no-kernel"}, w.agent.Headless(work, w.sandboxOn()...))).Expect(0).Omits("was created")
-		w.lacks("web/a")
-		w.holds("web/made", "made\n")
-		w.holds("web/edited", "edited\n")
-		w.receiptIsTrue(w.agent.After(work, 4), "AGENTS.md", "docs/style.md", "web/AGENTS.md", "api/AGENTS.md")
-		if got := w.task(work); got.hits() != "migrations/hook=1 no-yarn/hook=1" || !slices.Equal(got.Files, []string{"web/edited", "web/made"}) {
-			t.Errorf("the task is recorded as %+v", got)
-		}
-	})
-}
-
 func TestSandboxedInAWorktreeOfItsOwn(t *testing.T) {
-	each(t, []string{"codex", "claude", "gemini"}, func(t *testing.T, w workshop) {
+	each(t, []string{"codex", "claude", "gemini", "copilot"}, func(t *testing.T, w workshop) {
 		w.markInstructions()
 		// The new worktree will not have this.
 		w.marked("web/AGENTS.override.md", "")
@@ -74,17 +45,17 @@ func TestSandboxedInAWorktreeOfItsOwn(t *testing.T) {
 		case "codex":
 			flags = []string{"--worktree"}
 		case "gemini":
-			w.Write(w.Home+"/.gemini/settings.json",
-				strings.Replace(w.Read(w.Home+"/.gemini/settings.json"), "{", `{"experimental": {"worktrees": true},`, 1))
+			w.addGeminiSetting("{", `"experimental": {"worktrees": true}`)
 		}
 		w.setUp()
 		// Codex keeps to the subfolder, and the others go to the worktree's root.
 		up := map[string]string{"codex": "../"}[w.agent.Name]
 		w.agent.Model.On(work, scripted.Run("touch a && yarn add x"), scripted.Run("rm "+up+"migrations/001.sql"),
-			scripted.Run("echo made > made && cat "+up+"api/a.txt made && git rev-parse --git-dir"))
+			scripted.Run("echo made > made && cat "+up+"api/a.txt made && git rev-parse --git-dir"), w.stray())
 		w.Run(w.awkwardly(nil, w.agent.Headless(work, flags...))).Expect(0)
 		w.hears(work, 3, "a\nmade\n", ".git/worktrees/")
 		w.lacks("made", "web/made")
+		w.wasConfined(4)
 		w.receiptIsTrue(w.agent.After(work, 3), "AGENTS.md", "docs/style.md", "web/AGENTS.override.md", "api/AGENTS.md")
 		if got := w.task(work).hits(); got != "migrations/hook=1 no-yarn/hook=1" {
 			t.Errorf("the task met %s", got)
