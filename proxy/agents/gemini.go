@@ -145,7 +145,8 @@ func (g gemini) native(in Invocation) briefing.Native {
 		loaded = upTo(in.Dir, in.Dir, names...)
 	}
 	return briefing.Native{
-		Files: loaded, Imports: briefing.Imports{Hops: 5}, Nested: names, SkillDirs: g.facts().skillDirs, Checkout: g.parse(in).Has("-w --worktree"),
+		Files: loaded, Imports: briefing.Imports{Hops: 5},
+		Nested: names, SkillDirs: g.facts().skillDirs, Checkout: g.parse(in).Has("-w --worktree"),
 	}
 }
 
