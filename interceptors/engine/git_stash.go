@@ -19,6 +19,7 @@ func (g gitCall) dropsStash() finding {
 		g.leave(interceptors.AppliedStash, "", "")
 	}
 	g.noteOwnStashed()
+	g.stakePopped()
 	which, drops := g.stashDropped()
 	if !drops || which >= 0 && g.kernelWillJudge() && slices.ContainsFunc(g.earlier, appliesStash) {
 		return finding{}
@@ -47,6 +48,29 @@ func (g gitCall) dropsStash() finding {
 		stashes = stashes[min(which, len(stashes)):min(which+1, len(stashes))]
 	}
 	return finding{holds: len(stashes) > 0, loses: stashes}
+}
+
+// stakePopped stakes a stash whose staged versions git stash pop would drop. The files get only the unstaged ones.
+func (g gitCall) stakePopped() {
+	if g.cmd.Subcommand() != "stash" || g.verb() != "pop" || g.has("--index") {
+		return
+	}
+	repo := g.repository()
+	if repo == nil {
+		return
+	}
+	// After an earlier stash command, the number may stand for another stash.
+	if which, known := g.stashNamed(); !known || g.follows("stash") && !g.kernelWillJudge() || hasStagedVersions(repo, which) {
+		g.stakeInGit(interceptors.GitStake{Dir: repo.Root, Refs: []string{"refs/stash"}})
+	}
+}
+
+// hasStagedVersions reports whether a stash's index has a version that is neither the commit's nor the file's.
+func hasStagedVersions(repo *git.State, which int) bool {
+	stash := "stash@{" + strconv.Itoa(which) + "}"
+	// Git fails where there is no such stash. A combined diff lists what differs from both of the others.
+	names, _ := repo.List("diff", "--name-only", "--no-renames", "-z", stash+"^2", stash+"^1", stash, "--")
+	return len(names) > 0
 }
 
 func appliesStash(cmd *shell.Command) bool {
