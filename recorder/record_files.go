@@ -35,18 +35,19 @@ func (r *Recorder) MovesWork(path string) { r.currentSpan().ExpectWork(path) }
 // BeginCommand notes that the command line of a tool call is about to run. Without
 // the kernel interceptor, what changes until EndCommand is taken for its doing.
 func (r *Recorder) BeginCommand(call, line string) {
+	line = r.command(Cause{Command: line})
 	if !r.tree.Exact {
 		r.steps.Lock()
 		defer r.steps.Unlock()
 		span := r.currentSpan()
-		span.BeginCommand(call, r.command(Cause{Command: line}))
+		span.BeginCommand(call, line)
 		r.tree.Release(span)
 	}
-	r.repos.beginCommand(call)
+	r.repos.beginCommand(call, line)
 }
 
 // BeginReading is BeginCommand for a line that changes no file, and so needs no snapshot.
-func (r *Recorder) BeginReading(call string) { r.repos.beginCommand(call) }
+func (r *Recorder) BeginReading(call string) { r.repos.beginCommand(call, "") }
 
 // EndCommand notes that the tool call has returned. Without the kernel interceptor it returns what changed meanwhile.
 func (r *Recorder) EndCommand(call string) []Change {
@@ -169,9 +170,11 @@ func (r *Recorder) fileFor(t *running, c keep.Change) File {
 		f = earlier.then(f)
 	}
 	if f.differs() && f.described().Skipped == "" && !f.before.Sealed && !f.after.Sealed {
-		before, _ := r.tree.Content(f.before)
-		after, _ := r.tree.Content(f.after)
-		f.Added, f.Removed = textdiff.Count(before, after)
+		before, hasBefore := r.tree.Content(f.before)
+		after, hasAfter := r.tree.Content(f.after)
+		if hasBefore == f.before.Exists() && hasAfter == f.after.Exists() {
+			f.Added, f.Removed = textdiff.Count(before, after)
+		}
 		f.secrets = placesOf(r.secrets.Known(), before, after)
 	}
 	return f

@@ -102,9 +102,9 @@ func (r *Recorder) StartTask(prompt string) {
 		}
 		r.task = r.newTask(previous.number + 1)
 	}
+	r.repos.begin(r.task.ID)
 	t, span := r.task, r.tree.Begin(r.task.ID)
 	r.span = span
-	r.repos.begin(r.project)
 	t.prompted, t.how, t.Start, t.End = true, "", time.Now(), time.Time{}
 	r.secrets.Relearn()
 	if !r.settings.RecordPrompts {

@@ -91,10 +91,11 @@ func Start(s Session, settings policy.Settings, warn func(error)) *Recorder {
 	store.Max = settings.KeepMax
 	r.tree = keep.NewTree(keep.Config{
 		Project: s.Project, Store: store, Session: s.ID, Exact: slices.Contains(s.Interceptors, interceptors.Kernel),
-		Secrets: settings.KeepSecrets, Leftovers: s.Leftovers,
+		Secrets: settings.KeepSecrets, Leftovers: s.Leftovers, Found: r.repos.found,
 	})
+	r.repos.tree, r.repos.writer, r.repos.fail = r.tree, r.writer, r.fail
+	r.repos.begin(taskID(s.ID, 1))
 	r.span = r.tree.Begin(taskID(s.ID, 1))
-	r.repos.begin(s.Project)
 
 	kind := classify(strings.Join(s.Command, " "))
 	s.Command = r.hidePrompts(s.Command)
@@ -225,6 +226,7 @@ func (r *Recorder) Close() {
 	r.saveOutputs()
 	r.mu.Unlock()
 	<-span.Ready()
+	r.repos.close()
 	r.tree.Close()
 	// A store that cannot be written may be a newer guard's, and is left alone.
 	if r.writer.flush(false) {

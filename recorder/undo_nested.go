@@ -30,7 +30,8 @@ func (s *Store) deletedBy(id string, at place) (all []deletedRepository, err err
 	entries, err := s.dir.kept().Entries(id)
 	for _, e := range entries {
 		path := at.path(nameFrom(at.was, e.Path))
-		if e.Kind == keep.Repository && !slices.ContainsFunc(all, func(d deletedRepository) bool { return d.path == path }) {
+		wasThere := e.Kind == keep.Repository && e.Owner >= interceptors.Person
+		if wasThere && !slices.ContainsFunc(all, func(d deletedRepository) bool { return d.path == path }) {
 			all = append(all, deletedRepository{kept: e, path: path})
 		}
 	}
@@ -42,8 +43,9 @@ func (s *Store) deletedBy(id string, at place) (all []deletedRepository, err err
 func (s *Store) planDeleted(u *Undo, id string, until time.Time) error {
 	all, err := s.deletedBy(id, u.place)
 	for _, d := range all {
-		if _, err := os.Lstat(d.path); err == nil {
-			if born, known := files.Birth(d.path); !known || born.Before(d.kept.Time) || born.After(until) {
+		if info, err := os.Lstat(d.path); err == nil {
+			// A submodule's new .git points where the old one did.
+			if born, known := files.Birth(d.path); !known || !info.IsDir() || born.Before(d.kept.Time) || born.After(until) {
 				continue
 			}
 			d.why = errors.New("another repository has taken its place")

@@ -2,6 +2,7 @@ package keep
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -18,34 +19,64 @@ const (
 	maxCoveredWalked = 50_000
 )
 
-// cover copies the project's ignored work, nested repositories' files, and what was too
-// large for the listing, smallest first. What it has copied before costs only a stat.
-func (t *Tree) cover(s *snapshot) {
-	found := map[string]Version{}
+// allowance is what is left of those limits.
+type allowance struct {
+	bytes int64
+	files int
+}
+
+func (a *allowance) take(size int64) bool {
+	if size > a.bytes || a.files == 0 {
+		return false
+	}
+	a.bytes, a.files = a.bytes-size, a.files-1
+	return true
+}
+
+// cover copies the project's ignored work, nested repositories' files, and what was too large for the listing, smallest
+// first. Submodules' files and git folders get what that leaves. What it has copied before costs only a stat.
+func (t *Tree) cover(ctx context.Context, s *snapshot) {
+	found, left := map[string]Version{}, &allowance{maxCovered, maxFiles}
 	for name, v := range s.files {
 		if v.Skipped == notCovered || v.Skipped == ignoredByGit && !files.IsLitter(name) {
 			found[name] = v
 		}
 	}
-	for i, dir := range s.folders {
+	t.coverFolders(s, s.folders, found, left, smallestFirst)
+	submodules := slices.Sorted(maps.Keys(s.submodules))
+	s.folders = append(s.folders, submodules...)
+	// Most of a submodule is as git checked it out, and an edit is newer than that.
+	t.coverFolders(s, submodules, map[string]Version{}, left, newestFirst)
+	t.coverRepositories(ctx, s, left)
+	slices.Sort(s.uncovered)
+	s.uncovered = slices.Compact(s.uncovered)
+}
+
+type ordering func(map[string]Version) []string
+
+func (t *Tree) coverFolders(s *snapshot, dirs []string, found map[string]Version, left *allowance, order ordering) {
+	for i, dir := range dirs {
 		// No folder may use up the share of those after it.
-		if !t.findWork(s, dir, found, (maxCoveredWalked-len(found))/(len(s.folders)-i)) {
+		if !t.findWork(s, dir, found, (maxCoveredWalked-len(found))/(len(dirs)-i)) {
 			s.uncovered = append(s.uncovered, dir+"/")
 		}
 	}
-	var size int64
-	for i, name := range smallestFirst(found) {
+	for _, name := range order(found) {
 		v := found[name]
 		// A large secret would have to be written to disk before any change.
-		if size += v.Size(); size <= maxCovered && i < maxFiles && (v.Size() <= maxText || !files.IsSecret(name)) {
+		if (v.Size() <= maxText || !files.IsSecret(name)) && left.take(v.Size()) {
 			s.files[name] = t.copy(name)
 			continue
 		}
 		v.Skipped = notCovered
 		s.files[name], s.uncovered = v, append(s.uncovered, s.outermost(name))
 	}
-	slices.Sort(s.uncovered)
-	s.uncovered = slices.Compact(s.uncovered)
+}
+
+func newestFirst(versions map[string]Version) []string {
+	return slices.SortedFunc(maps.Keys(versions), func(a, b string) int {
+		return cmp.Or(versions[b].ChangedAt().Compare(versions[a].ChangedAt()), cmp.Compare(a, b))
+	})
 }
 
 func smallestFirst(versions map[string]Version) []string {
@@ -58,13 +89,15 @@ func smallestFirst(versions map[string]Version) []string {
 func (t *Tree) findWork(s *snapshot, dir string, found map[string]Version, limit int) bool {
 	_ = filepath.WalkDir(t.path(dir), func(path string, entry fs.DirEntry, err error) error {
 		name, listed := t.Name(path)
+		_, isSubmodule := s.submodules[name]
+		s.meet(name)
 		switch limit--; {
 		case limit < 0:
 			return fs.SkipAll
 		case err != nil:
 		case t.misses(s, name):
 			return fs.SkipDir
-		case entry.IsDir() && (!listed || holdsOutput(path)):
+		case entry.IsDir() && (!listed || !isSubmodule && holdsOutput(path)):
 			return fs.SkipDir
 		case !entry.IsDir() && listed && !files.IsLitter(name):
 			if v := Stat(path); v.Exists() {

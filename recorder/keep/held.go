@@ -97,6 +97,16 @@ func (h *held) get(v Version) ([]byte, bool) {
 	return content, err == nil
 }
 
+func (h *held) open(v Version) (io.ReadCloser, error) {
+	h.mu.Lock()
+	secret, inMemory := h.secrets[v.Hash]
+	h.mu.Unlock()
+	if inMemory {
+		return io.NopCloser(bytes.NewReader(secret)), nil
+	}
+	return h.store.Open(v)
+}
+
 // keep puts an entry's content in the store.
 func (h *held) keep(e Entry) error {
 	h.mu.Lock()

@@ -10,7 +10,7 @@ import (
 	"guard/recorder/internal/gitread"
 )
 
-// hiddenFiles lists what git status does not look at: the files under assume-unchanged or skip-worktree.
+// hiddenFiles lists what git status does not look at: the files under assume-unchanged or skip-worktree, and submodules.
 type hiddenFiles struct {
 	mu sync.Mutex
 	// index is the index file as it stood when they were listed.
@@ -31,11 +31,14 @@ func (t *Tree) addHidden(s *snapshot) {
 			h.mu.Unlock()
 		}
 	}
+	s.submodules = map[string]string{}
 	for name, b := range blobs {
 		if t.misses(s, name) {
 			continue
 		}
-		if _, listed := s.files[name]; !listed && len(s.files) < maxFiles {
+		if b.Mode == git.ModeSubmodule {
+			s.submodules[name] = t.headOf(name)
+		} else if _, listed := s.files[name]; !listed && len(s.files) < maxFiles {
 			s.inHead[name] = b
 			t.add(s, name)
 		}
@@ -47,12 +50,13 @@ func (t *Tree) listHidden(s *snapshot) git.Listing {
 	// Where this fails, so has the listing of all other files.
 	_ = t.git("ls-files", "-v", "--stage", "-z").Stream(func(out *bufio.Reader) {
 		for record, ok := gitread.Field(out); ok; record, ok = gitread.Field(out) {
-			if !strings.ContainsAny(record[:1], "hsS") {
+			if !strings.ContainsAny(record[:1], "hsS") && !strings.HasPrefix(record[2:], git.ModeSubmodule) {
 				continue
 			}
 			about, name, _ := strings.Cut(record, "\t")
 			// A sparse checkout hides what it leaves out.
-			if f := strings.Fields(about); len(f) == 4 && !t.misses(s, name) && (f[0] == "h" || Stat(t.path(name)).Exists()) {
+			f := strings.Fields(about)
+			if len(f) == 4 && !t.misses(s, name) && (f[0] == "h" || f[1] == git.ModeSubmodule || Stat(t.path(name)).Exists()) {
 				blobs[name] = git.File{Mode: f[1], ID: f[2]}
 			}
 		}

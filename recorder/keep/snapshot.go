@@ -37,8 +37,11 @@ type snapshot struct {
 	unseen mounts.Set
 
 	// folders holds those that git does not look into: ignored ones, and nested repositories.
-	folders   []string
-	uncovered []string
+	folders []string
+	// submodules holds the commit that each has checked out, and repositories all that were met inside the project.
+	submodules   map[string]string
+	repositories []string
+	uncovered    []string
 
 	began time.Time
 }
@@ -62,7 +65,7 @@ func (t *Tree) takeWithout(ctx context.Context, silent mounts.Set, began time.Ti
 	}
 	if copying && !t.Exact {
 		defer lockWhile(ctx, &t.covering)()
-		t.cover(s)
+		t.cover(ctx, s)
 	}
 	return s
 }
@@ -114,6 +117,7 @@ func (t *Tree) walk(s *snapshot, dir string) bool {
 	seen := 0
 	_ = filepath.WalkDir(filepath.Join(t.Project.Root, dir), func(full string, entry fs.DirEntry, err error) error {
 		name, _ := filepath.Rel(t.Project.Root, full)
+		s.meet(name)
 		switch seen++; {
 		case seen > maxWalked:
 			return fs.SkipAll

@@ -36,51 +36,65 @@ func (s Store) KeepGit(ctx context.Context, e Entry, stake interceptors.GitStake
 		_, err := s.keepWritten(e, func(to io.Writer) error { return archive(to, repo.GitDir) })
 		return err
 	}
-	err := s.keepRefs(ctx, e, repo, stake.Refs)
-	if stake.Staged || stake.Whole {
-		err = cmp.Or(err, s.keepStaged(ctx, e, repo, secrets))
+	var d Dropped
+	var err error
+	if slices.Contains(stake.Refs, StashRef) {
+		for _, stash := range gitread.Stashes(repo) {
+			d.Refs = append(d.Refs, Tip{StashRef, stash.ID, stash.Message})
+		}
 	}
-	return err
+	if stake.Staged || stake.Whole {
+		d.Staged, err = stagedIn(ctx, repo)
+	}
+	return cmp.Or(s.keepRefs(ctx, e, repo, d.Refs, stake.Refs), s.keepStaged(ctx, e, repo, d.Staged, secrets), err)
 }
 
-func (s Store) keepRefs(ctx context.Context, e Entry, repo git.Project, names []string) error {
-	if len(names) == 0 {
+// Dropped is what a repository lets go of. Git has the objects until it next prunes.
+type Dropped struct {
+	Refs   []Tip
+	Staged git.Listing
+}
+
+// Tip is where a ref pointed. Only a stash has a Message.
+type Tip struct{ Ref, Commit, Message string }
+
+// KeepDropped is [Store.KeepGit] for what has just happened.
+func (s Store) KeepDropped(ctx context.Context, e Entry, repo git.Project, d Dropped, secrets bool) error {
+	e.Path, e.Version = repo.Root, Version{Type: File, Perm: 0o600}
+	return cmp.Or(s.keepRefs(ctx, e, repo, d.Refs, nil), s.keepStaged(ctx, e, repo, d.Staged, secrets))
+}
+
+// keepRefs packs what only these tips, and the refs of these names, lead to.
+func (s Store) keepRefs(ctx context.Context, e Entry, repo git.Project, going []Tip, names []string) error {
+	if len(going)+len(names) == 0 {
 		return nil
 	}
-	refs, err := repo.Command(ctx, "for-each-ref", "--format=%(objectname) %(refname)").Lines()
+	refs, err := gitread.Command(ctx, repo, "for-each-ref", "--format=%(objectname) %(refname)").Lines()
 	if err != nil {
 		return err
 	}
-	var going []Entry
 	var staying strings.Builder
 	for _, ref := range refs {
-		e.Kind = Ref
-		switch e.Commit, e.Ref, _ = strings.Cut(ref, " "); {
-		case e.Ref == StashRef:
-		case slices.Contains(names, e.Ref):
-			going = append(going, e)
+		switch commit, name, _ := strings.Cut(ref, " "); {
+		case name == StashRef:
+		case slices.Contains(names, name):
+			going = append(going, Tip{Ref: name, Commit: commit})
 		default:
-			staying.WriteString("^" + e.Commit + "\n")
-		}
-	}
-	if slices.Contains(names, StashRef) {
-		for _, stash := range gitread.Stashes(repo) {
-			e.Ref, e.Commit, e.Message = StashRef, stash.ID, stash.Message
-			going = append(going, e)
+			staying.WriteString("^" + commit + "\n")
 		}
 	}
 	// One command is seen at several stages.
 	kept, _ := s.Entries(e.Task)
-	for _, ref := range going {
-		if slices.ContainsFunc(kept, func(k Entry) bool { return k.Path == ref.Path && k.Ref == ref.Ref && k.Commit == ref.Commit }) {
+	for _, tip := range going {
+		e.Kind, e.Ref, e.Commit, e.Message = Ref, tip.Ref, tip.Commit, tip.Message
+		if slices.ContainsFunc(kept, func(k Entry) bool { return k.Path == e.Path && k.Ref == e.Ref && k.Commit == e.Commit }) {
 			continue
 		}
-		pack := repo.Command(ctx, "pack-objects", "--revs", "--stdout", "-q").Input(ref.Commit + "\n" + staying.String()).NoTimeout()
-		if _, err := s.keepWritten(ref, func(to io.Writer) error { return pipe(pack, to) }); err != nil {
-			return err
-		}
+		pack := gitread.Command(ctx, repo, "pack-objects", "--revs", "--stdout", "-q").Input(e.Commit + "\n" + staying.String()).NoTimeout()
+		_, failure := s.keepWritten(e, func(to io.Writer) error { return pipe(pack, to) })
+		err = cmp.Or(err, failure)
 	}
-	return nil
+	return err
 }
 
 func pipe(command git.Command, to io.Writer) error {
@@ -89,14 +103,18 @@ func pipe(command git.Command, to io.Writer) error {
 	return cmp.Or(written, err)
 }
 
-func (s Store) keepStaged(ctx context.Context, e Entry, repo git.Project, secrets bool) error {
+func stagedIn(ctx context.Context, repo git.Project) (git.Listing, error) {
 	changes, err := gitread.Changes(repo.Command(ctx, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT"))
-	if err != nil {
-		return err
-	}
 	staged := git.Listing{}
 	for _, c := range changes {
 		staged[c.Path] = c.After
+	}
+	return staged, err
+}
+
+func (s Store) keepStaged(ctx context.Context, e Entry, repo git.Project, staged git.Listing, secrets bool) error {
+	if len(staged) == 0 {
+		return nil
 	}
 	kept, _ := s.Entries(e.Task)
 	for _, k := range kept {
@@ -105,7 +123,8 @@ func (s Store) keepStaged(ctx context.Context, e Entry, repo git.Project, secret
 		}
 	}
 	var failure error
-	err = readBlobs(repo.Command(ctx, "cat-file", "--batch").NoTimeout(), staged, func(name string, content *bufio.Reader, _ int64) {
+	batch := gitread.Command(ctx, repo, "cat-file", "--batch").NoTimeout()
+	err := readBlobs(batch, staged, func(name string, content *bufio.Reader, _ int64) {
 		e.Kind, e.Path, e.Version = Staged, filepath.Join(repo.Root, name), BlobVersion(staged[name])
 		start, _ := content.Peek(keyHeader)
 		if e.Sealed = e.Type == File && isSecret(name, start); secrets || !e.Sealed {
@@ -116,35 +135,50 @@ func (s Store) keepStaged(ctx context.Context, e Entry, repo git.Project, secret
 	return cmp.Or(failure, err)
 }
 
-// archive writes a folder as a tar archive, less its sockets and pipes.
+// archive writes a folder as a tar archive.
 func archive(to io.Writer, dir string) error {
 	w := tar.NewWriter(to)
-	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	err := eachArchived(dir, func(header *tar.Header, path string) error {
+		return archiveOne(w, header, func() (io.ReadCloser, error) { return openPlain(path) })
+	})
+	return cmp.Or(err, w.Close())
+}
+
+// eachArchived visits a folder and all in it, less its sockets and pipes.
+func eachArchived(dir string, visit func(header *tar.Header, path string) error) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 			return err
 		}
 		info, err := entry.Info()
 		if err != nil {
-			return err
+			// Git's locks come and go.
+			return ignoreAbsent(err)
 		}
-		target, _ := os.Readlink(path)
+		var target string
+		if entry.Type() == fs.ModeSymlink {
+			target, _ = os.Readlink(path)
+		}
 		header, err := tar.FileInfoHeader(info, target)
 		if err != nil {
 			return err
 		}
 		header.Name, _ = filepath.Rel(dir, path)
-		if err := w.WriteHeader(header); err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		f, err := openPlain(path)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		_, err = io.CopyN(w, f, header.Size)
-		return err
+		return visit(header, path)
 	})
-	return cmp.Or(err, w.Close())
+}
+
+func archiveOne(w *tar.Writer, header *tar.Header, open func() (io.ReadCloser, error)) error {
+	if err := w.WriteHeader(header); err != nil || header.Typeflag != tar.TypeReg {
+		return err
+	}
+	content, err := open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	_, err = io.CopyN(w, content, header.Size)
+	return err
 }
 
 // Extract makes a kept Repository the git folder at path, where nothing may stand.
@@ -166,9 +200,10 @@ func (s Store) Extract(e Entry, path string) error {
 	if _, err := io.Copy(io.Discard, from); err != nil {
 		return err
 	}
-	return os.Rename(temp, path)
+	return os.Rename(filepath.Join(temp, ".git"), path)
 }
 
+// unarchive makes .git in dir. The archive of a submodule's is that of one file.
 func unarchive(from io.Reader, dir string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -180,6 +215,7 @@ func unarchive(from io.Reader, dir string) error {
 		if header, err = r.Next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
+			header.Name = filepath.Join(".git", header.Name)
 			err = unarchiveOne(root, header, r)
 		}
 	}

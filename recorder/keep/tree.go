@@ -27,6 +27,9 @@ type Config struct {
 	Secrets bool
 	// Leftovers holds the names of the empty files that the agent's sandbox leaves beside a .git. They are nobody's change.
 	Leftovers []string
+	// Found is told of the repositories inside the project by each snapshot that covers them, before that
+	// is ready. Until it returns, [Tree.KeepRepository] has those of the snapshot before.
+	Found func([]git.Project)
 }
 
 // Tree watches one worktree for one session. It is safe for concurrent use.
@@ -35,6 +38,7 @@ type Tree struct {
 	held   held
 	links  links
 	hidden hiddenFiles
+	nested nested
 	// tooBroad is set where the root is no project's folder, and is never walked.
 	tooBroad bool
 	data     string
@@ -73,6 +77,9 @@ func NewTree(config Config) *Tree {
 // HooksAreLive says that the agent tells of its commands. Until then, where not
 // every write is announced, all that changes is taken for its doing.
 func (t *Tree) HooksAreLive() { t.hooked.Store(true) }
+
+// Hooked reports whether [Tree.HooksAreLive] has been called.
+func (t *Tree) Hooked() bool { return t.hooked.Load() }
 
 // Close lets go of the copies that were not kept.
 func (t *Tree) Close() {
@@ -206,6 +213,21 @@ func (t *Tree) Keep(e Entry) error {
 	return t.keep(e)
 }
 
+// Elsewhere returns a version that could not be kept by its hash alone, where an undo needs no more:
+// git has what a commit holds, and what a task left is on disk until the undo keeps it.
+func (e Entry) Elsewhere() (Version, bool) {
+	v, ok := e.named()
+	return v, ok && (e.Kind == Left || e.Owner == interceptors.InGit)
+}
+
+// named gives back its hash to a version that was read and found no room, unless it is a secret.
+func (v Version) named() (Version, bool) {
+	if v.lacksOnlyRoom() && !v.Sealed {
+		v.Hash, v.Skipped = v.digest, ""
+	}
+	return v, v.Hash != "" && !v.Sealed
+}
+
 func (t *Tree) keep(e Entry) error {
 	switch {
 	case e.Skipped == noRoom:
@@ -236,6 +258,7 @@ func (t *Tree) Release(s *Span) {
 	defer s.mu.Unlock()
 	needed := map[string]bool{}
 	if t.held.hasGrown() && s.needs(needed) {
+		t.nested.needs(needed)
 		t.held.sweep(needed)
 	}
 }

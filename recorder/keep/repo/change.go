@@ -79,9 +79,9 @@ func (r repository) between(from, to *state, began time.Time) []Change {
 		changes = append(changes, Change{Kind: Operation, Name: to.unfinished, After: to.unfinished})
 	}
 	oldHead, newHead := before.resolve(before[head]), after.resolve(after[head])
-	if !from.index.same(to.index) || oldHead != newHead {
-		old, errOld := r.staged(from.index, oldHead)
-		now, errNow := r.staged(to.index, newHead)
+	if oldHead != newHead || !from.sameIndex(to) {
+		old, errOld := r.stagedIn(from)
+		now, errNow := r.stagedIn(to)
 		// With one side unknown, all that the other has staged would pass for the task's.
 		if errOld == nil && errNow == nil {
 			changes = append(changes, differences(Index, old, now)...)

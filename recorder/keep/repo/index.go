@@ -40,6 +40,19 @@ func listEntries(command git.Command) (entries, error) {
 	return all, err
 }
 
+// stagedIn asks git only once for a state.
+func (r repository) stagedIn(s *state) (entries, error) {
+	if s.staged == nil {
+		all := s.refs()
+		staged, err := r.staged(s.index, all.resolve(all[head]))
+		if err != nil {
+			return nil, err
+		}
+		s.staged = staged
+	}
+	return s.staged, nil
+}
+
 // staged returns the entries of a held index that differ from a commit.
 // So a switch of branches comes to nothing, however many files it changes.
 func (r repository) staged(index heldFile, commit string) (entries, error) {

@@ -4,6 +4,7 @@ package repo
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -35,7 +36,9 @@ var operations = [...]struct{ file, command string }{
 // repository runs git in one worktree.
 type repository struct{ git.Project }
 
-func (r repository) git(args ...string) git.Command { return r.Command(context.Background(), args...) }
+func (r repository) git(args ...string) git.Command {
+	return gitread.Command(context.Background(), r.Project, args...)
+}
 
 // state is a repository at one moment. It is taken before each of an agent's
 // commands, so it starts no process and reads no large file.
@@ -43,19 +46,24 @@ type state struct {
 	// index and packed are git's index and packed-refs. Git replaces those files
 	// and never writes into them, so holding one open keeps that version.
 	index, packed heldFile
+	// entrance is the worktree's .git, by which it is told from a later one in its place.
+	entrance heldFile
 	// loose holds HEAD, and the branches and tags that have files of their own.
 	loose map[string]string
 	// stashes has the oldest first.
 	stashes []gitread.Stash
 	// unfinished is the operation that has stopped half-way, if any.
 	unfinished string
+	// digest and staged are what is known of the index, once that has been needed.
+	digest *string
+	staged entries
 }
 
 // heldFile is an open file, or none.
 type heldFile struct{ *os.File }
 
 func hold(path string) heldFile {
-	f, _ := os.Open(path)
+	f, _ := files.Open(path, 0)
 	return heldFile{f}
 }
 
@@ -74,6 +82,7 @@ func (f heldFile) same(other heldFile) bool {
 
 func (r repository) state() *state {
 	s := &state{index: hold(filepath.Join(r.GitDir, "index")), loose: map[string]string{}, stashes: r.stashes(), unfinished: r.unfinished()}
+	s.entrance = hold(filepath.Join(r.Root, ".git"))
 	if r.hasReftable() {
 		r.askForRefs(s.loose)
 		return s
@@ -135,13 +144,30 @@ func (r repository) unfinished() string {
 }
 
 func (s *state) same(other *state) bool {
-	return s.index.same(other.index) && s.packed.same(other.packed) && maps.Equal(s.loose, other.loose) &&
-		slices.Equal(s.stashes, other.stashes) && s.unfinished == other.unfinished
+	return s.entrance.same(other.entrance) && s.packed.same(other.packed) && maps.Equal(s.loose, other.loose) &&
+		slices.Equal(s.stashes, other.stashes) && s.unfinished == other.unfinished && s.sameIndex(other)
+}
+
+// sameIndex reads the two only where git has written a new one.
+func (s *state) sameIndex(other *state) bool {
+	if s.index.same(other.index) {
+		other.digest = cmp.Or(other.digest, s.digest)
+		return true
+	}
+	return s.indexDigest() != "" && s.indexDigest() == other.indexDigest()
+}
+
+func (s *state) indexDigest() string {
+	if s.digest == nil {
+		s.digest = new(digestIndex(s.index.content()))
+	}
+	return *s.digest
 }
 
 func (s *state) close() {
 	s.index.Close()
 	s.packed.Close()
+	s.entrance.Close()
 }
 
 // refs holds HEAD, the branches and the tags, by their full names.

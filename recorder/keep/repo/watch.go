@@ -1,91 +1,107 @@
 package repo
 
 import (
+	"path/filepath"
+	"slices"
 	"time"
 
 	"guard/interceptors/git"
+	"guard/recorder/keep"
 )
-
-// maxStretches bounds the files that a Watch holds open. Past it, the last stretch grows.
-const maxStretches = 32
 
 // Watch follows one repository through a task. What changes between the agent's
 // commands is a person's doing, and is left out. It is not safe for concurrent use.
 type Watch struct {
 	repository
-	began     time.Time
-	stretches []stretch
+	began   time.Time
+	running bool
+	// from begins the latest stretch of time in which only the agent is taken to have
+	// used git, and seen is the last look at it. Both are nil until the first Resume.
+	from, seen *state
+	// latest holds that stretch's changes, and earlier those of the ones before.
+	earlier, latest []Change
 }
 
-// stretch is a time in which only the agent is taken to have used git. to is nil while it lasts.
-type stretch struct{ from, to *state }
+// Sight is what one look at a repository found since the last.
+type Sight struct {
+	Changed bool
+	// Gone is set where the worktree's .git was removed or replaced. It comes back whole, with its files.
+	Gone    bool
+	Dropped keep.Dropped
+}
 
 // NewWatch returns a Watch that is paused.
 func NewWatch(project git.Project) *Watch {
 	return &Watch{repository: repository{project}, began: time.Now()}
 }
 
-func (w *Watch) last() *stretch {
-	if len(w.stretches) == 0 {
-		return nil
-	}
-	return &w.stretches[len(w.stretches)-1]
-}
-
 // Resume takes what changes from now on for the agent's doing.
 func (w *Watch) Resume() {
-	last := w.last()
-	if last != nil && last.to == nil {
+	if w.running {
 		return
 	}
 	now := w.state()
-	if last != nil && (last.to.same(now) || len(w.stretches) == maxStretches) {
+	switch {
+	case w.seen != nil && w.seen.same(now):
+		w.see(now)
+	case now.loose[head] == "":
+		// It has gone, and not by the agent's hand.
 		now.close()
-		last.to.close()
-		last.to = nil
+		w.Drop()
 		return
+	default:
+		earlier := w.Changes()
+		w.Drop()
+		w.from, w.seen, w.earlier = now, now, earlier
 	}
-	w.stretches = append(w.stretches, stretch{from: now})
+	w.running = true
 }
 
-// Pause takes what changes from now on for somebody else's doing.
-func (w *Watch) Pause() {
-	last := w.last()
-	if last == nil || last.to != nil {
-		return
+// Pause takes what changes after the last look for somebody else's doing.
+func (w *Watch) Pause() { w.running = false }
+
+// Polls reports whether a look may find something, and starts no process unless it does.
+func (w *Watch) Polls() bool { return w.running && !w.hasReftable() }
+
+// Look notes what the agent has changed. It starts git only where something did change.
+func (w *Watch) Look() (sight Sight) {
+	if !w.running {
+		return sight
 	}
-	if last.to = w.state(); last.from.same(last.to) {
-		last.close()
-		w.stretches = w.stretches[:len(w.stretches)-1]
+	now := w.state()
+	sight.Gone = w.seen.entrance.File != nil && !w.seen.entrance.same(now.entrance)
+	// A submodule's git folder outlasts its worktree.
+	if now.loose[head] == "" || sight.Gone && filepath.Dir(w.GitDir) == w.Root {
+		now.close()
+		w.Drop()
+		return Sight{Changed: true, Gone: true}
 	}
+	if sight.Changed = !w.seen.same(now); sight.Changed {
+		w.latest = w.between(w.from, now, w.began)
+		sight.Dropped = w.dropped(w.seen, now)
+	}
+	w.see(now)
+	return sight
 }
 
-func (s stretch) close() {
-	s.from.close()
-	if s.to != nil {
-		s.to.close()
+func (w *Watch) see(now *state) {
+	if now.staged == nil && w.seen.same(now) {
+		now.staged = w.seen.staged
 	}
+	if w.seen != w.from {
+		w.seen.close()
+	}
+	w.seen = now
 }
 
-// Drop forgets all that the Watch has seen.
+// Changes returns what the agent had changed by the last look.
+func (w *Watch) Changes() []Change { return Sum(slices.Concat(w.earlier, w.latest)) }
+
+// Drop pauses the Watch, and forgets all that it has seen.
 func (w *Watch) Drop() {
-	for _, s := range w.stretches {
-		s.close()
+	if w.from != nil {
+		w.from.close()
+		w.seen.close()
 	}
-	w.stretches = nil
-}
-
-// End returns what the agent changed. It starts git only where something did change.
-func (w *Watch) End() []Change {
-	defer w.Drop()
-	// A repository that has gone comes back whole, with its files.
-	if git.Find(w.Root) != w.Project {
-		return nil
-	}
-	w.Pause()
-	var changes []Change
-	for _, s := range w.stretches {
-		changes = append(changes, w.between(s.from, s.to, w.began)...)
-	}
-	return Sum(changes)
+	*w = Watch{repository: w.repository, began: w.began}
 }

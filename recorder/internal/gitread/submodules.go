@@ -1,0 +1,45 @@
+package gitread
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
+	"guard/interceptors/git"
+)
+
+// Submodules returns those in .gitmodules that have a git folder in the repository's own, with or without
+// a worktree. It starts no process, and leaves out what lies on a mount that may go silent.
+func Submodules(repo git.Project) (all []git.Project) {
+	if !repo.IsRepository() {
+		return nil
+	}
+	text, _ := files.Read(filepath.Join(repo.Root, ".gitmodules"))
+	var name string
+	for line := range strings.Lines(string(text)) {
+		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), "[submodule"); ok {
+			name = strings.Trim(rest, ` "]`)
+		}
+		key, path, _ := strings.Cut(line, "=")
+		if path = strings.Trim(strings.TrimSpace(path), `"`); strings.TrimSpace(key) != "path" || !filepath.IsLocal(name) {
+			continue
+		}
+		dir := filepath.Join(repo.GitDir, "modules", name)
+		sub := git.Project{Root: filepath.Join(repo.Root, path), GitDir: dir, CommonDir: dir}
+		if filepath.IsLocal(path) && sub.Root != repo.Root && mounts.Of(repo.Root, sub.Root) == "" && files.Exists(filepath.Join(dir, "HEAD")) {
+			all = slices.Concat(all, []git.Project{sub}, Submodules(sub))
+		}
+	}
+	return all
+}
+
+// Command is [git.Project.Command], also for a submodule whose git folder has outlasted its worktree.
+func Command(ctx context.Context, repo git.Project, args ...string) git.Command {
+	if repo.IsRepository() && !files.Exists(filepath.Join(repo.Root, ".git")) {
+		repo.Root, args = repo.GitDir, slices.Concat([]string{"--git-dir", repo.GitDir, "--work-tree", repo.GitDir}, args)
+	}
+	return repo.Command(ctx, args...)
+}
