@@ -161,6 +161,9 @@ func (r *Recorder) keepVersion(e keep.Entry) keep.Version {
 	if err == nil {
 		return e.Version
 	}
+	if v, ok := e.Elsewhere(); ok && (errors.Is(err, keep.ErrFull) || errors.Is(err, keep.ErrGone)) {
+		return v
+	}
 	// Where the database has failed too, that is the greater news.
 	r.writer.flush(false)
 	r.fail("some of this session's changes cannot be undone", err)

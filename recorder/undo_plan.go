@@ -1,14 +1,17 @@
 package recorder
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"guard/interceptors"
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
+	"guard/recorder/keep"
 	"guard/recorder/keep/repo"
 	"guard/recorder/keep/restore"
 )
@@ -186,7 +189,17 @@ func (s *Store) changeOf(u *Undo, f File) restore.Change {
 	kept := s.dir.kept()
 	c := restore.Change{
 		Name: u.place.name(f.Path), Path: u.place.path(f.Path), Origin: f.origin,
-		Before: kept.Resolve(f.before), After: kept.Resolve(f.after), Open: kept.Open,
+		Before: kept.Resolve(f.before), After: kept.Resolve(f.after),
+	}
+	c.Open = func(v keep.Version) (io.ReadCloser, error) {
+		content, err := kept.Open(v)
+		// A committed version may have found no room, or have been evicted.
+		if errors.Is(err, keep.ErrGone) {
+			if blob, missing := repo.Blob(u.place.root, v.Hash); missing == nil {
+				return io.NopCloser(bytes.NewReader(blob)), nil
+			}
+		}
+		return content, err
 	}
 	switch u.rows[c.Name] = f; {
 	case !f.Attributed:

@@ -135,7 +135,7 @@ func (t *Tree) fetch(blobs git.Listing) map[string]Version {
 				content = forms[name].checkOut(content)
 			}
 			v.Hash, v.Sealed, v.Skipped = hashOf(content), v.Type == File && isSecret(name, content), ""
-			v = t.hold(name, v, content)
+			v, _ = t.hold(name, v, content).named()
 		}
 		versions[name] = v
 	})

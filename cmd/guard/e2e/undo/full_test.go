@@ -29,3 +29,42 @@ func TestOnAFullDiskNoFileChangesAndTheNextUndoWorks(t *testing.T) {
 			Says("z.txt: no space left on device", "status 1", "full: a.txt filler new.txt z.txt agent", "room: a.txt z.txt one 200000")
 	}
 }
+
+func TestUndoAndRestoreUseTheDisksReserve(t *testing.T) {
+	p := guardtest.New(t)
+	guardtest.Check(t, os.Mkdir(p.Base+"/small", 0o755))
+	// An empty tmpfs takes no memory, whatever its size.
+	mount := "mount -t tmpfs -o size=2g none " + p.Base + "/small"
+	if p.Shell("unshare -rm "+mount).Status != 0 {
+		t.Skip("this system allows no private mounts")
+	}
+	p.Write(p.Base+"/steps.sh", mount+`
+		export XDG_DATA_HOME=`+p.Base+`/small
+		echo one >a.txt; seq 9 >b.txt; git init -q lib; git -C lib commit -q --allow-empty -m inner
+		guard --no-kernel run -- sh -c 'echo agent >a.txt; sed -i s/1/agent/ b.txt; sh -s' <<-END
+			rm -rf lib
+		END
+		mount -o remount,size=50m "$XDG_DATA_HOME"
+		echo mine >>b.txt
+		guard undo --yes
+		echo undone: $(cat a.txt b.txt) $(git -C lib log --format=%s)
+		guard redo --yes
+		echo later >a.txt
+		guard restore a.txt
+		guard restore a.txt
+		echo restored twice: $(cat a.txt)
+
+		# These sessions can keep nothing at all.
+		git add a.txt b.txt; git commit -qm files
+		for flag in "" --no-kernel; do
+			guard $flag run -- sh -c "echo agent$flag | tee a.txt new.txt; sh -s" <<-END
+				rm b.txt
+			END
+			guard undo --yes
+			echo "with $flag:" $(cat a.txt) $(git status --short -- '*.txt') .
+		done
+		guard redo --yes
+		echo redone: $(cat new.txt)`)
+	p.Shell("unshare -rm sh -e "+p.Base+"/steps.sh 2>&1").Expect(0).Says("undone: one 1 2 3 4 5 6 7 8 9 mine inner", "restored twice: later",
+		"with : later .", "with --no-kernel: later .", "redone: agent--no-kernel")
+}
