@@ -35,6 +35,7 @@ func (w *world) walk(root string, file func(path, text string), repository func(
 			return fs.SkipDir
 		case entry.IsDir() && entry.Name() == ".git":
 			repository(path)
+			repository(filepath.Join(path, "modules", submodule))
 			return fs.SkipDir
 		case entry.Type() == fs.ModeSymlink:
 			target, _ := os.Readlink(path)
@@ -87,7 +88,7 @@ func (w *world) excuse(v *version, s step) string {
 
 // inGit returns what a ref, a stash or the index of a repository reaches. The reflog does not count.
 func (w *world) inGit(gitDir string) string {
-	const script = `export GIT_DIR=$0
+	const script = `export GIT_DIR=$0 GIT_WORK_TREE=$0
 		git rev-list --objects --no-object-names --all --indexed-objects $(git rev-list -g refs/stash -- 2>/dev/null) | git cat-file --batch`
 	return w.Run(w.Command("sh", "-c", script, gitDir)).Stdout
 }

@@ -33,6 +33,7 @@ var (
 		"git stash", "git stash -u", "git stash pop", "git stash drop", "git stash clear", "git stash && git stash drop",
 		"git switch idea", "git checkout -f idea", "git checkout -f main", "git merge idea", "git branch -D idea", "git branch -f idea main",
 		"git reset --hard HEAD~1", "git checkout -B idea", "git update-ref -d refs/heads/idea",
+		"git commit -qa --amend -m N", "git submodule update -f", "git submodule deinit -f --all",
 	}
 )
 
@@ -40,7 +41,7 @@ func (w *world) pick(from []string) string { return from[w.random.IntN(len(from)
 
 // place returns where a person may save.
 func (w *world) place() string {
-	return w.pick(slices.Concat(committed, untracked, ignored, secrets, nested, outside, links, agentsFiles, agentsFiles))
+	return w.pick(slices.Concat(committed, untracked, ignored, secrets, nested, inSubmodule, outside, links, agentsFiles, agentsFiles))
 }
 
 func (w *world) fresh() string {
@@ -75,7 +76,7 @@ func spell(name string) string {
 }
 
 func (w *world) fileCommand() string {
-	f, g, d := w.file(), w.file(), w.pick(folders)
+	f, g, d := w.file(), w.file(), w.pick(append([]string{submodule}, folders...))
 	fill := strings.NewReplacer("$PWD\"/F", "$PWD\"/"+strings.ReplaceAll(f, " ", `\ `),
 		"F", spell(f), "G", spell(g), "D", spell(d), "N", w.fresh())
 	return fill.Replace(w.pick(fileCommands))
@@ -84,7 +85,7 @@ func (w *world) fileCommand() string {
 // gitCommand returns one for the project, a repository in it, or one beside it.
 func (w *world) gitCommand(commands []string) string {
 	line := strings.ReplaceAll(w.pick(commands), " N", " "+w.fresh())
-	switch repo := w.pick(append([]string{".", ".", "."}, repos...)); {
+	switch repo := w.pick(append([]string{".", ".", ".", submodule}, repos...)); {
 	case repo == ".":
 		return line
 	case w.random.IntN(2) == 0:
@@ -101,20 +102,16 @@ func (w *world) command() string {
 	return w.fileCommand()
 }
 
-// unseenCommand returns one for the tool. Without the kernel interceptor the promise covers only files.
+// unseenCommand returns one for the tool. Without the kernel interceptor the promise ends at the project's edge.
+// The oracle excuses the files beyond it, and cannot tell what a repository there held.
 func (w *world) unseenCommand() string {
-	if w.kernel {
-		return w.command()
-	}
 	for {
-		line := w.fileCommand()
-		if w.random.IntN(5) == 0 {
-			line = w.gitCommand(worktreeCommands)
-		}
-		takesRepository := slices.ContainsFunc(strings.Fields(line), func(word string) bool {
-			return slices.Contains([]string{"lib", "~/api"}, strings.TrimSuffix(path.Clean(word), "/*"))
+		line := w.command()
+		beside := slices.ContainsFunc(strings.Fields(line), func(word string) bool {
+			return strings.TrimSuffix(path.Clean(word), "/*") == "~/api"
 		})
-		if !takesRepository {
+		onlyFiles := slices.ContainsFunc(worktreeCommands, func(c string) bool { return strings.HasSuffix(line, strings.TrimPrefix(c, "git")) })
+		if w.kernel || !beside || onlyFiles {
 			return line
 		}
 	}

@@ -85,6 +85,7 @@ func (w *world) furnish() {
 			git commit -qm idea; git switch -q main; printf %%s '%s' >stashed.txt; git add stashed.txt; git stash -q`,
 			repo, w.newVersion(repo+" branch idea").text, w.newVersion(repo+" stash").text)).Expect(0)
 	}
+	w.furnishRepositories()
 	for _, name := range output {
 		w.Write(name, "built\n")
 	}
