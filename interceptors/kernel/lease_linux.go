@@ -3,6 +3,7 @@ package kernel
 import (
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"os"
 	"strconv"
@@ -22,6 +23,38 @@ import (
 type tenant struct {
 	conn    net.Conn
 	filters int
+
+	mu sync.Mutex
+	// passed holds the calls that it may have yet to answer, and is nil once it has gone.
+	passed map[uint64]bool
+	// tidyAt is the size at which the answered ones are next taken out.
+	tidyAt int
+}
+
+// take notes a call that is about to be passed on, and reports false where the tenant has gone.
+func (t *tenant) take(l *listener, id uint64) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.passed == nil {
+		return false
+	}
+	if len(t.passed) >= t.tidyAt {
+		maps.DeleteFunc(t.passed, func(id uint64, _ bool) bool { return !l.waiting(id) })
+		t.tidyAt = 2*len(t.passed) + 256
+	}
+	t.passed[id] = true
+	return true
+}
+
+// leave refuses what a tenant that has gone left unanswered. The kernel fails
+// such calls only once the last copy of the listener closes, and the owner has one.
+func (t *tenant) leave(l *listener) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for id := range t.passed {
+		l.answer(id, true)
+	}
+	t.passed = nil
 }
 
 // tenants holds them by pid.
@@ -49,7 +82,9 @@ func (s *server) sublet(conn *net.UnixConn) {
 	if its, _ := os.Readlink(procPath(pid, "ns/pid")); its != own {
 		return
 	}
-	s.tenants.byPID.Store(pid, tenant{conn, filtersOf(pid)})
+	t := &tenant{conn: conn, filters: filtersOf(pid), passed: map[uint64]bool{}}
+	defer t.leave(s.listener)
+	s.tenants.byPID.Store(pid, t)
 	s.tenants.count.Add(1)
 	defer s.tenants.count.Add(-1)
 	defer s.tenants.byPID.Delete(pid)
@@ -85,10 +120,13 @@ func (s *server) passOn(n *notification) bool {
 		if !ok {
 			continue
 		}
-		t := found.(tenant)
+		t := found.(*tenant)
 		if filtersOf(int(n.tid)) <= t.filters {
 			s.listener.answer(n.id, false)
 			return true
+		}
+		if !t.take(s.listener, n.id) {
+			return false
 		}
 		_, err := t.conn.Write(n.bytes())
 		return err == nil
