@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 )
 
 // span is a stretch of time, in Unix nanoseconds. End is zero while it lasts.
@@ -26,14 +27,26 @@ func (b *Book) Runs(build bool) {
 	b.mu.RLock()
 	entries := maps.Clone(b.entries)
 	b.mu.RUnlock()
-	maps.DeleteFunc(entries, func(path string, e entry) bool { return e.author == Build || b.Author(path) != e.author })
+	stamps := map[string]stamp{}
+	maps.DeleteFunc(entries, func(path string, e entry) bool {
+		if e.author != Build {
+			// A file in a silent mount is not known to be the agent's still.
+			stamps[path], _ = mounts.Reach("", path, func() stamp {
+				if b.Author(path) != e.author {
+					return stamp{}
+				}
+				return stampOf(path)
+			})
+		}
+		return stamps[path] == stamp{}
+	})
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.commands = append(b.commands, command{span: span{Begin: time.Now().Add(-clockTick).UnixNano()}, build: build})
 	for path, e := range entries {
 		if _, open := b.writing[path]; !open {
-			b.announce(path, e, stampOf(path), true)
+			b.announce(path, e, stamps[path], true)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guard/interceptors/checksum"
+	"guard/interceptors/files/mounts"
 )
 
 const (
@@ -75,6 +76,11 @@ func (j journal) read() (lines []line, outdated int) {
 	return lines, outdated
 }
 
+func isGone(path string) bool {
+	gone, _ := mounts.Reach("", path, func() bool { return stampOf(path) == stamp{} })
+	return gone
+}
+
 // tidy drops the lines about files that are gone, and the journals beside it that have fallen out of use.
 func (j journal) tidy() {
 	if j == "" {
@@ -84,7 +90,7 @@ func (j journal) tidy() {
 	if outdated+len(lines) > compactAt {
 		var kept []line
 		for _, l := range lines {
-			if l.Path == "" && time.Since(time.Unix(0, l.Build.End)) < keepFor || l.Path != "" && stampOf(l.Path) != (stamp{}) {
+			if l.Path == "" && time.Since(time.Unix(0, l.Build.End)) < keepFor || l.Path != "" && !isGone(l.Path) {
 				kept = append(kept, l)
 			}
 		}

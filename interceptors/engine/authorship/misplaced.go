@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 )
 
 // arrivesWithin is how long after its announcement a move may make its file: it may wait for
@@ -20,8 +21,11 @@ func (b *Book) MisplacedWork() map[string]bool {
 	paths := map[string]bool{}
 	lines, _ := b.misplaced.read()
 	for _, l := range lines {
-		born, known := files.Birth(l.Path)
-		if known && born.Before(time.Unix(0, l.Modified).Add(arrivesWithin)) || !known && stampOf(l.Path) != (stamp{}) {
+		stays, reached := mounts.Reach("", l.Path, func() bool {
+			born, known := files.Birth(l.Path)
+			return known && born.Before(time.Unix(0, l.Modified).Add(arrivesWithin)) || !known && stampOf(l.Path) != (stamp{})
+		})
+		if stays || !reached {
 			paths[l.Path] = true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"guard/interceptors/engine/witness"
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 )
 
 const (
@@ -96,21 +97,17 @@ func (b *Book) settle(why occasion) {
 
 	next := pollOpenEvery
 	for path, w := range writing {
-		now := stampOf(path)
+		found, reached := mounts.Reach("", path, func() outcome { return b.lookAt(path, w, why) })
 		switch {
-		case b.witness != nil && why != abandoned && now == w.before && time.Since(w.active) < startsWithin:
+		case !reached:
+			// By the time that its mount answers, anybody may have written it.
+			b.Forget(path)
+		case found.soon:
 			next = pollEvery
-		case b.witness != nil && files.OpenForWriting(path):
-			b.stillOpen(path, w)
-			if time.Since(time.Unix(0, now.Modified)) < startsWithin {
-				next = pollEvery
-			}
-		default:
-			if e, changed := b.finish(path, w, now, why); changed && e.author == Build {
-				built = append(built, line{Path: path, version: e.version})
-			} else if changed {
-				own = append(own, line{Path: path, version: e.version})
-			}
+		case found.changed && found.author == Build:
+			built = append(built, line{Path: path, version: found.version})
+		case found.changed:
+			own = append(own, line{Path: path, version: found.version})
 		}
 	}
 
@@ -123,6 +120,25 @@ func (b *Book) settle(why occasion) {
 		b.tidyBuilds.Do(b.builds.tidy)
 		b.builds.add(built)
 	}
+}
+
+// outcome is what a look at a write finds: its result, or whether to look again soon.
+type outcome struct {
+	entry
+	changed, soon bool
+}
+
+func (b *Book) lookAt(path string, w write, why occasion) outcome {
+	now := stampOf(path)
+	switch {
+	case b.witness != nil && why != abandoned && now == w.before && time.Since(w.active) < startsWithin:
+		return outcome{soon: true}
+	case b.witness != nil && files.OpenForWriting(path):
+		b.stillOpen(path, w)
+		return outcome{soon: time.Since(time.Unix(0, now.Modified)) < startsWithin}
+	}
+	e, changed := b.finish(path, w, now, why)
+	return outcome{entry: e, changed: changed}
 }
 
 func (b *Book) stillOpen(path string, w write) {

@@ -90,13 +90,13 @@ func Around[T any](ctx context.Context, root string, work func(ctx context.Conte
 }
 
 // Reach runs work on one path, and reports false where it gave up because that lies in a silent
-// mount. Work may then still be running. On a local disk it is a plain call.
+// mount. Work may then still be running. On a local disk, or the mount that holds root, it is a plain call. Root may be "".
 func Reach[T any](root, path string, work func() T) (result T, done bool) {
 	on := holding(root, path)
 	switch {
 	case len(on) == 0:
 		return work(), true
-	case slices.ContainsFunc(on, wasSilent) && len(silentAmong(on)) > 0:
+	case slices.ContainsFunc(on, isStillSilent):
 		return result, false
 	}
 	return aside(work, func() bool { return len(silentAmong(on)) > 0 })

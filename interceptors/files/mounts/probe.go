@@ -13,8 +13,12 @@ const patience = time.Second
 
 // probe is one question to a mount. There is no second while it is open, so a mount is waited for once in each silence.
 type probe struct {
+	asked time.Time
+	// again is set where the probe before it had no answer.
+	again bool
 	// settled is closed at the answer, or when patience runs out.
-	settled         chan struct{}
+	settled chan struct{}
+	// answered is set only for an answer that came in time.
 	ended, answered atomic.Bool
 }
 
@@ -56,23 +60,38 @@ func Missed(root string) (below Set) {
 	return below
 }
 
+// isStillSilent reports whether a mount that missed its last probe fails to answer
+// at once. One that is only just too slow would otherwise cost a whole wait for each file.
+func isStillSilent(m mount) bool {
+	if !wasSilent(m) {
+		return false
+	}
+	p := probeOf(m)
+	select {
+	case <-p.settled:
+	case <-time.After(suspectAfter - time.Since(p.asked)):
+	}
+	return !p.answered.Load()
+}
+
 func wasSilent(m mount) bool {
 	probes.Lock()
 	defer probes.Unlock()
 	p := probes.last[m]
-	return p != nil && !p.answered.Load()
+	return p != nil && !p.answered.Load() && (p.again || p.ended.Load() || time.Since(p.asked) > patience)
 }
 
 func probeOf(m mount) *probe {
 	probes.Lock()
 	defer probes.Unlock()
-	if p := probes.last[m]; p != nil && !p.ended.Load() {
-		return p
+	last := probes.last[m]
+	if last != nil && !last.ended.Load() {
+		return last
 	}
 	if probes.last == nil {
 		probes.last = map[mount]*probe{}
 	}
-	p := &probe{settled: make(chan struct{})}
+	p := &probe{asked: time.Now(), again: last != nil && !last.answered.Load(), settled: make(chan struct{})}
 	probes.last[m] = p
 	go p.ask(m.point)
 	return p
@@ -94,5 +113,5 @@ func (p *probe) ask(point string) {
 		return
 	}
 	late.Reset(patience)
-	p.answered.Store(cmd.Wait() == nil)
+	p.answered.Store(cmd.Wait() == nil && late.Stop())
 }

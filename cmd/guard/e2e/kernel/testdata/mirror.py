@@ -38,6 +38,18 @@ def opened(path):
     return struct.pack("Q2I", os.open(path, os.O_RDWR | os.O_CREAT, 0o600), 0, 0)
 
 
+def listing(path, body):
+    _, offset, size = struct.unpack_from("2QI", body)
+    reply = b""
+    for at, name in list(enumerate(sorted(os.listdir(os.fsencode(path))), 1))[offset:]:
+        s = os.lstat(below(path, name))
+        item = struct.pack("2Q2I", s.st_ino, at, len(name), s.st_mode >> 12) + name + bytes(-len(name) % 8)
+        if len(reply + item) > size:
+            break
+        reply += item
+    return reply
+
+
 def set_size(path, body):
     valid, _, _, size = struct.unpack_from("2I2Q", body)
     if valid & 8:
@@ -68,6 +80,9 @@ answers = {
     17: lambda *_: struct.pack("5Q4I24x", *[1 << 30] * 5, 4096, 255, 4096, 0),  # statfs
     18: lambda _, body: os.close(struct.unpack_from("Q", body)[0]) or b"",  # release
     INIT: lambda *_: struct.pack("4I2HI40x", 7, 31, 0, 0, 1, 1, 1 << 16),
+    27: lambda *_: bytes(16),  # opendir
+    28: listing,
+    29: lambda *_: b"",  # releasedir
     35: lambda path, body: (lambda handle: entry(below(path, body[16:])) + handle)(opened(below(path, body[16:]))),  # create
 }
 
@@ -85,7 +100,7 @@ while True:
     if kind == INIT:
         open(point + ".ready", "w").close()
     elif line:
-        subprocess.run(["sh", "-c", line, "-", str(unique), below("", body) if kind == LOOKUP else ""], check=True)
+        subprocess.run(["/bin/sh", "-c", line, "-", str(unique), below("", body) if kind == LOOKUP else ""], check=True)
     try:
         if kind not in answers:
             raise OSError(errno.ENOSYS, "")
