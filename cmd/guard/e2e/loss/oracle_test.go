@@ -48,8 +48,8 @@ func (w *world) walk(root string, file func(path, text string), repository func(
 	}))
 }
 
-// look notes which files hold each version, and asks for an excuse for those that have just left the last one.
-func (w *world) look(excuse func(*version) string) {
+// find returns the files that hold each version.
+func (w *world) find() map[*version][]string {
 	places := map[*version][]string{}
 	w.walk(w.Base, func(path, text string) {
 		name, _ := filepath.Rel(w.Dir, path)
@@ -59,6 +59,19 @@ func (w *world) look(excuse func(*version) string) {
 			}
 		}
 	}, func(string) {})
+	return places
+}
+
+// lookMidway notes where a step that is waiting for an answer has moved versions to, since its question has those names.
+func (w *world) lookMidway() {
+	for v, places := range w.find() {
+		v.last = places
+	}
+}
+
+// look notes which files hold each version, and asks for an excuse for those that have just left the last one.
+func (w *world) look(excuse func(*version) string) {
+	places := w.find()
 	for _, v := range w.versions {
 		was := len(v.places) > 0
 		if v.places = places[v]; len(v.places) > 0 {
@@ -118,6 +131,8 @@ func (w *world) judge() {
 	if result := w.Guard("restore", "--all", "--json"); result.Status == 0 {
 		copies = guardtest.JSON[[]listed](result)
 	}
+	// A ref needs its repository, which may have to come back first.
+	refs := slices.DeleteFunc(slices.Clone(copies), func(c listed) bool { return c.Kind != "ref" })
 	// Most versions come from the copies of their last places, so those are tried first.
 	for _, likely := range []bool{true, false} {
 		copies = slices.DeleteFunc(copies, func(c listed) bool {
@@ -130,6 +145,12 @@ func (w *world) judge() {
 			return wanted
 		})
 	}
+	for _, c := range refs {
+		if len(missing) > 0 && !w.Exists(c.Path+"/.git/HEAD") {
+			w.restoreElsewhere(c)
+			missing = w.strike(missing, w.Base)
+		}
+	}
 	w.T.Logf("%d versions, %d owed, %d destroyed, %d lost", len(w.versions), owed, destroyed, len(missing))
 	if len(missing) == 0 {
 		return
@@ -140,6 +161,19 @@ func (w *world) judge() {
 	}
 	test := regexp.MustCompile(`/.*`).ReplaceAllString(w.T.Name(), "")
 	w.T.Errorf("\n%s%s\nagain: go test ./cmd/guard/e2e/loss -run %s -seed %d -seeds 1", &report, strings.Join(w.history, "\n"), test, w.seed)
+}
+
+// restoreElsewhere brings back a ref whose repository has since been moved, or deleted and restored.
+func (w *world) restoreElsewhere(c listed) {
+	from := c.Path
+	for !w.Exists(from) {
+		from = filepath.Dir(from)
+	}
+	w.walk(w.Base, func(string, string) {}, func(gitDir string) {
+		cmd := w.Command(guardtest.Binary(w.T), "restore", c.Ref, "--from", c.ID, "--to", filepath.Dir(gitDir))
+		cmd.Dir = from
+		w.Run(cmd)
+	})
 }
 
 // restore brings one copy back, and returns the folder to look in.

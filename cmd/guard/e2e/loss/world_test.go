@@ -153,7 +153,9 @@ func (w *world) answer(question string) string {
 		return "n"
 	}
 	w.log("  yes to %s", gist(question))
-	w.approved = append(w.approved, question)
+	if w.approved = append(w.approved, question); strings.Contains(question, "cannot undo") {
+		w.lookMidway()
+	}
 	return "y"
 }
 
