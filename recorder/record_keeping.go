@@ -90,11 +90,17 @@ func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (
 	for _, stake := range v.GitStakes {
 		e := r.personsEntry()
 		e.Command = command
-		if err := r.tree.Store.KeepGit(ctx, e, stake, r.settings.KeepSecrets); err != nil {
-			unkept = append(unkept, Unkept{Path: stake.Dir, Size: -1, Why: err})
-		}
+		var err error
 		if stake.Whole {
-			stakes = append(stakes, checkedOutFiles(ctx, stake.Dir)...)
+			err = r.currentSpan().ArchiveOnce(stake.Dir, func() error {
+				stakes = append(stakes, checkedOutFiles(ctx, stake.Dir)...)
+				return r.tree.Store.KeepGit(ctx, e, stake, r.settings.KeepSecrets)
+			})
+		} else {
+			err = r.tree.Store.KeepGit(ctx, e, stake, r.settings.KeepSecrets)
+		}
+		if err != nil {
+			unkept = append(unkept, Unkept{Path: stake.Dir, Size: -1, Why: err})
 		}
 	}
 	sizes := map[string]int64{}
@@ -124,8 +130,14 @@ func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (
 // checkedOutFiles returns the tracked files of a repository that is going, without which it would come back empty.
 func checkedOutFiles(ctx context.Context, dir string) (stakes []interceptors.Stake) {
 	if repo := git.Find(dir); repo.GitDir == filepath.Join(dir, ".git") {
+		state := git.NewState(repo)
 		for name := range repo.Lister(ctx, "").Index() {
-			stakes = append(stakes, interceptors.Stake{Path: filepath.Join(dir, name), Owner: interceptors.InGit, Op: interceptors.Delete})
+			stake := interceptors.Stake{Path: filepath.Join(dir, name), Owner: interceptors.InGit, Op: interceptors.Delete}
+			// The task keeps it only once, and what a commit has is not listed, and is evicted first.
+			if state.Dirty(name) {
+				stake.Owner = interceptors.Person
+			}
+			stakes = append(stakes, stake)
 		}
 	}
 	return stakes

@@ -46,6 +46,8 @@ type Span struct {
 	turns map[string]chan struct{}
 	// origins is by inode; see originOf.
 	origins map[uint64]string
+	// archives is by git folder.
+	archives map[string]archived
 }
 
 // write is what is known of one announced path.
@@ -100,7 +102,7 @@ func (t *Tree) begin(task string, copying bool) *Span {
 	s := &Span{
 		tree: t, task: task, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
 		fresh: map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{}, turns: map[string]chan struct{}{},
-		brought: map[moveStat]bool{},
+		brought: map[moveStat]bool{}, archives: map[string]archived{},
 	}
 	go func() {
 		defer close(s.ready)
