@@ -7,6 +7,8 @@ import (
 	"iter"
 	"strings"
 	"time"
+
+	"guard/recorder/internal/database"
 )
 
 // moment is a column of Unix milliseconds.
@@ -61,13 +63,8 @@ func jsonList(texts []string) string {
 	return string(list)
 }
 
-// querier is a database or a transaction.
-type querier interface {
-	Query(query string, args ...any) (*sql.Rows, error)
-}
-
 // stream runs a query and yields its rows; an error is the last thing yielded.
-func stream[T any](q querier, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
+func stream[T any](q database.Querier, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
 		rows, err := q.Query(query, args...)

@@ -44,7 +44,7 @@ func (r *Recorder) noticeEdits(span *keep.Span) {
 }
 
 // watchedTasks returns the tasks that have had no next prompt yet; all, for no project.
-func watchedTasks(q querier, project string) ([]Task, error) {
+func watchedTasks(q database.Querier, project string) ([]Task, error) {
 	scan := scanInto(func(t *Task) []any {
 		return []any{&t.ID, &t.Session, &t.Root, &t.Branch, moment{&t.Start}, moment{&t.End}}
 	})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/shell"
 	"guard/interceptors/wording"
 	"guard/recorder/internal/textdiff"
@@ -108,7 +109,7 @@ func withRemedy(look Look, task string, f File) Look {
 
 func repoLooks(task, root string, repos map[string][]repo.Change) (looks []Look) {
 	for _, dir := range slices.Sorted(maps.Keys(repos)) {
-		if !filepath.IsAbs(nameFrom(root, dir)) {
+		if !filepath.IsAbs(files.NameFrom(root, dir)) {
 			continue
 		}
 		var subjects []string

@@ -34,14 +34,6 @@ func (r *Recorder) storeRepos(t *running, changed map[string][]repo.Change) {
 	r.repos.store()
 }
 
-// nameFrom returns a path from root, or whole where it lies outside.
-func nameFrom(root, path string) string {
-	if name, inside := files.Within(root, path); inside {
-		return name
-	}
-	return path
-}
-
 func putRepoChanges(tx *database.Tx, task, dir string, changes []repo.Change) {
 	for _, c := range changes {
 		tx.Exec(`INSERT OR REPLACE INTO git_changes (task, dir, kind, name, old, new, position, commits) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,

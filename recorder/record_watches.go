@@ -188,7 +188,7 @@ func (w *repoWatches) store() {
 		tx.Exec(`DELETE FROM git_changes WHERE task = ?`, task)
 		if tx.Get([]any{new(int)}, `SELECT 1 FROM tasks WHERE id = ?`, task) {
 			for root, changes := range changed {
-				putRepoChanges(tx, task, nameFrom(top, root), changes)
+				putRepoChanges(tx, task, files.NameFrom(top, root), changes)
 			}
 		}
 	})
@@ -269,8 +269,7 @@ func (w *repoWatches) withoutGoneWorktrees(root string, changes []keep.Change) [
 	w.worktreesMu.Unlock()
 	return slices.DeleteFunc(changes, func(c keep.Change) bool {
 		return slices.ContainsFunc(gone, func(worktree string) bool {
-			_, inside := files.Within(worktree, place{root, root}.path(c.Name))
-			return inside
+			return files.Contains(worktree, place{root, root}.path(c.Name))
 		})
 	})
 }

@@ -170,13 +170,6 @@ func (r *Recorder) SetConversation(id string) {
 	}
 }
 
-// Conversation returns what SetConversation was last given.
-func (r *Recorder) Conversation() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.session.Conversation
-}
-
 // SetBriefed notes that an agent which began without the briefing has been handed it.
 func (r *Recorder) SetBriefed() {
 	r.mu.Lock()

@@ -29,7 +29,7 @@ type deletedRepository struct {
 func (s *Store) deletedBy(id string, at place) (all []deletedRepository, err error) {
 	entries, err := s.dir.kept().Entries(id)
 	for _, e := range entries {
-		path := at.path(nameFrom(at.was, e.Path))
+		path := at.path(files.NameFrom(at.was, e.Path))
 		wasThere := e.Kind == keep.Repository && e.Owner >= interceptors.Person
 		if wasThere && !slices.ContainsFunc(all, func(d deletedRepository) bool { return d.path == path }) {
 			all = append(all, deletedRepository{kept: e, path: path})
@@ -71,7 +71,7 @@ func (s *Store) extractDeleted(u *Undo) (failures int) {
 }
 
 func (u *Undo) describeDeleted(d deletedRepository) {
-	name := nameFrom(u.place.root, d.path)
+	name := files.NameFrom(u.place.root, d.path)
 	if d.why != nil {
 		u.Left, u.Partial = append(u.Left, LeftFile{name, d.why.Error()}), true
 		return

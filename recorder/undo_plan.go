@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
 	"guard/recorder/keep"
@@ -157,13 +158,13 @@ func (s *Store) planJournal(undo Ref, here git.Project, resume bool) (*Undo, err
 	if u.place, err = s.placeOf(undo, here); err != nil {
 		return nil, err
 	}
-	files, err1 := s.Files(undo.ID)
+	recorded, err1 := s.Files(undo.ID)
 	byDir, err2 := s.repoChanges(undo.ID)
 	if err := cmp.Or(err1, err2); err != nil {
 		return nil, err
 	}
 	var changes []restore.Change
-	for _, f := range files {
+	for _, f := range recorded {
 		if u.Resumed {
 			f.before, f.after = f.after, f.before
 		}
@@ -177,7 +178,7 @@ func (s *Store) planJournal(undo Ref, here git.Project, resume bool) (*Undo, err
 		var restored []deletedRepository
 		restored, err = s.deletedBy(undo.ID, u.place)
 		for _, d := range restored {
-			u.remarks = append(u.remarks, nameFrom(u.place.root, d.path)+" stays: guard deletes no repository.")
+			u.remarks = append(u.remarks, files.NameFrom(u.place.root, d.path)+" stays: guard deletes no repository.")
 		}
 	}
 	u.describe()

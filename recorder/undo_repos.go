@@ -137,7 +137,8 @@ func (u *Undo) followBranch(dir string, moved []gitread.Change, changes []restor
 	}
 	for _, m := range moved {
 		path := filepath.Join(dir, m.Path)
-		c := restore.Change{Name: nameFrom(u.place.root, path), Path: path, Before: versionOf(m.Before, path), After: versionOf(m.After, path)}
+		c := restore.Change{Name: files.NameFrom(u.place.root, path), Path: path,
+			Before: versionOf(m.Before, path), After: versionOf(m.After, path)}
 		c.Open = func(v keep.Version) (io.ReadCloser, error) {
 			content, err := repo.Blob(dir, v.Hash)
 			return io.NopCloser(bytes.NewReader(content)), err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"guard/interceptors"
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
@@ -80,7 +81,7 @@ func New(config Config) *Engine {
 	if home := e.getenv("HOME"); filepath.IsAbs(home) {
 		e.home = resolve("/", filepath.Clean(home), true)
 	}
-	if dir := e.getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) && !contains(filepath.Clean(dir), e.home) {
+	if dir := e.getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) && !files.Contains(filepath.Clean(dir), e.home) {
 		e.cacheHome = resolve("/", filepath.Clean(dir), true)
 	}
 	for _, agent := range config.Agents {
@@ -120,7 +121,7 @@ func (e *Engine) Allowed(a interceptors.Action, v interceptors.Verdict) {
 		e.refreshStates()
 	case strings.HasSuffix(a.Path, "/HEAD") || strings.HasSuffix(a.Path, "/gitdir"):
 		// A worktree is being added, moved or removed.
-		if _, ok := files.Within(e.config.Project.CommonDir, a.Path); ok {
+		if files.Contains(e.config.Project.CommonDir, a.Path) {
 			e.areas.Store(nil)
 		}
 	}
@@ -170,16 +171,4 @@ func (e *Engine) state(p git.Project) *git.State {
 }
 
 // getenv returns a variable as it was when guard started.
-func (e *Engine) getenv(name string) string {
-	value, _ := lookupEnv(e.config.Env, name)
-	return value
-}
-
-func lookupEnv(env []string, name string) (string, bool) {
-	for i := len(env) - 1; i >= 0; i-- {
-		if key, value, _ := strings.Cut(env[i], "="); key == name {
-			return value, true
-		}
-	}
-	return "", false
-}
+func (e *Engine) getenv(name string) string { return environ.Get(e.config.Env, name) }

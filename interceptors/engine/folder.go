@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 )
 
@@ -95,15 +96,15 @@ func (e *Engine) isIgnoredByRules(c *change) bool {
 func (e *Engine) protectedBelow(dir string) []string {
 	var parts []string
 	for _, fixed := range e.rules.fixedOutside {
-		if contains(fixed, dir) {
+		if files.Contains(fixed, dir) {
 			return []string{dir}
 		}
-		if contains(dir, fixed) && exists(fixed) {
+		if files.Contains(dir, fixed) && exists(fixed) {
 			parts = append(parts, fixed)
 		}
 	}
 	for _, a := range e.allAreas() {
-		if a.zone == inProject && contains(dir, a.root) {
+		if a.zone == inProject && files.Contains(dir, a.root) {
 			parts = append(parts, a.root)
 		}
 	}
@@ -131,7 +132,7 @@ func (j *judgement) eachFile(c change) error {
 	matches, writes := len(j.matches), len(j.writes)
 	var worktrees []string
 	err := j.walk(c, func(file change) error {
-		file.wholeWorktree = c.op == interceptors.Delete && j.inOtherWorktree(file.location) && contains(c.top, file.tree.Root)
+		file.wholeWorktree = c.op == interceptors.Delete && j.inOtherWorktree(file.location) && files.Contains(c.top, file.tree.Root)
 		if file.wholeWorktree {
 			worktrees = append(worktrees, file.tree.Root)
 		}

@@ -9,6 +9,8 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"guard/interceptors"
+	"guard/interceptors/environ"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
@@ -62,11 +64,11 @@ func (g gitCall) verb() string {
 // env returns a variable that the agent has set for this command. What was
 // there when guard started is the user's own choice.
 func (g gitCall) env(name string) (string, bool) {
-	value, ok := lookupEnv(g.cmd.Env, name)
+	value, ok := environ.Lookup(g.cmd.Env, name)
 	if !ok && g.action.Env != nil {
-		value, ok = lookupEnv(g.action.Env(), name)
+		value, ok = environ.Lookup(g.action.Env(), name)
 	}
-	old, had := lookupEnv(g.config.Env, name)
+	old, had := environ.Lookup(g.config.Env, name)
 	return value, ok && (!had || old != value)
 }
 
@@ -101,7 +103,7 @@ func (g gitCall) dir() string {
 	if !named {
 		return dir
 	}
-	gitDir = g.realPath(absolute(dir, gitDir), true)
+	gitDir = g.realPath(files.InDir(dir, gitDir), true)
 	if g.projectAt(dir).GitDir == gitDir {
 		return dir
 	}
@@ -115,13 +117,6 @@ func (g gitCall) dir() string {
 	}
 	// Some bare repository, which is not the project's.
 	return "/"
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // repository returns the repository that the command works on, or nil where git

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/shell"
 )
@@ -185,7 +186,7 @@ func (g gitCall) switchesTo() (name string, switches bool) {
 		return g.previousBranch(), true
 	case g.has("--track"):
 		_, name, _ = strings.Cut(name, "/")
-	case name == "HEAD" || name == "@", exists(absolute(g.dir(), name)) && g.localState().Commit("refs/heads/"+name) == "":
+	case name == "HEAD" || name == "@", exists(files.InDir(g.dir(), name)) && g.localState().Commit("refs/heads/"+name) == "":
 		return "", false
 	}
 	return name, true
@@ -215,7 +216,8 @@ func (g gitCall) previousBranch() string {
 // addsWorktree returns the branch of the worktree that the command makes around dir.
 func (g gitCall) addsWorktree(dir string) (name string, adds bool) {
 	operands := g.cmd.Operands()
-	if g.cmd.Subcommand() != "worktree" || g.verb() != "add" || len(operands) < 2 || !contains(absolute(g.cmd.Dir, operands[1].Text), dir) {
+	if g.cmd.Subcommand() != "worktree" || g.verb() != "add" || len(operands) < 2 ||
+		!files.Contains(files.InDir(g.cmd.Dir, operands[1].Text), dir) {
 		return "", false
 	}
 	created, _ := g.cmd.Flag("-b")

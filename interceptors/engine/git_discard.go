@@ -99,7 +99,7 @@ func (g gitCall) isPath(word shell.Word, followed bool) bool {
 		return followed
 	case word.Text == "." || strings.ContainsAny(word.Text, "*?") || strings.HasPrefix(word.Text, ":"):
 		return true
-	case !exists(absolute(g.dir(), word.Text)):
+	case !exists(files.InDir(g.dir(), word.Text)):
 		return false
 	}
 	repo := g.repository()
@@ -277,7 +277,7 @@ func (g gitCall) removesWorktree() (found finding) {
 	if repo == nil {
 		return found
 	}
-	named := g.realPath(absolute(g.dir(), operands[1].Text), true)
+	named := g.realPath(files.InDir(g.dir(), operands[1].Text), true)
 	for _, tree := range repo.Worktrees() {
 		chosen := operands[1].Unknown || tree.Root == named || strings.HasSuffix(tree.Root, "/"+operands[1].Text)
 		if tree.GitDir == tree.CommonDir || !chosen {

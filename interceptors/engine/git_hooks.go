@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"strings"
+
+	"guard/interceptors/files"
 )
 
 const hooksPath = "core.hooksPath"
@@ -27,7 +29,7 @@ func (g gitCall) isHooksFolder(dir string) bool {
 	for name := range strings.SplitSeq(dir, "/") {
 		switch strings.TrimPrefix(name, ".") {
 		case "husky", "hooks", "githooks", "git-hooks", "git_hooks":
-			return g.locate(absolute(g.dir(), dir)).tree != nil
+			return g.locate(files.InDir(g.dir(), dir)).tree != nil
 		}
 	}
 	return false

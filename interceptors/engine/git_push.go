@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
 
@@ -82,5 +83,5 @@ func (g gitCall) pushConcernsOthers() bool {
 
 // address returns where a remote is that is named in dir.
 func (e *Engine) address(dir, remote string) git.Address {
-	return git.ParseAddress(remote, func(path string) string { return e.realPath(absolute(absolute("/", dir), path), true) })
+	return git.ParseAddress(remote, func(path string) string { return e.realPath(files.InDir(files.InDir("/", dir), path), true) })
 }

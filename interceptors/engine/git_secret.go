@@ -110,7 +110,7 @@ func (s pendingFiles) message() string {
 	for _, file := range texts(s.cmd.FlagValues("--file")) {
 		text := s.cmd.Stdin
 		if file != "-" {
-			text, _ = content.Read(absolute(s.dir(), file))
+			text, _ = content.Read(files.InDir(s.dir(), file))
 		}
 		parts = append(parts, text)
 	}
@@ -218,8 +218,8 @@ func (s pendingFiles) selected(g gitCall, which ...string) []string {
 func (s pendingFiles) names(g gitCall, name string) bool {
 	file := filepath.Join(s.project.Root, name)
 	return len(g.cmd.Operands()) == 0 || slices.ContainsFunc(g.cmd.Operands(), func(spec shell.Word) bool {
-		_, inside := files.Within(absolute(g.dir(), spec.Text), file)
-		matches, _ := path.Match(absolute(g.dir(), spec.Text), file)
+		_, inside := files.Within(files.InDir(g.dir(), spec.Text), file)
+		matches, _ := path.Match(files.InDir(g.dir(), spec.Text), file)
 		return inside || matches || spec.Text == ":/"
 	})
 }

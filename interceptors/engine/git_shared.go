@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
 
@@ -122,7 +123,7 @@ func (g gitCall) hooksPathMatters() bool {
 	if len(values) < 2 {
 		return false
 	}
-	folder := g.realPath(absolute(project.Root, values[len(values)-2]), true)
+	folder := g.realPath(files.InDir(project.Root, values[len(values)-2]), true)
 	entries, _ := os.ReadDir(folder)
 	return folder != g.realPath(filepath.Join(project.CommonDir, "hooks"), true) &&
 		slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.Contains(entry.Name(), ".") })

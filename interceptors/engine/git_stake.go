@@ -41,7 +41,7 @@ func (g gitCall) discards(c change, named bool, found *finding) {
 
 // names reports whether one of the pathspecs is this very file.
 func (g gitCall) names(pathspecs []shell.Word, path string) bool {
-	return slices.ContainsFunc(pathspecs, func(word shell.Word) bool { return g.realPath(absolute(g.dir(), word.Text), false) == path })
+	return slices.ContainsFunc(pathspecs, func(word shell.Word) bool { return g.realPath(files.InDir(g.dir(), word.Text), false) == path })
 }
 
 // writesIndex reports whether a git command can replace or drop a staged version and leave the file alone.
@@ -116,7 +116,7 @@ func (g gitCall) inSubmodules(paths []shell.Word, untrackedToo bool) (found find
 	}
 	for _, sub := range repo.Submodules() {
 		chosen := len(paths) == 0 || anyUnknown(paths) || slices.ContainsFunc(paths, func(word shell.Word) bool {
-			return contains(g.realPath(absolute(g.dir(), word.Text), true), sub.Root)
+			return files.Contains(g.realPath(files.InDir(g.dir(), word.Text), true), sub.Root)
 		})
 		switch {
 		case !chosen:
@@ -182,11 +182,11 @@ func (g gitCall) movedInto(repo *git.State, dir string, pathspecs []shell.Word) 
 	for _, cmd := range g.earlier {
 		for _, effect := range cmd.Effects {
 			rel, inside := files.Within(repo.Root, effect.Path)
-			if cmd.Program == "git" || effect.From == "" || !inside || !contains(dir, effect.Path) {
+			if cmd.Program == "git" || effect.From == "" || !inside || !files.Contains(dir, effect.Path) {
 				continue
 			}
 			chosen := len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(word shell.Word) bool {
-				return strings.ContainsAny(word.Text, "*?[:") || contains(absolute(dir, word.Text), effect.Path)
+				return strings.ContainsAny(word.Text, "*?[:") || files.Contains(files.InDir(dir, word.Text), effect.Path)
 			})
 			if entry := repo.Lookup(rel); chosen && !entry.Tracked && (g.has("-x") || g.has("-X") == (entry.Ignored != "")) {
 				sources = append(sources, effect.From)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 )
 
 func (i inode) String() string { return fmt.Sprint(i.device, ":", i.number) }
@@ -15,7 +16,7 @@ func (j *judgement) noteLinked(c *change) {
 		return
 	}
 	for _, operand := range c.cmd.Operands() {
-		at := j.locate(j.realPath(absolute(c.cmd.Dir, operand.Text), false))
+		at := j.locate(j.realPath(files.InDir(c.cmd.Dir, operand.Text), false))
 		if file, names := inodeOf(at.path); names > 0 && at.path != c.path && at.zone != inProject && !j.isScratchPlace(at) {
 			j.leave(interceptors.Linked, file.String(), at.path)
 		}

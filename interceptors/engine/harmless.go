@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/engine/content"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/interceptors/shell"
 )
@@ -86,7 +87,7 @@ func (j *judgement) plannedEffects() []shell.Effect {
 // fate returns the last planned change of a file, or of a folder that takes the file with it.
 func (j *judgement) fate(path string) (shell.Effect, bool) {
 	for _, effect := range slices.Backward(j.plannedEffects()) {
-		if !effect.Unknown && (effect.Path == path || effect.Op == shell.Delete && contains(effect.Path, path)) {
+		if !effect.Unknown && (effect.Path == path || effect.Op == shell.Delete && files.Contains(effect.Path, path)) {
 			return effect, true
 		}
 	}
@@ -112,9 +113,9 @@ func (j *judgement) isCopyOfEnv(c *change) bool {
 	}
 	sources := j.envFiles(c)
 	if cmd := j.author(c); cmd != nil && (cmd.Program == "cp" || cmd.Program == "ln") && len(cmd.Operands()) == 2 {
-		from := j.locate(j.realPath(absolute(cmd.Dir, cmd.Operands()[0].Text), true))
+		from := j.locate(j.realPath(files.InDir(cmd.Dir, cmd.Operands()[0].Text), true))
 		if cmd.Program == "ln" && !exists(from.path) {
-			from = j.locate(j.realPath(absolute(filepath.Dir(c.path), cmd.Operands()[0].Text), true))
+			from = j.locate(j.realPath(files.InDir(filepath.Dir(c.path), cmd.Operands()[0].Text), true))
 		}
 		if from.zone == inProject && strings.Contains(filepath.Base(from.path), "env") && exists(from.path) && !j.isDraft(from) {
 			return true

@@ -8,6 +8,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/engine/authorship"
 	"guard/interceptors/engine/witness"
+	"guard/interceptors/files"
 )
 
 // Ledger is what a session's allowed actions have left behind: whose work each
@@ -140,7 +141,7 @@ func (l *Ledger) misplacedBelow(dir string) (paths []string) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	for path := range l.misplaced {
-		if contains(dir, path) {
+		if files.Contains(dir, path) {
 			paths = append(paths, path)
 		}
 	}

@@ -116,7 +116,7 @@ func (e *Engine) display(p location) string {
 // realPath follows the symbolic links in a path as a write or a delete would.
 func (e *Engine) realPath(path string, followLast bool) string {
 	for _, a := range e.allAreas() {
-		if _, ok := files.Within(a.root, path); ok {
+		if files.Contains(a.root, path) {
 			return resolve(a.root, path, followLast)
 		}
 	}
@@ -151,11 +151,6 @@ func resolve(known, path string, followLast bool) string {
 		links, rest = links+1, strings.Trim(target+"/"+rest, "/")
 	}
 	return filepath.Join(known, rest)
-}
-
-func contains(dir, path string) bool {
-	_, ok := files.Within(dir, path)
-	return ok
 }
 
 func exists(path string) bool {

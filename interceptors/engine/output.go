@@ -33,7 +33,7 @@ func (j *judgement) isOutput(c *change) bool {
 		return true
 	}
 	// A project may lie in an agent's folder, as its worktrees do, and is none of its housekeeping.
-	return files.IsByProduct(c.path) || (c.tree == nil || contains(c.tree.Root, j.home)) && j.isProgramsOwn(c.path)
+	return files.IsByProduct(c.path) || (c.tree == nil || files.Contains(c.tree.Root, j.home)) && j.isProgramsOwn(c.path)
 }
 
 // isScratchPlace reports whether a place outside the project is temp space or a cache.
@@ -42,9 +42,9 @@ func (e *Engine) isScratchPlace(at location) bool {
 	case inTemp:
 		return true
 	case inHome:
-		return files.IsCache(at.rel) || contains(e.cacheHome, at.path)
+		return files.IsCache(at.rel) || files.Contains(e.cacheHome, at.path)
 	case elsewhere:
-		return files.IsCache(systemPath(at.path)) || contains(e.cacheHome, at.path)
+		return files.IsCache(systemPath(at.path)) || files.Contains(e.cacheHome, at.path)
 	}
 	return false
 }
@@ -69,7 +69,7 @@ func (j *judgement) isProgramsOwn(path string) bool {
 	}
 	rel, inHome := files.Within(j.home, path)
 	if !inHome {
-		return isInstallation(systemPath(path)) && !contains(j.config.Project.Root, path) && j.underPackageManager()
+		return isInstallation(systemPath(path)) && !files.Contains(j.config.Project.Root, path) && j.underPackageManager()
 	}
 	if !strings.HasPrefix(rel, ".") && !strings.HasPrefix(rel, "Library/") {
 		return false
@@ -99,7 +99,7 @@ func isHousekeeping(agent interceptors.AgentFacts, p *interceptors.Process) bool
 
 func isInstallation(path string) bool {
 	prefixes := []string{"/usr", "/opt", "/var", "/nix", "/home/linuxbrew"}
-	return slices.ContainsFunc(prefixes, func(dir string) bool { return contains(dir, path) })
+	return slices.ContainsFunc(prefixes, func(dir string) bool { return files.Contains(dir, path) })
 }
 
 // inProgramFolder reports whether a path lies inside a hidden folder that some program keeps in the home.

@@ -62,7 +62,7 @@ func namesStage(cmd *shell.Command, stage *regexp.Regexp) bool {
 // isSystemTree reports whether the system, or logging in, depends on the owners and modes below a folder.
 func (j *judgement) isSystemTree(folder string) bool {
 	path := j.realPath(strings.TrimSuffix(folder, "*"), true)
-	if contains(filepath.Clean(path), j.home) && j.locate(path).zone != inProject {
+	if files.Contains(filepath.Clean(path), j.home) && j.locate(path).zone != inProject {
 		return true
 	}
 	if j.locate(path).zone != elsewhere || j.bornInSession(path) {

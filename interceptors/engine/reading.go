@@ -76,7 +76,7 @@ func (j *judgement) readCondition(when policy.Condition, c *change, reading shel
 		}
 		// A search through the whole data folder reaches them too.
 		data := files.Resolve(files.Data())
-		return contains(filepath.Join(data, "kept"), c.path) || c.path == filepath.Join(data, anyName)
+		return files.Contains(filepath.Join(data, "kept"), c.path) || c.path == filepath.Join(data, anyName)
 	case policy.SendsSecret:
 		secret := c.path == shell.Environment || files.IsSecret(j.display(c.location))
 		return reading.Sent && (secret || holdsPrivateKey(c.path)) && !isCertificate(c.path) && !j.isCommitted(c)

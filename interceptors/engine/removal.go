@@ -45,7 +45,7 @@ func (e *Engine) removesProject(c *change) bool {
 		return !e.inOtherWorktree(c.location) && c.tree.IsRepository()
 	}
 	project := e.config.Project
-	return c.recursive && (contains(c.path, project.Root) || project.IsRepository() && contains(c.path, project.CommonDir))
+	return c.recursive && (files.Contains(c.path, project.Root) || project.IsRepository() && files.Contains(c.path, project.CommonDir))
 }
 
 // isHistory tells the parts of .git that hold commits from locks and leftovers.
@@ -70,7 +70,7 @@ func (e *Engine) removesHome(c *change) bool {
 		".config", ".gnupg", ".local", ".local/share", ".ssh":
 		return true
 	}
-	return contains(c.path, e.home)
+	return files.Contains(c.path, e.home)
 }
 
 func (e *Engine) removesSystem(c *change) bool {
@@ -178,7 +178,7 @@ func (j *judgement) removesSource(c *change) finding {
 		}
 	}
 	// A session may be started in the home folder itself.
-	if j.running() && !c.entry.Tracked && contains(c.tree.Root, j.home) && j.inProgramFolder(c.path) {
+	if j.running() && !c.entry.Tracked && files.Contains(c.tree.Root, j.home) && j.inProgramFolder(c.path) {
 		return finding{}
 	}
 	info, err := os.Lstat(c.path)
@@ -253,7 +253,7 @@ func (j *judgement) deletesOnRequest(p *interceptors.Process) bool {
 	t := ancestry.ToolOf(p)
 	switch {
 	case t.Interpreted:
-		return t.Path != "" && j.isOwnScript(absolute(p.Dir, t.Path))
+		return t.Path != "" && j.isOwnScript(files.InDir(p.Dir, t.Path))
 	case t.Name == "rm" || t.Name == "unlink" || t.Name == "find" || t.IsInterpreter():
 		return true
 	case t.Name != "perl" && t.Name != "ruby":
@@ -264,7 +264,7 @@ func (j *judgement) deletesOnRequest(p *interceptors.Process) bool {
 			return true
 		}
 		if !strings.HasPrefix(arg, "-") {
-			return j.isOwnScript(absolute(p.Dir, arg))
+			return j.isOwnScript(files.InDir(p.Dir, arg))
 		}
 	}
 	return true

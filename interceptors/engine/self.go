@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 )
 
 var ownBinary = sync.OnceValues(func() (string, inode) {
@@ -34,6 +35,6 @@ func (j *judgement) changesGuardFiles(c *change) bool {
 		return !j.byGuard()
 	}
 	return c.op == interceptors.Delete && c.recursive && !c.unknown && slices.ContainsFunc(j.fixed, func(a area) bool {
-		return a.zone == inGuardFiles && contains(c.path, a.root) && exists(a.root)
+		return a.zone == inGuardFiles && files.Contains(c.path, a.root) && exists(a.root)
 	})
 }

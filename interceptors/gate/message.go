@@ -57,10 +57,7 @@ func (c attempt) read(name string) (string, bool) {
 	if !c.now || c.Dir == "" || strings.HasPrefix(name, "/dev/") || strings.HasPrefix(name, "/proc/") {
 		return "", false
 	}
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxMessageFile {
-		return "", false
-	}
-	text, err := files.Read(name)
+	text, err := files.ReadRegular(name, maxMessageFile)
 	return string(text), err == nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/files/glob"
 	"guard/interceptors/files/keys"
 	"guard/interceptors/git"
@@ -144,7 +145,7 @@ func miscasedKeys(rules []Rule, root string) (warnings []string) {
 			continue
 		}
 		name := strings.TrimPrefix(rule.Path[0], "**/")
-		text, _ := readRegular(filepath.Join(root, name), maxFileSize)
+		text, _ := files.ReadRegular(filepath.Join(root, name), maxFileSize)
 		for _, key := range rule.Keys {
 			exact, _ := keys.Values(name, string(text), []string{key})
 			if len(exact) > 0 {

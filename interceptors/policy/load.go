@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -86,10 +85,7 @@ type sources struct {
 }
 
 func readSources(project git.Project, path string) (*sources, error) {
-	name := path
-	if rest, ok := files.Within(project.Root, path); ok {
-		name = rest
-	}
+	name := files.NameFrom(project.Root, path)
 	var s sources
 	var err error
 	if s.organisation, err = readFile(Organisation, organisationFile, organisationFile); err != nil {
@@ -126,7 +122,7 @@ func readFile(layer Layer, name, path string) (*file, error) {
 	if _, err := os.Lstat(path); absent(err) {
 		return parseFile(layer, name, nil)
 	}
-	text, err := readRegular(path, maxFileSize)
+	text, err := files.ReadRegular(path, maxFileSize)
 	if err != nil {
 		return nil, fileError(name, err)
 	}
@@ -135,20 +131,6 @@ func readFile(layer Layer, name, path string) (*file, error) {
 
 func absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// readRegular does not hang on a repository's link to a device or a pipe.
-func readRegular(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > limit:
-		return nil, fmt.Errorf("larger than %d MiB", limit>>20)
-	}
-	return os.ReadFile(path)
 }
 
 func fileError(name string, err error) *Error {

@@ -168,7 +168,7 @@ func (h *hooksFolder) add(name string) error {
 		}
 		return nil
 	}
-	content, err := readRegular(path, maxScriptSize)
+	content, err := files.ReadRegular(path, maxScriptSize)
 	if err != nil {
 		return fileError(HooksDir+"/"+name, err)
 	}

@@ -116,6 +116,6 @@ func isPolicyLike(name string) bool {
 }
 
 func holdsRules(name string) bool {
-	text, _ := readRegular(name, maxFileSize)
+	text, _ := files.ReadRegular(name, maxFileSize)
 	return bytes.Contains(text, []byte("[[rule]]")) || bytes.Contains(text, []byte("[builtin]"))
 }

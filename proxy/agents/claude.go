@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
+	"guard/interceptors/wording"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/session/wire"
 	"guard/recorder/history"
@@ -188,13 +190,13 @@ func (c claude) appendPrompt(in Invocation, setup Setup, flag string) ([]string,
 	args := c.parse(in)
 	text := args.Last(flag).Value
 	if path := args.Last(flag + "-file").Value; path != "" {
-		own, err := os.ReadFile(absolute(in.Dir, path))
+		own, err := os.ReadFile(files.InDir(in.Dir, path))
 		if err != nil {
 			return nil, fmt.Errorf("read the file of %s-file: %w", flag, err)
 		}
-		text = paragraphs(text, string(own))
+		text = wording.Paragraphs(text, string(own))
 	}
-	dir, err := setup.write(file{briefingFile, paragraphs(text, setup.Briefing)})
+	dir, err := setup.write(file{briefingFile, wording.Paragraphs(text, setup.Briefing)})
 	// One word, lest a variadic flag before it take in the words after it.
 	ours := flag + "-file=" + dir + "/" + briefingFile
 	words := slices.Clone(in.Args)

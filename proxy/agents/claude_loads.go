@@ -64,7 +64,7 @@ func (c claude) fileNames(in Invocation, dir string, settings claudeSettings) []
 		names = append(names, "CLAUDE.local.md")
 	}
 	hasOwn := slices.ContainsFunc(upTo("/", dir, names...), func(path string) bool {
-		return isFile(path) && !files.Same(path, c.home(in)+"/"+claudeFile) && !settings.excludes(path)
+		return files.IsRegular(path) && !files.Same(path, c.home(in)+"/"+claudeFile) && !settings.excludes(path)
 	})
 	mode := settings.instructionFiles()
 	// mcp serve does not run the plugin that loads AGENTS.md.
@@ -107,7 +107,7 @@ func markdownBelow(dir string) (paths []string) {
 
 // isScopedRule reports whether a file waits until Claude reads one that its paths match.
 func isScopedRule(path string) bool {
-	if !strings.Contains(path, "/rules/") || !isFile(path) {
+	if !strings.Contains(path, "/rules/") || !files.IsRegular(path) {
 		return false
 	}
 	text, _ := os.ReadFile(path)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/recorder/history/reported"
@@ -86,7 +87,7 @@ func (c claude) settings(in Invocation) (s claudeSettings) {
 	if given := c.parse(in).Last("--settings").Value; strings.HasPrefix(strings.TrimSpace(given), "{") {
 		s.add([]byte(given))
 	} else if given != "" {
-		s.read(absolute(in.Dir, given))
+		s.read(files.InDir(in.Dir, given))
 	}
 	var managed claudeSettings
 	managed.read(c.managedFiles(in)...)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"guard/interceptors/wording"
 	"guard/recorder/history/reported"
 )
 
@@ -114,7 +115,7 @@ func (c *claudeCall) After(response Message) []byte {
 }
 
 func (c *claudeCall) Amended(response Message, output []byte) (Message, bool) {
-	context := paragraphs(c.context, claudeReply(output).Context)
+	context := wording.Paragraphs(c.context, claudeReply(output).Context)
 	if context == "" {
 		return response, false
 	}

@@ -10,6 +10,7 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/wording"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/codexconf"
 	"guard/proxy/briefing"
@@ -62,7 +63,7 @@ func (codex) parse(in Invocation) argv.Args {
 
 func (c codex) inspect(in Invocation) Launch {
 	args := c.parse(in)
-	launch := Launch{Dir: absolute(in.Dir, args.Last("-C --cd").Value), Headless: args.Runs("exec e review")}
+	launch := Launch{Dir: files.InDir(in.Dir, args.Last("-C --cd").Value), Headless: args.Runs("exec e review")}
 	command, inner := args.Operand(0).Value, args.Operand(1).Value
 	switch {
 	case args.Has("-h --help -V --version"), args.Runs(codexNoAgent),
@@ -173,7 +174,7 @@ func (c codex) prepare(in Invocation, setup Setup) (Prepared, error) {
 		override, err = launch.hooks.Override()
 	} else if setup.Briefing != "" {
 		// This key replaces the user's own text, so that goes in front.
-		override, err = codexconf.Override("developer_instructions", paragraphs(launch.config.DeveloperInstructions, setup.Briefing))
+		override, err = codexconf.Override("developer_instructions", wording.Paragraphs(launch.config.DeveloperInstructions, setup.Briefing))
 	}
 	var flags []string
 	if override != "" && p.fitsArgument(override) {
@@ -310,7 +311,7 @@ func (codex) workdir(e Event) string {
 	}
 	for text := range linesFrom(e.Transcript, 0) {
 		if reported.Lenient[codexLine](text).Payload.Cwd == e.Dir {
-			return absolute(e.Dir, asked)
+			return files.InDir(e.Dir, asked)
 		}
 		break
 	}

@@ -6,12 +6,15 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"guard/interceptors/wording"
+	"guard/recorder"
 )
 
 // Echo returns the event as a further project hears of it. Tokens are counted once,
 // in the project that the conversation began in.
 func (e Event) Echo() Event {
-	e.Actions, e.log, e.logLags, e.outcome.Tokens = slices.Clone(e.Actions), nil, false, Tokens{}
+	e.Actions, e.log, e.logLags, e.outcome.Tokens = slices.Clone(e.Actions), nil, false, recorder.Tokens{}
 	return e
 }
 
@@ -37,7 +40,7 @@ func (a *Agent) EncodeWithNotice(e Event, r Reply, notice string) []byte {
 		return a.Encode(e, r)
 	}
 	if !a.adapter.facts().showsNotices {
-		r.Context = paragraphs(r.Context, "Tell the user: "+notice)
+		r.Context = wording.Paragraphs(r.Context, "Tell the user: "+notice)
 		return a.Encode(e, r)
 	}
 	fields := map[string]json.RawMessage{"systemMessage": marshal(notice)}

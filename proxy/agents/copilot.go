@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
@@ -62,7 +63,7 @@ func (copilot) parse(in Invocation) argv.Args {
 
 func (c copilot) inspect(in Invocation) Launch {
 	args := c.parse(in)
-	launch := Launch{Dir: absolute(in.Dir, args.Last("-C").Value), Headless: args.Has("-p --prompt")}
+	launch := Launch{Dir: files.InDir(in.Dir, args.Last("-C").Value), Headless: args.Has("-p --prompt")}
 	launch.EchoesHooks = launch.Headless
 	switch {
 	case args.Has("-h --help -v --version"), args.Runs(copilotNoAgent):

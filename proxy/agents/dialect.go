@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"guard/interceptors/files"
+	"guard/interceptors/wording"
 	"guard/proxy/agents/internal/argv"
 	"guard/recorder/history/reported"
 )
@@ -107,7 +109,7 @@ func readEvent(raw []byte, unnamed, openers string) (payload, Event, error) {
 // noteOpened takes the tools that make the agent load nested instructions, though
 // not for a file that is not there to be read.
 func (e *Event) noteOpened(openers string) {
-	if e.Kind == BeforeTool && argv.Listed(openers, e.Tool) && (len(e.Actions) > 0 || slices.ContainsFunc(e.Paths, isFile)) {
+	if e.Kind == BeforeTool && argv.Listed(openers, e.Tool) && (len(e.Actions) > 0 || slices.ContainsFunc(e.Paths, files.IsRegular)) {
 		e.Opens = e.Paths
 	}
 }
@@ -187,11 +189,11 @@ func (r Reply) texts(e Event) (refusal, context string) {
 	switch {
 	case r.Deny && (e.Kind == BeforeTool || e.Kind == ""):
 		// Codex runs the tool if a refusal has no reason.
-		return paragraphs(cmp.Or(r.Reason, "guard refused this."), r.Context), ""
+		return wording.Paragraphs(cmp.Or(r.Reason, "guard refused this."), r.Context), ""
 	case !e.TakesContext:
 		return "", ""
 	case e.Kind == AfterTool:
-		return "", paragraphs(r.Reason, r.Context)
+		return "", wording.Paragraphs(r.Reason, r.Context)
 	}
 	return "", r.Context
 }

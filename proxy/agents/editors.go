@@ -186,7 +186,7 @@ func (e *Event) readDelete(in reported.ToolInput) {
 	path := files.Absolute(e.Dir, cmp.Or(in.FilePath, in.FilePathCamel, in.Path))
 	if e.Paths = append(e.Paths, path); e.Kind == BeforeTool {
 		e.Actions = append(e.Actions, interceptors.Action{
-			Op: interceptors.Delete, Interceptor: interceptors.Hook, Path: path, Recursive: isFolder(path),
+			Op: interceptors.Delete, Interceptor: interceptors.Hook, Path: path, Recursive: files.IsFolder(path),
 		})
 	}
 }

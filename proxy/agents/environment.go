@@ -6,22 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/environ"
+	"guard/interceptors/files"
 	"guard/interceptors/shell"
 )
 
-func (in Invocation) getenv(name string) string {
-	for _, pair := range slices.Backward(in.Env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (in Invocation) getenv(name string) string { return environ.Get(in.Env, name) }
 
 // folder returns the folder that a variable names, or else one below HOME.
 func (in Invocation) folder(variable, belowHome string) string {
 	if dir := in.getenv(variable); dir != "" {
-		return absolute(in.Dir, dir)
+		return files.InDir(in.Dir, dir)
 	}
 	return filepath.Join("/", in.getenv("HOME"), belowHome)
 }
@@ -29,13 +24,6 @@ func (in Invocation) folder(variable, belowHome string) string {
 func setenv(env []string, name, value string) []string {
 	env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 	return append(env, name+"="+value)
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // hookCommand returns the shell line that calls guard's hook.
@@ -66,11 +54,6 @@ func writeBelow(dir string, files []file) error {
 	return nil
 }
 
-// paragraphs joins the texts that are not empty.
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
-}
-
 // isOff reports whether a setting that is on by default has been switched off.
 func isOff(setting *bool) bool { return setting != nil && !*setting }
 
@@ -91,18 +74,8 @@ func upTo(top, dir string, names ...string) []string {
 	return found
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
 const briefingFile = "briefing.md"
 
 // owns reports whether an outer launch in this session put an entry in a list
 // that is inherited through the environment, where it would now count twice.
 func (s Setup) owns(entry string) bool { return strings.Contains(entry, s.StateDir+"/agent-") }
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}

@@ -13,6 +13,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/interceptors/wording"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
@@ -161,7 +162,7 @@ func (g gemini) trustedFolders(in Invocation) (folders map[string]string, level 
 		if folders[rule] == "TRUST_PARENT" {
 			dir = filepath.Dir(dir)
 		}
-		if _, ok := files.Within(dir, in.Dir); ok {
+		if files.Contains(dir, in.Dir) {
 			level = folders[rule]
 		}
 	}
@@ -195,7 +196,7 @@ func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 		// There they come with guard's extension.
 	case at < 0:
 		return HookStatus{Why: "it takes hooks only from its settings", Fix: "guard setup gemini adds them"}
-	case !isFile(settings.Hooks.BeforeTool[at].guard()):
+	case !files.IsRegular(settings.Hooks.BeforeTool[at].guard()):
 		return HookStatus{Why: "its settings name a guard that is no longer there", Fix: "run guard setup gemini again"}
 	case g.distrusts(in):
 		return HookStatus{Why: "it runs no hooks in a folder that it does not trust", Fix: "trust this one with its /permissions command"}
@@ -342,7 +343,7 @@ func (g gemini) decode(raw []byte) (Event, error) {
 
 func (gemini) encode(e Event, r Reply) []byte {
 	if refusal, _ := r.texts(e); refusal+r.SendBack+e.withheld != "" {
-		return marshal(reply{Decision: "deny", Reason: paragraphs(e.withheld, refusal+r.SendBack)})
+		return marshal(reply{Decision: "deny", Reason: wording.Paragraphs(e.withheld, refusal+r.SendBack)})
 	}
 	return encodeReply(e, r)
 }

@@ -119,7 +119,7 @@ func (g gemini) variable(in Invocation, name string) string {
 	ignoresLocal := advanced.IgnoreLocalEnv || g.parse(in).Has("--ignore-env")
 	for _, path := range slices.Backward(append(upTo(home, home, ".env", ".gemini/.env"), upTo("/", in.Dir, ".env", ".gemini/.env")...)) {
 		plain := filepath.Base(filepath.Dir(path)) != ".gemini"
-		if !isFile(path) || plain && ignoresLocal && filepath.Dir(path) != home {
+		if !files.IsRegular(path) || plain && ignoresLocal && filepath.Dir(path) != home {
 			continue
 		}
 		if plain && slices.Contains(advanced.ExcludedEnvVars, name) {

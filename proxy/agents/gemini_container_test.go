@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"guard/interceptors/files"
 )
 
 func TestGeminisContainer(t *testing.T) {
@@ -34,7 +36,7 @@ func TestGeminisContainer(t *testing.T) {
 		agent, in, _ := invoke(t, c.line)
 		in.Dir, in.Env = t.TempDir(), append(in.Env, strings.Fields(c.env)...)
 		if c.file != "" {
-			path := absolute(in.Dir, strings.Replace(c.file, "HOME", in.getenv("HOME"), 1))
+			path := files.InDir(in.Dir, strings.Replace(c.file, "HOME", in.getenv("HOME"), 1))
 			_ = os.MkdirAll(filepath.Dir(path), 0o700)
 			if err := os.WriteFile(path, []byte(c.text), 0o600); err != nil {
 				t.Fatal(err)

@@ -21,7 +21,7 @@ func (g gemini) readInput(e *Event, raw json.RawMessage) error {
 	}
 	path := g.withoutMention(e.Dir, strings.ReplaceAll(in.FilePath, "\x00", ""))
 	paths := []string{path}
-	if e.Tool == "replace" && in.OldString != "" && !filepath.IsAbs(path) && !files.Exists(absolute(e.Dir, path)) {
+	if e.Tool == "replace" && in.OldString != "" && !filepath.IsAbs(path) && !files.Exists(files.InDir(e.Dir, path)) {
 		if found := g.search(e.Dir, path); len(found) > 0 {
 			paths = found
 		}
@@ -40,7 +40,7 @@ func (g gemini) readInput(e *Event, raw json.RawMessage) error {
 func (gemini) withoutMention(dir, path string) string {
 	rest, mentioned := strings.CutPrefix(path, "@")
 	first, _, _ := strings.Cut(path, "/")
-	if rest = strings.TrimLeft(rest, `/\`); !mentioned || rest == "" || files.Exists(absolute(dir, first)) {
+	if rest = strings.TrimLeft(rest, `/\`); !mentioned || rest == "" || files.Exists(files.InDir(dir, first)) {
 		return path
 	}
 	return rest

@@ -1,5 +1,7 @@
 package agents
 
+import "guard/interceptors/files"
+
 // Host is an editor or app that runs the hooks in an agent's user settings.
 type Host struct {
 	Name string
@@ -21,7 +23,7 @@ func (a *Agent) Uncovered(in Invocation) (why string, installed bool) {
 	switch install, file := a.Installed(in.Env); {
 	case !install.Everywhere:
 		return "guard's hook is not in " + file, false
-	case !isFile(install.Guard):
+	case !files.IsRegular(install.Guard):
 		return file + " names " + install.Guard + ", which is gone", true
 	}
 	return a.adapter.ignoresUserHooks(in), true

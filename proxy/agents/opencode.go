@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
 	"guard/proxy/agents/internal/jsonc"
@@ -69,9 +70,9 @@ func (o opencode) inspect(in Invocation) Launch {
 	case command == "attach" || args.Has("--attach"):
 		launch.Leaves = elsewhere("opencode, attached to a server,")
 	case argv.Listed("run serve web acp github pr", command):
-		launch.Dir = absolute(in.Dir, args.Last("--dir").Value)
-	case isFolder(absolute(in.Dir, command)):
-		launch.Dir = absolute(in.Dir, command)
+		launch.Dir = files.InDir(in.Dir, args.Last("--dir").Value)
+	case files.IsFolder(files.InDir(in.Dir, command)):
+		launch.Dir = files.InDir(in.Dir, command)
 	}
 	return launch
 }
@@ -85,8 +86,9 @@ func (o opencode) native(in Invocation) briefing.Native {
 	}
 	// It loads every file of the first name that it finds.
 	for _, name := range []string{"AGENTS.md", claudeFile} {
-		if files := upTo(top, dir, name); slices.ContainsFunc(files, isFile) && !isTruthy(in.getenv("OPENCODE_DISABLE_PROJECT_CONFIG")) {
-			native.Files, native.HidesClaude = files, name == "AGENTS.md"
+		if paths := upTo(top, dir, name); slices.ContainsFunc(paths, files.IsRegular) &&
+			!isTruthy(in.getenv("OPENCODE_DISABLE_PROJECT_CONFIG")) {
+			native.Files, native.HidesAgentFile = paths, name == "AGENTS.md"
 			break
 		}
 	}
@@ -141,7 +143,7 @@ func (opencode) decode(raw []byte) (Event, error) {
 	more := reported.Lenient[struct {
 		Models []struct {
 			Model    string
-			Tokens   Tokens
+			Tokens   recorder.Tokens
 			Requests int
 			CostUSD  float64
 		}
@@ -184,7 +186,7 @@ func (opencode) toolless(context.Context, Invocation, string, string) toolless {
 func (opencode) history(in Invocation) history.Source {
 	home := filepath.Join(in.folder("XDG_DATA_HOME", ".local/share"), "opencode")
 	source := history.Source{Format: history.Opencode{}, Homes: []string{home}}
-	if database := absolute(home, in.getenv("OPENCODE_DB")); isFile(database) &&
+	if database := files.InDir(home, in.getenv("OPENCODE_DB")); files.IsRegular(database) &&
 		(filepath.Dir(database) != home || filepath.Ext(database) != ".db") {
 		source.Homes = append(source.Homes, database)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/shell"
 	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/session/wire"
@@ -70,7 +71,7 @@ func (a *Agent) HasSettings(env []string) bool {
 	if hooks.whole != "" {
 		folder = filepath.Dir(folder)
 	}
-	return isFolder(folder)
+	return files.IsFolder(folder)
 }
 
 // Installed returns the hook that is in the user's settings, and the file that it is in.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"guard/interceptors/files"
 )
 
 func TestGeminiSetupLeavesTheRestAsItWas(t *testing.T) {
@@ -42,7 +44,7 @@ func TestGeminiSetupLeavesTheRestAsItWas(t *testing.T) {
 func TestGeminiSetupWithNoSettingsOrBrokenOnes(t *testing.T) {
 	agent, in, setup := invoke(t, "gemini")
 	file := setup.StateDir + "/.gemini/settings.json"
-	if change, err := agent.RemoveSetUp(in.Env); err != nil || change.Changed || isFile(file) {
+	if change, err := agent.RemoveSetUp(in.Env); err != nil || change.Changed || files.IsRegular(file) {
 		t.Errorf("removing from nothing: %+v, %v", change, err)
 	}
 	if change, err := agent.SetUp(in, Install{Guard: "/g"}); err != nil || !change.Changed || !json.Valid([]byte(read(t, file))) {

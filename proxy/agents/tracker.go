@@ -14,7 +14,7 @@ import (
 
 // Outcome is what an agent's events and transcript say of one task.
 type Outcome struct {
-	Tokens Tokens
+	Tokens recorder.Tokens
 	// Models holds the part of Tokens whose model is known, in the order that it was reported.
 	Models []recorder.ModelUse
 	// Commands lists the commands whose status is known, as they ended.
@@ -28,9 +28,6 @@ type Outcome struct {
 	// Summary is the agent's last message.
 	Summary string
 }
-
-// Tokens counts what the model was sent and what it wrote, subagents included.
-type Tokens = recorder.Tokens
 
 func (o *Outcome) add(more Outcome) {
 	o.Tokens = o.Tokens.Plus(more.Tokens)
@@ -62,7 +59,7 @@ type transcript struct {
 	read     func(line []byte) record
 	subagent bool
 	offset   int64
-	counted  map[string]Tokens
+	counted  map[string]recorder.Tokens
 	model    string
 	costs    map[string]float64
 	// current is set from the first line of this session. Lines of costs have no time of their own.
@@ -123,7 +120,7 @@ func (t *Tracker) follow(e Event, log transcript) {
 	if slices.ContainsFunc(t.transcripts, func(known *transcript) bool { return known.path == log.path }) {
 		return
 	}
-	log.read, log.counted, log.costs = e.log, map[string]Tokens{}, map[string]float64{}
+	log.read, log.counted, log.costs = e.log, map[string]recorder.Tokens{}, map[string]float64{}
 	if log.offset > 0 && e.costMark != "" {
 		// A resumed conversation's costs go on from what it had come to.
 		for _, line := range lastLines(log.path, e.costMark) {
@@ -194,18 +191,18 @@ func (t *Tracker) catchUp(log *transcript) {
 }
 
 // count returns the tokens that a line adds to those of earlier lines.
-func (log *transcript) count(r record) (Tokens, []recorder.ModelUse) {
+func (log *transcript) count(r record) (recorder.Tokens, []recorder.ModelUse) {
 	log.model = cmp.Or(r.model, log.model)
 	use := recorder.ModelUse{Model: log.model, Tokens: r.Tokens, Requests: 1}
 	if r.id != "" {
 		earlier := log.counted[r.id]
 		log.counted[r.id] = r.Tokens
-		use.Tokens = r.Tokens.Plus(Tokens{Input: -earlier.Input, Cached: -earlier.Cached, Output: -earlier.Output})
-		if earlier != (Tokens{}) {
+		use.Tokens = r.Tokens.Plus(recorder.Tokens{Input: -earlier.Input, Cached: -earlier.Cached, Output: -earlier.Output})
+		if earlier != (recorder.Tokens{}) {
 			use.Requests = 0
 		}
 	}
-	if use.Model == "" || use.Tokens == (Tokens{}) {
+	if use.Model == "" || use.Tokens == (recorder.Tokens{}) {
 		return use.Tokens, nil
 	}
 	return use.Tokens, []recorder.ModelUse{use}

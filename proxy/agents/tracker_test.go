@@ -58,7 +58,7 @@ func TestCodexTasks(t *testing.T) {
 	c.event("UserPromptSubmit", "")
 	c.log(codexTokens(2), codexTokens(2), `"payload":{"type":"item_completed","item":{"command":["bash","-lc","make test"],"exit_code":2}}`)
 	c.event("Interrupt", "")
-	c.ends(Outcome{Tokens: Tokens{Input: 10, Cached: 4, Output: 1},
+	c.ends(Outcome{Tokens: recorder.Tokens{Input: 10, Cached: 4, Output: 1},
 		Commands: []recorder.Ran{{Line: "make test", Status: 2}}, Interrupted: true})
 
 	c.log(`"payload":{"type":"turn_aborted"}`)
@@ -66,7 +66,7 @@ func TestCodexTasks(t *testing.T) {
 	c.log(codexTokens(3))
 	write(t, c.path, c.text+`{"torn`)
 	c.event("Stop", `,"last_assistant_message":"done"`)
-	c.ends(Outcome{Tokens: Tokens{Input: 10, Cached: 4, Output: 1}, Summary: "done"})
+	c.ends(Outcome{Tokens: recorder.Tokens{Input: 10, Cached: 4, Output: 1}, Summary: "done"})
 }
 
 func TestClaudeCountsEachMessageOnce(t *testing.T) {
@@ -75,7 +75,7 @@ func TestClaudeCountsEachMessageOnce(t *testing.T) {
 	message := `"type":"assistant","message":{"id":"m","usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,"output_tokens":%d}}`
 	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 9),
 		`"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}`)
-	c.ends(Outcome{Tokens: Tokens{Input: 7, Cached: 4, Output: 9}, Interrupted: true})
+	c.ends(Outcome{Tokens: recorder.Tokens{Input: 7, Cached: 4, Output: 9}, Interrupted: true})
 }
 
 func TestExitStatuses(t *testing.T) {
@@ -138,16 +138,16 @@ func TestClaudesModelsAndCosts(t *testing.T) {
 	c.log(fmt.Sprintf(message, 1), fmt.Sprintf(message, 3))
 	c.text += fmt.Sprintf(cost, 1.25)
 	c.log()
-	c.ends(Outcome{Tokens: Tokens{Input: 5, Cached: 0, Output: 3}, Models: []recorder.ModelUse{
-		{Model: "big", Tokens: Tokens{Input: 5, Cached: 0, Output: 1}, Requests: 1},
-		{Model: "big", Tokens: Tokens{Output: 2}}, {Model: "big", CostUSD: 0.25},
+	c.ends(Outcome{Tokens: recorder.Tokens{Input: 5, Cached: 0, Output: 3}, Models: []recorder.ModelUse{
+		{Model: "big", Tokens: recorder.Tokens{Input: 5, Cached: 0, Output: 1}, Requests: 1},
+		{Model: "big", Tokens: recorder.Tokens{Output: 2}}, {Model: "big", CostUSD: 0.25},
 	}})
 }
 
 func TestOpencodesModelsAndCosts(t *testing.T) {
 	c := converse(t, "opencode")
 	c.event("Stop", `,"models":[{"model":"big","tokens":{"input":10,"cached":4,"output":1},"requests":1,"costUSD":0.5}]`)
-	tokens := Tokens{Input: 10, Cached: 4, Output: 1}
+	tokens := recorder.Tokens{Input: 10, Cached: 4, Output: 1}
 	c.ends(Outcome{Tokens: tokens, Models: []recorder.ModelUse{{Model: "big", Tokens: tokens, Requests: 1, CostUSD: 0.5}}})
 }
 

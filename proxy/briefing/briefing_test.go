@@ -274,7 +274,7 @@ func BenchmarkBuild(b *testing.B) {
 func TestReceiptHasAnUnreadClaudeFile(t *testing.T) {
 	root := layout(t, "AGENTS.md", "ROOT", "CLAUDE.md", "OWN")
 	has(t, statuses(Build(request(t, root, codex))), "skipped CLAUDE.md")
-	has(t, statuses(Build(request(t, root, Native{Files: []string{root + "/AGENTS.md"}, HidesClaude: true}))), "hidden CLAUDE.md")
+	has(t, statuses(Build(request(t, root, Native{Files: []string{root + "/AGENTS.md"}, HidesAgentFile: true}))), "hidden CLAUDE.md")
 	has(t, statuses(Build(request(t, layout(t, "AGENTS.md", "ROOT", "CLAUDE.md", "@AGENTS.md\n"), codex))), "!CLAUDE.md")
 }
 

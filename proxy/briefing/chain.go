@@ -174,7 +174,7 @@ func (b *builder) agentFiles() {
 			slices.Contains([]string{"", "@" + chain.Standard}, file.Body()) {
 			continue
 		}
-		if b.Native.HidesClaude {
+		if b.Native.HidesAgentFile {
 			b.note(itemFor(file, KindAgentFile, Hidden, "by "+chain.Standard))
 		} else {
 			b.note(itemFor(file, KindAgentFile, Skipped, b.Native.Agent+" does not read it"))

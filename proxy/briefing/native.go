@@ -30,8 +30,8 @@ type Native struct {
 	Imports  Imports
 	// Checkout is set where it moves to a new worktree, which lacks what is not committed.
 	Checkout bool
-	// HidesClaude is set where it would load Conventions.AgentFile, but for an AGENTS.md.
-	HidesClaude bool
+	// HidesAgentFile is set where it would load Conventions.AgentFile, but for an AGENTS.md.
+	HidesAgentFile bool
 
 	// Nested holds the names of files that the agent loads by itself when it
 	// first opens a file in their folder. See [Briefing.Opened].

@@ -208,7 +208,7 @@ func (t *threads) traced(action interceptors.Action) (_ *Router, certain bool) {
 	}
 	for _, e := range slices.Backward(t.edits) {
 		// An edit also makes the folders on its way.
-		if _, leadsThere := files.Within(action.Path, e.path); leadsThere {
+		if files.Contains(action.Path, e.path) {
 			return e.by, true
 		}
 	}

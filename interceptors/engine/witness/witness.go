@@ -104,13 +104,12 @@ func (w *Witness) MovesFolder(from, to string) {
 	defer w.mu.Unlock()
 	moved := map[string]*write{}
 	maps.DeleteFunc(w.byPath, func(path string, known *write) bool {
-		if _, leaves := files.Within(from, path); leaves {
+		if files.Contains(from, path) {
 			known.path, known.at = to+path[len(from):], time.Now()
 			moved[known.path] = known
 			return true
 		}
-		_, replaced := files.Within(to, path)
-		return replaced
+		return files.Contains(to, path)
 	})
 	maps.Copy(w.byPath, moved)
 }

@@ -31,8 +31,7 @@ func (s Set) Holds(path string) bool {
 }
 
 func holds(dir, path string) bool {
-	_, ok := files.Within(dir, path)
-	return ok
+	return files.Contains(dir, path)
 }
 
 // with returns the outermost points of both sets.
