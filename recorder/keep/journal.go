@@ -52,6 +52,8 @@ type Entry struct {
 	Ref     string `json:"ref,omitempty"`
 	Commit  string `json:"commit,omitempty"`
 	Message string `json:"message,omitempty"`
+	// GitDir is the git folder of a submodule's ref, which outlasts the worktree.
+	GitDir string `json:"git_dir,omitempty"`
 }
 
 // line is an entry as it is stored. JSON would spoil a path that is not UTF-8.

@@ -83,6 +83,9 @@ func (s Store) keepRefs(ctx context.Context, e Entry, repo git.Project, going []
 			staying.WriteString("^" + commit + "\n")
 		}
 	}
+	if repo.GitDir == repo.CommonDir && filepath.Dir(repo.GitDir) != repo.Root {
+		e.GitDir = repo.GitDir
+	}
 	// One command is seen at several stages.
 	kept, _ := s.Entries(e.Task)
 	for _, tip := range going {
@@ -242,7 +245,7 @@ func unarchiveOne(root *os.Root, header *tar.Header, content io.Reader) error {
 // entries kept at the repository's path. It moves no ref.
 func (s Store) Unpack(ctx context.Context, repo git.Project, commit string) error {
 	whole := func() bool {
-		return repo.Command(ctx, "rev-list", "--quiet", "--objects", commit, "--not", "--all").NoTimeout().Run() == nil
+		return gitread.Command(ctx, repo, "rev-list", "--quiet", "--objects", commit, "--not", "--all").NoTimeout().Run() == nil
 	}
 	if whole() {
 		return nil
@@ -251,7 +254,7 @@ func (s Store) Unpack(ctx context.Context, repo git.Project, commit string) erro
 	// Its own pack comes first. It lacks what another ref held, which may have gone since.
 	for _, own := range []bool{true, false} {
 		for _, e := range slices.Backward(entries) {
-			if e.Kind != Ref || (e.Commit == commit) != own || !own && git.Find(e.Path).CommonDir != repo.CommonDir {
+			if e.Kind != Ref || (e.Commit == commit) != own || !own && e.holder(git.Find(e.Path)).CommonDir != repo.CommonDir {
 				continue
 			}
 			if err = s.unpack(ctx, repo, e); err == nil && whole() {
@@ -268,7 +271,8 @@ func (s Store) unpack(ctx context.Context, repo git.Project, e Entry) error {
 		return err
 	}
 	defer pack.Close()
-	cmd := repo.Git(ctx, "unpack-objects", "-q")
+	repo, args := gitread.Aim(repo, "unpack-objects", "-q")
+	cmd := repo.Git(ctx, args...)
 	cmd.Stdin = pack
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("git unpack-objects: %w: %s", err, strings.TrimSpace(string(out)))

@@ -38,8 +38,14 @@ func Submodules(repo git.Project) (all []git.Project) {
 
 // Command is [git.Project.Command], also for a submodule whose git folder has outlasted its worktree.
 func Command(ctx context.Context, repo git.Project, args ...string) git.Command {
+	repo, args = Aim(repo, args...)
+	return repo.Command(ctx, args...)
+}
+
+// Aim returns where and how to run git for [Command].
+func Aim(repo git.Project, args ...string) (git.Project, []string) {
 	if repo.IsRepository() && !files.Exists(filepath.Join(repo.Root, ".git")) {
 		repo.Root, args = repo.GitDir, slices.Concat([]string{"--git-dir", repo.GitDir, "--work-tree", repo.GitDir}, args)
 	}
-	return repo.Command(ctx, args...)
+	return repo, args
 }

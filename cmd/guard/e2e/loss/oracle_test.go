@@ -181,7 +181,8 @@ func (w *world) restore(c listed) string {
 	to := filepath.Join(w.Base, "restored", c.ID)
 	cmd := w.Command(guardtest.Binary(w.T), "restore", c.Path, "--from", c.ID, "--to", to)
 	if c.Kind == "ref" {
-		to = c.Path
+		// A submodule's git folder lies in the project's.
+		to = strings.TrimSuffix(c.Path, "/"+submodule)
 		cmd = w.Command(guardtest.Binary(w.T), "restore", c.Ref, "--from", c.ID)
 		if w.Exists(c.Path) {
 			cmd.Dir = c.Path
