@@ -32,6 +32,7 @@ func (j *judgement) command(cmd *shell.Command, aliases int) (err error) {
 	j.commandRules(cmd)
 	j.reads(cmd)
 	j.noteGenerator(cmd)
+	j.noteLinked(cmd)
 	for _, effect := range cmd.Effects {
 		if err := j.effect(effect, cmd); err != nil {
 			return err

@@ -6,18 +6,19 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/shell"
 )
 
 func (i inode) String() string { return fmt.Sprint(i.device, ":", i.number) }
 
 // noteLinked remembers what ln gives another name, since no look through the project finds a file outside it.
-func (j *judgement) noteLinked(c *change) {
-	if c.cmd == nil || c.cmd.Program != "ln" || c.cmd.Dir == "" {
+func (j *judgement) noteLinked(cmd *shell.Command) {
+	if cmd.Program != "ln" || cmd.Dir == "" || cmd.Remote {
 		return
 	}
-	for _, operand := range c.cmd.Operands() {
-		at := j.locate(j.realPath(files.InDir(c.cmd.Dir, operand.Text), false))
-		if file, names := inodeOf(at.path); names > 0 && at.path != c.path && at.zone != inProject && !j.isScratchPlace(at) {
+	for _, operand := range cmd.Operands() {
+		at := j.locate(j.realPath(files.InDir(cmd.Dir, operand.Text), false))
+		if file, names := inodeOf(at.path); names > 0 && at.zone != inProject && !j.isScratchPlace(at) {
 			j.leave(interceptors.Linked, file.String(), at.path)
 		}
 	}

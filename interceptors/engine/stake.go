@@ -21,7 +21,6 @@ func (j *judgement) weigh(c *change) (err error) {
 		return nil
 	}
 	j.noteRepository(c)
-	j.noteLinked(c)
 	if c.op == interceptors.Delete && c.recursive && c.to == "" && !c.inGitFolder() && j.mayHoldWork(c) && isFolder(c.path) {
 		return j.weighFolder(c)
 	}
