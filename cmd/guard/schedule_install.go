@@ -9,6 +9,7 @@ import (
 	"guard/cmd/guard/internal/schedule"
 	"guard/interceptors/hints"
 	"guard/interceptors/wording"
+	"guard/proxy/shim"
 )
 
 func newScheduleInstallCommand() *cobra.Command {
@@ -46,7 +47,7 @@ func installTimer(jobs schedule.Schedule, name schedule.TimerName, dryRun bool) 
 	if err != nil {
 		return fmt.Errorf("--with: %w", err)
 	}
-	self, err := lastingPath()
+	self, err := shim.LastingPath()
 	if err != nil {
 		return err
 	}

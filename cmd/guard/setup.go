@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"guard/interceptors/files"
 	"guard/interceptors/hints"
 	"guard/proxy/agents"
 	"guard/proxy/shim"
@@ -49,7 +46,7 @@ func setUp(names []string, everywhere, remove bool) error {
 	if err != nil {
 		return err
 	}
-	self, err := lastingPath()
+	self, err := shim.LastingPath()
 	if err != nil {
 		return err
 	}
@@ -130,17 +127,4 @@ func removeSetUp(agent *agents.Agent, named bool) error {
 		fmt.Printf("%s has no hook of guard's.\n", change.File)
 	}
 	return nil
-}
-
-// lastingPath prefers guard's name on PATH to the file behind it, which a
-// package manager replaces with each version.
-func lastingPath() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("find guard's own path: %w", err)
-	}
-	if named, err := exec.LookPath("guard"); err == nil && filepath.IsAbs(named) && files.Same(named, self) {
-		return named, nil
-	}
-	return self, nil
 }

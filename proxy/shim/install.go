@@ -59,9 +59,9 @@ func Install(name string) (string, error) {
 	if err := CheckName(name); err != nil {
 		return "", err
 	}
-	guard, err := lastingPath()
+	guard, err := LastingPath()
 	if err != nil {
-		return "", fmt.Errorf("find guard's own path: %w", err)
+		return "", err
 	}
 	if name == filepath.Base(guard) {
 		return "", errors.New("guard cannot be its own shim")
@@ -123,12 +123,12 @@ func Installed() []string {
 	return names
 }
 
-// lastingPath prefers the name by which PATH reaches guard, since a package
+// LastingPath prefers the name by which PATH reaches guard, since a package
 // manager's link outlives the versioned folder that it points to.
-func lastingPath() (string, error) {
+func LastingPath() (string, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("find guard's own path: %w", err)
 	}
 	for _, path := range candidates("guard", os.Getenv("PATH")) {
 		if files.Same(path, self) {
@@ -154,6 +154,6 @@ func reachesGuard(path string) bool {
 		return true
 	}
 	text, _ := os.ReadFile(path)
-	guard, _ := lastingPath()
+	guard, _ := LastingPath()
 	return strings.Contains(string(text), findsMoved) && slices.Contains(candidates("guard", os.Getenv("PATH")), guard)
 }
