@@ -110,7 +110,7 @@ func isScopedRule(path string) bool {
 	if !strings.Contains(path, "/rules/") || !files.IsRegular(path) {
 		return false
 	}
-	text, _ := os.ReadFile(path)
+	text, _ := files.Read(path)
 	front, _ := document.SplitFrontMatter(string(text))
 	return len(front.List("paths")) > 0
 }

@@ -2,7 +2,6 @@ package briefing
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,7 +18,7 @@ func superproject(inner git.Project) (git.Project, bool) {
 		return outer, false
 	}
 	rest, _ := files.Within(outer.Root, inner.Root)
-	modules, _ := os.ReadFile(filepath.Join(outer.Root, ".gitmodules"))
+	modules, _ := files.Read(filepath.Join(outer.Root, ".gitmodules"))
 	return outer, strings.Contains(document.Clean(string(modules))+"\n", "path = "+rest+"\n")
 }
 

@@ -111,7 +111,7 @@ func (r Reader) Read(path string, limit int) (File, error) {
 	if file.Size > limit {
 		return file, file.fault(fmt.Sprintf("is %d bytes, past guard's limit of %d KiB", file.Size, limit>>10))
 	}
-	data, err := os.ReadFile(path)
+	data, err := files.Read(path)
 	if err != nil {
 		return file, file.unreachable(err)
 	}

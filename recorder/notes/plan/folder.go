@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/recorder/notes/document"
 )
@@ -129,7 +130,7 @@ func answersTo(file, name string) bool {
 func Current(project git.Project, plans []Plan) Plan {
 	var branch string
 	if project.IsRepository() {
-		head, _ := os.ReadFile(filepath.Join(project.GitDir, "HEAD"))
+		head, _ := files.Read(filepath.Join(project.GitDir, "HEAD"))
 		branch = "-" + slug(strings.TrimPrefix(string(head), "ref: refs/heads/")) + "-"
 	}
 	fit := func(p Plan) int {

@@ -4,7 +4,6 @@ package codexconf
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -123,7 +122,7 @@ func readLayer(path string) []byte {
 	if !files.IsRegular(path) {
 		return nil
 	}
-	text, _ := os.ReadFile(path)
+	text, _ := files.Read(path)
 	return text
 }
 

@@ -8,10 +8,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/tailscale/hujson"
+
+	"guard/interceptors/files"
 )
 
 // Unmarshal is json.Unmarshal for text that may have comments.
@@ -30,9 +31,9 @@ func pack(root hujson.Value) []byte { return bytes.TrimSuffix(root.Pack(), []byt
 
 // Layer reads files over one another, so that a later one wins. One that is
 // missing or broken is left for its own program to complain of.
-func Layer[T any](into *T, files ...string) {
-	for _, file := range files {
-		if text, err := os.ReadFile(file); err == nil {
+func Layer[T any](into *T, paths ...string) {
+	for _, file := range paths {
+		if text, err := files.Read(file); err == nil {
 			_ = Unmarshal(text, into)
 		}
 	}
