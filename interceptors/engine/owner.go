@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"guard/interceptors"
 	"guard/interceptors/engine/authorship"
@@ -107,9 +108,26 @@ func (j *judgement) ownerByGit(c *change) (interceptors.Owner, error) {
 // repositoryAround is git.Find, asked once for the files of one folder.
 func (j *judgement) repositoryAround(dir string) git.Project {
 	if j.lastFolder != dir {
-		j.lastFolder, j.lastRepository = dir, git.Find(dir)
+		if j.lastFolder, j.lastRepository = dir, git.Find(dir); worksElsewhere(j.lastRepository) {
+			j.lastRepository = git.Project{Root: dir}
+		}
 	}
 	return j.lastRepository
+}
+
+// worksElsewhere reports whether a repository's git looks at other files than those beside
+// its .git, as that of a submodule does which was moved or copied without git.
+func worksElsewhere(repo git.Project) bool {
+	if !repo.IsRepository() || repo.GitDir == repo.Root+"/.git" {
+		return false
+	}
+	config, _ := files.Read(repo.GitDir + "/config")
+	for line := range strings.Lines(string(config)) {
+		if worktree, ok := strings.CutPrefix(strings.TrimSpace(line), "worktree = "); ok {
+			return files.Resolve(files.Absolute(repo.GitDir, strings.Trim(worktree, `"`))) != repo.Root
+		}
+	}
+	return false
 }
 
 // inferredAuthor is for a file that guard did not see written.
