@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"guard/interceptors/files"
 	"guard/proxy/agents"
 	"guard/proxy/hookclient/early"
 	"guard/proxy/session/live"
@@ -30,7 +31,8 @@ func Call(agentName, flag string, input io.Reader, begun early.Progress) ([]byte
 	socket := os.Getenv(live.SocketVariable)
 	call := wire.Hook{Agent: agentName, Payload: payload}
 	switch outside := socket == "" || flag != "" && live.Ended(socket); {
-	case outside && (flag == "" || os.Getenv(early.DisableVariable) == "1"), !outside && flag == wire.FlagOutside:
+	case outside && (flag == "" || os.Getenv(early.DisableVariable) == "1"),
+		socket != "" && flag == wire.FlagOutside && (!outside || confined()):
 		return nil, nil
 	case outside:
 		reply, err := callConversation(call, begun.Reply)
@@ -51,6 +53,13 @@ func Call(agentName, flag string, input io.Reader, begun early.Progress) ([]byte
 		reply.Message = Unreachable(err)
 	}
 	return refusal(agent, payload, reply.Message), nil
+}
+
+// confined reports whether a sandbox hides guard's data from this hook, as Copilot's does. A
+// session's folder that is out of sight there has not ended, and the launch has hooks of its own.
+func confined() bool {
+	_, err := os.Stat(files.Data())
+	return err != nil
 }
 
 // ask makes a call, unless it has been answered: a second one could ask the user again.
