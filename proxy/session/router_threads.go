@@ -12,6 +12,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/interceptors/kernel"
 	"guard/proxy/agents"
 	"guard/proxy/session/wire"
 )
@@ -27,15 +28,17 @@ type threads struct {
 	starting sync.Mutex
 
 	mu sync.RWMutex
-	// routers begins with the launch's own, which the first conversation takes.
+	// routers begins with the launch's own.
 	routers []*Router
-	byID    map[string]*Router
+	// spare holds the routers of projects that the server has worked in by itself. The first conversation in each takes it.
+	spare []*Router
+	byID  map[string]*Router
 	// commands holds the first program of each command, by the address of its arguments: an exec and its Process share those.
 	commands map[*string]*Router
 	// edits holds the files of the edits that hooks have passed, since the server writes those itself.
 	edits []edit
-	// latest was the last to be prompted or to call a tool. It gets what shows no conversation.
-	latest *Router
+	// recent holds the routers too, and ends with the last to be prompted or to call a tool.
+	recent []*Router
 }
 
 type edit struct {
@@ -54,9 +57,13 @@ func newThreads(launch *Router) *threads {
 		return nil
 	}
 	return &threads{
-		launch: s, variable: variable, routers: []*Router{launch}, latest: launch, byID: map[string]*Router{}, commands: map[*string]*Router{},
+		launch: s, variable: variable, routers: []*Router{launch}, spare: []*Router{launch}, recent: []*Router{launch},
+		byID: map[string]*Router{}, commands: map[*string]*Router{},
 	}
 }
+
+// latest gets what shows neither its conversation nor its project. The caller holds mu.
+func (t *threads) latest() *Router { return t.recent[len(t.recent)-1] }
 
 // routers returns that of each conversation, the launch's first.
 func (r *Router) routers() []*Router {
@@ -83,7 +90,7 @@ func (t *threads) answer(ctx context.Context, request wire.Request) wire.Reply {
 	}
 	number, member, _ := strings.Cut(request.Member, ":")
 	t.mu.RLock()
-	routers, r := t.routers, cmp.Or(t.byID[t.named(env)], t.latest)
+	routers, r := t.routers, cmp.Or(t.byID[t.named(env)], t.latest())
 	t.mu.RUnlock()
 	if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(routers) {
 		r = routers[n]
@@ -128,7 +135,7 @@ func (t *threads) hook(ctx context.Context, call Call) agents.Reply {
 	}
 	t.edits = append(t.edits, edits...)
 	if event.Kind == agents.Prompt || event.Kind == agents.BeforeTool && !reply.Deny {
-		t.latest = r
+		t.recent = append(slices.DeleteFunc(t.recent, func(other *Router) bool { return other == r }), r)
 	}
 	if event.Subagent.ID != "" {
 		t.byID[event.Subagent.ID] = r
@@ -146,55 +153,124 @@ func (t *threads) ofEvent(event agents.Event) (*Router, error) {
 	if r := t.known(event); r != nil {
 		return r, nil
 	}
-	launch := t.launch
-	dir := launch.Dir
+	dir := t.launch.Dir
 	if filepath.IsAbs(event.Dir) {
 		dir = event.Dir
 	}
-	config, project := launch.Config, git.Find(dir)
-	// What the person says and answers in one conversation is nothing to another.
-	config.requests, config.replies = nil, nil
-	s, err := launch.sibling(config, project)
-	if err != nil {
-		return nil, Unguardable(project.Root, err)
+	project := git.Find(dir)
+	r := t.spareIn(project)
+	if r == nil {
+		var err error
+		if r, err = t.start(project); err != nil {
+			return nil, err
+		}
 	}
-	s.welcome(launch.Agent, dir)
-	r := newRouter(s)
+	if r.first != t.launch {
+		r.first.welcome(t.launch.Agent, dir)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.routers, t.byID[event.Conversation] = append(t.routers, r), r
+	t.spare, t.byID[event.Conversation] = slices.DeleteFunc(t.spare, func(other *Router) bool { return other == r }), r
 	return r, nil
 }
 
-// known returns nil for a conversation that needs a router of its own.
-func (t *threads) known(event agents.Event) *Router {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	switch r := t.byID[event.Conversation]; {
-	case r != nil:
-		return r
-	case event.Conversation == "" || event.Subagent.ID != "":
-		return t.latest
-	case len(t.byID) == 0:
-		t.byID[event.Conversation] = t.routers[0]
-		return t.routers[0]
+// spareIn goes by the root, since a conversation in another worktree has its files there.
+func (t *threads) spareIn(project git.Project) *Router {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	for _, r := range t.spare {
+		if r.first.Project.Root == project.Root {
+			return r
+		}
 	}
 	return nil
 }
 
-// ofAction returns the router of the conversation that a kernel action works for.
-func (t *threads) ofAction(action interceptors.Action) *Router {
+// start adds a spare router. The caller holds starting.
+func (t *threads) start(project git.Project) (*Router, error) {
+	config := t.launch.Config
+	// What the person says and answers in one conversation is nothing to another.
+	config.requests, config.replies = nil, nil
+	s, err := t.launch.sibling(config, project)
+	if err != nil {
+		return nil, Unguardable(project.Root, err)
+	}
+	r := newRouter(s)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.routers, t.spare, t.recent = append(t.routers, r), append(t.spare, r), slices.Insert(t.recent, 0, r)
+	return r, nil
+}
+
+// known returns nil for a conversation that has no router yet.
+func (t *threads) known(event agents.Event) *Router {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	r := t.byID[event.Conversation]
+	if r == nil && (event.Conversation == "" || event.Subagent.ID != "") {
+		return t.latest()
+	}
+	return r
+}
+
+// judge answers the kernel interceptor. What shows no conversation, such as the git that the server runs as it opens one,
+// goes by its project: it must not bring a conversation into a project that this has nothing to do with.
+func (t *threads) judge(action interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
+	r, certain := t.ofAction(action)
+	if certain {
+		return r.judge(action)
+	}
+	project := r.kernelTour(action).stops[0].Project
+	if r = t.latestIn(project); r != nil {
+		return r.judge(action)
+	}
+	return kernel.Answer{}, func(ctx context.Context) kernel.Answer {
+		r, err := t.reach(project)
+		if err != nil {
+			return kernel.Answer{Refuse: true, Message: err.Error()}
+		}
+		return r.judgeFrom(ctx, r.kernelTour(action), 0, action, kernel.Answer{})
+	}
+}
+
+// latestIn returns the last to act of the routers that have a session in a project, or nil.
+func (t *threads) latestIn(project git.Project) *Router {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	id := project.ID()
+	for _, r := range slices.Backward(t.recent) {
+		if slices.ContainsFunc(r.sessions(), func(s *Session) bool { return s.Project.ID() == id }) {
+			return r
+		}
+	}
+	return nil
+}
+
+// reach is latestIn, but starts a spare router where there is none.
+func (t *threads) reach(project git.Project) (*Router, error) {
+	t.starting.Lock()
+	defer t.starting.Unlock()
+	if r := t.latestIn(project); r != nil {
+		return r, nil
+	}
+	return t.start(project)
+}
+
+// ofAction returns the router of the conversation that a kernel action works for, or else the latest.
+func (t *threads) ofAction(action interceptors.Action) (_ *Router, certain bool) {
 	r, certain := t.traced(action)
 	if certain || action.Stage != interceptors.Exec || action.Env == nil || len(action.Argv) == 0 {
-		return r
+		return r, certain
 	}
 	id := t.named(action.Env())
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if named := t.byID[id]; named != nil {
-		t.commands[&action.Argv[0]], r = named, named
+	named := t.byID[id]
+	if named == nil {
+		return r, false
 	}
-	return r
+	t.commands[&action.Argv[0]] = named
+	return named, true
 }
 
 // traced follows an action to its command or its edit.
@@ -212,5 +288,5 @@ func (t *threads) traced(action interceptors.Action) (_ *Router, certain bool) {
 			return e.by, true
 		}
 	}
-	return t.latest, false
+	return t.latest(), false
 }

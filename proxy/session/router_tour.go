@@ -124,7 +124,7 @@ func (r *Router) tourFrom(paths ...string) *tour {
 // Judge answers the kernel interceptor, as [Session.Judge] does.
 func (r *Router) Judge(action interceptors.Action) (kernel.Answer, func(context.Context) kernel.Answer) {
 	if r.threads != nil {
-		return r.threads.ofAction(action).judge(action)
+		return r.threads.judge(action)
 	}
 	return r.judge(action)
 }
@@ -160,14 +160,11 @@ func (r *Router) kernelTour(action interceptors.Action) *tour {
 	if action.Stage == interceptors.Exec {
 		return r.tourFrom(action.Dir)
 	}
-	folder, callerDir := action.Path, ""
-	if !action.Recursive {
-		folder = filepath.Dir(folder)
-	}
+	var callerDir string
 	if action.Caller != nil {
 		callerDir = action.Caller.Dir
 	}
-	t := r.tourFrom(folder, callerDir)
+	t := r.tourFrom(folderOf(action), callerDir)
 	if action.From != "" {
 		t.add(r.projects.owners(filepath.Dir(action.From), t.home, false), true)
 	}
@@ -183,8 +180,22 @@ func (s stop) confine(action interceptors.Action) interceptors.Action {
 }
 
 // needsTask reports whether a write is the first of the open task in a project that no tool call has named.
+// An agent that keeps its own files is not at work in the project that it happened to start in.
 func (r *Router) needsTask(p *project, action interceptors.Action) bool {
-	return action.Stage == interceptors.SystemCall && !p.home.Load() && r.latest.Load().hasYetToVisit(p)
+	c := r.latest.Load()
+	if action.Stage != interceptors.SystemCall || p.home.Load() || !c.hasYetToVisit(p) {
+		return false
+	}
+	holds := func(path string) bool { return slices.Contains(r.projects.owners(path, c.home, false), p) }
+	return holds(folderOf(action)) || action.From != "" && holds(filepath.Dir(action.From))
+}
+
+// folderOf returns the folder that a system call changes.
+func folderOf(action interceptors.Action) string {
+	if action.Recursive {
+		return action.Path
+	}
+	return filepath.Dir(action.Path)
 }
 
 func (r *Router) judgeFrom(ctx context.Context, t *tour, n int, action interceptors.Action, whole kernel.Answer) kernel.Answer {

@@ -88,6 +88,50 @@ echo '{"hook_event_name":"PreToolUse","session_id":"inner","cwd":"`+w.Dir+`","to
 	}
 }
 
+// A server runs git and writes its own files for every conversation, wherever it was started.
+func TestAConversationIsRecordedOnlyWhereItWorks(t *testing.T) {
+	each(t, []string{"codex", "opencode"}, func(t *testing.T, w workshop) {
+		api := w.Base + "/api"
+		w.Write(api+"/.guard/policy.toml", rules)
+		w.Shell("cd " + api + " && git init -q && git add -A && git commit -qm Start").Expect(0)
+		w.agent.Model.On(right, scripted.Run("echo made > made"), scripted.Run("yarn add x"))
+		w.agent.Model.On(left, scripted.Run("echo made > made"))
+		host := w.agent.Serve(w.Dir, "guard")
+		there, here := host.Open(api), host.Open(w.Dir)
+		host.Say(there, right)
+		host.Say(here, left)
+		host.Close()
+
+		for dir, prompt := range map[string]string{api: right, w.Dir: left} {
+			w.Dir = dir
+			if got := w.sessions(); got != 1 {
+				t.Errorf("%s has %d sessions", dir, got)
+			}
+			if got := guardtest.JSON[task](w.Guard("export")); got.Task != prompt || !slices.Equal(got.Files, []string{"made"}) {
+				t.Errorf("%s has the task %+v", dir, got)
+			}
+		}
+		w.hears(right, 2, whyYarn)
+		if w.agent.Name == "codex" {
+			w.holdsOnce(w.agent.After(right, 1), whyYarn)
+		}
+	})
+}
+
+func TestAConversationInAWorktreeHasItsFilesThere(t *testing.T) {
+	w := newWorkshop(t, "codex")
+	tree := w.Base + "/tree"
+	w.Git("worktree", "add", "-q", "--detach", tree)
+	w.agent.Model.On(left, scripted.Run("echo made > made"), scripted.Write(tree+"/edited", "made\n"), scripted.Run("deploy left"))
+	host := w.agent.Serve(w.Dir, "guard")
+	host.Say(host.Open(tree), left)
+	host.Close()
+	w.hasOwnTask(left, 4, "edited", "made")
+	w.Dir = tree
+	w.Guard("undo", "--yes").Expect(0)
+	w.lacks("made", "edited")
+}
+
 // workAtOnce gives two conversations their prompts, and returns the right one once both have ended.
 func (w workshop) workAtOnce(host *agenttest.Host) string {
 	one, other := host.Open(w.Dir), host.Open(w.Dir)
