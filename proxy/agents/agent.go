@@ -49,6 +49,8 @@ type adapter interface {
 	hidesTools(args []string) bool
 	// ignoresUserHooks says why it would not run the hooks in the user's settings, or is "".
 	ignoresUserHooks(in Invocation) string
+	// confinesUserHooks says why they would not reach guard from the agent's own program, though they may from an editor, or is "".
+	confinesUserHooks(in Invocation) string
 	proposed(text string) string
 	encode(e Event, r Reply) []byte
 	// remembers reports whether a conversation that starts holds the briefing already.
@@ -83,6 +85,8 @@ func (defaults) userHooks(Invocation, Install) userHooks { return userHooks{} }
 func (defaults) hidesTools([]string) bool { return false }
 
 func (defaults) ignoresUserHooks(Invocation) string { return "" }
+
+func (defaults) confinesUserHooks(Invocation) string { return "" }
 
 func (defaults) proposed(text string) string { return text }
 

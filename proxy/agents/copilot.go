@@ -14,7 +14,6 @@ import (
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
-	"guard/proxy/agents/internal/jsonc"
 	"guard/proxy/briefing"
 	"guard/proxy/session/wire"
 	"guard/recorder/history"
@@ -92,10 +91,7 @@ func (c copilot) native(in Invocation) briefing.Native {
 }
 
 func (c copilot) hooks(in Invocation, _ Setup) HookStatus {
-	var settings struct{ DisableAllHooks bool }
-	home, repository := in.folder("COPILOT_HOME", ".copilot"), git.Find(c.inspect(in).Dir).Root+"/.github/copilot"
-	jsonc.Layer(&settings, home+"/config.json", home+"/settings.json", repository+"/settings.json", repository+"/settings.local.json")
-	if settings.DisableAllHooks {
+	if c.settings(in).DisableAllHooks {
 		return HookStatus{Why: "disableAllHooks is set in its settings", Fix: "remove that setting to have them"}
 	}
 	return c.managed().overrule(HookStatus{Live: true})

@@ -26,6 +26,13 @@ func (copilot) hookFrom(dir string, in Invocation, setup Setup) string {
 	return line
 }
 
+func (c copilot) confinesUserHooks(in Invocation) string {
+	if c.settings(in).Sandbox.Enabled {
+		return "its sandbox keeps the hook from guard's record, and from guard itself unless that is in a folder on PATH"
+	}
+	return ""
+}
+
 // buildsCopilotSandbox reports whether text is its probe for namespaces, or the script that gives its sandbox a network.
 func buildsCopilotSandbox(text string) bool {
 	return text == ":" || strings.HasPrefix(text, "\nset -eu\nstate_dir=") || strings.HasPrefix(text, `sh -c $'\nset -eu\nstate_dir=`)

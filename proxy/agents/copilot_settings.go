@@ -4,8 +4,20 @@ import (
 	"encoding/json"
 	"runtime"
 
+	"guard/interceptors/git"
 	"guard/proxy/agents/internal/jsonc"
 )
+
+type copilotSettings struct {
+	DisableAllHooks bool
+	Sandbox         struct{ Enabled bool }
+}
+
+func (c copilot) settings(in Invocation) (s copilotSettings) {
+	home, repository := in.folder("COPILOT_HOME", ".copilot"), git.Find(c.inspect(in).Dir).Root+"/.github/copilot"
+	jsonc.Layer(&s, home+"/config.json", home+"/settings.json", repository+"/settings.json", repository+"/settings.local.json")
+	return s
+}
 
 // copilotManaged holds the keys of Copilot's managed settings that decide which hooks it loads. It takes both from Claude's.
 type copilotManaged struct {

@@ -143,6 +143,9 @@ func (g gemini) native(in Invocation) briefing.Native {
 	names := g.settings(in).fileNames()
 	loaded := append(upTo(g.home(in), g.home(in), names...), upTo(git.Find(in.Dir).Root, in.Dir, names...)...)
 	if contained, _ := g.container(in); contained {
+		if !g.trustsInContainer(in) {
+			names = nil
+		}
 		loaded = upTo(in.Dir, in.Dir, names...)
 	}
 	return briefing.Native{
@@ -203,6 +206,8 @@ func (g gemini) hooks(in Invocation, _ Setup) HookStatus {
 	}
 	return HookStatus{Live: true}
 }
+
+func (g gemini) ignoresUserHooks(in Invocation) string { return g.hooks(in, Setup{}).Why }
 
 func (g gemini) userHooks(in Invocation, install Install) userHooks {
 	// Gemini fills these in as it reads its settings. In CI it would otherwise

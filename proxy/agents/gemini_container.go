@@ -41,6 +41,13 @@ func (g gemini) container(in Invocation) (contained bool, barred string) {
 	return true, ""
 }
 
+func (g gemini) confinesUserHooks(in Invocation) string {
+	if contained, _ := g.container(in); contained {
+		return "it leaves the hooks in its settings outside its container"
+	}
+	return ""
+}
+
 // leaves words the warning for a container that guard cannot follow Gemini into, or is "".
 func (g gemini) leaves(in Invocation) string {
 	const consequence = ", so guard cannot stop, brief or record that work"
@@ -95,6 +102,12 @@ func (g gemini) trustsAtStart(in Invocation) bool {
 	_, level := g.trustedFolders(in)
 	return level != "" && level != "DO_NOT_TRUST" || in.getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" ||
 		isOff(g.settingsOutsideProject(in).Security.FolderTrust.Enabled)
+}
+
+// trustsInContainer reports whether Gemini reads the project's instructions in there, where it has no list of trusted folders.
+func (g gemini) trustsInContainer(in Invocation) bool {
+	return g.parse(in).Has("--skip-trust") || isOff(g.settingsOutsideProject(in).Security.FolderTrust.Enabled) ||
+		slices.Contains(strings.Split(g.variable(in, "SANDBOX_ENV"), ","), "GEMINI_CLI_TRUST_WORKSPACE=true")
 }
 
 func (g gemini) settingsOutsideProject(in Invocation) (s geminiSettings) {
@@ -157,6 +170,9 @@ func (g gemini) prepareContainer(in Invocation, setup Setup) (Prepared, error) {
 		}}, nil
 	}
 	p := newPrepared("gemini", in, g.hooks(in, setup))
+	if !g.trustsInContainer(in) {
+		p.Notices = append(p.Notices, "in its container gemini trusts no folder, and so reads no GEMINI.md; its --skip-trust changes that")
+	}
 	// In CI Gemini hides its environment from a hook, so the command has them too.
 	var variables []string
 	var command string

@@ -29,6 +29,14 @@ func (a *Agent) Uncovered(in Invocation) (why string, installed bool) {
 	return a.adapter.ignoresUserHooks(in), true
 }
 
+// UncoveredByName is [Agent.Uncovered] for the agent's own program, whose sandbox an editor's agent does not share.
+func (a *Agent) UncoveredByName(in Invocation) (why string, installed bool) {
+	if why, installed = a.Uncovered(in); why == "" {
+		why = a.adapter.confinesUserHooks(in)
+	}
+	return why, installed
+}
+
 // ConversationVariable is for an agent that, run with these arguments, serves several conversations at once. It returns the
 // variable in which each command finds the id of its conversation or subagent, and "" for any other agent.
 func (a *Agent) ConversationVariable(args []string) string {

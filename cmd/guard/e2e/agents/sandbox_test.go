@@ -116,6 +116,40 @@ func TestSandboxedWithTheKernelInterceptorAlone(t *testing.T) {
 	})
 }
 
+// Copilot's sandbox shows the installed hook the folders on PATH, but not the session that it must leave alone.
+func TestCopilotsInstalledHookAddsNothingInItsSandbox(t *testing.T) {
+	w := newWorkshop(t, "copilot")
+	w.Env = append(w.Env, "PATH="+filepath.Dir(guardtest.Binary(t))+":"+w.Shell("printf %s \"$PATH\"").Stdout)
+	w.setUpEverywhere()
+	w.agent.Model.On(work, scripted.Run("touch a && yarn add x"), scripted.Run("cat lib/a.txt > made"), scripted.Run("rm made"), w.stray())
+	w.agent.Guard(w.agent.Headless(work, w.sandboxOn()...)...).Expect(0)
+	w.holdsOnce(w.agent.After(work, 3), onDemand)
+	w.wasConfined(4)
+	w.lacks("a", "made")
+	w.recorded("no-yarn/hook=1")
+}
+
+func TestDoctorKnowsWhatASandboxKeepsOut(t *testing.T) {
+	each(t, []string{"gemini", "copilot"}, func(_ *testing.T, w workshop) {
+		doctor := func() guardtest.Result { return w.Run(w.agent.Command("guard", "doctor")) }
+		doctor().Says(", unguarded")
+		w.setUpEverywhere()
+		doctor().Says("live: hook, kernel, audit", "with the installed hook").Omits("unguarded")
+		if w.agent.Name == "gemini" {
+			w.addGeminiSetting("{", `"tools": {"sandbox": "docker"}`)
+			doctor().Says("live: hook, audit;", "does not cover: it leaves the hooks in its settings outside its container")
+			return
+		}
+		w.Write(w.Home+"/.copilot/settings.json", `{"sandbox": {"enabled": true}}`)
+		doctor().Says("live: hook, kernel, audit", "does not cover: its sandbox", "covered by the hook in copilot's settings")
+		// That setting is the one that Copilot goes by.
+		w.sandboxOn()
+		w.agent.Model.On(work, w.stray())
+		w.agent.Run(w.agent.Headless(work)...).Expect(0)
+		w.wasConfined(1)
+	})
+}
+
 // recorded fails unless the task met just these rules, and changed just these files.
 func (w workshop) recorded(hits string, files ...string) {
 	w.T.Helper()
@@ -146,7 +180,8 @@ done
 exec bwrap "${made[@]}" -- "${@:2}"
 `
 
-func TestGeminiInAContainer(t *testing.T) {
+// withEngine returns a workshop whose folder Gemini trusts, and that has the stand-in engine.
+func withEngine(t *testing.T) workshop {
 	w := newWorkshop(t, "gemini")
 	guardtest.Tool(t, "bwrap")
 	node, err := filepath.EvalSymlinks(guardtest.Tool(t, "node"))
@@ -155,10 +190,35 @@ func TestGeminiInAContainer(t *testing.T) {
 	w.Env = append(w.Env, "ENGINE_LOG="+w.Base+"/engine.log", "IMAGE_FOLDERS="+guardtest.Cache()+" "+filepath.Dir(node),
 		"IMAGE_PATH="+filepath.Dir(guardtest.NodeTool(t, "gemini"))+":"+filepath.Dir(node)+":/usr/bin:/bin",
 		// Otherwise it would add a user to the image.
-		"SANDBOX_SET_UID_GID=false", "SANDBOX_ENV=MINE=my-value")
+		"SANDBOX_SET_UID_GID=false")
+	w.Write(w.Home+"/.gemini/trustedFolders.json", `{"`+w.Dir+`": "TRUST_FOLDER"}`)
+	return w
+}
+
+// Gemini leaves its list of trusted folders outside, and so reads no GEMINI.md in there.
+func TestGeminisScreenInAContainer(t *testing.T) {
+	w := withEngine(t)
+	w.marked("GEMINI.md", "")
+	w.markInstructions()
+	w.agent.Model.On(work, scripted.Run("deploy one"))
+	s := w.open("--sandbox", "-i", work)
+	s.Answer("n")
+	s.Until("the refusal to reach the model", func() bool {
+		_, ok := w.agent.Model.Request(work, 1)
+		return ok
+	})
+	w.hears(work, 1, whyQuestion)
+	w.receiptIsTrue(w.agent.After(work, 1), "AGENTS.md", "docs/style.md")
+	if !strings.Contains(s.Output(), "--skip-trust") {
+		t.Error("guard does not say how to have GEMINI.md read")
+	}
+}
+
+func TestGeminiInAContainer(t *testing.T) {
+	w := withEngine(t)
+	w.Env = append(w.Env, "SANDBOX_ENV=MINE=my-value")
 	w.Write(w.Base+"/shared/file", "my-mount\n")
 	w.Write(w.Home+"/.gemini/.env", "SANDBOX_MOUNTS="+w.Base+"/shared\n")
-	w.Write(w.Home+"/.gemini/trustedFolders.json", `{"`+w.Dir+`": "TRUST_FOLDER"}`)
 	w.marked("GEMINI.md", "")
 	w.marked("web/GEMINI.md", "")
 	w.Write("web/old", "old\n")

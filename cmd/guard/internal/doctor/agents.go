@@ -25,12 +25,12 @@ func examineAgents(dir string, rules *policy.Policy, probes []Check) []Check {
 
 	var checks []Check
 	for _, name := range slices.Compact(names) {
-		status := shim.Inspect(name)
+		status, agent := shim.Inspect(name), agents.Find(name, rules.Agents)
 		if status.Real != "" {
-			checks = append(checks, examineAgent(name, agents.Find(name, rules.Agents), status.Real, dir, kernel))
+			checks = append(checks, examineAgent(name, agent, status.Real, dir, kernel))
 		}
 		if status.Real != "" || status.Shim != "" {
-			checks = append(checks, examineName(status))
+			checks = append(checks, examineName(status, agent, dir))
 		}
 	}
 	if len(checks) == 0 {
@@ -44,20 +44,26 @@ func examineAgent(name string, agent *agents.Agent, path, dir string, kernel boo
 	check := Check{Area: areaAgents, Name: name, Status: OK}
 	var live []string
 	hooks := agents.HookStatus{Why: "guard knows of none that it takes"}
+	var contained bool
 	if agent != nil && agent.Dialect != "" {
 		self, _ := os.Executable()
 		program, _ := shim.Find(name, nil, os.Environ())
-		hooks = agent.Hooks(agents.Invocation{Path: path, Env: program.Probing(os.Environ()), Dir: dir}, agents.Setup{Guard: self})
+		in := agents.Invocation{Path: path, Env: program.Probing(os.Environ()), Dir: dir}
+		hooks, contained = agent.Hooks(in, agents.Setup{Guard: self}), agent.Inspect(in).Contained
 	}
 	if hooks.Live {
 		live = append(live, string(interceptors.Hook))
 	}
-	if kernel {
+	var remark string
+	switch {
+	case contained:
+		remark = "; the kernel and shell interceptors cannot see into its container"
+	case kernel:
 		live = append(live, string(interceptors.Kernel))
-	} else if agent == nil || agent.UsesShell {
+	case agent == nil || agent.UsesShell:
 		live = append(live, string(interceptors.Shell))
 	}
-	check.Detail = "live: " + strings.Join(append(live, string(interceptors.Audit)), ", ")
+	check.Detail = "live: " + strings.Join(append(live, string(interceptors.Audit)), ", ") + remark
 	if !hooks.Live {
 		check.Status, check.Fix = Note, hooks.Fix
 		check.Detail += "; no hooks, since " + hooks.Why
@@ -75,7 +81,7 @@ func examineAgent(name string, agent *agents.Agent, path, dir string, kernel boo
 }
 
 // examineName says what typing an agent's name really runs.
-func examineName(status shim.Status) Check {
+func examineName(status shim.Status, agent *agents.Agent, dir string) Check {
 	check := Check{Area: areaAgents, Name: status.Name}
 	switch {
 	case status.Problem != "":
@@ -83,8 +89,23 @@ func examineName(status shim.Status) Check {
 	case status.Guarded:
 		check.Status, check.Detail = OK, "the name runs guard's shim, then "+status.Real
 	default:
-		check.Status, check.Detail = Note, "the name runs "+status.Runs+", unguarded"
+		check.Status, check.Detail = Note, "the name runs "+status.Runs+", "+withoutShim(agent, dir)
 		check.Fix = "type guard " + status.Name + ", or run guard shim install " + status.Name
 	}
 	return check
+}
+
+// withoutShim says what guards an agent that guard does not launch.
+func withoutShim(agent *agents.Agent, dir string) string {
+	// A described agent may read its hooks from anywhere.
+	if agent == nil || agent.Name != agent.Dialect {
+		return "unguarded"
+	}
+	switch why, installed := agent.UncoveredByName(agents.Invocation{Env: os.Environ(), Dir: dir}); {
+	case !installed:
+		return "unguarded"
+	case why != "":
+		return "which the installed hook does not cover: " + why
+	}
+	return "with the installed hook and the audit alone"
 }
