@@ -35,6 +35,8 @@ type GitStake struct {
 	Dir string
 	// Staged is set where versions that only the index has would go.
 	Staged bool
+	// VacantSubmodules is Staged for each submodule whose git folder has outlasted its worktree.
+	VacantSubmodules bool
 	// Refs holds the full names of those that would go or move back. "refs/stash" stands for every stash.
 	Refs []string
 	// Whole is set where the repository itself would go.

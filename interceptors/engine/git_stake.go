@@ -130,7 +130,12 @@ func (g gitCall) inSubmodules(paths []shell.Word, untrackedToo bool) (found find
 }
 
 func (g gitCall) submoduleDiscards() finding {
-	if verb := g.verb(); g.has("--force") && (verb == "update" || verb == "deinit") {
+	verb := g.verb()
+	// Where the worktree has gone, git checks out by force whether it is told to or not.
+	if repo := g.repository(); verb == "update" && repo != nil && exists(repo.Root+"/.gitmodules") {
+		g.stakeInGit(interceptors.GitStake{Dir: repo.Root, VacantSubmodules: true})
+	}
+	if g.has("--force") && (verb == "update" || verb == "deinit") {
 		return g.inSubmodules(g.cmd.Operands()[1:], verb == "deinit")
 	}
 	return finding{}

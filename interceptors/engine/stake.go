@@ -94,6 +94,7 @@ func (j *judgement) stakeInGit(stake interceptors.GitStake) {
 	}
 	old := &j.gitStakes[i]
 	old.Staged, old.Whole = old.Staged || stake.Staged, old.Whole || stake.Whole
+	old.VacantSubmodules = old.VacantSubmodules || stake.VacantSubmodules
 	old.Refs = slices.Compact(slices.Sorted(slices.Values(append(old.Refs, stake.Refs...))))
 }
 

@@ -46,7 +46,20 @@ func (s Store) KeepGit(ctx context.Context, e Entry, stake interceptors.GitStake
 	if stake.Staged || stake.Whole {
 		d.Staged, err = stagedIn(ctx, repo)
 	}
+	if stake.VacantSubmodules {
+		err = cmp.Or(err, s.keepVacantSubmodules(ctx, e, repo, secrets))
+	}
 	return cmp.Or(s.keepRefs(ctx, e, repo, d.Refs, stake.Refs), s.keepStaged(ctx, e, repo, d.Staged, secrets), err)
+}
+
+func (s Store) keepVacantSubmodules(ctx context.Context, e Entry, repo git.Project, secrets bool) (failure error) {
+	for _, sub := range gitread.Submodules(repo) {
+		if !files.Exists(filepath.Join(sub.Root, ".git")) {
+			staged, err := stagedIn(ctx, sub)
+			failure = cmp.Or(failure, err, s.keepStaged(ctx, e, sub, staged, secrets))
+		}
+	}
+	return failure
 }
 
 // Dropped is what a repository lets go of. Git has the objects until it next prunes.
@@ -107,7 +120,8 @@ func pipe(command git.Command, to io.Writer) error {
 }
 
 func stagedIn(ctx context.Context, repo git.Project) (git.Listing, error) {
-	changes, err := gitread.Changes(repo.Command(ctx, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT"))
+	diff := gitread.Command(ctx, repo, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT")
+	changes, err := gitread.Changes(diff)
 	staged := git.Listing{}
 	for _, c := range changes {
 		staged[c.Path] = c.After
