@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -116,6 +117,12 @@ func (w *world) newVersion(name string) *version {
 func (w *world) save(name string, byRename bool) *version {
 	v, path := w.newVersion(name), w.Path(name)
 	guardtest.Check(w.T, os.MkdirAll(filepath.Dir(path), 0o755))
+	for _, old := range w.versions {
+		// The person is done with it, though a copy that the agent made may still lie somewhere.
+		if old.name == name && slices.Contains(old.places, name) && old.excuse == "" {
+			old.excuse = "the person saved over it"
+		}
+	}
 	info, err := os.Lstat(path)
 	switch {
 	case v.text == v.mark:
