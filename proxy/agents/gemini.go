@@ -225,27 +225,6 @@ func (g gemini) plugin(command string) plugin {
 	return groups
 }
 
-// hidesTools holds for an editor's Gemini, which calls only BeforeAgent and AfterAgent.
-func (g gemini) hidesTools(args []string) bool {
-	return g.parse(Invocation{Args: args}).Has("--acp --experimental-acp")
-}
-
-// RelayedWrite returns the payload that Gemini would send before or after a write, had its hooks not been silent.
-// It names no conversation, and its error keeps context for an event that can carry it.
-func RelayedWrite(kind Kind, path, content string) []byte {
-	p := payload{
-		Event: "BeforeTool", Cwd: filepath.Dir(path), Tool: "write_file",
-		ToolInput: marshal(map[string]string{"file_path": path, "content": content}),
-	}
-	if kind == AfterTool {
-		p.Event, p.ToolResponse = "AfterTool", []byte(`{"error":{}}`)
-	}
-	return marshal(p)
-}
-
-// RelayedRefusal returns the reason in the hook's reply to a [RelayedWrite], or "" where it passes.
-func RelayedRefusal(output []byte) string { return reported.Lenient[reply](output).Reason }
-
 func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if contained, _ := g.container(in); contained {
 		return g.prepareContainer(in, setup)

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"encoding/json"
+	"path/filepath"
 
 	"guard/recorder/history/reported"
 )
@@ -10,6 +11,11 @@ import (
 type geminiStream struct{}
 
 func (gemini) stream() Stream { return geminiStream{} }
+
+// hidesTools holds for an editor's Gemini, which calls only BeforeAgent and AfterAgent.
+func (g gemini) hidesTools(args []string) bool {
+	return g.parse(Invocation{Args: args}).Has("--acp --experimental-acp")
+}
 
 func (geminiStream) FromAgent() bool { return true }
 
@@ -24,17 +30,22 @@ func (geminiStream) Call(request Message) StreamCall {
 
 type geminiWrite struct{ Path, Content string }
 
-func (w geminiWrite) Before(func(Message) Message) []byte {
-	return RelayedWrite(BeforeTool, w.Path, w.Content)
+// payload is what Gemini would send, had its hooks not been silent. It names no conversation.
+func (w geminiWrite) payload(event string, response json.RawMessage) []byte {
+	input := marshal(map[string]string{"file_path": w.Path, "content": w.Content})
+	return marshal(payload{Event: event, Cwd: filepath.Dir(w.Path), Tool: "write_file", ToolInput: input, ToolResponse: response})
 }
 
-func (geminiWrite) Judged(output []byte) string { return RelayedRefusal(output) }
+func (w geminiWrite) Before(func(Message) Message) []byte { return w.payload("BeforeTool", nil) }
+
+func (geminiWrite) Judged(output []byte) string { return reported.Lenient[reply](output).Reason }
 
 // Refusal is a bare string, since Gemini shows its model an error object as "[object Object]".
 func (geminiWrite) Refusal(reason string) Message { return Message{Error: marshal(reason)} }
 
 func (w geminiWrite) HostWrites() string { return w.Path }
 
-func (w geminiWrite) After(Message) []byte { return RelayedWrite(AfterTool, w.Path, w.Content) }
+// After claims an error, which keeps context for an event that can carry it.
+func (w geminiWrite) After(Message) []byte { return w.payload("AfterTool", []byte(`{"error":{}}`)) }
 
 func (geminiWrite) Amended(response Message, _ []byte) (Message, bool) { return response, false }
