@@ -13,7 +13,7 @@ import (
 	"guard/interceptors/files/mounts"
 )
 
-// Without keeps a status, diff-files or ls-files out of silent mounts. It then says nothing of
+// Without keeps a status, diff, diff-files or ls-files out of silent mounts. It then says nothing of
 // what is in them, which the caller must take for unknown. See [mounts.Around].
 func (c Command) Without(silent mounts.Set) Command {
 	c.silent = silent

@@ -24,14 +24,22 @@ func documents(ctx context.Context, project git.Project) (map[string]version, er
 	var err error
 	if project.IsRepository() {
 		var staged []string
-		if staged, err = listFiles(ctx, project, "--stage"); err != nil {
+		if staged, err = listFiles(ctx, project, "ls-files", "--stage"); err != nil {
 			return nil, err
 		}
 		for _, line := range staged {
 			blob, path, _ := strings.Cut(line, "\t")
 			versions[path] = version(blob)
 		}
-		unstaged, err = listFiles(ctx, project, "--modified", "--others", "--exclude-standard")
+		// Not ls-files --modified, which looks at every tracked file, those in a silent mount too.
+		edited, err := listFiles(ctx, project, "diff-files", "--name-only", "--ignore-submodules")
+		if err != nil {
+			return nil, err
+		}
+		if unstaged, err = listFiles(ctx, project, "ls-files", "--others", "--exclude-standard"); err != nil {
+			return nil, err
+		}
+		unstaged = append(unstaged, edited...)
 	} else {
 		// Any folder can be a project, so only the likely places are walked.
 		unstaged, err = doublestar.Glob(os.DirFS(project.Root), "{*,docs/**/*}.md", doublestar.WithNoFollow())
@@ -46,7 +54,8 @@ func documents(ctx context.Context, project git.Project) (map[string]version, er
 	return versions, err
 }
 
-func listFiles(ctx context.Context, project git.Project, flags ...string) ([]string, error) {
-	args := append([]string{"ls-files", "-z"}, flags...)
-	return project.Command(ctx, append(args, "--", "*.md", "*.mdx", "*.markdown", ":!:*vendor/*", ":!:*node_modules/*")...).List()
+func listFiles(ctx context.Context, project git.Project, args ...string) ([]string, error) {
+	args = append(args, "-z", "--", "*.md", "*.mdx", "*.markdown", ":!:*vendor/*", ":!:*node_modules/*")
+	names, _, err := project.Command(ctx, args...).ListAround()
+	return names, err
 }

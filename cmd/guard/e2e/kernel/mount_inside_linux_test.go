@@ -178,3 +178,16 @@ END`)
 		holds(t, p, map[string]string{"../backing/other": "agent\n", "notes": "agent\n"})
 	})
 }
+
+func TestCommandsThatReadTheProjectGoAroundASilentMount(t *testing.T) {
+	t.Parallel()
+	for place := range places {
+		t.Run(place, func(t *testing.T) {
+			t.Parallel()
+			_, r := mountedInside(t, place, "", `echo 'Quinces ripen late.' >fruit.md; echo 'Never push to main.' >AGENTS.md
+serve; hush
+guard recall quinces; guard rules suggest; guard lint --since HEAD; guard init`)
+			r.Expect(0).Says("fruit.md", "[[rule]]").Omits("mnt")
+		})
+	}
+}

@@ -48,11 +48,11 @@ func (l *linter) changed(ctx context.Context) ([]string, error) {
 			"a shallow clone may lack it: in GitHub Actions, check out with fetch-depth: 0")
 	}
 	l.base = commit
-	changed, err := l.Project.Command(ctx, "diff", "--name-only", "--no-renames", "-z", l.base, "--").NoTimeout().List()
+	changed, _, err := l.Project.Command(ctx, "diff", "--name-only", "--no-renames", "-z", l.base, "--").NoTimeout().ListAround()
 	if err != nil {
 		return nil, err
 	}
-	added, err := l.Project.Command(ctx, "ls-files", "-z", "--others", "--exclude-standard").NoTimeout().List()
+	added, _, err := l.Project.Command(ctx, "ls-files", "-z", "--others", "--exclude-standard").NoTimeout().ListAround()
 	return append(changed, added...), err
 }
 

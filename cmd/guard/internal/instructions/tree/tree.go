@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"guard/interceptors/files"
+	"guard/interceptors/files/mounts"
 	"guard/interceptors/git"
 	"guard/proxy/agents"
 	"guard/proxy/briefing"
@@ -43,7 +44,13 @@ func Load(ctx context.Context, project git.Project) (*Tree, error) {
 	t.Conventions = agents.CommittedConventions(project.Root)
 	var err error
 	if project.IsRepository() {
-		t.Files, err = project.Command(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard").NoTimeout().List()
+		var silent mounts.Set
+		t.Files, silent, err = project.Command(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard").NoTimeout().ListAround()
+		for _, point := range silent {
+			if name, below := files.Within(project.Root, point); below {
+				t.Files = append(t.Files, name)
+			}
+		}
 	} else {
 		t.Files, err = walk(project.Root)
 	}
@@ -186,8 +193,8 @@ func (t *Tree) Ignored(ctx context.Context, candidates []string) map[string]bool
 	return ignored
 }
 
-// Opaque reports whether name lies beyond a link or in a submodule. Git lists
-// either as one entry, and what is in it may not be checked out.
+// Opaque reports whether name lies beyond a link, in a submodule or in a silent mount.
+// Each is listed as one entry, and what is in it is not known.
 func (t *Tree) Opaque(name string) bool {
 	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		if _, listed := slices.BinarySearch(t.Files, dir); listed {
