@@ -211,6 +211,9 @@ func describeFile(f recorder.File) string {
 		return path
 	case f.Skipped != "":
 		return fmt.Sprintf("%s %s  %s", f.Op, path, dim.paint("(not copied: "+f.Skipped+")"))
+	case f.Added+f.Removed == 0:
+		// The lines of a secret, or of a file that there was no room for, are not counted.
+		return fmt.Sprintf("%s %s", f.Op, path)
 	}
 	counts := green.paint(fmt.Sprintf("+%d", f.Added)) + " " + red.paint(fmt.Sprintf("-%d", f.Removed))
 	return strings.TrimPrefix(fmt.Sprintf("%s %s  %s", f.Op, path, counts), " ")
