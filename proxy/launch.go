@@ -2,8 +2,8 @@
 //
 // [Launch] is the front, the process that the user started. It starts guard
 // again as the supervisor, [Supervise], which is the agent's parent and alone
-// holds the policy and writes the record. [Hook] and [Shell] are the thin
-// clients through which an agent's hooks and shells reach the supervisor.
+// holds the policy and writes the record. An agent's shells reach it through
+// [Shell], and its hooks through package hookclient.
 package proxy
 
 import (

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"guard/interceptors/checksum"
+	"guard/interceptors/environ"
 	"guard/proxy/hookclient"
 	"guard/proxy/session/live"
 	"guard/proxy/session/process"
@@ -115,7 +116,7 @@ func judgeShell(socket string, argv, env []string) wire.Reply {
 
 // realShell searches PATH, passing over the links of this and any other guard.
 func realShell(name string) (string, error) {
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+	for _, dir := range filepath.SplitList(environ.SearchPath(os.Environ())) {
 		path := filepath.Join(dir, name)
 		if _, err := exec.LookPath(path); err == nil && !strings.HasPrefix(filepath.Base(dir), "shells-") && !process.IsGuard(path) {
 			return path, nil

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,8 @@ import (
 
 	"golang.org/x/term"
 
+	"guard/interceptors/execute"
+	"guard/interceptors/files"
 	"guard/interceptors/policy"
 	"guard/proxy/agents"
 	"guard/proxy/shim"
@@ -32,7 +33,7 @@ func findTarget(argv []string) (*target, error) {
 	// Not os.Getwd, which believes $PWD. Agents ask the system, which knows neither links nor other cases.
 	dir, err := syscall.Getwd()
 	if err != nil {
-		return nil, fmt.Errorf("find the working directory: %w", err)
+		return nil, files.NoWorkingDirectory(err)
 	}
 	t := &target{name: argv[0], Invocation: agents.Invocation{Args: argv[1:], Env: os.Environ(), Dir: dir}}
 	if t.program, err = shim.Find(t.name, t.Args, t.Env); err != nil {
@@ -92,19 +93,7 @@ func (t *target) admitted(refused bool, message string, notice func(string)) err
 
 // become replaces this process with the program, and returns only on failure.
 func (t *target) become(args, env []string) error {
-	env = t.program.Environ(args, env)
-	err := syscall.Exec(t.Path, t.argv(args), env)
-	if errors.Is(err, syscall.ENOEXEC) {
-		err = syscall.Exec(plainShell, asScript(t.Path, args), env)
-	}
-	return &StartError{Name: t.name, Err: err}
-}
-
-// plainShell runs a script that has no #! line, as it would for a shell.
-const plainShell = "/bin/sh"
-
-func asScript(path string, args []string) []string {
-	return slices.Concat([]string{plainShell, path}, args)
+	return &StartError{Name: t.name, Err: execute.File(t.Path, t.argv(args), t.program.Environ(args, env), syscall.Exec)}
 }
 
 // setEnv returns env with name set to value, or without it where value is "".
@@ -125,6 +114,9 @@ type StartError struct {
 }
 
 func (e *StartError) Error() string {
+	if errors.Is(e.Err, execute.NoInterpreterError{}) {
+		return e.Name + ": " + e.Err.Error()
+	}
 	if e.Status() == StatusNotFound {
 		return e.Name + ": command not found"
 	}

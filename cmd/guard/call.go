@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/hints"
 	"guard/proxy"
@@ -46,7 +47,7 @@ func inProject(run func(call) error) func(*cobra.Command, []string) error {
 func here() (string, git.Project, error) {
 	dir, err := os.Getwd()
 	if err != nil {
-		return "", git.Project{}, fmt.Errorf("find the working directory: %w", err)
+		return "", git.Project{}, files.NoWorkingDirectory(err)
 	}
 	return dir, git.Find(dir), nil
 }

@@ -38,5 +38,5 @@ func dispatch(argv []string) error {
 	case len(argv) == 4 && argv[1] == "hook" && (argv[3] == wire.FlagOutside || argv[3] == wire.FlagEverywhere):
 		return runHook(argv[2], argv[3])
 	}
-	return execute(argv[1:])
+	return runCommand(argv[1:])
 }

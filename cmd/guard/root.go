@@ -83,7 +83,7 @@ func completeAgent(_ *cobra.Command, args []string, typed string) ([]cobra.Compl
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-func execute(args []string) error {
+func runCommand(args []string) error {
 	root := newRoot()
 	root.SetArgs(args)
 	return root.Execute()

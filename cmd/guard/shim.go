@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/interceptors/execute"
 	"guard/interceptors/lists"
 	"guard/interceptors/wording"
 	"guard/proxy"
@@ -135,10 +136,6 @@ func bypassShim(argv []string) error {
 	if err != nil {
 		return err
 	}
-	env = program.Environ(argv[1:], env)
-	if err = syscall.Exec(program.Path, argv, env); errors.Is(err, syscall.ENOEXEC) {
-		// As in a shell, a file with no #! line is a script for sh.
-		err = syscall.Exec("/bin/sh", append([]string{"sh", program.Path}, argv[1:]...), env)
-	}
+	err = execute.File(program.Path, argv, program.Environ(argv[1:], env), syscall.Exec)
 	return &os.PathError{Op: "run", Path: program.Path, Err: err}
 }

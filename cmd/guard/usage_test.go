@@ -18,7 +18,7 @@ func TestWrongArgumentsComeWithTheUsage(t *testing.T) {
 		"sessions x": "usage: guard sessions",
 		"rules lst":  "usage: guard rules backtest|list|suggest|test",
 	} {
-		err := execute(strings.Fields(line))
+		err := runCommand(strings.Fields(line))
 		if !strings.HasPrefix(hints.Of(err), want) {
 			t.Errorf("guard %s: %#v lacks the hint %q", line, err, want)
 		}

@@ -18,3 +18,11 @@ func Get(env []string, name string) string {
 	value, _ := Lookup(env, name)
 	return value
 }
+
+// SearchPath returns PATH or, where that is not set, the folders that execvp searches then.
+func SearchPath(env []string) string {
+	if path, set := Lookup(env, "PATH"); set {
+		return path
+	}
+	return "/usr/bin:/bin"
+}

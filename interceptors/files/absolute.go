@@ -1,8 +1,11 @@
 package files
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
+
+	"guard/interceptors/hints"
 )
 
 // Absolute returns the path that a person in dir means, a leading ~ included.
@@ -19,4 +22,9 @@ func InDir(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+// NoWorkingDirectory explains a failure of Getwd. The shell's prompt still shows the folder, so the cause is not plain.
+func NoWorkingDirectory(err error) error {
+	return hints.Add(fmt.Errorf("find the working directory: %w", err), `if the folder was deleted, leave it; if it was made anew, run cd "$PWD"`)
 }

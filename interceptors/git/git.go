@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/files/mounts"
 )
@@ -76,7 +77,7 @@ func misleads(pair string) bool {
 // findGit passes over guard's own shims, and over the folders on PATH that a
 // repository fills: relative ones, and those of package scripts.
 func findGit() (string, error) {
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+	for _, dir := range filepath.SplitList(environ.SearchPath(os.Environ())) {
 		if !filepath.IsAbs(dir) || strings.Contains(dir, "/node_modules/") {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 
@@ -17,11 +18,15 @@ type RefusalError struct {
 }
 
 func (e *RefusalError) Error() string {
+	const effect = ". So guard cannot tell output and committed files from unsaved work"
+	if errors.Is(e.Err, exec.ErrNotFound) {
+		return "git is not on PATH" + effect
+	}
 	cause, _, _ := strings.Cut(e.Err.Error(), "\n")
 	if e.foreign() {
 		cause = "it belongs to another user, and is not listed under safe.directory"
 	}
-	return "git refuses " + e.Root + ": " + cause + ". So guard cannot tell output and committed files from unsaved work"
+	return "git refuses " + e.Root + ": " + cause + effect
 }
 
 func (e *RefusalError) Unwrap() error { return e.Err }
@@ -45,14 +50,17 @@ func (p Project) Refusal(ctx context.Context) error {
 	return nil
 }
 
-// Warnings says so where git refuses the repository for being another user's. It starts
+// Warnings says so where git is missing, or refuses the repository for being another user's. It starts
 // no git in one of the user's own, so a launch can afford it.
 func (p Project) Warnings() []string {
 	anothers := func(dir string) bool {
 		info, err := os.Stat(dir)
 		return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid()
 	}
-	if !p.IsRepository() || !anothers(p.Root) && !anothers(p.GitDir) {
+	if !p.IsRepository() {
+		return nil
+	}
+	if _, missing := findGit(); missing == nil && !anothers(p.Root) && !anothers(p.GitDir) {
 		return nil
 	}
 	if refusal, ok := errors.AsType[*RefusalError](p.Refusal(context.Background())); ok {

@@ -48,7 +48,7 @@ func Find(name string, args, env []string) (Program, error) {
 	if next.Depth > maxDepth {
 		return Program{}, loopError{name}
 	}
-	found, shimmed, err := search(name, environ.Get(env, "PATH"))
+	found, shimmed, err := search(name, environ.SearchPath(env))
 	if len(found) == 0 {
 		return Program{}, err
 	}

@@ -8,10 +8,11 @@ import (
 	"cmp"
 	"errors"
 	"runtime"
-	"slices"
 	"strconv"
 	"syscall"
 	"unsafe"
+
+	"guard/interceptors/execute"
 )
 
 // Name is the launcher's argv[0]. Its arguments are its channel, and the size of the BPF program that waits there.
@@ -135,29 +136,11 @@ func install(code []syscall.SockFilter, flags uintptr) (listener int, errno sysc
 // become replaces this process, or ends it as a shell would. Exec puts back the
 // limit on open files that package syscall raised.
 func become(o Order) {
-	err := syscall.Exec(o.Path, o.Argv, o.Env)
-	if errors.Is(err, syscall.ENOEXEC) && isText(o.Path) {
-		err = syscall.Exec("/bin/sh", slices.Concat([]string{"sh", o.Path}, o.Argv[min(1, len(o.Argv)):]), o.Env)
-	}
-	status, reason := 126, err.Error()
+	err := execute.File(o.Path, o.Argv, o.Env, syscall.Exec)
+	status := 126
 	if errors.Is(err, syscall.ENOENT) {
 		status = 127
-		if syscall.Access(o.Path, syscall.F_OK) == nil {
-			reason = "its interpreter does not exist"
-		}
 	}
-	_, _ = syscall.Write(syscall.Stderr, []byte("guard: error: cannot run "+o.Shown+": "+reason+"\n"))
+	_, _ = syscall.Write(syscall.Stderr, []byte("guard: error: cannot run "+o.Shown+": "+err.Error()+"\n"))
 	syscall.Exit(status)
-}
-
-// isText is a shell's test for a script without #!: no NUL on the first line.
-func isText(path string) bool {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = syscall.Close(fd) }()
-	start := read(fd, 128)
-	end := slices.IndexFunc(start, func(b byte) bool { return b == 0 || b == '\n' })
-	return end < 0 || start[end] == '\n'
 }

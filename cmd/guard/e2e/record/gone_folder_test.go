@@ -13,5 +13,6 @@ func TestTheRecordCanBeReadFromAFolderThatHasGone(t *testing.T) {
 	const gone = "mkdir gone && cd gone && rmdir ../gone && "
 	p.Shell(gone + "guard show").Expect(0).Says("session ")
 	p.Shell(gone + "guard export zz").Expect(2).Says("zz")
-	p.Shell(gone + "guard export").Expect(2).Says("find the working directory")
+	p.Shell(gone+"guard export").Expect(2).Says("find the working directory", "was deleted")
+	p.Shell(gone+"guard run -- true").Expect(125).Says("find the working directory", "was deleted")
 }

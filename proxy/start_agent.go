@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"syscall"
 
+	"guard/interceptors/execute"
 	"guard/interceptors/kernel"
 )
 
@@ -42,11 +42,10 @@ func (s *supervisor) startAgent(args, env []string) error {
 		}()
 		return nil
 	}
-	err := s.monitor.Start(&exec.Cmd{Path: t.Path, Args: t.argv(args), Env: env})
-	if errors.Is(err, syscall.ENOEXEC) {
-		err = s.monitor.Start(&exec.Cmd{Path: plainShell, Args: asScript(t.Path, args), Env: env})
+	asChild := func(path string, argv, env []string) error {
+		return s.monitor.Start(&exec.Cmd{Path: path, Args: argv, Env: env})
 	}
-	if err != nil {
+	if err := execute.File(t.Path, t.argv(args), env, asChild); err != nil {
 		return &StartError{Name: t.name, Err: err}
 	}
 	return nil
