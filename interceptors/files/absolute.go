@@ -26,5 +26,6 @@ func InDir(dir, path string) string {
 
 // NoWorkingDirectory explains a failure of Getwd. The shell's prompt still shows the folder, so the cause is not plain.
 func NoWorkingDirectory(err error) error {
-	return hints.Add(fmt.Errorf("find the working directory: %w", err), `if the folder was deleted, leave it; if it was made anew, run cd "$PWD"`)
+	return hints.Add(fmt.Errorf("find the working directory: %w", err),
+		`if the folder was deleted, leave it; if it was made anew, run cd "$PWD"`)
 }
