@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -43,18 +44,26 @@ func (s *Store) NextUndo(here git.Project) (*Undo, error) {
 			return plan, nil
 		}
 	}
-	// With nothing left to do here, the latest task says why. It may be another worktree's.
-	latest, err := s.Latest(here.ID(), here.Root, TaskRef)
-	if err != nil && len(tasks) > 0 {
-		latest, err = tasks[0], nil
-	}
-	if err != nil {
-		return nil, err
+	// With nothing left to do here, the latest task says why.
+	latest, found, err := first(read(s, scanRef, selectRefs(TaskRef)+inFolder("session")+` ORDER BY rowid DESC LIMIT 1`,
+		here.Root, folderID(here.Root)))
+	if !found {
+		return nil, cmp.Or(err, s.noTaskIn(here))
 	}
 	if undone, err := s.isUndone(latest.ID); undone || err != nil {
 		return newUndo(latest), err
 	}
 	return s.PlanUndo(latest, here)
+}
+
+// noTaskIn points from a worktree that has had no task to the project's latest.
+func (s *Store) noTaskIn(here git.Project) error {
+	other, err := s.Latest(here.ID(), here.Root, TaskRef)
+	if err != nil {
+		return err
+	}
+	return hints.Add(errors.New("no task has been recorded in this worktree"),
+		"the project's latest worked in "+other.Root+"; to see what taking it back would do: guard undo "+ShortID(other.ID))
 }
 
 func (s *Store) isUndone(task string) (undone bool, err error) {
