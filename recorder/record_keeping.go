@@ -92,7 +92,11 @@ func (r *Recorder) Keep(ctx context.Context, v interceptors.Verdict, by Cause) (
 		e.Command = command
 		var err error
 		if stake.Whole {
-			err = r.currentSpan().ArchiveOnce(stake.Dir, func() error {
+			err = r.currentSpan().ArchiveOnce(stake.Dir, func(isNew bool) error {
+				// Undo must not bring back a repository that was not there before the task.
+				if isNew {
+					e.Owner = interceptors.AgentsOwn
+				}
 				stakes = append(stakes, checkedOutFiles(ctx, stake.Dir)...)
 				return r.tree.Store.KeepGit(ctx, e, stake, r.settings.KeepSecrets)
 			})

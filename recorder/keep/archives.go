@@ -15,7 +15,8 @@ type archived struct {
 
 // ArchiveOnce calls keep for the repository in dir, unless that has only lost files since the last call.
 // A sweep takes them one at a time, and the newest archive, which a restore picks, would be the emptiest.
-func (s *Span) ArchiveOnce(dir string, keep func() error) error {
+// keep is told whether the repository was made in the span.
+func (s *Span) ArchiveOnce(dir string, keep func(isNew bool) error) error {
 	gitDir := filepath.Join(dir, ".git")
 	born, known := files.Birth(gitDir)
 	s.mu.Lock()
@@ -25,13 +26,29 @@ func (s *Span) ArchiveOnce(dir string, keep func() error) error {
 		return nil
 	}
 	began := time.Now()
-	err := keep()
+	err := keep(born.After(s.began))
 	if err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.archives[gitDir] = archived{born, began.Add(-fileTick)}
 	}
 	return err
+}
+
+// wentWithNewRepository reports whether a file came and went with a repository that the span made and deleted.
+// Where its checkout was not announced, that looks like a deletion.
+func (s *Span) wentWithNewRepository(c Change) bool {
+	if c.After.Exists() || !c.Before.ChangedAt().After(s.began) {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for gitDir, a := range s.archives {
+		if a.born.After(s.began) && files.Contains(filepath.Dir(gitDir), s.tree.path(c.Name)) {
+			return true
+		}
+	}
+	return false
 }
 
 func changedSince(dir string, at time.Time) (changed bool) {

@@ -76,9 +76,8 @@ func (s *Span) until(next *Span, silent mounts.Set) []Change {
 			continue
 		}
 		_, dirty := to.files[name]
-		// Git knows only the run bit.
-		if fromGit[name] && c.Before.Type == c.After.Type && c.Before.Perm&0o100 == c.After.Perm&0o100 {
-			c.Before.Perm = c.After.Perm
+		if fromGit[name] {
+			c.Before = c.Before.withPermOf(c.After)
 		}
 		_, inCommit := moved[name]
 		_, wasDirty := from.files[name]
@@ -88,7 +87,8 @@ func (s *Span) until(next *Span, silent mounts.Set) []Change {
 			s.startFromCheckout(&c, cmp.Or(base.ID, to.inHead[name].ID))
 		}
 		s.attribute(&c)
-		if c.Origin = cmp.Or(c.Origin, unstashed[name]); !c.Before.Same(c.After) {
+		// A file that came and went may be one of a new checkout's that the agent deleted.
+		if c.Origin = cmp.Or(c.Origin, unstashed[name]); !c.Before.Same(c.After) || !c.After.Exists() && c.Attributed {
 			changes = append(changes, c)
 		}
 	}
@@ -190,7 +190,7 @@ func (s *Span) oldVersions(to *snapshot, moved git.Listing) (before map[string]V
 		}
 	}
 	s.mu.Unlock()
-	for name, v := range s.tree.fetch(blobs) {
+	for name, v := range s.tree.fetch(s.tree.Project, blobs) {
 		if seen := before[name]; !seen.lacksOnlyRoom() {
 			before[name], fromGit[name] = v, true
 		} else if v.Hash == seen.digest {

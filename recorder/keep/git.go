@@ -110,8 +110,16 @@ func BlobVersion(b git.File) Version {
 	return Version{}
 }
 
-// fetch copies blobs out of the repository, as they would be checked out.
-func (t *Tree) fetch(blobs git.Listing) map[string]Version {
+// withPermOf completes a version from git, which knows only the run bit, with the mode of the file that took its place.
+func (v Version) withPermOf(now Version) Version {
+	if v.Type == now.Type && v.Perm&0o100 == now.Perm&0o100 {
+		v.Perm = now.Perm
+	}
+	return v
+}
+
+// fetch copies blobs out of a repository, as they would be checked out.
+func (t *Tree) fetch(repo git.Project, blobs git.Listing) map[string]Version {
 	versions := map[string]Version{}
 	var names []string
 	for name, b := range blobs {
@@ -122,9 +130,9 @@ func (t *Tree) fetch(blobs git.Listing) map[string]Version {
 	if len(names) == 0 {
 		return versions
 	}
-	forms := t.checkoutForms(names)
+	forms := checkoutForms(repo, names)
 	// A blob that git cannot give stays marked as unreadable.
-	_ = readBlobs(t.git("cat-file", "--batch"), blobs, func(name string, from *bufio.Reader, size int64) {
+	_ = readBlobs(repo.Command(context.Background(), "cat-file", "--batch"), blobs, func(name string, from *bufio.Reader, size int64) {
 		v := versions[name]
 		if v.Type == File && forms[name] == throughFilter {
 			v.Skipped = filtered
@@ -201,11 +209,11 @@ func (f form) checkOut(content []byte) []byte {
 	return bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte("\r\n"))
 }
 
-func (t *Tree) checkoutForms(names []string) map[string]form {
+func checkoutForms(repo git.Project, names []string) map[string]form {
 	// Git fails for a key that is not set, and for "input", which converts nothing on the way out.
-	auto, _ := t.git("config", "--type=bool", "core.autocrlf").Line()
+	auto, _ := repo.Command(context.Background(), "config", "--type=bool", "core.autocrlf").Line()
 	attributes := map[string]map[string]string{}
-	check := t.git("check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "eol", "text")
+	check := repo.Command(context.Background(), "check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "eol", "text")
 	_ = check.Input(strings.Join(names, "\x00")).Stream(func(out *bufio.Reader) {
 		for name, ok := gitread.Field(out); ok; name, ok = gitread.Field(out) {
 			attribute, _ := gitread.Field(out)

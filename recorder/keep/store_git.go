@@ -24,10 +24,10 @@ import (
 const StashRef = "refs/stash"
 
 // KeepGit keeps what an action would destroy in a repository, and writes nothing
-// there. e says who keeps it. With secrets unset, staged secrets are left out.
+// there. e says who keeps it, and whose it is. With secrets unset, staged secrets are left out.
 func (s Store) KeepGit(ctx context.Context, e Entry, stake interceptors.GitStake, secrets bool) error {
 	repo := git.Find(stake.Dir)
-	e.Owner, e.Path, e.Version = interceptors.Person, repo.Root, Version{Type: File, Perm: 0o600}
+	e.Path, e.Version = repo.Root, Version{Type: File, Perm: 0o600}
 	switch {
 	case repo.Root != files.Resolve(stake.Dir) || !repo.IsRepository():
 		return nil
