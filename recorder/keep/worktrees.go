@@ -25,11 +25,11 @@ type checkout struct {
 }
 
 // withoutCheckouts drops the files that git put into a new worktree, submodule or clone, as for claude --worktree,
-// and counts an edit there from what git had put. It also drops those that followed a submodule to another commit.
+// and counts an edit there from what git had put. It also drops those that followed a worktree or submodule to another commit.
 func (s *Span) withoutCheckouts(changes []Change) []Change {
 	roots, byRoot := map[string]string{}, map[string][]*Change{}
 	for i, c := range changes {
-		if c.Origin == "" && (!c.Before.Exists() || c.Before.Hash != "" && len(s.first.submodules) > 0) {
+		if c.Origin == "" && (!c.Before.Exists() || c.Before.Hash != "") {
 			root := s.tree.checkoutRoot(path.Dir(c.Name), roots)
 			byRoot[root] = append(byRoot[root], &changes[i])
 		}
@@ -77,14 +77,54 @@ func (c checkout) holds(name string, v Version) bool {
 	return blob.ID == v.Hash || blob == c.head[name] && !c.Dirty(name)
 }
 
-// leftBehind returns the files of the commit that a submodule was on when the span began, if it is now on another.
+// leftBehind returns the files of the commit that a submodule or linked worktree was on, if it is now on another.
 func (s *Span) leftBehind(name string) git.Listing {
 	commit := s.first.submodules[name]
+	if commit == "" {
+		commit = s.switchedFrom(name)
+	}
 	if commit == "" || commit == cmp.Or(s.tree.headOf(name), commit) {
 		return nil
 	}
 	return git.Find(s.tree.path(name)).Lister(context.Background(), "").Revision(commit)
 }
+
+// switchedFrom returns the commit that a linked checkout left with its first git switch in the span, if any.
+func (s *Span) switchedFrom(name string) (commit string) {
+	repo := git.Find(s.tree.path(name))
+	if !s.tree.isLinked(name) || Stat(filepath.Join(repo.GitDir, "HEAD")).ChangedAt().Before(s.began.Add(-fileTick)) {
+		return ""
+	}
+	for _, move := range headMoves(repo) {
+		if move.at >= s.began.Unix() && move.how == "checkout:" {
+			return commit
+		}
+		commit = move.commit
+	}
+	return ""
+}
+
+// headMove is an entry in the reflog of HEAD: how is the first word of its message, and at is in seconds.
+type headMove struct {
+	commit, how string
+	at          int64
+}
+
+// headMoves lists the oldest first, and none where git fails.
+func headMoves(repo git.Project) (moves []headMove) {
+	log := repo.Command(context.Background(), "log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+	lines, _ := log.Lines()
+	for _, line := range slices.Backward(lines) {
+		var m headMove
+		// A worktree's first entry has no message.
+		_, _ = fmt.Sscanf(line, "%s HEAD@{%d} %s", &m.commit, &m.at, &m.how)
+		moves = append(moves, m)
+	}
+	return moves
+}
+
+// isLinked reports whether a folder's .git is a file.
+func (t *Tree) isLinked(dir string) bool { return Stat(t.path(dir+"/.git")).Type == File }
 
 // headOf returns a submodule's commit without starting git; "" where it is not set up, or on a packed branch.
 func (t *Tree) headOf(name string) string {
@@ -106,8 +146,7 @@ func (t *Tree) checkoutRoot(dir string, known map[string]string) string {
 	if ok || dir == "." || path.Base(dir) == ".." {
 		return root
 	}
-	dotGit := t.path(dir + "/.git")
-	if root = dir; Stat(dotGit).Type != File && (!filepath.IsLocal(dir) || !files.Exists(dotGit)) {
+	if root = dir; !files.Exists(t.path(dir+"/.git")) || !filepath.IsLocal(dir) && !t.isLinked(dir) {
 		root = t.checkoutRoot(path.Dir(dir), known)
 	}
 	known[dir] = root
@@ -118,23 +157,22 @@ func (t *Tree) checkoutRoot(dir string, known map[string]string) string {
 // What was committed there since is the agent's. Where git fails, the files stay listed as new.
 func (s *Span) checkoutAt(root string) checkout {
 	repo, ctx := git.Find(s.tree.path(root)), context.Background()
-	c, linked := checkout{State: git.NewState(repo)}, Stat(s.tree.path(root+"/.git")).Type == File
+	c := checkout{State: git.NewState(repo)}
 	if repo.Root != s.tree.path(root) {
 		return c
 	}
-	var first, how string
-	var made int64
-	moves, _ := repo.Command(ctx, "log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--").Lines()
-	if len(moves) > 0 {
-		_, _ = fmt.Sscanf(moves[len(moves)-1], "%s HEAD@{%d} %s", &first, &made, &how)
+	var first headMove
+	if moves := headMoves(repo); len(moves) > 0 {
+		first = moves[0]
 	}
-	if c.isNew = made >= s.began.Unix() && (how == "clone:" || repo.GitDir != repo.CommonDir); !c.isNew && !linked {
+	if c.isNew = first.at >= s.began.Unix() && (first.how == "clone:" || repo.GitDir != repo.CommonDir); !c.isNew && !s.tree.isLinked(root) {
 		return c
 	}
 	start := "@" + strconv.FormatInt(s.began.Unix()-1, 10)
 	base, _ := repo.Command(ctx, "rev-list", "-1", "--first-parent", "--before="+start, "HEAD").Line()
-	if recent, _ := repo.Command(ctx, "rev-list", "--first-parent", "--since="+start, "HEAD").Lines(); slices.Contains(recent, first) {
-		base = first
+	recent, _ := repo.Command(ctx, "rev-list", "--first-parent", "--since="+start, "HEAD").Lines()
+	if slices.Contains(recent, first.commit) {
+		base = first.commit
 	}
 	c.base, c.head = repo.Lister(ctx, "").Revision(base), repo.Lister(ctx, "").Revision("HEAD")
 	return c
