@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"guard/interceptors/execute"
 	"guard/proxy/agents"
 )
 
@@ -22,16 +23,22 @@ func Relay(dialect string, argv []string) (int, error) {
 	if agent == nil || agent.Stream() == nil || len(argv) == 0 {
 		return StatusFailure, errors.New(RelayCommand + " is for guard's own use")
 	}
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Stderr = os.Stderr
-	toAgent, errIn := cmd.StdinPipe()
-	fromAgent, errOut := cmd.StdoutPipe()
-	if err := errors.Join(errIn, errOut); err != nil {
-		return StatusFailure, err
+	var cmd *exec.Cmd
+	var toAgent io.WriteCloser
+	var fromAgent io.Reader
+	asChild := func(path string, argv, env []string) error {
+		var errIn, errOut error
+		cmd = &exec.Cmd{Path: path, Args: argv, Env: env, Stderr: os.Stderr}
+		toAgent, errIn = cmd.StdinPipe()
+		fromAgent, errOut = cmd.StdoutPipe()
+		if err := errors.Join(errIn, errOut); err != nil {
+			return err
+		}
+		return cmd.Start()
 	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	if err := cmd.Start(); err != nil {
+	if err := execute.File(argv[0], argv, os.Environ(), asChild); err != nil {
 		start := &StartError{Name: argv[0], Err: err}
 		return start.Status(), start
 	}

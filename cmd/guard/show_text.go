@@ -176,7 +176,7 @@ func (p showPage) events(t shownTask) (lines []string) {
 		case e.Note != "":
 			line = dim.paint(p.text(e.Note))
 		case e.Op == interceptors.Run:
-			line = p.text(e.Command())
+			line = p.text(cmp.Or(e.Command(), "a tool call that guard could not read"))
 		case p.verbose && e.Op != "":
 			line = string(e.Op) + " " + p.text(files.NameFrom(t.Root, e.Path))
 		default:

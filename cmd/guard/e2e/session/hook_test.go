@@ -1,9 +1,12 @@
 package session
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
+
+	"guard/cmd/guard/e2e/harness/guardtest"
 )
 
 const yarnCall = `{"hook_event_name":"PreToolUse","cwd":"/","tool_name":"Bash","tool_input":{"command":"yarn add x"}}`
@@ -26,11 +29,19 @@ func TestHookRefusesInTheCallersDialect(t *testing.T) {
 	p.Guard("sh", "-c", "echo "+quote(yarnCall)+" | guard hook codex").Expect(0).Says(`"permissionDecision":"deny"`, "uses pnpm")
 }
 
+func TestARelayedAgentMayBeAScriptWithNoInterpreterLine(t *testing.T) {
+	p := shop(t, "")
+	p.Write(p.Bin+"/gemini", "echo \"started with $*\"\n")
+	guardtest.Check(t, os.Chmod(p.Bin+"/gemini", 0o755))
+	p.Guard("gemini", "--acp").Expect(0).Says("started with", "--acp")
+}
+
 func TestBadPayloads(t *testing.T) {
 	p := shop(t, "")
 	for _, feed := range []string{"echo '{\"hook_event_name\":'", "true", "head -c 20000000 /dev/zero"} {
 		p.Guard("sh", "-c", feed+" | guard hook codex").Expect(0).Says(`"deny"`, "could not read")
 	}
+	p.Guard("show").Expect(0).Says("a tool call that guard could not read  (refused)")
 	novel := `{"hook_event_name":"Teleport","cwd":"/","novelty":1}`
 	if out := p.Guard("sh", "-c", "echo "+quote(novel)+" | guard hook codex").Expect(0); out.Stdout != "" {
 		t.Errorf("an unknown event got %q", out.Stdout)
