@@ -39,7 +39,7 @@ every write, so it shows them all.`,
 		Example: `  guard diff
   guard diff 019b5678-9abc --stat`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: anywhere(func(c call) error { return o.diff(c) }),
+		RunE: anywhere(o.diff),
 	}
 	cmd.Flags().BoolVar(&o.stat, "stat", false, "list the files and their line counts only")
 	cmd.Flags().BoolVar(&o.unattributed, "unattributed", false, "also show what others changed meanwhile")
@@ -47,7 +47,7 @@ every write, so it shows them all.`,
 	return withJSON(cmd)
 }
 
-func (o diffOptions) diff(c call) error {
+func (o *diffOptions) diff(c call) error {
 	store, err := recorder.OpenReadOnly()
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (o diffOptions) diff(c call) error {
 }
 
 // patch remarks on what it leaves out.
-func (o diffOptions) patch(store *recorder.Store, f recorder.File, secrets redact.Redactor) (patch string) {
+func (o *diffOptions) patch(store *recorder.Store, f recorder.File, secrets redact.Redactor) (patch string) {
 	var masked bool
 	var err error
 	if o.raw {
@@ -104,7 +104,7 @@ func (o diffOptions) patch(store *recorder.Store, f recorder.File, secrets redac
 }
 
 // toShow returns the changes to show, and remarks on those that are not the agent's.
-func (o diffOptions) toShow(files []recorder.File, session recorder.Session) []recorder.File {
+func (o *diffOptions) toShow(files []recorder.File, session recorder.Session) []recorder.File {
 	var others []string
 	for _, f := range files {
 		if !f.Attributed {

@@ -30,7 +30,7 @@ type skillList struct {
 
 func (b *builder) skills() {
 	list := skillList{names: map[string]string{}}
-	dirs := slices.Concat(b.Native.SkillDirs, b.Conventions.SkillDirs, []string{"skills"})
+	dirs := slices.Concat(b.Native.SkillDirs, b.SkillDirs, []string{"skills"})
 	for i, dir := range dirs {
 		if slices.Index(dirs, dir) < i {
 			continue

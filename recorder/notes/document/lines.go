@@ -166,7 +166,7 @@ func (l *Line) classify() {
 
 func startsWithYear(text string) bool {
 	_, rest := number(text)
-	dated := strings.HasPrefix(rest, "年") || len(rest) > 1 && strings.Contains("-/.", rest[:1]) && isDigit(rest[1])
+	dated := strings.HasPrefix(rest, "年") || len(rest) > 1 && strings.ContainsAny(rest[:1], "-/.") && isDigit(rest[1])
 	return dated && len(text)-len(rest) == 4
 }
 

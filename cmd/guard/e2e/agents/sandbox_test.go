@@ -56,7 +56,7 @@ func (w workshop) wasConfined(step int) {
 func TestSandboxedThroughALinkWithZsh(t *testing.T) {
 	for name, flags := range map[string][]string{"kernel": nil, "no-kernel": {"--no-kernel"}} {
 		t.Run(name, func(t *testing.T) {
-			each(t, everyAgent, func(t *testing.T, w workshop) {
+			each(t, everyAgent, func(_ *testing.T, w workshop) {
 				w.Write("web/old", "old\n")
 				w.markInstructions()
 				own := w.sandboxOn()
