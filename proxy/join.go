@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"guard/interceptors/environ"
 	"guard/interceptors/git"
 	"guard/proxy/session/live"
 	"guard/proxy/session/wire"
@@ -31,10 +32,10 @@ func join(outer *live.Session, t *target, options Options, console Console) erro
 		return t.become(t.Args, t.Env)
 	}
 
-	t.Env = setEnv(t.Env, wire.MemberVariable, reply.Member)
-	t.Env = setEnv(t.Env, live.ContextVariable, reply.ContextFile)
+	t.Env = environ.With(t.Env, wire.MemberVariable, reply.Member)
+	t.Env = environ.With(t.Env, live.ContextVariable, reply.ContextFile)
 	// Its commands are its own proposals, not the inside of the one that started it.
-	t.Env = setEnv(t.Env, wire.ShellChainVariable, "")
+	t.Env = environ.With(t.Env, wire.ShellChainVariable, "")
 	prepared, err := t.prepare(outer.Dir, reply.Briefing)
 	if err != nil {
 		return err

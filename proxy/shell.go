@@ -55,7 +55,7 @@ func interceptShells(env []string, root string) ([]string, error) {
 	if login := os.Getenv("SHELL"); slices.Contains(loginShells, filepath.Base(login)) && !process.IsGuard(login) {
 		link := filepath.Join(dir, loginFolder, filepath.Base(login))
 		links = append(links, link)
-		env = setEnv(setEnv(env, shellVariable, login), "SHELL", link)
+		env = environ.With(environ.With(env, shellVariable, login), "SHELL", link)
 	}
 	for _, link := range links {
 		if err := os.Symlink(self, link); err != nil && !errors.Is(err, os.ErrExist) {
@@ -64,7 +64,7 @@ func interceptShells(env []string, root string) ([]string, error) {
 	}
 	// Without a PATH, programs search a default of their own, which a new one would hide.
 	if path := os.Getenv("PATH"); path != "" {
-		env = setEnv(env, "PATH", dir+string(os.PathListSeparator)+path)
+		env = environ.With(env, "PATH", dir+string(os.PathListSeparator)+path)
 	}
 	return env, nil
 }
@@ -94,7 +94,7 @@ func Shell(argv []string, tell func(message string)) (status int, err error) {
 		if reply.Refuse {
 			return statusNotRunnable, nil
 		}
-		env = setEnv(env, wire.ShellChainVariable, reply.ShellChain)
+		env = environ.With(env, wire.ShellChainVariable, reply.ShellChain)
 	}
 	if strings.Contains(argv[0], "/") {
 		argv = slices.Concat([]string{path}, argv[1:])

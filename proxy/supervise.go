@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"guard/interceptors/environ"
 	"guard/interceptors/git"
 	"guard/interceptors/kernel"
 	"guard/interceptors/policy"
@@ -220,11 +221,11 @@ func (s *supervisor) open(config session.Config) (_ *live.Session, err error) {
 	if err := os.WriteFile(contextFile, []byte(config.Briefing.Full), 0o600); err != nil {
 		s.warn(err.Error())
 	}
-	t.Env = setEnv(t.Env, live.SessionVariable, s.id)
-	t.Env = setEnv(t.Env, live.SocketVariable, s.folder.Socket())
-	t.Env = setEnv(t.Env, live.ContextVariable, contextFile)
+	t.Env = environ.With(t.Env, live.SessionVariable, s.id)
+	t.Env = environ.With(t.Env, live.SocketVariable, s.folder.Socket())
+	t.Env = environ.With(t.Env, live.ContextVariable, contextFile)
 	// A shell that outlived an earlier session may still have these.
-	t.Env = setEnv(setEnv(t.Env, wire.MemberVariable, ""), wire.ShellChainVariable, "")
+	t.Env = environ.With(environ.With(t.Env, wire.MemberVariable, ""), wire.ShellChainVariable, "")
 	return s.folder, nil
 }
 

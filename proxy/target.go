@@ -96,15 +96,6 @@ func (t *target) become(args, env []string) error {
 	return &StartError{Name: t.name, Err: execute.File(t.Path, t.argv(args), t.program.Environ(args, env), syscall.Exec)}
 }
 
-// setEnv returns env with name set to value, or without it where value is "".
-func setEnv(env []string, name, value string) []string {
-	env = slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
-	if value == "" {
-		return env
-	}
-	return append(env, name+"="+value)
-}
-
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // StartError says that the program could not be found or started.

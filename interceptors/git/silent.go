@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/files/mounts"
 )
@@ -87,10 +88,8 @@ func (c Command) fenced(ctx context.Context, dir string) (Command, error) {
 }
 
 func (c Command) indexFile() string {
-	for _, pair := range c.env {
-		if file, ok := strings.CutPrefix(pair, "GIT_INDEX_FILE="); ok {
-			return files.Absolute(c.project.Root, file)
-		}
+	if file, ok := environ.Lookup(c.env, "GIT_INDEX_FILE"); ok {
+		return files.Absolute(c.project.Root, file)
 	}
 	return filepath.Join(c.project.GitDir, "index")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
@@ -117,7 +118,7 @@ func (c copilot) prepare(in Invocation, setup Setup) (Prepared, error) {
 		p.Briefed, p.BriefByHook = p.Hooks, p.Hooks
 	} else if setup.Briefing != "" {
 		folders := slices.DeleteFunc(strings.Split(in.getenv(copilotFolders), ","), func(dir string) bool { return dir == "" || setup.owns(dir) })
-		p.Env = setenv(p.Env, copilotFolders, strings.Join(append(folders, dir+"/briefing"), ","))
+		p.Env = environ.With(p.Env, copilotFolders, strings.Join(append(folders, dir+"/briefing"), ","))
 	}
 	return p, err
 }

@@ -3,7 +3,6 @@ package agents
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"guard/interceptors/environ"
@@ -19,11 +18,6 @@ func (in Invocation) folder(variable, belowHome string) string {
 		return files.InDir(in.Dir, dir)
 	}
 	return filepath.Join("/", in.getenv("HOME"), belowHome)
-}
-
-func setenv(env []string, name, value string) []string {
-	env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
-	return append(env, name+"="+value)
 }
 
 // hookCommand returns the shell line that calls guard's hook.

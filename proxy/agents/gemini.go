@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/wording"
@@ -245,7 +246,7 @@ func (g gemini) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if folders, level := g.trustedFolders(in); level != "" || g.skipsTrust(in) {
 		folders[dir] = "TRUST_FOLDER"
 		dir, err = setup.write(file{"trustedFolders.json", string(marshal(folders))})
-		p.Env = setenv(p.Env, geminiTrustFile, dir+"/trustedFolders.json")
+		p.Env = environ.With(p.Env, geminiTrustFile, dir+"/trustedFolders.json")
 	}
 	return p, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/shell"
 	"guard/proxy/agents/internal/jsonc"
@@ -125,8 +126,8 @@ func (g gemini) startingSettings(in Invocation) geminiSettings {
 
 // variable returns one as Gemini sees it: from the environment, or else from the nearest .env file.
 func (g gemini) variable(in Invocation, name string) string {
-	if slices.ContainsFunc(in.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") }) || !g.trustsAtStart(in) {
-		return in.getenv(name)
+	if value, set := environ.Lookup(in.Env, name); set || !g.trustsAtStart(in) {
+		return value
 	}
 	advanced, home := g.settings(in).Advanced, filepath.Dir(g.home(in))
 	ignoresLocal := advanced.IgnoreLocalEnv || g.parse(in).Has("--ignore-env")
@@ -196,7 +197,7 @@ func (g gemini) prepareContainer(in Invocation, setup Setup) (Prepared, error) {
 		own := slices.DeleteFunc(strings.Split(g.variable(in, name), ","), func(entry string) bool {
 			return entry == "" || setup.owns(entry) || slices.Contains(entries, entry)
 		})
-		p.Env = setenv(p.Env, name, strings.Join(append(own, entries...), ","))
+		p.Env = environ.With(p.Env, name, strings.Join(append(own, entries...), ","))
 	}
 	return p, err
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"guard/interceptors"
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/proxy/agents/internal/argv"
@@ -126,7 +127,7 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if setup.Briefing != "" {
 		add("instructions", dir+"/"+briefingFile)
 	}
-	p.Env = setenv(p.Env, opencodeConfig, string(marshal(config)))
+	p.Env = environ.With(p.Env, opencodeConfig, string(marshal(config)))
 	return p, err
 }
 

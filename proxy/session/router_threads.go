@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"guard/interceptors"
+	"guard/interceptors/environ"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
 	"guard/interceptors/kernel"
@@ -90,7 +91,7 @@ func (t *threads) answer(ctx context.Context, request wire.Request) wire.Reply {
 	}
 	number, member, _ := strings.Cut(request.Member, ":")
 	t.mu.RLock()
-	routers, r := t.routers, cmp.Or(t.byID[t.named(env)], t.latest())
+	routers, r := t.routers, cmp.Or(t.byID[environ.Get(env, t.variable)], t.latest())
 	t.mu.RUnlock()
 	if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(routers) {
 		r = routers[n]
@@ -101,16 +102,6 @@ func (t *threads) answer(ctx context.Context, request wire.Request) wire.Reply {
 		reply.Member = strconv.Itoa(slices.Index(routers, r)) + ":" + reply.Member
 	}
 	return reply
-}
-
-// named returns the id that an environment holds, or "".
-func (t *threads) named(env []string) string {
-	for _, pair := range env {
-		if id, ok := strings.CutPrefix(pair, t.variable+"="); ok {
-			return id
-		}
-	}
-	return ""
 }
 
 func (t *threads) hook(ctx context.Context, call Call) agents.Reply {
@@ -262,7 +253,7 @@ func (t *threads) ofAction(action interceptors.Action) (_ *Router, certain bool)
 	if certain || action.Stage != interceptors.Exec || action.Env == nil || len(action.Argv) == 0 {
 		return r, certain
 	}
-	id := t.named(action.Env())
+	id := environ.Get(action.Env(), t.variable)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	named := t.byID[id]
