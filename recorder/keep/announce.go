@@ -92,9 +92,13 @@ func (s *Span) announceFirst(a Announcement, now Version) (*write, error) {
 
 func (s *Span) announceAgain(a Announcement, w *write, now Version) error {
 	foreign := s.isForeign(a.Name, w, now)
-	if w.checkout = w.checkout && a.ByGit && !a.AtStake && !foreign; w.checkout {
+	if w.checkout && a.ByGit && !a.AtStake && !foreign {
 		return nil
 	}
+	if w.checkout && w.base == nil && !foreign {
+		w.base = new(s.copySmall(a.Name))
+	}
+	w.checkout = false
 	w.shared = w.shared || s.disturbed(a.Name, w)
 	if now.Exists() && now.fileStat.inode != w.found.fileStat.inode && len(w.passed) < maxPassed {
 		w.passed = append(w.passed, s.copySmall(a.Name))

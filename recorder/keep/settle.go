@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
@@ -31,10 +32,11 @@ func (s *Span) Settle() (changes []Change, waiting bool) {
 		})
 		changes = append(changes, settled...)
 	}
+	changes = append(changes, s.settleByGit()...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tree.links.hashLater()
-	return changes, len(s.pending) > 0
+	return changes, len(s.pending)+len(s.byGit) > 0
 }
 
 func (s *Span) settle(name string, w *write) (Change, bool) {
@@ -66,16 +68,22 @@ func (s *Span) settle(name string, w *write) (Change, bool) {
 		if w.after, w.sure = &now, certain && exact; now.Exists() {
 			now.Skipped = checkedOut
 		}
+		s.byGit[name] = w
 		return Change{}, false
 	}
 	after := s.copySmall(name)
 	w.shared = w.shared || s.savedOver(name, w, after)
 	w.after, w.sure = &after, certain && exact
 	s.noteMove(name, w)
-	if _, listed := s.tree.Name(path); w.before == nil || !listed || after.Skipped == tooLate {
+	before := cmp.Or(w.base, w.before)
+	if !after.Exists() {
+		// It may have gone with a whole worktree.
+		before = cmp.Or(w.before, w.base)
+	}
+	if _, listed := s.tree.Name(path); before == nil || !listed || after.Skipped == tooLate {
 		return Change{}, false
 	}
 	return Change{
-		Name: name, Before: *w.before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin, Inferred: w.inferred,
+		Name: name, Before: *before, After: after, Attributed: true, Shared: w.shared, Origin: w.origin, Inferred: w.inferred,
 	}, true
 }

@@ -32,6 +32,8 @@ type Span struct {
 	mu      sync.Mutex
 	writes  map[string]*write
 	pending map[string]*write
+	// byGit holds the writes of git's that have come to rest, until it is known whether they are a checkout.
+	byGit map[string]*write
 	// fresh holds the writes that were announced since a tool call last returned, where not all are.
 	fresh map[string]*write
 	// brought holds the files of a person's that were moved.
@@ -82,6 +84,8 @@ type write struct {
 	written bool
 	// checkout is set while only git has written it, over nothing that git lacks.
 	checkout bool
+	// base is what a file that git wrote first goes back to if the session is killed. The span's end knows better.
+	base *Version
 	// rest is the file when the tool call that wrote it returned.
 	rest *Version
 	// doubtful is set where a command left it so, and a person's work may be in it all the same.
@@ -102,7 +106,7 @@ func (t *Tree) begin(task string, copying bool) *Span {
 	s := &Span{
 		tree: t, task: task, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
 		fresh: map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{}, turns: map[string]chan struct{}{},
-		brought: map[moveStat]bool{}, archives: map[string]archived{},
+		brought: map[moveStat]bool{}, archives: map[string]archived{}, byGit: map[string]*write{},
 	}
 	go func() {
 		defer close(s.ready)
