@@ -2,20 +2,35 @@ package gitread
 
 import (
 	"context"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"guard/interceptors/files"
 	"guard/interceptors/git"
 )
 
 // Stash is one entry of git stash list.
 type Stash struct{ ID, Message string }
 
-// Stashes returns a repository's stashes, oldest first. It reads git's log of
-// them itself, which spares each snapshot a second process. A reftable has no such file.
+// HasReftable reports whether the refs are in a format that only git reads.
+func HasReftable(repo git.Project) bool {
+	return files.Exists(filepath.Join(repo.CommonDir, "reftable"))
+}
+
+// Stashes returns a repository's stashes, oldest first. Where it can, it reads git's
+// log of them itself, which spares each snapshot a second process.
 func Stashes(repo git.Project) (stashes []Stash) {
-	log, _ := os.ReadFile(filepath.Join(repo.CommonDir, "logs/refs/stash"))
+	if HasReftable(repo) {
+		log := Command(context.Background(), repo, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/stash", "--")
+		lines, _ := log.Lines()
+		for _, line := range slices.Backward(lines) {
+			id, message, _ := strings.Cut(line, " ")
+			stashes = append(stashes, Stash{id, message})
+		}
+		return stashes
+	}
+	log, _ := files.Read(filepath.Join(repo.CommonDir, "logs/refs/stash"))
 	for line := range strings.Lines(string(log)) {
 		ids, message, _ := strings.Cut(line, "\t")
 		if f := strings.Fields(ids); len(f) > 1 {

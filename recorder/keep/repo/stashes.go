@@ -59,7 +59,7 @@ func (r repository) storeStash(s gitread.Stash) error {
 
 // dropStash drops the oldest entry with this id.
 func (r repository) dropStash(id string) error {
-	all := r.stashes()
+	all := gitread.Stashes(r.Project)
 	at := position(all, id)
 	if at < 0 {
 		return nil
@@ -69,7 +69,7 @@ func (r repository) dropStash(id string) error {
 
 // insertStash puts a stash back in its old place, so that git stash pop takes the one that it would have.
 func (r repository) insertStash(s gitread.Stash, at int) error {
-	all := r.stashes()
+	all := gitread.Stashes(r.Project)
 	if err := r.storeStash(s); err != nil {
 		return err
 	}

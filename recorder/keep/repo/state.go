@@ -81,9 +81,12 @@ func (f heldFile) same(other heldFile) bool {
 }
 
 func (r repository) state() *state {
-	s := &state{index: hold(filepath.Join(r.GitDir, "index")), loose: map[string]string{}, stashes: r.stashes(), unfinished: r.unfinished()}
+	s := &state{
+		index: hold(filepath.Join(r.GitDir, "index")), loose: map[string]string{},
+		stashes: gitread.Stashes(r.Project), unfinished: r.unfinished(),
+	}
 	s.entrance = hold(filepath.Join(r.Root, ".git"))
-	if r.hasReftable() {
+	if gitread.HasReftable(r.Project) {
 		r.askForRefs(s.loose)
 		return s
 	}
@@ -106,9 +109,6 @@ func (r repository) state() *state {
 	return s
 }
 
-// hasReftable reports whether the refs are in a format that only git reads.
-func (r repository) hasReftable() bool { return files.Exists(filepath.Join(r.CommonDir, "reftable")) }
-
 func (r repository) askForRefs(refs map[string]string) {
 	lines, _ := r.git("for-each-ref", "--format=%(objectname) %(refname)", branches, tags).Lines()
 	for _, line := range lines {
@@ -120,18 +120,6 @@ func (r repository) askForRefs(refs map[string]string) {
 	} else {
 		refs[head], _ = r.git("rev-parse", head).Line()
 	}
-}
-
-func (r repository) stashes() (all []gitread.Stash) {
-	if !r.hasReftable() {
-		return gitread.Stashes(r.Project)
-	}
-	lines, _ := r.git("log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--").Lines()
-	for _, line := range slices.Backward(lines) {
-		id, message, _ := strings.Cut(line, " ")
-		all = append(all, gitread.Stash{ID: id, Message: message})
-	}
-	return all
 }
 
 func (r repository) unfinished() string {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"guard/interceptors/git"
+	"guard/recorder/internal/gitread"
 	"guard/recorder/keep"
 )
 
@@ -61,7 +62,7 @@ func (w *Watch) Resume() {
 func (w *Watch) Pause() { w.running = false }
 
 // Polls reports whether a look may find something, and starts no process unless it does.
-func (w *Watch) Polls() bool { return w.running && !w.hasReftable() }
+func (w *Watch) Polls() bool { return w.running && !gitread.HasReftable(w.Project) }
 
 // Look notes what the agent has changed. It starts git only where something did change.
 func (w *Watch) Look() (sight Sight) {
