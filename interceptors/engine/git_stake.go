@@ -132,7 +132,7 @@ func (g gitCall) inSubmodules(paths []shell.Word, untrackedToo bool) (found find
 func (g gitCall) submoduleDiscards() finding {
 	verb := g.verb()
 	// Where the worktree has gone, git checks out by force whether it is told to or not.
-	if repo := g.repository(); verb == "update" && repo != nil && exists(repo.Root+"/.gitmodules") {
+	if repo := g.repository(); verb == "update" && repo != nil && repo.HasVacantSubmodule() {
 		g.stakeInGit(interceptors.GitStake{Dir: repo.Root, VacantSubmodules: true})
 	}
 	if g.has("--force") && (verb == "update" || verb == "deinit") {

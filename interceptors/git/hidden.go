@@ -71,19 +71,33 @@ func (s *State) withHiddenEdits(changes []Change, dir string, pathspecs []string
 }
 
 // Submodules returns those that are checked out, and theirs in turn.
-func (s *State) Submodules() (all []Project) {
+func (s *State) Submodules() []Project {
+	all, _ := s.submodules()
+	return all
+}
+
+// HasVacantSubmodule reports whether a submodule, at any depth, is not checked out.
+func (s *State) HasVacantSubmodule() bool {
+	_, vacant := s.submodules()
+	return vacant
+}
+
+func (s *State) submodules() (all []Project, vacant bool) {
 	if _, err := os.Lstat(s.abs(".gitmodules")); err != nil {
-		return nil
+		return nil, false
 	}
 	records, _ := s.List("ls-files", "--stage", "-z")
 	for _, record := range records {
 		if _, path, _ := strings.Cut(record, "\t"); strings.HasPrefix(record, ModeSubmodule) {
 			if sub := Find(s.abs(path)); sub.Root == s.abs(path) && sub.IsRepository() {
-				all = append(append(all, sub), NewState(sub).Submodules()...)
+				inner, innerVacant := NewState(sub).submodules()
+				all, vacant = append(append(all, sub), inner...), vacant || innerVacant
+			} else {
+				vacant = true
 			}
 		}
 	}
-	return all
+	return all, vacant
 }
 
 // AddedBy returns the files that a commit has and HEAD has not. Like git switch,
