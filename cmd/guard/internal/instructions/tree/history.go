@@ -50,6 +50,15 @@ func (t *Tree) LastHeld(ctx context.Context, names []string) map[string]string {
 // LastMatch returns the last revision in which one of the files, which may be patterns,
 // had a line that matches a POSIX expression, or "". The files on disk must have none.
 func (t *Tree) LastMatch(ctx context.Context, line string, files ...string) string {
+	// Many lines name one script, and each search costs four starts of git.
+	search := line + "\x00" + strings.Join(files, "\x00")
+	if _, known := t.matches[search]; !known {
+		t.matches[search] = t.searchHistory(ctx, line, files)
+	}
+	return t.matches[search]
+}
+
+func (t *Tree) searchHistory(ctx context.Context, line string, files []string) string {
 	if t.Project.Command(ctx, append([]string{"grep", "-qE", "-e", line, "HEAD", "--"}, files...)...).Run() == nil {
 		return "HEAD"
 	}

@@ -34,13 +34,17 @@ type Tree struct {
 	packages map[string]*Package
 	// texts holds files by name, and past holds them by revision and name.
 	texts, past map[string]string
+	// matches holds what LastMatch has found.
+	matches map[string]string
 	// instructed names the instruction files, once they have been read.
 	instructed []string
 }
 
 // Load lists a project.
 func Load(ctx context.Context, project git.Project) (*Tree, error) {
-	t := &Tree{Project: project, packages: map[string]*Package{}, texts: map[string]string{}, past: map[string]string{}}
+	t := &Tree{
+		Project: project, packages: map[string]*Package{}, texts: map[string]string{}, past: map[string]string{}, matches: map[string]string{},
+	}
 	t.Conventions = agents.CommittedConventions(project.Root)
 	var err error
 	if project.IsRepository() {
