@@ -1,7 +1,6 @@
 package kernel_test
 
 import (
-	"os"
 	"testing"
 
 	"guard/cmd/guard/e2e/harness/guardtest"
@@ -20,13 +19,7 @@ var places = map[string]string{
 // `agent` runs its input as Claude Code under guard, with `prompt`, `bash_tool LINE` and `stop`.
 func mountedInside(t *testing.T, place, flags, script string) (*guardtest.Project, guardtest.Result) {
 	t.Helper()
-	p := guardtest.New(t)
-	if p.Shell("unshare -rm sh -c ': <>/dev/fuse'").Status != 0 {
-		t.Skip("this system allows no private FUSE mounts")
-	}
-	daemon, err := os.ReadFile("testdata/mirror.py")
-	guardtest.Check(t, err)
-	p.Write(p.Base+"/mirror.py", string(daemon))
+	p := withMirrorDaemon(t)
 	p.Write(p.Base+"/lib", `set -e
 mirror() {
 	`+guardtest.Tool(t, "python3")+` `+p.Base+`/mirror.py `+p.Base+`/backing data/mnt "$1" &

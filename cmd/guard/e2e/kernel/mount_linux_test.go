@@ -8,9 +8,8 @@ import (
 	"guard/cmd/guard/e2e/harness/guardtest"
 )
 
-// mirrored runs a script among private mounts. In it, `mirror LINE` shows ~/backing at ~/mount
-// through a FUSE daemon that runs LINE before each of its answers.
-func mirrored(t *testing.T, wrapper, script string) (*guardtest.Project, guardtest.Result) {
+// withMirrorDaemon returns a project with the FUSE daemon mirror.py beside it.
+func withMirrorDaemon(t *testing.T) *guardtest.Project {
 	t.Helper()
 	p := guardtest.New(t)
 	if p.Shell("unshare -rm sh -c ': <>/dev/fuse'").Status != 0 {
@@ -19,6 +18,14 @@ func mirrored(t *testing.T, wrapper, script string) (*guardtest.Project, guardte
 	daemon, err := os.ReadFile("testdata/mirror.py")
 	guardtest.Check(t, err)
 	p.Write(p.Base+"/mirror.py", string(daemon))
+	return p
+}
+
+// mirrored runs a script among private mounts. In it, `mirror LINE` shows ~/backing at ~/mount
+// through a FUSE daemon that runs LINE before each of its answers.
+func mirrored(t *testing.T, wrapper, script string) (*guardtest.Project, guardtest.Result) {
+	t.Helper()
+	p := withMirrorDaemon(t)
 	p.Write("log", "")
 	p.Commit("Start")
 	p.Write(p.Home+"/backing/letter", "a person's\n")
