@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"guard/interceptors/files"
 	"guard/interceptors/files/mounts"
 	"guard/interceptors/git"
 	"guard/recorder/internal/database"
@@ -126,7 +127,7 @@ func (d dataDir) changedByHand(t Task, f laterEdit, until time.Time) bool {
 	if now.Same(f.after) || changedAt.After(until) || changedAt.After(t.End.Add(editWindow)) {
 		return false
 	}
-	if open, _ := keep.OpenForWriting(path); open && now.Same(keep.Stat(path)) {
+	if open, _ := files.HasWriter(path); open && now.Same(keep.Stat(path)) {
 		return false
 	}
 	left, err := d.kept().Text(f.after)

@@ -1,4 +1,4 @@
 package files
 
-// OpenForWriting reports whether any process may still write to the file, which macOS does not say.
-func OpenForWriting(string) bool { return false }
+// HasWriter is never certain: macOS has no cheap way to tell.
+func HasWriter(string) (open, certain bool) { return false, false }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"guard/interceptors/files"
 )
 
 // A large file that is about to be deleted is kept by a hard link, and hashed later.
@@ -32,7 +34,7 @@ func (s Store) link(e Entry) (Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	if open, certain := OpenForWriting(e.Path); open || !certain || hasOtherNames(info) {
+	if open, certain := files.HasWriter(e.Path); open || !certain || hasOtherNames(info) {
 		return e, errShared
 	}
 	e.Version, e.Size = Stat(e.Path), info.Size()

@@ -1,6 +1,9 @@
 package keep
 
-import "guard/interceptors/engine/witness"
+import (
+	"guard/interceptors/engine/witness"
+	"guard/interceptors/files"
+)
 
 // A copy may be large and a mount silent, and that must hold up only the write that met it.
 // So work on one path takes that path's turn, and lets go of the span's lock while it is at the disk.
@@ -43,6 +46,6 @@ func (s *Span) look(name string, w *write) (found witness.Finding) {
 }
 
 func (s *Span) openForWriting(name string) (open, certain bool) {
-	s.unlocked(func() { open, certain = OpenForWriting(s.tree.path(name)) })
+	s.unlocked(func() { open, certain = files.HasWriter(s.tree.path(name)) })
 	return open, certain
 }
