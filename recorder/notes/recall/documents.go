@@ -31,15 +31,17 @@ func documents(ctx context.Context, project git.Project) (map[string]version, er
 			blob, path, _ := strings.Cut(line, "\t")
 			versions[path] = version(blob)
 		}
-		// Not ls-files --modified, which looks at every tracked file, those in a silent mount too.
-		edited, err := listFiles(ctx, project, "diff-files", "--name-only", "--ignore-submodules")
+		// ls-files --modified would look at every tracked file, those in a silent mount
+		// too, and diff-files takes a file that was only touched for edited.
+		status, err := listFiles(ctx, project, "status", "--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
 		if err != nil {
 			return nil, err
 		}
-		if unstaged, err = listFiles(ctx, project, "ls-files", "--others", "--exclude-standard"); err != nil {
-			return nil, err
+		for _, line := range status {
+			if len(line) > len("XY ") && line[1] != ' ' {
+				unstaged = append(unstaged, line[len("XY "):])
+			}
 		}
-		unstaged = append(unstaged, edited...)
 	} else {
 		// Any folder can be a project, so only the likely places are walked.
 		unstaged, err = doublestar.Glob(os.DirFS(project.Root), "{*,docs/**/*}.md", doublestar.WithNoFollow())

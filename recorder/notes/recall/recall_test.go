@@ -114,7 +114,8 @@ func TestAnExcerptShowsTheWords(t *testing.T) {
 func TestOnlyWhatChangedIsIndexed(t *testing.T) {
 	p := project(t)
 	search(t, p, "cards")
-	shell(t, p.Root, "touch docs/guide.md")
+	// Git compares whole seconds, and so might not notice a plain touch.
+	shell(t, p.Root, "touch -t 202001010000 docs/guide.md")
 	if got := search(t, p, "cards"); len(got.Indexed) != 0 || len(got.Passages) != 1 {
 		t.Errorf("with nothing changed: %+v", got)
 	}
