@@ -102,6 +102,12 @@ func (f *fixture) startWith(settings policy.Settings, command []string, live ...
 	return a
 }
 
+// StartTask waits for the task's snapshot, as a session does before it lets the agent act.
+func (a *agent) StartTask(prompt string) {
+	a.Recorder.StartTask(prompt)
+	<-a.SnapshotReady()
+}
+
 // does announces writes, such as "modify a.txt", and then runs the script that makes them.
 func (a *agent) does(script string, writes ...string) {
 	a.f.t.Helper()

@@ -23,7 +23,6 @@ func (f *fixture) stakes(op interceptors.Op, owner interceptors.Owner, names ...
 
 // keeps has a person's files kept, and returns those that could not be.
 func (a *agent) keeps(op interceptors.Op, names ...string) []Unkept {
-	<-a.SnapshotReady()
 	return a.Keep(context.Background(), a.f.stakes(op, interceptors.Person, names...), Cause{Alone: true, Witness: a.witness})
 }
 
@@ -107,7 +106,6 @@ func (f *fixture) branches(count int) (names []string) {
 
 func (a *agent) switches(names []string) {
 	a.StartTask("switch")
-	<-a.SnapshotReady()
 	a.BeginCommand("switch", "git switch other")
 	for _, name := range names {
 		if a.tree.Exact {

@@ -46,13 +46,14 @@ func TestAnOpenTaskHasItsIndexRefsAndStashesOnRecord(t *testing.T) {
 func TestOnlyWhatNothingReachesIsKept(t *testing.T) {
 	for script, want := range map[string]string{
 		"git commit -qm mine":                       "",
-		"git mv a.txt z.txt":                        "",
 		"git branch -qD merged":                     "",
 		"git commit -q --amend -m other":            "ref refs/heads/main",
 		"git tag -d v1":                             "ref refs/tags/v1",
 		"git reset -q":                              "staged ",
 		"git commit -qm mine; git reset -q HEAD^":   "staged ",
 		"git update-index --split-index; git reset": "staged ",
+		// The uncommitted file has left its path, but its staged version is in the index still.
+		"git mv a.txt z.txt": "file ",
 	} {
 		f := newRepository(t)
 		f.sh("git branch merged; git tag -a v1 -m one; git commit -q --allow-empty -m second; echo staged >a.txt; git add a.txt")
