@@ -3,7 +3,7 @@ package briefing
 import (
 	"context"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"guard/interceptors/files"
 	"guard/interceptors/git"
@@ -17,9 +17,7 @@ func superproject(inner git.Project) (git.Project, bool) {
 	if !inner.IsRepository() || !outer.IsRepository() || outer.Root == inner.Root {
 		return outer, false
 	}
-	rest, _ := files.Within(outer.Root, inner.Root)
-	modules, _ := files.Read(filepath.Join(outer.Root, ".gitmodules"))
-	return outer, strings.Contains(document.Clean(string(modules))+"\n", "path = "+rest+"\n")
+	return outer, slices.ContainsFunc(outer.Modules(), func(m git.Module) bool { return m.Root == inner.Root })
 }
 
 // aboveSubmodule gives the chain of the repositories that hold a submodule, outermost first.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"guard/interceptors/files"
 	"guard/interceptors/files/mounts"
@@ -17,19 +16,10 @@ func Submodules(repo git.Project) (all []git.Project) {
 	if !repo.IsRepository() {
 		return nil
 	}
-	text, _ := files.Read(filepath.Join(repo.Root, ".gitmodules"))
-	var name string
-	for line := range strings.Lines(string(text)) {
-		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), "[submodule"); ok {
-			name = strings.Trim(rest, ` "]`)
-		}
-		key, path, _ := strings.Cut(line, "=")
-		if path = strings.Trim(strings.TrimSpace(path), `"`); strings.TrimSpace(key) != "path" || !filepath.IsLocal(name) {
-			continue
-		}
-		dir := filepath.Join(repo.GitDir, "modules", name)
-		sub := git.Project{Root: filepath.Join(repo.Root, path), GitDir: dir, CommonDir: dir}
-		if filepath.IsLocal(path) && sub.Root != repo.Root && mounts.Of(repo.Root, sub.Root) == "" && files.Exists(filepath.Join(dir, "HEAD")) {
+	for _, module := range repo.Modules() {
+		dir := filepath.Join(repo.GitDir, "modules", module.Name)
+		sub := git.Project{Root: module.Root, GitDir: dir, CommonDir: dir}
+		if mounts.Of(repo.Root, sub.Root) == "" && files.Exists(filepath.Join(dir, "HEAD")) {
 			all = slices.Concat(all, []git.Project{sub}, Submodules(sub))
 		}
 	}
