@@ -119,6 +119,21 @@ func TestLines(t *testing.T) {
 	}
 }
 
+func TestColourCodesChangeNoLine(t *testing.T) {
+	const clean = "## 2026-01-05: 缓存\n\nStatus: superseded\n  - [x] `make test`\n```\n# no\n```\n"
+	coloured := "\x1b[1;32m" + strings.ReplaceAll(clean, "\n", "\x1b[0m\n\x1b[32m")
+	lines := Lines(coloured)
+	for i, want := range Lines(clean) {
+		got := lines[i]
+		if got.Raw, got.Offset = want.Raw, want.Offset; got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+	if got := Join(lines); got != Clean(clean) {
+		t.Errorf("a reader sees %q", got)
+	}
+}
+
 func TestAppendItem(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                             "## H\n\n- x\n",

@@ -1,6 +1,10 @@
 package document
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
 
 // Kind is the part that a line plays.
 type Kind int
@@ -33,7 +37,7 @@ type Line struct {
 	Number, Offset int
 	// Raw is the line without its ending.
 	Raw string
-	// Text is Raw without indent, heading marks, bullet and box.
+	// Text is [Line.Plain] without indent, heading marks, bullet and box.
 	Text string
 	Kind Kind
 	// Level is a heading's, from 1.
@@ -42,6 +46,14 @@ type Line struct {
 	Box    Box
 	// Closes is set on the last line of a fenced block.
 	Closes bool
+}
+
+// Plain is Raw without the colour codes of text that was copied from a terminal.
+func (l *Line) Plain() string {
+	if strings.IndexByte(l.Raw, ansi.ESC) < 0 {
+		return l.Raw
+	}
+	return ansi.Strip(l.Raw)
 }
 
 // Lines splits a text, whatever its line endings, and says what each line is.
@@ -82,10 +94,11 @@ func split(text string) []Line {
 		rest = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(rest)
 	}
 	for whole := range strings.Lines(rest) {
-		raw := strings.TrimRight(whole, "\r\n")
-		margin := raw[:len(raw)-len(strings.TrimLeft(raw, " \t\u3000"))]
-		indent := len(margin) + 3*strings.Count(margin, "\t")
-		lines = append(lines, Line{Number: len(lines) + 1, Offset: offset, Raw: raw, Text: strings.TrimSpace(raw), Indent: indent})
+		line := Line{Number: len(lines) + 1, Offset: offset, Raw: strings.TrimRight(whole, "\r\n")}
+		plain := line.Plain()
+		margin := plain[:len(plain)-len(strings.TrimLeft(plain, " \t\u3000"))]
+		line.Text, line.Indent = strings.TrimSpace(plain), len(margin)+3*strings.Count(margin, "\t")
+		lines = append(lines, line)
 		offset += len(whole)
 	}
 	return lines
@@ -208,7 +221,7 @@ func Join(lines []Line) string {
 	var out strings.Builder
 	for _, line := range lines {
 		if line.Kind != Unseen {
-			out.WriteString(line.Raw)
+			out.WriteString(line.Plain())
 			out.WriteByte('\n')
 		}
 	}

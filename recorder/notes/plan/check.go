@@ -133,7 +133,9 @@ func (c *Check) readCommand(line document.Line) bool {
 		return false
 	}
 	c.Command, written.Command = command, command
-	c.start -= len(suffix)
+	if at := strings.LastIndex(line.Raw, resultMark); suffix != "" && at >= 0 {
+		c.start = line.Offset + at
+	}
 	if suffix == written.result() && (written.Outcome == Pass || written.Outcome == Fail) {
 		c.Outcome, c.Date, c.Tree = written.Outcome, written.Date, written.Tree
 	}

@@ -124,7 +124,7 @@ func TestRecordKeepsEveryOtherByte(t *testing.T) {
 }
 
 func TestAResultReplacesAWordInItsPlace(t *testing.T) {
-	for line, want := range map[string]string{"- `one` — pending": "- `one` — pass (",
+	for line, want := range map[string]string{"- `one` — pending": "- `one` — pass (", "- `one` — \x1b[33mpending\x1b[0m": "- `one` — pass (",
 		"- `one` — fails on CI": "- `one` — fails on CI — pass ("} {
 		if got := record("# Verification\n"+line, map[string][]Outcome{"one": {Pass}}, "2026-01-01", "aaa"); !strings.Contains(got, want) {
 			t.Errorf("got %q", got)

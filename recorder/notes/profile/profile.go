@@ -55,7 +55,7 @@ func Add(project git.Project, habit, supersedes string) error {
 func with(text, habit, supersedes string) string {
 	for _, line := range document.Lines(text) {
 		if line.Kind == document.Item && supersedes != "" && document.Gist(line.Text) == document.Gist(supersedes) {
-			return text[:line.Offset] + strings.Replace(text[line.Offset:], line.Text, habit, 1)
+			return text[:line.Offset] + strings.Replace(line.Plain(), line.Text, habit, 1) + text[line.Offset+len(line.Raw):]
 		}
 	}
 	return document.AppendItem(text, "", habit)

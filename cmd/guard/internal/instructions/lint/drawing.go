@@ -27,7 +27,7 @@ func (r *fileScan) drawings() {
 			open = nil
 			continue
 		}
-		match := entry.Groups(line.Raw)
+		match := entry.Groups(line.Plain())
 		if match == nil {
 			continue
 		}

@@ -44,7 +44,7 @@ func (l *linter) silencers(f Finding) (named [][]string) {
 	const directive prose.Pattern = `(<!--|#)\s*guard-lint:?\s*ignore(-file)?\b((?:[ ,]+[a-z][a-z-]*[a-z])*)`
 	lines := document.Lines(text)
 	for i, line := range lines {
-		raw := strings.TrimSpace(prose.Fold(line.Raw))
+		raw := strings.TrimSpace(prose.Fold(line.Plain()))
 		match := directive.Groups(raw)
 		if match == nil {
 			continue
