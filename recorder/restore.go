@@ -41,7 +41,7 @@ func copyOf(e keep.Entry) Copy {
 }
 
 // Copies lists what was replaced or deleted and can be brought back, newest first, for
-// one project or for all with "". It leaves out what git still has, and needs no database.
+// one project or for all with "". It leaves out litter and what git still has, and needs no database.
 func Copies(project string) ([]Copy, error) {
 	store := dataDir(files.Data()).kept()
 	entries, err := store.All()
@@ -52,7 +52,7 @@ func Copies(project string) ([]Copy, error) {
 	for _, e := range slices.Backward(entries) {
 		switch {
 		case project != "" && e.Project != project, e.Kind == keep.Left, e.Owner == interceptors.InGit, !restorable(store, e):
-		case e.Kind == keep.Ref && keep.HasRef(git.Find(e.Path), e):
+		case e.Kind == keep.Ref && keep.HasRef(git.Find(e.Path), e), e.Kind == keep.Replaced && isLitter(e):
 		case e.Kind == keep.Replaced && listed[version{e.Task, e.Path, e.Hash}]:
 		default:
 			listed[version{e.Task, e.Path, e.Hash}] = e.Kind == keep.Replaced
@@ -60,6 +60,11 @@ func Copies(project string) ([]Copy, error) {
 		}
 	}
 	return copies, err
+}
+
+// isLitter reports whether nobody would look for a file: an editor's, or the agent's own backup or log. A person's backup may be missed.
+func isLitter(e keep.Entry) bool {
+	return files.TempEditor(filepath.Base(e.Path)) == "vim" || e.Owner < interceptors.Person && files.IsLitter(e.Path)
 }
 
 func restorable(store keep.Store, e keep.Entry) bool {
