@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,8 +10,10 @@ import (
 
 	"guard/interceptors"
 	"guard/interceptors/files"
+	"guard/interceptors/git"
 	"guard/recorder/keep"
 	"guard/recorder/keep/repo"
+	"guard/recorder/keep/restore"
 )
 
 // wholeRepository is the Kind of a GitStep that brings back a deleted git folder.
@@ -68,6 +71,42 @@ func (s *Store) extractDeleted(u *Undo) (failures int) {
 		}
 	}
 	return failures
+}
+
+// emptiedRepositories returns the folders of the repositories that the tasks made, and that
+// would be left with none of their files. A clone keeps those that git checked out.
+func (p place) emptiedRepositories(tasks []Task, changes []restore.Change) (dirs []string) {
+	created, above := map[string]bool{}, map[string]bool{p.root: true}
+	for _, c := range changes {
+		if created[c.Path] = !c.Before.Exists() && !errors.Is(c.Obstacle, restore.ErrNotTheirs); !created[c.Path] {
+			continue
+		}
+		for dir := filepath.Dir(c.Path); !above[dir]; dir = filepath.Dir(dir) {
+			if above[dir] = true; madeDuring(tasks, filepath.Join(dir, ".git")) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		for name := range git.Find(dir).Lister(context.Background(), "").Index() {
+			if !created[filepath.Join(dir, name)] {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// removedSince reports whether a folder that only gained files has gone, which leaves nothing to take back there.
+func removedSince(dir string, changes []restore.Change) bool {
+	inside := slices.DeleteFunc(slices.Clone(changes), func(c restore.Change) bool { return !files.Contains(dir, c.Path) })
+	return len(inside) > 0 && !files.Exists(dir) && !slices.ContainsFunc(inside, func(c restore.Change) bool { return c.Before.Exists() })
+}
+
+func madeDuring(tasks []Task, gitDir string) bool {
+	born, known := files.Birth(gitDir)
+	end := tasks[len(tasks)-1].End
+	return known && born.After(tasks[0].Start) && (end.IsZero() || born.Before(end)) && files.Exists(filepath.Join(gitDir, "objects"))
 }
 
 func (u *Undo) describeDeleted(d deletedRepository) {

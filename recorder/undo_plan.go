@@ -54,7 +54,7 @@ type Undo struct {
 	deleted []deletedRepository
 	// remarks holds the notes that belong to no planned repository.
 	remarks []string
-	// unplanned holds the repositories that could not be looked at.
+	// unplanned holds what stays and is in no plan, such as a repository that could not be looked at.
 	unplanned []LeftFile
 }
 
@@ -114,6 +114,9 @@ func (s *Store) PlanUndo(target Ref, here git.Project) (*Undo, error) {
 		changes = append(changes, c)
 	}
 	if err := s.planWithRepos(u, tasks, changes); err != nil {
+		return nil, err
+	}
+	if err := s.noteUnrecorded(u, tasks); err != nil {
 		return nil, err
 	}
 	var end time.Time

@@ -52,6 +52,12 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 	if _, changed := byDir[ownRepository]; !changed {
 		byDir[ownRepository] = nil
 	}
+	for _, dir := range u.place.emptiedRepositories(tasks, changes) {
+		name := files.NameFrom(u.place.root, dir)
+		delete(byDir, name)
+		changes = slices.DeleteFunc(changes, func(c restore.Change) bool { return files.Contains(dir, c.Path) && !c.Before.Exists() })
+		u.unplanned = append(u.unplanned, LeftFile{name + "/", "the task made this repository, and guard deletes none"})
+	}
 	var restashed []string
 	for _, name := range slices.Sorted(maps.Keys(byDir)) {
 		dir := u.place.path(name)
@@ -62,7 +68,7 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 		if _, unfinished := errors.AsType[repo.Unfinished](err); unfinished {
 			return err
 		}
-		if u.addRepo(name, plan, err, len(byDir[name]) > 0) {
+		if u.addRepo(name, plan, err, len(byDir[name]) > 0 && !removedSince(dir, changes)) {
 			restashed = append(restashed, plan.Restashed()...)
 		}
 	}

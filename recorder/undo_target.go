@@ -27,7 +27,8 @@ func (s *Store) NextUndo(here git.Project) (*Undo, error) {
 	}
 	tasks, err := Collect(read(s, scanRef, selectRefs(TaskRef)+inFolder("session")+` AND imported = ''
 		AND NOT EXISTS (SELECT 1 FROM evidence WHERE task = tasks.id AND fact = 'undone')
-		AND (ended = 0 OR EXISTS (SELECT 1 FROM files WHERE task = tasks.id AND attributed AND time > 0)
+		AND (ended = 0 OR EXISTS (SELECT 1 FROM sessions s WHERE s.id = session AND s.ended = 0)
+			OR EXISTS (SELECT 1 FROM files WHERE task = tasks.id AND attributed AND time > 0)
 			OR EXISTS (SELECT 1 FROM git_changes WHERE task = tasks.id)) ORDER BY rowid DESC`, here.Root, folderID(here.Root)))
 	if err != nil {
 		return nil, err

@@ -68,3 +68,32 @@ func TestUndoAndRestoreUseTheDisksReserve(t *testing.T) {
 	p.Shell("unshare -rm sh -e "+p.Base+"/steps.sh 2>&1").Expect(0).Says("undone: one 1 2 3 4 5 6 7 8 9 mine inner", "restored twice: later",
 		"with : later .", "with --no-kernel: later .", "redone: agent--no-kernel")
 }
+
+func TestUndoNamesWhatASessionChangedOnceTheDiskWasFull(t *testing.T) {
+	for _, flag := range []string{"", "--no-kernel"} {
+		p := guardtest.New(t)
+		guardtest.Check(t, os.Mkdir(p.Base+"/small", 0o755))
+		mount := "mount -t tmpfs -o size=4m none " + p.Base + "/small"
+		if p.Shell("unshare -rm "+mount).Status != 0 {
+			t.Skip("this system allows no private mounts")
+		}
+		p.Write("changed.txt", "one\n")
+		p.Write("deleted.txt", "one\n")
+		p.Commit("files")
+		p.Write(p.Base+"/steps.sh", mount+`
+			export XDG_DATA_HOME=`+p.Base+`/small
+			mkfifo ../full
+			guard `+flag+` run -- sh -s <<-END &
+				read line <../full
+				echo agent >changed.txt; echo agent >new.txt; rm deleted.txt
+			END
+			until guard show 2>&1 | grep -q ^task; do kill -0 $!; sleep 0.1; done
+			cat /dev/zero >$XDG_DATA_HOME/filler || true
+			echo >../full
+			wait
+			rm $XDG_DATA_HOME/filler
+			guard undo --yes || echo "status $?"`)
+		p.Shell("unshare -rm sh -e "+p.Base+"/steps.sh 2>&1").Expect(0).Says("the rest of the session  (it could not be recorded)",
+			"changed.txt  (the agent may have", "deleted.txt  (the agent may have", "status 1")
+	}
+}
