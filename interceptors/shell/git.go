@@ -1,10 +1,12 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"guard/interceptors/lazy"
 	"guard/interceptors/lists"
 )
 
@@ -60,6 +62,48 @@ func gitListing(c *call) {
 		c.shell.sweeps++
 		c.print(out)
 	}
+}
+
+// inRevision splits REV:PATH, :PATH and :STAGE:PATH. A colon in braces, as in main@{12:30}, is the revision's.
+var inRevision = lazy.Regexp(`^(?::[0-3]|(?:[^:{]|\{[^}]*\})*):([^/!^(].*)$`)
+
+// showObjects passes on the files that some of git's objects are versions of. Of a folder, git prints only names.
+func (c *call) showObjects(objects []Word, partial bool) {
+	var origins []origin
+	for _, object := range objects {
+		parts := inRevision().FindStringSubmatch(object.value())
+		if parts == nil || strings.HasSuffix(parts[1], "/") {
+			continue
+		}
+		name := parts[1]
+		if !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../") {
+			name = cmp.Or(c.topLevel(), unknown) + "/" + name
+		}
+		if file := c.resolve(newWord(name)); known(file) && c.shell.isHere(file) && !c.shell.isDir(file) {
+			origins = append(origins, origin{path: file, partial: partial})
+		}
+	}
+	c.passOn(origins)
+}
+
+func gitShow(c *call) {
+	objects, _, _ := c.SplitOperands()
+	c.showObjects(objects, false)
+}
+
+func gitCatFile(c *call) {
+	if c.has("--batch") {
+		c.showObjects(newWords(records(c.stdin, "\n")), false)
+	} else if !c.has("-e -t -s") {
+		c.showObjects(c.operands(), false)
+	}
+}
+
+func gitDiff(c *call) {
+	if objects, _, _ := c.SplitOperands(); !c.has("--quiet --stat --numstat --shortstat --name-only --name-status") {
+		c.showObjects(objects, true)
+	}
+	gitListing(c)
 }
 
 func gitClone(c *call) {

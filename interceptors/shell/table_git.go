@@ -18,8 +18,10 @@ func gitTable() []program {
 				style: atExec, does: gitApply},
 			{names: "archive", flags: "-o|--output= --format= --prefix= --remote=", writes: "-o"},
 			{names: "bisect", subs: []program{{names: "run", style: ordered, does: launch}}},
+			{names: "blame annotate", flags: "-L= -S= --contents= --ignore-rev= --ignore-revs-file=", shows: &shows{partial: true}},
 			{names: "branch", flags: "-d|--delete -D -f|--force -m|--move -M -c|--copy -C -r|--remotes -a|--all -l|--list " +
 				"-q|--quiet -v|--verbose -t|--track? -u|--set-upstream-to= --format= --sort= --points-at=", style: abbreviates, does: gitListing},
+			{names: "cat-file", flags: "--batch? --batch-check? --path=", does: gitCatFile},
 			{names: "checkout", flags: "-f|--force -b= -B= --orphan= -p|--patch -m|--merge -q|--quiet -t|--track? -d|--detach " +
 				"-2|--ours -3|--theirs --conflict=" + pathspec, style: abbreviates | atExec, does: gitCheckout},
 			{names: "checkout-index", flags: "-f|--force -a|--all --prefix="},
@@ -33,7 +35,7 @@ func gitTable() []program {
 				"--amend --allow-empty --allow-empty-message --author= --date= --fixup= --squash= --cleanup= --trailer=" + pathspec,
 				dry: "--short --porcelain", style: abbreviates},
 			{names: "config", flags: "-f|--file= -l|--list -e|--edit -t|--type= --blob= --default= --comment= --value="},
-			{names: "diff", flags: "--staged|--cached --output= --diff-filter= -S= -G=", writes: "--output", does: gitListing},
+			{names: "diff", flags: "--staged|--cached --output= --diff-filter= -S= -G=", writes: "--output", does: gitDiff},
 			{names: "fetch", flags: "-f|--force -p|--prune -P|--prune-tags --depth= -j|--jobs="},
 			{names: "filter-branch", flags: "-f|--force --tree-filter= --index-filter= --env-filter= --msg-filter= --subdirectory-filter="},
 			{names: "filter-repo", flags: "--path= --path-glob= --replace-text= --refs= --source= --target="},
@@ -62,6 +64,7 @@ func gitTable() []program {
 			{names: "revert", flags: "-n|--no-commit -m|--mainline= -e|--edit -X|--strategy-option= --strategy= -s|--signoff"},
 			{names: "rm", flags: "-f|--force -n|--dry-run -r -q|--quiet --cached --ignore-unmatch" + pathspec,
 				style: abbreviates | atExec, does: each(gitRemove)},
+			{names: "show", flags: "-S= -G= -L=", does: gitShow},
 			{names: "stash", flags: "-m|--message= -u|--include-untracked -a|--all -k|--keep-index -p|--patch -q|--quiet -S|--staged" + pathspec},
 			{names: "submodule", flags: "-f|--force -b|--branch= -j|--jobs= --depth= --name= --recursive -q|--quiet",
 				subs: []program{{names: "foreach", style: ordered, does: gitForEach}}},
