@@ -14,6 +14,7 @@ import (
 	"guard/interceptors/policy"
 	"guard/recorder"
 	"guard/recorder/otlp"
+	"guard/recorder/redact"
 )
 
 type exportOptions struct {
@@ -119,6 +120,7 @@ func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) erro
 		total, _ = store.CountTasks(filter)
 	}
 	out, remotes := o.writer(), map[string][]string{}
+	secrets := redact.ForSharing(os.Environ())
 	for task, err := range store.Tasks(filter) {
 		if err != nil {
 			return err
@@ -130,10 +132,12 @@ func (o exportOptions) write(store *recorder.Store, filter recorder.Filter) erro
 		}
 		if task.Remotes = remotes[task.Repository]; !task.Imported {
 			task.Person = o.person
+			secrets.Learn(task.Root)
 		}
 		if o.private {
 			task = task.Private()
 		}
+		secrets.Mask(&task)
 		if err := out.Write(task); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"guard/interceptors/wording"
 	"guard/recorder"
 	"guard/recorder/notes/plan"
+	"guard/recorder/redact"
 	"guard/recorder/report/digest"
 )
 
@@ -36,6 +38,11 @@ words are the prompts, the agents' own, and what guard memory distill has added.
 			d, err := fromRecord(func(store *recorder.Store) (digest.Digest, error) {
 				return digest.Build(store, period.Filter(project), time.Local, plan.NameOf)
 			})
+			secrets := redact.ForSharing(os.Environ())
+			for _, story := range d.Stories {
+				secrets.Learn(story.Project)
+			}
+			secrets.Mask(&d)
 			return present(c, d, err, func(d digest.Digest) {
 				if len(d.Days) == 0 {
 					fmt.Printf("No tasks were recorded in %s. Try --since 30d, or --all.\n", period)

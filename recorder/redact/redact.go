@@ -54,8 +54,11 @@ func Find(text string) []Finding { return Redactor{}.Find(text) }
 
 // Find returns the secrets in text, in order and without overlap.
 func (r Redactor) Find(text string) []Finding {
-	found := secret.Scan(text)
-	for _, value := range r.Known() {
+	return merge(append(secret.Scan(text), findValues(text, r.Known())...))
+}
+
+func findValues(text string, values []string) (found []Finding) {
+	for _, value := range values {
 		for at := 0; ; at += len(value) {
 			i := strings.Index(text[at:], value)
 			if i < 0 {
@@ -65,7 +68,7 @@ func (r Redactor) Find(text string) []Finding {
 			found = append(found, Finding{Kind: "secret value", Start: at, End: at + len(value)})
 		}
 	}
-	return merge(found)
+	return found
 }
 
 // Text returns text with [Mask] for each secret.

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
 	"guard/interceptors/git"
 	"guard/interceptors/wording"
 	"guard/recorder"
+	"guard/recorder/redact"
 )
 
 // Below these numbers of tasks, a sample is called small.
@@ -49,7 +51,7 @@ type builder struct {
 
 // Build reads a period and the one before it. It changes nothing.
 func Build(ctx context.Context, store *recorder.Store, request Request) (*Report, error) {
-	r := &Report{Period: request.Period, Project: request.Project, Notes: []string{}}
+	r := &Report{Period: request.Period, Project: request.Project, Notes: []string{}, secrets: redact.ForSharing(os.Environ())}
 	r.Before.Period = r.previous()
 	b := &builder{Request: request, store: store, report: r, both: Period{r.Before.Since, r.Until}.Filter(r.Project)}
 	if err := b.readTasks(); err != nil {
@@ -70,6 +72,7 @@ func Build(ctx context.Context, store *recorder.Store, request Request) (*Report
 		}
 	}
 	b.addSuggestions(ctx)
+	r.secrets.Mask(r)
 	return r, nil
 }
 
@@ -81,6 +84,9 @@ func (b *builder) readTasks() error {
 	for t, err := range b.store.Tasks(b.both) {
 		if err != nil {
 			return err
+		}
+		if !t.Imported {
+			b.report.secrets.Learn(t.Root)
 		}
 		t.Start, t.Summary = b.Period.local(t.Start), ""
 		b.all = append(b.all, newTask(t))

@@ -8,6 +8,7 @@ import (
 
 	"guard/interceptors"
 	"guard/recorder"
+	"guard/recorder/redact"
 )
 
 // Report is what a period came to. No list in it is nil.
@@ -50,6 +51,8 @@ type Report struct {
 
 	// timelines holds the tasks that the HTML page tells step by step.
 	timelines []*task
+	// secrets has masked the exported fields, and masks the timelines as they are drawn.
+	secrets *redact.Shared
 }
 
 // Previous is the period that a report is measured against.

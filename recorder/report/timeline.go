@@ -40,6 +40,7 @@ func (r *Report) timelineDays() (days []page.TaskDay) {
 		day := &days[len(days)-1]
 		day.Tasks = append(day.Tasks, t.row(longest))
 	}
+	r.secrets.Mask(&days)
 	return days
 }
 
