@@ -57,8 +57,9 @@ type Recording struct {
 // off, it takes output and keeps none.
 func NewRecording(session, root string, settings policy.Settings) *Recording {
 	r := &Recording{start: time.Now(), off: !settings.RecordOutput, allowed: floodBurst}
+	d := dataDir(files.Data())
 	r.file = recordingFile{
-		path:    dataDir(files.Data()).recording(session),
+		path: d.recording(session), mark: d.unscrubbed(session), root: root,
 		header:  cast.Header{Version: 2, Width: 80, Height: 24, Timestamp: r.start.Unix()},
 		secrets: redact.ForProject(root, os.Environ()),
 	}
@@ -160,9 +161,13 @@ func (r *Recording) save(last bool) error {
 // fault that stopped the recording. The session's [Recorder] has most likely warned of the same cause.
 func (r *Recording) Close(met ...string) error {
 	err := r.save(true)
+	dataDir(files.Data()).scrubAbandoned()
+	if r.file.unmark != nil {
+		defer r.file.unmark()
+	}
 	if r.file.file != nil {
 		r.file.secrets.Relearn()
-		if err := scrubOrRemove(r.file.path, append(met, r.file.secrets.Known()...)); err != nil {
+		if err := scrubOrRemove(r.file.path, r.file.shapes.Runs(append(met, r.file.secrets.Known()...))); err != nil {
 			return err
 		}
 	}

@@ -21,14 +21,16 @@ const maxRecording = 64 << 20
 
 // recordingFile is made at the first output, so a silent session leaves none.
 type recordingFile struct {
-	path    string
-	header  cast.Header
-	secrets redact.Redactor
+	path, mark, root string
+	header           cast.Header
+	secrets          redact.Redactor
 
 	file   *os.File
 	disk   patientWriter
 	zipped *gzip.Writer
 	frames cast.Writer
+	shapes cast.Shapes
+	unmark func()
 	closed bool
 	err    error
 }
@@ -44,6 +46,11 @@ func (f *recordingFile) write(pieces []cast.Piece, last bool) bool {
 		if f.err = f.open(pieces[:firstOutput]); f.err != nil {
 			f.closed = true
 			return false
+		}
+	}
+	for _, p := range pieces {
+		if p.Code == cast.Output {
+			f.shapes.Read(p.Data)
 		}
 	}
 	f.err = f.frames.Write(pieces)
@@ -70,6 +77,7 @@ func (f *recordingFile) open(beforeOutput []cast.Piece) (err error) {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
 		return err
 	}
+	f.unmark = markUnscrubbed(f.mark, f.root)
 	if f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"guard/interceptors/files"
 	"guard/interceptors/hints"
 	"guard/interceptors/wording"
 	"guard/recorder/cast"
@@ -38,12 +39,21 @@ func (s *Store) Replay(session Session) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := openRecording(s.dir.recording(session.ID))
+	s.dir.scrubAbandoned()
+	path := s.dir.recording(session.ID)
+	unfinished := session.State != Ended || files.Exists(s.dir.unscrubbed(session.ID))
+	r, err := openRecording(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, hints.Add(fmt.Errorf("session %s has no recording", ShortID(session.ID)),
 			"only output to a terminal is recorded, and recordings expire; guard show has the rest")
 	} else if err != nil {
 		return nil, err
+	}
+	if unfinished {
+		if err := r.scrubInMemory(runsIn(path, knownNow(session.Root))); err != nil {
+			r.Close()
+			return nil, err
+		}
 	}
 	r.Refusals, r.header.Title = refusals, wording.Printable(session.Title)
 	return r, nil
@@ -55,16 +65,20 @@ func openRecording(path string) (*Replay, error) {
 		return nil, err
 	}
 	r := &Replay{file: file}
-	unzipped, err := gzip.NewReader(file)
-	if err == nil {
-		r.header, r.frames, err = cast.Read(unzipped)
-	}
-	if err != nil {
+	if err := r.read(file); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	r.Cols, r.Rows = r.header.Width, r.header.Height
 	return r, nil
+}
+
+func (r *Replay) read(zipped io.Reader) error {
+	unzipped, err := gzip.NewReader(zipped)
+	if err == nil {
+		r.header, r.frames, err = cast.Read(unzipped)
+	}
+	return err
 }
 
 // Close lets go of the recording.

@@ -13,7 +13,7 @@ import (
 // jobs do, or goes with its rows or its journal, as the kept copies do.
 var (
 	// ofSessions is named after sessions, which belong to projects.
-	ofSessions = []string{"recordings/*", "snapshots/*", "running/*"}
+	ofSessions = []string{"recordings/*", "snapshots/*", "running/*", "unscrubbed/*"}
 	// leftBehind serves nobody once it is old. A killed session's folder under run/ stays, empty,
 	// since it is what makes its survivors' hooks refuse.
 	leftBehind = []string{"run/*/*", "refused/*", "used-up/*", "cache/*", "schedule/jobs/*/log"}
@@ -24,6 +24,9 @@ var (
 // sweep removes what matches and was last written before a time, unless its session is
 // live, and returns its size. What it cannot remove now, the next sweep meets again.
 func (d dataDir) sweep(patterns []string, before time.Time, dryRun bool) (bytes int64) {
+	if !dryRun {
+		defer d.scrubAbandoned()
+	}
 	for _, pattern := range patterns {
 		names, _ := fs.Glob(os.DirFS(string(d)), pattern)
 		for _, name := range names {

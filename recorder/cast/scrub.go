@@ -31,14 +31,18 @@ type Runs map[run]bool
 func NewRuns(secrets []string) Runs {
 	runs := Runs{}
 	for _, secret := range secrets {
-		var last run
-		for i, c := range []rune(strings.Join(strings.Fields(secret), "")) {
-			if last = last.then(c); i >= runLength-1 {
-				runs[last] = true
-			}
-		}
+		runs.add(secret)
 	}
 	return runs
+}
+
+func (runs Runs) add(secret string) {
+	var last run
+	for i, c := range []rune(strings.Join(strings.Fields(secret), "")) {
+		if last = last.then(c); i >= runLength-1 {
+			runs[last] = true
+		}
+	}
 }
 
 // editedFrame is a frame that a later one may still have masked.

@@ -237,9 +237,8 @@ func TestARecordingLosesItsSecretsWhenGuardIsKilled(t *testing.T) {
 	p.Write(".env", "ADMIN=correct-horse-battery\n")
 	front := p.Command(guardtest.Binary(t), "sh", "-c", `cut -d= -f2 .env | fold -w 11; echo plain; echo; read line`)
 	guardtest.OnTerminal(t, front, 80, 24).WaitFor("plain")
-	replayed := func() string { return p.Guard("replay", "--text").Stdout }
-	guardtest.Eventually(t, "the output to be on disk", func() bool { return strings.Contains(replayed(), "plain") })
+	guardtest.Eventually(t, "the output to be on disk", func() bool { return strings.Contains(drawnOnDisk(p), "plain") })
 	guardtest.Check(t, front.Process.Kill())
-	guardtest.Eventually(t, "the secret to be masked", func() bool { return strings.Contains(replayed(), "***********") })
+	guardtest.Eventually(t, "the secret to be masked", func() bool { return strings.Contains(drawnOnDisk(p), "***********") })
 	p.Guard("replay", "--text").Expect(0).Says("plain").Omits("correct", "battery")
 }
