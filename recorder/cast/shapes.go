@@ -13,9 +13,12 @@ import (
 )
 
 const (
-	// longestWord and mostRuns bound the time and the memory that any output can cost.
+	// These bound the time and the memory that any output can cost.
 	longestWord = 2048
 	mostRuns    = 1 << 18
+	mostPaused  = 1 << 10
+	// shortestSecret spares most words a search.
+	shortestSecret = 12
 	// maskedStart is how a token's first line ends once [Writer] has masked it.
 	maskedStart = "********************"
 )
@@ -24,26 +27,30 @@ const (
 var keyLike = lazy.Regexp(`^([\w-]*(\d|[a-z][A-Z])|[\w-]{1,2}$)`)
 
 // Shapes finds secrets by their shape, where a program drew them key by key or wrapped them. It follows
-// the cursor's column, since escapes alone do not tell the next key of a word from the next word.
+// the cursor, since escapes alone do not tell the next key of a word from the next word.
 type Shapes struct {
 	// Masked is set for output that has been through a [Writer].
 	Masked bool
 
 	runs    Runs
 	escapes *ansi.Parser
-	// next is the column at which word would go on.
-	column, saved, next int
-	word                []byte
+	// start is where word begins, and next where it would go on.
+	cursor, saved, start, next cell
+	word                       []byte
 	// moved is set where the cursor was placed since the last letter, and typed where that was within word.
 	moved, typed bool
 	// above is what ended the line before word.
 	above string
+	// paused holds typed words by the cell at which they would go on, since a status line may be drawn between two keys.
+	paused map[cell]string
 }
+
+type cell struct{ row, column int }
 
 // Read takes the next output.
 func (s *Shapes) Read(output []byte) {
 	if s.escapes == nil {
-		s.escapes, s.runs = ansi.NewParser(), Runs{}
+		s.escapes, s.runs, s.paused = ansi.NewParser(), Runs{}, map[cell]string{}
 	}
 	for _, b := range output {
 		switch s.escapes.Advance(b) {
@@ -69,20 +76,26 @@ func (s *Shapes) move(command ansi.Cmd) {
 		return max(n, 1)
 	}
 	switch command {
-	case '\r', 'E', 'F':
-		s.column = 0
+	case '\r':
+		s.cursor.column = 0
+	case 'A':
+		s.cursor.row -= param(0)
+	case '\n', 'B':
+		s.cursor.row += param(0)
+	case 'd':
+		s.cursor.row = param(0) - 1
 	case '\b', 'D':
-		s.column -= param(0)
+		s.cursor.column -= param(0)
 	case '\t', 'C':
-		s.column += param(0)
+		s.cursor.column += param(0)
 	case 'G', '`':
-		s.column = param(0) - 1
+		s.cursor.column = param(0) - 1
 	case 'H', 'f':
-		s.column = param(1) - 1
+		s.cursor = cell{param(0) - 1, param(1) - 1}
 	case '7', 's':
-		s.saved = s.column
+		s.saved = s.cursor
 	case '8', 'u':
-		s.column = s.saved
+		s.cursor = s.saved
 	case 'm':
 		return
 	}
@@ -92,24 +105,34 @@ func (s *Shapes) move(command ansi.Cmd) {
 // print takes a character's last byte. All but ASCII's, such as the side of a box, count as blank.
 func (s *Shapes) print(b byte) {
 	if b > unicode.MaxASCII {
-		s.column += ansi.StringWidth(string(s.escapes.Rune()))
+		s.cursor.column += ansi.StringWidth(string(s.escapes.Rune()))
 		return
 	}
-	if s.column++; b == ' ' {
+	at := s.cursor
+	if s.cursor.column++; b == ' ' {
 		return
 	}
-	if at := s.column - 1; at != s.next || len(s.word) >= longestWord {
-		if s.endWord(); at > s.next {
+	if at != s.next || len(s.word) >= longestWord {
+		if s.endWord(); at.column > s.next.column {
 			s.above = ""
 		}
+		s.start = at
 	}
 	s.typed = s.typed || s.moved && len(s.word) > 0
-	s.word, s.next, s.moved = append(s.word, b), s.column, false
+	s.word, s.next, s.moved = append(s.word, b), s.cursor, false
 }
 
 func (s *Shapes) endWord() {
 	word, above := string(s.word), s.above
 	isToken := s.find(word, s.typed)
+	if word != "" && (s.typed || len(word) <= 2) {
+		resumed := s.paused[s.start] + word
+		s.find(resumed, s.typed)
+		if delete(s.paused, s.start); len(s.paused) >= mostPaused {
+			clear(s.paused)
+		}
+		s.paused[s.next] = resumed[:min(len(resumed), longestWord)]
+	}
 	s.word, s.typed, s.above = s.word[:0], false, word
 	switch {
 	case above == "" || isToken || len(above) >= longestWord || !keyLike().MatchString(word):
@@ -124,6 +147,9 @@ func (s *Shapes) endWord() {
 
 // find takes the tokens in a word and, with named, the values that it gives to names such as PASSWORD. It reports whether there was one.
 func (s *Shapes) find(word string, named bool) (found bool) {
+	if len(word) < shortestSecret {
+		return false
+	}
 	for _, f := range secret.Scan(word) {
 		if !f.Guess && (f.Shaped || named) && len(s.runs) < mostRuns {
 			s.runs.add(word[f.Start:f.End])

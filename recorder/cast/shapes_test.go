@@ -27,10 +27,14 @@ func TestShapesFindsASecretHoweverItIsDrawn(t *testing.T) {
 		output, want string
 		masked       bool
 	}{
-		"typed":                {output: typed("use "+key+" for it", placed), want: key},
-		"typed with a cursor":  {output: typed("use "+key+" for it", withCursor), want: key},
-		"typed after Chinese":  {output: "\x1b[1G用" + key[:1] + typed(" "+key[1:], placed), want: key},
-		"typed password":       {output: typed("DB_PASSWORD=k9Xw2Lm7Qp4Zt6Rb ok", placed), want: "k9Xw2Lm7Qp4Zt6Rb"},
+		"typed":               {output: typed("use "+key+" for it", placed), want: key},
+		"typed with a cursor": {output: typed("use "+key+" for it", withCursor), want: key},
+		"typed after Chinese": {output: "\x1b[9;1H用" + key[:1] + typed(" "+key[1:], placed), want: key},
+		"typed password":      {output: typed("DB_PASSWORD=k9Xw2Lm7Qp4Zt6Rb ok", placed), want: "k9Xw2Lm7Qp4Zt6Rb"},
+		"typed past a status line": {
+			output: strings.NewReplacer("\x1b[9;4H", "\x1b[1;4H~ ~\x1b[9;4H", "\x1b[9;30H", "\x1b[1;1H3s up\x1b[9;30H").Replace(typed(key, placed)),
+			want:   key,
+		},
 		"wrapped":              {output: "> use " + key[:9] + "\r\n  " + key[9:30] + "\r\n  " + key[30:] + " now", want: key},
 		"in a box":             {output: "│ " + key[:25] + " │\r\n│ " + key[25:] + " │", want: key},
 		"web token":            {output: jwt[:22] + "\r\n" + jwt[22:33] + "\r\n" + jwt[33:], want: jwt},
