@@ -76,6 +76,13 @@ func (c copilot) inspect(in Invocation) Launch {
 	return launch
 }
 
+func (c copilot) conversationVariable(args []string) string {
+	if c.parse(Invocation{Args: args}).Has("--acp") {
+		return "COPILOT_AGENT_SESSION_ID"
+	}
+	return ""
+}
+
 func (c copilot) native(in Invocation) briefing.Native {
 	native := briefing.Native{SkillDirs: c.facts().skillDirs}
 	if c.parse(in).Has("--no-custom-instructions") {

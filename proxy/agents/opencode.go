@@ -34,6 +34,8 @@ var opencodePlugin string
 const (
 	opencodeNoAgent = "completion mcp debug providers auth agent upgrade uninstall models stats export import session plugin plug db"
 	opencodeConfig  = "OPENCODE_CONFIG_CONTENT"
+	// opencodeConversation is set by the plugin, since opencode tells a command nothing of its session.
+	opencodeConversation = "GUARD_CONVERSATION"
 	// opencodeBlanks is what the plugin has in place of guard's path.
 	opencodeBlanks = "{/* filled in by guard */}"
 )
@@ -78,6 +80,13 @@ func (o opencode) inspect(in Invocation) Launch {
 	return launch
 }
 
+func (o opencode) conversationVariable(args []string) string {
+	if o.parse(Invocation{Args: args}).Runs("acp") {
+		return opencodeConversation
+	}
+	return ""
+}
+
 func (o opencode) native(in Invocation) briefing.Native {
 	dir := o.inspect(in).Dir
 	native := briefing.Native{Nested: []string{"AGENTS.md"}, SkillDirs: o.facts().skillDirs}
@@ -113,7 +122,8 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if err := jsonc.Unmarshal([]byte(cmp.Or(in.getenv(opencodeConfig), "{}")), &config); err != nil || config == nil {
 		return p, fmt.Errorf("%s does not hold a JSON object", opencodeConfig)
 	}
-	plugin := strings.Replace(opencodePlugin, opencodeBlanks, `{ "launchedBy": `+string(marshal(setup.Guard))+" }", 1)
+	blanks := fmt.Sprintf(`{ "launchedBy": %s, "variable": %q }`, marshal(setup.Guard), o.conversationVariable(in.Args))
+	plugin := strings.Replace(opencodePlugin, opencodeBlanks, blanks, 1)
 	dir, err := setup.write(file{"guard.js", plugin}, file{briefingFile, setup.Briefing})
 	add := func(key, entry string) {
 		// A plugin's entry may be a pair of its name and its options.
@@ -127,7 +137,7 @@ func (o opencode) prepare(in Invocation, setup Setup) (Prepared, error) {
 	if setup.Briefing != "" {
 		add("instructions", dir+"/"+briefingFile)
 	}
-	p.Env = environ.With(p.Env, opencodeConfig, string(marshal(config)))
+	p.Env = environ.With(environ.With(p.Env, opencodeConversation, ""), opencodeConfig, string(marshal(config)))
 	return p, err
 }
 

@@ -3,7 +3,9 @@
 import { spawn } from "node:child_process"
 import { existsSync } from "node:fs"
 
-const { launchedBy, installedBy, flag } = {/* filled in by guard */}
+const { launchedBy, installedBy, flag, variable } = {/* filled in by guard */}
+// An opencode that a conversation's command starts inherits this plugin, and works for that conversation.
+const outer = variable && process.env[variable]
 
 function run(payload) {
   // An installed plugin may outlive guard.
@@ -67,7 +69,8 @@ export const Guard = async ({ directory }) => {
     async "chat.message"({ sessionID }, { message, parts }) {
       await queue
       if (!turns.has(sessionID)) turns.set(sessionID, { models: [] })
-      if (subagents.has(sessionID)) subagents.set(sessionID, message.agent)
+      if (outer) parents.set(sessionID, outer)
+      if (parents.has(sessionID)) subagents.set(sessionID, message.agent)
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       const prompt = typed.map((part) => part.text).join("\n")
       const reply = await tell(subagents.has(sessionID) ? "SubagentStart" : "UserPromptSubmit", sessionID, { prompt })
@@ -81,6 +84,10 @@ export const Guard = async ({ directory }) => {
       await queue
       const reply = await call("PreToolUse", sessionID, { tool_name: tool, tool_use_id: callID, tool_input: args })
       if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason)
+    },
+
+    async "shell.env"({ sessionID }, { env }) {
+      if (variable && sessionID) env[variable] = parents.get(sessionID) ?? sessionID
     },
 
     async "tool.execute.after"({ tool, sessionID, callID, args }, result) {

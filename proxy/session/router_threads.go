@@ -157,12 +157,22 @@ func (t *threads) ofEvent(event agents.Event) (*Router, error) {
 		}
 	}
 	if r.first != t.launch {
-		r.first.welcome(t.launch.Agent, dir)
+		t.welcome(r.first, dir)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.spare, t.byID[event.Conversation] = slices.DeleteFunc(t.spare, func(other *Router) bool { return other == r }), r
 	return r, nil
+}
+
+// welcome briefs a conversation, unless the server does: it gives each one the briefing that it was launched with.
+func (t *threads) welcome(s *Session, dir string) {
+	byHook := t.launch.has.BriefByHook || s.Project.ID() != t.launch.Project.ID()
+	if !byHook {
+		dir = t.launch.Dir
+	}
+	s.welcome(t.launch.Agent, dir)
+	s.members.get("").briefByHook.Store(byHook)
 }
 
 // spareIn goes by the root, since a conversation in another worktree has its files there.

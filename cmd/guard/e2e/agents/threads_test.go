@@ -12,9 +12,14 @@ import (
 
 const left, right = "work on the left", "work on the right"
 
-func TestTwoConversationsAtWorkInOneProject(t *testing.T) {
+// servers are the agents whose conversations guard keeps apart.
+var servers = []string{"codex", "opencode", "copilot"}
+
+func TestTwoConversationsAtWorkInOneProject(t *testing.T) { each(t, servers, twoConversationsAtWork) }
+
+func twoConversationsAtWork(t *testing.T, w workshop) {
 	const helper = "help the one that asked"
-	w := newWorkshop(t, "codex")
+	w.setUpServer()
 	w.Write(".git/info/exclude", "build/\n")
 	// Each waits inside a command for the other, so that the two take turns.
 	w.Write(w.Bin+"/meet", "#!/bin/sh\nmkdir -p build; touch build/$1\nuntil [ -e build/$2 ]; do sleep 0.1; done\n")
@@ -32,8 +37,12 @@ func TestTwoConversationsAtWorkInOneProject(t *testing.T) {
 	host := w.agent.Serve(w.Dir, "guard")
 	other := w.workAtOnce(host)
 	host.Say(other, "guard yes")
+	host.Open(w.Dir)
 	host.Close()
 
+	if got := w.sessions(); got != 2 {
+		t.Errorf("two conversations with prompts and one without left %d sessions", got)
+	}
 	w.holds("deployed-right", "")
 	w.lacks("deployed-left")
 	w.hasOwnTask(right, 5, "right-script", "right/edit")
@@ -49,7 +58,11 @@ func TestTwoConversationsAtWorkInOneProject(t *testing.T) {
 
 // Snapshots cannot tell apart two commands that run at once, so here only the tasks overlap.
 func TestTwoConversationsWithoutTheKernelInterceptor(t *testing.T) {
-	w := newWorkshop(t, "codex")
+	each(t, servers, twoConversationsInTurn)
+}
+
+func twoConversationsInTurn(_ *testing.T, w workshop) {
+	w.setUpServer()
 	leftRests, rightRests := make(chan struct{}), make(chan struct{})
 	w.agent.Model.On(left, scripted.Write(w.Path("left/edit"), "made\n"), scripted.Run("deploy left"),
 		scripted.Before(func() { close(leftRests); <-rightRests }, scripted.Run("echo made > left-command")))
@@ -130,6 +143,14 @@ func TestAConversationInAWorktreeHasItsFilesThere(t *testing.T) {
 	w.Dir = tree
 	w.Guard("undo", "--yes").Expect(0)
 	w.lacks("made", "edited")
+}
+
+func (w workshop) setUpServer() {
+	w.setUp()
+	// Copilot makes no folder for a file.
+	if w.agent.Name == "copilot" {
+		w.Shell("mkdir left right").Expect(0)
+	}
 }
 
 // workAtOnce gives two conversations their prompts, and returns the right one once both have ended.

@@ -25,8 +25,10 @@ type Host struct {
 	output *json.Decoder
 	stderr bytes.Buffer
 	calls  int
-	// ended holds Codex's conversations whose latest turn is over.
+	// ended holds the conversations whose latest turn is over.
 	ended map[string]bool
+	// prompts holds the conversation of each ACP prompt, by the request's id. Its response ends the turn.
+	prompts map[string]string
 }
 
 // hostMessage holds what the host reads of any protocol's messages.
@@ -52,7 +54,7 @@ func (a *Agent) Serve(dir string, launcher ...string) *Host {
 		"copilot":  {"--acp", "--allow-all"},
 	}[a.Name]
 	argv := append(append(launcher, a.Name), args...)
-	h := &Host{t: a.project.T, agent: a.Name, ended: map[string]bool{}, cmd: a.Command(argv[0], argv[1:]...)}
+	h := &Host{t: a.project.T, agent: a.Name, ended: map[string]bool{}, prompts: map[string]string{}, cmd: a.Command(argv[0], argv[1:]...)}
 	h.cmd.Dir, h.cmd.Stderr = dir, &h.stderr
 	var err error
 	h.input, err = h.cmd.StdinPipe()
@@ -90,23 +92,22 @@ func (h *Host) Open(dir string) string {
 
 // Say sends the person's message, and returns at the end of the turn.
 func (h *Host) Say(conversation, text string) {
+	h.Begin(conversation, text)
+	h.Await(conversation)
+}
+
+// Begin sends the person's message, and leaves the turn running.
+func (h *Host) Begin(conversation, text string) {
+	delete(h.ended, conversation)
 	content := fmt.Sprintf(`[{"type":"text","text":%q}]`, text)
 	switch h.agent {
 	case "claude":
 		fmt.Fprintf(h.input, `{"type":"user","message":{"role":"user","content":%s}}`+"\n", content)
-		h.until(func(m hostMessage) bool { return m.Type == "result" })
 	case "codex":
-		h.Begin(conversation, text)
-		h.Await(conversation)
+		h.request("turn/start", fmt.Sprintf(`{"threadId":%q,"input":%s}`, conversation, content))
 	default:
-		h.request("session/prompt", fmt.Sprintf(`{"sessionId":%q,"prompt":%s}`, conversation, content))
+		h.prompts[h.send("session/prompt", fmt.Sprintf(`{"sessionId":%q,"prompt":%s}`, conversation, content))] = conversation
 	}
-}
-
-// Begin sends Codex the person's message, and leaves the turn running.
-func (h *Host) Begin(conversation, text string) {
-	delete(h.ended, conversation)
-	h.request("turn/start", fmt.Sprintf(`{"threadId":%q,"input":[{"type":"text","text":%q}]}`, conversation, text))
 }
 
 // Await returns once the turn that Begin left running has ended.
@@ -119,14 +120,15 @@ func (h *Host) Await(conversation string) {
 // Close ends the agent's input, and waits for it to leave.
 func (h *Host) Close() { _, _ = h.input.Close(), h.cmd.Wait() }
 
-func (h *Host) request(method, params string) json.RawMessage {
+func (h *Host) send(method, params string) (id string) {
 	h.calls++
 	fmt.Fprintf(h.input, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", h.calls, method, params)
-	reply := h.until(func(m hostMessage) bool { return m.Method == "" && string(m.ID) == fmt.Sprint(h.calls) })
-	if reply.Error != nil {
-		h.t.Fatalf("%s: %s", method, reply.Error)
-	}
-	return reply.Result
+	return fmt.Sprint(h.calls)
+}
+
+func (h *Host) request(method, params string) json.RawMessage {
+	id := h.send(method, params)
+	return h.until(func(m hostMessage) bool { return m.Method == "" && string(m.ID) == id }).Result
 }
 
 // until serves the agent's requests up to a message. All of its output must be JSON.
@@ -139,8 +141,13 @@ func (h *Host) until(wanted func(hostMessage) bool) hostMessage {
 		}
 		var m hostMessage
 		_ = json.Unmarshal(line, &m)
-		if m.Method == "turn/completed" {
+		switch conversation, prompted := h.prompts[string(m.ID)]; {
+		case m.ID != nil && m.Error != nil:
+			h.t.Fatalf("%s answered %s", h.agent, line)
+		case m.Method == "turn/completed", m.Type == "result":
 			h.ended[m.Params.ThreadID] = true
+		case m.Method == "" && prompted:
+			h.ended[conversation] = true
 		}
 		if wanted(m) {
 			return m
