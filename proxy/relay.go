@@ -7,16 +7,20 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"guard/interceptors/execute"
 	"guard/proxy/agents"
+	"guard/proxy/session/live"
+	"guard/proxy/session/wire"
+	"guard/recorder/history/reported"
 )
 
 // RelayCommand is the first argument of a guard that must call [Relay].
 const RelayCommand = "--relay"
 
-// Relay runs an agent that calls no hook around its tools, and stands between it and its host.
+// Relay runs an agent whose hooks leave something out, and stands between it and its host.
 // It returns the status to exit with.
 func Relay(dialect string, argv []string) (int, error) {
 	agent := agents.Find(dialect, nil)
@@ -53,6 +57,10 @@ func Relay(dialect string, argv []string) (int, error) {
 	if r.stream.FromAgent() {
 		r.caller.to, r.worker.to, hostLine, agentLine = toAgent, os.Stdout, r.fromWorker, r.fromCaller
 	}
+	if announcer := agent.Announcer(argv[1:]); announcer != nil {
+		var turn sync.Mutex
+		hostLine, agentLine = announcing(&turn, announcer.FromHost, hostLine), announcing(&turn, announcer.FromAgent, agentLine)
+	}
 	go func() {
 		eachLine(os.Stdin, hostLine)
 		// What the host sent before it closed its end still reaches the agent.
@@ -67,6 +75,20 @@ func Relay(dialect string, argv []string) (int, error) {
 		return 128 + int(status.Signal()), nil
 	}
 	return cmd.ProcessState.ExitCode(), nil
+}
+
+// announcing tells the session what read finds in each line, before next gets that.
+// turn keeps a conversation's next prompt from overtaking the end of its last.
+func announcing(turn *sync.Mutex, read func(agents.Message) *wire.Announcement, next func(line []byte)) func(line []byte) {
+	return func(line []byte) {
+		turn.Lock()
+		if found := read(reported.Lenient[agents.Message](line)); found != nil {
+			// Where this fails, a tool is judged all the same, for the conversation that acted last.
+			_, _ = wire.Call(os.Getenv(live.SocketVariable), wire.Request{Announcement: found})
+		}
+		turn.Unlock()
+		next(line)
+	}
 }
 
 func eachLine(from io.Reader, take func(line []byte)) {

@@ -28,14 +28,15 @@ type relay struct {
 	judging, ending jobs
 
 	mu sync.Mutex
-	// open holds the calls that have no response yet, and asked the relay's own requests, by [idKey].
+	// open holds the calls that have no response yet, and asked the relay's own requests, by [agents.IDKey].
 	open  map[string]*relayed
 	asked map[string]chan agents.Message
 }
 
 type relayed struct {
 	agents.StreamCall
-	// created is set where the file was made for the host to fill.
+	// file is held open while the host writes it, and created is set where it was made for the host to fill.
+	file    *os.File
 	created bool
 
 	// mu keeps a cancellation from overtaking its call.
@@ -73,23 +74,13 @@ func (j *jobs) wait() {
 	}
 }
 
-// idKey is the same for each spelling of an id, since a response need not keep its request's.
-func idKey(id json.RawMessage) string {
-	var text string
-	if json.Unmarshal(id, &text) == nil {
-		return strconv.Quote(text)
-	}
-	number, _ := strconv.ParseFloat(string(id), 64)
-	return strconv.FormatFloat(number, 'g', -1, 64)
-}
-
 func (r *relay) fromCaller(line []byte) {
 	var m agents.Message
 	_ = json.Unmarshal(line, &m)
 	if call := r.stream.Call(m); call != nil && m.ID != nil {
 		c := &relayed{StreamCall: call}
 		r.mu.Lock()
-		r.open[idKey(m.ID)] = c
+		r.open[agents.IDKey(m.ID)] = c
 		r.mu.Unlock()
 		r.judging.start(func() { r.judge(c, m.ID, line) })
 		return
@@ -104,8 +95,8 @@ func (r *relay) fromCaller(line []byte) {
 func (r *relay) take(id json.RawMessage) *relayed {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	defer delete(r.open, idKey(id))
-	return r.open[idKey(id)]
+	defer delete(r.open, agents.IDKey(id))
+	return r.open[agents.IDKey(id)]
 }
 
 // cancel ends a call that will have no response.
@@ -144,6 +135,7 @@ func (r *relay) judge(c *relayed, id json.RawMessage, line []byte) {
 }
 
 // openFile shows the host's write to the kernel interceptor, which keeps a copy and counts the change as the task's.
+// What is written after the file's close would count as somebody else's, so it stays open until the host's response.
 func (c *relayed) openFile() (refusal string) {
 	path := c.HostWrites()
 	if path == "" {
@@ -152,9 +144,7 @@ func (c *relayed) openFile() (refusal string) {
 	_, err := os.Lstat(path)
 	c.created = errors.Is(err, os.ErrNotExist)
 	_ = os.MkdirAll(filepath.Dir(path), 0o777)
-	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK, 0o666); err == nil {
-		file.Close()
-	} else if errors.Is(err, os.ErrPermission) {
+	if c.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK, 0o666); errors.Is(err, os.ErrPermission) {
 		return err.Error()
 	}
 	return ""
@@ -165,7 +155,7 @@ func (r *relay) ask(request agents.Message) agents.Message {
 	request.ID = []byte(strconv.Quote("guard-" + rand.Text()))
 	response := make(chan agents.Message, 1)
 	r.mu.Lock()
-	r.asked[idKey(request.ID)] = response
+	r.asked[agents.IDKey(request.ID)] = response
 	r.mu.Unlock()
 	r.worker.send(request.Line())
 	return <-response
@@ -178,8 +168,8 @@ func (r *relay) fromWorker(line []byte) {
 		return
 	}
 	r.mu.Lock()
-	asker := r.asked[idKey(m.ID)]
-	delete(r.asked, idKey(m.ID))
+	asker := r.asked[agents.IDKey(m.ID)]
+	delete(r.asked, agents.IDKey(m.ID))
 	r.mu.Unlock()
 	if asker != nil {
 		asker <- m
@@ -195,6 +185,9 @@ func (r *relay) end(c *relayed, response agents.Message, line []byte) []byte {
 	// The lock is free once judge has done with the call.
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.file != nil {
+		c.file.Close()
+	}
 	if info, err := os.Lstat(c.HostWrites()); response.Error != nil && c.created && err == nil && info.Size() == 0 {
 		_ = os.Remove(c.HostWrites())
 	}

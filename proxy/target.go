@@ -72,7 +72,7 @@ func (t *target) prepare(stateDir, briefing string) (agents.Prepared, error) {
 		StateDir: stateDir, Guard: self, Briefing: briefing,
 		PipedStdin: !isTerminal(os.Stdin), PipedStdout: !isTerminal(os.Stdout),
 	})
-	if t.agent.HidesTools(t.Args) {
+	if t.agent.Relayed(t.Args) {
 		t.Path, prepared.Args = self, slices.Concat([]string{RelayCommand, t.agent.Dialect, t.Path}, prepared.Args)
 	}
 	return prepared, err

@@ -77,11 +77,14 @@ func (c copilot) inspect(in Invocation) Launch {
 }
 
 func (c copilot) conversationVariable(args []string) string {
-	if c.parse(Invocation{Args: args}).Has("--acp") {
+	// On a port, the relay would not see a turn being cancelled.
+	if parsed := c.parse(Invocation{Args: args}); parsed.Has("--acp") && !parsed.Has("--port") {
 		return "COPILOT_AGENT_SESSION_ID"
 	}
 	return ""
 }
+
+func (copilot) stream() Stream { return acpStream{} }
 
 func (c copilot) native(in Invocation) briefing.Native {
 	native := briefing.Native{SkillDirs: c.facts().skillDirs}

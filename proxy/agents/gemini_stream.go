@@ -8,7 +8,7 @@ import (
 )
 
 // geminiStream is the Agent Client Protocol, over which Gemini has the editor write its files.
-type geminiStream struct{}
+type geminiStream struct{ acpStream }
 
 func (gemini) stream() Stream { return geminiStream{} }
 
@@ -16,10 +16,6 @@ func (gemini) stream() Stream { return geminiStream{} }
 func (g gemini) hidesTools(args []string) bool {
 	return g.parse(Invocation{Args: args}).Has("--acp --experimental-acp")
 }
-
-func (geminiStream) FromAgent() bool { return true }
-
-func (geminiStream) Cancelled(Message) json.RawMessage { return nil }
 
 func (geminiStream) Call(request Message) StreamCall {
 	if request.Method != "fs/write_text_file" {
@@ -30,7 +26,7 @@ func (geminiStream) Call(request Message) StreamCall {
 
 type geminiWrite struct{ Path, Content string }
 
-// payload is what Gemini would send, had its hooks not been silent. It names no conversation.
+// payload is what Gemini would send, had its hooks not been silent. The announcement of its file tells its conversation.
 func (w geminiWrite) payload(event string, response json.RawMessage) []byte {
 	input := marshal(map[string]string{"file_path": w.Path, "content": w.Content})
 	return marshal(payload{Event: event, Cwd: filepath.Dir(w.Path), Tool: "write_file", ToolInput: input, ToolResponse: response})

@@ -1,6 +1,9 @@
 package agents
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strconv"
+)
 
 // Message is one of JSON-RPC.
 type Message struct {
@@ -18,7 +21,17 @@ func (m Message) Line() []byte {
 	return append(marshal(m), '\n')
 }
 
-// Stream says how tool calls show between a host and an agent that [Agent.HidesTools]. A call is a
+// IDKey is the same for each spelling of an id, since a response need not keep its request's.
+func IDKey(id json.RawMessage) string {
+	var text string
+	if json.Unmarshal(id, &text) == nil {
+		return strconv.Quote(text)
+	}
+	number, _ := strconv.ParseFloat(string(id), 64)
+	return strconv.FormatFloat(number, 'g', -1, 64)
+}
+
+// Stream says how tool calls show between a host and an agent that is [Agent.Relayed]. A call is a
 // request from one of the two, which the other carries out.
 type Stream interface {
 	// FromAgent reports whether the agent makes the calls.
@@ -45,10 +58,19 @@ type StreamCall interface {
 	Amended(response Message, output []byte) (Message, bool)
 }
 
-// Stream returns nil for an agent that never hides its tools.
+// Relayed reports whether the agent, run with these arguments, needs guard between it and its host:
+// its hooks leave out its tools, or the end of a turn that would keep other conversations from its files.
+func (a *Agent) Relayed(args []string) bool {
+	return a.HidesTools(args) || a.Stream() != nil && a.ConversationVariable(args) != ""
+}
+
+// Stream returns nil for an agent that is never relayed.
 func (a *Agent) Stream() Stream {
-	if hider, ok := a.adapter.(interface{ stream() Stream }); ok {
-		return hider.stream()
+	// A described agent has only the methods that all adapters have.
+	if base := Find(a.Dialect, nil); base != nil {
+		if relayed, ok := base.adapter.(interface{ stream() Stream }); ok {
+			return relayed.stream()
+		}
 	}
 	return nil
 }

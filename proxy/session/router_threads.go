@@ -24,6 +24,7 @@ type threads struct {
 	// launch is the session that the server started in.
 	launch *Session
 	// variable names the conversation, or its subagent, in the environment of each command.
+	// It is "" for a server that announces each line instead.
 	variable string
 	// starting is held while a router starts, and keeps that apart from the end.
 	starting sync.Mutex
@@ -38,6 +39,11 @@ type threads struct {
 	commands map[*string]*Router
 	// edits holds the files of the edits that hooks have passed, since the server writes those itself.
 	edits []edit
+	// lines holds what has been announced and has yet to start. news is closed, and replaced, as it grows.
+	lines []announced
+	news  chan struct{}
+	// unannounced is set while lines match no announcement, so that a release which words them otherwise costs one wait.
+	unannounced bool
 	// recent holds the routers too, and ends with the last to be prompted or to call a tool.
 	recent []*Router
 }
@@ -47,33 +53,42 @@ type edit struct {
 	by   *Router
 }
 
-// newThreads returns nil for an agent that has one conversation at a time, or whose commands do not name theirs.
+// newThreads returns nil for an agent that has one conversation at a time, or whose hooks do not tell of them.
 func newThreads(launch *Router) *threads {
 	s := launch.first
-	if s.Agent == nil || !s.has.Hooks || len(s.Argv) == 0 {
+	if s.Agent == nil || len(s.Argv) == 0 {
 		return nil
 	}
 	variable := s.Agent.ConversationVariable(s.Argv[1:])
-	if variable == "" {
+	if named := variable != "" && s.has.Hooks; !named && !s.Agent.AnnouncesTools(agents.Invocation{Args: s.Argv[1:], Env: s.Env, Dir: s.Dir}) {
 		return nil
 	}
 	return &threads{
 		launch: s, variable: variable, routers: []*Router{launch}, spare: []*Router{launch}, recent: []*Router{launch},
-		byID: map[string]*Router{}, commands: map[*string]*Router{},
+		byID: map[string]*Router{}, commands: map[*string]*Router{}, news: make(chan struct{}),
 	}
 }
 
 // latest gets what shows neither its conversation nor its project. The caller holds mu.
 func (t *threads) latest() *Router { return t.recent[len(t.recent)-1] }
 
+// acts makes a router the latest. The caller holds mu.
+func (t *threads) acts(r *Router) {
+	t.recent = append(slices.DeleteFunc(t.recent, func(other *Router) bool { return other == r }), r)
+}
+
 // routers returns that of each conversation, the launch's first.
 func (r *Router) routers() []*Router {
 	if r.threads == nil {
 		return []*Router{r}
 	}
-	r.threads.mu.RLock()
-	defer r.threads.mu.RUnlock()
-	return r.threads.routers
+	return r.threads.all()
+}
+
+func (t *threads) all() []*Router {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.routers
 }
 
 // answer serves a call on the socket. A member's id leaves with its router's number in front, and so comes back.
@@ -83,25 +98,58 @@ func (t *threads) answer(ctx context.Context, request wire.Request) wire.Reply {
 		call := ReadCall("", agent, request.Hook.Payload)
 		return wire.Reply{Output: agent.Encode(call.Event, t.hook(ctx, call))}
 	}
-	var env []string
-	if request.Shell != nil {
-		env = request.Shell.Env
-	} else if request.Join != nil {
-		env = request.Join.Env
+	if request.Announcement != nil {
+		t.announce(ctx, *request.Announcement)
+		return wire.Reply{}
 	}
-	number, member, _ := strings.Cut(request.Member, ":")
-	t.mu.RLock()
-	routers, r := t.routers, cmp.Or(t.byID[environ.Get(env, t.variable)], t.latest())
-	t.mu.RUnlock()
-	if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(routers) {
-		r = routers[n]
+	r, err := t.ofRequest(ctx, request)
+	if err != nil {
+		return wire.Reply{Refuse: true, Message: err.Error()}
 	}
-	request.Member = member
+	_, request.Member, _ = strings.Cut(request.Member, ":")
 	reply := r.answer(ctx, request)
 	if reply.Member != "" {
-		reply.Member = strconv.Itoa(slices.Index(routers, r)) + ":" + reply.Member
+		reply.Member = strconv.Itoa(slices.Index(t.all(), r)) + ":" + reply.Member
 	}
 	return reply
+}
+
+// ofRequest returns the router of a shell, or of an agent that was started inside.
+func (t *threads) ofRequest(ctx context.Context, request wire.Request) (*Router, error) {
+	number, _, _ := strings.Cut(request.Member, ":")
+	if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(t.all()) {
+		return t.all()[n], nil
+	}
+	var call wire.Shell
+	if request.Shell != nil {
+		call = *request.Shell
+	} else if join := request.Join; join != nil {
+		call = wire.Shell{Dir: join.Dir, Env: join.Env, ShellChain: environ.Get(join.Env, wire.ShellChainVariable)}
+	}
+	t.mu.RLock()
+	named, latest := t.byID[environ.Get(call.Env, t.variable)], t.latest()
+	t.mu.RUnlock()
+	if r := cmp.Or(named, t.ofChain(call.ShellChain)); r != nil {
+		return r, nil
+	}
+	if line := t.toolLine(call.Argv); line != "" {
+		return t.ofLine(ctx, line), nil
+	}
+	if request.Shell == nil {
+		return latest, nil
+	}
+	// The server's own shells, such as those that run its hooks, go by their project, as in [threads.judge].
+	return t.reach(latest.tourFrom(files.Resolve(call.Dir)).stops[0].Project)
+}
+
+// ofChain returns the router that has passed one of these shells, or nil.
+func (t *threads) ofChain(chain string) *Router {
+	for _, r := range t.all() {
+		if slices.ContainsFunc(r.sessions(), func(s *Session) bool { return len(s.linesOf(strings.Fields(chain))) > 0 }) {
+			return r
+		}
+	}
+	return nil
 }
 
 func (t *threads) hook(ctx context.Context, call Call) agents.Reply {
@@ -121,12 +169,16 @@ func (t *threads) hook(ctx context.Context, call Call) agents.Reply {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if event.Kind == agents.Prompt || event.Kind == agents.Stop {
+	if event.Kind == agents.Prompt || event.Kind == agents.Stop || event.Kind == agents.Interrupt {
 		t.edits = slices.DeleteFunc(t.edits, func(e edit) bool { return e.by == r })
+		t.lines = slices.DeleteFunc(t.lines, func(a announced) bool { return a.by == r })
 	}
 	t.edits = append(t.edits, edits...)
 	if event.Kind == agents.Prompt || event.Kind == agents.BeforeTool && !reply.Deny {
-		t.recent = append(slices.DeleteFunc(t.recent, func(other *Router) bool { return other == r }), r)
+		t.acts(r)
+		for _, action := range event.Actions {
+			t.expect(r, action.Line)
+		}
 	}
 	if event.Subagent.ID != "" {
 		t.byID[event.Subagent.ID] = r
@@ -205,6 +257,10 @@ func (t *threads) start(project git.Project) (*Router, error) {
 
 // known returns nil for a conversation that has no router yet.
 func (t *threads) known(event agents.Event) *Router {
+	if event.Conversation == "" && len(event.Paths) > 0 {
+		r, _ := t.traced(interceptors.Action{Path: files.Resolve(event.Paths[0])})
+		return r
+	}
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	r := t.byID[event.Conversation]
@@ -220,6 +276,19 @@ func (t *threads) judge(action interceptors.Action) (kernel.Answer, func(context
 	r, certain := t.ofAction(action)
 	if certain {
 		return r.judge(action)
+	}
+	if line := t.toolLine(action.Argv); line != "" {
+		return kernel.Answer{}, func(ctx context.Context) kernel.Answer {
+			r := t.ofLine(ctx, line)
+			t.mu.Lock()
+			t.commands[&action.Argv[0]] = r
+			t.mu.Unlock()
+			answer, later := r.judge(action)
+			if later != nil {
+				return later(ctx)
+			}
+			return answer
+		}
 	}
 	project := r.kernelTour(action).stops[0].Project
 	if r = t.latestIn(project); r != nil {
@@ -260,7 +329,7 @@ func (t *threads) reach(project git.Project) (*Router, error) {
 // ofAction returns the router of the conversation that a kernel action works for, or else the latest.
 func (t *threads) ofAction(action interceptors.Action) (_ *Router, certain bool) {
 	r, certain := t.traced(action)
-	if certain || action.Stage != interceptors.Exec || action.Env == nil || len(action.Argv) == 0 {
+	if certain || action.Stage != interceptors.Exec || t.variable == "" || action.Env == nil || len(action.Argv) == 0 {
 		return r, certain
 	}
 	id := environ.Get(action.Env(), t.variable)

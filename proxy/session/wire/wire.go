@@ -42,6 +42,17 @@ type Request struct {
 	Hook   *Hook  `json:"hook,omitempty"`
 	Shell  *Shell `json:"shell,omitempty"`
 	Join   *Join  `json:"join,omitempty"`
+
+	Announcement *Announcement `json:"announcement,omitempty"`
+}
+
+// Announcement is the relay's word that a conversation is about to run a line or write files, or has broken off its turn.
+type Announcement struct {
+	Conversation string   `json:"conversation"`
+	Line         string   `json:"line,omitempty"`
+	Writes       []string `json:"writes,omitempty"`
+	// End is the payload of the hook that should have told of the turn's end.
+	End []byte `json:"end,omitempty"`
 }
 
 // Hook is an agent's hook call.

@@ -12,10 +12,9 @@ import (
 
 const left, right = "work on the left", "work on the right"
 
-// servers are the agents whose conversations guard keeps apart.
-var servers = []string{"codex", "opencode", "copilot"}
-
-func TestTwoConversationsAtWorkInOneProject(t *testing.T) { each(t, servers, twoConversationsAtWork) }
+func TestTwoConversationsAtWorkInOneProject(t *testing.T) {
+	each(t, []string{"codex", "opencode", "copilot", "gemini"}, twoConversationsAtWork)
+}
 
 func twoConversationsAtWork(t *testing.T, w workshop) {
 	const helper = "help the one that asked"
@@ -31,7 +30,8 @@ func twoConversationsAtWork(t *testing.T, w workshop) {
 		scripted.Delegate(helper), scripted.Await(), scripted.Run("deploy left"), scripted.Run("meet left-done right-done"))
 	w.agent.Model.On(right,
 		scripted.Run("meet right-waits left-began"), scripted.Write(w.Path("right/edit"), "made\n"), scripted.Run("deploy right"),
-		scripted.Run("meet right-began left-done && generate right-script && meet right-done left-done"))
+		// Gemini takes the shell off this line.
+		scripted.Run("bash -c 'meet right-began left-done && generate right-script && meet right-done left-done'"))
 	w.agent.Model.On("guard yes", scripted.Run("deploy left"), scripted.Run("deploy right"))
 
 	host := w.agent.Serve(w.Dir, "guard")
@@ -56,9 +56,29 @@ func twoConversationsAtWork(t *testing.T, w workshop) {
 	w.holds("right-script", "made\n")
 }
 
+// Neither calls a hook when the person stops it.
+func TestACancelledConversationLetsGoOfItsFiles(t *testing.T) {
+	each(t, []string{"copilot", "gemini"}, func(t *testing.T, w workshop) {
+		w.setUp()
+		host := w.agent.Serve(w.Dir, "guard")
+		one, ended := host.Open(w.Dir), make(chan struct{})
+		w.agent.Model.On(left, scripted.Run("echo left > shared"), scripted.Before(func() { host.Cancel(one); <-ended }, scripted.Run("true")))
+		w.agent.Model.On(right, scripted.Run("echo right > shared"))
+		host.Say(one, left)
+		close(ended)
+		host.Say(host.Open(w.Dir), right)
+		host.Close()
+		w.holds("shared", "right\n")
+		if stopped, next := w.task(left), w.task(right); !stopped.Intervention || next.hits() != "" {
+			t.Errorf("the cancelled task is %+v, and the next one %+v", stopped, next)
+		}
+	})
+}
+
 // Snapshots cannot tell apart two commands that run at once, so here only the tasks overlap.
+// The shell interceptor sees no more of Copilot than of Codex.
 func TestTwoConversationsWithoutTheKernelInterceptor(t *testing.T) {
-	each(t, servers, twoConversationsInTurn)
+	each(t, []string{"codex", "opencode", "gemini"}, twoConversationsInTurn)
 }
 
 func twoConversationsInTurn(_ *testing.T, w workshop) {
@@ -98,6 +118,18 @@ echo '{"hook_event_name":"PreToolUse","session_id":"inner","cwd":"`+w.Dir+`","to
 	host.Close()
 	if one, other := w.task(left).hits(), w.task(right).hits(); one != "" || other != "deploy/hook=1" {
 		t.Errorf("the left task met %q, and the right one %q", one, other)
+	}
+}
+
+func TestAnOpencodeThatInheritsThePluginWorksForItsConversation(t *testing.T) {
+	w := newWorkshop(t, "opencode")
+	w.agent.Model.On(left, scripted.Run("opencode run '"+right+"' < /dev/null"))
+	w.agent.Model.On(right, scripted.Run("deploy right"), scripted.Write(w.Path("made"), "made\n"))
+	host := w.agent.Serve(w.Dir, "guard")
+	host.Say(host.Open(w.Dir), left)
+	host.Close()
+	if got := guardtest.JSON[task](w.Guard("export")); got.Task != left || got.hits() != "deploy/hook=1" || !slices.Contains(got.Files, "made") {
+		t.Errorf("the one task is %+v", got)
 	}
 }
 
@@ -156,6 +188,7 @@ func (w workshop) setUpServer() {
 // workAtOnce gives two conversations their prompts, and returns the right one once both have ended.
 func (w workshop) workAtOnce(host *agenttest.Host) string {
 	one, other := host.Open(w.Dir), host.Open(w.Dir)
+	host.StopAsking(one)
 	host.Begin(one, left)
 	host.Begin(other, right)
 	host.Await(one)
@@ -167,7 +200,9 @@ func (w workshop) hasOwnTask(prompt string, requests int, files ...string) {
 	w.T.Helper()
 	w.holdsOnce(w.agent.After(prompt, 1), chainStart, chainEnd)
 	got := w.task(prompt)
-	if !slices.Equal(got.Files, files) || got.Tokens.Output != requests*scripted.OutputTokens || got.hits() != "deploy/hook=1" {
+	// Over ACP, Gemini's commands meet no hook.
+	metOnce := got.hits() == "deploy/hook=1" || w.agent.Name == "gemini" && len(got.Hooks) == 1 && got.Hooks[0].Rule == "deploy"
+	if !slices.Equal(got.Files, files) || got.Tokens.Output != requests*scripted.OutputTokens || !metOnce {
 		w.T.Errorf("want %d requests and %v, and the record has %+v", requests, files, got)
 	}
 }

@@ -90,6 +90,13 @@ func (h *Host) Open(dir string) string {
 	return opened.SessionID + opened.Thread.ID
 }
 
+// StopAsking has Gemini use its tools in one conversation without the host's permission, as its subagents must.
+func (h *Host) StopAsking(conversation string) {
+	if h.agent == "gemini" {
+		h.request("session/set_mode", fmt.Sprintf(`{"sessionId":%q,"modeId":"yolo"}`, conversation))
+	}
+}
+
 // Say sends the person's message, and returns at the end of the turn.
 func (h *Host) Say(conversation, text string) {
 	h.Begin(conversation, text)
@@ -108,6 +115,11 @@ func (h *Host) Begin(conversation, text string) {
 	default:
 		h.prompts[h.send("session/prompt", fmt.Sprintf(`{"sessionId":%q,"prompt":%s}`, conversation, content))] = conversation
 	}
+}
+
+// Cancel interrupts a turn over ACP. Another goroutine may call it.
+func (h *Host) Cancel(conversation string) {
+	fmt.Fprintf(h.input, `{"jsonrpc":"2.0","method":"session/cancel","params":{"sessionId":%q}}`+"\n", conversation)
 }
 
 // Await returns once the turn that Begin left running has ended.
