@@ -87,17 +87,17 @@ func (a *Announcer) FromAgent(m Message) *wire.Announcement {
 	return nil
 }
 
-// brokenOff stands in for the hook that is not called where a turn is cancelled or fails.
+// brokenOff stands in for the hook that is not called where a turn is cancelled, fails or meets a limit.
 func (a *Announcer) brokenOff(response Message) *wire.Announcement {
-	event := "StopFailure"
-	if reported.Lenient[struct{ StopReason string }](response.Result).StopReason == "cancelled" {
+	event, reason := "StopFailure", reported.Lenient[struct{ StopReason string }](response.Result).StopReason
+	if reason == "cancelled" {
 		event = "Interrupt"
 	}
 	for conversation, id := range a.prompts {
 		if id != IDKey(response.ID) {
 			continue
 		}
-		if delete(a.prompts, conversation); event == "Interrupt" || response.Error != nil {
+		if delete(a.prompts, conversation); reason != "end_turn" {
 			return &wire.Announcement{Conversation: conversation, End: marshal(payload{Event: event, Session: conversation})}
 		}
 	}
