@@ -128,7 +128,8 @@ func TestAnOpencodeThatInheritsThePluginWorksForItsConversation(t *testing.T) {
 	host := w.agent.Serve(w.Dir, "guard")
 	host.Say(host.Open(w.Dir), left)
 	host.Close()
-	if got := guardtest.JSON[task](w.Guard("export")); got.Task != left || got.hits() != "deploy/hook=1" || !slices.Contains(got.Files, "made") {
+	got := guardtest.JSON[task](w.Guard("export"))
+	if got.Task != left || got.hits() != "deploy/hook=1" || !slices.Contains(got.Files, "made") {
 		t.Errorf("the one task is %+v", got)
 	}
 }
