@@ -4,16 +4,25 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
-	"guard/interceptors/lazy"
 	"guard/interceptors/secret"
 )
 
 // longestName is the most that a file's name can hold.
 const longestName = 255
 
-// unbroken tells the key in dump_sk-… from the words in my-sk-learn-notes-2024.
-var unbroken = lazy.Regexp(`[A-Za-z0-9]{16}`)
+// shortestKey is the length from which a word of letters and digits is taken for a machine's.
+const shortestKey = 12
+
+// holdsKey tells a key from the words that people name files with. A .env holds those too, as in
+// UPLOAD_DIR=storage/uploads or DB_PASSWORD=postgres, and so may a token's shape, as in my-sk-learn-notes-2024.
+func holdsKey(text string) bool {
+	words := strings.FieldsFunc(text, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return len(word) >= shortestKey && strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
+	})
+}
 
 // Shared masks what leaves the record for other people. The record's texts are redacted already,
 // but its names of files and branches are exact, since undo needs them.
@@ -21,19 +30,27 @@ type Shared struct {
 	values, roots []string
 }
 
-// ForSharing returns a Shared that knows the secrets in env.
-func ForSharing(env []string) *Shared { return &Shared{values: New(env).values} }
+// ForSharing returns a Shared that knows the keys in env.
+func ForSharing(env []string) *Shared {
+	s := &Shared{}
+	s.add(New(env).values)
+	return s
+}
 
-// Learn adds the values in a project's secret files, less its own name, which a .env often holds.
+// Learn adds the keys in a project's secret files.
 func (s *Shared) Learn(root string) {
-	if slices.Contains(s.roots, root) {
-		return
+	if !slices.Contains(s.roots, root) {
+		s.roots = append(s.roots, root)
+		s.add(valuesBelow(root))
 	}
-	s.roots, s.values = append(s.roots, root), slices.Concat(s.values, ForProject(root, nil).Known())
-	slices.Sort(s.values)
-	s.values = slices.DeleteFunc(slices.Compact(s.values), func(value string) bool {
-		return slices.ContainsFunc(s.roots, func(root string) bool { return strings.Contains(root, value) })
-	})
+}
+
+func (s *Shared) add(values []string) {
+	for _, value := range values {
+		if holdsKey(value) && !slices.Contains(s.values, value) {
+			s.values = append(s.values, value)
+		}
+	}
 }
 
 // Mask rewrites each exported string that pointer leads to, so that a field which is added later cannot be forgotten.
@@ -70,7 +87,7 @@ func (s *Shared) Text(text string) string {
 		}
 		rest, _, _ := strings.Cut(text[at:min(len(text), at+longestName)], " ")
 		for _, f := range secret.Scan(rest) {
-			if f.Start == 0 && f.Shaped && !f.Guess && unbroken().MatchString(rest[:f.End]) {
+			if f.Start == 0 && f.Shaped && !f.Guess && holdsKey(rest[:f.End]) {
 				found = append(found, Finding{Start: at, End: at + f.End})
 			}
 		}

@@ -12,15 +12,19 @@ func TestSharedMasksSecretsInNamesAndNothingElse(t *testing.T) {
 	if err := os.Mkdir(root, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(root+"/.env", []byte("APP=acme-storefront\nADMIN=correct-horse-battery\n"), 0o600); err != nil {
+	const env = "APP=acme-storefront\nADMIN=k9Xw2Lm7Qp4Zt6Rb\nQUEUE=notifications\nLLM=gpt-4o-mini-2024-07-18\nBRANCH=feature/checkout-v2\n"
+	if err := os.WriteFile(root+"/.env", []byte(env), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	secrets := ForSharing(nil)
+	secrets := ForSharing([]string{"DB_PASSWORD=postgres"})
 	secrets.Learn(root)
 	for name, want := range map[string]string{
 		"logs/" + key + ".txt":                    "logs/[redacted].txt",
 		"fix-" + key:                              "fix-[redacted]",
-		"correct-horse-battery.txt":               "[redacted].txt",
+		"k9Xw2Lm7Qp4Zt6Rb.txt":                    "[redacted].txt",
+		"postgres/notifications.sql":              "postgres/notifications.sql",
+		"gpt-4o-mini-2024-07-18":                  "gpt-4o-mini-2024-07-18",
+		"feature/checkout-v2":                     "feature/checkout-v2",
 		"acme-storefront/main.go":                 "acme-storefront/main.go",
 		"docs/my-sk-learn-notes-of-2024-march.md": "docs/my-sk-learn-notes-of-2024-march.md",
 		"TOKEN=[redacted] make":                   "TOKEN=[redacted] make",

@@ -117,21 +117,22 @@ func TestTypedAndWrappedSecretsLeaveARecordingHoweverItEnds(t *testing.T) {
 }
 
 func TestSecretsInNamesStayOutOfWhatIsShared(t *testing.T) {
+	const fileKey, envKey = "k9Xw2Lm7Qp4Zt6Rb", "3f9c1e7a5b2d8c4e6a0f"
 	p := newProject(t)
-	p.Env = append(p.Env, "DEPLOY_TOKEN="+envValue)
-	p.Write(".env", "ADMIN="+fileValue+"\n")
+	p.Env = append(p.Env, "DEPLOY_TOKEN="+envKey)
+	p.Write(".env", "ADMIN="+fileKey+"\nNOTES=plain-notes.txt\n")
 	p.Git("checkout", "-q", "-b", "fix-"+typedKey)
-	names := []string{wrappedKey + ".txt", typedKey + ".txt", "dump_" + typedKey, fileValue + ".txt", envValue + ".md", "plain.txt"}
+	names := []string{wrappedKey + ".txt", typedKey + ".txt", "dump_" + typedKey, fileKey + ".txt", envKey + ".md", "plain-notes.txt"}
 	p.Write("slip.sh", "for name in "+strings.Join(names, " ")+"; do echo more >>$name; done")
 	for range 2 {
 		run(p, "sh slip.sh").Expect(0)
 	}
 	for command, kept := range map[string]string{
-		"export": `"branch":"fix-[redacted]"`, "export --private": "plain.txt", "export --otlp": "fix-[redacted]",
-		"report": "[redacted].md", "report --format md": "redacted", "report --format html": "dump_[redacted]", "report --json": "plain.txt",
-		"memory digest --json": "plain.txt",
+		"export": `"branch":"fix-[redacted]"`, "export --private": "plain-notes.txt", "export --otlp": "fix-[redacted]",
+		"report": "[redacted].md", "report --format md": "redacted", "report --format html": "dump_[redacted]", "report --json": "plain-notes.txt",
+		"memory digest --json": "plain-notes.txt",
 	} {
-		p.Guard(strings.Fields(command)...).Expect(0).Says(kept).Omits(typedKey[4:14], wrappedKey[13:23], "horse", "monkey")
+		p.Guard(strings.Fields(command)...).Expect(0).Says(kept).Omits(typedKey[4:14], wrappedKey[13:23], fileKey, envKey)
 	}
 	p.Shell("guard export >../tasks.jsonl && XDG_DATA_HOME=$HOME/other guard import ../tasks.jsonl").Expect(0).Says("Imported 2 tasks")
 	p.Guard("undo", "--yes").Expect(0)
