@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"time"
-
-	"guard/interceptors/files/mounts"
 )
 
 // How long an announced write is waited for, to be put on record. A hook comes before the agent's own
@@ -21,27 +19,25 @@ const (
 // earlier one. It also reports whether any file is still awaited.
 func (s *Span) Settle() (changes []Change, waiting bool) {
 	s.mu.Lock()
-	pending := maps.Clone(s.pending)
-	s.mu.Unlock()
-	for name, w := range pending {
-		settled, _ := mounts.Reach(s.tree.Project.Root, s.tree.path(name), func() []Change {
+	for name, w := range maps.Clone(s.pending) {
+		s.unlessSilent(name, func() {
+			// On a slow mount this may come after Settle has returned.
 			if change, ok := s.settle(name, w); ok {
-				return []Change{change}
+				s.settled = append(s.settled, change)
 			}
-			return nil
 		})
-		changes = append(changes, settled...)
 	}
-	changes = append(changes, s.settleByGit()...)
+	s.mu.Unlock()
+	byGit := s.settleByGit()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tree.links.hashLater()
-	return changes, len(s.pending)+len(s.byGit) > 0
+	changes, s.settled = s.settled, nil
+	return append(changes, byGit...), len(s.pending)+len(s.byGit)+len(s.turns) > 0
 }
 
+// settle needs the span locked.
 func (s *Span) settle(name string, w *write) (Change, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.turns[name] != nil {
 		return Change{}, false
 	}

@@ -32,6 +32,8 @@ type Span struct {
 	mu      sync.Mutex
 	writes  map[string]*write
 	pending map[string]*write
+	// settled holds the changes that [Span.Settle] has yet to return.
+	settled []Change
 	// byGit holds the writes of git's that have come to rest, until it is known whether they are a checkout.
 	byGit map[string]*write
 	// fresh holds the writes that were announced since a tool call last returned, where not all are.

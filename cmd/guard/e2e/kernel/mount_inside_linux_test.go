@@ -113,6 +113,18 @@ END`)
 	})
 }
 
+// guard gives up waiting for its copy of the new version, which then arrives all the same.
+func TestAWriteIsOnRecordOnceASlowMountHasGivenIt(t *testing.T) {
+	t.Parallel()
+	_, r := mountedInside(t, "tracked", "", `export READ=15
+mirror 'if test $1 = $READ && grep -q agent ../backing/other; then sleep 2; fi'
+agent <<'END'
+prompt; bash_tool 'echo agent >data/mnt/other'
+for _ in $(seq 600); do guard export | grep mnt/other && break; sleep 0.1; done
+END`)
+	r.Expect(0).Says(`"files":["data/mnt/other"]`)
+}
+
 func TestASessionEndsWhileItsLastWriteLiesInASilentMount(t *testing.T) {
 	inEachMode(t, func(t *testing.T, flags string) {
 		_, r := mountedInside(t, "tracked", flags, `serve

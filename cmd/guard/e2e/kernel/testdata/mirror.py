@@ -1,7 +1,7 @@
 """A FUSE daemon that shows the folder BACKING at POINT, and runs a shell line before each answer.
 
 usage: mirror.py BACKING POINT LINE
-The line gets the request's number and name as $1 and $2. POINT.ready appears once it is mounted.
+The line gets the request's opcode and name as $1 and $2. POINT.ready appears once it is mounted.
 """
 import ctypes, errno, os, signal, struct, subprocess, sys
 
@@ -100,7 +100,7 @@ while True:
     if kind == INIT:
         open(point + ".ready", "w").close()
     elif line:
-        subprocess.run(["/bin/sh", "-c", line, "-", str(unique), below("", body) if kind == LOOKUP else ""], check=True)
+        subprocess.run(["/bin/sh", "-c", line, "-", str(kind), below("", body) if kind == LOOKUP else ""], check=True)
     try:
         if kind not in answers:
             raise OSError(errno.ENOSYS, "")
