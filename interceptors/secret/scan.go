@@ -38,7 +38,7 @@ func Scan(text string) []Finding {
 		if i-start < 20 && (i == len(text) || text[i] != '.' && text[i] != '+' && text[i] != '/') {
 			continue
 		}
-		if f, ok := token(text, start); ok {
+		if f, ok := tokenIn(text, start, i); ok {
 			found, i = append(found, f), max(i, f.End)
 		}
 	}

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // shape is a kind of token that its issuer marks with a prefix.
 type shape struct {
@@ -62,18 +66,46 @@ func token(text string, start int) (Finding, bool) {
 		}
 		word := strings.TrimRight(text[start:end], ".")
 		body := word[len(s.prefix):]
-		if len(word) >= s.least && !isPhrase(body) && (s.prefix != "eyJ" || strings.Count(word, ".") == 2) {
+		if len(word) >= s.least && !IsPhrase(body) && (s.prefix != "eyJ" || strings.Count(word, ".") == 2) {
 			return Finding{Kind: s.kind, Start: start, End: start + len(word), Guess: IsExample(body), Shaped: true}, true
 		}
 	}
 	return Finding{}, false
 }
 
-// isPhrase tells a name such as sk-loading-spinner-wrapper from a token.
-func isPhrase(body string) bool {
-	return !hasDigit(body) && strings.ContainsAny(body, "-_") &&
-		(body == strings.ToLower(body) || body == strings.ToUpper(body))
+// tokenIn returns the token that the word text[start:end] is, or that ends it after a name, as in dump_ghp_….
+func tokenIn(text string, start, end int) (Finding, bool) {
+	f, ok := token(text, start)
+	for at := start + 1; !ok && at < min(end, start+longestName); at++ {
+		if text[at-1] == '-' || text[at-1] == '_' {
+			f, ok = token(text, at)
+			// Names have prefixes in them too, as convert_hf_CheckpointToMegatronFormatScript has.
+			ok = ok && HoldsKey(text[f.Start:f.End])
+		}
+	}
+	return f, ok
 }
+
+// IsPhrase tells words and numbers with hyphens or underscores between them, as in sk-1234-fix-login-v2, from a token's characters.
+func IsPhrase(text string) bool {
+	const longestNumber, longestMixed = len("20260131"), len("utf16")
+	return strings.ContainsAny(text, "-_") && (text == strings.ToLower(text) || isUpper(text)) &&
+		!slices.ContainsFunc(partsOf(text), func(part string) bool {
+			return hasDigit(part) && (len(part) > longestNumber || len(part) > longestMixed && hasLetter(part))
+		})
+}
+
+// HoldsKey reports whether text has a run of letters and digits that no person would write.
+func HoldsKey(text string) bool {
+	const shortest = 12
+	return slices.ContainsFunc(partsOf(text), func(part string) bool { return len(part) >= shortest && hasDigit(part) && hasLetter(part) })
+}
+
+func partsOf(text string) []string {
+	return strings.FieldsFunc(text, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+}
+
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 // privateKey returns the body of the PEM block that starts at text[start]. It
 // needs no END line, which a stream may not have reached yet.

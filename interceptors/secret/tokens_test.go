@@ -16,3 +16,22 @@ func TestEveryShapeIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestATokenIsToldFromAName(t *testing.T) {
+	const github, aws = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8", "AKIA" + "Q7X3M9KD2LP8RT4V"
+	const grouped = "sk-" + "lf-9f3c27ab-51d0-4e6a-b8c2-7d41e09a5f63"
+	for text, want := range map[string]string{
+		"logs/dump_" + github + ".json": github, "git branch keep-" + aws: aws, grouped: grouped,
+		"sk-1234-fix-login-redirect-on-expired-session": "", "sk-learn-pipeline-for-classification-v2.py": "",
+		"my-sk-learn-notes-of-20240331-in-utf16": "", "convert_hf_CheckpointToMegatronFormatScript": "",
+		"task-0123456789abcdef0123456789abcdef": "",
+	} {
+		got := ""
+		for _, f := range Scan(text) {
+			got += text[f.Start:f.End]
+		}
+		if got != want {
+			t.Errorf("%s: found %q, want %q", text, got, want)
+		}
+	}
+}

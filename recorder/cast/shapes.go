@@ -135,7 +135,7 @@ func (s *Shapes) endWord() {
 	}
 	s.word, s.typed, s.above = s.word[:0], false, word
 	switch {
-	case above == "" || isToken || len(above) >= longestWord || !keyLike().MatchString(word):
+	case above == "" || isToken || len(above) >= longestWord || !keyLike().MatchString(word) || secret.IsPhrase(word):
 	case s.Masked && strings.HasSuffix(above, maskedStart):
 		s.runs.add(word)
 		s.above = above

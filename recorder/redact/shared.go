@@ -3,26 +3,9 @@ package redact
 import (
 	"reflect"
 	"slices"
-	"strings"
-	"unicode"
 
 	"guard/interceptors/secret"
 )
-
-// longestName is the most that a file's name can hold.
-const longestName = 255
-
-// shortestKey is the length from which a word of letters and digits is taken for a machine's.
-const shortestKey = 12
-
-// holdsKey tells a key from the words that people name files with. A .env holds those too, as in
-// UPLOAD_DIR=storage/uploads or DB_PASSWORD=postgres, and so may a token's shape, as in my-sk-learn-notes-2024.
-func holdsKey(text string) bool {
-	words := strings.FieldsFunc(text, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		return len(word) >= shortestKey && strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
-	})
-}
 
 // Shared masks what leaves the record for other people. The record's texts are redacted already,
 // but its names of files and branches are exact, since undo needs them.
@@ -45,9 +28,10 @@ func (s *Shared) Learn(root string) {
 	}
 }
 
+// add leaves out the values that people also name files with, as in UPLOAD_DIR=storage/uploads or DB_PASSWORD=postgres.
 func (s *Shared) add(values []string) {
 	for _, value := range values {
-		if holdsKey(value) && !slices.Contains(s.values, value) {
+		if secret.HoldsKey(value) && !slices.Contains(s.values, value) {
 			s.values = append(s.values, value)
 		}
 	}
@@ -78,19 +62,8 @@ func (s *Shared) walk(v reflect.Value) {
 	}
 }
 
-// Text masks what is sure to be a secret. In a name, a token may also follow a hyphen or an underscore.
+// Text masks what is sure to be a secret.
 func (s *Shared) Text(text string) string {
 	found := slices.DeleteFunc(secret.Scan(text), func(f Finding) bool { return f.Guess })
-	for at := 1; at < len(text); at++ {
-		if text[at-1] != '-' && text[at-1] != '_' {
-			continue
-		}
-		rest, _, _ := strings.Cut(text[at:min(len(text), at+longestName)], " ")
-		for _, f := range secret.Scan(rest) {
-			if f.Start == 0 && f.Shaped && !f.Guess && holdsKey(rest[:f.End]) {
-				found = append(found, Finding{Start: at, End: at + f.End})
-			}
-		}
-	}
 	return replace(text, merge(append(found, findValues(text, s.values)...)), func(string) string { return Mask })
 }

@@ -2,6 +2,7 @@ package recall
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"guard/recorder/notes/document"
 	"guard/recorder/notes/memory"
 	"guard/recorder/notes/plan"
+	"guard/recorder/redact"
 )
 
 const (
@@ -86,19 +88,25 @@ func recordPassages(project git.Project, terms []string) ([]Passage, error) {
 			passages = append(passages, Passage{Source: Source(n.Kind), Task: n.Tasks[len(n.Tasks)-1], Title: n.Title, Text: n.Text})
 		}
 	}
-	most := len(passages) + mostTasks
+	most, secrets := len(passages)+mostTasks, redact.ForSharing(os.Environ())
 	for task, err := range store.Tasks(recorder.Filter{Project: project.ID(), Newest: true}) {
 		if err != nil || len(passages) == most {
 			return passages, err
 		}
-		parts := []string{task.Text, task.Summary, strings.Join(task.Files, ", ")}
-		for i := range parts {
-			parts[i] = document.Shorten(parts[i], passageSize)
-		}
-		if text := strings.TrimSpace(strings.Join(parts, "\n")); termsFound(text, terms) > 0 {
+		if names := strings.Join(task.Files, ", "); termsFound(taskText(task, names), terms) > 0 {
+			// The record's names are exact, and an agent may read this.
+			secrets.Learn(project.Root)
 			title := fmt.Sprintf("%s, %s", task.Start.Local().Format(time.DateOnly), task.Result)
-			passages = append(passages, Passage{Source: Task, Task: task.ID, Title: title, Text: text})
+			passages = append(passages, Passage{Source: Task, Task: task.ID, Title: title, Text: taskText(task, secrets.Text(names))})
 		}
 	}
 	return passages, nil
+}
+
+func taskText(task recorder.Task, fileNames string) string {
+	parts := []string{task.Text, task.Summary, fileNames}
+	for i := range parts {
+		parts[i] = document.Shorten(parts[i], passageSize)
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n"))
 }

@@ -130,7 +130,7 @@ func TestSecretsInNamesStayOutOfWhatIsShared(t *testing.T) {
 	for command, kept := range map[string]string{
 		"export": `"branch":"fix-[redacted]"`, "export --private": "plain-notes.txt", "export --otlp": "fix-[redacted]",
 		"report": "[redacted].md", "report --format md": "redacted", "report --format html": "dump_[redacted]", "report --json": "plain-notes.txt",
-		"memory digest --json": "plain-notes.txt",
+		"memory digest --json": "plain-notes.txt", "recall plain --full": "dump_[redacted]",
 	} {
 		p.Guard(strings.Fields(command)...).Expect(0).Says(kept).Omits(typedKey[4:14], wrappedKey[13:23], fileKey, envKey)
 	}
