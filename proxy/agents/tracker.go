@@ -80,6 +80,8 @@ type Tracker struct {
 	awaited string
 	// between is set from the end of a task to the next prompt.
 	between bool
+	// prompted is when that prompt came. A line may reach its log well after the time that it bears.
+	prompted time.Time
 }
 
 // Observe takes each decoded event, in order.
@@ -94,6 +96,7 @@ func (t *Tracker) Observe(e Event) {
 		// but its tokens should be counted somewhere.
 		t.catchUpAll()
 		t.outcome, t.between = Outcome{Tokens: t.outcome.Tokens, Models: t.outcome.Models}, false
+		t.prompted = time.Now().Truncate(time.Millisecond)
 	}
 	t.outcome.add(e.outcome)
 	if e.log == nil || e.Transcript == "" {
@@ -175,11 +178,15 @@ func (t *Tracker) catchUp(log *transcript) {
 		if spent := log.spent(r.costs); log.current {
 			t.outcome.Models = append(t.outcome.Models, spent...)
 		}
-		if at := reported.Lenient[struct{ Timestamp time.Time }](line).Timestamp; at.Before(t.began) {
+		at := reported.Lenient[struct{ Timestamp time.Time }](line).Timestamp
+		if at.Before(t.began) {
 			continue
 		}
 		log.current = true
 		r.Tokens, r.Models = log.count(r)
+		if at.Before(t.prompted) {
+			r = record{Outcome: Outcome{Tokens: r.Tokens, Models: r.Models}}
+		}
 		if log.subagent {
 			r.Outcome = Outcome{Tokens: r.Tokens, Models: r.Models, Commands: r.Commands}
 		}

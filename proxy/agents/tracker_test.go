@@ -32,9 +32,11 @@ func (c *conversation) event(name, fields string) Event {
 	return e
 }
 
-func (c *conversation) log(lines ...string) {
+func (c *conversation) log(lines ...string) { c.logAt(time.Now(), lines...) }
+
+func (c *conversation) logAt(at time.Time, lines ...string) {
 	for _, line := range lines {
-		c.text += fmt.Sprintf(`{"timestamp":%q,%s}`+"\n", time.Now().Format(time.RFC3339Nano), line)
+		c.text += fmt.Sprintf(`{"timestamp":%q,%s}`+"\n", at.Format(time.RFC3339Nano), line)
 	}
 	write(c.t, c.path, c.text)
 }
@@ -67,6 +69,29 @@ func TestCodexTasks(t *testing.T) {
 	write(t, c.path, c.text+`{"torn`)
 	c.event("Stop", `,"last_assistant_message":"done"`)
 	c.ends(Outcome{Tokens: recorder.Tokens{Input: 10, Cached: 4, Output: 1}, Summary: "done"})
+}
+
+func TestALineThatIsLoggedLateGivesTheNextTaskOnlyItsTokens(t *testing.T) {
+	for agent, c := range map[string]struct {
+		lines  []string
+		tokens recorder.Tokens
+	}{
+		"copilot": {lines: []string{`"type":"assistant.message","data":{"content":"half done"}`, `"type":"abort"`}},
+		"codex":   {[]string{codexTokens(1), `"payload":{"type":"turn_aborted"}`}, recorder.Tokens{Input: 10, Cached: 4, Output: 1}},
+	} {
+		talk := converse(t, agent)
+		talk.began = time.Now().Add(-time.Hour)
+		talk.event("UserPromptSubmit", "")
+		talk.event("Interrupt", "")
+		talk.ends(Outcome{Interrupted: true})
+		talk.event("UserPromptSubmit", "")
+		talk.logAt(talk.began.Add(time.Minute), c.lines...)
+		talk.ends(Outcome{Tokens: c.tokens})
+
+		talk.event("UserPromptSubmit", "")
+		talk.log(c.lines[1])
+		talk.ends(Outcome{Interrupted: true})
+	}
 }
 
 func TestClaudeCountsEachMessageOnce(t *testing.T) {
