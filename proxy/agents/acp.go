@@ -23,8 +23,12 @@ type Announcer struct {
 	tools bool
 	// prompts holds the id of each conversation's latest prompt, and unpermitted the tools that the host is being asked about, by id.
 	prompts     map[string]string
-	unpermitted map[string]*wire.Announcement
+	unpermitted map[string]acpParams
+	// running holds the line of each command that has been announced. A failed call's last update does not repeat it.
+	running map[acpCallID]string
 }
+
+type acpCallID struct{ conversation, call string }
 
 // Announcer returns nil unless the agent, run with these arguments, needs one.
 func (a *Agent) Announcer(args []string) *Announcer {
@@ -32,13 +36,20 @@ func (a *Agent) Announcer(args []string) *Announcer {
 	if stream := a.Stream(); stream == nil || !stream.FromAgent() || !a.Relayed(args) {
 		return nil
 	}
-	return &Announcer{tools: a.HidesTools(args), prompts: map[string]string{}, unpermitted: map[string]*wire.Announcement{}}
+	return &Announcer{
+		tools: a.HidesTools(args), prompts: map[string]string{}, unpermitted: map[string]acpParams{}, running: map[acpCallID]string{},
+	}
+}
+
+// AnnouncesCommands reports whether only an [Announcer] tells when the agent's commands end.
+func (a *Agent) AnnouncesCommands(args []string) bool {
+	announcer := a.Announcer(args)
+	return announcer != nil && announcer.tools
 }
 
 // AnnouncesTools reports whether an [Announcer] tells of each conversation's tools, and a hook of its prompts.
 func (a *Agent) AnnouncesTools(in Invocation) bool {
-	announcer := a.Announcer(in.Args)
-	return announcer != nil && announcer.tools && a.adapter.ignoresUserHooks(Invocation{Env: in.Env, Dir: in.Dir}) == ""
+	return a.AnnouncesCommands(in.Args) && a.adapter.ignoresUserHooks(Invocation{Env: in.Env, Dir: in.Dir}) == ""
 }
 
 type acpParams struct {
@@ -47,8 +58,8 @@ type acpParams struct {
 }
 
 type acpToolCall struct {
-	Status, Kind, Title string
-	Locations           []struct{ Path string }
+	ToolCallID, Status, Kind, Title string
+	Locations                       []struct{ Path string }
 }
 
 // FromHost returns what a message of the host's sets going, or nil.
@@ -62,13 +73,13 @@ func (a *Announcer) FromHost(m Message) *wire.Announcement {
 	}
 	defer delete(a.unpermitted, id)
 	chosen := reported.Lenient[struct{ Outcome struct{ OptionID string } }](m.Result)
-	if strings.HasPrefix(chosen.Outcome.OptionID, "proceed") {
-		return a.unpermitted[id]
+	if asked, ok := a.unpermitted[id]; ok && strings.HasPrefix(chosen.Outcome.OptionID, "proceed") {
+		return a.begun(asked.SessionID, asked.ToolCall)
 	}
 	return nil
 }
 
-// FromAgent returns what a message of the agent's says that it is about to do, or has broken off, or nil.
+// FromAgent returns what a message of the agent's says that it is about to do, has run or has broken off, or nil.
 func (a *Announcer) FromAgent(m Message) *wire.Announcement {
 	if m.Method == "" {
 		return a.brokenOff(m)
@@ -80,9 +91,15 @@ func (a *Announcer) FromAgent(m Message) *wire.Announcement {
 	case m.Method == "fs/write_text_file":
 		return &wire.Announcement{Conversation: p.SessionID, Writes: []string{p.Path}}
 	case m.Method == "session/request_permission":
-		a.unpermitted[IDKey(m.ID)] = p.ToolCall.announcement(p.SessionID)
+		a.unpermitted[IDKey(m.ID)] = p
 	case p.Update.Status == "in_progress":
-		return p.Update.announcement(p.SessionID)
+		return a.begun(p.SessionID, p.Update)
+	case p.Update.Status == "completed", p.Update.Status == "failed":
+		id := acpCallID{p.SessionID, p.Update.ToolCallID}
+		if line := a.running[id]; line != "" {
+			delete(a.running, id)
+			return &wire.Announcement{Conversation: p.SessionID, Returned: line}
+		}
 	}
 	return nil
 }
@@ -104,11 +121,11 @@ func (a *Announcer) brokenOff(response Message) *wire.Announcement {
 	return nil
 }
 
-func (c acpToolCall) announcement(conversation string) *wire.Announcement {
+func (a *Announcer) begun(conversation string, c acpToolCall) *wire.Announcement {
 	tool := &wire.Announcement{Conversation: conversation}
 	switch c.Kind {
 	case "execute":
-		tool.Line = c.Title
+		tool.Line, a.running[acpCallID{conversation, c.ToolCallID}] = c.Title, c.Title
 	case "edit":
 		for _, location := range c.Locations {
 			tool.Writes = append(tool.Writes, location.Path)

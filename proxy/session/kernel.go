@@ -86,7 +86,7 @@ func (s *Session) sawExec(action interceptors.Action) {
 // routine reports whether the action needs nothing but counting: nearly every
 // exec, and every write of build output or outside the project.
 func (s *Session) routine(action interceptors.Action, v interceptors.Verdict, scripted bool) bool {
-	if len(v.Matches)+len(v.Stakes)+len(v.GitStakes) > 0 ||
+	if len(v.Matches)+len(v.Stakes)+len(v.GitStakes) > 0 || s.startsRelayed(action) ||
 		slices.ContainsFunc(v.Writes, func(w interceptors.Write) bool { return !w.Output }) {
 		return false
 	}
@@ -131,6 +131,9 @@ func (s *Session) settleCall(ctx context.Context, at attempt, scripted bool) rul
 		return r
 	}
 	s.record.atStake(at.verdict)
+	if s.startsRelayed(at.action) {
+		s.beginRelayed(at.action.Argv, at.action.Dir)
+	}
 	// An exec's writes will each arrive by themselves.
 	if at.action.Stage == interceptors.SystemCall {
 		s.attribute(ctx, at)

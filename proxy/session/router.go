@@ -81,6 +81,9 @@ func (r *Router) answer(ctx context.Context, request wire.Request) wire.Reply {
 		return r.shell(ctx, request.Member, *request.Shell)
 	case request.Join != nil:
 		return r.first.join(ctx, r.first.members.get(request.Member), *request.Join)
+	case request.Announcement != nil:
+		r.endRelayed(request.Announcement.Returned)
+		return wire.Reply{}
 	}
 	return wire.Reply{Refuse: true, Message: "this session was started by an older guard, which does not know this call"}
 }

@@ -22,13 +22,20 @@ type announced struct {
 	by   *Router
 }
 
-// announce takes the relay's word of what a conversation is about to do, or of the end of its turn.
+// announce takes the relay's word of what a conversation is about to do, or of the end of its command or its turn.
 func (t *threads) announce(ctx context.Context, tool wire.Announcement) {
 	if tool.End != nil {
 		// A turn may end before its prompt has reached a hook.
 		if call := ReadCall("", t.launch.Agent, tool.End); t.known(call.Event) != nil {
 			t.hook(ctx, call)
 		}
+		return
+	}
+	if tool.Returned != "" {
+		t.mu.RLock()
+		r := cmp.Or(t.byID[tool.Conversation], t.latest())
+		t.mu.RUnlock()
+		r.endRelayed(tool.Returned)
 		return
 	}
 	for i, path := range tool.Writes {
@@ -47,20 +54,16 @@ func (t *threads) announce(ctx context.Context, tool wire.Announcement) {
 // expect notes a line that is about to run. The caller holds mu.
 func (t *threads) expect(r *Router, line string) {
 	if t.variable == "" && line != "" {
-		t.lines = append(t.lines, announced{strings.TrimSpace(line), r})
+		t.lines = append(t.lines, announced{line, r})
 		close(t.news)
 		t.news = make(chan struct{})
 	}
 }
 
-// toolLine returns the line that argv runs for the server's shell tool, where only that tells its conversation. Otherwise it is "".
-func (t *threads) toolLine(argv []string) string {
-	if text, ok := process.ShellText(argv); ok && t.variable == "" {
-		if line := t.launch.Agent.Proposed(text); line != text {
-			return strings.TrimSpace(line)
-		}
-	}
-	return ""
+// announces reports whether an announcement is that of a shell's line. The server takes a leading bash -c off it.
+func announces(announced, line string) bool {
+	words := strings.Fields(announced)
+	return strings.TrimSpace(announced) == line || process.IsShell(words) && process.RunsLine(words, line)
 }
 
 // ofLine returns the router that has announced a line, once, or else the latest.
@@ -71,8 +74,7 @@ func (t *threads) ofLine(ctx context.Context, line string) *Router {
 	defer t.mu.Unlock()
 	for {
 		for i, a := range slices.Backward(t.lines) {
-			// The server takes a leading bash -c off the line.
-			if words := strings.Fields(a.line); a.line == line || process.IsShell(words) && process.RunsLine(words, line) {
+			if announces(a.line, line) {
 				t.lines, t.unannounced = slices.Delete(t.lines, i, i+1), false
 				return a.by
 			}

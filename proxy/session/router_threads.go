@@ -132,7 +132,7 @@ func (t *threads) ofRequest(ctx context.Context, request wire.Request) (*Router,
 	if r := cmp.Or(named, t.ofChain(call.ShellChain)); r != nil {
 		return r, nil
 	}
-	if line := t.toolLine(call.Argv); line != "" {
+	if line := t.launch.relayedLine(call.Argv); line != "" {
 		return t.ofLine(ctx, line), nil
 	}
 	if request.Shell == nil {
@@ -277,7 +277,7 @@ func (t *threads) judge(action interceptors.Action) (kernel.Answer, func(context
 	if certain {
 		return r.judge(action)
 	}
-	if line := t.toolLine(action.Argv); line != "" {
+	if line := t.launch.relayedLine(action.Argv); line != "" {
 		return kernel.Answer{}, func(ctx context.Context) kernel.Answer {
 			r := t.ofLine(ctx, line)
 			t.mu.Lock()

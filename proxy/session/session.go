@@ -95,6 +95,7 @@ type Session struct {
 	tracker   agents.Tracker
 	members   members
 	task      task
+	relayed   relayedCommands
 	receipt   receipt
 	changeLog changeLog
 
@@ -153,6 +154,7 @@ func Start(config Config, has Protection) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.relayed.expected = s.Agent != nil && len(s.Argv) > 0 && s.Agent.AnnouncesCommands(s.Argv[1:])
 	s.claims = claims.New(filepath.Dir(s.Live.Dir))
 	s.receipt.current, s.changeLog.self = s.Briefing.Receipt, s.Live
 	s.record.Recorder = recorder.Start(recorder.Session{

@@ -61,6 +61,9 @@ func (s *Session) shell(ctx context.Context, m *member, call wire.Shell) wire.Re
 		at.verdict = at.verdict.With(s.conflicts(at, func() bool { return false })...)
 	}
 	reply.Refuse, reply.Message = s.settleShell(ctx, at)
+	if call.ShellChain == "" && !reply.Refuse {
+		s.beginRelayed(call.Argv, call.Dir)
+	}
 	return reply
 }
 

@@ -77,6 +77,7 @@ func (s *Session) endTask(how recorder.How) {
 		s.recordOwnChecks(ending.Commands)
 		s.concludeDone()
 		s.review(s.record.EndTask(ending))
+		s.relayed.forget()
 		s.approvals.EndTask()
 		s.claims.ReleaseAll()
 	})

@@ -46,11 +46,13 @@ type Request struct {
 	Announcement *Announcement `json:"announcement,omitempty"`
 }
 
-// Announcement is the relay's word that a conversation is about to run a line or write files, or has broken off its turn.
+// Announcement is the relay's word that a conversation is about to run a line or write files, has run a line, or has broken off its turn.
 type Announcement struct {
 	Conversation string   `json:"conversation"`
 	Line         string   `json:"line,omitempty"`
 	Writes       []string `json:"writes,omitempty"`
+	// Returned is a Line whose tool call has ended.
+	Returned string `json:"returned,omitempty"`
 	// End is the payload of the hook that should have told of the turn's end.
 	End []byte `json:"end,omitempty"`
 }

@@ -1,13 +1,19 @@
 package agents_test
 
 import (
-	"fmt"
+	"bufio"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"guard/cmd/guard/e2e/harness/guardtest"
 	"guard/cmd/guard/e2e/harness/scripted"
+)
+
+const (
+	tidyUp = "tidy up"
+	tidy   = "#!/bin/sh\necho made > by-script; echo lost > notes.txt; git add by-script\n"
 )
 
 // An editor starts its agent anywhere, and names the project with each conversation.
@@ -19,6 +25,9 @@ func TestInAnEditor(t *testing.T) {
 		t.Run(c.agent+" "+c.launcher, func(t *testing.T) {
 			w := newWorkshop(t, c.agent)
 			w.setUpEverywhere()
+			w.Write(w.Bin+"/tidy", tidy)
+			w.agent.Model.On(tidyUp, scripted.Run("tidy"), scripted.Write(w.Path("tidied"), "made\n"),
+				scripted.Before(func() { _ = os.WriteFile(w.Path("mine"), []byte("mine\n"), 0o644) }, scripted.Run("echo made > last")))
 			w.agent.Model.On(work,
 				scripted.Run("touch a && yarn add x"),
 				scripted.Read(w.Path("migrations/001.sql")),
@@ -35,6 +44,10 @@ func TestInAnEditor(t *testing.T) {
 			host.Say(conversation, work)
 			w.lacks("deployed-now")
 			host.Say(conversation, "guard yes")
+			// Only Gemini's commands meet no hook.
+			if c.agent == "gemini" {
+				host.Say(conversation, tidyUp)
+			}
 			host.Close()
 			w.awaitSupervisors()
 
@@ -49,10 +62,64 @@ func TestInAnEditor(t *testing.T) {
 			if done := w.task(work); !slices.Contains(done.Files, "made-by-edit") || len(done.Hooks) != 3 {
 				t.Errorf("the project's record has %+v", done)
 			}
-			if c.agent == "gemini" && fmt.Sprint(host.Written) != "["+w.Path("made-by-edit")+"]" {
-				t.Errorf("the editor wrote %v", host.Written)
-			}
 			w.claimsHooks(c.agent != "gemini")
+			if c.agent == "gemini" {
+				if !slices.Equal(host.Written, []string{w.Path("made-by-edit"), w.Path("tidied")}) {
+					t.Errorf("the editor wrote %v", host.Written)
+				}
+				w.undoesTidy()
+			}
+		})
+	}
+}
+
+// undoesTidy fails unless undo takes back all that the script did, and leaves what the person saved after its end.
+func (w workshop) undoesTidy() {
+	w.T.Helper()
+	w.Guard("undo", "--yes").Expect(0)
+	w.lacks("by-script")
+	w.holds("notes.txt", "uncommitted\n")
+	w.holds("mine", "mine\n")
+	if staged := w.Git("diff", "--cached", "--name-only"); staged != "" {
+		w.T.Errorf("still staged: %s", staged)
+	}
+}
+
+// Without guard setup gemini, no hook tells of a prompt. The first that is called, as for an edit, must not hide the scripts.
+func TestAScriptOverACPIsUndoneWithoutPromptHooks(t *testing.T) {
+	for _, launch := range []string{"gemini --acp", "--no-kernel gemini --acp"} {
+		t.Run(launch, func(t *testing.T) {
+			w := workshop{Project: guardtest.New(t)}
+			w.Write("notes.txt", "committed\n")
+			w.Commit("Start")
+			w.Write("notes.txt", "uncommitted\n")
+			w.Write(w.Bin+"/tidy", tidy)
+			w.Write(w.Bin+"/gemini", `#!/bin/sh
+update() { echo '{"method":"session/update","params":{"sessionId":"s","update":{"toolCallId":"c","kind":"execute",'$1'}}}'; }
+echo '{"hook_event_name":"BeforeTool","cwd":"`+w.Dir+`","tool_name":"read_file","tool_input":{"file_path":"notes.txt"}}' |
+	guard hook gemini > /dev/null
+update '"status":"in_progress","title":"tidy"'
+bash -c '(: '\''"$_bgpids_file"'\'' EXIT
+tidy
+)
+__code=$?'
+update '"status":"failed"'
+read -r line || true
+`)
+			cmd := w.Command(guardtest.Binary(t), strings.Fields(launch)...)
+			input, err := cmd.StdinPipe()
+			guardtest.Check(t, err)
+			output, err := cmd.StdoutPipe()
+			guardtest.Check(t, err)
+			guardtest.Check(t, cmd.Start())
+			for lines := bufio.NewScanner(output); lines.Scan(); {
+				if strings.Contains(lines.Text(), "failed") {
+					w.Write("mine", "mine\n")
+					input.Close()
+				}
+			}
+			guardtest.Check(t, cmd.Wait())
+			w.undoesTidy()
 		})
 	}
 }

@@ -1,9 +1,11 @@
 package agents_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/cmd/guard/e2e/harness/agenttest"
 	"guard/cmd/guard/e2e/harness/guardtest"
@@ -57,21 +59,43 @@ func twoConversationsAtWork(t *testing.T, w workshop) {
 }
 
 // Neither calls a hook when the person stops it.
-func TestACancelledConversationLetsGoOfItsFiles(t *testing.T) {
+func TestACancelledTurn(t *testing.T) {
+	const stalled, again = "start something long", "do something else"
+	launcher := map[string][]string{"copilot": {"guard"}, "gemini": {"guard", "--no-kernel"}}
 	each(t, []string{"copilot", "gemini"}, func(t *testing.T, w workshop) {
 		w.setUp()
-		host := w.agent.Serve(w.Dir, "guard")
+		w.Write(w.Bin+"/stall", "#!/bin/sh\necho made > by-script; echo lost > notes.txt\ntouch ../stalls; while [ -e ../stalls ]; do sleep 0.1; done\n")
+		host := w.agent.Serve(w.Dir, launcher[w.agent.Name]...)
 		one, ended := host.Open(w.Dir), make(chan struct{})
 		w.agent.Model.On(left, scripted.Run("echo left > shared"), scripted.Before(func() { host.Cancel(one); <-ended }, scripted.Run("true")))
 		w.agent.Model.On(right, scripted.Run("echo right > shared"))
+		w.agent.Model.On(stalled, scripted.Run("stall"))
+		w.agent.Model.On(again, scripted.Run("echo made > again"))
 		host.Say(one, left)
 		close(ended)
-		host.Say(host.Open(w.Dir), right)
+		other := host.Open(w.Dir)
+		host.Say(other, right)
+		go func() {
+			for !w.Exists("../stalls") && t.Context().Err() == nil {
+				time.Sleep(10 * time.Millisecond)
+			}
+			host.Cancel(other)
+		}()
+		host.Say(other, stalled)
+		host.Say(other, again)
+		guardtest.Check(t, os.Remove(w.Path("../stalls")))
 		host.Close()
+
+		// It lets go of its files, and leaves no mark on the next task.
 		w.holds("shared", "right\n")
-		if stopped, next := w.task(left), w.task(right); !stopped.Intervention || next.hits() != "" {
-			t.Errorf("the cancelled task is %+v, and the next one %+v", stopped, next)
+		for cancelled, following := range map[string]string{left: right, stalled: again} {
+			if stopped, next := w.task(cancelled), w.task(following); !stopped.Intervention || next.Intervention || next.hits() != "" {
+				t.Errorf("the cancelled task is %+v, and the next one %+v", stopped, next)
+			}
 		}
+		w.Guard("undo", w.task(stalled).ID, "--yes").Expect(0)
+		w.lacks("by-script")
+		w.holds("notes.txt", "uncommitted\n")
 	})
 }
 
