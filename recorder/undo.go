@@ -17,6 +17,7 @@ import (
 // With an error, no file has changed. A step that can no longer be taken moves to Left.
 func (s *Store) Undo(u *Undo) error {
 	if !u.HasSteps() && !u.Resumed {
+		s.passOver(u)
 		return nil
 	}
 	// Two at once would stage their files under the same names.
@@ -54,6 +55,19 @@ func (s *Store) Undo(u *Undo) error {
 			}
 			unwatch(tx, task)
 		}
+	})
+}
+
+// passOver records an undo that could take no step, so that the next run goes on past its target.
+// It names no task, since all of their work stands.
+func (s *Store) passOver(u *Undo) {
+	if !u.Partial {
+		return
+	}
+	// On a full disk, the next run only says the same again.
+	_ = s.update(func(tx *database.Tx) {
+		tx.Exec(`INSERT INTO undos (id, project, root, time, target, tasks, redo, finished) VALUES (?, ?, ?, ?, ?, '', ?, 1)`,
+			NewID(), u.Target.Project, u.place.root, millis(time.Now()), u.Target.ID, u.Redo)
 	})
 }
 

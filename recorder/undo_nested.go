@@ -73,14 +73,15 @@ func (s *Store) extractDeleted(u *Undo) (failures int) {
 	return failures
 }
 
-// emptiedRepositories returns the folders of the repositories that the tasks made, and that
-// would be left with none of their files. A clone keeps those that git checked out.
-func (p place) emptiedRepositories(tasks []Task, changes []restore.Change) (dirs []string) {
+// madeRepositories returns the folders of the repositories that the tasks made and worked in, but for
+// clones: new folders that keep what git checked out, and so are not emptied by an undo.
+func (p place) madeRepositories(tasks []Task, changes []restore.Change) (dirs []string) {
 	created, above := map[string]bool{}, map[string]bool{p.root: true}
 	for _, c := range changes {
-		if created[c.Path] = !c.Before.Exists() && !errors.Is(c.Obstacle, restore.ErrNotTheirs); !created[c.Path] {
+		if errors.Is(c.Obstacle, restore.ErrNotTheirs) {
 			continue
 		}
+		created[c.Path] = !c.Before.Exists()
 		for dir := filepath.Dir(c.Path); !above[dir]; dir = filepath.Dir(dir) {
 			if above[dir] = true; madeDuring(tasks, filepath.Join(dir, ".git")) {
 				dirs = append(dirs, dir)
@@ -88,6 +89,9 @@ func (p place) emptiedRepositories(tasks []Task, changes []restore.Change) (dirs
 		}
 	}
 	return slices.DeleteFunc(dirs, func(dir string) bool {
+		if born, _ := files.Birth(dir); !born.After(tasks[0].Start) {
+			return false
+		}
 		for name := range git.Find(dir).Lister(context.Background(), "").Index() {
 			if !created[filepath.Join(dir, name)] {
 				return true
@@ -97,10 +101,15 @@ func (p place) emptiedRepositories(tasks []Task, changes []restore.Change) (dirs
 	})
 }
 
-// removedSince reports whether a folder that only gained files has gone, which leaves nothing to take back there.
-func removedSince(dir string, changes []restore.Change) bool {
+// removedSince reports whether somebody has removed a nested repository, which leaves nothing of git's to take
+// back there: its .git alone, or a folder that only gained files.
+func (u *Undo) removedSince(dir string, changes []restore.Change) bool {
+	if gitDir := filepath.Join(dir, ".git"); files.Exists(dir) {
+		byTask := slices.ContainsFunc(u.deleted, func(d deletedRepository) bool { return d.path == gitDir })
+		return dir != u.place.root && !files.Exists(gitDir) && !byTask
+	}
 	inside := slices.DeleteFunc(slices.Clone(changes), func(c restore.Change) bool { return !files.Contains(dir, c.Path) })
-	return len(inside) > 0 && !files.Exists(dir) && !slices.ContainsFunc(inside, func(c restore.Change) bool { return c.Before.Exists() })
+	return len(inside) > 0 && !slices.ContainsFunc(inside, func(c restore.Change) bool { return c.Before.Exists() })
 }
 
 func madeDuring(tasks []Task, gitDir string) bool {

@@ -113,17 +113,17 @@ func (s *Store) PlanUndo(target Ref, here git.Project) (*Undo, error) {
 		}
 		changes = append(changes, c)
 	}
-	if err := s.planWithRepos(u, tasks, changes); err != nil {
-		return nil, err
-	}
-	if err := s.noteUnrecorded(u, tasks); err != nil {
-		return nil, err
-	}
 	var end time.Time
 	if len(tasks) > 0 {
 		end = tasks[len(tasks)-1].End
 	}
-	err = s.planDeleted(u, target.ID, end)
+	if err := s.planDeleted(u, target.ID, end); err != nil {
+		return nil, err
+	}
+	if err := s.planWithRepos(u, tasks, changes); err != nil {
+		return nil, err
+	}
+	err = s.noteUnrecorded(u, tasks)
 	u.describe()
 	return u, err
 }

@@ -52,11 +52,11 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 	if _, changed := byDir[ownRepository]; !changed {
 		byDir[ownRepository] = nil
 	}
-	for _, dir := range u.place.emptiedRepositories(tasks, changes) {
+	for _, dir := range u.place.madeRepositories(tasks, changes) {
 		name := files.NameFrom(u.place.root, dir)
 		delete(byDir, name)
 		changes = slices.DeleteFunc(changes, func(c restore.Change) bool { return files.Contains(dir, c.Path) && !c.Before.Exists() })
-		u.unplanned = append(u.unplanned, LeftFile{name + "/", "the task made this repository, and guard deletes none"})
+		u.unplanned = append(u.unplanned, LeftFile{filepath.Join(name, ".git"), "the task made this repository; it stays, with its new files"})
 	}
 	var restashed []string
 	for _, name := range slices.Sorted(maps.Keys(byDir)) {
@@ -68,7 +68,7 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 		if _, unfinished := errors.AsType[repo.Unfinished](err); unfinished {
 			return err
 		}
-		if u.addRepo(name, plan, err, len(byDir[name]) > 0 && !removedSince(dir, changes)) {
+		if u.addRepo(name, plan, err, len(byDir[name]) > 0 && !u.removedSince(dir, changes)) {
 			restashed = append(restashed, plan.Restashed()...)
 		}
 	}

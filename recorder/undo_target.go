@@ -20,7 +20,8 @@ func inFolder(column string) string {
 }
 
 // NextUndo plans the next step back in a worktree: the rest of an undo that was cut off, or else
-// the latest task that changed something and has not been taken back.
+// the latest task that changed something and has not been taken back. One that an undo has
+// passed over counts again once some of it can go back.
 func (s *Store) NextUndo(here git.Project) (*Undo, error) {
 	if plan, err := s.planUnfinished(here); plan != nil || err != nil {
 		return plan, err
@@ -41,8 +42,8 @@ func (s *Store) NextUndo(here git.Project) (*Undo, error) {
 		if plan.Partial && i+1 < len(tasks) {
 			plan.Earlier = tasks[i+1].ID
 		}
-		if plan.HasSteps() || plan.Partial {
-			return plan, nil
+		if tried, err := s.wasTried(task.ID); err != nil || plan.HasSteps() || plan.Partial && !tried {
+			return plan, err
 		}
 	}
 	// With nothing left to do here, the latest task says why.
@@ -51,7 +52,7 @@ func (s *Store) NextUndo(here git.Project) (*Undo, error) {
 	if !found {
 		return nil, cmp.Or(err, s.noTaskIn(here))
 	}
-	if undone, err := s.isUndone(latest.ID); undone || err != nil {
+	if tried, err := s.wasTried(latest.ID); tried || err != nil {
 		return newUndo(latest), err
 	}
 	return s.PlanUndo(latest, here)
@@ -67,9 +68,12 @@ func (s *Store) noTaskIn(here git.Project) error {
 		"the project's latest worked in "+other.Root+"; to see what taking it back would do: guard undo "+ShortID(other.ID))
 }
 
-func (s *Store) isUndone(task string) (undone bool, err error) {
-	err = s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM evidence WHERE task = ? AND fact = ?)`, task, Undone).Scan(&undone)
-	return undone, s.dir.fault(err)
+// wasTried reports whether an undo has taken a task back or passed over it, with no redo since.
+func (s *Store) wasTried(task string) (tried bool, err error) {
+	err = s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM evidence WHERE task = ?1 AND fact = ?2)
+		OR EXISTS (SELECT 1 FROM undos WHERE rowid = (SELECT max(rowid) FROM undos WHERE target = ?1) AND tasks = '')`,
+		task, Undone).Scan(&tried)
+	return tried, s.dir.fault(err)
 }
 
 // NextRedo plans the next step forward in a worktree: the rest of a redo that was cut off,

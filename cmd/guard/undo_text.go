@@ -102,7 +102,7 @@ func printNextStep(plan *recorder.Undo, done bool) {
 	case plan.Earlier != "":
 		fmt.Println("To go on to the task before it: guard undo " + recorder.ShortID(plan.Earlier))
 	}
-	if plan.ID != "" && plan.Partial {
+	if done && plan.Partial {
 		fmt.Println("To try the rest again: guard undo " + recorder.ShortID(plan.Target.ID) + " --yes")
 	}
 }

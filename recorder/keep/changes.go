@@ -170,7 +170,7 @@ func (s *Span) oldVersions(to *snapshot, moved git.Listing) (before map[string]V
 			if _, known := blobs[name]; !known {
 				blobs[name] = b
 			}
-		} else if from.byGit == to.byGit && !from.partial && (!from.ignores(name) || files.IsSecret(name) && to.ignores(name)) {
+		} else if from.byGit == to.byGit && !from.mayLack(name) && (!from.ignores(name) || files.IsSecret(name) && to.ignores(name)) {
 			before[name] = Version{}
 		}
 	}

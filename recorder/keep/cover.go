@@ -54,13 +54,29 @@ func (t *Tree) cover(ctx context.Context, s *snapshot) {
 
 type ordering func(map[string]Version) []string
 
-func (t *Tree) coverFolders(s *snapshot, dirs []string, found map[string]Version, left *allowance, order ordering) {
+// listNested adds the files of nested repositories and submodules, with no content. Git lists none of them,
+// so a new one would otherwise be met only after the command that made it.
+func (t *Tree) listNested(s *snapshot) {
+	found := map[string]Version{}
+	dirs := slices.DeleteFunc(slices.Clone(s.folders), s.ignores)
+	t.findWorkIn(s, append(dirs, slices.Sorted(maps.Keys(s.submodules))...), found)
+	for name, v := range found {
+		v.Skipped = notCovered
+		s.files[name] = v
+	}
+}
+
+func (t *Tree) findWorkIn(s *snapshot, dirs []string, found map[string]Version) {
 	for i, dir := range dirs {
 		// No folder may use up the share of those after it.
 		if !t.findWork(s, dir, found, (maxCoveredWalked-len(found))/(len(dirs)-i)) {
-			s.uncovered = append(s.uncovered, dir+"/")
+			s.uncovered, s.cutShort = append(s.uncovered, dir+"/"), append(s.cutShort, dir)
 		}
 	}
+}
+
+func (t *Tree) coverFolders(s *snapshot, dirs []string, found map[string]Version, left *allowance, order ordering) {
+	t.findWorkIn(s, dirs, found)
 	for _, name := range order(found) {
 		v := found[name]
 		// A large secret would have to be written to disk before any change.

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"guard/interceptors/files"
@@ -42,6 +44,8 @@ type snapshot struct {
 	submodules   map[string]string
 	repositories []string
 	uncovered    []string
+	// cutShort holds the folders with more entries than were looked at.
+	cutShort []string
 
 	began time.Time
 }
@@ -66,6 +70,8 @@ func (t *Tree) takeWithout(ctx context.Context, silent mounts.Set, began time.Ti
 	if copying && !t.Exact {
 		defer lockWhile(ctx, &t.covering)()
 		t.cover(ctx, s)
+	} else if s.byGit && !t.Exact {
+		t.listNested(s)
 	}
 	return s
 }
@@ -133,6 +139,11 @@ func (t *Tree) walk(s *snapshot, dir string) bool {
 		return nil
 	})
 	return seen <= maxWalked
+}
+
+// mayLack reports whether a file can have been there without being listed.
+func (s *snapshot) mayLack(name string) bool {
+	return s.partial || slices.ContainsFunc(s.cutShort, func(dir string) bool { return strings.HasPrefix(name, dir+"/") })
 }
 
 // ignores reports whether name is, or lies in, an ignored entry.

@@ -92,7 +92,8 @@ func TestUndoNamesWhatASessionChangedOnceTheDiskWasFull(t *testing.T) {
 			echo >../full
 			wait
 			rm $XDG_DATA_HOME/filler
-			guard undo --yes || echo "status $?"`)
+			guard undo --yes || echo "status $?"
+			guard undo --yes`)
 		p.Shell("unshare -rm sh -e "+p.Base+"/steps.sh 2>&1").Expect(0).Says("the rest of the session  (it could not be recorded)",
 			"changed.txt  (the agent may have", "deleted.txt  (the agent may have", "status 1")
 	}
