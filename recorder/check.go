@@ -46,8 +46,11 @@ func checksEvidence(runs []CheckRun, lastWrite time.Time) []Evidence {
 	switch {
 	case len(failures) > 0:
 		run := failures[len(failures)-1].run
-		text := fmt.Sprintf("a check failed with status %d, and did not pass again: %s", run.Status, wording.Shorten(run.Line, 200))
-		return []Evidence{{Fact: CheckFailed, Text: text}}
+		how := fmt.Sprintf("failed with status %d", run.Status)
+		if run.Status < 0 {
+			how = "was cut off"
+		}
+		return []Evidence{{Fact: CheckFailed, Text: "a check " + how + ", and did not pass again: " + wording.Shorten(run.Line, 200)}}
 	case pass == nil:
 		return nil
 	case pass.End.Before(lastWrite):
@@ -56,14 +59,16 @@ func checksEvidence(runs []CheckRun, lastWrite time.Time) []Evidence {
 	return []Evidence{{Fact: CheckPassed, Text: "its checks passed, the last after its last write: " + wording.Shorten(pass.Line, 200)}}
 }
 
-// scopes returns the checks on which the run gives a verdict. One that was killed, or could not be started, gives none.
+// scopes returns the checks on which the run gives a verdict. The agent's own gives none if it was killed
+// or could not be started, since it may have guessed the command. A gate's has to pass.
 func (run CheckRun) scopes() []checkScope {
 	const cannotStart = 126
-	if run.Status < 0 || run.Status >= cannotStart {
+	byGate := run.By != ByAgent && run.By != ""
+	if !byGate && (run.Status < 0 || run.Status >= cannotStart) {
 		return nil
 	}
 	scopes := checksIn(run.Line)
-	if len(scopes) == 0 && run.By != ByAgent && run.By != "" {
+	if len(scopes) == 0 && byGate {
 		return []checkScope{{name: run.Line}}
 	}
 	return scopes
