@@ -40,6 +40,12 @@ func putCheck(tx *database.Tx, task string, run CheckRun) {
 		task, run.By, run.Line, run.Status, millis(run.End), run.TookMS, run.Remembered)
 }
 
+// CheckRuns returns a task's runs of checks, in the order in which they were recorded.
+func (s *Store) CheckRuns(task string) ([]CheckRun, error) {
+	scan := scanInto(func(r *CheckRun) []any { return []any{&r.By, &r.Line, &r.Status, moment{&r.End}, &r.TookMS, &r.Remembered} })
+	return Collect(read(s, scan, `SELECT run_by, line, status, ended, took_ms, remembered FROM checks WHERE task = ? ORDER BY rowid`, task))
+}
+
 // DoneGate gives the latest task the done gate's last word, [DonePassed] or [DoneFailed], in place of any earlier one.
 func (r *Recorder) DoneGate(fact Fact, text string) {
 	r.mu.Lock()

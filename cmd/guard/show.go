@@ -21,6 +21,7 @@ type shownTask struct {
 	recorder.Task
 	Looks    []recorder.Look     `json:"look_at"`
 	Evidence []recorder.Evidence `json:"evidence"`
+	Checks   []recorder.CheckRun `json:"checks"`
 	Changes  []recorder.File     `json:"changes"`
 	Events   []recorder.Event    `json:"events"`
 }
@@ -31,8 +32,8 @@ func newShowCommand() *cobra.Command {
 		Use:   "show [ID]",
 		Short: "Show a session or a task",
 		Long: `Show what protected a session and what its agent was told, and for each task its
-commands, changed files, rule hits, and the evidence for its result. Without an
-id it shows this project's latest session. ID.2 is a session's second task.`,
+commands, checks, changed files, rule hits, and the evidence for its result. Without
+an id it shows this project's latest session. ID.2 is a session's second task.`,
 		Example: `  guard show
   guard show 019b5678-9abc.2 --verbose`,
 		Args: cobra.MaximumNArgs(1),
@@ -78,11 +79,12 @@ func loadShown(c call, store *recorder.Store, withInner bool) (view shown, err e
 	view.Tasks = make([]shownTask, len(tasks))
 	for i, task := range tasks {
 		t := shownTask{Task: task}
-		var errs [4]error
+		var errs [5]error
 		t.Evidence, errs[0] = store.Evidence(task.ID)
 		t.Changes, errs[1] = store.Files(task.ID)
 		t.Events, errs[2] = recorder.Collect(events(recorder.Filter{Task: task.ID}))
 		t.Looks, errs[3] = store.Looks(task.ID)
+		t.Checks, errs[4] = store.CheckRuns(task.ID)
 		if view.Tasks[i], err = t, cmp.Or(errs[:]...); err != nil {
 			return view, err
 		}

@@ -125,6 +125,7 @@ func (p showPage) task(t shownTask, session *recorder.Session) {
 	p.field("result", outcome...)
 	p.field("rules", p.hits(t.Hits)...)
 	p.field("commands", p.events(t)...)
+	p.field("checks", lists.Map(t.Checks, p.check)...)
 	p.field("files", p.files(t.Changes, true)...)
 	p.field("unattributed", p.files(t.Changes, false)...)
 	if t.Outputs > 0 {
@@ -193,6 +194,21 @@ func (p showPage) events(t shownTask) (lines []string) {
 		lines = append(lines, dim.paint(e.Time.Local().Format(time.TimeOnly))+" "+line)
 	}
 	return lines
+}
+
+func (p showPage) check(run recorder.CheckRun) string {
+	verdict, by := green.paint("passed"), run.By+" gate"
+	if run.Status < 0 {
+		verdict = red.paint("cut off")
+	} else if run.Status > 0 {
+		verdict = red.paint(fmt.Sprintf("failed (%d)", run.Status))
+	}
+	if run.By == recorder.ByAgent {
+		by = "run by the agent"
+	} else if run.Remembered {
+		by += ", from an earlier run"
+	}
+	return verdict + " " + p.text(run.Line) + dim.paint(" ["+p.text(by)+"]")
 }
 
 func (p showPage) files(files []recorder.File, attributed bool) (lines []string) {
