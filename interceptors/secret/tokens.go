@@ -12,45 +12,52 @@ type shape struct {
 	// least is the shortest that the whole token can be.
 	least int
 	kind  string
-	// more holds the characters that it may have beyond those of a word.
-	more string
+	// alphabet holds the characters that may follow the prefix.
+	alphabet string
 }
 
+// Where names begin as a prefix does, as ASIA_EAST1_REGION and npm_config_user_agent do, the alphabet tells them apart.
+const (
+	capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	base62   = capitals + "abcdefghijklmnopqrstuvwxyz"
+	urlSafe  = base62 + "-_"
+)
+
 var shapes = [...]shape{
-	{"sk-ant-", 20, "Anthropic API key", ""},
-	{"sk-", 20, "API key", ""},
-	{"sk_live_", 20, "Stripe key", ""},
-	{"sk_test_", 20, "Stripe key", ""},
-	{"rk_live_", 20, "Stripe key", ""},
-	{"whsec_", 24, "webhook secret", "+/="},
-	{"ghp_", 20, "GitHub token", ""},
-	{"gho_", 20, "GitHub token", ""},
-	{"ghu_", 20, "GitHub token", ""},
-	{"ghs_", 20, "GitHub token", ""},
-	{"ghr_", 20, "GitHub token", ""},
-	{"github_pat_", 30, "GitHub token", ""},
-	{"glpat-", 24, "GitLab token", ""},
-	{"AKIA", 20, "AWS access key", ""},
-	{"ASIA", 20, "AWS access key", ""},
-	{"AIza", 35, "Google API key", ""},
-	{"ya29", 30, "Google OAuth token", "."},
-	{"GOCSPX-", 24, "Google client secret", ""},
-	{"xoxb-", 20, "Slack token", ""},
-	{"xoxp-", 20, "Slack token", ""},
-	{"xoxa-", 20, "Slack token", ""},
-	{"xapp-", 20, "Slack token", ""},
-	{"npm_", 40, "npm token", ""},
-	{"pypi-AgE", 40, "PyPI token", ""},
-	{"hf_", 34, "Hugging Face token", ""},
-	{"xai-", 40, "xAI API key", ""},
-	{"gsk_", 40, "Groq API key", ""},
-	{"dop_v1_", 40, "DigitalOcean token", ""},
-	{"dckr_pat_", 30, "Docker token", ""},
-	{"shpat_", 36, "Shopify token", ""},
-	{"LTAI", 20, "Alibaba Cloud access key", ""},
-	{"AKID", 36, "Tencent Cloud secret id", ""},
-	{"AGE-SECRET-KEY-1", 60, "age secret key", ""},
-	{"eyJ", 40, "JSON web token", "."},
+	{"sk-ant-", 20, "Anthropic API key", urlSafe},
+	{"sk-", 20, "API key", urlSafe},
+	{"sk_live_", 20, "Stripe key", urlSafe},
+	{"sk_test_", 20, "Stripe key", urlSafe},
+	{"rk_live_", 20, "Stripe key", urlSafe},
+	{"whsec_", 24, "webhook secret", urlSafe + "+/="},
+	{"ghp_", 20, "GitHub token", urlSafe},
+	{"gho_", 20, "GitHub token", urlSafe},
+	{"ghu_", 20, "GitHub token", urlSafe},
+	{"ghs_", 20, "GitHub token", urlSafe},
+	{"ghr_", 20, "GitHub token", urlSafe},
+	{"github_pat_", 30, "GitHub token", urlSafe},
+	{"glpat-", 24, "GitLab token", urlSafe},
+	{"AKIA", 20, "AWS access key", capitals},
+	{"ASIA", 20, "AWS access key", capitals},
+	{"AIza", 35, "Google API key", urlSafe},
+	{"ya29", 30, "Google OAuth token", urlSafe + "."},
+	{"GOCSPX-", 24, "Google client secret", urlSafe},
+	{"xoxb-", 20, "Slack token", urlSafe},
+	{"xoxp-", 20, "Slack token", urlSafe},
+	{"xoxa-", 20, "Slack token", urlSafe},
+	{"xapp-", 20, "Slack token", urlSafe},
+	{"npm_", 40, "npm token", base62},
+	{"pypi-AgE", 40, "PyPI token", urlSafe},
+	{"hf_", 37, "Hugging Face token", base62},
+	{"xai-", 40, "xAI API key", urlSafe},
+	{"gsk_", 40, "Groq API key", urlSafe},
+	{"dop_v1_", 40, "DigitalOcean token", urlSafe},
+	{"dckr_pat_", 30, "Docker token", urlSafe},
+	{"shpat_", 36, "Shopify token", urlSafe},
+	{"LTAI", 20, "Alibaba Cloud access key", base62},
+	{"AKID", 36, "Tencent Cloud secret id", base62},
+	{"AGE-SECRET-KEY-1", 60, "age secret key", urlSafe},
+	{"eyJ", 40, "JSON web token", urlSafe + "."},
 }
 
 // token returns the token of a known shape that starts at text[start].
@@ -60,8 +67,8 @@ func token(text string, start int) (Finding, bool) {
 		if text[start] != s.prefix[0] || !strings.HasPrefix(text[start:], s.prefix) {
 			continue
 		}
-		end := start
-		for end < len(text) && (inWord(text[end]) || strings.IndexByte(s.more, text[end]) >= 0) {
+		end := start + len(s.prefix)
+		for end < len(text) && strings.IndexByte(s.alphabet, text[end]) >= 0 {
 			end++
 		}
 		word := strings.TrimRight(text[start:end], ".")
@@ -79,19 +86,20 @@ func tokenIn(text string, start, end int) (Finding, bool) {
 	for at := start + 1; !ok && at < min(end, start+longestName); at++ {
 		if text[at-1] == '-' || text[at-1] == '_' {
 			f, ok = token(text, at)
-			// Names have prefixes in them too, as convert_hf_CheckpointToMegatronFormatScript has.
-			ok = ok && HoldsKey(text[f.Start:f.End])
+			// Names have prefixes and short hashes in them too, as locale-sk-SK-3f9a1c7be2d04a65b1c2.js has.
+			ok = ok && slices.ContainsFunc(partsOf(text[f.Start:f.End]), func(part string) bool { return len(part) >= min(f.End-f.Start, 24) })
 		}
 	}
 	return f, ok
 }
 
-// IsPhrase tells words and numbers with hyphens or underscores between them, as in sk-1234-fix-login-v2, from a token's characters.
+// IsPhrase tells words and numbers with hyphens or underscores between them, as in sk-1234-fix-oauth2-login, from a token's characters.
 func IsPhrase(text string) bool {
-	const longestNumber, longestMixed = len("20260131"), len("utf16")
+	const longestNumber, longestMixed = len("20260131"), len("ec2v2")
 	return strings.ContainsAny(text, "-_") && (text == strings.ToLower(text) || isUpper(text)) &&
 		!slices.ContainsFunc(partsOf(text), func(part string) bool {
-			return hasDigit(part) && (len(part) > longestNumber || len(part) > longestMixed && hasLetter(part))
+			word := strings.TrimRight(part, "0123456789")
+			return len(part)-len(word) > longestNumber || hasDigit(word) && len(part) > longestMixed
 		})
 }
 
