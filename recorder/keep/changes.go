@@ -3,6 +3,7 @@ package keep
 import (
 	"cmp"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -53,7 +54,7 @@ func (s *Span) until(next *Span, silent mounts.Set) []Change {
 	from, to := s.first, next.first
 	moved, authored := git.Listing{}, git.Listing{}
 	if from.byGit && to.byGit && from.head != to.head {
-		moved, authored = s.tree.between(from.head, to.head), s.tree.committedSince(from, to)
+		moved, authored = s.tree.between(from.head, to.head), committedSince(s.tree.Project, from.began, to.head, from.head)
 	}
 	s.tree.links.unshareAll()
 	dropUnknown(s, silent, moved)
@@ -181,15 +182,26 @@ func (s *Span) oldVersions(to *snapshot, moved git.Listing) (before map[string]V
 		before[name] = v
 		delete(blobs, name)
 	}
+	afterGit := map[string]Version{}
 	s.mu.Lock()
 	for name, w := range s.writes {
 		if w.before != nil {
 			if before[name] = *w.before; !w.before.lacksOnlyRoom() {
 				delete(blobs, name)
 			}
+		} else if w.base != nil && !w.checkout {
+			afterGit[name] = *w.base
 		}
 	}
 	s.mu.Unlock()
+	// The project's git knows nothing of a file in another checkout, so an edit there counts from what git had written.
+	roots := map[string]string{}
+	dropUnknown(s, to.unseen, afterGit)
+	for name, v := range afterGit {
+		if s.tree.checkoutRoot(path.Dir(name), roots) != "" {
+			before[name], fromGit[name] = v, true
+		}
+	}
 	for name, v := range s.tree.fetch(s.tree.Project, blobs) {
 		if seen := before[name]; !seen.lacksOnlyRoom() {
 			before[name], fromGit[name] = v, true

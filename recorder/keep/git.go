@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"guard/interceptors/git"
 	"guard/recorder/internal/gitread"
@@ -81,19 +82,22 @@ func (t *Tree) between(earlier, later string) git.Listing {
 	return differing
 }
 
-// committedSince returns the paths in the commits that were made between two
-// snapshots, with what the first such commit found there.
-func (t *Tree) committedSince(from, to *snapshot) git.Listing {
+// committedSince returns the paths in the commits that were made since a time, and that lead
+// to tip but to none of the earlier ones. Each has what the first such commit found there.
+func committedSince(repo git.Project, since time.Time, tip string, earlier ...string) git.Listing {
 	names := git.Listing{}
-	if to.head == "" {
+	if tip == "" {
 		return names
 	}
 	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-show-signature", "--no-renames", "--root", "--cc", "--format=",
-		"--since=@" + strconv.FormatInt(from.began.Unix(), 10), to.head}
-	if from.head != "" {
-		args = append(args, "^"+from.head)
+		"--since=@" + strconv.FormatInt(since.Unix(), 10), tip}
+	for _, commit := range earlier {
+		if commit != "" {
+			args = append(args, "^"+commit)
+		}
 	}
-	_ = gitread.Log(t.git(append(args, "--")...), func(string) {}, func(c gitread.Change) { names[c.Path] = c.Before })
+	log := repo.Command(context.Background(), append(args, "--")...)
+	_ = gitread.Log(log, func(string) {}, func(c gitread.Change) { names[c.Path] = c.Before })
 	return names
 }
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"guard/interceptors"
@@ -15,17 +15,17 @@ import (
 	"guard/interceptors/git"
 )
 
-// checkout is a linked worktree, a submodule or a new clone, and what git has put there.
+// checkout is a worktree, a submodule or a repository inside the project, and what git has put there.
 type checkout struct {
 	*git.State
 	// isNew is set where it was made in the span.
 	isNew bool
-	// base holds the files of its latest commit that is not the agent's, and head those of HEAD.
+	// head holds the files of HEAD, and base the same without what was committed in the span.
 	base, head git.Listing
 }
 
 // withoutCheckouts drops the files that git put into a new worktree, submodule or clone, as for claude --worktree,
-// and counts an edit there from what git had put. It also drops those that followed a worktree or submodule to another commit.
+// and those that followed an older one to another commit. It counts an edit there from what git had put.
 func (s *Span) withoutCheckouts(changes []Change) []Change {
 	roots, byRoot := map[string]string{}, map[string][]*Change{}
 	for i, c := range changes {
@@ -37,26 +37,28 @@ func (s *Span) withoutCheckouts(changes []Change) []Change {
 	delete(byRoot, "")
 	for root, inside := range byRoot {
 		left := s.leftBehind(root)
-		inside = slices.DeleteFunc(inside, func(c *Change) bool {
-			return c.Before.Exists() && c.Before.Hash != left[strings.TrimPrefix(c.Name, root+"/")].ID
-		})
+		inside = slices.DeleteFunc(inside, func(c *Change) bool { return c.Before.Hash != left.files[strings.TrimPrefix(c.Name, root+"/")].ID })
 		if len(inside) > 0 {
-			s.countFromCheckout(root, inside)
+			s.countFromCheckout(root, left, inside)
 		}
 	}
 	return slices.DeleteFunc(changes, func(c Change) bool { return c.Before.Same(c.After) || s.wentWithNewRepository(c) })
 }
 
-func (s *Span) countFromCheckout(root string, changes []*Change) {
-	at, edited := s.checkoutAt(root), git.Listing{}
+// countFromCheckout takes changes to files that stood as in left.
+func (s *Span) countFromCheckout(root string, left departure, changes []*Change) {
+	at, edited := s.checkoutAt(root, left), git.Listing{}
 	for _, c := range changes {
 		name := strings.TrimPrefix(c.Name, root+"/")
+		blob := at.base[name]
 		if at.holds(name, c.After) {
 			c.Before = c.After
-		} else if c.Attributed {
-			s.startFromCheckout(c, at.base[name].ID)
+			continue
 		}
-		if blob, tracked := at.base[name]; tracked && at.isNew && !c.Before.Exists() {
+		if c.Attributed {
+			s.startFromCheckout(c, blob.ID)
+		}
+		if blob.ID != c.Before.Hash && (at.isNew && !c.Before.Exists() || left.withFiles && blob == at.head[name]) {
 			edited[name] = blob
 		}
 	}
@@ -77,31 +79,30 @@ func (c checkout) holds(name string, v Version) bool {
 	return blob.ID == v.Hash || blob == c.head[name] && !c.Dirty(name)
 }
 
-// leftBehind returns the files of the commit that a submodule or linked worktree was on, if it is now on another.
-func (s *Span) leftBehind(name string) git.Listing {
-	commit := s.first.submodules[name]
-	if commit == "" {
-		commit = s.switchedFrom(name)
-	}
-	if commit == "" || commit == cmp.Or(s.tree.headOf(name), commit) {
-		return nil
-	}
-	return git.Find(s.tree.path(name)).Lister(context.Background(), "").Revision(commit)
+// departure is the commit that a checkout has left in the span. It is empty where there is none.
+type departure struct {
+	commit string
+	files  git.Listing
+	// withFiles is set where the files are sure to have followed HEAD, as after git reset --soft they have not.
+	withFiles bool
 }
 
-// switchedFrom returns the commit that a linked checkout left with its first git switch in the span, if any.
-func (s *Span) switchedFrom(name string) (commit string) {
+func (s *Span) leftBehind(name string) (left departure) {
 	repo := git.Find(s.tree.path(name))
-	if !s.tree.isLinked(name) || Stat(filepath.Join(repo.GitDir, "HEAD")).ChangedAt().Before(s.began.Add(-fileTick)) {
-		return ""
-	}
-	for _, move := range headMoves(repo) {
-		if move.at >= s.began.Unix() && move.how == "checkout:" {
-			return commit
+	if !Stat(filepath.Join(repo.GitDir, "logs", "HEAD")).ChangedAt().Before(s.began.Add(-fileTick)) {
+		moves := headMoves(repo)
+		if i := slices.IndexFunc(moves, func(m headMove) bool { return m.at >= s.began.Unix() }); i > 0 {
+			left.commit, left.withFiles = moves[i-1].commit, true
+			for j := i; j < len(moves); j++ {
+				left.withFiles = left.withFiles && (moves[j].how != "reset:" || moves[j].commit == moves[j-1].commit)
+			}
 		}
-		commit = move.commit
 	}
-	return ""
+	if left.commit = cmp.Or(s.first.submodules[name], left.commit); left.commit == "" || left.commit == s.tree.headOf(name) {
+		return departure{}
+	}
+	left.files = repo.Lister(context.Background(), "").Revision(left.commit)
+	return left
 }
 
 // headMove is an entry in the reflog of HEAD: how is the first word of its message, and at is in seconds.
@@ -153,10 +154,9 @@ func (t *Tree) checkoutRoot(dir string, known map[string]string) string {
 	return root
 }
 
-// checkoutAt takes for the base the commit that a checkout was made from, or its latest from before the span.
-// What was committed there since is the agent's. Where git fails, the files stay listed as new.
-func (s *Span) checkoutAt(root string) checkout {
-	repo, ctx := git.Find(s.tree.path(root)), context.Background()
+// checkoutAt takes what was committed in the span for the agent's. Where git fails, the files stay listed as new.
+func (s *Span) checkoutAt(root string, left departure) checkout {
+	repo := git.Find(s.tree.path(root))
 	c := checkout{State: git.NewState(repo)}
 	if repo.Root != s.tree.path(root) {
 		return c
@@ -165,15 +165,18 @@ func (s *Span) checkoutAt(root string) checkout {
 	if moves := headMoves(repo); len(moves) > 0 {
 		first = moves[0]
 	}
-	if c.isNew = first.at >= s.began.Unix() && (first.how == "clone:" || repo.GitDir != repo.CommonDir); !c.isNew && !s.tree.isLinked(root) {
+	// The reflog knows only seconds.
+	born, known := files.Birth(repo.GitDir)
+	c.isNew = first.at >= s.began.Unix() && (!known || born.After(s.began.Add(-fileTick))) && (first.how == "clone:" || repo.GitDir != repo.CommonDir)
+	if !c.isNew && left.commit == "" && !s.tree.isLinked(root) {
 		return c
 	}
-	start := "@" + strconv.FormatInt(s.began.Unix()-1, 10)
-	base, _ := repo.Command(ctx, "rev-list", "-1", "--first-parent", "--before="+start, "HEAD").Line()
-	recent, _ := repo.Command(ctx, "rev-list", "--first-parent", "--since="+start, "HEAD").Lines()
-	if slices.Contains(recent, first.commit) {
-		base = first.commit
+	c.head = repo.Lister(context.Background(), "").Revision("HEAD")
+	c.base = maps.Clone(c.head)
+	for name, before := range committedSince(repo, s.began, "HEAD", first.commit, left.commit) {
+		if c.base[name] = before; !BlobVersion(before).Exists() {
+			delete(c.base, name)
+		}
 	}
-	c.base, c.head = repo.Lister(ctx, "").Revision(base), repo.Lister(ctx, "").Revision("HEAD")
 	return c
 }
