@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"guard/interceptors/files"
+	"guard/interceptors/git"
 )
 
 // Limits on what a snapshot covers beside the files that git lists, where not every write is announced.
@@ -70,7 +71,7 @@ func (t *Tree) findWorkIn(s *snapshot, dirs []string, found map[string]Version) 
 	for i, dir := range dirs {
 		// No folder may use up the share of those after it.
 		if !t.findWork(s, dir, found, (maxCoveredWalked-len(found))/(len(dirs)-i)) {
-			s.uncovered, s.cutShort = append(s.uncovered, dir+"/"), append(s.cutShort, dir)
+			s.uncovered, s.unlisted[dir] = append(s.uncovered, dir+"/"), true
 		}
 	}
 }
@@ -113,7 +114,8 @@ func (t *Tree) findWork(s *snapshot, dir string, found map[string]Version, limit
 		case err != nil:
 		case t.misses(s, name):
 			return fs.SkipDir
-		case entry.IsDir() && (!listed || !isSubmodule && holdsOutput(path)):
+		case entry.IsDir() && (!listed || !isSubmodule && t.holdsOutput(name)):
+			s.unlisted[name] = true
 			return fs.SkipDir
 		case !entry.IsDir() && listed && !files.IsLitter(name):
 			if v := Stat(path); v.Exists() {
@@ -125,9 +127,30 @@ func (t *Tree) findWork(s *snapshot, dir string, found map[string]Version, limit
 	return limit >= 0
 }
 
-func holdsOutput(dir string) bool {
-	name := filepath.Base(dir)
-	return files.IsToolFolder(name) || files.IsBuildFolder(name) || files.Exists(filepath.Join(dir, "CACHEDIR.TAG"))
+// holdsOutput takes a folder that the project's git does not look into. In a nested repository, one that is
+// only named like output is so if that repository ignores it. Git is asked once a session.
+func (t *Tree) holdsOutput(name string) bool {
+	dir := t.path(name)
+	if files.IsToolFolder(filepath.Base(dir)) || files.Exists(filepath.Join(dir, "CACHEDIR.TAG")) {
+		return true
+	}
+	if !files.IsBuildFolder(filepath.Base(dir)) {
+		return false
+	}
+	repo := git.Find(dir)
+	if repo.Root == t.Project.Root || !repo.IsRepository() {
+		return true
+	}
+	t.mu.Lock()
+	ignored, known := t.ignoredNested[name]
+	t.mu.Unlock()
+	if !known {
+		ignored = repo.Root != dir && repo.Command(context.Background(), "check-ignore", "-q", "--", "./"+files.NameFrom(repo.Root, dir)).Run() == nil
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.ignoredNested[name] = ignored
+	}
+	return ignored
 }
 
 // outermost returns the ignored folder that a file lies in, or else the file.

@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"guard/interceptors/files"
@@ -44,15 +42,15 @@ type snapshot struct {
 	submodules   map[string]string
 	repositories []string
 	uncovered    []string
-	// cutShort holds the folders with more entries than were looked at.
-	cutShort []string
+	// unlisted holds the folders below those that were passed over, or had more entries than were looked at.
+	unlisted map[string]bool
 
 	began time.Time
 }
 
 func (t *Tree) takeWithout(ctx context.Context, silent mounts.Set, began time.Time, copying bool) *snapshot {
 	s := &snapshot{files: map[string]Version{}, inHead: git.Listing{}, ignored: map[string]bool{}, partial: t.tooBroad, began: began}
-	s.unseen = silent
+	s.unseen, s.unlisted = silent, map[string]bool{}
 	if t.Project.IsRepository() {
 		s.byGit, s.stashes = t.listByGit(ctx, s) == nil, gitread.Stashes(t.Project)
 	}
@@ -142,14 +140,14 @@ func (t *Tree) walk(s *snapshot, dir string) bool {
 }
 
 // mayLack reports whether a file can have been there without being listed.
-func (s *snapshot) mayLack(name string) bool {
-	return s.partial || slices.ContainsFunc(s.cutShort, func(dir string) bool { return strings.HasPrefix(name, dir+"/") })
-}
+func (s *snapshot) mayLack(name string) bool { return s.partial || liesIn(s.unlisted, name) }
 
 // ignores reports whether name is, or lies in, an ignored entry.
-func (s *snapshot) ignores(name string) bool {
+func (s *snapshot) ignores(name string) bool { return liesIn(s.ignored, name) }
+
+func liesIn(entries map[string]bool, name string) bool {
 	for ; name != "." && name != "/"; name = path.Dir(name) {
-		if s.ignored[name] {
+		if entries[name] {
 			return true
 		}
 	}

@@ -51,6 +51,8 @@ type Tree struct {
 	// secrets holds the digests of the secret files that were seen.
 	secrets map[string]bool
 	noted   map[noted]bool
+	// ignoredNested holds what nested repositories have said of their folders that are named like output.
+	ignoredNested map[string]bool
 }
 
 // noted names an entry that is in the journal.
@@ -70,7 +72,7 @@ func NewTree(config Config) *Tree {
 			store: config.Store, dir: config.Store.in(heldDir, config.Session), sizes: map[string]int64{}, secrets: map[string][]byte{},
 		},
 		links:  links{store: config.Store, byInode: map[uint64]Version{}},
-		copied: map[string]Version{}, secrets: map[string]bool{}, noted: map[noted]bool{},
+		copied: map[string]Version{}, secrets: map[string]bool{}, noted: map[noted]bool{}, ignoredNested: map[string]bool{},
 	}
 }
 
