@@ -42,7 +42,9 @@ func putCheck(tx *database.Tx, task string, run CheckRun) {
 
 // CheckRuns returns a task's runs of checks, in the order in which they were recorded.
 func (s *Store) CheckRuns(task string) ([]CheckRun, error) {
-	scan := scanInto(func(r *CheckRun) []any { return []any{&r.By, &r.Line, &r.Status, moment{&r.End}, &r.TookMS, &r.Remembered} })
+	scan := scanInto(func(r *CheckRun) []any {
+		return []any{&r.By, &r.Line, &r.Status, moment{&r.End}, &r.TookMS, &r.Remembered}
+	})
 	return Collect(read(s, scan, `SELECT run_by, line, status, ended, took_ms, remembered FROM checks WHERE task = ? ORDER BY rowid`, task))
 }
 

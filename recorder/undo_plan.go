@@ -42,6 +42,11 @@ type Undo struct {
 	ID string `json:"id,omitempty"`
 	// Earlier is the task before a Partial one that [Store.NextUndo] chose.
 	Earlier string `json:"-"`
+	// Idle is the latest task, where NextUndo chose an earlier one because that has nothing to take back.
+	Idle *Ref `json:"-"`
+	// Exhausted is set where NextUndo has gone through all tasks, and Stuck holds those of which nothing could go back.
+	Exhausted bool  `json:"-"`
+	Stuck     []Ref `json:"-"`
 
 	place place
 	// tasks holds those whose work this takes back, or brings back.

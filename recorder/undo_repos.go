@@ -11,6 +11,7 @@ import (
 	"guard/interceptors"
 	"guard/interceptors/files"
 	"guard/interceptors/git"
+	"guard/interceptors/shell"
 	"guard/recorder/internal/gitread"
 	"guard/recorder/keep"
 	"guard/recorder/keep/repo"
@@ -30,6 +31,14 @@ type GitStep struct {
 	Op   interceptors.Op `json:"op"`
 	// Subject names the thing for a person.
 	Subject string `json:"-"`
+}
+
+// GitIn returns the start of a git command for the Repository of a [GitStep].
+func GitIn(repository string) []string {
+	if repository == "" {
+		return []string{"git"}
+	}
+	return []string{"git", "-C", repository}
 }
 
 // repoPlan is the part of an undo that lies in one repository.
@@ -52,6 +61,7 @@ func (s *Store) planWithRepos(u *Undo, tasks []Task, changes []restore.Change) e
 	if _, changed := byDir[ownRepository]; !changed {
 		byDir[ownRepository] = nil
 	}
+	changes = u.keepMoves(tasks, changes, byDir)
 	for _, dir := range u.place.madeRepositories(tasks, changes) {
 		name := files.NameFrom(u.place.root, dir)
 		delete(byDir, name)
@@ -204,6 +214,10 @@ func (u *Undo) describeRepo(r repoPlan) {
 	}
 	for _, commit := range r.Commits {
 		u.Commits = append(u.Commits, StayingCommit{commit, name})
+	}
+	if r.LeftBranch != "" {
+		back := shell.Join(append(GitIn(name), "switch", r.LeftBranch))
+		u.Notes = append(u.Notes, "The task left the branch "+r.LeftBranch+where+". To go back to it: "+back)
 	}
 	for _, note := range r.Notes {
 		if name != "" {

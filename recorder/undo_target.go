@@ -34,28 +34,44 @@ func (s *Store) NextUndo(here git.Project) (*Undo, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, task := range tasks {
-		plan, err := s.PlanUndo(task, here)
-		if err != nil {
-			return nil, err
-		}
-		if plan.Partial && i+1 < len(tasks) {
-			plan.Earlier = tasks[i+1].ID
-		}
-		if tried, err := s.wasTried(task.ID); err != nil || plan.HasSteps() || plan.Partial && !tried {
-			return plan, err
-		}
-	}
-	// With nothing left to do here, the latest task says why.
 	latest, found, err := first(read(s, scanRef, selectRefs(TaskRef)+inFolder("session")+` ORDER BY rowid DESC LIMIT 1`,
 		here.Root, folderID(here.Root)))
 	if !found {
 		return nil, cmp.Or(err, s.noTaskIn(here))
 	}
-	if tried, err := s.wasTried(latest.ID); tried || err != nil {
-		return newUndo(latest), err
+	latestTried, err := s.wasTried(latest.ID)
+	if err != nil {
+		return nil, err
 	}
-	return s.PlanUndo(latest, here)
+	var stuck []Ref
+	for i, task := range tasks {
+		plan, err1 := s.PlanUndo(task, here)
+		tried, err2 := s.wasTried(task.ID)
+		if err := cmp.Or(err1, err2); err != nil {
+			return nil, err
+		}
+		if plan.Partial && i+1 < len(tasks) {
+			plan.Earlier = tasks[i+1].ID
+		}
+		if plan.HasSteps() || plan.Partial && !tried {
+			if task.ID != latest.ID && !latestTried {
+				plan.Idle = &latest
+			}
+			return plan, nil
+		}
+		if plan.Partial {
+			stuck = append(stuck, task)
+		}
+	}
+	// With nothing left to do here, the latest task says why.
+	plan := newUndo(latest)
+	if !latestTried {
+		if plan, err = s.PlanUndo(latest, here); err != nil {
+			return nil, err
+		}
+	}
+	plan.Exhausted, plan.Stuck = latestTried, stuck
+	return plan, nil
 }
 
 // noTaskIn points from a worktree that has had no task to the project's latest.

@@ -13,6 +13,9 @@ import (
 
 // printUndo prints a plan, which has been carried out if done is set.
 func printUndo(plan *recorder.Undo, done bool) {
+	if plan.Idle != nil {
+		fmt.Println("The latest, " + describeRef(*plan.Idle) + ", changed nothing that undo takes back.")
+	}
 	fmt.Println(undoHeading(plan, done))
 	for _, step := range plan.Steps {
 		line := undoVerb(step.Op) + wording.Printable(step.Path)
@@ -40,6 +43,9 @@ func printUndo(plan *recorder.Undo, done bool) {
 	for _, note := range plan.Notes {
 		fmt.Println(wording.Printable(note))
 	}
+	for _, task := range plan.Stuck {
+		fmt.Println("The work of " + describeRef(task) + " still stands. To see why: guard undo " + recorder.ShortID(task.ID))
+	}
 	printNextStep(plan, done)
 }
 
@@ -50,6 +56,14 @@ func undoHeading(plan *recorder.Undo, done bool) string {
 		return "Finished taking back " + target + ":"
 	case plan.Resumed:
 		return "Taking back " + target + " was cut off. Finishing it would:"
+	case plan.Exhausted:
+		return "Nothing to undo: no earlier task is left."
+	case plan.Redo && !plan.HasSteps():
+		return "Nothing can be brought back from " + target + "."
+	case plan.Redo && done:
+		return "Brought back the work from " + target + ":"
+	case plan.Redo:
+		return "Bringing back the work from " + target + " would:"
 	case !plan.HasSteps():
 		return "Nothing to undo in " + target + "."
 	case done:
@@ -71,11 +85,8 @@ func printStayingCommits(commits []recorder.StayingCommit) {
 	}
 	fmt.Println("Each commit stays in the history:")
 	for _, c := range commits {
-		revert := []string{"git"}
-		if c.Repository != "" {
-			revert = append(revert, "-C", c.Repository)
-		}
-		if revert = append(revert, "revert"); c.Merge {
+		revert := append(recorder.GitIn(c.Repository), "revert")
+		if c.Merge {
 			revert = append(revert, "-m", "1")
 		}
 		line := "  " + repo.Short(c.ID) + " " + wording.Clip(c.Subject, 50)

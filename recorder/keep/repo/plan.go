@@ -22,6 +22,8 @@ type Plan struct {
 	Commits []Commit
 	// Notes tells of the rest that stays on purpose.
 	Notes []string
+	// LeftBranch is the branch that the task switched away from, where HEAD stays.
+	LeftBranch string
 
 	repository
 	now *state
@@ -196,8 +198,7 @@ func (p *Plan) planHead(c Change) {
 	case p.planned.resolve(c.Before) == p.planned.resolve(c.After) && !p.checkedOutElsewhere(branch):
 		p.setRef(head, c.Before)
 	case onBranch:
-		name := strings.TrimPrefix(branch, branches)
-		p.Notes = append(p.Notes, "The task left the branch "+name+". To go back to it: git switch "+name)
+		p.LeftBranch = strings.TrimPrefix(branch, branches)
 	}
 }
 
