@@ -64,6 +64,8 @@ func undoHeading(plan *recorder.Undo, done bool) string {
 		return "Brought back the work from " + target + ":"
 	case plan.Redo:
 		return "Bringing back the work from " + target + " would:"
+	case !plan.HasSteps() && plan.Partial:
+		return "Nothing of " + target + " can go back."
 	case !plan.HasSteps():
 		return "Nothing to undo in " + target + "."
 	case done:
