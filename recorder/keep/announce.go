@@ -70,11 +70,14 @@ func (s *Span) Announce(a Announcement) (err error) {
 }
 
 func (s *Span) announceFirst(a Announcement, now Version) (*write, error) {
-	w := &write{}
+	w, clean := &write{}, a.ByGit && !a.AtStake && now.Exists() && s.isClean(a.Name, now)
+	if clean && s.dirtyInNested(a.Name) {
+		clean, a.Owner = false, interceptors.Person
+	}
 	switch {
 	case a.ByGit && !a.AtStake && !now.Exists():
 		w.checkout, w.before = true, &Version{}
-	case a.ByGit && !a.AtStake && s.isClean(a.Name, now):
+	case clean:
 		w.checkout = true
 	case s.changedWithFolder(a.Name, now, false):
 		if s.noteMove(a.Name, w); now.Exists() {

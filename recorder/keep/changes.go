@@ -3,7 +3,6 @@ package keep
 import (
 	"cmp"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -182,25 +181,17 @@ func (s *Span) oldVersions(to *snapshot, moved git.Listing) (before map[string]V
 		before[name] = v
 		delete(blobs, name)
 	}
-	afterGit := map[string]Version{}
 	s.mu.Lock()
 	for name, w := range s.writes {
 		if w.before != nil {
 			if before[name] = *w.before; !w.before.lacksOnlyRoom() {
 				delete(blobs, name)
 			}
-		} else if w.base != nil && !w.checkout {
-			afterGit[name] = *w.base
 		}
 	}
 	s.mu.Unlock()
-	// The project's git knows nothing of a file in another checkout, so an edit there counts from what git had written.
-	roots := map[string]string{}
-	dropUnknown(s, to.unseen, afterGit)
-	for name, v := range afterGit {
-		if s.tree.checkoutRoot(path.Dir(name), roots) != "" {
-			before[name], fromGit[name] = v, true
-		}
+	for name, v := range s.beforeGitInNested(to) {
+		before[name], fromGit[name] = v, true
 	}
 	for name, v := range s.tree.fetch(s.tree.Project, blobs) {
 		if seen := before[name]; !seen.lacksOnlyRoom() {

@@ -145,7 +145,8 @@ func (t *Tree) holdsOutput(name string) bool {
 	ignored, known := t.ignoredNested[name]
 	t.mu.Unlock()
 	if !known {
-		ignored = repo.Root != dir && repo.Command(context.Background(), "check-ignore", "-q", "--", "./"+files.NameFrom(repo.Root, dir)).Run() == nil
+		ask := repo.Command(context.Background(), "check-ignore", "-q", "--", "./"+files.NameFrom(repo.Root, dir))
+		ignored = repo.Root != dir && ask.Run() == nil
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.ignoredNested[name] = ignored

@@ -52,6 +52,7 @@ type Span struct {
 	origins map[uint64]string
 	// archives is by git folder.
 	archives map[string]archived
+	nested   nestedStatus
 }
 
 // write is what is known of one announced path.
@@ -107,7 +108,8 @@ func (t *Tree) Probe() *Span { return t.begin("", false) }
 func (t *Tree) begin(task string, copying bool) *Span {
 	s := &Span{
 		tree: t, task: task, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
-		fresh: map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{}, turns: map[string]chan struct{}{},
+		nested: nestedStatus{map[string]string{}, map[string]map[string]bool{}},
+		fresh:  map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{}, turns: map[string]chan struct{}{},
 		brought: map[moveStat]bool{}, archives: map[string]archived{}, byGit: map[string]*write{},
 	}
 	go func() {
@@ -135,7 +137,7 @@ func (s *Span) needs(hashes map[string]bool) bool {
 		hashes[v.Hash] = true
 	}
 	for _, w := range s.writes {
-		for _, v := range []*Version{w.before, w.after} {
+		for _, v := range []*Version{w.before, w.base, w.after} {
 			if v != nil {
 				hashes[v.Hash] = true
 			}

@@ -47,7 +47,7 @@ func (s *Span) withoutCheckouts(changes []Change) []Change {
 
 // countFromCheckout takes changes to files that stood as in left.
 func (s *Span) countFromCheckout(root string, left departure, changes []*Change) {
-	at, edited := s.checkoutAt(root, left), git.Listing{}
+	at, edited := s.checkoutAt(root, left, false), git.Listing{}
 	for _, c := range changes {
 		name := strings.TrimPrefix(c.Name, root+"/")
 		blob := at.base[name]
@@ -155,7 +155,8 @@ func (t *Tree) checkoutRoot(dir string, known map[string]string) string {
 }
 
 // checkoutAt takes what was committed in the span for the agent's. Where git fails, the files stay listed as new.
-func (s *Span) checkoutAt(root string, left departure) checkout {
+// So they do in a repository that is only nested, unless git has been at work there.
+func (s *Span) checkoutAt(root string, left departure, gitWrote bool) checkout {
 	repo := git.Find(s.tree.path(root))
 	c := checkout{State: git.NewState(repo)}
 	if repo.Root != s.tree.path(root) {
@@ -167,8 +168,9 @@ func (s *Span) checkoutAt(root string, left departure) checkout {
 	}
 	// The reflog knows only seconds.
 	born, known := files.Birth(repo.GitDir)
-	c.isNew = first.at >= s.began.Unix() && (!known || born.After(s.began.Add(-fileTick))) && (first.how == "clone:" || repo.GitDir != repo.CommonDir)
-	if !c.isNew && left.commit == "" && !s.tree.isLinked(root) {
+	made := first.at >= s.began.Unix() && (!known || born.After(s.began.Add(-fileTick)))
+	c.isNew = made && (first.how == "clone:" || repo.GitDir != repo.CommonDir)
+	if !c.isNew && !gitWrote && left.commit == "" && !s.tree.isLinked(root) {
 		return c
 	}
 	c.head = repo.Lister(context.Background(), "").Revision("HEAD")
