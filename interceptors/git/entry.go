@@ -48,7 +48,7 @@ func (s *State) lookup(rel string, wait bool) (Entry, bool) {
 		return Entry{Tracked: true}, true
 	}
 	entry := Entry{HoldsTracked: holds(tracked[i:], rel)}
-	top, node, ok := s.outermostIgnored(rel, now, wait)
+	top, node, nested, ok := s.outermostIgnored(rel, now, wait)
 	if node == nil {
 		return entry, ok
 	}
@@ -60,7 +60,36 @@ func (s *State) lookup(rel string, wait bool) (Entry, bool) {
 	}
 	entry.Incidental = entry.Disposable || !node.checkout && !files.IsPrecious(rel)
 	entry.Output = entry.Disposable || entry.Incidental && files.IsCompiled(rel)
+	if nested == "" || nested == rel || !entry.Output && !entry.Incidental {
+		return entry, true
+	}
+	// What a repository inside the project tracks is work, whatever its folder is called.
+	inside := rel[len(nested)+1:]
+	if tracked, ok = s.nestedState(nested).tracked(now, wait); !ok {
+		return Entry{}, false
+	}
+	if i, found = slices.BinarySearch(tracked, inside); found {
+		return Entry{Ignored: entry.Ignored}, true
+	}
+	entry.HoldsTracked = entry.HoldsTracked || holds(tracked[i:], inside)
 	return entry, true
+}
+
+// nestedState returns that of the repository whose top is at rel. It shares this one's clock.
+func (s *State) nestedState(rel string) *State {
+	found, ok := s.nested.Load(rel)
+	if !ok {
+		inner := Find(s.abs(rel))
+		if inner.Root != s.abs(rel) {
+			inner = Project{Root: s.abs(rel)}
+		}
+		state := NewState(inner)
+		state.born = s.born
+		found, _ = s.nested.LoadOrStore(strings.Clone(rel), state)
+	}
+	state := found.(*State)
+	state.refreshed.Store(s.refreshed.Load())
+	return state
 }
 
 // holds reports whether any of the paths, which all sort after dir, lie in it.

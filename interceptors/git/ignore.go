@@ -59,24 +59,27 @@ type node struct {
 }
 
 // outermostIgnored returns the first ignored step of the path; a nil node if
-// there is none. It reports false where it would have to wait.
-func (s *State) outermostIgnored(rel string, now int64, wait bool) (string, *node, bool) {
+// there is none. nested is the last step up to there that has a .git. It reports false where it would have to wait.
+func (s *State) outermostIgnored(rel string, now int64, wait bool) (top string, _ *node, nested string, ok bool) {
 	for end := 0; ; {
 		at, last := ".", end == len(rel)
 		if end > 0 {
 			at = rel[:end]
 		}
 		n, ok := s.node(at, !last, now, wait)
+		if n != nil && n.checkout {
+			nested = at
+		}
 		switch {
 		case !ok:
-			return "", nil, false
+			return "", nil, "", false
 		case n == nil:
-			end = 0
+			end, nested = 0, ""
 			continue
 		case n.ignored:
-			return at, n, true
+			return at, n, nested, true
 		case last:
-			return "", nil, true
+			return "", nil, "", true
 		}
 		if next := strings.IndexByte(rel[end+1:], '/'); next >= 0 {
 			end += 1 + next
@@ -148,7 +151,7 @@ func (s *State) learn(rel string, folder bool) *node {
 	}
 	n.ignored = rel != "." && s.isIgnored(a, rel, n)
 	n.output = n.ignored && s.isOutput(a, rel, n)
-	n.checkout = n.ignored && n.folder && s.isCheckout(rel)
+	n.checkout = rel != "." && n.folder && s.isCheckout(rel)
 	n.checked.Store(s.now())
 
 	s.ignores.mu.Lock()

@@ -33,6 +33,8 @@ type State struct {
 	status  cached[snapshot]
 	config  cached[Config]
 	ignores ignores
+	// nested holds a *State for each repository inside that has been asked what it tracks.
+	nested sync.Map
 }
 
 // NewState returns an empty cache. Nothing is read until it is asked for.
