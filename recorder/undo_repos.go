@@ -152,14 +152,8 @@ func (u *Undo) followBranch(dir string, moved []gitread.Change, changes []restor
 		at[c.Path] = i
 	}
 	for _, m := range moved {
-		path := filepath.Join(dir, m.Path)
-		c := restore.Change{Name: files.NameFrom(u.place.root, path), Path: path,
-			Before: versionOf(m.Before, path), After: versionOf(m.After, path)}
-		c.Open = func(v keep.Version) (io.ReadCloser, error) {
-			content, err := repo.Blob(dir, v.Hash)
-			return io.NopCloser(bytes.NewReader(content)), err
-		}
-		i, recorded := at[path]
+		c := committedChange(dir, u.place.root, m)
+		i, recorded := at[c.Path]
 		switch {
 		case !recorded:
 			i, all = len(all), append(all, c)
@@ -174,6 +168,18 @@ func (u *Undo) followBranch(dir string, moved []gitread.Change, changes []restor
 		}
 	}
 	return all, true
+}
+
+// committedChange returns what differs between two commits of the worktree at dir as something to take back.
+func committedChange(dir, root string, m gitread.Change) restore.Change {
+	path := filepath.Join(dir, m.Path)
+	return restore.Change{
+		Name: files.NameFrom(root, path), Path: path, Before: versionOf(m.Before, path), After: versionOf(m.After, path),
+		Open: func(v keep.Version) (io.ReadCloser, error) {
+			content, err := repo.Blob(dir, v.Hash)
+			return io.NopCloser(bytes.NewReader(content)), err
+		},
+	}
 }
 
 // startingFrom returns the sum of a checkout and the edit that followed it.
