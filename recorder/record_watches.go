@@ -22,7 +22,7 @@ import (
 const lookEvery = 500 * time.Millisecond
 
 // repoWatches follows the index, refs and stashes of the project, its submodules, the repositories in it that the
-// snapshot covers, and each other where the task puts something at stake. It stores what changes, and keeps what is dropped.
+// snapshot finds, and each other where the task puts something at stake. It stores what changes, and keeps what is dropped.
 type repoWatches struct {
 	tree   *keep.Tree
 	writer *writer

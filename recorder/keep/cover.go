@@ -106,7 +106,6 @@ func smallestFirst(versions map[string]Version) []string {
 func (t *Tree) findWork(s *snapshot, dir string, found map[string]Version, limit int) bool {
 	_ = filepath.WalkDir(t.path(dir), func(path string, entry fs.DirEntry, err error) error {
 		name, listed := t.Name(path)
-		_, isSubmodule := s.submodules[name]
 		s.meet(name)
 		switch limit--; {
 		case limit < 0:
@@ -114,7 +113,7 @@ func (t *Tree) findWork(s *snapshot, dir string, found map[string]Version, limit
 		case err != nil:
 		case t.misses(s, name):
 			return fs.SkipDir
-		case entry.IsDir() && (!listed || !isSubmodule && t.holdsOutput(name)):
+		case entry.IsDir() && (!listed || !s.submodules[name] && t.holdsOutput(name)):
 			s.unlisted[name] = true
 			return fs.SkipDir
 		case !entry.IsDir() && listed && !files.IsLitter(name):

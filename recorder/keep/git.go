@@ -83,18 +83,16 @@ func (t *Tree) between(earlier, later string) git.Listing {
 }
 
 // committedSince returns the paths in the commits that were made since a time, and that lead
-// to tip but to none of the earlier ones. Each has what the first such commit found there.
-func committedSince(repo git.Project, since time.Time, tip string, earlier ...string) git.Listing {
+// to tip but not to earlier, if there is one. Each has what the first such commit found there.
+func committedSince(repo git.Project, since time.Time, tip, earlier string) git.Listing {
 	names := git.Listing{}
 	if tip == "" {
 		return names
 	}
 	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-show-signature", "--no-renames", "--root", "--cc", "--format=",
 		"--since=@" + strconv.FormatInt(since.Unix(), 10), tip}
-	for _, commit := range earlier {
-		if commit != "" {
-			args = append(args, "^"+commit)
-		}
+	if earlier != "" {
+		args = append(args, "^"+earlier)
 	}
 	log := repo.Command(context.Background(), append(args, "--")...)
 	_ = gitread.Log(log, func(string) {}, func(c gitread.Change) { names[c.Path] = c.Before })

@@ -31,13 +31,13 @@ func (t *Tree) addHidden(s *snapshot) {
 			h.mu.Unlock()
 		}
 	}
-	s.submodules = map[string]string{}
+	s.submodules = map[string]bool{}
 	for name, b := range blobs {
 		if t.misses(s, name) {
 			continue
 		}
 		if b.Mode == git.ModeSubmodule {
-			s.submodules[name] = t.headOf(name)
+			s.submodules[name] = true
 		} else if _, listed := s.files[name]; !listed && len(s.files) < maxFiles {
 			s.inHead[name] = b
 			t.add(s, name)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"guard/interceptors/files"
 	"guard/interceptors/files/mounts"
 	"guard/interceptors/git"
 )
@@ -39,11 +40,9 @@ func (s *snapshot) meet(name string) {
 	}
 }
 
-// coverRepositories holds each git folder that fits whole in what is left.
-func (t *Tree) coverRepositories(ctx context.Context, s *snapshot, left *allowance) {
-	var found []git.Project
-	byRoot := map[string]gitFolder{}
-	for _, name := range s.repositories {
+// repositoriesAt returns those of the folders that are the top of a repository.
+func (t *Tree) repositoriesAt(names []string) (found []git.Project) {
+	for _, name := range names {
 		// Each command would wait for one on a mount that may go silent.
 		if mounts.Of(t.Project.Root, t.path(name+"/.git")) != "" {
 			continue
@@ -51,11 +50,27 @@ func (t *Tree) coverRepositories(ctx context.Context, s *snapshot, left *allowan
 		// A linked worktree's refs are those of another.
 		if repo := git.Find(t.path(name)); repo.Root == t.path(name) && repo.IsRepository() && repo.GitDir == repo.CommonDir {
 			found = append(found, repo)
-			if folder, ok := t.holdGitFolder(filepath.Join(name, ".git"), left); ok {
-				byRoot[repo.Root] = folder
-			} else {
-				s.uncovered = append(s.uncovered, filepath.Join(name, ".git")+"/")
-			}
+		}
+	}
+	return found
+}
+
+// tellOfListed is for a snapshot that walks no folder: it knows only the repositories that git lists.
+func (t *Tree) tellOfListed(ctx context.Context, s *snapshot) {
+	if found := t.repositoriesAt(slices.DeleteFunc(slices.Clone(s.folders), s.ignores)); ctx.Err() == nil && t.Found != nil {
+		t.Found(found)
+	}
+}
+
+// coverRepositories holds each git folder that fits whole in what is left.
+func (t *Tree) coverRepositories(ctx context.Context, s *snapshot, left *allowance) {
+	found, byRoot := t.repositoriesAt(s.repositories), map[string]gitFolder{}
+	for _, repo := range found {
+		name := files.NameFrom(t.Project.Root, filepath.Join(repo.Root, ".git"))
+		if folder, ok := t.holdGitFolder(name, left); ok {
+			byRoot[repo.Root] = folder
+		} else {
+			s.uncovered = append(s.uncovered, name+"/")
 		}
 	}
 	if ctx.Err() != nil {

@@ -69,7 +69,7 @@ func (s *Span) beforeGitInNested(to *snapshot) map[string]Version {
 		byRoot[root] = append(byRoot[root], strings.TrimPrefix(name, root+"/"))
 	}
 	for root, names := range byRoot {
-		at, changed := s.checkoutAt(root, s.leftBehind(root), true), git.Listing{}
+		at, changed := s.withFiles(s.checkoutAt(root), root), git.Listing{}
 		for _, name := range names {
 			if blob, tracked := at.base[name]; tracked && !at.holds(name, Stat(s.tree.path(path.Join(root, name)))) {
 				changed[name] = blob

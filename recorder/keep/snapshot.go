@@ -37,9 +37,9 @@ type snapshot struct {
 	unseen mounts.Set
 
 	// folders holds those that git does not look into: ignored ones, and nested repositories.
-	folders []string
-	// submodules holds the commit that each has checked out, and repositories all that were met inside the project.
-	submodules   map[string]string
+	folders    []string
+	submodules map[string]bool
+	// repositories holds all that were met inside the project.
 	repositories []string
 	uncovered    []string
 	// unlisted holds the folders below those that were passed over, or had more entries than were looked at.
@@ -65,11 +65,14 @@ func (t *Tree) takeWithout(ctx context.Context, silent mounts.Set, began time.Ti
 	if copying {
 		t.copyListed(s)
 	}
-	if copying && !t.Exact {
+	switch {
+	case copying && !t.Exact:
 		defer lockWhile(ctx, &t.covering)()
 		t.cover(ctx, s)
-	} else if s.byGit && !t.Exact {
+	case s.byGit && !t.Exact:
 		t.listNested(s)
+	case s.byGit && copying:
+		t.tellOfListed(ctx, s)
 	}
 	return s
 }

@@ -27,7 +27,7 @@ type Config struct {
 	Secrets bool
 	// Leftovers holds the names of the empty files that the agent's sandbox leaves beside a .git. They are nobody's change.
 	Leftovers []string
-	// Found is told of the repositories inside the project by each snapshot that covers them, before that
+	// Found is told of the repositories inside the project by each snapshot that copies, before that
 	// is ready. Until it returns, [Tree.KeepRepository] has those of the snapshot before.
 	Found func([]git.Project)
 }
