@@ -53,6 +53,8 @@ type journey struct {
 	*git.State
 	// passed holds, for each file that they rewrote, the ids that it had in the commits on the way. "" is for none.
 	passed map[string][]string
+	// committed holds the ids that the span's commits gave a file. They may be of a person's uncommitted work.
+	committed map[string][]string
 	// start and head hold the files of the first commit and the last, and base the latter without the span's own commits.
 	start, head, base git.Listing
 }
@@ -71,7 +73,7 @@ func (s *Span) journeyOf(repo git.Project) *journey {
 	if !checksOut {
 		return nil
 	}
-	j := &journey{State: git.NewState(repo), passed: map[string][]string{}}
+	j := &journey{State: git.NewState(repo), passed: map[string][]string{}, committed: map[string][]string{}}
 	j.start, j.head = repo.Lister(ctx, "").Revision(moves[0].commit), repo.Lister(ctx, "").Revision("HEAD")
 	ids := map[string][]string{}
 	for i, move := range moves[1:] {
@@ -83,6 +85,9 @@ func (s *Span) journeyOf(repo git.Project) *journey {
 		followed := move.how != "reset:" || slices.ContainsFunc(changes, func(c gitread.Change) bool { return j.standsAs(c.Path, c.After) })
 		for _, c := range changes {
 			ids[c.Path] = append(ids[c.Path], blobID(c.Before), blobID(c.After))
+			if move.commits() {
+				j.committed[c.Path] = append(j.committed[c.Path], blobID(c.After))
+			}
 			if followed && !move.commits() || j.passed[c.Path] != nil {
 				j.passed[c.Path] = ids[c.Path]
 			}
@@ -97,6 +102,11 @@ func blobID(f git.File) string {
 		return ""
 	}
 	return f.ID
+}
+
+// hadAlready reports whether a version of a file is that of a commit from before the span.
+func (j *journey) hadAlready(name, id string) bool {
+	return id == blobID(j.start[name]) || slices.Contains(j.passed[name], id) && !slices.Contains(j.committed[name], id)
 }
 
 // standsAs reports whether both HEAD and the disk have this version of a file.
@@ -145,9 +155,9 @@ func (s *Span) follow(j *journey, prefix string, changes []*Change) {
 	edited, carried := git.Listing{}, git.Listing{}
 	for _, c := range changes {
 		name := strings.TrimPrefix(c.Name, prefix)
-		switch passed, base := j.passed[name], j.base[name]; {
-		case passed == nil || c.Before.Exists() && c.Before.Hash == "":
-		case !slices.Contains(passed, c.Before.Hash):
+		switch base := j.base[name]; {
+		case j.passed[name] == nil || c.Before.Exists() && c.Before.Hash == "":
+		case !j.hadAlready(name, c.Before.Hash):
 			carried[name] = base
 		case j.standsAs(name, base):
 			c.Before = c.After

@@ -1,7 +1,9 @@
 package keep
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"path"
 	"strings"
 
@@ -15,8 +17,14 @@ import (
 type nestedStatus struct {
 	// roots is for [Tree.checkoutRoot].
 	roots map[string]string
-	// dirty holds, by root, the files that differed from HEAD before git's first write there. It is nil where git failed.
-	dirty map[string]map[string]bool
+	// byRoot has each as it stood before git's first write there; nil where git failed.
+	byRoot map[string]*worktreeStatus
+}
+
+// worktreeStatus is a commit, and the files that differ from it.
+type worktreeStatus struct {
+	head  string
+	dirty map[string]bool
 }
 
 // dirtyInNested reports whether a file that has not changed in the span holds work that its own repository lacks.
@@ -27,25 +35,26 @@ func (s *Span) dirtyInNested(name string) bool {
 		s.unlocked(func() { root = s.tree.checkoutRoot(dir, map[string]string{}) })
 		s.nested.roots[dir] = root
 	}
-	dirty, known := s.nested.dirty[root]
+	status, known := s.nested.byRoot[root]
 	if root != "" && !known {
-		s.unlocked(func() { dirty = s.tree.dirtyIn(root) })
-		s.nested.dirty[root] = dirty
+		s.unlocked(func() { status = s.tree.statusOf(root) })
+		s.nested.byRoot[root] = status
 	}
-	return dirty[name]
+	return status != nil && status.dirty[name]
 }
 
-func (t *Tree) dirtyIn(root string) map[string]bool {
-	entries, err := git.Find(t.path(root)).Command(context.Background(),
-		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all").List()
+func (t *Tree) statusOf(root string) *worktreeStatus {
+	repo, ctx := git.Find(t.path(root)), context.Background()
+	entries, err := repo.Command(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all").List()
 	if err != nil {
 		return nil
 	}
-	dirty := map[string]bool{}
+	status := &worktreeStatus{dirty: map[string]bool{}}
+	status.head, _ = repo.Command(ctx, "rev-parse", "--verify", "--quiet", "HEAD").Line()
 	for _, entry := range entries {
-		dirty[path.Join(root, entry[len("XY "):])] = true
+		status.dirty[path.Join(root, entry[len("XY "):])] = true
 	}
-	return dirty
+	return status
 }
 
 // beforeGitInNested returns what the files there that git wrote first go back to: what git had put, where the agent
@@ -55,13 +64,14 @@ func (s *Span) beforeGitInNested(to *snapshot) map[string]Version {
 	s.mu.Lock()
 	for name, w := range s.writes {
 		switch root := s.nested.roots[path.Dir(name)]; {
-		case w.before != nil || s.nested.dirty[root] == nil:
+		case w.before != nil || s.nested.byRoot[root] == nil:
 		case w.checkout:
 			onlyGit[name] = root
 		case w.base != nil:
 			before[name] = *w.base
 		}
 	}
+	statuses := maps.Clone(s.nested.byRoot)
 	s.mu.Unlock()
 	dropUnknown(s, to.unseen, onlyGit)
 	byRoot := map[string][]string{}
@@ -70,8 +80,14 @@ func (s *Span) beforeGitInNested(to *snapshot) map[string]Version {
 	}
 	for root, names := range byRoot {
 		at, changed := s.withFiles(s.checkoutAt(root), root), git.Listing{}
+		if at.head == nil {
+			continue
+		}
+		lister := at.Lister(context.Background(), "")
+		found, started := lister.Revision(statuses[root].head), lister.Revision(cmp.Or(at.start, statuses[root].head))
 		for _, name := range names {
-			if blob, tracked := at.base[name]; tracked && !at.holds(name, Stat(s.tree.path(path.Join(root, name)))) {
+			// It differs from the commit at the start where the agent has committed a person's edit.
+			if blob, tracked := found[name]; tracked && (blob != started[name] || !at.holds(name, Stat(s.tree.path(path.Join(root, name))))) {
 				changed[name] = blob
 			}
 		}

@@ -108,7 +108,7 @@ func (t *Tree) Probe() *Span { return t.begin("", false) }
 func (t *Tree) begin(task string, copying bool) *Span {
 	s := &Span{
 		tree: t, task: task, ready: make(chan struct{}), began: time.Now(), writes: map[string]*write{}, pending: map[string]*write{},
-		nested: nestedStatus{map[string]string{}, map[string]map[string]bool{}},
+		nested: nestedStatus{map[string]string{}, map[string]*worktreeStatus{}},
 		fresh:  map[string]*write{}, made: map[uint64]bool{}, origins: map[uint64]string{}, turns: map[string]chan struct{}{},
 		brought: map[moveStat]bool{}, archives: map[string]archived{}, byGit: map[string]*write{},
 	}
