@@ -42,10 +42,15 @@ func headMoves(repo git.Project) (moves []headMove) {
 
 // movesInSpan returns those of the span, after the one that HEAD stood on at its start. There are none where HEAD has stayed.
 func (s *Span) movesInSpan(moves []headMove) []headMove {
-	if i := slices.IndexFunc(moves, func(m headMove) bool { return m.at >= s.began.Unix() }); i >= 0 {
-		return moves[max(i-1, 0):]
+	// Counted from the end, since a clock can step back.
+	i := len(moves)
+	for i > 0 && moves[i-1].at >= s.began.Unix() {
+		i--
 	}
-	return nil
+	if i == len(moves) {
+		return nil
+	}
+	return moves[max(i-1, 0):]
 }
 
 // journey is what a worktree's switches, pulls, merges, rebases and resets have done to its files in the span.
