@@ -7,14 +7,21 @@ import (
 	"guard/cmd/guard/e2e/harness/guardtest"
 )
 
+// smallDisk returns the line that mounts a disk of this size on the folder small, beside the project.
+func smallDisk(t *testing.T, p *guardtest.Project, size string) string {
+	t.Helper()
+	guardtest.Check(t, os.Mkdir(p.Base+"/small", 0o755))
+	mount := "mount -t tmpfs -o size=" + size + " none " + p.Base + "/small"
+	if p.Shell("unshare -rm "+mount).Status != 0 {
+		t.Skip("this system allows no private mounts")
+	}
+	return mount
+}
+
 func TestOnAFullDiskNoFileChangesAndTheNextUndoWorks(t *testing.T) {
 	for _, flag := range []string{"", "--no-kernel"} {
 		p := guardtest.New(t)
-		guardtest.Check(t, os.Mkdir(p.Base+"/small", 0o755))
-		mount := "mount -t tmpfs -o size=1m none " + p.Base + "/small"
-		if p.Shell("unshare -rm "+mount).Status != 0 {
-			t.Skip("this system allows no private mounts")
-		}
+		mount := smallDisk(t, p, "1m")
 		p.Write(p.Base+"/steps.sh", mount+`
 			cd `+p.Base+`/small
 			echo one >a.txt; yes | head -c 200000 >z.txt
@@ -32,12 +39,8 @@ func TestOnAFullDiskNoFileChangesAndTheNextUndoWorks(t *testing.T) {
 
 func TestUndoAndRestoreUseTheDisksReserve(t *testing.T) {
 	p := guardtest.New(t)
-	guardtest.Check(t, os.Mkdir(p.Base+"/small", 0o755))
 	// An empty tmpfs takes no memory, whatever its size.
-	mount := "mount -t tmpfs -o size=2g none " + p.Base + "/small"
-	if p.Shell("unshare -rm "+mount).Status != 0 {
-		t.Skip("this system allows no private mounts")
-	}
+	mount := smallDisk(t, p, "2g")
 	p.Write(p.Base+"/steps.sh", mount+`
 		export XDG_DATA_HOME=`+p.Base+`/small
 		echo one >a.txt; seq 9 >b.txt; git init -q lib; git -C lib commit -q --allow-empty -m inner
@@ -72,11 +75,7 @@ func TestUndoAndRestoreUseTheDisksReserve(t *testing.T) {
 func TestUndoNamesWhatASessionChangedOnceTheDiskWasFull(t *testing.T) {
 	for _, flag := range []string{"", "--no-kernel"} {
 		p := guardtest.New(t)
-		guardtest.Check(t, os.Mkdir(p.Base+"/small", 0o755))
-		mount := "mount -t tmpfs -o size=4m none " + p.Base + "/small"
-		if p.Shell("unshare -rm "+mount).Status != 0 {
-			t.Skip("this system allows no private mounts")
-		}
+		mount := smallDisk(t, p, "4m")
 		p.Write("changed.txt", "one\n")
 		p.Write("deleted.txt", "one\n")
 		p.Commit("files")
