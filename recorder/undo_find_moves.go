@@ -31,17 +31,14 @@ type movedRepository struct {
 
 // movedRepositories returns those where most of the files of the last commit before the tasks arrived by a move.
 func (p place) movedRepositories(tasks []Task, changes []restore.Change) (moved []movedRepository) {
-	origins, above := map[string]string{}, map[string]bool{}
+	origins := map[string]string{}
 	for _, c := range changes {
 		if c.Origin != "" && !c.Before.Exists() && !errors.Is(c.Obstacle, restore.ErrNotTheirs) {
 			origins[c.Path] = c.Origin
-			for dir := filepath.Dir(c.Path); !above[dir]; dir = filepath.Dir(dir) {
-				above[dir] = true
-			}
 		}
 	}
 	var possible []movedRepository
-	for _, dir := range slices.Sorted(maps.Keys(above)) {
+	for _, dir := range p.foldersAbove(maps.Keys(origins)) {
 		gitDir := filepath.Join(dir, ".git")
 		withAnother := slices.ContainsFunc(possible, func(m movedRepository) bool { return files.Contains(m.to, dir) })
 		if withAnother || files.Contains(dir, p.root) || !files.Exists(gitDir) || madeDuring(tasks, gitDir) {

@@ -3,6 +3,8 @@ package recorder
 import (
 	"context"
 	"errors"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,20 +77,17 @@ func (s *Store) extractDeleted(u *Undo) (failures int) {
 
 // madeRepositories returns the folders of the repositories that the tasks made and worked in, but for
 // clones: new folders that keep what git checked out, and so are not emptied by an undo.
-func (p place) madeRepositories(tasks []Task, changes []restore.Change) (dirs []string) {
-	created, above := map[string]bool{}, map[string]bool{p.root: true}
+func (p place) madeRepositories(tasks []Task, changes []restore.Change) []string {
+	created := map[string]bool{}
 	for _, c := range changes {
-		if errors.Is(c.Obstacle, restore.ErrNotTheirs) {
-			continue
-		}
-		created[c.Path] = !c.Before.Exists()
-		for dir := filepath.Dir(c.Path); !above[dir]; dir = filepath.Dir(dir) {
-			if above[dir] = true; madeDuring(tasks, filepath.Join(dir, ".git")) {
-				dirs = append(dirs, dir)
-			}
+		if !errors.Is(c.Obstacle, restore.ErrNotTheirs) {
+			created[c.Path] = !c.Before.Exists()
 		}
 	}
-	return slices.DeleteFunc(dirs, func(dir string) bool {
+	return slices.DeleteFunc(p.foldersAbove(maps.Keys(created)), func(dir string) bool {
+		if !madeDuring(tasks, filepath.Join(dir, ".git")) {
+			return true
+		}
 		if born, _ := files.Birth(dir); !born.After(tasks[0].Start) {
 			return false
 		}
@@ -99,6 +98,17 @@ func (p place) madeRepositories(tasks []Task, changes []restore.Change) (dirs []
 		}
 		return false
 	})
+}
+
+// foldersAbove returns the folders that these paths lie in, at any depth and sorted. The way up ends below the project's root.
+func (p place) foldersAbove(paths iter.Seq[string]) []string {
+	above := map[string]bool{}
+	for path := range paths {
+		for dir := filepath.Dir(path); dir != p.root && !above[dir]; dir = filepath.Dir(dir) {
+			above[dir] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(above))
 }
 
 // removedSince reports whether somebody has removed a nested repository, which leaves nothing of git's to take

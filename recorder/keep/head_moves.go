@@ -56,7 +56,8 @@ func (s *Span) movesInSpan(moves []headMove) []headMove {
 // journey is what a worktree's switches, pulls, merges, rebases and resets have done to its files in the span.
 type journey struct {
 	*git.State
-	// passed holds, for each file that they rewrote, the ids that it had in the commits on the way. "" is for none.
+	rewritten map[string]bool
+	// passed holds the ids that each file had in the commits on the way. "" is for none.
 	passed map[string][]string
 	// committed holds the ids that the span's commits gave a file. They may be of a person's uncommitted work.
 	committed map[string][]string
@@ -78,9 +79,8 @@ func (s *Span) journeyOf(repo git.Project) *journey {
 	if !checksOut {
 		return nil
 	}
-	j := &journey{State: git.NewState(repo), passed: map[string][]string{}, committed: map[string][]string{}}
+	j := &journey{State: git.NewState(repo), rewritten: map[string]bool{}, passed: map[string][]string{}, committed: map[string][]string{}}
 	j.start, j.head = repo.Lister(ctx, "").Revision(moves[0].commit), repo.Lister(ctx, "").Revision("HEAD")
-	ids := map[string][]string{}
 	for i, move := range moves[1:] {
 		if move.commit == moves[i].commit {
 			continue
@@ -89,12 +89,11 @@ func (s *Span) journeyOf(repo git.Project) *journey {
 		// After git reset --soft, HEAD has versions that the files never had.
 		followed := move.how != "reset:" || slices.ContainsFunc(changes, func(c gitread.Change) bool { return j.standsAs(c.Path, c.After) })
 		for _, c := range changes {
-			ids[c.Path] = append(ids[c.Path], blobID(c.Before), blobID(c.After))
+			j.passed[c.Path] = append(j.passed[c.Path], blobID(c.Before), blobID(c.After))
 			if move.commits() {
 				j.committed[c.Path] = append(j.committed[c.Path], blobID(c.After))
-			}
-			if followed && !move.commits() || j.passed[c.Path] != nil {
-				j.passed[c.Path] = ids[c.Path]
+			} else if followed {
+				j.rewritten[c.Path] = true
 			}
 		}
 	}
@@ -157,22 +156,18 @@ func (s *Span) followHeads(changes []Change) {
 }
 
 func (s *Span) follow(j *journey, prefix string, changes []*Change) {
-	edited, carried := git.Listing{}, git.Listing{}
+	edited, carried, started := git.Listing{}, git.Listing{}, git.Listing{}
 	for _, c := range changes {
 		name := strings.TrimPrefix(c.Name, prefix)
 		switch base := j.base[name]; {
-		case j.passed[name] == nil || c.Before.Exists() && c.Before.Hash == "":
+		case !j.rewritten[name] || c.Before.Exists() && c.Before.Hash == "":
 		case !j.hadAlready(name, c.Before.Hash):
-			carried[name] = base
+			carried[name], started[name] = base, j.start[name]
 		case j.standsAs(name, base):
 			c.Before = c.After
 		case blobID(base) != c.Before.Hash:
 			edited[name] = base
 		}
-	}
-	started := git.Listing{}
-	for name := range carried {
-		started[name] = j.start[name]
 	}
 	put, theirs, ancestors := s.tree.fetch(j.Project, edited), s.tree.fetch(j.Project, carried), s.tree.fetch(j.Project, started)
 	for _, c := range changes {

@@ -42,7 +42,7 @@ type snapshot struct {
 	// repositories holds all that were met inside the project.
 	repositories []string
 	uncovered    []string
-	// unlisted holds the folders below those that were passed over, or had more entries than were looked at.
+	// unlisted holds the folders that a walk passed over, or that had more entries than were looked at.
 	unlisted map[string]bool
 
 	began time.Time
