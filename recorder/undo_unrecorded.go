@@ -27,12 +27,10 @@ func (s *Store) noteUnrecorded(u *Undo, tasks []Task) error {
 	}
 	u.unplanned = append(u.unplanned, LeftFile{"the rest of the session", "it could not be recorded"})
 	// Outside a repository, that line is all that can be said.
-	lines, _ := git.Find(u.place.root).Command(context.Background(),
-		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all").List()
+	names, _, _ := git.Find(u.place.root).Uncommitted(context.Background())
 	// File times can lag behind the clock.
 	since := last.Start.Add(-20 * time.Millisecond)
-	for _, line := range lines {
-		name := line[min(len("XY "), len(line)):]
+	for _, name := range names {
 		if now := keep.Stat(u.place.path(name)); !u.rows[name].Attributed && (!now.Exists() || now.ChangedAt().After(since)) {
 			u.unplanned = append(u.unplanned, LeftFile{name, "the agent may have changed it after the record stops"})
 		}

@@ -35,12 +35,9 @@ func (j *judgement) uncommitted(at location) []string {
 	paths, asked := j.unsaved[at.tree.Root]
 	if !asked {
 		// Where git fails, nothing is known to have moved.
-		lines, _, _ := at.tree.Command(context.Background(), "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
-			"--ignore-submodules=all").ListAround()
-		for _, line := range lines {
-			if len(line) > 3 {
-				paths = append(paths, filepath.Join(at.tree.Root, line[3:]))
-			}
+		names, _, _ := at.tree.Uncommitted(context.Background())
+		for _, name := range names {
+			paths = append(paths, filepath.Join(at.tree.Root, name))
 		}
 		if j.unsaved == nil {
 			j.unsaved = map[string][]string{}

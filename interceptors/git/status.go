@@ -200,3 +200,15 @@ func (s *State) Cleaned(dir string, flags, pathspecs []string) ([]string, error)
 	}
 	return removed, err
 }
+
+// Uncommitted returns the files that differ from HEAD or are untracked, as they are now. It leaves out submodules and silent mounts.
+func (p Project) Uncommitted(ctx context.Context) (names []string, silent mounts.Set, err error) {
+	status := p.Command(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+	entries, silent, err := status.ListAround()
+	for _, entry := range entries {
+		if len(entry) > len("XY ") {
+			names = append(names, entry[len("XY "):])
+		}
+	}
+	return names, silent, err
+}

@@ -15,9 +15,9 @@ import (
 
 // nestedStatus is what git has said of the repositories that it wrote in. The span's lock guards it.
 type nestedStatus struct {
-	// roots is for [Tree.checkoutRoot].
+	// roots holds the [Tree.checkoutRoot] of each folder as git found it, since git may go on to remove the .git.
 	roots map[string]string
-	// byRoot has each as it stood before git's first write there; nil where git failed.
+	// byRoot has each as it stood before git's first write there; nil where git could not see all of it.
 	byRoot map[string]*worktreeStatus
 }
 
@@ -45,14 +45,14 @@ func (s *Span) dirtyInNested(name string) bool {
 
 func (t *Tree) statusOf(root string) *worktreeStatus {
 	repo, ctx := git.Find(t.path(root)), context.Background()
-	entries, err := repo.Command(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all").List()
-	if err != nil {
+	names, silent, err := repo.Uncommitted(ctx)
+	if err != nil || len(silent) > 0 {
 		return nil
 	}
 	status := &worktreeStatus{dirty: map[string]bool{}}
 	status.head, _ = repo.Command(ctx, "rev-parse", "--verify", "--quiet", "HEAD").Line()
-	for _, entry := range entries {
-		status.dirty[path.Join(root, entry[len("XY "):])] = true
+	for _, name := range names {
+		status.dirty[path.Join(root, name)] = true
 	}
 	return status
 }
